@@ -1,0 +1,102 @@
+# Builds into build/. Sources, kernels, commands and tests are found by their places, so a new one
+# needs no line here. A folder with programs or targets of its own has a build.mk.
+
+VERSION := 1.0.0
+BUILD ?= build
+CFLAGS ?= -O3 -g1
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+
+.PHONY: all demo test check lint format clean FORCE
+all: $(BUILD)/tilesim
+
+# Debian packages: to build, to test, to lint.
+BUILD_PACKAGES := gcc libc6-dev pkg-config libglib2.0-dev libyaml-dev libjansson-dev libcsv-dev \
+	libpng-dev libopenblas-serial-dev liblapacke-dev
+TEST_PACKAGES := check
+LINT_PACKAGES := clang-format clang-tidy shellcheck
+
+LIBRARIES := glib-2.0 yaml-0.1 jansson libpng openblas lapacke
+library_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
+WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
+# Without contraction, every host computes the same values.
+BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DTILESIM_VERSION='"$(VERSION)"' -I. -I$(BUILD) \
+	-ffp-contract=off -fno-math-errno $(call library_flags,$(LIBRARIES))
+LDLIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lcsv -lm
+ifdef SANITIZE
+override CFLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+endif
+
+FOLDERS := sim models kernels study viz cli
+C_FILES := $(sort $(shell find $(wildcard $(FOLDERS) tests configs) -name '*.[ch]'))
+# Patterns of the sources that a build.mk builds into something other than the simulator.
+SEPARATE :=
+# Expanded late, so that a build.mk can add to SEPARATE.
+SOURCES = $(filter-out $(SEPARATE) tests/% configs/%,$(filter %.c,$(C_FILES)))
+objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
+CORE_OBJECTS = $(call objects_of,$(filter-out cli/%,$(SOURCES)))
+GENERATED := $(addprefix $(BUILD)/generated/,kernels.h commands.h embedded_files.h)
+
+define link
+@echo "LD $@"
+@mkdir -p $(@D)
+@$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+endef
+
+.SECONDARY:
+include $(sort $(shell find $(wildcard $(FOLDERS)) -name build.mk))
+include $(sort $(shell find tests -name build.mk))
+
+$(BUILD)/tilesim: $(call objects_of,$(SOURCES))
+	$(link)
+
+$(BUILD)/objects/%.o: %.c | $(GENERATED)
+	@mkdir -p $(@D)
+	@echo "CC $<"
+	@$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+-include $(patsubst %.c,$(BUILD)/objects/%.d,$(filter %.c,$(C_FILES)))
+
+# Writes its input to the target, and leaves the target alone if that changes nothing.
+update = { mkdir -p $(@D); cat >$@.new; cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }
+
+KERNELS := $(foreach name,$(notdir $(wildcard kernels/*)),$(if $(wildcard kernels/$(name)/$(name).c),$(name)))
+$(BUILD)/generated/kernels.h: FORCE
+	@printf 'KERNEL(%s)\n' $(sort $(KERNELS)) | $(update)
+
+$(BUILD)/generated/commands.h: FORCE
+	@printf 'COMMAND(%s)\n' $(sort $(basename $(notdir $(wildcard cli/commands/*.c)))) | $(update)
+
+$(BUILD)/generated/embedded_files.h: FORCE
+	@for file in $(sort $(wildcard configs/machines/*.yaml configs/classify/*.yaml)); do \
+		name=$${file#configs/}; name=$${name%.yaml}; \
+		echo "{\"$${name%/*}\", \"$${name#*/}\", (const unsigned char[]){"; \
+		od -An -v -tu1 $$file | sed 's/[0-9]\+/&,/g'; echo '0}},'; \
+	done | $(update)
+
+demo:
+	@.ci/install-packages $(BUILD_PACKAGES)
+	@$(MAKE) $(JOBS) $(BUILD)/tilesim
+	$(BUILD)/tilesim run configs/matmul.yaml
+
+# `check` is the same without the packages.
+test:
+	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
+	@$(MAKE) $(JOBS) --output-sync check
+
+SCRIPTS = $(shell grep -rlE '^#!/(usr/)?bin/(env )?(ba)?sh' .ci $(wildcard $(FOLDERS)) tests configs)
+lint:
+	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
+	clang-format --dry-run -Werror $(C_FILES)
+	shellcheck $(SCRIPTS)
+	@$(MAKE) $(JOBS) --output-sync --keep-going $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+$(BUILD)/tidy/%.ok: %.c .clang-tidy | $(GENERATED)
+	@clang-tidy --quiet $< -- $(BASE_FLAGS) $(TIDY_FLAGS) $(WARNINGS) 2>/dev/null
+	@mkdir -p $(@D) && touch $@
+
+format:
+	clang-format -i $(C_FILES)
+
+clean:
+	rm -rf $(BUILD)

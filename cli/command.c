@@ -1,0 +1,38 @@
+#include "cli/command.h"
+
+#include "study/report.h"
+
+#include <stdio.h>
+
+bool command_parse(const Command *command, const GOptionEntry *entries, char ***arguments,
+                   GError **error) {
+    g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
+    g_autofree char *program = g_strconcat("tilesim ", command->name, NULL);
+    g_set_prgname(program);
+    g_option_context_set_summary(context, command->summary);
+    if (entries)
+        g_option_context_add_main_entries(context, entries, NULL);
+    g_autoptr(GError) problem = NULL;
+    if (!g_option_context_parse_strv(context, arguments, &problem))
+        return error_set(error, STATUS_BAD_INPUT, "%s: %s (see %s --help)", program,
+                         problem->message, program);
+    int operands = (int)g_strv_length(*arguments) - 1;
+    if (operands < command->least_operands || operands > command->most_operands)
+        return error_set(error, STATUS_BAD_INPUT, "%s: too %s operands (usage: %s %s)", program,
+                         operands < command->least_operands ? "few" : "many", program,
+                         command->operands);
+    return true;
+}
+
+bool command_read_flag(const Parameter *parameter, const char *text, Value *value, GError **error) {
+    Node node = {.kind = NODE_SCALAR, .text = (char *)text, .mark = {.source = g_get_prgname()}};
+    if (text && !parameter_parse(parameter, &node, "", value, error))
+        return false;
+    value->node = NULL;
+    return true;
+}
+
+void command_print_json(const json_t *json) {
+    json_dumpf(json, stdout, REPORT_JSON_FLAGS);
+    putchar('\n');
+}

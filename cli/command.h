@@ -1,0 +1,35 @@
+// A subcommand. Each cli/commands/NAME.c defines NAME_command.
+#pragma once
+
+#include "sim/config/parameter.h"
+
+typedef struct {
+    const char *name;
+    const char *operands; // as the usage line shows them
+    const char *summary;
+    int least_operands, most_operands;
+    // `arguments` starts with the command's name. Setting *error makes main print it, and exit with
+    // its code; otherwise the result is the exit status.
+    Status (*run)(char ***arguments, GError **error);
+} Command;
+
+// Takes the flags out, which leaves the operands from (*arguments)[1] on. `entries` may be NULL.
+bool command_parse(const Command *command, const GOptionEntry *entries, char ***arguments,
+                   GError **error);
+
+// Flags take their values as the bytes that were typed, whatever the locale.
+#define FLAG_SWITCH(name, target, help)                                                            \
+    { name, 0, 0, G_OPTION_ARG_NONE, target, help, NULL }
+#define FLAG_TEXT(name, letter, target, value, help)                                               \
+    { name, letter, 0, G_OPTION_ARG_FILENAME, target, help, value }
+#define FLAG_JSON(target) FLAG_SWITCH("json", target, "Print JSON")
+#define FLAG_SET(target)                                                                           \
+    {                                                                                              \
+        "set", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, target, "Change a key of the experiment",        \
+            "KEY=VALUE"                                                                            \
+    }
+
+// Checks a flag's text against a parameter named like the flag. NULL leaves *value as it is.
+bool command_read_flag(const Parameter *parameter, const char *text, Value *value, GError **error);
+
+void command_print_json(const json_t *json);

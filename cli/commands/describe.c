@@ -1,0 +1,75 @@
+#include "study/describe.h"
+#include "cli/command.h"
+#include "cli/text.h"
+
+#include <stdio.h>
+
+extern const Command describe_command;
+
+static const char *field(const json_t *row, const char *key) {
+    const char *text = json_string_value(json_object_get(row, key));
+    return text ? text : "";
+}
+
+static void print_parameters(const json_t *kernel, const char *section) {
+    size_t i;
+    json_t *row;
+    printf("\n%s:\n", section);
+    json_array_foreach(json_object_get(kernel, section), i, row) {
+        printf("  %-13s %-9s %s", field(row, "name"), field(row, "default"), field(row, "help"));
+        if (*field(row, "choices"))
+            printf(" [%s]", field(row, "choices"));
+        if (*field(row, "style"))
+            printf(" (%s style)", field(row, "style"));
+        putchar('\n');
+    }
+}
+
+static void print_tensors(const json_t *kernel, const char *section) {
+    size_t i;
+    json_t *row;
+    if (json_array_size(json_object_get(kernel, section)))
+        printf("\n%s:\n", section);
+    json_array_foreach(json_object_get(kernel, section), i, row)
+        printf("  %-13s [%s], %s. %s\n", field(row, "name"), field(row, "shape"),
+               field(row, "element"), field(row, "help"));
+}
+
+static void print_kernel(const json_t *kernel) {
+    printf("%s: %s\n", field(kernel, "kernel"), field(kernel, "summary"));
+    print_parameters(kernel, "problem");
+    print_parameters(kernel, "mapping");
+    print_tensors(kernel, "inputs");
+    print_tensors(kernel, "outputs");
+}
+
+static void print_machine(const json_t *machine) {
+    size_t i;
+    json_t *row;
+    printf("%s: %s\n\n", field(machine, "machine"), field(machine, "summary"));
+    json_array_foreach(json_object_get(machine, "parameters"), i, row) {
+        const json_t *value = json_object_get(row, "value");
+        bool is_size = g_str_equal(field(row, "type"), "bytes") && json_is_integer(value);
+        printf("  %-33s %-10s %s%s%s\n", field(row, "name"),
+               (is_size ? text_bytes(json_number_value(value)) : text_json(value)).chars,
+               field(row, "origin"), *field(row, "source") ? ": " : "", field(row, "source"));
+    }
+}
+
+static Status describe(char ***arguments, GError **error) {
+    gboolean json = false;
+    if (!command_parse(&describe_command, (GOptionEntry[]){FLAG_JSON(&json), {0}}, arguments,
+                       error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(json_t) description = describe_named((*arguments)[1], error);
+    if (!description)
+        return STATUS_BAD_INPUT;
+    if (json)
+        command_print_json(description);
+    else
+        (json_object_get(description, "kernel") ? print_kernel : print_machine)(description);
+    return STATUS_DONE;
+}
+
+const Command describe_command = {
+    "describe", "KERNEL|MACHINE", "Show the keys of a kernel or a machine", 1, 1, describe};

@@ -1,0 +1,8 @@
+// Runs a simulation to its end, and shows how far it is if standard error is a terminal.
+#pragma once
+
+#include "study/run.h"
+
+bool progress_run(Run *run, GError **error);
+// Prints what the run's stages noted while they planned.
+void progress_print_notes(const Run *run);

@@ -1,0 +1,54 @@
+#include "cli/text.h"
+
+#include <glib.h>
+#include <math.h>
+#include <string.h>
+
+G_GNUC_PRINTF(1, 2) static Text text_of(const char *format, ...) {
+    Text text;
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(text.chars, sizeof text.chars, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+Text text_count(double count) {
+    if (isnan(count))
+        return text_of("-");
+    Text digits = text_of("%.0f", count), text = {{0}};
+    size_t length = strlen(digits.chars), at = 0;
+    for (size_t i = 0; i < length && at + 2 < sizeof text.chars; i++) {
+        if (i > 0 && (length - i) % 3 == 0 && digits.chars[i - 1] != '-')
+            text.chars[at++] = ',';
+        text.chars[at++] = digits.chars[i];
+    }
+    return text;
+}
+
+Text text_bytes(double bytes) {
+    static const char *const units[] = {"B", "KiB", "MiB", "GiB", "TiB"};
+    size_t unit = 0;
+    for (; bytes >= 1024 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        bytes /= 1024;
+    return text_of("%.4g %s", bytes, units[unit]);
+}
+
+Text text_seconds(double seconds) {
+    static const char *const units[] = {"s", "ms", "us", "ns"};
+    size_t unit = 0;
+    for (; fabs(seconds) < 1 && seconds != 0 && unit + 1 < G_N_ELEMENTS(units); unit++)
+        seconds *= 1000;
+    return text_of("%.4g %s", seconds, units[unit]);
+}
+
+Text text_real(double value) {
+    return isnan(value) || fabs(value) >= 1000 ? text_count(value) : text_of("%.4g", value);
+}
+
+Text text_json(const json_t *value) {
+    if (json_is_string(value))
+        return text_of("%s", json_string_value(value));
+    g_autofree char *dumped = json_dumps(value, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+    return text_of("%s", dumped ? dumped : "");
+}

@@ -1,0 +1,29 @@
+// A batch of dot products: c[row] is the sum of a[row, i] b[row, i].
+#pragma once
+
+#include "models/include/tilesim.h"
+
+typedef struct {
+    int64_t n, batch;
+    ts_buffer *a, *b, *c;
+} Dot;
+
+static inline Dot dot_of(ts_plan *plan) {
+    return (Dot){ts_integer(plan, "problem.n"), ts_integer(plan, "problem.batch"),
+                 ts_tensor_buffer(plan, "a"), ts_tensor_buffer(plan, "b"),
+                 ts_tensor_buffer(plan, "c")};
+}
+
+// Some terms of some rows of a or b. An input of one row serves for every row.
+static inline ts_view dot_patch(const Dot *dot, ts_buffer *input, ts_span rows, ts_span terms) {
+    int64_t pitch = ts_buffer_words(input) > dot->n ? dot->n : 0;
+    return ts_matrix(input, rows.first * pitch + terms.first, rows.count, terms.count, pitch);
+}
+
+// Piece `index` of a span that is cut into pieces of `size`.
+static inline ts_span dot_piece(ts_span whole, int64_t size, int64_t index) {
+    return ts_within(whole, ts_piece(whole.count, size, index));
+}
+
+void dot_plan_stream(ts_plan *plan);
+void dot_plan_blocked(ts_plan *plan);

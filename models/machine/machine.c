@@ -1,0 +1,114 @@
+#include "models/machine/machine.h"
+
+#include "models/machine/schema.h"
+#include "sim/arithmetic.h"
+#include "sim/config/embedded.h"
+#include "sim/config/format.h"
+#include "sim/config/yaml.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { MAX_BASES = 16 };
+
+static Node *read_named(const Node *name, GError **error) {
+    Node *preset = embedded_read("machines", name->text);
+    if (preset)
+        return preset;
+    g_autofree char *path = node_path(name);
+    if (!strpbrk(name->text, "./") && !g_file_test(path, G_FILE_TEST_EXISTS)) {
+        g_auto(GStrv) presets = embedded_names("machines");
+        g_autofree char *hint = error_hint(name->text, (const char *const *)presets);
+        mark_fail(name->mark, error, "unknown machine '%s'%s", name->text, hint);
+        return NULL;
+    }
+    g_autoptr(Node) file = yaml_read_file(path, error);
+    if (!file && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        mark_prefix(name->mark, error);
+    return file && node_expect(file, NODE_MAP, "a machine file", error) ? g_steal_pointer(&file)
+                                                                        : NULL;
+}
+
+static bool read_layers(Machine *machine, const Node *node, int depth, GError **error) {
+    static const char *const not_parameters[] = {"format", "base", "sourced", "fitted", NULL};
+    if (depth > MAX_BASES)
+        return mark_fail(node->mark, error, "more than %d bases: is the machine its own base?",
+                         MAX_BASES);
+    g_autoptr(Node) layer = node->kind == NODE_SCALAR ? read_named(node, error) : node_copy(node);
+    if (!layer || !node_expect(layer, NODE_MAP, "machine", error) || !format_expect(layer, error))
+        return false;
+    const Node *base = node_get(layer, "base");
+    if (base && !read_layers(machine, base, depth + 1, error))
+        return false;
+    g_ptr_array_add(machine->layers, layer);
+    return settings_read(machine->settings, g_steal_pointer(&layer), not_parameters, error);
+}
+
+// Fills in the sides that are not set, as near to a square as holds the nodes.
+static void complete_grid(NocSpec *noc, int64_t nodes) {
+    if (!noc->columns)
+        noc->columns = noc->rows ? divide_up(nodes, noc->rows) : (int64_t)ceil(sqrt((double)nodes));
+    if (!noc->rows)
+        noc->rows = divide_up(nodes, noc->columns);
+}
+
+Machine *machine_read(const Node *node, GError **error) {
+    g_autoptr(Machine) machine = g_new0(Machine, 1);
+    machine->settings = machine_settings_new(node->mark);
+    machine->layers = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
+    if (!read_layers(machine, node, 0, error))
+        return NULL;
+    settings_store(machine->settings, machine);
+    NocSpec *noc = &machine->noc;
+    if (machine->clusters)
+        complete_grid(noc, machine->clusters +
+                               (noc->switching == SWITCHING_PACKET ? machine->ddr.channels : 0));
+    else
+        machine->clusters = noc->columns * noc->rows;
+    return machine_validate(machine, error) ? g_steal_pointer(&machine) : NULL;
+}
+
+void machine_free(Machine *machine) {
+    if (!machine)
+        return;
+    settings_free(machine->settings);
+    g_ptr_array_unref(machine->layers);
+    g_free(machine);
+}
+
+bool machine_fit(Machine *machine, int64_t tiles, int64_t columns, int64_t rows, GError **error) {
+    if (machine->clusters)
+        return true;
+    NocSpec *noc = &machine->noc;
+    if (!noc->columns && !noc->rows && columns * rows >= tiles)
+        noc->columns = columns;
+    complete_grid(noc, MAX(MAX(tiles, columns * rows), 1));
+    machine->clusters = noc->columns * noc->rows;
+    return machine_validate(machine, error);
+}
+
+static bool contains(const Node *tree, const Node *node) {
+    for (guint i = 0; tree != node && i < node_count(tree); i++)
+        if (contains(node_at(tree, i), node))
+            return true;
+    return tree == node;
+}
+
+const char *machine_provenance(const Machine *machine, const char *key, const char **note) {
+    static const char *const kinds[] = {"sourced", "fitted"};
+    const Node *origin = settings_find(machine->settings, key)->value.node;
+    *note = NULL;
+    for (guint i = 0; origin && i < machine->layers->len; i++) {
+        const Node *layer = machine->layers->pdata[i];
+        if (!contains(layer, origin))
+            continue;
+        for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
+            const Node *entry = node_get(node_get(layer, kinds[kind]), key);
+            if (entry && (*note = entry->text))
+                return kinds[kind];
+        }
+        // Only built-in files have no directory.
+        return layer->mark.directory ? "set" : "assumed";
+    }
+    return "assumed";
+}

@@ -1,0 +1,74 @@
+// A machine as its file describes it. Each field is explained in the table in schema.c.
+#pragma once
+
+#include "sim/config/settings.h"
+
+enum {
+    MACHINE_MAX_TILES = 65536,
+    MACHINE_MAX_BANKS = 256,
+    MACHINE_MAX_LANES = 256,
+    WORD_BYTES = 4
+};
+
+typedef enum { SWITCHING_PACKET, SWITCHING_STATIC } Switching;
+typedef enum { TOPOLOGY_MESH, TOPOLOGY_TORUS, TOPOLOGY_RING, TOPOLOGY_CROSSBAR } TopologyKind;
+
+typedef struct {
+    int64_t lanes, divide_cycles, root_cycles, register_words, access_bytes;
+    bool fma, parallel_access;
+} PeSpec;
+
+typedef struct {
+    int64_t bytes, banks, bank_bytes, interleave_bytes, piece_bytes;
+    int64_t latency_cycles, remote_latency_cycles;
+} ScratchpadSpec;
+
+typedef struct {
+    int64_t bytes, ways, line_bytes, hit_cycles;
+    bool write_back;
+} CacheSpec;
+
+typedef struct {
+    int64_t threads, issue_cycles, setup_cycles, queue_jobs, window_packets;
+} DmaSpec;
+
+typedef struct {
+    int64_t channels, bytes, latency_cycles, burst_bytes, interleave_bytes;
+    double bytes_per_cycle;
+} DdrSpec;
+
+typedef struct {
+    Switching switching;
+    TopologyKind topology;
+    int64_t columns, rows, static_networks;
+    int64_t link_bytes, hop_cycles, endpoint_cycles, buffer_flits, packet_bytes;
+} NocSpec;
+
+typedef struct {
+    const char *name, *summary;
+    double clock_mhz;
+    int64_t clusters; // 0 until machine_fit, if it takes the size that the mapping needs
+    int64_t pes_per_cluster;
+    PeSpec pe;
+    ScratchpadSpec scratchpad;
+    CacheSpec cache;
+    DmaSpec dma;
+    DdrSpec ddr;
+    NocSpec noc;
+    int64_t barrier_cycles;
+
+    Settings *settings;
+    GPtrArray *layers; // the documents that the values came from, the base first
+} Machine;
+
+// From a preset's name, a file's path, or a map with an optional `base`.
+Machine *machine_read(const Node *node, GError **error);
+void machine_free(Machine *machine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
+
+// Gives a machine of no fixed size a grid of at least that size, with at least that many tiles.
+bool machine_fit(Machine *machine, int64_t tiles, int64_t columns, int64_t rows, GError **error);
+
+// Where a key's value comes from: "sourced" or "fitted", with *note saying from what; "assumed",
+// for the rest of a preset; or "set".
+const char *machine_provenance(const Machine *machine, const char *key, const char **note);

@@ -1,0 +1,132 @@
+#include "models/machine/schema.h"
+
+#include <inttypes.h>
+
+#define KEY(field, kind, default_value, low, high, in, text)                                       \
+    {                                                                                              \
+        .name = #field, .type = PARAMETER_##kind, .preset = (default_value), .minimum = (low),     \
+        .maximum = (high), .unit = (in), .help = (text), .offset = offsetof(Machine, field)        \
+    }
+#define CHOICE(field, default_value, names, text)                                                  \
+    {                                                                                              \
+        .name = #field, .type = PARAMETER_CHOICE, .preset = (default_value), .choices = (names),   \
+        .help = (text), .offset = offsetof(Machine, field)                                         \
+    }
+#define FLAG(field, default_value, text) KEY(field, BOOLEAN, default_value, 0, 0, NULL, text)
+#define CYCLES(field, default_value, low, text)                                                    \
+    KEY(field, INTEGER, default_value, low, 1e9, "cycles", text)
+#define BYTES(field, default_value, low, high, text)                                               \
+    KEY(field, BYTES, default_value, low, high, "bytes", text)
+#define COUNT(field, default_value, low, high, text)                                               \
+    KEY(field, INTEGER, default_value, low, high, NULL, text)
+
+static const Parameter table[] = {
+    KEY(name, TEXT, "custom", 0, 0, NULL, "What reports call the machine"),
+    KEY(summary, TEXT, "", 0, 0, NULL, "One line about it"),
+    KEY(clock_mhz, REAL, "1000", 1e-3, 1e6, "MHz", "The PEs' clock, which all cycles count"),
+    COUNT(clusters, NULL, 1, MACHINE_MAX_TILES,
+          "Clusters; auto fills the grid, or takes the size that the mapping needs"),
+    COUNT(pes_per_cluster, "1", 1, 1024, "PEs that share a scratchpad and a DMA engine"),
+    CYCLES(barrier_cycles, "1", 1, "From the last arrival at a barrier until all go on"),
+
+    COUNT(pe.lanes, "1", 1, MACHINE_MAX_LANES, "Elements that one instruction works on"),
+    FLAG(pe.fma, "false", "Multiply and add are one instruction, with one rounding"),
+    CYCLES(pe.divide_cycles, "1", 1, "A divide"),
+    CYCLES(pe.root_cycles, "1", 1, "A square root"),
+    KEY(pe.register_words, INTEGER, "128", 1, 1 << 24, "words",
+        "What a compute tile can hold where the scratchpad has no banks"),
+    BYTES(pe.access_bytes, "4", 4, 4096, "What a PE can load or store in a cycle"),
+    FLAG(pe.parallel_access, "false", "Loads and stores issue beside arithmetic"),
+
+    BYTES(scratchpad.bytes, "1 MiB", 4, 0, "Of each cluster"),
+    COUNT(scratchpad.banks, "0", 0, MACHINE_MAX_BANKS,
+          "Each serves one access a cycle; 0 makes the memory private to one tile"),
+    BYTES(scratchpad.bank_bytes, "32", 4, 4096, "The width of one access"),
+    BYTES(scratchpad.interleave_bytes, "64", 4, 1 << 30, "Consecutive bytes in one bank"),
+    BYTES(scratchpad.piece_bytes, "4 KiB", 4, 1 << 30,
+          "Long operations take turns at the banks in pieces of this size"),
+    CYCLES(scratchpad.latency_cycles, "1", 1, "A load from the PE's own cluster"),
+    CYCLES(scratchpad.remote_latency_cycles, "1", 1, "A load from another cluster"),
+
+    BYTES(cache.bytes, "0", 0, 1 << 26, "Each PE's data cache in front of DDR; 0 for none"),
+    COUNT(cache.ways, "1", 1, 64, "Lines in a set; the least recently used one is replaced"),
+    BYTES(cache.line_bytes, "64", 4, 4096, "What a miss fetches"),
+    CYCLES(cache.hit_cycles, "1", 1, "A load that hits"),
+    FLAG(cache.write_back, "false", "Stores stay in the cache until their line is replaced"),
+
+    COUNT(dma.threads, "0", 0, 64, "Jobs that a cluster's engine works on at once; 0 for no DMA"),
+    CYCLES(dma.issue_cycles, "1", 0, "The PE's time to queue a job"),
+    CYCLES(dma.setup_cycles, "0", 0, "A thread's time to start a job"),
+    COUNT(dma.queue_jobs, "64", 1, 1 << 20, "Jobs that can wait before the PE has to"),
+    COUNT(dma.window_packets, "16", 1, 1 << 16, "Packets that a thread can have under way"),
+
+    COUNT(ddr.channels, "0", 0, 1024, "With 0, tensors are in the memory tiles"),
+    BYTES(ddr.bytes, "4 GiB", 4, 0, "Of all channels together"),
+    KEY(ddr.bytes_per_cycle, REAL, "16", 1e-3, 1e6, "bytes/cycle", "Of each channel"),
+    CYCLES(ddr.latency_cycles, "100", 0, "Added to every access"),
+    BYTES(ddr.burst_bytes, "64", 1, 4096, "An access takes the time of whole bursts"),
+    BYTES(ddr.interleave_bytes, "1 KiB", 4, 0, "Consecutive bytes in one channel"),
+
+    CHOICE(noc.switching, "static", "packet, static",
+           "Packets between DMA engines, or words on fixed routes between PEs"),
+    CHOICE(noc.topology, "mesh", "mesh, torus, ring, crossbar", "How the nodes are joined"),
+    COUNT(noc.columns, NULL, 1, MACHINE_MAX_TILES, "Of the grid of nodes"),
+    COUNT(noc.rows, NULL, 1, MACHINE_MAX_TILES, "Of the grid of nodes"),
+    COUNT(noc.static_networks, "1", 1, 8, "Static networks side by side"),
+    BYTES(noc.link_bytes, "4", 1, 1 << 16, "A flit: what a link carries in a cycle"),
+    CYCLES(noc.hop_cycles, "1", 1, "From one node to the next"),
+    CYCLES(noc.endpoint_cycles, "0", 0, "To enter the network, and again to leave it"),
+    KEY(noc.buffer_flits, INTEGER, "4", 1, 1 << 16, "flits",
+        "Room at the end of each link; words, on a static network"),
+    BYTES(noc.packet_bytes, "1 KiB", 4, 1 << 20, "The most payload in a packet"),
+};
+
+Settings *machine_settings_new(Mark mark) {
+    Settings *settings = settings_new("machine.", mark);
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
+        settings_declare(settings, &table[i], NULL);
+    return settings;
+}
+
+static bool is_power_of_two(int64_t value) {
+    return (value & (value - 1)) == 0;
+}
+
+bool machine_validate(const Machine *machine, GError **error) {
+    const ScratchpadSpec *pad = &machine->scratchpad;
+    const CacheSpec *cache = &machine->cache;
+    bool packets = machine->noc.switching == SWITCHING_PACKET;
+    const struct {
+        bool holds;
+        const char *key, *rule;
+    } rules[] = {
+        {packets || machine->pes_per_cluster == 1, "pes_per_cluster", "be 1 on a static network"},
+        {packets || !machine->dma.threads, "dma.threads", "be 0 on a static network"},
+        {!packets || machine->dma.threads, "dma.threads", "be at least 1 on a packet network"},
+        {!packets || machine->ddr.channels, "ddr.channels", "be at least 1 on a packet network"},
+        {!packets || pad->banks, "scratchpad.banks", "be at least 1 on a packet network"},
+        {!packets || machine->clusters, "clusters",
+         "be given on a packet network, or else noc.columns and noc.rows"},
+        {is_power_of_two(pad->bank_bytes), "scratchpad.bank_bytes", "be a power of two"},
+        {is_power_of_two(pad->interleave_bytes) && pad->interleave_bytes >= pad->bank_bytes,
+         "scratchpad.interleave_bytes", "be a power of two, and at least scratchpad.bank_bytes"},
+        {cache->bytes % (cache->ways * cache->line_bytes) == 0, "cache.bytes",
+         "be a multiple of cache.ways x cache.line_bytes"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
+        if (!rules[i].holds)
+            return mark_fail(settings_mark(machine->settings, rules[i].key), error,
+                             "machine.%s must %s", rules[i].key, rules[i].rule);
+    Mark mark = settings_mark(machine->settings, "clusters");
+    const NocSpec *noc = &machine->noc;
+    int64_t nodes = noc->columns * noc->rows;
+    if (MAX(machine->clusters * machine->pes_per_cluster, nodes) > MACHINE_MAX_TILES)
+        return mark_fail(mark, error, "the machine is past the limit of %d PEs or nodes",
+                         MACHINE_MAX_TILES);
+    if (machine->clusters > nodes)
+        return mark_fail(settings_mark(machine->settings, "noc.columns"), error,
+                         "%" PRId64 " clusters do not fit a grid of %" PRId64 " x %" PRId64
+                         " nodes (set machine.clusters to %" PRId64 " or fewer)",
+                         machine->clusters, noc->columns, noc->rows, nodes);
+    return true;
+}

@@ -1,0 +1,32 @@
+// A named stretch of simulated memory, with its values on the host.
+#pragma once
+
+#include "models/include/tilesim.h"
+#include "sim/engine/task.h"
+
+typedef enum {
+    HOME_REGISTERS,  // free to use
+    HOME_TILE,       // a tile's own memory: an access takes an issue slot, and meets no one
+    HOME_SCRATCHPAD, // in banks
+    HOME_DDR,
+} Home;
+
+struct ts_buffer {
+    float *words;
+    int64_t bytes;
+    Home home;
+    int cluster;     // of a scratchpad
+    int64_t address; // in its home
+    Task *owner;     // NULL for global memory
+    bool is_read_only, is_output, owns_words;
+    GPtrArray *claims; // the DMA jobs that own a part of it, or NULL
+    char *name;
+};
+
+// Whether another task or a DMA engine could change it, or see it change.
+static inline bool buffer_is_shared(const ts_buffer *buffer) {
+    return buffer->home == HOME_SCRATCHPAD || (buffer->home == HOME_DDR && !buffer->is_read_only);
+}
+
+ts_buffer *buffer_new(const char *name, int64_t words, Task *owner);
+void buffer_free(ts_buffer *buffer);

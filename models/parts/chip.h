@@ -1,0 +1,33 @@
+// A machine's memories and networks, built on one engine so that they all contend together.
+#pragma once
+
+#include "models/parts/cache.h"
+#include "models/parts/ddr.h"
+#include "models/parts/noc.h"
+#include "models/parts/scratchpad.h"
+#include "models/parts/static_network.h"
+
+// Cluster i is at node i.
+typedef struct {
+    const Machine *machine;
+    Engine *engine;
+    Scratchpad *scratchpads;
+    Ddr ddr;
+    Noc *noc;                      // one of these two,
+    StaticNetwork *static_network; // by the machine's switching
+    Cache **caches;                // by PE, made when first used
+    struct Dma **dmas;             // by cluster, likewise
+    GPtrArray *owned;              // blocks that are freed with the chip
+} Chip;
+
+// The machine must have its final size.
+Chip *chip_new(const Machine *machine, Engine *engine);
+void chip_free(Chip *chip);
+
+Cache *chip_cache(Chip *chip, int cluster, int pe);
+// Zeroed host memory that lasts as long as the chip.
+void *chip_memory(Chip *chip, size_t bytes);
+
+int64_t chip_network_bytes(const Chip *chip);
+// Of the fullest scratchpad.
+int64_t chip_scratchpad_peak_bytes(const Chip *chip);

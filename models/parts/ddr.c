@@ -1,0 +1,49 @@
+#include "models/parts/ddr.h"
+
+#include "sim/arithmetic.h"
+
+// Channels take the nodes after the clusters'. If there are none, they share the clusters'.
+static int node_of(const Machine *machine, int64_t channel) {
+    int64_t spare = machine->noc.columns * machine->noc.rows - machine->clusters;
+    return (int)(spare ? machine->clusters + channel % spare
+                       : channel * machine->clusters / machine->ddr.channels);
+}
+
+void ddr_init(Ddr *ddr, Engine *engine, const Machine *machine) {
+    const DdrSpec *spec = &machine->ddr;
+    *ddr = (Ddr){
+        .spec = spec,
+        .engine = engine,
+        .space = {.capacity_bytes = spec->bytes,
+                  .alignment_bytes = MAX(spec->burst_bytes, machine->cache.line_bytes)},
+        .channels = g_new(Resource *, (size_t)spec->channels),
+    };
+    for (int channel = 0; channel < spec->channels; channel++)
+        ddr->channels[channel] =
+            resource_new(engine, "ddr", node_of(machine, channel), channel, "ddr%d", channel);
+}
+
+void ddr_clear(Ddr *ddr) {
+    space_clear(&ddr->space);
+    g_free(ddr->channels);
+}
+
+Resource *ddr_channel_of(const Ddr *ddr, int64_t address) {
+    // Controllers fold in the high bits, so that a power-of-two stride does not stay in one
+    // channel.
+    uint64_t channels = (uint64_t)ddr->spec->channels;
+    uint64_t block = (uint64_t)(address / ddr->spec->interleave_bytes);
+    uint64_t rotation = block / channels * 0x9e3779b97f4a7c15 >> 32;
+    return ddr->channels[(block + (rotation * channels >> 32)) % channels];
+}
+
+int64_t ddr_burst_bytes(const Ddr *ddr, int64_t address, int64_t bytes) {
+    return round_up(address % ddr->spec->burst_bytes + bytes, ddr->spec->burst_bytes);
+}
+
+Cycle ddr_serve(Ddr *ddr, Resource *channel, int64_t bytes, int64_t burst_bytes, bool writes) {
+    *(writes ? &ddr->written_bytes : &ddr->read_bytes) += bytes;
+    double cycles = (double)burst_bytes / ddr->spec->bytes_per_cycle;
+    return resource_use_fraction(channel, engine_now(ddr->engine), cycles, bytes) +
+           ddr->spec->latency_cycles;
+}

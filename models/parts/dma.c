@@ -1,0 +1,252 @@
+#include "models/parts/dma.h"
+
+#include "sim/arithmetic.h"
+
+typedef struct Dma Dma;
+
+typedef struct {
+    Event event;
+    bool is_scheduled;
+    Dma *dma;
+    Resource *resource;
+    DmaJob *job; // NULL when it is idle
+    RegionCursor to, from;
+    int64_t packets_under_way;
+} Thread;
+
+struct Dma {
+    Chip *chip;
+    int cluster;
+    EventList queue, overflow; // the issuers of jobs in the overflow are stalled
+    int64_t queued_jobs;
+    EventList spare_parts;
+    Thread threads[];
+};
+
+// Where a packet's worth of a job is read or written.
+typedef struct {
+    RegionCursor cursor;
+    Resource *ddr_channel; // NULL for a scratchpad
+    int node;
+} Side;
+
+typedef struct {
+    Packet packet;
+    Thread *thread;
+    DmaJob *job;
+    int64_t bytes;
+    Side to, from;
+} Part;
+
+static Engine *engine_of(const Thread *thread) {
+    return thread->dma->chip->engine;
+}
+
+static Side side_at(Chip *chip, RegionCursor cursor) {
+    const ts_buffer *buffer = cursor.region->buffer;
+    if (buffer->home != HOME_DDR)
+        return (Side){cursor, NULL, buffer->cluster};
+    // A packet that gathers several runs goes whole to the channel of its first byte.
+    Resource *channel = ddr_channel_of(&chip->ddr, buffer->address + region_next_offset(&cursor));
+    return (Side){cursor, channel, channel->from};
+}
+
+static bool is_scratchpad_of(const Side *side, int cluster) {
+    return !side->ddr_channel && side->node == cluster;
+}
+
+// Returns when the side's memory has read or written the part.
+static Cycle serve(const Part *part, Side *side, bool writes) {
+    Chip *chip = part->thread->dma->chip;
+    const ScratchpadSpec *spec = &chip->machine->scratchpad;
+    int64_t base = side->cursor.region->buffer->address, burst_bytes = 0;
+    BankDemand demand;
+    bank_demand_reset(&demand, spec);
+    for (int64_t left = part->bytes, run; left > 0; left -= run) {
+        int64_t address = base + region_next_offset(&side->cursor);
+        run = region_take(&side->cursor, left);
+        if (side->ddr_channel)
+            burst_bytes += ddr_burst_bytes(&chip->ddr, address, run);
+        else
+            bank_demand_add(&demand, spec, address, run, 1);
+    }
+    if (side->ddr_channel)
+        return ddr_serve(&chip->ddr, side->ddr_channel, part->bytes, burst_bytes, writes);
+    return scratchpad_serve(&chip->scratchpads[side->node], &demand) + spec->latency_cycles - 1;
+}
+
+// Goes on to `next` at once if the way is local, or else when a packet has crossed the NoC.
+static void travel(Part *part, bool is_local, int source, int target, int64_t bytes,
+                   void (*next)(Packet *packet)) {
+    part->packet = (Packet){.source = source, .target = target, .bytes = bytes, .arrive = next};
+    if (is_local)
+        next(&part->packet);
+    else
+        noc_send(part->thread->dma->chip->noc, &part->packet);
+}
+
+static void land_if_complete(DmaJob *job) {
+    if (job->unsent_bytes || job->packets_under_way)
+        return;
+    region_copy(&job->to, &job->from);
+    job->landed(job);
+}
+
+static void work(Event *event);
+
+static void schedule(Thread *thread) {
+    if (thread->is_scheduled || !thread->job)
+        return;
+    thread->is_scheduled = true;
+    engine_schedule(engine_of(thread), &thread->event, thread->resource->free_at, work);
+}
+
+// The life of a part, from its end to its start.
+
+static void acknowledged(Packet *packet) {
+    Part *part = CONTAINER_OF(packet, Part, packet);
+    event_list_append(&part->thread->dma->spare_parts, &packet->event);
+    part->thread->packets_under_way--;
+    part->job->packets_under_way--;
+    schedule(part->thread);
+    land_if_complete(part->job);
+}
+
+static void written(Event *event) {
+    Part *part = CONTAINER_OF(event, Part, packet.event);
+    int cluster = part->thread->dma->cluster;
+    travel(part, is_scratchpad_of(&part->to, cluster), part->to.node, cluster, 0, acknowledged);
+}
+
+static void delivered(Packet *packet) {
+    Part *part = CONTAINER_OF(packet, Part, packet);
+    engine_schedule(engine_of(part->thread), &packet->event, serve(part, &part->to, true), written);
+}
+
+static void fetched(Event *event) {
+    Part *part = CONTAINER_OF(event, Part, packet.event);
+    bool is_local = !part->from.ddr_channel && is_scratchpad_of(&part->to, part->from.node);
+    travel(part, is_local, part->from.node, part->to.node, part->bytes, delivered);
+}
+
+static void requested(Packet *packet) {
+    Part *part = CONTAINER_OF(packet, Part, packet);
+    engine_schedule(engine_of(part->thread), &packet->event, serve(part, &part->from, false),
+                    fetched);
+}
+
+// Returns the number of runs that it passed.
+static int64_t skip(RegionCursor *cursor, int64_t bytes) {
+    int64_t runs = 0;
+    for (; bytes > 0; runs++)
+        bytes -= region_take(cursor, bytes);
+    return runs;
+}
+
+static void send_part(Thread *thread) {
+    Dma *dma = thread->dma;
+    Chip *chip = dma->chip;
+    const NocSpec *noc = &chip->machine->noc;
+    DmaJob *job = thread->job;
+    Event *spare = event_list_pop(&dma->spare_parts);
+    Part *part = spare ? CONTAINER_OF(spare, Part, packet.event) : chip_memory(chip, sizeof(Part));
+    part->thread = thread;
+    part->job = job;
+    part->bytes = MIN(job->unsent_bytes, noc->packet_bytes);
+    part->to = side_at(chip, thread->to);
+    part->from = side_at(chip, thread->from);
+    job->unsent_bytes -= part->bytes;
+    job->packets_under_way++;
+    thread->packets_under_way++;
+    // A thread works out one run's address a cycle, and moves no more than a link does.
+    int64_t runs_to = skip(&thread->to, part->bytes), runs_from = skip(&thread->from, part->bytes);
+    Cycle cycles = MAX(MAX(runs_to, runs_from), divide_up(part->bytes, noc->link_bytes));
+    resource_use(thread->resource, engine_now(chip->engine), cycles, part->bytes);
+    travel(part, is_scratchpad_of(&part->from, dma->cluster), dma->cluster, part->from.node, 0,
+           requested);
+}
+
+static void take_job(Thread *thread) {
+    Dma *dma = thread->dma;
+    Event *next = event_list_pop(&dma->queue);
+    if (!next)
+        return;
+    Event *admitted = event_list_pop(&dma->overflow);
+    if (admitted) {
+        event_list_append(&dma->queue, admitted);
+        task_wake(CONTAINER_OF(admitted, DmaJob, link)->stalled, 0);
+    } else {
+        dma->queued_jobs--;
+    }
+    DmaJob *job = thread->job = CONTAINER_OF(next, DmaJob, link);
+    thread->to = region_begin(&job->to);
+    thread->from = region_begin(&job->from);
+    resource_use(thread->resource, engine_now(engine_of(thread)),
+                 dma->chip->machine->dma.setup_cycles, 0);
+    schedule(thread);
+}
+
+static void work(Event *event) {
+    Thread *thread = CONTAINER_OF(event, Thread, event);
+    DmaJob *job = thread->job;
+    thread->is_scheduled = false;
+    if (!job->unsent_bytes) {
+        thread->job = NULL;
+        land_if_complete(job);
+    } else if (thread->packets_under_way < thread->dma->chip->machine->dma.window_packets) {
+        send_part(thread);
+        // The job may land, and be reused, before this thread next works.
+        if (!job->unsent_bytes)
+            thread->job = NULL;
+        schedule(thread);
+    }
+    if (!thread->job)
+        take_job(thread);
+}
+
+static Dma *dma_of(Chip *chip, int cluster) {
+    if (chip->dmas[cluster])
+        return chip->dmas[cluster];
+    int threads = (int)chip->machine->dma.threads;
+    Dma *dma = chip_memory(chip, sizeof(Dma) + (size_t)threads * sizeof(Thread));
+    dma->chip = chip;
+    dma->cluster = cluster;
+    for (int i = 0; i < threads; i++) {
+        dma->threads[i].dma = dma;
+        dma->threads[i].resource =
+            resource_new(chip->engine, "dma", cluster, i, "cluster%d.dma%d", cluster, i);
+    }
+    return chip->dmas[cluster] = dma;
+}
+
+// The idle thread that has rested longest, or NULL.
+static Thread *idle_thread(Dma *dma) {
+    Thread *best = NULL;
+    for (int i = 0; i < dma->chip->machine->dma.threads; i++) {
+        Thread *thread = &dma->threads[i];
+        if (!thread->job && (!best || thread->resource->free_at < best->resource->free_at))
+            best = thread;
+    }
+    return best;
+}
+
+void dma_issue(Chip *chip, int cluster, Task *task, DmaJob *job) {
+    static const Obstacle full_queue = {"the DMA queue", NULL};
+    const DmaSpec *spec = &chip->machine->dma;
+    task_spend(task, CAUSE_DMA, spec->issue_cycles);
+    task_take_turn(task);
+    Dma *dma = dma_of(chip, cluster);
+    job->unsent_bytes = region_bytes(&job->from);
+    job->packets_under_way = 0;
+    if (dma->queued_jobs == spec->queue_jobs) {
+        job->stalled = task;
+        event_list_append(&dma->overflow, &job->link);
+        task_sleep(task, CAUSE_DMA, &full_queue);
+        return;
+    }
+    event_list_append(&dma->queue, &job->link);
+    dma->queued_jobs++;
+    Thread *thread = idle_thread(dma);
+    if (thread)
+        take_job(thread);
+}

@@ -1,0 +1,18 @@
+// A cluster's DMA engine. Its threads take jobs from one queue, and cut them into packets that are
+// read from one memory, cross the NoC, and are written to another.
+#pragma once
+
+#include "models/parts/chip.h"
+#include "models/parts/region.h"
+
+// The issuer owns it, and sets the first three fields.
+typedef struct DmaJob {
+    Region to, from;                    // in scratchpads or DDR, and of equal size
+    void (*landed)(struct DmaJob *job); // called when the values have been copied, all at once
+    Event link;
+    Task *stalled; // its issuer, while the queue has no room for it
+    int64_t unsent_bytes, packets_under_way;
+} DmaJob;
+
+// The task pays for issuing the job, and waits if the queue is full.
+void dma_issue(Chip *chip, int cluster, Task *task, DmaJob *job);

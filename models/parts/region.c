@@ -1,0 +1,130 @@
+#include "models/parts/region.h"
+
+#include "models/machine/machine.h"
+#include "sim/arithmetic.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+ts_view view_simplified(ts_view view) {
+    ts_view simple = ts_range(view.buffer, view.offset, 1);
+    int last = -1;
+    for (int axis = 0; axis < REGION_AXES; axis++) {
+        if (view.count[axis] == 1)
+            continue;
+        if (last >= 0 && view.stride[axis] == simple.stride[last] * simple.count[last]) {
+            simple.count[last] *= view.count[axis];
+        } else {
+            simple.count[++last] = view.count[axis];
+            simple.stride[last] = view.stride[axis];
+        }
+    }
+    simple.rank = MAX(last + 1, 1);
+    return simple;
+}
+
+int64_t view_words(const ts_view *view) {
+    return multiply_capped(multiply_capped(view->count[0], view->count[1]), view->count[2]);
+}
+
+Region region_of_view(const ts_view *view) {
+    if (view_words(view) == 0)
+        return region_of_bytes(view->buffer, 0, 0);
+    ts_view simple = view_simplified(*view);
+    int first = simple.stride[0] == 1;
+    Region region = region_of_bytes(simple.buffer, simple.offset * WORD_BYTES,
+                                    (first ? simple.count[0] : 1) * WORD_BYTES);
+    for (int axis = first; axis < simple.rank; axis++) {
+        region.count[axis - first] = simple.count[axis];
+        region.stride[axis - first] = simple.stride[axis] * WORD_BYTES;
+    }
+    return region;
+}
+
+int64_t region_bytes(const Region *region) {
+    return region->run_bytes * region->count[0] * region->count[1] * region->count[2];
+}
+
+// The bounds, without the axes whose stride is a multiple of `period`; 0 leaves none out.
+static void bounds_within(const Region *region, int64_t period, int64_t *low, int64_t *high) {
+    *low = region->offset;
+    *high = region->offset + region->run_bytes;
+    for (int axis = 0; axis < REGION_AXES; axis++) {
+        int64_t reach = (region->count[axis] - 1) * region->stride[axis];
+        if (reach && (!period || region->stride[axis] % period))
+            *(reach < 0 ? low : high) += reach;
+    }
+}
+
+void region_bounds(const Region *region, int64_t *low, int64_t *high) {
+    bounds_within(region, 0, low, high);
+}
+
+// Whether they keep to different parts of every period, as two columns of a matrix do.
+static bool interleave(const Region *a, const Region *b, int64_t period) {
+    int64_t a_low, a_high, b_low, b_high;
+    bounds_within(a, period, &a_low, &a_high);
+    bounds_within(b, period, &b_low, &b_high);
+    int64_t gap = ((b_low - a_low) % period + period) % period;
+    return gap >= a_high - a_low && gap + b_high - b_low <= period;
+}
+
+// Marks the bytes of `a` that lie in [low, high), and looks for those of `b` among them.
+static bool share_a_byte(const Region *a, const Region *b, int64_t low, int64_t high) {
+    g_autofree char *marks = g_malloc0((size_t)(high - low));
+    for (int pass = 0; pass < 2; pass++) {
+        RegionCursor cursor = region_begin(pass ? b : a);
+        for (int64_t left = region_bytes(cursor.region), run; left > 0; left -= run) {
+            int64_t offset = region_next_offset(&cursor), start = MAX(offset, low);
+            run = region_take(&cursor, left);
+            size_t length = (size_t)MAX(MIN(offset + run, high) - start, 0);
+            if (length && !pass)
+                memset(marks + start - low, 1, length);
+            else if (length && memchr(marks + start - low, 1, length))
+                return true;
+        }
+    }
+    return false;
+}
+
+bool regions_overlap(const Region *a, const Region *b) {
+    if (a->buffer != b->buffer)
+        return false;
+    int64_t a_low, a_high, b_low, b_high;
+    region_bounds(a, &a_low, &a_high);
+    region_bounds(b, &b_low, &b_high);
+    int64_t low = MAX(a_low, b_low), high = MIN(a_high, b_high);
+    if (low >= high)
+        return false;
+    for (int axis = 0; axis < REGION_AXES; axis++)
+        if ((a->stride[axis] && interleave(a, b, llabs(a->stride[axis]))) ||
+            (b->stride[axis] && interleave(a, b, llabs(b->stride[axis]))))
+            return false;
+    return share_a_byte(a, b, low, high);
+}
+
+bool region_may_repeat(const Region *region) {
+    // Each axis must step over all that the axes with shorter strides cover.
+    for (int axis = 0; axis < REGION_AXES; axis++) {
+        int64_t stride = llabs(region->stride[axis]), covered = region->run_bytes;
+        for (int other = 0; other < REGION_AXES; other++)
+            if (other != axis && llabs(region->stride[other]) <= stride)
+                covered += (region->count[other] - 1) * llabs(region->stride[other]);
+        if (region->count[axis] > 1 && stride < covered)
+            return true;
+    }
+    return false;
+}
+
+void region_copy(const Region *to, const Region *from) {
+    RegionCursor target = region_begin(to), source = region_begin(from);
+    char *target_bytes = (char *)to->buffer->words;
+    const char *source_bytes = (const char *)from->buffer->words;
+    for (int64_t left = region_bytes(from), run; left > 0; left -= run) {
+        int64_t target_offset = region_next_offset(&target);
+        int64_t source_offset = region_next_offset(&source);
+        run = region_take(&source, to->run_bytes - target.taken);
+        region_take(&target, run);
+        memmove(target_bytes + target_offset, source_bytes + source_offset, (size_t)run);
+    }
+}

@@ -1,0 +1,16 @@
+// The addresses of one memory, handed out first fit.
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+typedef struct {
+    int64_t capacity_bytes, alignment_bytes;
+    int64_t used_bytes, peak_bytes;
+    GArray *extents; // what is taken, in order of address
+} Space;
+
+// The address, or -1 if there is no room.
+int64_t space_take(Space *space, int64_t bytes);
+void space_give_back(Space *space, int64_t address, int64_t bytes);
+void space_clear(Space *space);

@@ -1,0 +1,36 @@
+// The static network: each channel has a fixed route, along which switches pass words on without
+// the tiles' help.
+#pragma once
+
+#include "models/machine/machine.h"
+#include "sim/engine/fifo.h"
+#include "sim/engine/resource.h"
+
+typedef struct StaticNetwork StaticNetwork;
+
+typedef struct {
+    Fifo *fifo;
+    Cycle next_send;   // a link takes one word at a time
+    Cycle word_cycles; // for which a word holds a link
+    Cycle latency;     // from sending to arrival, if nothing is in the way
+    // No other route uses its links, so a word's arrival is known when it is sent.
+    bool is_direct;
+    StaticNetwork *network;
+    GPtrArray *links;
+    struct MovingWord *words;
+} Route;
+
+StaticNetwork *static_network_new(Engine *engine, const NocSpec *spec);
+void static_network_free(StaticNetwork *network);
+// Of the routes that have been closed.
+int64_t static_network_payload_bytes(const StaticNetwork *network);
+
+// A route is laid, on the network where it meets the fewest others. When all are laid it is
+// opened, which sets up `fifo` with the buffers of every hop.
+void route_lay(Route *route, StaticNetwork *network, int from, int to);
+void route_open(Route *route, Fifo *fifo, const char *name, Task *sender, Task *receiver);
+// Called by the sender.
+void route_send(Route *route, float word);
+// Adds up what it carried, and frees its links for later routes.
+void route_close(Route *route);
+void route_clear(Route *route);

@@ -1,0 +1,17 @@
+// Single loads and stores.
+#pragma once
+
+#include "models/pe/pe.h"
+
+// Copies `bytes`, which are in bounds, between the buffer and `data`, and stalls for a busy bank or
+// for DDR. The issue slot and the latency are the caller's to pay, because streams hide them.
+void access_bytes(ts_task *task, ts_buffer *buffer, int64_t offset, void *data, int64_t bytes,
+                  bool writes);
+
+// What a load from the buffer takes after its issue slot, if nothing is in its way.
+Cycle access_latency(const ts_task *task, const ts_buffer *buffer);
+
+// Takes consecutive bytes of DDR through the PE's cache, stalling for each miss.
+void access_through_cache(ts_task *task, int64_t address, int64_t bytes, bool writes);
+// Writes the cache's dirty lines back, and empties it.
+void access_flush_cache(ts_task *task);

@@ -1,0 +1,63 @@
+#include "models/pe/barrier.h"
+
+#include "sim/arithmetic.h"
+
+struct ts_barrier {
+    Obstacle obstacle;
+    GPtrArray *members, *arrived;
+    GHashTable *membership;
+};
+
+static const Task *first_absent(const Obstacle *obstacle, const Task *waiter) {
+    (void)waiter;
+    const ts_barrier *barrier = CONTAINER_OF(obstacle, ts_barrier, obstacle);
+    for (guint i = 0; i < barrier->members->len; i++) {
+        const Task *member = &((ts_task *)barrier->members->pdata[i])->core;
+        if (member->finished || member->obstacle != obstacle)
+            return member;
+    }
+    return NULL;
+}
+
+ts_barrier *barrier_new(const char *name) {
+    ts_barrier *barrier = g_new(ts_barrier, 1);
+    *barrier = (ts_barrier){{g_intern_string(name), first_absent},
+                            g_ptr_array_new(),
+                            g_ptr_array_new(),
+                            g_hash_table_new(NULL, NULL)};
+    return barrier;
+}
+
+void barrier_free(ts_barrier *barrier) {
+    g_ptr_array_unref(barrier->members);
+    g_ptr_array_unref(barrier->arrived);
+    g_hash_table_unref(barrier->membership);
+    g_free(barrier);
+}
+
+void ts_barrier_join(ts_barrier *barrier, ts_task *task) {
+    if (g_hash_table_add(barrier->membership, task))
+        g_ptr_array_add(barrier->members, task);
+}
+
+static void release(ts_barrier *barrier, const ts_task *last) {
+    const Machine *machine = last->machine;
+    bool spans_clusters = false;
+    for (guint i = 0; i < barrier->arrived->len; i++)
+        spans_clusters |= ((ts_task *)barrier->arrived->pdata[i])->cluster != last->cluster;
+    Cycle cycles = machine->barrier_cycles +
+                   (spans_clusters ? machine->scratchpad.remote_latency_cycles - 1 : 0);
+    for (guint i = 0; i < barrier->arrived->len; i++)
+        task_wake(&((ts_task *)barrier->arrived->pdata[i])->core, last->core.now + cycles);
+    g_ptr_array_set_size(barrier->arrived, 0);
+}
+
+void ts_barrier_wait(ts_task *task, ts_barrier *barrier) {
+    if (!barrier || !g_hash_table_contains(barrier->membership, task))
+        task_fault(&task->core, "it waits at a barrier that it has not joined");
+    task_take_turn(&task->core);
+    g_ptr_array_add(barrier->arrived, task);
+    if (barrier->arrived->len == barrier->members->len)
+        release(barrier, task);
+    task_sleep(&task->core, CAUSE_BARRIER, &barrier->obstacle);
+}

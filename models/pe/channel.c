@@ -1,0 +1,66 @@
+#include "models/pe/channel.h"
+
+ts_channel *channel_new(ts_channel_def def) {
+    ts_channel *channel = g_new0(ts_channel, 1);
+    channel->def = def;
+    channel->def.name = g_intern_string(def.name ? def.name : "channel");
+    return channel;
+}
+
+void channel_free(ts_channel *channel) {
+    fifo_clear(&channel->fifo);
+    route_clear(&channel->route);
+    ring_clear(&channel->ring);
+    g_clear_pointer(&channel->landing, buffer_free);
+    g_free(channel);
+}
+
+void channel_lay(ts_channel *channel) {
+    const ts_channel_def *def = &channel->def;
+    StaticNetwork *network = def->from->chip->static_network;
+    channel->is_ring = !network;
+    if (network)
+        route_lay(&channel->route, network, def->from->cluster, def->to->cluster);
+}
+
+bool channel_open(ts_channel *channel, GError **error) {
+    const ts_channel_def *def = &channel->def;
+    if (channel->is_ring)
+        return ring_open(&channel->ring, &channel->fifo, def, error);
+    route_open(&channel->route, &channel->fifo, def->name, &def->from->core, &def->to->core);
+    if (!def->token_words)
+        return true;
+    channel->landing = buffer_new(def->name, def->token_words, &def->to->core);
+    return pe_house_buffer(def->to, channel->landing, error);
+}
+
+void channel_close(ts_channel *channel) {
+    if (channel->is_ring)
+        ring_close(&channel->ring);
+    else
+        route_close(&channel->route);
+    if (channel->landing)
+        pe_evict_buffer(channel->def.to->chip, channel->landing);
+}
+
+void channel_expect_end(ts_task *task, const ts_channel *channel, bool sends) {
+    const char *verb = sends ? "sends" : "receives";
+    if (!channel)
+        task_fault(&task->core, "it %s on a channel that is NULL", verb);
+    const ts_channel_def *def = &channel->def;
+    if (task != (sends ? def->from : def->to))
+        task_fault(&task->core, "it %s on '%s', which goes from %s to %s", verb, def->name,
+                   def->from->core.name, def->to->core.name);
+}
+
+void ts_send(ts_task *task, ts_channel *channel, ts_word word) {
+    if (G_UNLIKELY(!channel || channel->def.from != task))
+        channel_expect_end(task, channel, true);
+    channel_send(channel, word.opaque);
+}
+
+ts_word ts_receive(ts_task *task, ts_channel *channel) {
+    if (G_UNLIKELY(!channel || channel->def.to != task))
+        channel_expect_end(task, channel, false);
+    return (ts_word){channel_receive(channel)};
+}

@@ -1,0 +1,38 @@
+// A channel: a route on the static network or, on a machine with DMA, a ring in scratchpad.
+#pragma once
+
+#include "models/pe/ring.h"
+
+enum { CHANNEL_MAX_TOKEN_WORDS = 1 << 24, CHANNEL_MAX_TOKENS = 1 << 16 };
+
+struct ts_channel {
+    Fifo fifo;
+    Route route;
+    bool is_ring;
+    ts_channel_def def;
+    ts_buffer *landing; // where a block from a route is put
+    Ring ring;
+    ts_channel *next_of_sender;
+};
+
+ts_channel *channel_new(ts_channel_def def);
+void channel_free(ts_channel *channel);
+
+// Once the tasks are placed, every channel is laid, and then every channel is opened.
+void channel_lay(ts_channel *channel);
+bool channel_open(ts_channel *channel, GError **error);
+void channel_close(ts_channel *channel);
+
+// Faults unless the task is at that end of the channel.
+void channel_expect_end(ts_task *task, const ts_channel *channel, bool sends);
+
+static inline void channel_send(ts_channel *channel, float word) {
+    if (channel->is_ring)
+        ring_send_word(&channel->ring, word);
+    else
+        route_send(&channel->route, word);
+}
+
+static inline float channel_receive(ts_channel *channel) {
+    return channel->is_ring ? ring_receive_word(&channel->ring) : fifo_receive(&channel->fifo);
+}

@@ -1,0 +1,70 @@
+#include "models/pe/copy.h"
+
+#include "models/pe/guard.h"
+#include "sim/arithmetic.h"
+
+#include <inttypes.h>
+
+static void landed(DmaJob *job) {
+    Copy *copy = CONTAINER_OF(job, Copy, job);
+    copy->has_landed = true;
+    if (copy->is_awaited)
+        task_wake(copy->issuer, 0);
+}
+
+ts_dma copy_start(ts_task *task, const Region *to, const Region *from) {
+    if (!task->machine->dma.threads)
+        task_fault(&task->core, "it starts a DMA copy, but machine %s has no DMA",
+                   task->machine->name);
+    guard_hazards(task, to, true);
+    guard_hazards(task, from, false);
+    if (regions_overlap(to, from))
+        task_fault(&task->core, "a DMA copy within '%s' overlaps itself", to->buffer->name);
+    Copy *copy = g_new(Copy, 1);
+    *copy = (Copy){
+        .job = {.to = *to, .from = *from, .landed = landed},
+        .issuer = &task->core,
+        .number = ++task->copies_started,
+        .issued = task->core.now,
+    };
+    if (!task->copies)
+        task->copies = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(task->copies, copy);
+    guard_claim(copy);
+    dma_issue(task->chip, task->cluster, &task->core, &copy->job);
+    return (ts_dma){copy->number};
+}
+
+ts_dma ts_dma_start(ts_task *task, ts_view to, ts_view from) {
+    Region target = guard_view(task, &to, true), source = guard_view(task, &from, false);
+    if (view_words(&to) != view_words(&from))
+        task_fault(&task->core, "it copies %" PRId64 " words of '%s' to %" PRId64 " of '%s'",
+                   view_words(&from), from.buffer->name, view_words(&to), to.buffer->name);
+    return copy_start(task, &target, &source);
+}
+
+static void await(ts_task *task, guint index) {
+    static const Obstacle dma = {"a DMA copy", NULL};
+    Copy *copy = task->copies->pdata[index];
+    task_take_turn(&task->core);
+    if (!copy->has_landed) {
+        copy->is_awaited = true;
+        task_sleep(&task->core, CAUSE_DMA, &dma);
+    }
+    guard_release(copy);
+    g_ptr_array_remove_index(task->copies, index);
+}
+
+void ts_dma_wait(ts_task *task, ts_dma copy) {
+    for (guint i = 0; task->copies && i < task->copies->len; i++) {
+        if (((Copy *)task->copies->pdata[i])->number == copy.number) {
+            await(task, i);
+            return;
+        }
+    }
+}
+
+void ts_dma_fence(ts_task *task) {
+    while (task->copies && task->copies->len)
+        await(task, 0);
+}

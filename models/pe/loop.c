@@ -1,0 +1,168 @@
+#include "models/pe/loop.h"
+
+#include "models/pe/access.h"
+#include "models/pe/alu.h"
+#include "models/pe/guard.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { OPERANDS_PER_STEP = 4, ACTIONS_PER_STEP = 9 };
+
+void loop_free(Loop *loop) {
+    g_free(loop->actions);
+    g_free(loop->cells);
+    g_free(loop->accesses);
+    g_free(loop->registers);
+    g_free(loop);
+}
+
+static Loop *empty_loop(ts_task *task, int64_t count, int step_count) {
+    if (!task->loop)
+        task->loop = g_new0(Loop, 1);
+    Loop *loop = task->loop;
+    if (step_count > loop->step_capacity) {
+        size_t steps = (size_t)(loop->step_capacity = step_count);
+        loop->actions = g_renew(Action, loop->actions, steps * ACTIONS_PER_STEP);
+        loop->cells = g_renew(float, loop->cells, steps *OPERANDS_PER_STEP);
+        loop->accesses = g_renew(Access, loop->accesses, steps * OPERANDS_PER_STEP);
+        loop->registers = g_renew(Register, loop->registers, steps * OPERANDS_PER_STEP);
+    }
+    *loop = (Loop){.left = count,
+                   .actions = loop->actions,
+                   .cells = loop->cells,
+                   .accesses = loop->accesses,
+                   .registers = loop->registers,
+                   .step_capacity = loop->step_capacity,
+                   .is_direct = true};
+    return loop;
+}
+
+static int new_cell(Loop *loop, float value) {
+    loop->cells[loop->cell_count] = value;
+    return loop->cell_count++;
+}
+
+static int register_cell(ts_task *task, ts_word *variable, bool writes) {
+    Loop *loop = task->loop;
+    if (!variable)
+        task_fault(&task->core, "a stream uses a register that is NULL");
+    Register *reg = loop->registers, *end = reg + loop->register_count;
+    while (reg < end && reg->variable != variable)
+        reg++;
+    if (reg == end) {
+        // A register that is written first need not have been set.
+        *reg = (Register){variable, new_cell(loop, writes ? 0 : variable->opaque), false, !writes};
+        loop->register_count++;
+    }
+    reg->is_written |= writes;
+    return reg->cell;
+}
+
+static void add_transfer(ts_task *task, ts_channel *channel, int cell, bool sends) {
+    Loop *loop = task->loop;
+    channel_expect_end(task, channel, sends);
+    loop->has_channels = true;
+    loop->is_direct &= channel->route.is_direct;
+    loop->actions[loop->action_count++] =
+        (Action){.kind = sends ? ACTION_SEND : ACTION_RECEIVE, .cell = cell, .channel = channel};
+}
+
+// Returns the issue slots that it takes.
+static Cycle add_access(ts_task *task, const ts_view *view, int cell, bool writes) {
+    Loop *loop = task->loop;
+    Region region = guard_view(task, view, writes);
+    if (view_words(view) != loop->left)
+        task_fault(&task->core,
+                   "a stream of %" PRId64 " elements has a view of %" PRId64 " words of '%s'",
+                   loop->left, view_words(view), view->buffer->name);
+    Access *access = &loop->accesses[loop->access_count++];
+    *access = (Access){walk_of(*view), region, writes};
+    loop->actions[loop->action_count++] =
+        (Action){.kind = writes ? ACTION_STORE : ACTION_LOAD, .cell = cell, .access = access};
+    Home home = view->buffer->home;
+    loop->has_ddr |= home == HOME_DDR;
+    loop->is_direct &= home == HOME_REGISTERS || home == HOME_TILE;
+    if (!writes)
+        loop->latency = MAX(loop->latency, access_latency(task, view->buffer));
+    return home != HOME_REGISTERS;
+}
+
+// Returns the cell that will hold the operand.
+static int add_operand(ts_task *task, const ts_operand *operand, Cycle *access_slots) {
+    if (operand->kind == TS_NOWHERE)
+        task_fault(&task->core, "a step of a stream lacks an operand");
+    int cell = operand->kind == TS_REGISTER ? register_cell(task, operand->reg, false)
+                                            : new_cell(task->loop, operand->word.opaque);
+    if (operand->kind == TS_CHANNEL)
+        add_transfer(task, operand->channel, cell, false);
+    else if (operand->kind == TS_VIEW)
+        *access_slots += add_access(task, &operand->view, cell, false);
+    if (operand->tee)
+        add_transfer(task, operand->tee, cell, true);
+    return cell;
+}
+
+static void add_step(ts_task *task, const ts_step *step) {
+    Loop *loop = task->loop;
+    const PeSpec *pe = &task->machine->pe;
+    const ts_operand *result = &step->result;
+    if (result->kind == TS_WORD || result->kind == TS_CHANNEL)
+        task_fault(&task->core, "the result of a step must be ts_reg, ts_in or ts_to");
+    Action compute = {
+        .kind = ACTION_COMPUTE, .op = step->op, .compute_cycles = alu_cycles(pe, step->op)};
+    Cycle access_slots = 0;
+    for (int i = 0; i < 3; i++)
+        compute.operands[i] = i < alu_operand_count(step->op)
+                                  ? add_operand(task, &step->operands[i], &access_slots)
+                                  : compute.operands[0];
+    compute.cell =
+        result->kind == TS_REGISTER ? register_cell(task, result->reg, true) : new_cell(loop, 0);
+    Action *placed = &loop->actions[loop->action_count++];
+    if (result->kind == TS_VIEW)
+        access_slots += add_access(task, &result->view, compute.cell, true);
+    if (result->tee)
+        add_transfer(task, result->tee, compute.cell, true);
+    compute.memory_cycles =
+        pe->parallel_access ? MAX(access_slots - compute.compute_cycles, 0) : access_slots;
+    *placed = compute;
+    loop->compute_cycles += compute.compute_cycles;
+    loop->memory_cycles += compute.memory_cycles;
+    loop->operations += alu_operations(step->op);
+}
+
+Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_count) {
+    if (count < 0 || count > CYCLE_LIMIT || step_count < 0 || step_count > TS_MAX_STEPS)
+        task_fault(&task->core, "a stream of %" PRId64 " elements and %d steps (at most %d)", count,
+                   step_count, TS_MAX_STEPS);
+    Loop *loop = empty_loop(task, count, step_count);
+    for (int i = 0; i < step_count; i++)
+        add_step(task, &steps[i]);
+    return loop;
+}
+
+void loop_finish(const Loop *loop) {
+    for (int i = 0; i < loop->register_count; i++)
+        if (loop->registers[i].is_written)
+            loop->registers[i].variable->opaque = loop->cells[loop->registers[i].cell];
+}
+
+bool loop_is_parallel(const Loop *loop) {
+    for (int i = 0; i < loop->register_count; i++)
+        if (loop->registers[i].is_written && loop->registers[i].is_read_first)
+            return false;
+    for (int i = 0; i < loop->access_count; i++) {
+        const Region *written = &loop->accesses[i].region;
+        if (!loop->accesses[i].writes)
+            continue;
+        if (region_may_repeat(written))
+            return false;
+        for (int j = 0; j < loop->access_count; j++) {
+            const Region *other = &loop->accesses[j].region;
+            if (other->buffer == written->buffer && memcmp(other, written, sizeof *other) != 0 &&
+                regions_overlap(written, other))
+                return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,79 @@
+#include "models/pe/pe.h"
+
+#include <inttypes.h>
+
+static bool take_registers(ts_task *task, const ts_buffer *buffer, GError **error) {
+    int64_t free_bytes = task->machine->pe.register_words * WORD_BYTES - task->register_bytes;
+    if (buffer->bytes > free_bytes)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "buffer '%s' needs %" PRId64 " words, but a compute tile has only %" PRId64
+                         " words of registers, of which %" PRId64 " are free",
+                         buffer->name, ts_buffer_words(buffer), task->machine->pe.register_words,
+                         free_bytes / WORD_BYTES);
+    task->register_bytes += buffer->bytes;
+    return true;
+}
+
+static bool take_scratchpad(ts_task *task, ts_buffer *buffer, GError **error) {
+    Space *space = &task->chip->scratchpads[task->cluster].space;
+    if ((buffer->address = space_take(space, buffer->bytes)) >= 0)
+        return true;
+    return error_set(error, STATUS_BAD_INPUT,
+                     "buffer '%s' needs %" PRId64
+                     " bytes, but the scratchpad of cluster %d has %" PRId64 ", of which %" PRId64
+                     " are free",
+                     buffer->name, buffer->bytes, task->cluster, space->capacity_bytes,
+                     space->capacity_bytes - space->used_bytes);
+}
+
+bool pe_house_buffer(ts_task *task, ts_buffer *buffer, GError **error) {
+    bool has_only_registers = task->def.role == TS_COMPUTE && !task->def.needs_memory;
+    buffer->cluster = task->cluster;
+    buffer->home = task->machine->scratchpad.banks ? HOME_SCRATCHPAD
+                   : has_only_registers            ? HOME_REGISTERS
+                                                   : HOME_TILE;
+    if (!(buffer->home == HOME_REGISTERS ? take_registers(task, buffer, error)
+                                         : take_scratchpad(task, buffer, error)))
+        return false;
+    buffer->owns_words = true;
+    buffer->words = g_try_malloc0((size_t)buffer->bytes + WORD_BYTES);
+    return buffer->words ||
+           error_set(error, STATUS_HOST_FAULT, "no host memory for buffer '%s'", buffer->name);
+}
+
+void pe_evict_buffer(Chip *chip, const ts_buffer *buffer) {
+    if (buffer->home != HOME_REGISTERS)
+        space_give_back(&chip->scratchpads[buffer->cluster].space, buffer->address, buffer->bytes);
+}
+
+ts_buffer *ts_allocate(ts_task *task, const char *name, int64_t words) {
+    if (words < 0)
+        task_fault(&task->core, "buffer '%s' of %" PRId64 " words", name, words);
+    task_take_turn(&task->core);
+    if (!task->allocated)
+        task->allocated = g_ptr_array_new_with_free_func((GDestroyNotify)buffer_free);
+    ts_buffer *buffer = buffer_new(name, words, &task->core);
+    g_ptr_array_add(task->allocated, buffer);
+    GError *error = NULL;
+    if (pe_house_buffer(task, buffer, &error))
+        return buffer;
+    char cause[512];
+    g_strlcpy(cause, error->message, sizeof cause);
+    g_error_free(error);
+    task_fault(&task->core, "scratchpad overflow: %s", cause);
+}
+
+void ts_spend(ts_task *task, int64_t cycles) {
+    if (cycles < 0)
+        task_fault(&task->core, "it spends %" PRId64 " cycles", cycles);
+    task_spend(&task->core, CAUSE_OVERHEAD, MIN(cycles, CYCLE_LIMIT + 1));
+}
+
+void ts_fault(ts_task *task, const char *format, ...) {
+    char cause[512];
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    task_fault(&task->core, "%s", cause);
+}

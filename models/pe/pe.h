@@ -1,0 +1,28 @@
+// A kernel's task on its PE.
+#pragma once
+
+#include "models/include/tilesim.h"
+#include "models/parts/buffer.h"
+#include "models/parts/chip.h"
+
+struct ts_task {
+    Task core;
+    struct Loop *loop;  // the stream that it is in, or was last in
+    int64_t operations; // executed so far
+    const Machine *machine;
+    Chip *chip;
+    ts_plan *plan;
+    ts_task_def def;
+    int cluster, pe; // -1 until it is placed
+    int64_t register_bytes;
+    ts_channel *outgoing; // the first of the channels that it sends on
+    GPtrArray *allocated; // the buffers from ts_allocate
+    GPtrArray *copies;    // the DMA jobs that it has not waited for
+    int64_t copies_started;
+    GArray *bank_loads; // of the sweep that it is in
+};
+
+// Gives a local buffer a home, an address and zeroed words. If there is no room, says why.
+bool pe_house_buffer(ts_task *task, ts_buffer *buffer, GError **error);
+// Gives the address back.
+void pe_evict_buffer(Chip *chip, const ts_buffer *buffer);

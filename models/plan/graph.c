@@ -1,0 +1,109 @@
+#include "models/plan/graph.h"
+
+#include "models/pe/barrier.h"
+#include "models/pe/channel.h"
+#include "models/pe/loop.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+bool ts_fits(ts_plan *plan, int64_t tiles, int64_t columns, int64_t rows) {
+    const NocSpec *noc = &plan->machine->noc;
+    // Only wires care for the shape.
+    return tiles <= plan->share.tiles && (plan->share.has_dma || !plan->machine->clusters ||
+                                          (columns <= noc->columns && rows <= noc->rows));
+}
+
+ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ...) {
+    char name[128];
+    va_list arguments;
+    va_start(arguments, name_format);
+    g_vsnprintf(name, sizeof name, name_format, arguments);
+    va_end(arguments);
+    if (!def.run || def.place.x < 0 || def.place.y < 0 ||
+        MAX(def.place.x, def.place.y) >= MACHINE_MAX_TILES)
+        ts_refuse(plan, NULL, "task %s needs a function to run, and a place from 0 to %d", name,
+                  MACHINE_MAX_TILES - 1);
+    if (plan->tasks->len == plan->share.tiles)
+        ts_refuse(plan, "mapping.", "no PE is left for task %s: the mapping may use %" PRId64, name,
+                  plan->share.tiles);
+    ts_task *task = g_new(ts_task, 1);
+    *task = (ts_task){.core.name = g_strdup(name),
+                      .machine = plan->machine,
+                      .plan = plan,
+                      .def = def,
+                      .cluster = -1,
+                      .pe = -1};
+    g_ptr_array_add(plan->tasks, task);
+    return task;
+}
+
+void graph_free_task(ts_task *task) {
+    g_clear_pointer(&task->loop, loop_free);
+    g_clear_pointer(&task->allocated, g_ptr_array_unref);
+    g_clear_pointer(&task->copies, g_ptr_array_unref);
+    g_clear_pointer(&task->bank_loads, g_array_unref);
+    g_free((char *)task->core.name);
+    g_free((char *)task->core.place);
+    g_free(task);
+}
+
+const char *graph_role_name(ts_role role) {
+    return role == TS_COMPUTE ? "compute" : role == TS_MEMORY ? "memory" : "io";
+}
+
+ts_channel *ts_channel_new(ts_plan *plan, ts_channel_def def) {
+    const char *name = def.name ? def.name : "channel";
+    if (!def.from || !def.to || def.from == def.to)
+        ts_refuse(plan, NULL, "channel '%s' must join two different tasks", name);
+    if (def.token_words < 0 || def.token_words > CHANNEL_MAX_TOKEN_WORDS || def.tokens < 0 ||
+        def.tokens > CHANNEL_MAX_TOKENS)
+        ts_refuse(plan, "mapping.",
+                  "channel '%s' asks for %" PRId64 " tokens of %" PRId64
+                  " words; the limits are %d and %d",
+                  name, def.tokens, def.token_words, CHANNEL_MAX_TOKENS, CHANNEL_MAX_TOKEN_WORDS);
+    ts_channel *channel = channel_new(def);
+    g_ptr_array_add(plan->channels, channel);
+    return channel;
+}
+
+ts_barrier *ts_barrier_new(ts_plan *plan, const char *name) {
+    ts_barrier *barrier = barrier_new(name);
+    g_ptr_array_add(plan->barriers, barrier);
+    return barrier;
+}
+
+static ts_buffer *add_buffer(ts_plan *plan, const char *name, int64_t words, Task *owner) {
+    if (words < 0 || words > TENSOR_MAX_WORDS)
+        ts_refuse(plan, "mapping.", "buffer '%s' of %" PRId64 " words: the limit is %" PRId64, name,
+                  words, TENSOR_MAX_WORDS);
+    ts_buffer *buffer = buffer_new(name, words, owner);
+    g_ptr_array_add(plan->buffers, buffer);
+    return buffer;
+}
+
+static ts_buffer *add_global(ts_plan *plan, const char *name, int64_t words) {
+    ts_buffer *buffer = add_buffer(plan, name, words, NULL);
+    buffer->words = ts_host_memory(plan, words, sizeof(float));
+    return buffer;
+}
+
+ts_buffer *ts_table_new(ts_plan *plan, const char *name, const float *values, int64_t words) {
+    ts_buffer *buffer = add_global(plan, name, words);
+    memcpy(buffer->words, values, (size_t)buffer->bytes);
+    buffer->is_read_only = true;
+    return buffer;
+}
+
+ts_buffer *ts_global_new(ts_plan *plan, const char *name, int64_t words) {
+    if (!plan->machine->ddr.channels)
+        ts_refuse(plan, NULL, "buffer '%s' needs DDR, which machine %s lacks", name,
+                  plan->machine->name);
+    return add_global(plan, name, words);
+}
+
+ts_buffer *ts_local_new(ts_plan *plan, ts_task *owner, const char *name, int64_t words) {
+    if (!owner)
+        ts_refuse(plan, NULL, "buffer '%s' has no owner", name);
+    return add_buffer(plan, name, words, &owner->core);
+}

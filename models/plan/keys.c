@@ -1,0 +1,114 @@
+#include "models/plan/keys.h"
+
+#include "models/plan/plan.h"
+
+#include <string.h>
+
+static const Parameter common_mapping_keys[] = {
+    {"style", PARAMETER_CHOICE,
+     "Systolic, or data-parallel through scratchpad and DMA; auto is blocked where there is DMA",
+     .choices = "stream, blocked"},
+    {"clusters", PARAMETER_INTEGER, "How many of the machine's clusters to use; auto is all",
+     .minimum = 1, .maximum = MACHINE_MAX_TILES},
+    {"placement", PARAMETER_TREE,
+     .help = "From a task's name to [cluster, pe]; other tasks are placed automatically"},
+};
+
+static Settings *declare(Settings *settings, const ts_parameter *table, GError **error) {
+    static const ParameterType types[] = {[TS_INTEGER] = PARAMETER_INTEGER,
+                                          [TS_NUMBER] = PARAMETER_REAL,
+                                          [TS_BOOLEAN] = PARAMETER_BOOLEAN,
+                                          [TS_CHOICE] = PARAMETER_CHOICE};
+    for (const ts_parameter *key = table; key && key->name; key++) {
+        Parameter parameter = {
+            .name = key->name,
+            .type = types[key->type],
+            .help = key->help,
+            .unit = key->unit,
+            .preset = key->preset,
+            .follows = key->follows,
+            .choices = key->choices,
+            .style = key->style,
+            .minimum = key->minimum,
+            .maximum = key->maximum,
+        };
+        if (!settings_declare(settings, &parameter, error)) {
+            settings_free(settings);
+            return NULL;
+        }
+    }
+    return settings;
+}
+
+Settings *keys_of_problem(const ts_kernel *kernel, Mark mark, GError **error) {
+    return declare(settings_new("problem.", mark), kernel->problem, error);
+}
+
+Settings *keys_of_mapping(const ts_kernel *kernel, Mark mark, GError **error) {
+    Settings *settings = settings_new("mapping.", mark);
+    for (size_t i = 0; i < G_N_ELEMENTS(common_mapping_keys); i++)
+        settings_declare(settings, &common_mapping_keys[i], NULL);
+    return declare(settings, kernel->mapping, error);
+}
+
+void keys_follow(Settings *settings) {
+    for (guint i = 0; i < settings_count(settings); i++) {
+        Setting *setting = settings_at(settings, i);
+        const char *name = setting->parameter.follows;
+        const Setting *leader = name ? settings_find(settings, name) : NULL;
+        if (leader && leader->value.known && !setting->value.known) {
+            setting->value = leader->value;
+            setting->value.node = NULL;
+        }
+    }
+}
+
+// NULL unless the key starts with "problem." or "mapping.".
+static Settings *section_of(const ts_plan *plan, const char *key) {
+    return key && g_str_has_prefix(key, plan->problem->prefix)   ? plan->problem
+           : key && g_str_has_prefix(key, plan->mapping->prefix) ? plan->mapping
+                                                                 : NULL;
+}
+
+void ts_refuse(ts_plan *plan, const char *key, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    const Settings *section = section_of(plan, key);
+    mark_fail(section ? settings_mark(section, key + strlen(section->prefix)) : plan->mark,
+              &plan->refusal, "%s", cause);
+    g_free(cause);
+    plan_escape(plan);
+}
+
+static Setting *setting_of(ts_plan *plan, const char *key) {
+    const Settings *section = section_of(plan, key);
+    Setting *setting = section ? settings_find(section, key + strlen(section->prefix)) : NULL;
+    if (!setting)
+        ts_refuse(plan, NULL, "kernel %s asks for the key '%s', which it does not declare",
+                  plan->kernel->name, key);
+    return setting;
+}
+
+static const Value *value_of(ts_plan *plan, const char *key) {
+    const Value *value = &setting_of(plan, key)->value;
+    if (!value->known)
+        ts_refuse(plan, key, "%s has no default, so it must be given", key);
+    return value;
+}
+
+int64_t ts_integer(ts_plan *plan, const char *key) {
+    return value_of(plan, key)->integer;
+}
+
+double ts_number(ts_plan *plan, const char *key) {
+    return value_of(plan, key)->real;
+}
+
+int64_t ts_choose(ts_plan *plan, const char *key, int64_t fallback) {
+    Setting *setting = setting_of(plan, key);
+    if (!setting->value.known)
+        setting_choose(setting, (double)fallback);
+    return setting->value.integer;
+}

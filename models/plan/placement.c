@@ -1,0 +1,201 @@
+#include "models/plan/placement.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+// Seats are the PEs of the plan's share of the machine, numbered cluster by cluster.
+typedef struct {
+    ts_plan *plan;
+    int64_t per_cluster, count;
+    ts_task **occupants;
+    int64_t first_free;
+} Seats;
+
+static void seat(Seats *seats, ts_task *task, int64_t number) {
+    seats->occupants[number] = task;
+    task->cluster = seats->plan->first_cluster + (int)(number / seats->per_cluster);
+    task->pe = (int)(number % seats->per_cluster);
+    task->core.place = g_strdup_printf("cluster %d, PE %d", task->cluster, task->pe);
+}
+
+static void seat_anywhere(Seats *seats, ts_task *task) {
+    while (seats->occupants[seats->first_free])
+        seats->first_free++;
+    seat(seats, task, seats->first_free);
+}
+
+static ts_task *task_named(const ts_plan *plan, const Node *entry, GError **error) {
+    g_autofree const char **names = g_new0(const char *, plan->tasks->len + 1);
+    for (guint i = 0; i < plan->tasks->len; i++)
+        if (names_match(names[i] = ((ts_task *)plan->tasks->pdata[i])->core.name, entry->key))
+            return plan->tasks->pdata[i];
+    g_autofree char *hint = error_hint(entry->key, names);
+    mark_fail(entry->key_mark, error, "the mapping has no task '%s'%s", entry->key, hint);
+    return NULL;
+}
+
+// Reads one half of [cluster, pe], as an index among the `count` that start at `first`.
+static bool read_index(const Node *entry, guint half, int64_t first, int64_t count, int64_t *index,
+                       GError **error) {
+    Parameter parameter = {half ? "PE" : "cluster", .preset = "0", .minimum = -PARAMETER_LIMIT};
+    const Node *node = node_at(entry, half);
+    Value value;
+    if (!parameter_parse(&parameter, node, "a task's ", &value, error))
+        return false;
+    *index = value.integer - first;
+    return (*index >= 0 && *index < count) ||
+           mark_fail(node->mark, error,
+                     "task %s is placed on %s %s, but there are only %" PRId64 " to %" PRId64,
+                     entry->key, parameter.name, node->text, first, first + count - 1);
+}
+
+static bool seat_as_told(Seats *seats, const Node *entry, GError **error) {
+    const ts_plan *plan = seats->plan;
+    ts_task *task = task_named(plan, entry, error);
+    if (!task)
+        return false;
+    if (task->cluster >= 0)
+        return mark_fail(entry->key_mark, error, "task %s is placed twice", entry->key);
+    if (entry->kind != NODE_LIST || node_count(entry) != 2)
+        return mark_fail(entry->mark, error, "the place of task %s must be [cluster, pe]",
+                         entry->key);
+    int64_t cluster = 0, pe = 0;
+    if (!read_index(entry, 0, plan->first_cluster, seats->count / seats->per_cluster, &cluster,
+                    error) ||
+        !read_index(entry, 1, 0, seats->per_cluster, &pe, error))
+        return false;
+    int64_t number = cluster * seats->per_cluster + pe;
+    const ts_task *rival = seats->occupants[number];
+    if (rival)
+        return mark_fail(entry->mark, error, "tasks %s and %s are both placed on %s",
+                         rival->core.name, entry->key, rival->core.place);
+    seat(seats, task, number);
+    return true;
+}
+
+static void seat_in_cluster(Seats *seats, ts_task *task) {
+    int64_t first = task->def.place.x * seats->per_cluster;
+    for (int64_t at = first; at < MIN(first + seats->per_cluster, seats->count); at++) {
+        if (!seats->occupants[at]) {
+            seat(seats, task, at);
+            return;
+        }
+    }
+}
+
+// On a mesh with one PE a node: the free node nearest to the task's place, within `reach` hops.
+static void seat_near(Seats *seats, ts_task *task, int64_t reach) {
+    const NocSpec *noc = &seats->plan->machine->noc;
+    int64_t first = seats->plan->first_cluster;
+    int64_t x = task->def.place.x, y = task->def.place.y + first / noc->columns;
+    if (reach) {
+        x = MIN(x, noc->columns - 1);
+        y = MIN(y, (first + seats->count - 1) / noc->columns);
+    }
+    for (int64_t hops = 0; hops <= reach; hops++) {
+        for (int64_t row = MAX(y - hops, 0); row <= MIN(y + hops, noc->rows - 1); row++) {
+            for (int64_t side = -1; side <= 1; side += 2) {
+                int64_t column = x + side * (hops - llabs(row - y));
+                int64_t number = row * noc->columns + column - first;
+                if (column >= 0 && column < noc->columns && number >= 0 && number < seats->count &&
+                    !seats->occupants[number]) {
+                    seat(seats, task, number);
+                    return;
+                }
+            }
+        }
+    }
+}
+
+static bool awaits(const ts_task *task, unsigned kind) {
+    return task->cluster < 0 && task->def.place.kind == kind;
+}
+
+static void seat_on_mesh(Seats *seats) {
+    const GPtrArray *tasks = seats->plan->tasks;
+    const NocSpec *noc = &seats->plan->machine->noc;
+    const int64_t reaches[] = {0, noc->columns + noc->rows};
+    for (size_t pass = 0; pass < G_N_ELEMENTS(reaches); pass++)
+        for (guint i = 0; i < tasks->len; i++)
+            if (awaits(tasks->pdata[i], TS_ON_GRID))
+                seat_near(seats, tasks->pdata[i], reaches[pass]);
+}
+
+typedef struct {
+    int64_t x, y, edge; // the first compute tile, and the edge of a square that fits a cluster
+} Tiling;
+
+static int compare_by_square(const void *a, const void *b, void *context) {
+    const Tiling *tiling = context;
+    int64_t ranks[2];
+    for (int i = 0; i < 2; i++) {
+        const ts_task_def *def = &(*(ts_task *const *)(i ? b : a))->def;
+        ranks[i] = def->role != TS_COMPUTE
+                       ? INT64_MAX
+                       : (def->place.y - tiling->y) / tiling->edge * MACHINE_MAX_TILES +
+                             (def->place.x - tiling->x) / tiling->edge;
+    }
+    return (ranks[0] > ranks[1]) - (ranks[0] < ranks[1]);
+}
+
+// Squares of compute tiles share a cluster, so that most of their channels stay within it. In a
+// line, each tile stays with the memory tiles that the kernel made beside it.
+static void seat_in_squares(Seats *seats) {
+    g_autoptr(GPtrArray) order = g_ptr_array_new();
+    Tiling tiling = {INT64_MAX, INT64_MAX, (int64_t)sqrt((double)seats->per_cluster)};
+    int64_t last_x = 0, last_y = 0;
+    for (guint i = 0; i < seats->plan->tasks->len; i++) {
+        ts_task *task = seats->plan->tasks->pdata[i];
+        if (!awaits(task, TS_ON_GRID))
+            continue;
+        g_ptr_array_add(order, task);
+        if (task->def.role == TS_COMPUTE) {
+            tiling.x = MIN(tiling.x, task->def.place.x);
+            tiling.y = MIN(tiling.y, task->def.place.y);
+            last_x = MAX(last_x, task->def.place.x);
+            last_y = MAX(last_y, task->def.place.y);
+        }
+    }
+    if (last_x > tiling.x && last_y > tiling.y)
+        g_ptr_array_sort_with_data(order, compare_by_square, &tiling);
+    for (guint i = 0; i < order->len; i++)
+        seat_anywhere(seats, order->pdata[i]);
+}
+
+static bool fit_machine(ts_plan *plan, GError **error) {
+    int64_t columns = 0, rows = 0;
+    for (guint i = 0; i < plan->tasks->len; i++) {
+        const ts_place *place = &((ts_task *)plan->tasks->pdata[i])->def.place;
+        if (place->kind == TS_ON_GRID) {
+            columns = MAX(columns, place->x + 1);
+            rows = MAX(rows, place->y + 1);
+        }
+    }
+    return machine_fit(plan->machine, plan->tasks->len, columns, rows, error);
+}
+
+bool plan_place(ts_plan *plan, GError **error) {
+    const Node *placement = settings_find(plan->mapping, "placement")->value.node;
+    if (!node_expect(placement, NODE_MAP, "mapping.placement", error) || !fit_machine(plan, error))
+        return false;
+    int64_t clusters = plan->machine->clusters - plan->first_cluster;
+    Seats seats = {.plan = plan, .per_cluster = plan->share.pes_per_cluster};
+    seats.count =
+        seats.per_cluster * (plan->share.clusters ? MIN(plan->share.clusters, clusters) : clusters);
+    g_autofree ts_task **occupants = seats.occupants = g_new0(ts_task *, (size_t)seats.count);
+    for (guint i = 0; i < node_count(placement); i++)
+        if (!seat_as_told(&seats, node_at(placement, i), error))
+            return false;
+    for (guint i = 0; i < plan->tasks->len; i++)
+        if (awaits(plan->tasks->pdata[i], TS_IN_CLUSTER))
+            seat_in_cluster(&seats, plan->tasks->pdata[i]);
+    if (seats.per_cluster == 1)
+        seat_on_mesh(&seats);
+    else
+        seat_in_squares(&seats);
+    for (guint i = 0; i < plan->tasks->len; i++)
+        if (((ts_task *)plan->tasks->pdata[i])->cluster < 0)
+            seat_anywhere(&seats, plan->tasks->pdata[i]);
+    return true;
+}

@@ -1,0 +1,64 @@
+// One kernel's plan: its settings, tensors, tasks and channels, from the file to the check.
+//
+// The steps, in order: plan_new, ports_give for each input that has a file, plan_build, plan_place,
+// plan_launch, ports_generate, the run itself, and plan_check.
+#pragma once
+
+#include "models/pe/pe.h"
+#include "sim/data/tensor.h"
+
+#include <setjmp.h>
+
+// Each task has a guarded stack, and Linux allows a process about 32,000 of those.
+enum { PLAN_MAX_TASKS = 30000 };
+
+typedef struct {
+    int64_t compared, wrong;
+    double largest_error, largest_expected;
+} Verdict;
+
+struct ts_plan {
+    const ts_kernel *kernel;
+    Mark mark; // where the kernel is named
+    Machine *machine;
+    Settings *problem, *mapping;
+    const char *style;
+    ts_machine share;  // of the machine, which starts at
+    int first_cluster; // this cluster
+    uint64_t random;
+    GPtrArray *notes; // for the user, each with its place
+
+    GPtrArray *ports; // the inputs, then the outputs
+    Shape batch_axes; // what "batch..." stands for; a rank of -1 until a file says
+    GPtrArray *tasks, *channels, *barriers, *buffers;
+    GPtrArray *host_memory;
+    int64_t useful_operations, w; // -1 if the kernel does not say
+
+    Chip *chip;
+    guint unfinished;
+    void (*on_end)(ts_plan *plan, void *context); // optional: called in the last task's last turn
+    void *context;
+
+    json_t *metrics;
+    Verdict verdict;
+    bool is_checking;
+
+    jmp_buf *escape; // for ts_refuse
+    GError *refusal;
+};
+
+// The nodes, either of which may be NULL, and the machine must outlive the plan.
+ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const Node *problem,
+                  const Node *mapping, uint64_t seed, GError **error);
+// Free the engine first.
+void plan_free(ts_plan *plan);
+
+// Settles the sizes and the style, and has the kernel make its tasks.
+bool plan_build(ts_plan *plan, GError **error);
+
+// Calls one of the kernel's functions, which may be NULL. Returns false if it refuses.
+bool plan_call(ts_plan *plan, void (*function)(ts_plan *plan), GError **error);
+// Leaves the kernel's function, with plan->refusal as the cause.
+_Noreturn void plan_escape(ts_plan *plan);
+
+void plan_note(ts_plan *plan, Mark mark, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -1,0 +1,49 @@
+// A parameter's type, unit, range, default and help: the one source for checking and for docs.
+#pragma once
+
+#include "sim/config/node.h"
+
+#include <stdint.h>
+
+typedef enum {
+    PARAMETER_INTEGER,
+    PARAMETER_REAL,
+    PARAMETER_BOOLEAN,
+    PARAMETER_CHOICE,
+    PARAMETER_BYTES,   // an integer that may be written as 4 MiB
+    PARAMETER_SECONDS, // a real number that is written as 1 ms
+    PARAMETER_TEXT,
+    PARAMETER_TREE, // any YAML, which its user checks
+} ParameterType;
+
+typedef struct {
+    const char *name; // may be dotted
+    ParameterType type;
+    const char *help, *unit;
+    const char *preset;  // the default, as it would be written; NULL if it is chosen for each run
+    const char *follows; // the parameter whose value is the default
+    const char *choices; // "mesh, torus"
+    const char *style;   // the only mapping style that it belongs to
+    double minimum, maximum; // a maximum of 0 means PARAMETER_LIMIT
+    size_t offset;           // of its field, in tables that fill a struct
+} Parameter;
+
+#define PARAMETER_LIMIT 1099511627776.0 // 2^40
+
+typedef struct {
+    bool known;       // false until it is given, or chosen; `auto` leaves it false
+    int64_t integer;  // also a boolean, or the index of a choice
+    double real;      // set for every number
+    const char *text; // interned: a text, or the choice as the table spells it
+    const Node *node; // where the user gave it, or NULL
+} Value;
+
+bool parameter_parse(const Parameter *parameter, const Node *node, const char *prefix, Value *value,
+                     GError **error);
+json_t *parameter_value_to_json(const Parameter *parameter, const Value *value);
+// The table's row: name, type, unit, range, choices, default and help.
+json_t *parameter_to_json(const Parameter *parameter);
+
+// Reads a finite decimal number, with `_` between digits allowed, from the start of the text.
+// Returns the rest, without its leading spaces, or NULL if there is no number.
+const char *number_parse(const char *text, double *number);

@@ -1,0 +1,159 @@
+#include "sim/config/settings.h"
+
+#include <string.h>
+
+Settings *settings_new(const char *prefix, Mark mark) {
+    Settings *settings = g_new(Settings, 1);
+    *settings = (Settings){prefix, mark, g_array_new(false, true, sizeof(Setting))};
+    return settings;
+}
+
+void settings_free(Settings *settings) {
+    if (settings)
+        g_array_unref(settings->items);
+    g_free(settings);
+}
+
+bool settings_declare(Settings *settings, const Parameter *parameter, GError **error) {
+    Setting setting = {.parameter = *parameter};
+    if (parameter->preset) {
+        Node preset = {
+            .kind = NODE_SCALAR, .text = (char *)parameter->preset, .mark = settings->mark};
+        if (!parameter_parse(parameter, &preset, "the default of ", &setting.value, error))
+            return false;
+        setting.value.node = NULL;
+    }
+    g_array_append_val(settings->items, setting);
+    return true;
+}
+
+Setting *settings_find(const Settings *settings, const char *name) {
+    for (guint i = 0; i < settings_count(settings); i++)
+        if (names_match(settings_at(settings, i)->parameter.name, name))
+            return settings_at(settings, i);
+    return NULL;
+}
+
+static bool refuse_key(const Settings *settings, const Node *node, const char *name,
+                       GError **error) {
+    g_autofree char *group = g_strconcat(name, ".", NULL);
+    g_autofree const char **known = g_new0(const char *, settings_count(settings) + 1);
+    for (guint i = 0; i < settings_count(settings); i++) {
+        known[i] = settings_at(settings, i)->parameter.name;
+        if (g_str_has_prefix(known[i], group))
+            return node->kind == NODE_NULL ||
+                   mark_fail(node->mark, error, "%s%s takes keys with values, such as %s",
+                             settings->prefix, name, known[i] + strlen(group));
+    }
+    g_autofree char *hint = error_hint(name, known);
+    return mark_fail(node->key_mark, error, "unknown key '%s%s'%s", settings->prefix, name, hint);
+}
+
+static bool read_entry(Settings *settings, const Node *node, const char *group, GHashTable *seen,
+                       GError **error) {
+    g_autofree char *name = g_strconcat(group, *group ? "." : "", node->key, NULL);
+    Setting *setting = settings_find(settings, name);
+    if (setting) {
+        if (!g_hash_table_add(seen, setting))
+            return mark_fail(node->key_mark, error, "key '%s%s' is repeated", settings->prefix,
+                             name);
+        return node->kind == NODE_NULL ||
+               parameter_parse(&setting->parameter, node, settings->prefix, &setting->value, error);
+    }
+    if (node->kind != NODE_MAP)
+        return refuse_key(settings, node, name, error);
+    for (guint i = 0; i < node_count(node); i++)
+        if (!read_entry(settings, node_at(node, i), name, seen, error))
+            return false;
+    return true;
+}
+
+bool settings_read(Settings *settings, const Node *map, const char *const *skipped,
+                   GError **error) {
+    g_autofree char *section = g_strndup(settings->prefix, MAX(strlen(settings->prefix), 1) - 1);
+    if (!node_expect(map, NODE_MAP, section, error))
+        return false;
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < node_count(map); i++) {
+        const Node *child = node_at(map, i);
+        bool is_skipped = false;
+        for (const char *const *name = skipped; name && *name; name++)
+            is_skipped |= names_match(*name, child->key);
+        if (!is_skipped && !read_entry(settings, child, "", seen, error))
+            return false;
+    }
+    return true;
+}
+
+Mark settings_mark(const Settings *settings, const char *name) {
+    const Setting *setting = settings_find(settings, name);
+    return setting && setting->value.node ? setting->value.node->mark : settings->mark;
+}
+
+void setting_choose(Setting *setting, double number) {
+    setting->value.known = true;
+    setting->value.real = number;
+    setting->value.integer = (int64_t)number;
+    if (setting->parameter.type != PARAMETER_CHOICE)
+        return;
+    g_auto(GStrv) names = g_strsplit(setting->parameter.choices, ",", -1);
+    if (!g_ascii_isdigit(*names[0])) {
+        guint index = MIN((guint)setting->value.integer, g_strv_length(names) - 1);
+        setting->value.text = g_intern_string(g_strstrip(names[index]));
+        setting->value.real = 0;
+    }
+}
+
+void settings_store(const Settings *settings, void *target) {
+    for (guint i = 0; i < settings_count(settings); i++) {
+        const Setting *setting = settings_at(settings, i);
+        const Value *value = &setting->value;
+        void *field = (char *)target + setting->parameter.offset;
+        switch (setting->parameter.type) {
+        case PARAMETER_INTEGER:
+        case PARAMETER_BYTES:
+            *(int64_t *)field = value->integer;
+            break;
+        case PARAMETER_REAL:
+        case PARAMETER_SECONDS:
+            *(double *)field = value->real;
+            break;
+        case PARAMETER_BOOLEAN:
+            *(bool *)field = value->integer;
+            break;
+        case PARAMETER_CHOICE:
+            *(int *)field = (int)value->integer;
+            break;
+        case PARAMETER_TEXT:
+            *(const char **)field = value->text;
+            break;
+        case PARAMETER_TREE:
+            *(const Node **)field = value->node;
+            break;
+        }
+    }
+}
+
+static void put_dotted(json_t *object, const char *name, json_t *value) {
+    for (const char *dot; (dot = strchr(name, '.')); name = dot + 1) {
+        size_t length = (size_t)(dot - name);
+        if (!json_object_getn(object, name, length))
+            json_object_setn_new(object, name, length, json_object());
+        object = json_object_getn(object, name, length);
+    }
+    json_object_set_new(object, name, value);
+}
+
+json_t *settings_to_json(const Settings *settings, const char *style) {
+    json_t *object = json_object();
+    for (guint i = 0; i < settings_count(settings); i++) {
+        const Setting *setting = settings_at(settings, i);
+        const Parameter *parameter = &setting->parameter;
+        bool takes_auto = parameter->type != PARAMETER_TEXT && parameter->type != PARAMETER_TREE;
+        if ((setting->value.known || takes_auto) &&
+            (!parameter->style || g_strcmp0(parameter->style, style) == 0))
+            put_dotted(object, parameter->name,
+                       parameter_value_to_json(parameter, &setting->value));
+    }
+    return object;
+}

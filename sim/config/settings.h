@@ -1,0 +1,48 @@
+// The values of a table of parameters: one section of a file, such as `mapping`.
+#pragma once
+
+#include "sim/config/parameter.h"
+
+typedef struct {
+    Parameter parameter;
+    Value value;
+} Setting;
+
+typedef struct {
+    const char *prefix; // "mapping."
+    Mark mark;          // where to point for a key that the user did not write
+    GArray *items;      // of Setting
+} Settings;
+
+Settings *settings_new(const char *prefix, Mark mark);
+void settings_free(Settings *settings);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
+
+// Adds a parameter, at its default.
+bool settings_declare(Settings *settings, const Parameter *parameter, GError **error);
+
+// Takes values from a map, which may be NULL and must outlive the settings. Keys may be nested or
+// dotted. A later read overrides an earlier one. Keys in `skipped` (or NULL) are left to the
+// caller.
+bool settings_read(Settings *settings, const Node *map, const char *const *skipped, GError **error);
+
+static inline guint settings_count(const Settings *settings) {
+    return settings->items->len;
+}
+
+static inline Setting *settings_at(const Settings *settings, guint index) {
+    return &g_array_index(settings->items, Setting, index);
+}
+
+// NULL if there is no such parameter.
+Setting *settings_find(const Settings *settings, const char *name);
+// Where the key was written, or else the section.
+Mark settings_mark(const Settings *settings, const char *name);
+// Sets a number or a boolean; or a choice, by its index or, among numbers, by its number.
+void setting_choose(Setting *setting, double number);
+
+// Copies each value to its parameter's offset: an int64_t (0 for `auto`), a double, a bool, an
+// int for a choice, a string or a node.
+void settings_store(const Settings *settings, void *target);
+// Nested objects. Parameters of a style other than `style` are left out.
+json_t *settings_to_json(const Settings *settings, const char *style);

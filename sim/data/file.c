@@ -1,0 +1,130 @@
+#include "sim/data/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static GBytes *refuse_read(const char *path, GError **error) {
+    error_set(error, STATUS_BAD_INPUT, "%s: cannot read: %s", path, g_strerror(errno));
+    return NULL;
+}
+
+static GBytes *refuse_size(const char *path, size_t max_bytes, GError **error) {
+    error_set(error, STATUS_BAD_INPUT, "%s: larger than the limit of %zu MiB", path,
+              max_bytes >> 20);
+    return NULL;
+}
+
+// Pipes and devices, whose size is not known ahead.
+static GBytes *read_stream(int descriptor, const char *path, size_t max_bytes, GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    char block[65536];
+    for (ssize_t count; (count = read(descriptor, block, sizeof block)) != 0;) {
+        if (count < 0)
+            return refuse_read(path, error);
+        if (text->len + (size_t)count > max_bytes)
+            return refuse_size(path, max_bytes, error);
+        g_string_append_len(text, block, count);
+    }
+    return g_string_free_to_bytes(g_steal_pointer(&text));
+}
+
+static GBytes *read_open(int descriptor, const char *path, size_t max_bytes, GError **error) {
+    enum { MAX_STREAM_BYTES = 256 << 20 };
+    struct stat status;
+    if (fstat(descriptor, &status) != 0 || !S_ISREG(status.st_mode))
+        return read_stream(descriptor, path, MIN(max_bytes, MAX_STREAM_BYTES), error);
+    if ((size_t)status.st_size > max_bytes)
+        return refuse_size(path, max_bytes, error);
+    g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, false, NULL);
+    return file ? g_mapped_file_get_bytes(file) : refuse_read(path, error);
+}
+
+GBytes *file_read(const char *path, size_t max_bytes, GError **error) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return refuse_read(path, error);
+    GBytes *bytes = read_open(descriptor, path, max_bytes, error);
+    close(descriptor);
+    return bytes;
+}
+
+static bool refuse_write(const Output *output, GError **error) {
+    return error_set(error, STATUS_HOST_FAULT, "%s: cannot write: %s", output->path,
+                     g_strerror(errno));
+}
+
+static int open_descriptor(Output *output) {
+    if (output->in_place)
+        return open(output->path, O_WRONLY | O_CLOEXEC);
+    g_autofree char *directory = g_path_get_dirname(output->path);
+    int descriptor = open(directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, 0666);
+    if (descriptor >= 0 || errno != EOPNOTSUPP)
+        return descriptor;
+    output->temporary = g_strconcat(output->path, ".XXXXXX", NULL);
+    return g_mkstemp_full(output->temporary, O_WRONLY | O_CLOEXEC, 0666);
+}
+
+Output *output_open(const char *path, GError **error) {
+    g_autoptr(Output) output = g_new0(Output, 1);
+    struct stat status;
+    output->in_place = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    // A symbolic link keeps pointing at the new file.
+    g_autofree char *target = output->in_place ? NULL : realpath(path, NULL);
+    output->path = g_strdup(target ? target : path);
+    int descriptor = open_descriptor(output);
+    if (descriptor < 0 || !(output->stream = fdopen(descriptor, "w"))) {
+        refuse_write(output, error);
+        return NULL;
+    }
+    return g_steal_pointer(&output);
+}
+
+// A link cannot replace a file, so the file gets a name of its own and is then renamed.
+static bool give_name(Output *output) {
+    g_autofree char *source = g_strdup_printf("/proc/self/fd/%d", fileno(output->stream));
+    g_autofree char *name = g_strdup_printf("%s.%08x", output->path, g_random_int());
+    if (linkat(AT_FDCWD, source, AT_FDCWD, name, AT_SYMLINK_FOLLOW) != 0)
+        return false;
+    output->temporary = g_steal_pointer(&name);
+    return true;
+}
+
+bool output_commit(Output *output, GError **error) {
+    if (fflush(output->stream) != 0 || ferror(output->stream))
+        return refuse_write(output, error);
+    if (output->in_place)
+        return true;
+    if ((!output->temporary && !give_name(output)) || rename(output->temporary, output->path) != 0)
+        return refuse_write(output, error);
+    g_clear_pointer(&output->temporary, g_free);
+    return true;
+}
+
+void output_free(Output *output) {
+    if (!output)
+        return;
+    if (output->stream)
+        fclose(output->stream);
+    if (output->temporary)
+        unlink(output->temporary);
+    g_free(output->temporary);
+    g_free(output->path);
+    g_free(output);
+}
+
+bool file_write(const char *path, const void *data, size_t bytes, GError **error) {
+    g_autoptr(Output) output = output_open(path, error);
+    if (!output)
+        return false;
+    fwrite(data, 1, bytes, output->stream);
+    return output_commit(output, error);
+}
+
+bool file_is_same(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}

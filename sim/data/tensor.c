@@ -1,0 +1,83 @@
+#include "sim/data/tensor.h"
+
+#include "sim/arithmetic.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+int64_t shape_elements(const Shape *shape) {
+    int64_t count = 1;
+    for (int axis = 0; axis < shape->rank; axis++)
+        count = multiply_capped(count, shape->sizes[axis]);
+    return count;
+}
+
+int64_t shape_words(const Shape *shape) {
+    return multiply_capped(shape_elements(shape), shape->is_complex ? 2 : 1);
+}
+
+char *shape_text(const Shape *shape) {
+    GString *text = g_string_new("[");
+    for (int axis = 0; axis < shape->rank; axis++)
+        g_string_append_printf(text, "%s%" PRId64, axis ? ", " : "", shape->sizes[axis]);
+    return g_string_free(g_string_append_c(text, ']'), false);
+}
+
+Tensor *tensor_new(const Shape *shape, GError **error) {
+    int64_t count = shape_words(shape);
+    float *words = count <= TENSOR_MAX_WORDS ? g_try_new0(float, (size_t)count + 1) : NULL;
+    if (!words) {
+        g_autofree char *text = shape_text(shape);
+        if (count > TENSOR_MAX_WORDS)
+            error_set(error, STATUS_BAD_INPUT, "shape %s is past the limit of %" PRId64 " words",
+                      text, TENSOR_MAX_WORDS);
+        else
+            error_set(error, STATUS_HOST_FAULT, "no memory for a tensor of shape %s", text);
+        return NULL;
+    }
+    Tensor *tensor = g_rc_box_new(Tensor);
+    *tensor = (Tensor){*shape, words};
+    return tensor;
+}
+
+Tensor *tensor_ref(Tensor *tensor) {
+    return g_rc_box_acquire(tensor);
+}
+
+static void clear(void *tensor) {
+    g_free(((Tensor *)tensor)->words);
+}
+
+void tensor_unref(Tensor *tensor) {
+    if (tensor)
+        g_rc_box_release_full(tensor, clear);
+}
+
+Tensor *tensor_as_complex(Tensor *tensor, GError **error) {
+    if (tensor->shape.is_complex)
+        return tensor_ref(tensor);
+    Shape shape = tensor->shape;
+    shape.is_complex = true;
+    Tensor *result = tensor_new(&shape, error);
+    for (int64_t i = 0, count = shape_elements(&shape); result && i < count; i++)
+        result->words[2 * i] = tensor->words[i];
+    return result;
+}
+
+bool tensor_expect_finite(const Tensor *tensor, GError **error) {
+    int64_t count = shape_words(&tensor->shape), word = 0;
+    while (word < count && isfinite(tensor->words[word]))
+        word++;
+    if (word == count)
+        return true;
+    Shape index = tensor->shape;
+    int64_t element = word / (index.is_complex ? 2 : 1);
+    for (int axis = index.rank - 1; axis >= 0; axis--) {
+        index.sizes[axis] = element % tensor->shape.sizes[axis];
+        element /= tensor->shape.sizes[axis];
+    }
+    g_autofree char *place = shape_text(&index);
+    return error_set(error, STATUS_BAD_INPUT, "element %s is %s", place,
+                     isnan(tensor->words[word]) ? "NaN"
+                                                : "infinite, or too large for a 32-bit float");
+}

@@ -1,0 +1,38 @@
+// A dense array of 32-bit floats in row order. A complex element is two: real, then imaginary.
+#pragma once
+
+#include "sim/error.h"
+
+#include <stdint.h>
+
+enum { SHAPE_MAX_RANK = 8 };
+#define TENSOR_MAX_WORDS (INT64_C(1) << 31)
+
+typedef struct {
+    int rank;
+    int64_t sizes[SHAPE_MAX_RANK];
+    bool is_complex;
+} Shape;
+
+typedef struct {
+    Shape shape;
+    float *words;
+} Tensor;
+
+// INT64_MAX if the product overflows.
+int64_t shape_elements(const Shape *shape);
+int64_t shape_words(const Shape *shape);
+// "[3, 4]"
+char *shape_text(const Shape *shape);
+
+// Filled with zeros. It is refused if it is past the limit or the host has no room for it.
+Tensor *tensor_new(const Shape *shape, GError **error);
+// Shared by counting, so that one stage's output can be the input of others.
+Tensor *tensor_ref(Tensor *tensor);
+void tensor_unref(Tensor *tensor);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tensor, tensor_unref)
+
+// A new reference to the same values as complex numbers.
+Tensor *tensor_as_complex(Tensor *tensor, GError **error);
+// Refuses NaN and infinity, naming the first one's index.
+bool tensor_expect_finite(const Tensor *tensor, GError **error);

@@ -1,0 +1,99 @@
+#include "sim/engine/engine.h"
+
+#include "sim/arithmetic.h"
+#include "sim/engine/deadlock.h"
+#include "sim/engine/resource.h"
+#include "sim/engine/task.h"
+
+#include <inttypes.h>
+
+Engine *engine_new(EngineOptions options) {
+    Engine *engine = g_new0(Engine, 1);
+    engine->options = options;
+    if (options.max_cycles <= 0 || options.max_cycles > CYCLE_LIMIT)
+        engine->options.max_cycles = CYCLE_LIMIT;
+    engine->tasks = g_ptr_array_new_with_free_func((GDestroyNotify)task_release);
+    engine->resources = g_ptr_array_new_with_free_func((GDestroyNotify)resource_free);
+    engine->turns = g_ptr_array_new();
+    queue_init(&engine->queue);
+    return engine;
+}
+
+void engine_free(Engine *engine) {
+    g_ptr_array_unref(engine->tasks);
+    g_ptr_array_unref(engine->resources);
+    g_ptr_array_unref(engine->turns);
+    g_clear_error(&engine->error);
+    queue_clear(&engine->queue);
+    g_free(engine);
+}
+
+static void fire_phase(Engine *engine, Phase phase) {
+    for (Event *event; !engine->error && (event = queue_pop(&engine->queue, phase));)
+        event->fire(event);
+}
+
+static int compare_ids(const void *a, const void *b) {
+    return (*(Task *const *)a)->id - (*(Task *const *)b)->id;
+}
+
+static void give_turns(Engine *engine) {
+    Event *event = queue_pop(&engine->queue, PHASE_TASK);
+    if (event && !event->next) {
+        task_resume(CONTAINER_OF(event, Task, link));
+    } else if (event) {
+        for (; event; event = queue_pop(&engine->queue, PHASE_TASK))
+            g_ptr_array_add(engine->turns, CONTAINER_OF(event, Task, link));
+        g_ptr_array_sort(engine->turns, compare_ids);
+        for (guint i = 0; i < engine->turns->len && !engine->error; i++)
+            task_resume(engine->turns->pdata[i]);
+        g_ptr_array_set_size(engine->turns, 0);
+    }
+}
+
+static void run_ahead(Engine *engine) {
+    for (Event *event; !engine->error && (event = event_list_pop(&engine->ready));)
+        task_resume(CONTAINER_OF(event, Task, link));
+}
+
+static EngineState pass_limit(Engine *engine) {
+    error_set(&engine->error, STATUS_PROGRAM_FAULT,
+              "the run has not ended after %" PRId64
+              " cycles (raise --max-cycles if it needs more)",
+              engine->options.max_cycles);
+    return ENGINE_FAILED;
+}
+
+static EngineState conclude(Engine *engine) {
+    for (guint i = 0; i < engine->tasks->len; i++)
+        engine->end = MAX(engine->end, ((Task *)engine->tasks->pdata[i])->now);
+    for (guint i = 0; i < engine->resources->len; i++)
+        engine->end = MAX(engine->end, resource_idle_from(engine->resources->pdata[i]));
+    if (engine->end > engine->options.max_cycles)
+        return pass_limit(engine);
+    if (engine->unfinished == 0)
+        return ENGINE_FINISHED;
+    deadlock_report(engine);
+    return ENGINE_FAILED;
+}
+
+EngineState engine_run(Engine *engine, Cycle until) {
+    engine->horizon = MIN(until, engine->options.max_cycles);
+    engine->attention = engine_allows_shortcuts(engine) ? engine->horizon + 1 : 0;
+    while (!engine->error) {
+        Cycle next = queue_next_cycle(&engine->queue);
+        if (next == CYCLE_NEVER)
+            return conclude(engine);
+        if (next > engine->options.max_cycles && engine->unfinished > 0)
+            return pass_limit(engine);
+        if (next > until)
+            return ENGINE_PAUSED;
+        queue_advance(&engine->queue, next);
+        fire_phase(engine, PHASE_ARRIVE);
+        if (!engine->error)
+            give_turns(engine);
+        fire_phase(engine, PHASE_ARBITRATE);
+        run_ahead(engine);
+    }
+    return ENGINE_FAILED;
+}

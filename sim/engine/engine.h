@@ -1,0 +1,61 @@
+// Advances simulated time.
+//
+// Tasks run ahead on clocks of their own. Before a task touches anything shared it waits for its
+// turn: global time reaches its clock, and the tasks of that cycle go in order of their ids. Only
+// turns and events push events, so what happens never depends on how far any task had run ahead.
+#pragma once
+
+#include "sim/engine/activity.h"
+#include "sim/error.h"
+
+#define CYCLE_LIMIT (INT64_C(1) << 50)
+
+typedef struct {
+    bool strict;      // every step waits for its turn, and no shortcut is taken
+    Cycle max_cycles; // 0 means CYCLE_LIMIT
+    Watcher *watcher;
+} EngineOptions;
+
+typedef struct {
+    Cycle attention; // a task whose clock reaches this leaves its fast path
+    EventList ready; // tasks that may run ahead now
+    EngineOptions options;
+    Cycle horizon; // tasks do not run ahead of this
+    Cycle end;     // when the last task or resource finished
+    GError *error;
+    GPtrArray *tasks, *resources, *turns;
+    int unfinished;
+    Queue queue;
+} Engine;
+
+typedef enum { ENGINE_PAUSED, ENGINE_FINISHED, ENGINE_FAILED } EngineState;
+
+Engine *engine_new(EngineOptions options);
+void engine_free(Engine *engine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
+
+// Simulates every cycle up to `until`. After ENGINE_FAILED, engine->error says why.
+EngineState engine_run(Engine *engine, Cycle until);
+
+static inline Cycle engine_now(const Engine *engine) {
+    return engine->queue.now;
+}
+
+// Fires the event at the start of `cycle`, and not before the next one.
+static inline void engine_schedule(Engine *engine, Event *event, Cycle cycle,
+                                   void (*fire)(Event *event)) {
+    event->fire = fire;
+    queue_push(&engine->queue, event, MAX(cycle, engine_now(engine) + 1), PHASE_ARRIVE);
+}
+
+// Fires the event at the end of `cycle`, which may be the present one.
+static inline void engine_arbitrate(Engine *engine, Event *event, Cycle cycle,
+                                    void (*fire)(Event *event)) {
+    event->fire = fire;
+    queue_push(&engine->queue, event, cycle, PHASE_ARBITRATE);
+}
+
+// Whether shortcuts, which give the same results but report no spans, may be taken.
+static inline bool engine_allows_shortcuts(const Engine *engine) {
+    return !engine->options.strict && !engine->options.watcher;
+}

@@ -1,0 +1,48 @@
+#include "sim/engine/resource.h"
+
+#include <math.h>
+
+Resource *resource_new(Engine *engine, const char *kind, int from, int to, const char *name_format,
+                       ...) {
+    Resource *resource = g_new(Resource, 1);
+    *resource = (Resource){
+        .engine = engine, .id = (int)engine->resources->len, .kind = kind, .from = from, .to = to};
+    va_list arguments;
+    va_start(arguments, name_format);
+    resource->name = g_strdup_vprintf(name_format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(engine->resources, resource);
+    return resource;
+}
+
+void resource_free(Resource *resource) {
+    g_free(resource->name);
+    g_free(resource);
+}
+
+static void add_ticks(Cycle *cycles, int64_t *remainder, int64_t ticks) {
+    *cycles += (*remainder + ticks) / TICKS_PER_CYCLE;
+    *remainder = (*remainder + ticks) % TICKS_PER_CYCLE;
+}
+
+Cycle resource_use_fraction(Resource *resource, Cycle earliest, double cycles, int64_t bytes) {
+    if (earliest > resource->free_at) {
+        resource->free_at = earliest;
+        resource->free_at_ticks = 0;
+    }
+    Cycle start = resource_idle_from(resource);
+    int64_t ticks = (int64_t)ceil(cycles * TICKS_PER_CYCLE);
+    add_ticks(&resource->free_at, &resource->free_at_ticks, ticks);
+    add_ticks(&resource->busy_cycles, &resource->busy_ticks, ticks);
+    resource->bytes += bytes;
+    resource_show(resource, start, resource_idle_from(resource), bytes);
+    return resource_idle_from(resource);
+}
+
+Cycle resource_idle_from(const Resource *resource) {
+    return resource->free_at + (resource->free_at_ticks > 0);
+}
+
+double resource_busy_cycles(const Resource *resource) {
+    return (double)resource->busy_cycles + (double)resource->busy_ticks / TICKS_PER_CYCLE;
+}

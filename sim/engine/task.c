@@ -1,0 +1,72 @@
+#include "sim/engine/task.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+void task_start(Task *task, Engine *engine, void (*body)(Task *task), Cycle start) {
+    task->engine = engine;
+    task->body = body;
+    task->now = start;
+    task->id = (int)engine->tasks->len;
+    g_ptr_array_add(engine->tasks, task);
+    engine->unfinished++;
+    queue_push(&engine->queue, &task->link, start, PHASE_TASK);
+}
+
+static void run_body(void *argument) {
+    Task *task = argument;
+    task->body(task);
+}
+
+void task_resume(Task *task) {
+    if (task->continuation && !task->continuation(task))
+        return;
+    if (!task->fiber && !(task->fiber = fiber_new(run_body, task, task->id))) {
+        error_set(&task->engine->error, STATUS_HOST_FAULT, "no memory for the stack of task %s",
+                  task->name);
+        return;
+    }
+    if (!fiber_resume(task->fiber)) {
+        task->finished = true;
+        task->engine->unfinished--;
+        task_release(task);
+    }
+}
+
+void task_release(Task *task) {
+    g_clear_pointer(&task->fiber, fiber_free);
+}
+
+void task_attend(Task *task, Cause cause, Cycle cycles) {
+    const Engine *engine = task->engine;
+    Watcher *watcher = engine->options.watcher;
+    if (watcher && cycles > 0)
+        watcher->task_span(watcher, task, cause, task->now - cycles, task->now);
+    if (engine->options.strict || task->now > engine->horizon)
+        task_take_turn(task);
+}
+
+void task_sleep(Task *task, Cause cause, const Obstacle *obstacle) {
+    task_block(task, cause, obstacle);
+    task->obstacle = NULL;
+    task_wait_until(task, cause, engine_now(task->engine));
+}
+
+void task_wake(Task *task, Cycle cycle) {
+    Engine *engine = task->engine;
+    queue_push(&engine->queue, &task->link, MAX(cycle, engine_now(engine) + 1), PHASE_TASK);
+}
+
+void task_fault(Task *task, const char *format, ...) {
+    // On the stack, which is dropped whole if an earlier fault ends the run first.
+    char cause[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(cause, sizeof cause, format, arguments);
+    va_end(arguments);
+    task_take_turn(task);
+    error_set(&task->engine->error, STATUS_PROGRAM_FAULT, "task %s on %s, cycle %" PRId64 ": %s",
+              task->name, task->place, task->now, cause);
+    for (;;)
+        fiber_suspend(task->fiber);
+}

@@ -1,0 +1,13 @@
+// The kernels that an experiment can name.
+#pragma once
+
+#include "models/include/tilesim.h"
+#include "sim/config/node.h"
+
+// The built-in kernels, by name, ending with NULL. Each kernels/NAME/NAME.c defines NAME_kernel.
+extern const ts_kernel *const catalogue_kernels[];
+
+// A built-in kernel, or NULL.
+const ts_kernel *catalogue_find(const char *name);
+// The kernel that an experiment's `kernel` names.
+const ts_kernel *catalogue_read(const Node *name, GError **error);

@@ -1,0 +1,13 @@
+// An experiment file as a tree, and changes to it by dotted key. Its values are checked by run_new.
+#pragma once
+
+#include "sim/config/node.h"
+
+// Reads the file, and applies each KEY=VALUE of `assignments`, which may be NULL and ends with
+// NULL.
+Node *experiment_read(const char *path, char *const *assignments, GError **error);
+
+// Applies KEY=VALUE, where the value is YAML and its paths are relative to the working directory.
+bool experiment_set(Node *experiment, const char *assignment, GError **error);
+// Takes `value`, even if it fails. An item of a list is found by its `name`.
+bool experiment_put(Node *experiment, const char *key, Node *value, GError **error);

@@ -1,0 +1,203 @@
+#include "study/report.h"
+
+#include "models/plan/graph.h"
+#include "sim/config/format.h"
+
+#include <math.h>
+#include <string.h>
+
+// Over all stages. A figure that is not known is -1.
+typedef struct {
+    int64_t useful, executed, input_words, w;
+    int64_t compared, wrong;
+    double max_error;
+} Totals;
+
+static json_t *real_or_null(double value) {
+    return isfinite(value) ? json_real(value) : json_null();
+}
+
+static json_t *count_or_null(int64_t count) {
+    return count >= 0 ? json_integer(count) : json_null();
+}
+
+static double to_two_digits(double value) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.1e", value), NULL);
+}
+
+static void add_plan(Totals *totals, const ts_plan *plan) {
+    const Verdict *verdict = &plan->verdict;
+    bool is_known = totals->useful >= 0 && plan->useful_operations >= 0;
+    totals->useful = is_known ? totals->useful + plan->useful_operations : -1;
+    for (guint i = 0; i < plan->tasks->len; i++)
+        totals->executed += ((ts_task *)plan->tasks->pdata[i])->operations;
+    totals->input_words += ports_input_words(plan);
+    totals->w = plan->w;
+    totals->compared += verdict->compared;
+    totals->wrong += verdict->wrong;
+    double scale = verdict->largest_expected > 0 ? verdict->largest_expected : 1;
+    totals->max_error = fmax(totals->max_error, verdict->largest_error / scale);
+}
+
+static json_t *experiment_of(const Run *run) {
+    json_t *experiment = json_pack("{si so}", "format", FORMAT_VERSION, "machine",
+                                   settings_to_json(run->machine->settings, NULL));
+    stage_to_json(run_stage_at(run, 0), experiment);
+    json_object_set_new(experiment, "seed", json_integer((json_int_t)run->seed));
+    return experiment;
+}
+
+typedef struct {
+    bool is_used;
+    ts_role role; // compute, if any of its tasks computes
+    Cycle spent[CAUSE_COUNT];
+} PeTotals;
+
+static json_t *pe_to_json(const PeTotals *pe, int64_t cluster, int64_t index, Cycle end) {
+    json_t *cycles = json_object();
+    for (Cause cause = 0; cause < CAUSE_IDLE; cause++) {
+        json_object_set_new(cycles, cause_name(cause), json_integer(pe->spent[cause]));
+        end -= pe->spent[cause];
+    }
+    json_object_set_new(cycles, cause_name(CAUSE_IDLE), json_integer(end));
+    return json_pack("{sI sI so}", "cluster", (json_int_t)cluster, "pe", (json_int_t)index,
+                     "cycles", cycles);
+}
+
+// Fills the two arrays, and counts the PEs of each role.
+static void list_pes(const Run *run, json_t *pes, json_t *tasks, int64_t *roles) {
+    int64_t per_cluster = run->machine->pes_per_cluster,
+            count = run->machine->clusters * per_cluster;
+    g_autofree PeTotals *totals = g_new0(PeTotals, (size_t)count);
+    for (guint i = 0; i < run->stages->len; i++) {
+        const Stage *stage = run_stage_at(run, i);
+        for (guint j = 0; j < stage->plan->tasks->len; j++) {
+            const ts_task *task = stage->plan->tasks->pdata[j];
+            PeTotals *pe = &totals[task->cluster * per_cluster + task->pe];
+            pe->role = pe->is_used ? MIN(pe->role, task->def.role) : task->def.role;
+            pe->is_used = true;
+            for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+                pe->spent[cause] += task->core.spent[cause];
+            json_array_append_new(tasks,
+                                  json_pack("{ss ss ss si si}", "name", task->core.name, "stage",
+                                            stage->name, "role", graph_role_name(task->def.role),
+                                            "cluster", task->cluster, "pe", task->pe));
+        }
+    }
+    for (int64_t i = 0; i < count; i++) {
+        if (totals[i].is_used) {
+            roles[totals[i].role]++;
+            json_array_append_new(
+                pes, pe_to_json(&totals[i], i / per_cluster, i % per_cluster, run->engine->end));
+        }
+    }
+}
+
+static int compare_resources(const void *a, const void *b) {
+    const Resource *left = *(Resource *const *)a, *right = *(Resource *const *)b;
+    int order = strcmp(left->kind, right->kind);
+    return order ? order : strverscmp(left->name, right->name);
+}
+
+// Sorted, because parts are made when they are first used, in an order that depends on the engine.
+static json_t *resources_of(const Engine *engine) {
+    g_autoptr(GPtrArray) sorted = g_ptr_array_new();
+    g_ptr_array_extend(sorted, engine->resources, NULL, NULL);
+    g_ptr_array_sort(sorted, compare_resources);
+    json_t *resources = json_array();
+    for (guint i = 0; i < sorted->len; i++) {
+        const Resource *resource = sorted->pdata[i];
+        double busy = resource_busy_cycles(resource);
+        if (busy > 0)
+            json_array_append_new(resources,
+                                  json_pack("{ss ss sI sf}", "name", resource->name, "kind",
+                                            resource->kind, "bytes", (json_int_t)resource->bytes,
+                                            "utilization", busy / (double)engine->end));
+    }
+    return resources;
+}
+
+static json_t *machine_of(const Machine *machine) {
+    return json_pack("{ss sI sI sI sI}", "name", machine->name, "clusters",
+                     (json_int_t)machine->clusters, "pes_per_cluster",
+                     (json_int_t)machine->pes_per_cluster, "columns",
+                     (json_int_t)machine->noc.columns, "rows", (json_int_t)machine->noc.rows);
+}
+
+static json_t *bytes_of(const Chip *chip) {
+    return json_pack("{sI sI sI sI}", "ddr_read", (json_int_t)chip->ddr.read_bytes, "ddr_written",
+                     (json_int_t)chip->ddr.written_bytes, "noc",
+                     (json_int_t)chip_network_bytes(chip), "scratchpad_peak",
+                     (json_int_t)chip_scratchpad_peak_bytes(chip));
+}
+
+json_t *report_new(const Run *run) {
+    const Machine *machine = run->machine;
+    Totals totals = {0};
+    for (guint i = 0; i < run->stages->len; i++)
+        add_plan(&totals, run_stage_at(run, i)->plan);
+    json_t *pes = json_array(), *tasks = json_array();
+    int64_t roles[3] = {0}, tiles = machine->clusters * machine->pes_per_cluster;
+    list_pes(run, pes, tasks, roles);
+
+    int64_t peak = machine->pe.lanes * (machine->pe.fma ? 2 : 1);
+    double cycles = (double)run->engine->end, seconds = cycles / (machine->clock_mhz * 1e6);
+    double useful = totals.useful >= 0 ? (double)totals.useful : NAN;
+    double busy_tiles = useful / (cycles * (double)peak);
+    double q = (double)totals.executed / (double)totals.input_words;
+    const struct {
+        const char *key;
+        json_t *value;
+    } entries[] = {
+        {"format", json_integer(FORMAT_VERSION)},
+        {"experiment", experiment_of(run)},
+        {"verified", totals.compared ? json_boolean(!totals.wrong) : json_null()},
+        {"max_error", real_or_null(totals.compared ? to_two_digits(totals.max_error) : NAN)},
+        {"cycles", json_integer(run->engine->end)},
+        {"seconds", json_real(seconds)},
+        {"gflops", real_or_null(useful / seconds / 1e9)},
+        {"ops", json_pack("{so sI}", "useful", count_or_null(totals.useful), "executed",
+                          (json_int_t)totals.executed)},
+        {"tiles", json_pack("{sI sI sI sI}", "compute", (json_int_t)roles[TS_COMPUTE], "memory",
+                            (json_int_t)roles[TS_MEMORY], "io", (json_int_t)roles[TS_IO], "machine",
+                            (json_int_t)tiles)},
+        {"peak_ops_per_tile_cycle", json_integer(peak)},
+        {"efficiency", real_or_null(busy_tiles / (double)json_array_size(pes))},
+        {"efficiency_compute", real_or_null(busy_tiles / (double)roles[TS_COMPUTE])},
+        {"efficiency_machine", real_or_null(busy_tiles / (double)tiles)},
+        {"w", count_or_null(totals.w)},
+        {"q", real_or_null(q)},
+        {"w_over_q", real_or_null(totals.w >= 0 && isfinite(q) ? (double)totals.w / q : NAN)},
+        {"bytes", bytes_of(run->chip)},
+        {"metrics", json_incref(run_stage_at(run, 0)->plan->metrics)},
+        {"machine", machine_of(machine)},
+        {"pes", pes},
+        {"tasks", tasks},
+        {"resources", resources_of(run->engine)},
+    };
+    json_t *report = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        json_object_set_new(report, entries[i].key, entries[i].value);
+    return report;
+}
+
+json_t *report_of_experiment(const Node *experiment, RunOptions options, GError **error) {
+    g_autoptr(Run) run = run_new(experiment, options, error);
+    return run && run_until(run, CYCLE_NEVER, error) == ENGINE_FINISHED ? report_new(run) : NULL;
+}
+
+json_t *report_get(const json_t *report, const char *key) {
+    for (const char *dot; (dot = strchr(key, '.')); key = dot + 1)
+        report = json_object_getn(report, key, (size_t)(dot - key));
+    return json_object_get(report, key);
+}
+
+double report_number(const json_t *report, const char *key) {
+    const json_t *value = report_get(report, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
+bool report_has_failed(const json_t *report) {
+    return json_is_false(json_object_get(report, "verified"));
+}
