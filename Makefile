@@ -14,7 +14,7 @@ all: $(BUILD)/tilesim
 BUILD_PACKAGES := gcc libc6-dev pkg-config libglib2.0-dev libyaml-dev libjansson-dev libcsv-dev \
 	libpng-dev libopenblas-serial-dev liblapacke-dev
 TEST_PACKAGES := check
-LINT_PACKAGES := clang-format clang-tidy shellcheck
+LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy
 
 LIBRARIES := glib-2.0 yaml-0.1 jansson libpng openblas lapacke
 library_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
@@ -84,11 +84,14 @@ test:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@$(MAKE) $(JOBS) --output-sync check
 
+PYTHON_FILES = $(shell find $(wildcard $(FOLDERS)) tests -name "*.py")
 SCRIPTS = $(shell grep -rlE '^#!/(usr/)?bin/(env )?(ba)?sh' .ci $(wildcard $(FOLDERS)) tests configs)
 lint:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
-	clang-format --dry-run -Werror $(C_FILES)
-	shellcheck $(SCRIPTS)
+	@clang-format --dry-run -Werror $(C_FILES)
+	@shellcheck $(SCRIPTS)
+	@flake8 --max-line-length 100 $(PYTHON_FILES)
+	@mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
 	@$(MAKE) $(JOBS) --output-sync --keep-going $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy | $(GENERATED)
@@ -96,7 +99,7 @@ $(BUILD)/tidy/%.ok: %.c .clang-tidy | $(GENERATED)
 	@mkdir -p $(@D) && touch $@
 
 format:
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 clean:
 	rm -rf $(BUILD)

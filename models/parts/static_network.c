@@ -18,6 +18,7 @@ struct StaticNetwork {
 typedef struct MovingWord {
     Event event;
     Route *route;
+    FifoSlot *slot;
     float value;
     guint hop;
 } MovingWord;
@@ -95,7 +96,7 @@ void route_open(Route *route, Fifo *fifo, const char *name, Task *sender, Task *
     for (guint hop = 0; hop < hops; hop++)
         route->is_direct &= ((Wire *)route->links->pdata[hop])->routes == 1;
     if (!route->is_direct)
-        route->words = g_new(MovingWord, fifo->depth);
+        route->words = g_new(MovingWord, (size_t)fifo->depth);
 }
 
 static void take_link(Event *event) {
@@ -106,7 +107,7 @@ static void take_link(Event *event) {
                                WORD_BYTES) -
                   route->word_cycles;
     if (++word->hop == route->links->len)
-        fifo_deliver(route->fifo, word->value, start + last_leg(route));
+        fifo_deliver(route->fifo, word->slot, word->value, start + last_leg(route));
     else
         engine_schedule(engine, event, start + route->network->spec->hop_cycles, take_link);
 }
@@ -121,23 +122,24 @@ static void show_word(const Route *route, Cycle sent) {
 void route_send(Route *route, float word) {
     Fifo *fifo = route->fifo;
     Task *sender = fifo->sender;
-    fifo_claim(fifo);
+    FifoSlot *slot = fifo_claim(fifo);
+    route->sent_words++;
     task_wait_until(sender, CAUSE_SEND, route->next_send);
     route->next_send = sender->now + route->word_cycles;
     if (route->is_direct) {
         if (sender->engine->options.watcher)
             show_word(route, sender->now);
-        fifo_deliver(fifo, word, sender->now + route->latency);
+        fifo_deliver(fifo, slot, word, sender->now + route->latency);
         return;
     }
     task_take_turn(sender);
-    MovingWord *moving = &route->words[fifo->claimed % fifo->depth];
-    *moving = (MovingWord){.route = route, .value = word};
+    MovingWord *moving = &route->words[slot - fifo->slots];
+    *moving = (MovingWord){.route = route, .slot = slot, .value = word};
     take_link(&moving->event);
 }
 
 void route_close(Route *route) {
-    int64_t words = (int64_t)route->fifo->claimed;
+    int64_t words = route->sent_words;
     route->network->payload_bytes += words * WORD_BYTES;
     for (guint hop = 0; hop < route->links->len; hop++) {
         Wire *wire = route->links->pdata[hop];

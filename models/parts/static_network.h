@@ -13,6 +13,7 @@ typedef struct {
     Cycle next_send;   // a link takes one word at a time
     Cycle word_cycles; // for which a word holds a link
     Cycle latency;     // from sending to arrival, if nothing is in the way
+    int64_t sent_words;
     // No other route uses its links, so a word's arrival is known when it is sent.
     bool is_direct;
     StaticNetwork *network;

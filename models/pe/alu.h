@@ -5,6 +5,13 @@
 
 #include <math.h>
 
+// For code that is repeated with each operation as a constant.
+// clang-format off
+#define ALU_EACH_OP(X) \
+    X(TS_MOVE) X(TS_NEG) X(TS_ABS) X(TS_SQRT) X(TS_ADD) X(TS_SUB) X(TS_MUL) X(TS_DIV) X(TS_MAX) \
+    X(TS_MIN) X(TS_GREATER) X(TS_FMA) X(TS_FMS) X(TS_SELECT)
+// clang-format on
+
 static inline int alu_operand_count(ts_op op) {
     return op <= TS_SQRT ? 1 : op <= TS_GREATER ? 2 : 3;
 }

@@ -5,10 +5,17 @@
 
 enum { CHANNEL_MAX_TOKEN_WORDS = 1 << 24, CHANNEL_MAX_TOKENS = 1 << 16 };
 
+// The words that a channel carries during a jump, `stride` of them for each element.
+typedef struct {
+    float *words, *next;
+    int64_t stride, taken;
+} Tape;
+
 struct ts_channel {
     Fifo fifo;
     Route route;
-    bool is_ring;
+    bool is_ring, is_in_group;
+    Tape tape;
     ts_channel_def def;
     ts_buffer *landing; // where a block from a route is put
     Ring ring;

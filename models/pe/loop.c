@@ -7,11 +7,15 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { OPERANDS_PER_STEP = 4, ACTIONS_PER_STEP = 9 };
+enum {
+    OPERANDS_PER_STEP = LOOP_MAX_CELLS / TS_MAX_STEPS,
+    ACTIONS_PER_STEP = LOOP_MAX_ACTIONS / TS_MAX_STEPS
+};
 
 void loop_free(Loop *loop) {
     g_free(loop->actions);
     g_free(loop->cells);
+    g_free(loop->is_carried);
     g_free(loop->accesses);
     g_free(loop->registers);
     g_free(loop);
@@ -23,14 +27,17 @@ static Loop *empty_loop(ts_task *task, int64_t count, int step_count) {
     Loop *loop = task->loop;
     if (step_count > loop->step_capacity) {
         size_t steps = (size_t)(loop->step_capacity = step_count);
-        loop->actions = g_renew(Action, loop->actions, steps * ACTIONS_PER_STEP);
+        loop->actions = g_renew(Action, loop->actions, steps * ACTIONS_PER_STEP + 1);
         loop->cells = g_renew(float, loop->cells, steps *OPERANDS_PER_STEP);
+        loop->is_carried = g_renew(bool, loop->is_carried, steps *OPERANDS_PER_STEP);
         loop->accesses = g_renew(Access, loop->accesses, steps * OPERANDS_PER_STEP);
         loop->registers = g_renew(Register, loop->registers, steps * OPERANDS_PER_STEP);
     }
     *loop = (Loop){.left = count,
                    .actions = loop->actions,
                    .cells = loop->cells,
+                   .is_carried = loop->is_carried,
+                   .is_fused = task->machine->pe.fma,
                    .accesses = loop->accesses,
                    .registers = loop->registers,
                    .step_capacity = loop->step_capacity,
@@ -40,6 +47,7 @@ static Loop *empty_loop(ts_task *task, int64_t count, int step_count) {
 
 static int new_cell(Loop *loop, float value) {
     loop->cells[loop->cell_count] = value;
+    loop->is_carried[loop->cell_count] = false;
     return loop->cell_count++;
 }
 
@@ -56,7 +64,15 @@ static int register_cell(ts_task *task, ts_word *variable, bool writes) {
         loop->register_count++;
     }
     reg->is_written |= writes;
+    if (writes && reg->is_read_first)
+        loop->has_carried_cell = loop->is_carried[reg->cell] = true;
     return reg->cell;
+}
+
+static Action *add_action(Loop *loop, ActionKind kind, int cell) {
+    Action *action = &loop->actions[loop->action_count++];
+    *action = (Action){.code = kind, .kind = kind, .cell = cell};
+    return action;
 }
 
 static void add_transfer(ts_task *task, ts_channel *channel, int cell, bool sends) {
@@ -64,8 +80,7 @@ static void add_transfer(ts_task *task, ts_channel *channel, int cell, bool send
     channel_expect_end(task, channel, sends);
     loop->has_channels = true;
     loop->is_direct &= channel->route.is_direct;
-    loop->actions[loop->action_count++] =
-        (Action){.kind = sends ? ACTION_SEND : ACTION_RECEIVE, .cell = cell, .channel = channel};
+    add_action(loop, sends ? ACTION_SEND : ACTION_RECEIVE, cell)->channel = channel;
 }
 
 // Returns the issue slots that it takes.
@@ -78,8 +93,7 @@ static Cycle add_access(ts_task *task, const ts_view *view, int cell, bool write
                    loop->left, view_words(view), view->buffer->name);
     Access *access = &loop->accesses[loop->access_count++];
     *access = (Access){walk_of(*view), region, writes};
-    loop->actions[loop->action_count++] =
-        (Action){.kind = writes ? ACTION_STORE : ACTION_LOAD, .cell = cell, .access = access};
+    add_action(loop, writes ? ACTION_STORE : ACTION_LOAD, cell)->access = access;
     Home home = view->buffer->home;
     loop->has_ddr |= home == HOME_DDR;
     loop->is_direct &= home == HOME_REGISTERS || home == HOME_TILE;
@@ -110,7 +124,7 @@ static void add_step(ts_task *task, const ts_step *step) {
     if (result->kind == TS_WORD || result->kind == TS_CHANNEL)
         task_fault(&task->core, "the result of a step must be ts_reg, ts_in or ts_to");
     Action compute = {
-        .kind = ACTION_COMPUTE, .op = step->op, .compute_cycles = alu_cycles(pe, step->op)};
+        .kind = ACTION_COMPUTE, .code = step->op, .compute_cycles = alu_cycles(pe, step->op)};
     Cycle access_slots = 0;
     for (int i = 0; i < 3; i++)
         compute.operands[i] = i < alu_operand_count(step->op)
@@ -138,6 +152,8 @@ Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_co
     Loop *loop = empty_loop(task, count, step_count);
     for (int i = 0; i < step_count; i++)
         add_step(task, &steps[i]);
+    if (step_count)
+        loop->actions[loop->action_count].code = ACTION_END;
     return loop;
 }
 
@@ -147,10 +163,7 @@ void loop_finish(const Loop *loop) {
             loop->registers[i].variable->opaque = loop->cells[loop->registers[i].cell];
 }
 
-bool loop_is_parallel(const Loop *loop) {
-    for (int i = 0; i < loop->register_count; i++)
-        if (loop->registers[i].is_written && loop->registers[i].is_read_first)
-            return false;
+bool loop_has_independent_accesses(const Loop *loop) {
     for (int i = 0; i < loop->access_count; i++) {
         const Region *written = &loop->accesses[i].region;
         if (!loop->accesses[i].writes)

@@ -4,17 +4,27 @@
 #include "models/pe/channel.h"
 #include "models/pe/walk.h"
 
-typedef enum { ACTION_RECEIVE, ACTION_SEND, ACTION_LOAD, ACTION_STORE, ACTION_COMPUTE } ActionKind;
+// The kinds follow on from the operations, so that one table can dispatch on both.
+typedef enum {
+    ACTION_COMPUTE = TS_SELECT + 1,
+    ACTION_RECEIVE,
+    ACTION_SEND,
+    ACTION_LOAD,
+    ACTION_STORE,
+    ACTION_END, // after the last action
+} ActionKind;
 
 // Words live in the loop's cells: one for each register, constant and intermediate value.
 typedef struct {
+    unsigned code; // its kind or, if it computes, its operation
     ActionKind kind;
-    ts_op op;
     int cell;        // written, or sent or stored
     int operands[3]; // the cells that it computes from
     Cycle compute_cycles, memory_cycles;
-    ts_channel *channel;
-    struct Access *access;
+    union {
+        ts_channel *channel;
+        struct Access *access;
+    };
 } Action;
 
 typedef struct Access {
@@ -29,21 +39,29 @@ typedef struct {
     bool is_written, is_read_first;
 } Register;
 
+enum { LOOP_MAX_CELLS = 4 * TS_MAX_STEPS, LOOP_MAX_ACTIONS = 9 * TS_MAX_STEPS };
+
 typedef struct Loop {
-    int64_t left; // elements, the present one included
-    int next;     // the present element's next action
-    int action_count, cell_count, access_count, register_count;
+    int64_t left;       // elements, the present one included
+    int64_t stop;       // for the shortcuts: the value of `left` at which to pause
+    const Action *next; // the present element's next action
     Action *actions;
     float *cells;
+    bool is_fused;
+    int action_count, cell_count, access_count, register_count;
     Access *accesses;
     Register *registers;
+    bool *is_carried; // for each cell: an element reads what the one before it wrote
     int step_capacity;
     // Of one element.
     Cycle compute_cycles, memory_cycles;
     int64_t operations;
     Cycle latency; // of the slowest memory that it reads
-    bool has_channels, has_ddr;
+    bool has_channels, has_ddr, has_carried_cell;
     bool is_direct; // it touches only direct routes and the tile's own memory
+
+    Cycle counted_cycles;                 // stream_direct's
+    int64_t group_pace, unsorted_senders; // stream_group's
 } Loop;
 
 // Builds the task's loop, with its registers read in. Faults if a step is malformed.
@@ -52,5 +70,5 @@ Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_co
 void loop_finish(const Loop *loop);
 void loop_free(Loop *loop);
 
-// Whether no element depends on an earlier one, through a register or through memory.
-bool loop_is_parallel(const Loop *loop);
+// Whether no element touches a word of memory that another one writes.
+bool loop_has_independent_accesses(const Loop *loop);

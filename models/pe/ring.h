@@ -10,7 +10,9 @@ typedef struct {
     ts_task *sender, *receiver;
     int64_t token_words;
     // One more than the fifo's depth, so that the receiver can go on using its last token in place.
-    int64_t slots;
+    int64_t places;
+    int64_t writing, reading; // the places of the last token claimed, and of the last received
+    FifoSlot *claimed;
     ts_buffer *inbox, *outbox; // the same buffer within a cluster
     struct Shipment *shipments;
     int64_t words_written, words_read, words_held;

@@ -3,15 +3,15 @@
 #include "models/pe/alu.h"
 #include "models/pe/guard.h"
 #include "models/pe/stream_bulk.h"
-#include "models/pe/stream_direct.h"
+#include "models/pe/stream_jump.h"
 #include "models/pe/sweep.h"
 #include "sim/arithmetic.h"
 
 static void compute(ts_task *task, const Action *action) {
     float *cells = task->loop->cells;
     const int *operands = action->operands;
-    cells[action->cell] =
-        alu_apply(task, action->op, cells[operands[0]], cells[operands[1]], cells[operands[2]]);
+    cells[action->cell] = alu_apply(task, (ts_op)action->code, cells[operands[0]],
+                                    cells[operands[1]], cells[operands[2]]);
 }
 
 static void act(ts_task *task, const Action *action) {
@@ -35,6 +35,8 @@ static void act(ts_task *task, const Action *action) {
         task_spend(&task->core, CAUSE_COMPUTE, action->compute_cycles);
         task_spend(&task->core, CAUSE_MEMORY, action->memory_cycles);
         break;
+    case ACTION_END:
+        break;
     }
 }
 
@@ -42,7 +44,7 @@ static void act(ts_task *task, const Action *action) {
 static void run_by_element(ts_task *task, Loop *loop) {
     task_spend(&task->core, CAUSE_MEMORY, loop->latency);
     if (loop->is_direct && engine_allows_shortcuts(task->core.engine)) {
-        stream_run_direct(task);
+        stream_run_jumping(task);
         return;
     }
     for (; loop->left; loop->left--)
@@ -68,9 +70,10 @@ static void compute_values(ts_task *task, Loop *loop) {
 static void run_as_sweep(ts_task *task, Loop *loop) {
     for (int i = 0; i < loop->access_count; i++)
         guard_hazards(task, &loop->accesses[i].region, loop->accesses[i].writes);
-    bool is_parallel = loop_is_parallel(loop);
-    if (is_parallel && alu_allows_bulk(task))
-        stream_values_in_bulk(loop, task->machine->pe.fma);
+    bool is_independent = loop_has_independent_accesses(loop);
+    bool is_parallel = is_independent && !loop->has_carried_cell;
+    if (is_independent && alu_allows_bulk(task) && stream_bulk_applies(loop))
+        stream_values_in_bulk(loop, loop->left);
     else
         compute_values(task, loop);
     Sweep sweep = sweep_begin(task);

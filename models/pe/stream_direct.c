@@ -3,82 +3,117 @@
 #include "models/pe/alu.h"
 #include "sim/arithmetic.h"
 
-// Goes on until the loop ends (true) or must wait for another task (false). It moves the clock, and
-// counts only the waits to send.
-static bool advance(Task *core) {
-    ts_task *task = CONTAINER_OF(core, ts_task, core);
+// It moves the clock, and counts only the waits to send.
+bool stream_advance(ts_task *task) {
+    // Each action jumps straight to the next, which the host predicts better than one switch.
+    // NOLINTBEGIN(bugprone-macro-parentheses)
+#define LABEL(op) [op] = &&op,
+    static const void *const labels[] = {
+        [ACTION_RECEIVE] = &&receive, [ACTION_SEND] = &&send, [ACTION_LOAD] = &&load,
+        [ACTION_STORE] = &&store,     [ACTION_END] = &&end,   ALU_EACH_OP(LABEL)};
+#define NEXT goto *labels[(++action)->code]
+    // NOLINTEND(bugprone-macro-parentheses)
+    Task *core = &task->core;
     Loop *loop = task->loop;
     float *cells = loop->cells;
-    const bool fused = task->machine->pe.fma;
-    const Action *first = loop->actions, *end = first + loop->action_count;
-    const Action *action = first + loop->next;
+    const bool fused = loop->is_fused;
+    const Action *action = loop->next;
     Cycle now = core->now, send_cycles = 0;
-    int64_t left = loop->left;
-    for (;;) {
-        if (action->kind == ACTION_RECEIVE) {
-            Fifo *fifo = &action->channel->fifo;
-            if (fifo_is_empty(fifo)) {
-                fifo->blocked_receiver = core;
-                break;
-            }
-            FifoSlot token = *fifo_slot(fifo, fifo->received);
-            now = MAX(now, token.cycle);
-            cells[action->cell] = token.value;
-            fifo_release(fifo, now);
-        } else if (action->kind == ACTION_SEND) {
-            Fifo *fifo = &action->channel->fifo;
-            Route *route = &action->channel->route;
-            if (fifo_is_full(fifo)) {
-                fifo->blocked_sender = core;
-                break;
-            }
-            Cycle credit = fifo_slot(fifo, fifo->claimed++)->cycle;
-            Cycle sent = MAX(now, MAX(credit, route->next_send));
-            send_cycles += sent - now;
-            now = sent;
-            route->next_send = now + route->word_cycles;
-            fifo_deliver(fifo, cells[action->cell], now + route->latency);
-        } else if (action->kind == ACTION_COMPUTE) {
-            const int *operands = action->operands;
-            cells[action->cell] = alu_result(action->op, fused, cells[operands[0]],
-                                             cells[operands[1]], cells[operands[2]]);
-            now += action->compute_cycles + action->memory_cycles;
-        } else if (action->kind == ACTION_LOAD) {
-            cells[action->cell] = *walk_next(&action->access->walk);
-        } else {
-            *walk_next(&action->access->walk) = cells[action->cell];
-        }
-        if (++action == end) {
-            action = first;
-            if (!--left)
-                break;
-        }
-    }
+    goto *labels[action->code];
+
+receive : {
+    Fifo *fifo = &action->channel->fifo;
+    const FifoSlot *slot = fifo->head;
+    if (slot->state != SLOT_FULL)
+        goto leave;
+    now = MAX(now, slot->cycle);
+    cells[action->cell] = slot->value;
+    fifo_release(fifo, now);
+    NEXT;
+}
+send : {
+    Fifo *fifo = &action->channel->fifo;
+    Route *route = &action->channel->route;
+    FifoSlot *slot = fifo->tail;
+    if (slot->state != SLOT_FREE)
+        goto leave;
+    send_cycles -= now;
+    now = MAX(now, MAX(slot->cycle, route->next_send));
+    send_cycles += now;
+    route->next_send = now + route->word_cycles;
+    fifo->tail = slot->next;
+    fifo_deliver(fifo, slot, cells[action->cell], now + route->latency);
+    NEXT;
+}
+load:
+    cells[action->cell] = *walk_next(&action->access->walk);
+    NEXT;
+store:
+    *walk_next(&action->access->walk) = cells[action->cell];
+    NEXT;
+#define COMPUTE(op)                                                                                \
+    op:                                                                                            \
+    cells[action->cell] = alu_result(op, fused, cells[action->operands[0]],                        \
+                                     cells[action->operands[1]], cells[action->operands[2]]);      \
+    now += action->compute_cycles + action->memory_cycles;                                         \
+    NEXT;
+    ALU_EACH_OP(COMPUTE)
+end:
+    action = loop->actions;
+    if (--loop->left != loop->stop)
+        goto *labels[action->code];
+leave:
     core->now = now;
     core->spent[CAUSE_SEND] += send_cycles;
-    loop->left = left;
-    loop->next = (int)(action - first);
-    if (left) {
-        core->waiting_for = action->kind == ACTION_SEND ? CAUSE_SEND : CAUSE_RECEIVE;
-        core->obstacle = &action->channel->fifo.obstacle;
-    }
-    return !left;
+    loop->next = action;
+    return loop->left == loop->stop;
 }
 
-void stream_run_direct(ts_task *task) {
-    Task *core = &task->core;
-    const Loop *loop = task->loop;
-    Cycle compute = loop->left * loop->compute_cycles, memory = loop->left * loop->memory_cycles;
-    Cycle start = core->now, send_before = core->spent[CAUSE_SEND];
-    if (!advance(core)) {
-        core->continuation = advance;
-        fiber_suspend(core->fiber);
-        core->continuation = NULL;
+static void block(Task *core, const Action *action) {
+    Fifo *fifo = &action->channel->fifo;
+    *(action->kind == ACTION_SEND ? &fifo->blocked_sender : &fifo->blocked_receiver) = core;
+    core->waiting_for = action->kind == ACTION_SEND ? CAUSE_SEND : CAUSE_RECEIVE;
+    core->obstacle = &fifo->obstacle;
+}
+
+static bool resume(Task *core) {
+    enum { LEASH_CYCLES = 4 };
+    ts_task *task = CONTAINER_OF(core, ts_task, core);
+    Loop *loop = task->loop;
+    if (loop->stop && core->now > engine_now(core->engine) + LEASH_CYCLES) {
+        queue_push(&core->engine->queue, &core->link, core->now, PHASE_TASK);
+        return false;
     }
-    Cycle send = core->spent[CAUSE_SEND] - send_before;
-    core->spent[CAUSE_COMPUTE] += compute;
-    core->spent[CAUSE_MEMORY] += memory;
-    core->spent[CAUSE_RECEIVE] += core->now - start - compute - memory - send;
+    while (stream_advance(task)) {
+        if (!loop->left)
+            return true;
+        loop->stop = 0;
+    }
+    block(core, loop->next);
+    return false;
+}
+
+// The loop's own cycles are counted at once. Whatever else it takes, but to send, is to receive.
+void stream_begin_direct(ts_task *task) {
+    Task *core = &task->core;
+    Loop *loop = task->loop;
+    for (int i = 0; i < loop->action_count; i++)
+        if (loop->actions[i].kind == ACTION_SEND)
+            loop->actions[i].channel->route.sent_words += loop->left;
+    core->spent[CAUSE_COMPUTE] += loop->left * loop->compute_cycles;
+    core->spent[CAUSE_MEMORY] += loop->left * loop->memory_cycles;
+    loop->counted_cycles = core->now - core->spent[CAUSE_SEND] +
+                           loop->left * (loop->compute_cycles + loop->memory_cycles);
+    loop->next = loop->actions;
+    core->continuation = resume;
+}
+
+void stream_end_direct(ts_task *task) {
+    Task *core = &task->core;
+    if (!resume(core))
+        fiber_suspend(core->fiber);
+    core->continuation = NULL;
+    core->spent[CAUSE_RECEIVE] += core->now - core->spent[CAUSE_SEND] - task->loop->counted_cycles;
     // Lets the task pause here if it has passed the horizon.
     task_spend(core, CAUSE_COMPUTE, 0);
 }

@@ -183,7 +183,8 @@ bool plan_place(ts_plan *plan, GError **error) {
     Seats seats = {.plan = plan, .per_cluster = plan->share.pes_per_cluster};
     seats.count =
         seats.per_cluster * (plan->share.clusters ? MIN(plan->share.clusters, clusters) : clusters);
-    g_autofree ts_task **occupants = seats.occupants = g_new0(ts_task *, (size_t)seats.count);
+    g_autofree ts_task **occupants = g_new0(ts_task *, (size_t)seats.count);
+    seats.occupants = occupants;
     for (guint i = 0; i < node_count(placement); i++)
         if (!seat_as_told(&seats, node_at(placement, i), error))
             return false;

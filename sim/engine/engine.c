@@ -6,6 +6,7 @@
 #include "sim/engine/task.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 Engine *engine_new(EngineOptions options) {
     Engine *engine = g_new0(Engine, 1);
@@ -38,17 +39,22 @@ static int compare_ids(const void *a, const void *b) {
 }
 
 static void give_turns(Engine *engine) {
-    Event *event = queue_pop(&engine->queue, PHASE_TASK);
-    if (event && !event->next) {
-        task_resume(CONTAINER_OF(event, Task, link));
-    } else if (event) {
-        for (; event; event = queue_pop(&engine->queue, PHASE_TASK))
-            g_ptr_array_add(engine->turns, CONTAINER_OF(event, Task, link));
-        g_ptr_array_sort(engine->turns, compare_ids);
-        for (guint i = 0; i < engine->turns->len && !engine->error; i++)
-            task_resume(engine->turns->pdata[i]);
-        g_ptr_array_set_size(engine->turns, 0);
+    enum { MOST_INSERTED = 48 };
+    if (engine->turns->len < engine->tasks->len)
+        g_ptr_array_set_size(engine->turns, (gint)engine->tasks->len);
+    Task **turns = (Task **)engine->turns->pdata;
+    size_t count = 0;
+    for (Event *event; (event = queue_pop(&engine->queue, PHASE_TASK)); count++) {
+        Task *task = CONTAINER_OF(event, Task, link);
+        size_t at = count;
+        for (; count < MOST_INSERTED && at > 0 && turns[at - 1]->id > task->id; at--)
+            turns[at] = turns[at - 1];
+        turns[at] = task;
     }
+    if (count > MOST_INSERTED)
+        qsort(turns, count, sizeof *turns, compare_ids);
+    for (size_t i = 0; i < count && !engine->error; i++)
+        task_resume(turns[i]);
 }
 
 static void run_ahead(Engine *engine) {

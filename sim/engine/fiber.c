@@ -18,10 +18,28 @@ __attribute__((weak)) void __sanitizer_finish_switch_fiber(void *save, const voi
 __attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *start, size_t size);
 // NOLINTEND(bugprone-reserved-identifier)
 
+// The compiler's own pair saves three words, and is not slowed by the sanitizers' interceptors.
+#if defined(__x86_64__)
+typedef void *Jump[5];
+#define SAVE(jump) __builtin_setjmp(jump)
+#define RESTORE(jump) __builtin_longjmp(jump, 1)
+#else
+typedef jmp_buf Jump;
+#define SAVE(jump) _setjmp(jump)
+#define RESTORE(jump) _longjmp(jump, 1)
+#endif
+
+// For frames that are left by a jump, and so would stay poisoned.
+#define SWITCHES_STACKS __attribute__((no_sanitize_address, noinline))
+
+SWITCHES_STACKS _Noreturn static void go_to(Jump jump) {
+    RESTORE(jump);
+}
+
 enum { GUARD_BYTES = 64 * 1024, MAPPING_BYTES = GUARD_BYTES + FIBER_STACK_BYTES };
 
 struct Fiber {
-    jmp_buf inside, outside;
+    Jump inside, outside;
     bool started, finished;
     void (*body)(void *argument);
     void *argument;
@@ -68,16 +86,16 @@ void fiber_free(Fiber *fiber) {
 }
 
 // makecontext passes only ints.
-static void enter(unsigned high, unsigned low) {
+SWITCHES_STACKS static void enter(unsigned high, unsigned low) {
     Fiber *fiber = (Fiber *)(uintptr_t)((uint64_t)high << 32 | low);
     enter_stack(NULL, &fiber->outside_stack, &fiber->outside_stack_bytes);
     fiber->body(fiber->argument);
     fiber->finished = true;
     leave_stack(NULL, fiber->outside_stack, fiber->outside_stack_bytes);
-    _longjmp(fiber->outside, 1);
+    go_to(fiber->outside);
 }
 
-static void start(Fiber *fiber) {
+SWITCHES_STACKS static void start(Fiber *fiber) {
     ucontext_t context;
     getcontext(&context);
     context.uc_stack =
@@ -89,23 +107,23 @@ static void start(Fiber *fiber) {
     setcontext(&context);
 }
 
-bool fiber_resume(Fiber *fiber) {
+SWITCHES_STACKS bool fiber_resume(Fiber *fiber) {
     void *saved = NULL;
-    if (!_setjmp(fiber->outside)) {
+    if (!SAVE(fiber->outside)) {
         leave_stack(&saved, fiber->mapping + GUARD_BYTES, fiber->stack_bytes);
         if (fiber->started)
-            _longjmp(fiber->inside, 1);
+            go_to(fiber->inside);
         start(fiber);
     }
     enter_stack(saved, NULL, NULL);
     return !fiber->finished;
 }
 
-void fiber_suspend(Fiber *fiber) {
+SWITCHES_STACKS void fiber_suspend(Fiber *fiber) {
     void *saved = NULL;
-    if (!_setjmp(fiber->inside)) {
+    if (!SAVE(fiber->inside)) {
         leave_stack(&saved, fiber->outside_stack, fiber->outside_stack_bytes);
-        _longjmp(fiber->outside, 1);
+        go_to(fiber->outside);
     }
     enter_stack(saved, &fiber->outside_stack, &fiber->outside_stack_bytes);
 }

@@ -9,13 +9,14 @@ static const Task *other_end(const Obstacle *obstacle, const Task *waiter) {
 
 void fifo_init(Fifo *fifo, const char *name, Task *sender, Task *receiver, int64_t depth,
                Cycle credit_cycles) {
-    uint64_t slots = 1;
-    while (slots < (uint64_t)depth)
-        slots *= 2;
+    FifoSlot *slots = g_new0(FifoSlot, (size_t)depth);
+    for (int64_t i = 0; i < depth; i++)
+        slots[i].next = &slots[i + 1 < depth ? i + 1 : 0];
     *fifo = (Fifo){
-        .slots = g_new0(FifoSlot, slots),
-        .depth = (uint64_t)depth,
-        .mask = slots - 1,
+        .head = slots,
+        .tail = slots,
+        .slots = slots,
+        .depth = depth,
         .credit_cycles = MAX(credit_cycles, 1),
         .sender = sender,
         .receiver = receiver,

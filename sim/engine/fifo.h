@@ -4,17 +4,21 @@
 
 #include "sim/engine/task.h"
 
-typedef struct {
-    Cycle cycle; // when its token arrives or, if it is empty, when the sender learns of that
+typedef enum { SLOT_FREE, SLOT_CLAIMED, SLOT_FULL } SlotState;
+
+typedef struct FifoSlot {
+    Cycle cycle; // when its token arrives or, if it is free, when the sender learns of that
     float value;
+    SlotState state;
+    struct FifoSlot *next; // round the ring
 } FifoSlot;
 
 typedef struct {
-    FifoSlot *slots;
-    uint64_t claimed, delivered, received; // tokens so far
-    uint64_t depth, mask;
-    Cycle credit_cycles; // at least 1
+    FifoSlot *head, *tail; // the next to be received from, and the next to be claimed
     Task *blocked_sender, *blocked_receiver;
+    Cycle credit_cycles; // at least 1
+    int64_t depth;
+    FifoSlot *slots;
     Task *sender, *receiver;
     Obstacle obstacle;
 } Fifo;
@@ -22,18 +26,6 @@ typedef struct {
 void fifo_init(Fifo *fifo, const char *name, Task *sender, Task *receiver, int64_t depth,
                Cycle credit_cycles);
 void fifo_clear(Fifo *fifo);
-
-static inline bool fifo_is_full(const Fifo *fifo) {
-    return fifo->claimed - fifo->received == fifo->depth;
-}
-
-static inline bool fifo_is_empty(const Fifo *fifo) {
-    return fifo->delivered == fifo->received;
-}
-
-static inline FifoSlot *fifo_slot(const Fifo *fifo, uint64_t token) {
-    return &fifo->slots[token & fifo->mask];
-}
 
 static inline void fifo_unblock(Task **blocked) {
     if (*blocked) {
@@ -43,33 +35,44 @@ static inline void fifo_unblock(Task **blocked) {
 }
 
 // The sender waits for room for one token.
-static inline void fifo_claim(Fifo *fifo) {
-    if (fifo_is_full(fifo)) {
+static inline FifoSlot *fifo_claim(Fifo *fifo) {
+    FifoSlot *slot = fifo->tail;
+    if (slot->state != SLOT_FREE) {
         fifo->blocked_sender = fifo->sender;
         task_block(fifo->sender, CAUSE_SEND, &fifo->obstacle);
     }
-    task_wait_until(fifo->sender, CAUSE_SEND, fifo_slot(fifo, fifo->claimed++)->cycle);
+    slot->state = SLOT_CLAIMED;
+    fifo->tail = slot->next;
+    task_wait_until(fifo->sender, CAUSE_SEND, slot->cycle);
+    return slot;
 }
 
-// Fills the oldest claim. `arrival` is later than both the sender's clock and global time.
-static inline void fifo_deliver(Fifo *fifo, float value, Cycle arrival) {
-    *fifo_slot(fifo, fifo->delivered++) = (FifoSlot){arrival, value};
-    fifo_unblock(&fifo->blocked_receiver);
+// Fills a claimed slot. `arrival` is later than both the sender's clock and global time. Tokens are
+// received in the order of their claims, whatever the order in which they are delivered.
+static inline void fifo_deliver(Fifo *fifo, FifoSlot *slot, float value, Cycle arrival) {
+    slot->cycle = arrival;
+    slot->value = value;
+    slot->state = SLOT_FULL;
+    if (fifo->blocked_receiver && slot == fifo->head)
+        fifo_unblock(&fifo->blocked_receiver);
 }
 
 // Frees the oldest token's room, at the receiver's time `now`.
 static inline void fifo_release(Fifo *fifo, Cycle now) {
-    fifo_slot(fifo, fifo->received++ + fifo->depth)->cycle = now + fifo->credit_cycles;
+    FifoSlot *slot = fifo->head;
+    fifo->head = slot->next;
+    slot->cycle = now + fifo->credit_cycles;
+    slot->state = SLOT_FREE;
     fifo_unblock(&fifo->blocked_sender);
 }
 
 static inline float fifo_receive(Fifo *fifo) {
-    if (fifo_is_empty(fifo)) {
+    const FifoSlot *slot = fifo->head;
+    if (slot->state != SLOT_FULL) {
         fifo->blocked_receiver = fifo->receiver;
         task_block(fifo->receiver, CAUSE_RECEIVE, &fifo->obstacle);
     }
-    FifoSlot token = *fifo_slot(fifo, fifo->received);
-    task_wait_until(fifo->receiver, CAUSE_RECEIVE, token.cycle);
+    task_wait_until(fifo->receiver, CAUSE_RECEIVE, slot->cycle);
     fifo_release(fifo, fifo->receiver->now);
-    return token.value;
+    return slot->value;
 }

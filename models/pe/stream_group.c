@@ -1,0 +1,108 @@
+#include "models/pe/stream_group.h"
+
+#include "models/pe/stream_bulk.h"
+
+// Divisible by the usual ratios between two tasks' words for each element.
+enum { FIRST_PACE = 5040, MOST_PACE = 64 };
+
+static bool is_transfer(const Action *action) {
+    return action->kind == ACTION_SEND || action->kind == ACTION_RECEIVE;
+}
+
+static int64_t uses_of(const Loop *loop, const ts_channel *channel) {
+    int64_t uses = 0;
+    for (int i = 0; i < loop->action_count; i++)
+        uses += is_transfer(&loop->actions[i]) && loop->actions[i].channel == channel;
+    return uses;
+}
+
+static bool is_streaming(const ts_task *task) {
+    return task->core.continuation && task->loop->left >= GROUP_LEAST_ELEMENTS;
+}
+
+static void admit(Group *group, ts_task *task, int64_t pace) {
+    Member member = {task, pace};
+    g_array_append_val(group->members, member);
+    task->loop->group_pace = pace;
+    task->loop->unsorted_senders = 0;
+}
+
+// Follows one channel from a member. False if what is at its other end cannot join.
+static bool follow(Group *group, ts_task *task, ts_channel *channel) {
+    ts_task *peer = channel->def.from == task ? channel->def.to : channel->def.from;
+    int64_t words = task->loop->group_pace * uses_of(task->loop, channel);
+    int64_t peer_uses = is_streaming(peer) ? uses_of(peer->loop, channel) : 0;
+    if (!peer_uses || words % peer_uses || words > INT32_MAX)
+        return false;
+    if (!peer->loop->group_pace)
+        admit(group, peer, words / peer_uses);
+    channel->is_in_group = true;
+    g_ptr_array_add(group->channels, channel);
+    channel->def.to->loop->unsorted_senders += uses_of(channel->def.from->loop, channel);
+    return peer->loop->group_pace * peer_uses == words;
+}
+
+static bool spread(Group *group) {
+    for (guint i = 0; i < group->members->len; i++) {
+        ts_task *task = member_at(group, i)->task;
+        for (const Action *action = task->loop->actions; action->code != ACTION_END; action++)
+            if (is_transfer(action) && !action->channel->is_in_group &&
+                !follow(group, task, action->channel))
+                return false;
+    }
+    return true;
+}
+
+static int64_t common_divisor(int64_t a, int64_t b) {
+    return b ? common_divisor(b, a % b) : a;
+}
+
+// Kahn's topological sort, which also reduces the paces to the least that balance.
+static bool sort(Group *group) {
+    g_autoptr(GArray) found = group->members;
+    group->members = g_array_sized_new(false, false, sizeof(Member), found->len);
+    int64_t divisor = FIRST_PACE;
+    for (guint i = 0; i < found->len; i++) {
+        const Member *member = &g_array_index(found, Member, i);
+        divisor = member->pace == divisor ? divisor : common_divisor(member->pace, divisor);
+        if (!member->task->loop->unsorted_senders)
+            g_array_append_vals(group->members, member, 1);
+    }
+    bool is_usable = true;
+    for (guint i = 0; i < group->members->len; i++) {
+        const Loop *loop = member_at(group, i)->task->loop;
+        is_usable &= (member_at(group, i)->pace /= divisor) <= MOST_PACE &&
+                     loop_has_independent_accesses(loop) && stream_bulk_applies(loop);
+        for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
+            ts_task *next = action->kind == ACTION_SEND ? action->channel->def.to : NULL;
+            if (next && !--next->loop->unsorted_senders)
+                g_array_append_vals(group->members, &(Member){next, next->loop->group_pace}, 1);
+        }
+    }
+    return is_usable && group->members->len == found->len;
+}
+
+bool group_gather(Group *group, ts_task *task) {
+    // Most tasks start their stream before some neighbour does.
+    for (const Action *action = task->loop->actions; action->code != ACTION_END; action++)
+        if (is_transfer(action) &&
+            !(is_streaming(action->channel->def.from) && is_streaming(action->channel->def.to)))
+            return false;
+    *group = (Group){g_array_new(false, false, sizeof(Member)), g_ptr_array_new()};
+    admit(group, task, FIRST_PACE);
+    bool is_whole = spread(group) && sort(group);
+    task->loop->group_pace = 0;
+    for (guint i = 0; i < group->channels->len; i++) {
+        ts_channel *channel = group->channels->pdata[i];
+        channel->is_in_group = false;
+        channel->def.from->loop->group_pace = channel->def.to->loop->group_pace = 0;
+    }
+    if (!is_whole)
+        group_clear(group);
+    return is_whole;
+}
+
+void group_clear(Group *group) {
+    g_array_unref(group->members);
+    g_ptr_array_unref(group->channels);
+}

@@ -1,0 +1,84 @@
+"""Times commands against each other, in CPU seconds."""
+
+import os
+import statistics
+import subprocess
+from dataclasses import dataclass
+
+REPEATS = 5
+
+
+@dataclass
+class Job:
+    """A command, and how much work it does, in a unit that it shares with its peer."""
+
+    command: list[str]
+    work: float = 1
+
+
+@dataclass
+class Ratio:
+    """A row of the table: our rate over the peer's or, if `of_time`, our time over the peer's."""
+
+    name: str
+    ours: Job
+    peer: Job
+    peer_name: str
+    target: str
+    of_time: bool = False
+
+
+@dataclass
+class Sample:
+    seconds: float
+    megabytes: float
+    output: str
+
+
+def measure(command: list[str]) -> Sample:
+    environment = dict(os.environ, SYSTEMC_DISABLE_COPYRIGHT_MESSAGE="1")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
+        assert process.stdout
+        output = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise SystemExit(f"exit {process.returncode}: {' '.join(command)}")
+    return Sample(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, output)
+
+
+def compare(ratio: Ratio) -> list[str]:
+    """Runs the two in turn, so that a busy host slows both alike."""
+    pairs = [(measure(ratio.ours.command), measure(ratio.peer.command)) for _ in range(REPEATS)]
+    values = [
+        (ratio.ours.work / ours.seconds / (ratio.peer.work / peer.seconds))
+        ** (-1 if ratio.of_time else 1)
+        for ours, peer in pairs
+    ]
+    return [
+        ratio.name,
+        f"{statistics.median(values):.3g} x {ratio.peer_name}",
+        f"{min(values):.3g} to {max(values):.3g}",
+        ratio.target,
+        f"{statistics.median(ours.seconds for ours, _ in pairs):.3g} s",
+        f"{max(ours.megabytes for ours, _ in pairs):.0f} MB",
+    ]
+
+
+def run_command(build: str, file: str, *assignments: str) -> list[str]:
+    flags = [word for assignment in assignments for word in ("--set", assignment)]
+    return [f"{build}/tilesim", "run", f"configs/{file}.yaml", *flags]
+
+
+def systemc(build: str, r: int = 8, n: int = 256, phases: int = 128) -> Job:
+    """The first phases of the SystemC multiply. Its work is in multiply-add steps."""
+    return Job([f"{build}/bench/systolic", str(r), str(n), str(phases)], r * r * n * phases)
+
+
+def print_row(cells: list[str]) -> None:
+    print("| " + " | ".join(cells) + " |", flush=True)
+
+
+def print_header(cells: list[str]) -> None:
+    print_row(cells)
+    print("|---" * len(cells) + "|")

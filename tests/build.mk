@@ -1,0 +1,16 @@
+# Each tests/**/test_*.c is a program of its own: `make check-models/test_noc` runs one.
+
+TESTS := $(patsubst tests/%.c,%,$(sort $(shell find tests -name 'test_*.c')))
+SUPPORT_OBJECTS := $(call objects_of,$(wildcard tests/support/*.c))
+# What tests start as programs. A build.mk adds to it with `test-programs: ...`.
+.PHONY: test-programs
+test-programs: $(BUILD)/tilesim
+
+check: $(addprefix check-,$(TESTS))
+
+$(addprefix check-,$(TESTS)): check-%: $(BUILD)/tests/% test-programs
+	@TILESIM=$(abspath $(BUILD)/tilesim) $<
+
+$(BUILD)/tests/%: private LDLIBS += $(shell pkg-config --silence-errors --libs check)
+$(addprefix $(BUILD)/tests/,$(TESTS)): $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(SUPPORT_OBJECTS) $(CORE_OBJECTS)
+	$(link)

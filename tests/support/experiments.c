@@ -1,0 +1,129 @@
+#include "sim/config/yaml.h"
+#include "tests/support/support.h"
+
+#define FORMATTED(text, format)                                                                    \
+    va_list arguments;                                                                             \
+    va_start(arguments, format);                                                                   \
+    g_autofree char *(text) = g_strdup_vprintf(format, arguments);                                 \
+    va_end(arguments)
+
+Node *experiment_of(const char *format, ...) {
+    FORMATTED(text, format);
+    g_autofree char *directory = g_get_current_dir();
+    GError *error = NULL;
+    Node *node = yaml_read_text(text, strlen(text),
+                                (Mark){"test.yaml", g_intern_string(directory), 1, 1}, &error);
+    ck_assert_msg(node != NULL, "%s", error->message);
+    return node;
+}
+
+static json_t *report_with(const char *text, RunOptions options, Cycle first_pause) {
+    g_autoptr(Node) experiment = experiment_of("%s", text);
+    GError *error = NULL;
+    g_autoptr(Run) run = run_new(experiment, options, &error);
+    for (Cycle pause = first_pause; run && run_until(run, pause, &error) == ENGINE_PAUSED;)
+        pause += pause / 2 + 1;
+    ck_assert_msg(error == NULL, "%s\nin: %.1500s", error->message, text);
+    return report_new(run);
+}
+
+json_t *report_of(const char *format, ...) {
+    FORMATTED(text, format);
+    return report_with(text, (RunOptions){0}, CYCLE_NEVER);
+}
+
+static void assert_sound(const json_t *report, const char *text) {
+    ck_assert_msg(!json_is_false(report_get(report, "verified")), "wrong result: %.1500s", text);
+    size_t i;
+    json_t *item, *counter;
+    const char *key;
+    json_array_foreach(report_get(report, "pes"), i, item) {
+        json_int_t sum = 0, least = 0;
+        json_object_foreach(report_get(item, "cycles"), key, counter) {
+            sum += json_integer_value(counter);
+            least = MIN(least, json_integer_value(counter));
+        }
+        ck_assert_msg(least == 0 && sum == integer_at(report, "cycles"), "counters: %.1500s", text);
+    }
+    json_array_foreach(report_get(report, "resources"), i, item)
+        ck_assert_msg(report_number(item, "utilization") <= 1, "over 100%%: %.1500s", text);
+}
+
+json_t *sound_report_of(const ts_kernel *kernel, const char *format, ...) {
+    FORMATTED(text, format);
+    json_t *fast = report_with(text, (RunOptions){.kernel = kernel}, CYCLE_NEVER);
+    g_autoptr(json_t) paused = report_with(text, (RunOptions){.kernel = kernel}, 7);
+    g_autoptr(json_t) strict =
+        report_with(text, (RunOptions){{.strict = true}, kernel}, CYCLE_NEVER);
+    assert_sound(fast, text);
+    ck_assert_msg(json_equal(fast, strict), "the engines differ: %.1500s", text);
+    ck_assert_msg(json_equal(fast, paused), "pauses change the report: %.1500s", text);
+    return fast;
+}
+
+void assert_refused(const ts_kernel *kernel, Status status, const char *part, const char *format,
+                    ...) {
+    FORMATTED(text, format);
+    g_autoptr(Node) experiment = experiment_of("%s", text);
+    g_autoptr(GError) fast = NULL;
+    g_autoptr(GError) strict = NULL;
+    ck_assert_msg(!report_of_experiment(experiment, (RunOptions){.kernel = kernel}, &fast),
+                  "it ran: %.1500s", text);
+    ck_assert(!report_of_experiment(experiment, (RunOptions){{.strict = true}, kernel}, &strict));
+    assert_contains(fast->message, part);
+    ck_assert_int_eq(fast->code, status);
+    ck_assert_str_eq(fast->message, strict->message);
+}
+
+int64_t integer_at(const json_t *report, const char *key) {
+    ck_assert_msg(json_is_integer(report_get(report, key)), "%s is no integer", key);
+    return json_integer_value(report_get(report, key));
+}
+
+json_t *entry_named(const json_t *report, const char *array, const char *name) {
+    size_t i;
+    json_t *item;
+    json_array_foreach(report_get(report, array), i, item)
+        if (g_strcmp0(json_string_value(report_get(item, "name")), name) == 0)
+            return item;
+    ck_abort_msg("%s has no entry named %s", array, name);
+    return NULL;
+}
+
+char *random_machine(GRand *random, bool has_dma) {
+    static const char *const topologies[] = {"mesh", "torus", "ring", "crossbar"};
+    const struct {
+        const char *key;
+        int low, high;
+        bool is_exponent, needs_dma;
+    } ranges[] = {
+        {"pe.lanes", 1, 4, false, false},
+        {"pe.fma", 0, 1, false, false},
+        {"pe.divide_cycles", 1, 9, false, false},
+        {"pe.parallel_access", 0, 1, false, false},
+        {"noc.hop_cycles", 1, 4, false, false},
+        {"noc.endpoint_cycles", 0, 2, false, false},
+        {"noc.buffer_flits", 1, 8, false, false},
+        {"noc.link_bytes", 1, has_dma ? 6 : 3, true, false},
+        {"scratchpad.latency_cycles", 1, 9, false, false},
+        {"clusters", 3, 6, false, true},
+        {"pes_per_cluster", 8, 16, false, true},
+        {"scratchpad.banks", 1, 16, false, true},
+        {"scratchpad.piece_bytes", 6, 12, true, true},
+        {"dma.threads", 1, 4, false, true},
+        {"dma.setup_cycles", 0, 50, false, true},
+        {"dma.queue_jobs", 1, 8, false, true},
+        {"ddr.channels", 1, 3, false, true},
+        {"ddr.bytes_per_cycle", 3, 64, false, true},
+        {"noc.packet_bytes", 5, 10, true, true},
+    };
+    GString *text = g_string_new(has_dma ? "{base: coolidge" : "{base: stream");
+    g_string_append_printf(text, ", noc.topology: %s", topologies[g_rand_int_range(random, 0, 4)]);
+    for (size_t i = 0; i < G_N_ELEMENTS(ranges); i++) {
+        int value = g_rand_int_range(random, ranges[i].low, ranges[i].high + 1);
+        if (has_dma || !ranges[i].needs_dma)
+            g_string_append_printf(text, ", %s: %d", ranges[i].key,
+                                   ranges[i].is_exponent ? 1 << value : value);
+    }
+    return g_string_free(g_string_append_c(text, '}'), false);
+}

@@ -1,0 +1,56 @@
+// What all tests share. Each test file defines test_suite(), and runs from the project's top
+// folder.
+#pragma once
+
+#include "study/report.h"
+
+#include <check.h>
+
+Suite *test_suite(void);
+
+// SUITE("name", first_test, second_test)
+#define SUITE(name, ...) suite_of(name, (const TTest *[]){__VA_ARGS__, NULL})
+Suite *suite_of(const char *name, const TTest *const *tests);
+// Adds a test that runs with _i from 0 to count - 1.
+Suite *suite_add_loop(Suite *suite, const TTest *test, int count);
+
+#define assert_contains(text, part)                                                                \
+    ck_assert_msg(strstr(text, part) != NULL, "'%s' is not in: %.1500s", part, text)
+
+// ---- Experiments, in this process. Their text is YAML, and a format for printf. ----
+
+Node *experiment_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
+// The report. The test fails if there is an error.
+json_t *report_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
+// The report, which must be the same from both engines and with pauses, verified if there is a
+// reference, with counters that sum to T and no resource over 100%. `kernel` may be NULL.
+json_t *sound_report_of(const ts_kernel *kernel, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// The experiment must fail with that status, in both engines alike, and its message hold `part`.
+void assert_refused(const ts_kernel *kernel, Status status, const char *part, const char *format,
+                    ...) G_GNUC_PRINTF(4, 5);
+
+int64_t integer_at(const json_t *report, const char *key);
+// The entry of an array of the report whose `name` is this one. The test fails if there is none.
+json_t *entry_named(const json_t *report, const char *array, const char *name);
+// A random machine, as a YAML map, with at least 24 PEs. With DMA, or else a static network.
+char *random_machine(GRand *random, bool has_dma);
+
+// ---- Files and programs ----
+
+// A path in a folder of the test's own, which is removed afterwards. The string needs no freeing.
+const char *scratch_path(const char *name);
+const char *scratch_file(const char *name, const char *text);
+const char *scratch_tensor(const char *name, Shape shape, const float *words);
+Tensor *read_tensor(const char *path);
+// The path of a file of public reference data, or NULL if TILESIM_REFERENCE_DATA is not set.
+const char *reference_path(const char *name);
+
+typedef struct {
+    int status;
+    char *out, *err;
+} Outcome;
+
+void outcome_free(Outcome *outcome);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)
+// Runs a line with sh, in which `tilesim` is the program under test.
+Outcome *shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
