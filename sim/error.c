@@ -12,6 +12,13 @@ bool error_set(GError **error, Status status, const char *format, ...) {
     return false;
 }
 
+bool error_name_file(GError **error, const char *path) {
+    const char *message = error && *error ? (*error)->message : "";
+    bool has_line = g_ascii_isdigit(*message) && message[strspn(message, "0123456789")] == ':';
+    g_prefix_error(error, has_line ? "%s:" : "%s: ", path);
+    return false;
+}
+
 static size_t edit_distance(const char *a, const char *b) {
     size_t length = strlen(b);
     g_autofree size_t *row = g_new(size_t, length + 1);

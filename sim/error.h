@@ -15,5 +15,8 @@ typedef enum {
 // Sets *error, with `status` as its code. Returns false, so that callers can return it.
 bool error_set(GError **error, Status status, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+// Puts "PATH: " in front of an error, or "PATH:" if it starts with "LINE:". Returns false.
+bool error_name_file(GError **error, const char *path);
+
 // " (did you mean 'x'?)" if a name is near `word`, else " (known: a, b)". `names` ends with NULL.
 char *error_hint(const char *word, const char *const *names);

@@ -37,16 +37,6 @@ void node_free(Node *node) {
     g_free(node);
 }
 
-static int fold(char letter) {
-    return letter == '-' ? '_' : g_ascii_tolower(letter);
-}
-
-bool names_match(const char *a, const char *b) {
-    while (*a && fold(*a) == fold(*b))
-        a++, b++;
-    return !*a && !*b;
-}
-
 // An exact match wins, because some names (a kernel's arguments) may differ only in case.
 static int index_of(const Node *map, const char *key) {
     int found = -1;

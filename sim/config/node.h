@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/error.h"
+#include "sim/words.h"
 
 #include <jansson.h>
 
@@ -38,9 +39,6 @@ static inline guint node_count(const Node *node) {
 static inline Node *node_at(const Node *node, guint index) {
     return node->children->pdata[index];
 }
-
-// Names match in any letter case, and with '-' for '_'.
-bool names_match(const char *a, const char *b);
 
 // The value of `key`, or NULL if it is absent or empty, or if `map` is NULL or no map.
 Node *node_get(const Node *map, const char *key);

@@ -43,24 +43,6 @@ static double as_printed(double number) {
     return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", number), NULL);
 }
 
-const char *number_parse(const char *text, double *number) {
-    char digits[64], *end;
-    size_t length = 0;
-    while (*text == ' ')
-        text++;
-    for (; *text && strchr("0123456789+-.eE_", *text) && length + 1 < sizeof digits; text++) {
-        bool separates =
-            *text == '_' && length && g_ascii_isdigit(text[-1]) && g_ascii_isdigit(text[1]);
-        if (!separates)
-            digits[length++] = *text;
-    }
-    digits[length] = '\0';
-    *number = g_ascii_strtod(digits, &end);
-    while (*text == ' ')
-        text++;
-    return length && !*end && isfinite(*number) ? text : NULL;
-}
-
 static bool parse_quantity(ParameterType type, const char *text, Value *value) {
     const char *suffix = number_parse(text, &value->real);
     for (size_t i = 0; suffix && i < G_N_ELEMENTS(units); i++) {

@@ -43,7 +43,3 @@ bool parameter_parse(const Parameter *parameter, const Node *node, const char *p
 json_t *parameter_value_to_json(const Parameter *parameter, const Value *value);
 // The table's row: name, type, unit, range, choices, default and help.
 json_t *parameter_to_json(const Parameter *parameter);
-
-// Reads a finite decimal number, with `_` between digits allowed, from the start of the text.
-// Returns the rest, without its leading spaces, or NULL if there is no number.
-const char *number_parse(const char *text, double *number);

@@ -1,6 +1,9 @@
 #include "sim/data/tensor_file.h"
 
+#include "sim/data/cf32.h"
+#include "sim/data/image.h"
 #include "sim/data/npy.h"
+#include "sim/data/table_tensor.h"
 
 #include <string.h>
 
@@ -12,6 +15,9 @@ typedef struct {
 
 static const Format formats[] = {
     {".npy", npy_decode, npy_encode},
+    {".csv", table_tensor_decode, table_tensor_encode},
+    {".png", image_decode, image_encode},
+    {".cf32", cf32_decode, cf32_encode},
 };
 
 static const Format *format_of(const char *path, GError **error) {
@@ -42,7 +48,7 @@ Tensor *tensor_file_read(const char *path, GError **error) {
         error_set(error, STATUS_BAD_INPUT, "it holds no values");
     else if (tensor && tensor_expect_finite(tensor, error))
         return g_steal_pointer(&tensor);
-    g_prefix_error(error, "%s: ", path);
+    error_name_file(error, path);
     return NULL;
 }
 

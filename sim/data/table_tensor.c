@@ -1,0 +1,124 @@
+#include "sim/data/table_tensor.h"
+
+#include "sim/data/table.h"
+
+#include <string.h>
+
+// Reads 1.5, 2j, 1-2i or (1+2j), and returns the rest of the text, or NULL if there is none such.
+static const char *read_value(const char *text, float value[2], bool *is_complex) {
+    bool is_bracketed = *text == '(';
+    char *end;
+    value[0] = (float)g_ascii_strtod(text += is_bracketed, &end);
+    value[1] = 0;
+    if (end == text || memchr(text, 'x', (size_t)(end - text)))
+        return NULL;
+    if (*end == '+' || *end == '-') {
+        value[1] = (float)g_ascii_strtod(text = end, &end);
+        if (end == text || (*end != 'j' && *end != 'i'))
+            return NULL;
+    } else if (*end == 'j' || *end == 'i') {
+        value[1] = value[0];
+        value[0] = 0;
+    }
+    if (*end == 'j' || *end == 'i') {
+        *is_complex = true;
+        end++;
+    }
+    if (is_bracketed && *end++ != ')')
+        return NULL;
+    return !*end || g_ascii_isspace(*end) ? end + strspn(end, " \t") : NULL;
+}
+
+// A title or a header has no cell that even starts like a number, so a mistyped row is no title.
+static bool is_heading(const Table *table, guint row) {
+    for (guint column = 0; column < table_row(table, row)->cell_count; column++) {
+        const char *cell = table_cell(table, row, column);
+        float value[2];
+        bool is_complex;
+        if (g_ascii_isdigit(cell[strspn(cell, "(+-.")]) || read_value(cell, value, &is_complex))
+            return false;
+    }
+    return true;
+}
+
+static bool heads_parts(const Table *table, guint row) {
+    static const char *const names[][2] = {
+        {"re", "im"}, {"real", "imag"}, {"real", "imaginary"}, {"i", "q"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (table_column(table, row, names[i][0]) == 0 &&
+            table_column(table, row, names[i][1]) == 1)
+            return true;
+    return false;
+}
+
+// Appends real and imaginary parts. A row of one cell may hold many values, with spaces between.
+static bool read_row(const Table *table, guint row, GArray *values, bool *is_complex,
+                     GError **error) {
+    guint cells = table_row(table, row)->cell_count;
+    for (guint column = 0; column < cells; column++) {
+        g_autofree char *cell = table_cell_with_point(table, row, column, error);
+        if (!cell)
+            return false;
+        const char *rest = cell;
+        do {
+            float value[2];
+            if (!(rest = read_value(rest, value, is_complex)) || (*rest && cells > 1))
+                return table_fail(table, row, column, error,
+                                  *cell ? "'%.40s' is not a number" : "the cell is empty%s", cell);
+            g_array_append_vals(values, value, 1);
+        } while (*rest);
+    }
+    return true;
+}
+
+// Takes every `step`th word.
+static Tensor *tensor_of(Shape shape, const float *words, int64_t step, GError **error) {
+    if (shape.sizes[0] == 1 || shape.sizes[1] == 1)
+        shape = (Shape){1, {shape_elements(&shape)}, shape.is_complex};
+    Tensor *tensor = tensor_new(&shape, error);
+    for (int64_t i = 0, count = shape_words(&shape); tensor && i < count; i++)
+        tensor->words[i] = words[i * step];
+    return tensor;
+}
+
+Tensor *table_tensor_decode(const uint8_t *data, size_t size, GError **error) {
+    g_autoptr(Table) table = table_parse(NULL, (const char *)data, size, error);
+    if (!table)
+        return NULL;
+    g_autoptr(GArray) values = g_array_new(false, false, 2 * sizeof(float));
+    bool has_parts = false, is_complex = false;
+    int64_t rows = 0, columns = 0;
+    for (guint row = 0; row < table_row_count(table); row++) {
+        if (*table_cell(table, row, 0) == '#' || (!rows && is_heading(table, row))) {
+            has_parts |= heads_parts(table, row);
+            continue;
+        }
+        if (!read_row(table, row, values, &is_complex, error))
+            return NULL;
+        int64_t count = values->len - rows * columns;
+        if (rows++ && count != columns) {
+            table_fail(table, row, 0, error, "the row has %d values, but those above it have %d",
+                       (int)count, (int)columns);
+            return NULL;
+        }
+        columns = count;
+    }
+    const float *words = (const float *)(void *)values->data;
+    if (has_parts && columns == 2 && !is_complex)
+        return tensor_of((Shape){2, {rows, 1}, true}, words, 2, error);
+    return tensor_of((Shape){2, {rows, columns}, is_complex}, words, is_complex ? 1 : 2, error);
+}
+
+bool table_tensor_encode(const Tensor *tensor, FILE *stream, GError **error) {
+    (void)error;
+    const Shape *shape = &tensor->shape;
+    int64_t columns = shape->rank > 1 ? shape->sizes[shape->rank - 1] : 1;
+    for (int64_t i = 0, count = shape_elements(shape); i < count; i++) {
+        if (shape->is_complex)
+            fprintf(stream, "%.9g%+.9gj", tensor->words[2 * i], tensor->words[2 * i + 1]);
+        else
+            fprintf(stream, "%.9g", tensor->words[i]);
+        fputc((i + 1) % columns ? ',' : '\n', stream);
+    }
+    return true;
+}
