@@ -1,0 +1,50 @@
+// The points of an experiment's `sweep`: a grid whose first axis varies slowest. An axis is a list,
+// a range or a table's rows. No point is stored: each is worked out from its index.
+#pragma once
+
+#include "sim/data/table.h"
+#include "study/sweep/series.h"
+
+enum { POINTS_MAX = 1000000 };
+
+// A key that the sweep sets, or a label that it carries along.
+typedef struct {
+    char *name;
+    Mark mark;
+    bool is_label;
+    int axis;         // -1 if it follows another key
+    Series series;    // its values, unless it is a table's
+    int table_column; // or -1
+} PointColumn;
+
+typedef struct {
+    Node *base; // the experiment, without `sweep`
+    Node *sweep;
+    int64_t count;
+    GArray *columns;    // of PointColumn, in the file's order
+    GArray *axis_sizes; // of int64_t
+    Table *table;       // or NULL
+    guint header_row;
+} Points;
+
+// Refuses a missing or empty sweep, and one past the limit. Whether its keys exist is for
+// preflight.h to say.
+Points *points_new(const Node *experiment, GError **error);
+void points_free(Points *points);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Points, points_free)
+
+static inline PointColumn *points_column(const Points *points, guint column) {
+    return &g_array_index(points->columns, PointColumn, column);
+}
+
+// The column of a key, or -1.
+int points_find(const Points *points, const char *key);
+// How far apart two points are that differ by one step along an axis.
+int64_t points_stride(const Points *points, int axis);
+
+// Fails only for a key that follows something that is no number.
+Node *points_value(const Points *points, int64_t point, guint column, GError **error);
+// The value on one line, as YAML that `--set` takes; "" if there is none.
+char *points_text(const Points *points, int64_t point, guint column);
+// The base experiment with the point's values.
+Node *points_experiment(const Points *points, int64_t point, GError **error);
