@@ -1,0 +1,130 @@
+#include "kernels/fft/passes.h"
+
+#include "kernels/fft/fft.h"
+#include "kernels/fft/program.h"
+
+#include <math.h>
+
+// A PE's part of a nest of three loops.
+typedef struct {
+    ts_span axes[3];
+    int64_t elements;
+} Box;
+
+// Cuts along the axis that leaves the busiest PE the least, and if in doubt the outermost.
+static Box box_of(const Pass *pass, int64_t inner, int64_t middle, int64_t outer) {
+    Box box = {{{0, inner}, {0, middle}, {0, outer}}, inner * middle * outer};
+    int best = 0;
+    int64_t least = box.elements;
+    for (int axis = 0; axis < 3; axis++) {
+        int64_t count = box.axes[axis].count;
+        int64_t most = box.elements / count * ts_divide_up(count, pass->members);
+        if (most <= least) {
+            best = axis;
+            least = most;
+        }
+    }
+    box.axes[best] = ts_share(box.axes[best].count, pass->members, pass->member);
+    box.elements = box.axes[0].count * box.axes[1].count * box.axes[2].count;
+    return box;
+}
+
+// The first words of complex numbers.
+static ts_view view_of(const Box *box, ts_buffer *buffer, int64_t offset,
+                       const int64_t strides[3]) {
+    ts_view view = {buffer, 2 * offset, .rank = 3};
+    for (int axis = 0; axis < 3; axis++) {
+        view.offset += 2 * box->axes[axis].first * strides[axis];
+        view.count[axis] = box->axes[axis].count;
+        view.stride[axis] = 2 * strides[axis];
+    }
+    return view;
+}
+
+static Complex load(Program *program, ts_view view, bool exchanges_parts) {
+    ts_word *re = EMIT(program, TS_MOVE, ts_in(ts_shifted(view, exchanges_parts)));
+    return (Complex){re, EMIT(program, TS_MOVE, ts_in(ts_shifted(view, !exchanges_parts)))};
+}
+
+static void store(Program *program, ts_view view, bool exchanges_parts, Complex value) {
+    program_redirect(program, value.re, ts_in(ts_shifted(view, exchanges_parts)));
+    program_redirect(program, value.im, ts_in(ts_shifted(view, !exchanges_parts)));
+}
+
+static Complex multiplied(Program *program, Complex a, ts_view twiddle) {
+    Complex b = load(program, twiddle, false);
+    ts_word *re = EMIT(program, TS_MUL, ts_reg(a.re), ts_reg(b.re));
+    ts_word *im = EMIT(program, TS_MUL, ts_reg(a.re), ts_reg(b.im));
+    re = EMIT(program, TS_FMS, ts_reg(a.im), ts_reg(b.im), ts_reg(re));
+    return (Complex){re, EMIT(program, TS_FMA, ts_reg(a.im), ts_reg(b.re), ts_reg(im))};
+}
+
+static Complex scaled(Program *program, Complex a, ts_word factor) {
+    ts_word *re = EMIT(program, TS_MUL, ts_reg(a.re), ts_each(factor));
+    return (Complex){re, EMIT(program, TS_MUL, ts_reg(a.im), ts_each(factor))};
+}
+
+// a + b (-i)^quarters, for which nothing needs multiplying.
+static Complex turned_sum(Program *program, Complex a, Complex b, int64_t quarters) {
+    ts_word *re = EMIT(program, quarters < 2 ? TS_ADD : TS_SUB, ts_reg(a.re),
+                       ts_reg(quarters % 2 ? b.im : b.re));
+    return (Complex){re, EMIT(program, quarters % 3 ? TS_SUB : TS_ADD, ts_reg(a.im),
+                              ts_reg(quarters % 2 ? b.re : b.im))};
+}
+
+// The DFT of up to 8 numbers in registers.
+static void transform(Program *program, Complex *y, const Complex *x, int64_t stride, int64_t n,
+                      ts_word root_of_half) {
+    if (n == 1) {
+        *y = *x;
+        return;
+    }
+    transform(program, y, x, 2 * stride, n / 2, root_of_half);
+    transform(program, y + n / 2, x + stride, 2 * stride, n / 2, root_of_half);
+    for (int64_t k = 0; k < n / 2; k++) {
+        int64_t eighths = 8 * k / n;
+        Complex even = y[k], odd = y[k + n / 2];
+        if (eighths % 2)
+            odd = scaled(program, turned_sum(program, odd, odd, 1), root_of_half);
+        y[k] = turned_sum(program, even, odd, eighths / 2);
+        y[k + n / 2] = turned_sum(program, even, odd, eighths / 2 + 2);
+    }
+}
+
+void fft_pass_butterflies(const Pass *pass, const Butterflies *shape) {
+    int64_t radix = shape->radix, inner = shape->inner, outer = shape->outer;
+    const int64_t from[] = {1, inner, radix * inner * outer}, to[] = {1, radix * inner, from[2]};
+    const int64_t twiddles[] = {0, 1, 0};
+    Box box = box_of(pass, inner, outer, shape->rows);
+    Program program;
+    program.count = 0;
+    Complex x[FFT_MAX_RADIX] = {{0}}, y[FFT_MAX_RADIX];
+    for (int64_t j = 0; j < radix; j++)
+        x[j] = load(&program, view_of(&box, pass->from, j * inner * outer, from),
+                    pass->exchanges_parts);
+    transform(&program, y, x, 1, radix, ts_constant(pass->task, (float)M_SQRT1_2));
+    for (int64_t k = 0; k < radix; k++) {
+        int64_t twiddle = shape->first_twiddle + (k - 1) * outer;
+        if (outer > 1 && k > 0)
+            y[k] = multiplied(&program, y[k], view_of(&box, shape->twiddles, twiddle, twiddles));
+        else if (outer == 1 && shape->scale != 1)
+            y[k] = scaled(&program, y[k], ts_constant(pass->task, shape->scale));
+        store(&program, view_of(&box, pass->to, k * inner, to), pass->exchanges_parts, y[k]);
+    }
+    program_run(pass->task, &program, box.elements);
+}
+
+void fft_pass_twist(const Pass *pass, int64_t rows, int64_t columns, ts_buffer *coarse,
+                    ts_buffer *fine) {
+    const int64_t plain[] = {1, columns, 0}, transposed[] = {rows, 1, 0}, by_row[] = {0, 1, 0};
+    Box box = box_of(pass, columns, rows, 1);
+    Program program;
+    program.count = 0;
+    Complex value = load(&program, view_of(&box, pass->from, 0, plain), pass->exchanges_parts);
+    value = multiplied(&program, value, view_of(&box, coarse, 0, by_row));
+    if (fine)
+        value = multiplied(&program, value, view_of(&box, fine, 0, plain));
+    store(&program, view_of(&box, pass->to, 0, fine ? transposed : plain), pass->exchanges_parts,
+          value);
+    program_run(pass->task, &program, box.elements);
+}
