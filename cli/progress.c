@@ -14,7 +14,7 @@ static void show(const Run *run, double seconds) {
                 seconds * (1 - done) / done);
 }
 
-bool progress_run(Run *run, GError **error) {
+static bool run_to_end(Run *run, GError **error) {
     if (!isatty(STDERR_FILENO))
         return run_until(run, CYCLE_NEVER, error) == ENGINE_FINISHED;
     gint64 start = g_get_monotonic_time(), now = start;
@@ -32,10 +32,17 @@ bool progress_run(Run *run, GError **error) {
     return state == ENGINE_FINISHED;
 }
 
+bool progress_run(Run *run, GError **error) {
+    bool has_finished = run_to_end(run, error);
+    progress_print_notes(run);
+    return has_finished;
+}
+
 void progress_print_notes(const Run *run) {
     for (guint i = 0; i < run->stages->len; i++) {
-        const GPtrArray *notes = run_stage_at(run, i)->plan->notes;
+        GPtrArray *notes = run_stage_at(run, i)->plan->notes;
         for (guint j = 0; j < notes->len; j++)
             fprintf(stderr, "%s\n", (char *)notes->pdata[j]);
+        g_ptr_array_set_size(notes, 0);
     }
 }

@@ -4,5 +4,5 @@
 #include "study/run.h"
 
 bool progress_run(Run *run, GError **error);
-// Prints what the run's stages noted while they planned.
+// Prints what the run's stages noted since the last call. progress_run ends with it.
 void progress_print_notes(const Run *run);

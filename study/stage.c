@@ -33,6 +33,13 @@ static bool read_input(StageFile *file, const Node *entry, GError **error) {
         return false;
     if (!file_name_of(entry))
         return mark_fail(entry->mark, error, "input %s names no file", entry->key);
+    if (!file->port->spec->shape) {
+        if (!node_expect(file_name_of(entry), NODE_SCALAR, "an input's file", error))
+            return false;
+        file->port->path = file->path = node_path(file_name_of(entry));
+        file->port->mark = entry->mark;
+        return true;
+    }
     Tensor *tensor = load(file_name_of(entry), &file->path, error);
     if (tensor)
         ports_give(file->port, tensor, entry->mark);
@@ -96,6 +103,8 @@ static bool is_alike(Shape a, Shape b) {
 
 static bool expect_usable(StageFile *file, GError **error) {
     const Port *port = file->port;
+    if (port->path)
+        return true;
     if (!port->buffer)
         return mark_fail(file->mark, error, "there is no %s unless problem.%s is true",
                          port->spec->name, port->spec->only_if);

@@ -31,8 +31,11 @@ static void print_tensors(const json_t *kernel, const char *section) {
     if (json_array_size(json_object_get(kernel, section)))
         printf("\n%s:\n", section);
     json_array_foreach(json_object_get(kernel, section), i, row)
-        printf("  %-13s [%s], %s. %s\n", field(row, "name"), field(row, "shape"),
-               field(row, "element"), field(row, "help"));
+        if (json_object_get(row, "shape"))
+            printf("  %-13s [%s], %s. %s\n", field(row, "name"), field(row, "shape"),
+                   field(row, "element"), field(row, "help"));
+        else
+            printf("  %-13s %s\n", field(row, "name"), field(row, "help"));
 }
 
 static void print_kernel(const json_t *kernel) {

@@ -43,7 +43,7 @@ void ports_give(Port *port, Tensor *tensor, Mark mark) {
 static bool is_present(const ts_plan *plan, const Port *port) {
     const char *name = port->spec->only_if;
     const Setting *condition = name ? settings_find(plan->problem, name) : NULL;
-    return !condition || condition->value.integer;
+    return port->spec->shape && (!condition || condition->value.integer);
 }
 
 static bool is_complex(const ts_plan *plan, const Port *port) {

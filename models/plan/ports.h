@@ -9,6 +9,7 @@ typedef struct {
     Mark mark;         // where its file is named, or else the kernel
     Tensor *tensor;    // both NULL after plan_build if `only_if` leaves it out
     ts_buffer *buffer; // among the plan's buffers
+    const char *path;  // of an input with no shape, which is no tensor: the kernel reads it
 } Port;
 
 GPtrArray *ports_new(const ts_kernel *kernel, Mark mark);

@@ -79,7 +79,7 @@ static void read_shape(const Sizing *sizing, const Port *port) {
 static void settle_missing_axis(const Sizing *sizing, const Port *first) {
     Axes axes = axes_of(sizing->plan, first->spec);
     Setting *key = axis_key(&axes.axes[0]);
-    if (first->is_given && axes.first == FIRST_OPTIONAL && !*setter_of(sizing, key))
+    if (axes.first == FIRST_OPTIONAL && !*setter_of(sizing, key))
         set_key(sizing, first, key, 1);
 }
 
@@ -118,7 +118,7 @@ void sizes_settle(ts_plan *plan) {
     for (guint i = 0; i < plan->ports->len; i++)
         if (ports[i]->is_given)
             read_shape(&sizing, ports[i]);
-    if (plan->ports->len)
+    if (plan->ports->len && ports[0]->is_given)
         settle_missing_axis(&sizing, ports[0]);
     settle_element(plan);
     keys_follow(plan->problem);
