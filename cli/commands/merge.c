@@ -1,0 +1,23 @@
+#include "study/sweep/merge.h"
+
+#include "cli/command.h"
+#include "cli/sweep_progress.h"
+
+extern const Command merge_command;
+
+static Status merge(char ***arguments, GError **error) {
+    g_autofree char *output = NULL;
+    const GOptionEntry flags[] = {
+        FLAG_TEXT("output", 'o', &output, "OUT.csv", "Where to write the results"),
+        {0},
+    };
+    SweepTally tally;
+    if (!command_parse(&merge_command, flags, arguments, error) ||
+        (!output && !error_set(error, STATUS_BAD_INPUT, "tilesim merge: -o OUT.csv is needed")) ||
+        !merge_shards(*arguments + 1, output, &tally, error))
+        return STATUS_BAD_INPUT;
+    return sweep_progress_sum_up(&tally, output);
+}
+
+const Command merge_command = {"merge", "SHARD.csv...", "Join the shards of a sweep",
+                               1,       POINTS_MAX,     merge};

@@ -1,0 +1,57 @@
+#include "cli/command.h"
+#include "cli/sweep_progress.h"
+#include "study/experiment.h"
+#include "study/workers.h"
+
+#include <stdio.h>
+#include <string.h>
+
+extern const Command sweep_command;
+
+static void note_overridden(const Points *points, GStrv assignments) {
+    for (; assignments && *assignments; assignments++) {
+        g_autofree char *key = g_strndup(*assignments, strcspn(*assignments, "="));
+        if (points_find(points, key) >= 0)
+            fprintf(stderr, "note: the sweep overrides --set %s (to fix the key: --set sweep.%s)\n",
+                    *assignments, *assignments);
+    }
+}
+
+static Status sweep(char ***arguments, GError **error) {
+    static const Parameter jobs_flag = {"-j", PARAMETER_INTEGER, .minimum = 1,
+                                        .maximum = WORKERS_MAX};
+    gboolean resume = false;
+    g_auto(GStrv) assignments = NULL;
+    g_autofree char *output = NULL, *jobs = NULL, *shard = NULL;
+    const GOptionEntry flags[] = {
+        FLAG_TEXT("output", 'o', &output, "OUT.csv", "Where to write the results"),
+        FLAG_TEXT("jobs", 'j', &jobs, "N", "Points to run at a time (default: one a core)"),
+        FLAG_SWITCH("resume", &resume, "Keep the points that an earlier run finished"),
+        FLAG_TEXT("shard", 0, &shard, "I/N", "Run only share I of N, counted from 1"),
+        FLAG_SET(&assignments),
+        {0},
+    };
+    SweepProgress progress = {0};
+    SweepOptions options = {.on_progress = sweep_progress_show, .context = &progress};
+    Value workers = {0};
+    if (!command_parse(&sweep_command, flags, arguments, error) ||
+        !command_read_flag(&jobs_flag, jobs, &workers, error) ||
+        (shard && !shard_parse(shard, &options.shard, error)) ||
+        (!output && !error_set(error, STATUS_BAD_INPUT, "tilesim sweep: -o OUT.csv is needed")))
+        return STATUS_BAD_INPUT;
+    options.output = output;
+    options.workers = (int)workers.integer;
+    options.resume = resume;
+    g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
+    g_autoptr(Points) points = experiment ? points_new(experiment, error) : NULL;
+    if (!points)
+        return STATUS_BAD_INPUT;
+    note_overridden(points, assignments);
+    SweepTally tally;
+    bool is_written = sweep_points(points, options, &tally, error);
+    sweep_progress_end(&progress);
+    return is_written ? sweep_progress_sum_up(&tally, output) : STATUS_BAD_INPUT;
+}
+
+const Command sweep_command = {"sweep", "FILE", "Run each point of the file's sweep, into a CSV",
+                               1,       1,      sweep};

@@ -1,0 +1,168 @@
+#include "study/sweep/merge.h"
+
+#include "sim/data/file.h"
+#include "study/sweep/results.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    Table *table;
+    Shard shard;
+    guint header;       // its row
+    guint status, last; // columns
+    json_t *columns;    // from the name of each column of results to its index
+} Part;
+
+static void part_free(void *pointer) {
+    Part *part = pointer;
+    table_free(part->table);
+    json_decref(part->columns);
+    g_free(part);
+}
+
+static bool find_header(Part *part, GError **error) {
+    const Table *table = part->table;
+    int header = table_find_header(table, "status");
+    if (header >= 0) {
+        part->header = (guint)header;
+        part->status = (guint)table_column(table, part->header, "status");
+        part->last = table_row(table, part->header)->cell_count - 1;
+        if (shard_read_heading(table_cell(table, part->header, part->last), &part->shard))
+            return true;
+    }
+    return error_set(error, STATUS_BAD_INPUT, "%s: not a shard (sweep --shard I/N writes them)",
+                     table->path);
+}
+
+static bool expect_rows(const Part *part, GError **error) {
+    const Table *table = part->table;
+    int64_t rows = table_row_count(table) - part->header - 1, size = shard_size(&part->shard);
+    for (int64_t i = 0; i < MIN(rows, size); i++) {
+        guint row = part->header + 1 + (guint)i;
+        int64_t point = shard_point(&part->shard, i) + 1;
+        if (g_ascii_strtoll(table_cell(table, row, part->last), NULL, 10) != point)
+            return table_fail(table, row, part->last, error,
+                              "expected point %" PRId64 ": the shard was changed or cut short",
+                              point);
+    }
+    return rows == size || error_set(error, STATUS_BAD_INPUT,
+                                     "%s: has %" PRId64 " rows, not %" PRId64
+                                     ": the shard was changed or cut short",
+                                     table->path, rows, size);
+}
+
+static bool read_part(Part *part, const char *path, const char *output, GError **error) {
+    if (file_is_same(path, output))
+        return error_set(error, STATUS_BAD_INPUT, "%s: the results would replace a shard", path);
+    if (!(part->table = table_read(path, error)) || !find_header(part, error))
+        return false;
+    part->columns = json_object();
+    for (guint i = part->status; i < part->last; i++)
+        json_object_set_new(part->columns, table_cell(part->table, part->header, i),
+                            json_integer(i));
+    return expect_rows(part, error);
+}
+
+static bool is_of_one_sweep(const Part *a, const Part *b) {
+    return strcmp(a->shard.sweep.hex, b->shard.sweep.hex) == 0 &&
+           a->shard.count == b->shard.count && a->shard.points == b->shard.points &&
+           a->status == b->status;
+}
+
+// The one that most agree with, so that the odd one out gets the blame.
+static const Part *commonest(const GPtrArray *parts) {
+    const Part *leader = parts->pdata[0];
+    for (guint i = 1, lead = 1; i < parts->len; i++) {
+        if (!lead)
+            leader = parts->pdata[i];
+        lead = is_of_one_sweep(leader, parts->pdata[i]) ? lead + 1 : lead - 1;
+    }
+    return leader;
+}
+
+// Puts each part at its index less one, and says all that is wrong.
+static bool arrange(const GPtrArray *parts, const Part *model, const Part **slots, GError **error) {
+    enum { MOST_BYTES = 2000 };
+    g_autoptr(GString) faults = g_string_new(NULL);
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        const Shard *shard = &part->shard;
+        if (!is_of_one_sweep(part, model))
+            g_string_append_printf(
+                faults, "\n%s: a foreign shard: it is %" PRId64 "/%" PRId64 " of %s than %s",
+                part->table->path, shard->index, shard->count,
+                strcmp(shard->sweep.hex, model->shard.sweep.hex) != 0
+                    ? "another experiment, other input files or another release"
+                    : "another cut",
+                model->table->path);
+        else if (slots[shard->index - 1])
+            g_string_append_printf(faults, "\n%s: repeats shard %" PRId64 "/%" PRId64 ", from %s",
+                                   part->table->path, shard->index, shard->count,
+                                   slots[shard->index - 1]->table->path);
+        else
+            slots[shard->index - 1] = part;
+    }
+    size_t start = faults->len;
+    for (int64_t i = 0; i < model->shard.count && faults->len < start + MOST_BYTES; i++)
+        if (!slots[i])
+            g_string_append_printf(faults, "%s%" PRId64 "/%" PRId64,
+                                   faults->len == start ? "\nmissing shards: " : ", ", i + 1,
+                                   model->shard.count);
+    return !faults->len || error_set(error, STATUS_BAD_INPUT, "%s%s", faults->str + 1,
+                                     faults->len < start + MOST_BYTES ? "" : ", ...");
+}
+
+static GStrv write_header(const GPtrArray *parts, FILE *stream) {
+    const Part *first = parts->pdata[0];
+    g_autoptr(json_t) seen = json_object();
+    for (guint i = 0; i < parts->len; i++)
+        json_object_update_missing(seen, ((Part *)parts->pdata[i])->columns);
+    for (guint i = 0; i < first->status; i++)
+        results_write_cell(stream, table_cell(first->table, first->header, i), i == 0);
+    GStrv columns = results_columns(seen, (const char *[]){NULL});
+    for (GStrv name = columns; *name; name++)
+        results_write_cell(stream, *name, false);
+    fputc('\n', stream);
+    return columns;
+}
+
+static void write_row(const Part *part, guint row, GStrv columns, FILE *stream, SweepTally *tally) {
+    for (guint i = 0; i < part->status; i++)
+        results_write_cell(stream, table_cell(part->table, row, i), i == 0);
+    for (GStrv name = columns; *name; name++) {
+        const json_t *index = json_object_get(part->columns, *name);
+        results_write_cell(
+            stream, index ? table_cell(part->table, row, (guint)json_integer_value(index)) : "",
+            false);
+    }
+    fputc('\n', stream);
+    const char *status = table_cell(part->table, row, part->status);
+    sweep_tally_row(tally, strcmp(status, "ok") == 0 ? NULL : status);
+}
+
+bool merge_shards(char *const *paths, const char *output_path, SweepTally *tally, GError **error) {
+    g_autoptr(GPtrArray) parts = g_ptr_array_new_with_free_func(part_free);
+    for (; *paths; paths++) {
+        Part *part = g_new0(Part, 1);
+        g_ptr_array_add(parts, part);
+        if (!read_part(part, *paths, output_path, error))
+            return false;
+    }
+    const Part *model = commonest(parts);
+    const Shard *whole = &model->shard;
+    g_autofree const Part **slots = g_new0(const Part *, (size_t)whole->count);
+    if (!arrange(parts, model, slots, error))
+        return false;
+    g_autoptr(Output) output = output_open(output_path, error);
+    if (!output)
+        return false;
+    *tally = (SweepTally){.rows = whole->points, .done = whole->points};
+    g_auto(GStrv) columns = write_header(parts, output->stream);
+    for (int64_t point = 0; point < whole->points; point++) {
+        const Part *part = slots[shard_of_point(whole, point) - 1];
+        write_row(part, part->header + 1 + (guint)(point / whole->count), columns, output->stream,
+                  tally);
+    }
+    return output_commit(output, error);
+}

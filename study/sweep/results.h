@@ -1,0 +1,23 @@
+// A sweep's CSV: the swept keys and labels, then `status` and the report's scalars.
+#pragma once
+
+#include "sim/config/node.h"
+
+#include <stdio.h>
+
+// A point's cells, as an object from column names to strings.
+json_t *results_of_report(const json_t *report);
+json_t *results_of_failure(const GError *failure);
+// The cause of a point's failure, or NULL.
+const char *results_failure(const json_t *cells);
+
+// The columns from `status` on, for rows that between them have the keys of `seen`. The order
+// depends only on the names, so shards agree with the whole. Those in `taken` are left out.
+GStrv results_columns(const json_t *seen, const char *const *taken);
+// The heading for a label, which must not hide a column of the report.
+char *results_label_heading(const char *label);
+
+// Text that a spreadsheet would take for a formula gets a ' in front.
+void results_write_cell(FILE *stream, const char *text, bool is_first);
+// Takes that ' off again.
+const char *results_plain_text(const char *cell);

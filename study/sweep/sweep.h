@@ -1,0 +1,28 @@
+// Runs the points of a sweep, and writes a row for each. The bytes depend on the experiment alone:
+// not on the number of workers, nor on kills and resumes.
+#pragma once
+
+#include "study/sweep/shard.h"
+
+typedef struct {
+    int64_t rows, done, failed;
+    int64_t reused;        // of those that are done, by an earlier run
+    bool started_over;     // there were rows to resume from, but of another experiment or build
+    char first_cause[240]; // of a failure, or ""
+} SweepTally;
+
+typedef struct {
+    const char *output;
+    int workers; // 0 for one on each core
+    bool resume;
+    Shard shard; // its index and count; a count of 0 for the whole sweep
+    // Optional: called before the first point and after each.
+    void (*on_progress)(const SweepTally *tally, void *context);
+    void *context;
+} SweepOptions;
+
+// A point that fails is a row with its cause, and no error.
+bool sweep_points(const Points *points, SweepOptions options, SweepTally *tally, GError **error);
+
+// Counts a row that has been written. `cause` is NULL if it did not fail.
+void sweep_tally_row(SweepTally *tally, const char *cause);
