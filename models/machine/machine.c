@@ -1,5 +1,6 @@
 #include "models/machine/machine.h"
 
+#include "models/machine/layout.h"
 #include "models/machine/schema.h"
 #include "sim/arithmetic.h"
 #include "sim/config/embedded.h"
@@ -65,7 +66,9 @@ Machine *machine_read(const Node *node, GError **error) {
                                (noc->switching == SWITCHING_PACKET ? machine->ddr.channels : 0));
     else
         machine->clusters = noc->columns * noc->rows;
-    return machine_validate(machine, error) ? g_steal_pointer(&machine) : NULL;
+    return machine_validate(machine, error) && layout_read(machine, error)
+               ? g_steal_pointer(&machine)
+               : NULL;
 }
 
 void machine_free(Machine *machine) {
@@ -73,6 +76,7 @@ void machine_free(Machine *machine) {
         return;
     settings_free(machine->settings);
     g_ptr_array_unref(machine->layers);
+    g_clear_pointer(&machine->ddr.node_numbers, g_array_unref);
     g_free(machine);
 }
 

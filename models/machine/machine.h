@@ -7,6 +7,7 @@ enum {
     MACHINE_MAX_TILES = 65536,
     MACHINE_MAX_BANKS = 256,
     MACHINE_MAX_LANES = 256,
+    MACHINE_MAX_NETWORKS = 8,
     WORD_BYTES = 4
 };
 
@@ -30,18 +31,32 @@ typedef struct {
 
 typedef struct {
     int64_t threads, issue_cycles, setup_cycles, queue_jobs, window_packets;
+    double bytes_per_cycle, reply_bytes_per_cycle; // 0 for no limit
+    bool loopback;
 } DmaSpec;
 
 typedef struct {
     int64_t channels, bytes, latency_cycles, burst_bytes, interleave_bytes;
     double bytes_per_cycle;
+    const Node *nodes;    // as written, or NULL
+    GArray *node_numbers; // of int: the same, once the grid is known
 } DdrSpec;
+
+// One packet network's order of dimensions, and its way along each: 1, -1, or 0 for the shortest.
+typedef struct {
+    int dimensions[2], ways[2];
+} Routing;
 
 typedef struct {
     Switching switching;
     TopologyKind topology;
     int64_t columns, rows, static_networks;
     int64_t link_bytes, hop_cycles, endpoint_cycles, buffer_flits, packet_bytes;
+    int64_t virtual_channels, piece_flits;
+    bool separate_replies;
+    const Node *routing; // as written, or NULL
+    int networks;        // of packets, and
+    Routing routings[MACHINE_MAX_NETWORKS];
 } NocSpec;
 
 typedef struct {

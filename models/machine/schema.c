@@ -59,6 +59,11 @@ static const Parameter table[] = {
     CYCLES(dma.setup_cycles, "0", 0, "A thread's time to start a job"),
     COUNT(dma.queue_jobs, "64", 1, 1 << 20, "Jobs that can wait before the PE has to"),
     COUNT(dma.window_packets, "16", 1, 1 << 16, "Packets that a thread can have under way"),
+    KEY(dma.bytes_per_cycle, REAL, NULL, 1e-3, 1e6, "bytes/cycle",
+        "The most that a thread moves, headers included; auto leaves only the link's limit"),
+    KEY(dma.reply_bytes_per_cycle, REAL, NULL, 1e-3, 1e6, "bytes/cycle",
+        "The same for a cluster's answers to reads of its scratchpad"),
+    FLAG(dma.loopback, "false", "A copy within a cluster uses its network ports, as others do"),
 
     COUNT(ddr.channels, "0", 0, 1024, "With 0, tensors are in the memory tiles"),
     BYTES(ddr.bytes, "4 GiB", 4, 0, "Of all channels together"),
@@ -66,6 +71,8 @@ static const Parameter table[] = {
     CYCLES(ddr.latency_cycles, "100", 0, "Added to every access"),
     BYTES(ddr.burst_bytes, "64", 1, 4096, "An access takes the time of whole bursts"),
     BYTES(ddr.interleave_bytes, "1 KiB", 4, 0, "Consecutive bytes in one channel"),
+    KEY(ddr.nodes, TREE, NULL, 0, 0, NULL,
+        "A list of [x, y], dealt to the channels in turn; auto is the nodes after the clusters'"),
 
     CHOICE(noc.switching, "static", "packet, static",
            "Packets between DMA engines, or words on fixed routes between PEs"),
@@ -77,7 +84,15 @@ static const Parameter table[] = {
     CYCLES(noc.hop_cycles, "1", 1, "From one node to the next"),
     CYCLES(noc.endpoint_cycles, "0", 0, "To enter the network, and again to leave it"),
     KEY(noc.buffer_flits, INTEGER, "4", 1, 1 << 16, "flits",
-        "Room at the end of each link; words, on a static network"),
+        "Room in each virtual channel at the end of a link; words, on a static network"),
+    COUNT(noc.virtual_channels, "1", 1, 16,
+          "Buffers at the end of each link; a torus or ring has at least 2, split at a dateline"),
+    FLAG(noc.separate_replies, "false", "Replies have a second set of virtual channels"),
+    KEY(noc.piece_flits, INTEGER, NULL, 1, 1 << 16, "flits",
+        "Packets take turns on a link in pieces of this size; auto is half a buffer"),
+    KEY(noc.routing, TREE, NULL, 0, 0, NULL,
+        "An order for each packet network: xy or yx; signs, as in [+x+y, -y-x], make rings "
+        "one-way"),
     BYTES(noc.packet_bytes, "1 KiB", 4, 1 << 20, "The most payload in a packet"),
 };
 
@@ -107,6 +122,8 @@ bool machine_validate(const Machine *machine, GError **error) {
         {!packets || pad->banks, "scratchpad.banks", "be at least 1 on a packet network"},
         {!packets || machine->clusters, "clusters",
          "be given on a packet network, or else noc.columns and noc.rows"},
+        {machine->noc.piece_flits <= machine->noc.buffer_flits, "noc.piece_flits",
+         "be at most noc.buffer_flits"},
         {is_power_of_two(pad->bank_bytes), "scratchpad.bank_bytes", "be a power of two"},
         {is_power_of_two(pad->interleave_bytes) && pad->interleave_bytes >= pad->bank_bytes,
          "scratchpad.interleave_bytes", "be a power of two, and at least scratchpad.bank_bytes"},

@@ -14,7 +14,7 @@ Chip *chip_new(const Machine *machine, Engine *engine) {
         .engine = engine,
         .scratchpads = g_new(Scratchpad, clusters),
         .caches = g_new0(Cache *, clusters * (size_t)machine->pes_per_cluster),
-        .dmas = g_new0(struct Dma *, clusters),
+        .dmas = g_new0(struct Dma *, clusters * (size_t)machine->noc.networks),
         .owned = g_ptr_array_new_with_free_func(g_free),
     };
     for (int cluster = 0; cluster < machine->clusters; cluster++)

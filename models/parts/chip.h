@@ -16,7 +16,7 @@ typedef struct {
     Noc *noc;                      // one of these two,
     StaticNetwork *static_network; // by the machine's switching
     Cache **caches;                // by PE, made when first used
-    struct Dma **dmas;             // by cluster, likewise
+    struct Dma **dmas;             // by network and cluster, likewise
     GPtrArray *owned;              // blocks that are freed with the chip
 } Chip;
 
