@@ -1,0 +1,99 @@
+#include "viz/plot/plot.h"
+
+#include "cli/command.h"
+#include "sim/data/file.h"
+
+extern const Command plot_command;
+
+#define FLAG_LIST(name, letter, target, value, help)                                               \
+    { name, letter, 0, G_OPTION_ARG_FILENAME_ARRAY, target, help, value }
+
+typedef struct {
+    char *label, *scale, *range;
+} AxisFlags;
+
+typedef struct {
+    ChartColumns columns;
+    char *output, *style, *title;
+    AxisFlags x, y;
+} Flags;
+
+static void flags_clear(Flags *flags) {
+    char *texts[] = {flags->columns.x, flags->columns.line, flags->columns.mark, flags->output,
+                     flags->style,     flags->title,        flags->x.label,      flags->x.scale,
+                     flags->x.range,   flags->y.label,      flags->y.scale,      flags->y.range};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    g_strfreev(flags->columns.y);
+    g_strfreev(flags->columns.by);
+    g_strfreev(flags->columns.where);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+
+static bool read_axis(const AxisFlags *flags, bool is_x, Axis *axis, GError **error) {
+    Parameter scale = {is_x ? "--x-scale" : "--y-scale", PARAMETER_CHOICE, .preset = "auto",
+                       .choices = "auto, linear, log"};
+    Value value = {0};
+    if (!command_read_flag(&scale, flags->scale, &value, error))
+        return false;
+    *axis = (Axis){flags->label, .scale = (Scale)value.integer};
+    return axis_read_range(axis, is_x ? "--x-range" : "--y-range", flags->range, error);
+}
+
+static bool read_flags(char ***arguments, Flags *flags, Layout *layout, GError **error) {
+    static const Parameter style = {"--style", PARAMETER_CHOICE, .preset = "auto",
+                                    .choices = "auto, lines, points, bars"};
+    ChartColumns *columns = &flags->columns;
+    const GOptionEntry entries[] = {
+        FLAG_TEXT("x", 'x', &columns->x, "COLUMN", "What goes across"),
+        FLAG_LIST("y", 'y', &columns->y, "COLUMN", "What goes up; may be repeated"),
+        FLAG_LIST("by", 0, &columns->by, "COLUMN", "A curve for each value; may be repeated"),
+        FLAG_TEXT("output", 'o', &flags->output, "OUT.svg|png|pdf", "Where to write the plot"),
+        FLAG_LIST("where", 0, &columns->where, "COLUMN=VALUE", "Only these rows; may be repeated"),
+        FLAG_TEXT("line", 0, &columns->line, "COLUMN", "Also draw this, as a dashed line"),
+        FLAG_TEXT("mark", 0, &columns->mark, "COLUMN", "Ring and label rows that have text here"),
+        FLAG_TEXT("style", 0, &flags->style, "lines|points|bars", "How to draw the rows"),
+        FLAG_TEXT("title", 0, &flags->title, "TEXT", "The text above the plot"),
+        FLAG_TEXT("x-label", 0, &flags->x.label, "TEXT", "The text under the x axis"),
+        FLAG_TEXT("y-label", 0, &flags->y.label, "TEXT", "The text beside the y axis"),
+        FLAG_TEXT("x-scale", 0, &flags->x.scale, "linear|log", "The scale of the x axis"),
+        FLAG_TEXT("y-scale", 0, &flags->y.scale, "linear|log", "The scale of the y axis"),
+        FLAG_TEXT("x-range", 0, &flags->x.range, "LOW:HIGH", "The ends of the x axis"),
+        FLAG_TEXT("y-range", 0, &flags->y.range, "LOW:HIGH", "The ends of the y axis"),
+        {0},
+    };
+    Value value = {0};
+    if (!command_parse(&plot_command, entries, arguments, error) ||
+        !command_read_flag(&style, flags->style, &value, error) ||
+        !read_axis(&flags->x, true, &layout->x, error) ||
+        !read_axis(&flags->y, false, &layout->y, error))
+        return false;
+    columns->style = (ChartStyle)value.integer;
+    layout->title = flags->title;
+    if (!columns->x || !columns->y || !flags->output)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "tilesim plot: -x COLUMN, -y COLUMN and -o OUT.svg are needed");
+    return !file_is_same((*arguments)[1], flags->output) ||
+           error_set(error, STATUS_BAD_INPUT, "%s: the plot would replace its data", flags->output);
+}
+
+static Status plot(char ***arguments, GError **error) {
+    g_auto(Flags) flags = {0};
+    Layout layout;
+    if (!read_flags(arguments, &flags, &layout, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(Table) table = table_read((*arguments)[1], error);
+    g_autoptr(Chart) chart = table ? chart_read(table, &flags.columns, error) : NULL;
+    if (!chart || !plot_draw(chart, layout, flags.output, error))
+        return STATUS_BAD_INPUT;
+    if (chart->rows_left_out)
+        fprintf(stderr, "note: left out %u row%s with no value or a wrong result\n",
+                chart->rows_left_out, chart->rows_left_out == 1 ? "" : "s");
+    if (chart->repeats_x && !flags.columns.style)
+        fprintf(stderr, "note: rows share a %s, so they are not joined (use --by or --where)\n",
+                chart->x_name);
+    return STATUS_DONE;
+}
+
+const Command plot_command = {"plot", "RESULTS.csv", "Draw columns of a CSV as SVG, PNG or PDF", 1,
+                              1,      plot};

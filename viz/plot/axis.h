@@ -1,0 +1,21 @@
+// An axis's label, scale, range and ticks, chosen to suit the values unless the user gives them.
+#pragma once
+
+#include "viz/plot/chart.h"
+
+typedef enum { SCALE_AUTO, SCALE_LINEAR, SCALE_LOG } Scale;
+
+enum { AXIS_MAX_TICKS = 12 };
+
+typedef struct {
+    const char *label; // NULL for one made from the column's name
+    Scale scale;
+    double low, high; // NaN to choose
+    int tick_count;   // 0 leaves them to gnuplot
+    double ticks[AXIS_MAX_TICKS];
+} Axis;
+
+// Reads LOW:HIGH, where either may be left out. NULL leaves out both.
+bool axis_read_range(Axis *axis, const char *flag, const char *text, GError **error);
+// Fills in what is still open. An end of the range may stay NaN, for gnuplot to round.
+bool axes_settle(Axis *x, Axis *y, const Chart *chart, GError **error);

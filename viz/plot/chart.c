@@ -1,0 +1,154 @@
+#include "viz/plot/chart.h"
+
+#include "viz/plot/selection.h"
+
+#include <math.h>
+
+static void curve_free(void *pointer) {
+    Curve *curve = pointer;
+    g_free(curve->name);
+    g_array_unref(curve->spots);
+    g_array_unref(curve->line);
+    g_free(curve);
+}
+
+void chart_free(Chart *chart) {
+    if (!chart)
+        return;
+    g_free(chart->legend_title);
+    g_ptr_array_unref(chart->categories);
+    g_ptr_array_unref(chart->curves);
+    g_free(chart);
+}
+
+// The row's cells in the `by` columns, and then `last` if that is not NULL.
+static char *join_groups(const Selection *selection, guint row, const char *last) {
+    GString *name = g_string_new(NULL);
+    for (guint i = 0; i < selection->by->len; i++)
+        g_string_append_printf(
+            name, "%s%s", i ? ", " : "",
+            selection_text(selection, row, g_array_index(selection->by, int, i)));
+    if (last)
+        g_string_append_printf(name, "%s%s", selection->by->len ? ": " : "", last);
+    return g_string_free(name, false);
+}
+
+static Curve *curve_for(Chart *chart, const Selection *selection, guint row, int y,
+                        GError **error) {
+    g_autofree char *name =
+        join_groups(selection, row,
+                    selection->y->len > 1 ? selection_text(selection, selection->header, y) : NULL);
+    for (guint i = 0; i < chart->curves->len; i++)
+        if (g_str_equal(chart_curve(chart, i)->name, name))
+            return chart_curve(chart, i);
+    if (chart->curves->len == CHART_MAX_CURVES) {
+        table_fail(selection->table, row, 0, error,
+                   "this makes more than %d curves (choose rows with --where)", CHART_MAX_CURVES);
+        return NULL;
+    }
+    Curve *curve = g_new(Curve, 1);
+    *curve = (Curve){g_steal_pointer(&name), g_array_new(false, false, sizeof(Spot)),
+                     g_array_new(false, false, sizeof(Spot))};
+    g_ptr_array_add(chart->curves, curve);
+    return curve;
+}
+
+static bool read_category(Chart *chart, const Selection *selection, guint row, double *x,
+                          GError **error) {
+    const char *text = selection_text(selection, row, selection->x);
+    guint index = chart->categories->len;
+    if (!g_ptr_array_find_with_equal_func(chart->categories, text, g_str_equal, &index))
+        g_ptr_array_add(chart->categories, (char *)text);
+    *x = index;
+    return index < CHART_MAX_CATEGORIES ||
+           table_fail(selection->table, row, (guint)selection->x, error,
+                      "%s is drawn as names, not numbers, and has more than %d of them",
+                      chart->x_name, CHART_MAX_CATEGORIES);
+}
+
+// An empty cell adds nothing.
+static bool add_spot(GArray *spots, Spot spot, const Selection *selection, guint row, int column,
+                     GError **error) {
+    const char *text = selection_text(selection, row, column);
+    if (!*text)
+        return true;
+    if (!selection_number(selection, row, column, &spot.y, error))
+        return false;
+    g_array_append_val(spots, spot);
+    return !isnan(spot.y) ||
+           table_fail(selection->table, row, (guint)column, error, "%s must be a number, not '%s'",
+                      selection_text(selection, selection->header, column), text);
+}
+
+static bool add_row(Chart *chart, const Selection *selection, guint row, bool has_categories,
+                    GError **error) {
+    Spot spot = {.mark = selection_text(selection, row, selection->mark)};
+    if (!(has_categories ? read_category(chart, selection, row, &spot.x, error)
+                         : selection_number(selection, row, selection->x, &spot.x, error)))
+        return false;
+    for (guint i = 0; i < selection->y->len; i++) {
+        int y = g_array_index(selection->y, int, i);
+        Curve *curve = curve_for(chart, selection, row, y, error);
+        if (!curve || !add_spot(curve->spots, spot, selection, row, y, error) ||
+            (i == 0 && !add_spot(curve->line, spot, selection, row, selection->line, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool is_x_numeric(const Selection *selection) {
+    double x = 0;
+    for (guint i = 0; i < selection->rows->len && !isnan(x); i++)
+        selection_number(selection, g_array_index(selection->rows, guint, i), selection->x, &x,
+                         NULL);
+    return !isnan(x);
+}
+
+static int compare_spots(const void *a, const void *b) {
+    double left = ((const Spot *)a)->x, right = ((const Spot *)b)->x;
+    return (left > right) - (left < right);
+}
+
+static void sort_curves(Chart *chart) {
+    for (guint i = 0; i < chart->curves->len; i++) {
+        Curve *curve = chart_curve(chart, i);
+        g_array_sort(curve->spots, compare_spots);
+        g_array_sort(curve->line, compare_spots);
+        for (guint j = 1; j < curve->spots->len; j++)
+            chart->repeats_x |= spot_at(curve->spots, j)->x == spot_at(curve->spots, j - 1)->x;
+    }
+}
+
+Chart *chart_read(const Table *table, const ChartColumns *columns, GError **error) {
+    g_auto(Selection) selection = {0};
+    if (!selection_make(&selection, table, columns, error))
+        return NULL;
+    guint header = selection.header;
+    g_autoptr(Chart) chart = g_new(Chart, 1);
+    *chart = (Chart){
+        .x_name = selection_text(&selection, header, selection.x),
+        .y_name = selection_text(&selection, header, g_array_index(selection.y, int, 0)),
+        .line_name = selection_text(&selection, header, selection.line),
+        .legend_title = join_groups(&selection, header, NULL),
+        .categories = g_ptr_array_new(),
+        .curves = g_ptr_array_new_with_free_func(curve_free),
+        .rows_left_out = selection.rows_left_out,
+    };
+    bool has_categories = columns->style == CHART_BARS || !is_x_numeric(&selection);
+    for (guint i = 0; i < selection.rows->len; i++)
+        if (!add_row(chart, &selection, g_array_index(selection.rows, guint, i), has_categories,
+                     error))
+            return NULL;
+    sort_curves(chart);
+    if (chart->repeats_x && columns->style == CHART_BARS) {
+        table_fail(table, header, (guint)selection.x, error,
+                   "bars would hide each other, because rows share a %s (use --by or --where)",
+                   chart->x_name);
+        return NULL;
+    }
+    chart->style = columns->style     ? columns->style
+                   : chart->repeats_x ? CHART_POINTS
+                   : has_categories   ? CHART_BARS
+                                      : CHART_LINES;
+    return g_steal_pointer(&chart);
+}

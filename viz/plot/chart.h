@@ -1,0 +1,53 @@
+// What a plot shows, read from a CSV.
+#pragma once
+
+#include "sim/data/table.h"
+
+enum { CHART_MAX_CURVES = 40, CHART_MAX_CATEGORIES = 200 };
+
+typedef enum { CHART_AUTO, CHART_LINES, CHART_POINTS, CHART_BARS } ChartStyle;
+
+// Columns go by their names, or by the last parts of those: `n` finds `problem.n`. Lists end with
+// NULL. All but `x` and `y` may be NULL.
+typedef struct {
+    char *x;
+    GStrv y;
+    GStrv by;    // a curve for each combination of their values
+    GStrv where; // COLUMN=VALUE, which a row must match
+    char *line;  // values to draw as a dashed line, such as a formula's
+    char *mark;  // a row with text here gets a ring, and the text
+    ChartStyle style;
+} ChartColumns;
+
+typedef struct {
+    double x, y;
+    const char *mark;
+} Spot;
+
+typedef struct {
+    char *name;
+    GArray *spots, *line; // of Spot, in order of x
+} Curve;
+
+// Its strings may point into the table.
+typedef struct {
+    ChartStyle style; // never CHART_AUTO
+    const char *x_name, *y_name, *line_name;
+    char *legend_title;
+    GPtrArray *categories; // the texts at x = 0, 1, ...; empty if x is a number
+    GPtrArray *curves;
+    guint rows_left_out; // for want of a value, or for a wrong result
+    bool repeats_x;      // some curve has two spots at one x
+} Chart;
+
+Chart *chart_read(const Table *table, const ChartColumns *columns, GError **error);
+void chart_free(Chart *chart);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Chart, chart_free)
+
+static inline Curve *chart_curve(const Chart *chart, guint index) {
+    return chart->curves->pdata[index];
+}
+
+static inline Spot *spot_at(const GArray *spots, guint index) {
+    return &g_array_index(spots, Spot, index);
+}

@@ -1,0 +1,130 @@
+#include "viz/plot/selection.h"
+
+#include "study/sweep/results.h"
+#include "study/sweep/series.h"
+
+#include <math.h>
+#include <string.h>
+
+static int find_in_row(const Table *table, guint row, const char *name) {
+    int found = table_column(table, row, name);
+    for (guint column = 0; found < 0 && column < table_row(table, row)->cell_count; column++)
+        for (const char *dot = table_cell(table, row, column); (dot = strchr(dot, '.'));)
+            if (names_match(++dot, name))
+                found = (int)column;
+    return found;
+}
+
+// The first row with both names. Failing that, the first of the widest, to give hints from.
+static guint find_header(const Table *table, const ChartColumns *columns) {
+    enum { MAX_TITLE_ROWS = 100 };
+    guint widest = 0;
+    for (guint row = 0; row < MIN(table_row_count(table), MAX_TITLE_ROWS); row++) {
+        if (find_in_row(table, row, columns->x) >= 0 && find_in_row(table, row, *columns->y) >= 0)
+            return row;
+        if (table_row(table, row)->cell_count > table_row(table, widest)->cell_count)
+            widest = row;
+    }
+    return widest;
+}
+
+static bool find(const Selection *selection, const char *name, int *column, GError **error) {
+    const Table *table = selection->table;
+    *column = name ? find_in_row(table, selection->header, name) : -1;
+    if (!name || *column >= 0)
+        return true;
+    guint width = table_row(table, selection->header)->cell_count;
+    g_autofree const char **names = g_new0(const char *, width + 1);
+    for (guint i = 0; i < width; i++)
+        names[i] = table_cell(table, selection->header, i);
+    g_autofree char *hint = error_hint(name, names);
+    return table_fail(table, selection->header, 0, error, "there is no column '%s'%s", name, hint);
+}
+
+static bool find_all(const Selection *selection, GStrv names, GArray *columns, GError **error) {
+    for (int column; names && *names; names++) {
+        if (!find(selection, *names, &column, error))
+            return false;
+        g_array_append_val(columns, column);
+    }
+    return true;
+}
+
+static bool keep_matching(Selection *selection, const char *condition, GError **error) {
+    g_auto(GStrv) sides = g_strsplit(condition, "=", 2);
+    int column;
+    if (g_strv_length(sides) != 2)
+        return error_set(error, STATUS_BAD_INPUT, "--where %s: expected COLUMN=VALUE", condition);
+    if (!find(selection, sides[0], &column, error))
+        return false;
+    double wanted, found;
+    bool is_time, is_number = quantity_parse(sides[1], &wanted, &is_time);
+    guint kept = 0, *rows = (guint *)selection->rows->data;
+    for (guint i = 0; i < selection->rows->len; i++)
+        if (names_match(selection_text(selection, rows[i], column), sides[1]) ||
+            (is_number && selection_number(selection, rows[i], column, &found, NULL) &&
+             found == wanted))
+            rows[kept++] = rows[i];
+    g_array_set_size(selection->rows, kept);
+    return true;
+}
+
+static void keep_drawable(Selection *selection) {
+    int verified = table_column(selection->table, selection->header, "verified");
+    guint kept = 0, *rows = (guint *)selection->rows->data;
+    for (guint i = 0; i < selection->rows->len; i++) {
+        bool has_value = *selection_text(selection, rows[i], selection->line);
+        for (guint j = 0; j < selection->y->len; j++)
+            has_value |=
+                *selection_text(selection, rows[i], g_array_index(selection->y, int, j)) != 0;
+        if (has_value && *selection_text(selection, rows[i], selection->x) &&
+            !names_match(selection_text(selection, rows[i], verified), "false"))
+            rows[kept++] = rows[i];
+    }
+    selection->rows_left_out = selection->rows->len - kept;
+    g_array_set_size(selection->rows, kept);
+}
+
+bool selection_make(Selection *selection, const Table *table, const ChartColumns *columns,
+                    GError **error) {
+    *selection =
+        (Selection){table, find_header(table, columns), .y = g_array_new(false, false, sizeof(int)),
+                    .by = g_array_new(false, false, sizeof(int)),
+                    .rows = g_array_new(false, false, sizeof(guint))};
+    if (!table_row_count(table))
+        return error_set(error, STATUS_BAD_INPUT, "%s:1:1: the table is empty", table->path);
+    if (!find(selection, columns->x, &selection->x, error) ||
+        !find_all(selection, columns->y, selection->y, error) ||
+        !find_all(selection, columns->by, selection->by, error) ||
+        !find(selection, columns->line, &selection->line, error) ||
+        !find(selection, columns->mark, &selection->mark, error))
+        return false;
+    for (guint row = selection->header + 1; row < table_row_count(table); row++)
+        g_array_append_val(selection->rows, row);
+    for (GStrv condition = columns->where; condition && *condition; condition++)
+        if (!keep_matching(selection, *condition, error))
+            return false;
+    keep_drawable(selection);
+    return selection->rows->len ||
+           table_fail(table, selection->header, 0, error, "no %srow has values for %s and %s",
+                      columns->where ? "matching " : "", columns->x, *columns->y);
+}
+
+void selection_clear(Selection *selection) {
+    g_array_unref(selection->y);
+    g_array_unref(selection->by);
+    g_array_unref(selection->rows);
+}
+
+const char *selection_text(const Selection *selection, guint row, int column) {
+    return column < 0 ? "" : results_plain_text(table_cell(selection->table, row, (guint)column));
+}
+
+bool selection_number(const Selection *selection, guint row, int column, double *number,
+                      GError **error) {
+    g_autofree char *text = table_cell_with_point(selection->table, row, (guint)column, error);
+    bool is_time;
+    if (text && !quantity_parse(text, number, &is_time))
+        *number = NAN;
+    return text != NULL;
+}

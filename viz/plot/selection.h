@@ -1,0 +1,24 @@
+// The columns and rows of a table that a chart uses.
+#pragma once
+
+#include "viz/plot/chart.h"
+
+typedef struct {
+    const Table *table;
+    guint header;      // its row
+    int x, line, mark; // -1 if there is none
+    GArray *y, *by;    // of int
+    GArray *rows;      // of guint: those that match, and have something to draw
+    guint rows_left_out;
+} Selection;
+
+bool selection_make(Selection *selection, const Table *table, const ChartColumns *columns,
+                    GError **error);
+void selection_clear(Selection *selection);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Selection, selection_clear)
+
+// A cell as it was before a sweep guarded it from spreadsheets; "" for column -1.
+const char *selection_text(const Selection *selection, guint row, int column);
+// A number, a size or a time; NaN for any other text. Fails if it can be read in two ways.
+bool selection_number(const Selection *selection, guint row, int column, double *number,
+                      GError **error);
