@@ -17,7 +17,11 @@ struct ts_buffer {
     Home home;
     int cluster;     // of a scratchpad
     int64_t address; // in its home
-    Task *owner;     // NULL for global memory
+    // If not 0, each further slab of this size is in the next cluster, at the same address.
+    int64_t slab_bytes;
+    bool is_housed;        // before its plan was launched
+    int64_t fetched_bytes; // that DMA has copied from it
+    Task *owner;           // NULL for global memory
     bool is_read_only, is_output, owns_words;
     GPtrArray *claims; // the DMA jobs that own a part of it, or NULL
     char *name;
@@ -26,6 +30,10 @@ struct ts_buffer {
 // Whether another task or a DMA engine could change it, or see it change.
 static inline bool buffer_is_shared(const ts_buffer *buffer) {
     return buffer->home == HOME_SCRATCHPAD || (buffer->home == HOME_DDR && !buffer->is_read_only);
+}
+
+static inline int buffer_cluster_at(const ts_buffer *buffer, int64_t offset) {
+    return buffer->cluster + (buffer->slab_bytes ? (int)(offset / buffer->slab_bytes) : 0);
 }
 
 ts_buffer *buffer_new(const char *name, int64_t words, Task *owner);

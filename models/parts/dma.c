@@ -45,7 +45,7 @@ static Engine *engine_of(const Thread *thread) {
 static Side side_at(Chip *chip, RegionCursor cursor) {
     const ts_buffer *buffer = cursor.region->buffer;
     if (buffer->home != HOME_DDR)
-        return (Side){cursor, NULL, buffer->cluster};
+        return (Side){cursor, NULL, buffer_cluster_at(buffer, region_next_offset(&cursor))};
     // A packet that gathers several runs goes whole to the channel of its first byte.
     Resource *channel = ddr_channel_of(&chip->ddr, buffer->address + region_next_offset(&cursor));
     return (Side){cursor, channel, channel->from};

@@ -8,6 +8,7 @@
 static void post_store(ts_task *task, int64_t address, int64_t bytes, int64_t burst_bytes) {
     Ddr *ddr = &task->chip->ddr;
     task_take_turn(&task->core);
+    task->traffic.ddr_written_bytes += bytes;
     Cycle end = ddr_serve(ddr, ddr_channel_of(ddr, address), bytes, burst_bytes, true);
     task_wait_until(&task->core, CAUSE_DDR, end - 2 * ddr->spec->latency_cycles);
 }
@@ -21,6 +22,7 @@ static void write_back(ts_task *task, CacheEntry entry) {
 static void fetch_line(ts_task *task, int64_t line) {
     Ddr *ddr = &task->chip->ddr;
     int64_t bytes = task->machine->cache.line_bytes, address = line * bytes;
+    task->traffic.ddr_read_bytes += bytes;
     task_take_turn(&task->core);
     task_wait_until(&task->core, CAUSE_DDR,
                     ddr_serve(ddr, ddr_channel_of(ddr, address), bytes,
@@ -65,7 +67,7 @@ void access_flush_cache(ts_task *task) {
 }
 
 static void access_banks(ts_task *task, const ts_buffer *buffer, int64_t offset, int64_t bytes) {
-    Scratchpad *pad = &task->chip->scratchpads[buffer->cluster];
+    Scratchpad *pad = &task->chip->scratchpads[buffer_cluster_at(buffer, offset)];
     BankDemand demand;
     bank_demand_reset(&demand, pad->spec);
     bank_demand_add(&demand, pad->spec, buffer->address + offset, bytes, 1);
@@ -92,7 +94,8 @@ Cycle access_latency(const ts_task *task, const ts_buffer *buffer) {
         return 0;
     if (buffer->home == HOME_DDR)
         return machine->cache.hit_cycles - 1;
-    bool is_remote = buffer->home == HOME_SCRATCHPAD && buffer->cluster != task->cluster;
+    bool is_remote =
+        buffer->home == HOME_SCRATCHPAD && (buffer->slab_bytes || buffer->cluster != task->cluster);
     return (is_remote ? machine->scratchpad.remote_latency_cycles
                       : machine->scratchpad.latency_cycles) -
            1;

@@ -40,6 +40,14 @@ void ts_barrier_join(ts_barrier *barrier, ts_task *task) {
         g_ptr_array_add(barrier->members, task);
 }
 
+static void inherit(ts_task *waiter, const ts_task *last) {
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        waiter->inherited[cause] =
+            last->core.spent[cause] + last->inherited[cause] - waiter->core.spent[cause];
+    // Its wait is counted only when it wakes.
+    waiter->inherited[CAUSE_BARRIER] -= last->core.now - waiter->core.now;
+}
+
 static void release(ts_barrier *barrier, const ts_task *last) {
     const Machine *machine = last->machine;
     bool spans_clusters = false;
@@ -47,8 +55,11 @@ static void release(ts_barrier *barrier, const ts_task *last) {
         spans_clusters |= ((ts_task *)barrier->arrived->pdata[i])->cluster != last->cluster;
     Cycle cycles = machine->barrier_cycles +
                    (spans_clusters ? machine->scratchpad.remote_latency_cycles - 1 : 0);
-    for (guint i = 0; i < barrier->arrived->len; i++)
-        task_wake(&((ts_task *)barrier->arrived->pdata[i])->core, last->core.now + cycles);
+    for (guint i = 0; i < barrier->arrived->len; i++) {
+        ts_task *waiter = barrier->arrived->pdata[i];
+        inherit(waiter, last);
+        task_wake(&waiter->core, last->core.now + cycles);
+    }
     g_ptr_array_set_size(barrier->arrived, 0);
 }
 

@@ -12,6 +12,19 @@ static void landed(DmaJob *job) {
         task_wake(copy->issuer, 0);
 }
 
+// A copy that crosses slabs counts as if it were all in its first.
+static void count(TaskTraffic *traffic, const Region *to, const Region *from) {
+    int64_t bytes = region_bytes(from);
+    from->buffer->fetched_bytes += bytes;
+    traffic->copied_bytes += bytes;
+    bool reads_ddr = from->buffer->home == HOME_DDR, writes_ddr = to->buffer->home == HOME_DDR;
+    traffic->ddr_read_bytes += reads_ddr ? bytes : 0;
+    traffic->ddr_written_bytes += writes_ddr ? bytes : 0;
+    if (!reads_ddr && !writes_ddr &&
+        buffer_cluster_at(to->buffer, to->offset) != buffer_cluster_at(from->buffer, from->offset))
+        traffic->remote_bytes += bytes;
+}
+
 ts_dma copy_start(ts_task *task, const Region *to, const Region *from) {
     if (!task->machine->dma.threads)
         task_fault(&task->core, "it starts a DMA copy, but machine %s has no DMA",
@@ -30,6 +43,7 @@ ts_dma copy_start(ts_task *task, const Region *to, const Region *from) {
     if (!task->copies)
         task->copies = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(task->copies, copy);
+    count(&task->traffic, to, from);
     guard_claim(copy);
     dma_issue(task->chip, task->cluster, &task->core, &copy->job);
     return (ts_dma){copy->number};

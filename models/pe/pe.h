@@ -5,6 +5,13 @@
 #include "models/parts/buffer.h"
 #include "models/parts/chip.h"
 
+// What a task has moved.
+typedef struct {
+    int64_t copied_bytes; // by the copies that it started
+    int64_t ddr_read_bytes, ddr_written_bytes;
+    int64_t remote_bytes; // that DMA carried from one cluster's scratchpad to another's
+} TaskTraffic;
+
 struct ts_task {
     Task core;
     struct Loop *loop;  // the stream that it is in, or was last in
@@ -19,6 +26,10 @@ struct ts_task {
     GPtrArray *allocated; // the buffers from ts_allocate
     GPtrArray *copies;    // the DMA jobs that it has not waited for
     int64_t copies_started;
+    TaskTraffic traffic;
+    // Added to core.spent, it gives the cycles of the chain of tasks that led here: at a barrier,
+    // each task takes over the chain of the last to arrive.
+    Cycle inherited[CAUSE_COUNT];
     GArray *bank_loads; // of the sweep that it is in
 };
 

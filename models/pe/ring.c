@@ -80,6 +80,7 @@ void ring_publish(Ring *ring, int64_t words) {
     shipment->slot = ring->claimed;
     shipment->job =
         (DmaJob){.to = region_of_view(&to), .from = region_of_view(&from), .landed = landed};
+    sender->traffic.remote_bytes += words * WORD_BYTES;
     dma_issue(sender->chip, sender->cluster, &sender->core, &shipment->job);
 }
 

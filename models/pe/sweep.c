@@ -72,7 +72,8 @@ static BankLoad *loads_of(ts_task *task, Scratchpad *pad) {
 }
 
 static void add_to_banks(Sweep *sweep, const Region *exact, int64_t times) {
-    Scratchpad *pad = &sweep->task->chip->scratchpads[exact->buffer->cluster];
+    Scratchpad *pad =
+        &sweep->task->chip->scratchpads[buffer_cluster_at(exact->buffer, exact->offset)];
     const ScratchpadSpec *spec = pad->spec;
     Region region = as_accessed(*exact, spec->bank_bytes, &times);
     BankDemand demand;

@@ -26,7 +26,7 @@ static bool blame_mapping(const ts_plan *plan, const Task *task, GError **error)
 static bool house_buffers(ts_plan *plan, GError **error) {
     for (guint i = 0; i < plan->buffers->len; i++) {
         ts_buffer *buffer = plan->buffers->pdata[i];
-        if (!buffer->owner && !house_global(plan->chip, buffer, error))
+        if (!buffer->owner && !buffer->is_housed && !house_global(plan->chip, buffer, error))
             return mark_prefix(plan->problem->mark, error);
         if (buffer->owner &&
             !pe_house_buffer(CONTAINER_OF(buffer->owner, ts_task, core), buffer, error))

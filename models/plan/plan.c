@@ -95,7 +95,7 @@ static void take_share(ts_plan *plan) {
             clusters ? MIN(clusters * machine->pes_per_cluster, PLAN_MAX_TASKS) : PLAN_MAX_TASKS,
         .lanes = machine->pe.lanes,
         .register_words = machine->pe.register_words,
-        .scratchpad_words = machine->scratchpad.bytes / WORD_BYTES,
+        .scratchpad_words = (machine->scratchpad.bytes - plan->reserved_bytes) / WORD_BYTES,
         .has_dma = machine->dma.threads > 0,
     };
 }

@@ -23,8 +23,9 @@ struct ts_plan {
     Machine *machine;
     Settings *problem, *mapping;
     const char *style;
-    ts_machine share;  // of the machine, which starts at
-    int first_cluster; // this cluster
+    ts_machine share;       // of the machine, which starts at
+    int first_cluster;      // this cluster
+    int64_t reserved_bytes; // of each scratchpad, which the mapping is to leave alone
     uint64_t random;
     GPtrArray *notes; // for the user, each with its place
 
