@@ -36,6 +36,15 @@ noc:
   packet_bytes: 1 KiB
   buffer_flits: 66 # two full packets
 
+# Assumed. With every PE busy they add up to about the 20 W at 1 GHz that kalray/shim-model gives.
+energy:
+  operation_pj: 5
+  active_cycle_pj: 120
+  idle_pe_mw: 75
+  scratchpad_byte_pj: 2
+  link_byte_pj: 1
+  ddr_byte_pj: 100
+
 # Every other number is assumed: no timing of Coolidge's NoC or DMA is public.
 sourced:
   clock_mhz: the device listing of Kalray's OpenCL runtime

@@ -60,6 +60,11 @@ typedef struct {
 } NocSpec;
 
 typedef struct {
+    double operation_pj, active_cycle_pj, idle_pe_mw;
+    double scratchpad_byte_pj, link_byte_pj, ddr_byte_pj;
+} EnergySpec;
+
+typedef struct {
     const char *name, *summary;
     double clock_mhz;
     int64_t clusters; // 0 until machine_fit, if it takes the size that the mapping needs
@@ -70,6 +75,7 @@ typedef struct {
     DmaSpec dma;
     DdrSpec ddr;
     NocSpec noc;
+    EnergySpec energy;
     int64_t barrier_cycles;
 
     Settings *settings;

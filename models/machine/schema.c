@@ -17,6 +17,8 @@
     KEY(field, INTEGER, default_value, low, 1e9, "cycles", text)
 #define BYTES(field, default_value, low, high, text)                                               \
     KEY(field, BYTES, default_value, low, high, "bytes", text)
+#define ENERGY(field, default_value, in, text)                                                     \
+    KEY(energy.field, REAL, default_value, 0, 1e9, in, text)
 #define COUNT(field, default_value, low, high, text)                                               \
     KEY(field, INTEGER, default_value, low, high, NULL, text)
 
@@ -94,6 +96,13 @@ static const Parameter table[] = {
         "An order for each packet network: xy or yx; signs, as in [+x+y, -y-x], make rings "
         "one-way"),
     BYTES(noc.packet_bytes, "1 KiB", 4, 1 << 20, "The most payload in a packet"),
+
+    ENERGY(operation_pj, "5", "pJ", "An arithmetic operation; a fused multiply-add is two"),
+    ENERGY(active_cycle_pj, "120", "pJ", "A cycle in which a PE does not wait"),
+    ENERGY(idle_pe_mw, "75", "mW", "What the chip draws at rest, for each of its PEs"),
+    ENERGY(scratchpad_byte_pj, "2", "pJ", "A byte read from or written to a bank"),
+    ENERGY(link_byte_pj, "1", "pJ", "A byte over one link"),
+    ENERGY(ddr_byte_pj, "100", "pJ", "A byte read from or written to DDR"),
 };
 
 Settings *machine_settings_new(Mark mark) {
