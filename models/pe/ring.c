@@ -68,6 +68,7 @@ static void landed(DmaJob *job) {
 
 void ring_publish(Ring *ring, int64_t words) {
     ts_task *sender = ring->sender;
+    activity_token(&sender->core, &ring->receiver->core, words * WORD_BYTES);
     if (!ring->shipments) {
         fifo_deliver(ring->fifo, ring->claimed, (float)words,
                      sender->core.now + sender->machine->scratchpad.latency_cycles);

@@ -24,11 +24,29 @@ const char *cause_name(Cause cause);
 typedef struct Task Task;
 typedef struct Resource Resource;
 
+typedef enum { TRACEPOINT_INSTANT, TRACEPOINT_ENTER, TRACEPOINT_EXIT } TracepointKind;
+
+// A point that a kernel marks in its own code. An exit closes the task's latest open entry.
+typedef struct {
+    TracepointKind kind;
+    const char *name;
+    const char *values; // a JSON object to show beside it, or NULL
+} Tracepoint;
+
 // Hears of spans of cycles [start, end). Those of one task or resource come in order; those of
 // different ones do not, because tasks run ahead. A wait is reported when it ends.
 typedef struct Watcher {
     void (*task_span)(struct Watcher *watcher, const Task *task, Cause cause, Cycle start,
                       Cycle end);
-    void (*resource_span)(struct Watcher *watcher, const Resource *resource, Cycle start, Cycle end,
-                          int64_t bytes);
+    // A resource may be busy for fractions of a cycle.
+    void (*resource_span)(struct Watcher *watcher, const Resource *resource, double start,
+                          double end, int64_t bytes);
+    // These two may be NULL. They happen at the clock of the first task.
+    void (*token)(struct Watcher *watcher, const Task *sender, const Task *receiver, int64_t bytes);
+    void (*tracepoint)(struct Watcher *watcher, const Task *task, const Tracepoint *point);
 } Watcher;
+
+// Tells the watcher, if there is one, of a token on a channel that has no links of its own.
+void activity_token(const Task *sender, const Task *receiver, int64_t bytes);
+// The same for a tracepoint, which takes no time. Its strings are not kept.
+void activity_tracepoint(const Task *task, Tracepoint point);

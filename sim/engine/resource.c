@@ -25,17 +25,23 @@ static void add_ticks(Cycle *cycles, int64_t *remainder, int64_t ticks) {
     *remainder = (*remainder + ticks) % TICKS_PER_CYCLE;
 }
 
+static double exactly_free_at(const Resource *resource) {
+    return (double)resource->free_at + (double)resource->free_at_ticks / TICKS_PER_CYCLE;
+}
+
 Cycle resource_use_fraction(Resource *resource, Cycle earliest, double cycles, int64_t bytes) {
     if (earliest > resource->free_at) {
         resource->free_at = earliest;
         resource->free_at_ticks = 0;
     }
-    Cycle start = resource_idle_from(resource);
+    double start = exactly_free_at(resource);
     int64_t ticks = (int64_t)ceil(cycles * TICKS_PER_CYCLE);
     add_ticks(&resource->free_at, &resource->free_at_ticks, ticks);
     add_ticks(&resource->busy_cycles, &resource->busy_ticks, ticks);
     resource->bytes += bytes;
-    resource_show(resource, start, resource_idle_from(resource), bytes);
+    Watcher *watcher = resource->engine->options.watcher;
+    if (watcher)
+        watcher->resource_span(watcher, resource, start, exactly_free_at(resource), bytes);
     return resource_idle_from(resource);
 }
 

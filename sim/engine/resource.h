@@ -27,7 +27,7 @@ void resource_free(Resource *resource);
 static inline void resource_show(const Resource *resource, Cycle start, Cycle end, int64_t bytes) {
     Watcher *watcher = resource->engine->options.watcher;
     if (G_UNLIKELY(watcher != NULL))
-        watcher->resource_span(watcher, resource, start, end, bytes);
+        watcher->resource_span(watcher, resource, (double)start, (double)end, bytes);
 }
 
 // Occupies it for whole cycles, from `earliest` or when it is next free. Returns the end.
