@@ -1,14 +1,3 @@
-// Figures as people read them. Each is returned by value, to be used as text_count(n).chars.
 #pragma once
 
-#include <jansson.h>
-
-typedef struct {
-    char chars[96];
-} Text;
-
-Text text_count(double count);       // "1,234,567"
-Text text_bytes(double bytes);       // "1.5 MiB"
-Text text_seconds(double seconds);   // "7.92 ms"
-Text text_real(double value);        // three or more digits; "-" for NaN
-Text text_json(const json_t *value); // a string without its quotes, anything else as JSON
+#include "sim/text.h"
