@@ -84,7 +84,7 @@ test:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES)
 	@$(MAKE) $(JOBS) --output-sync check
 
-PYTHON_FILES = $(shell find $(wildcard $(FOLDERS)) tests -name "*.py")
+PYTHON_FILES = $(shell find $(wildcard $(FOLDERS)) tests configs -name "*.py")
 SCRIPTS = $(shell grep -rlE '^#!/(usr/)?bin/(env )?(ba)?sh' .ci $(wildcard $(FOLDERS)) tests configs)
 lint:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
