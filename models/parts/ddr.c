@@ -2,11 +2,26 @@
 
 #include "sim/arithmetic.h"
 
-// Channels take the nodes after the clusters'. If there are none, they share the clusters'.
+// Unless they are listed, channels take the nodes after the clusters' or, with none, share those.
 static int node_of(const Machine *machine, int64_t channel) {
+    const GArray *listed = machine->ddr.node_numbers;
+    if (listed)
+        return g_array_index(listed, int, channel % listed->len);
     int64_t spare = machine->noc.columns * machine->noc.rows - machine->clusters;
     return (int)(spare ? machine->clusters + channel % spare
                        : channel * machine->clusters / machine->ddr.channels);
+}
+
+int ddr_channel_at(const Machine *machine, int node) {
+    const GArray *listed = machine->ddr.node_numbers;
+    if (!listed) {
+        int64_t channel = node - machine->clusters;
+        return channel >= 0 && channel < machine->ddr.channels ? (int)channel : -1;
+    }
+    for (guint i = 0; i < listed->len; i++)
+        if (g_array_index(listed, int, i) == node)
+            return (int)(i % machine->ddr.channels);
+    return -1;
 }
 
 void ddr_init(Ddr *ddr, Engine *engine, const Machine *machine) {

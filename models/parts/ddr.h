@@ -16,6 +16,8 @@ typedef struct {
 void ddr_init(Ddr *ddr, Engine *engine, const Machine *machine);
 void ddr_clear(Ddr *ddr);
 
+// The channel that a transfer to this node reaches, or -1 if it does not reach DDR.
+int ddr_channel_at(const Machine *machine, int node);
 Resource *ddr_channel_of(const Ddr *ddr, int64_t address);
 // The size of the whole bursts that hold these bytes.
 int64_t ddr_burst_bytes(const Ddr *ddr, int64_t address, int64_t bytes);

@@ -16,7 +16,8 @@ typedef struct {
 
 struct Dma {
     Chip *chip;
-    int cluster;
+    int cluster, network;
+    Resource *replies;         // made when first used
     EventList queue, overflow; // the issuers of jobs in the overflow are stalled
     int64_t queued_jobs;
     EventList spare_parts;
@@ -42,10 +43,35 @@ static Engine *engine_of(const Thread *thread) {
     return thread->dma->chip->engine;
 }
 
-static Side side_at(Chip *chip, RegionCursor cursor) {
+// What its resources' names start with.
+static char *name_of(const Dma *dma) {
+    return dma->chip->machine->noc.networks > 1
+               ? g_strdup_printf("cluster%d.noc%d", dma->cluster, dma->network)
+               : g_strdup_printf("cluster%d", dma->cluster);
+}
+
+static Dma *dma_of(Chip *chip, int cluster, int network) {
+    Dma **slot = &chip->dmas[network * chip->machine->clusters + cluster];
+    if (*slot)
+        return *slot;
+    int threads = (int)chip->machine->dma.threads;
+    Dma *dma = *slot = chip_memory(chip, sizeof(Dma) + (size_t)threads * sizeof(Thread));
+    *dma = (Dma){chip, cluster, .network = network};
+    g_autofree char *name = name_of(dma);
+    for (int i = 0; i < threads; i++) {
+        dma->threads[i].dma = dma;
+        dma->threads[i].resource =
+            resource_new(chip->engine, "dma", cluster, network * threads + i, "%s.dma%d", name, i);
+    }
+    return dma;
+}
+
+static Side side_at(Chip *chip, const DmaJob *job, RegionCursor cursor) {
     const ts_buffer *buffer = cursor.region->buffer;
     if (buffer->home != HOME_DDR)
         return (Side){cursor, NULL, buffer_cluster_at(buffer, region_next_offset(&cursor))};
+    if (job->ddr_channel)
+        return (Side){cursor, job->ddr_channel, job->ddr_node};
     // A packet that gathers several runs goes whole to the channel of its first byte.
     Resource *channel = ddr_channel_of(&chip->ddr, buffer->address + region_next_offset(&cursor));
     return (Side){cursor, channel, channel->from};
@@ -55,7 +81,12 @@ static bool is_scratchpad_of(const Side *side, int cluster) {
     return !side->ddr_channel && side->node == cluster;
 }
 
-// Returns when the side's memory has read or written the part.
+// What an access takes beyond the time for which it occupies its memory.
+static Cycle latency_of(const Machine *machine, const Side *side) {
+    return side->ddr_channel ? machine->ddr.latency_cycles : machine->scratchpad.latency_cycles - 1;
+}
+
+// Returns when the side's memory has read or written the part, but for its latency.
 static Cycle serve(const Part *part, Side *side, bool writes) {
     Chip *chip = part->thread->dma->chip;
     const ScratchpadSpec *spec = &chip->machine->scratchpad;
@@ -71,24 +102,59 @@ static Cycle serve(const Part *part, Side *side, bool writes) {
             bank_demand_add(&demand, spec, address, run, 1);
     }
     if (side->ddr_channel)
-        return ddr_serve(&chip->ddr, side->ddr_channel, part->bytes, burst_bytes, writes);
-    return scratchpad_serve(&chip->scratchpads[side->node], &demand) + spec->latency_cycles - 1;
+        return ddr_serve(&chip->ddr, side->ddr_channel, part->bytes, burst_bytes, writes) -
+               chip->ddr.spec->latency_cycles;
+    return scratchpad_serve(&chip->scratchpads[side->node], &demand);
 }
 
-// Goes on to `next` at once if the way is local, or else when a packet has crossed the NoC.
-static void travel(Part *part, bool is_local, int source, int target, int64_t bytes,
-                   void (*next)(Packet *packet)) {
-    part->packet = (Packet){.source = source, .target = target, .bytes = bytes, .arrive = next};
+// Goes on to `packet.arrive` at once if the way is local, or else when it has crossed the NoC.
+static void travel(Part *part, bool is_local, Packet packet) {
+    part->packet = packet;
+    part->packet.network = part->job->network;
     if (is_local)
-        next(&part->packet);
+        packet.arrive(&part->packet);
     else
         noc_send(part->thread->dma->chip->noc, &part->packet);
+}
+
+// Whether its data answers a request, and is not sent unasked.
+static bool is_read(const Part *part) {
+    int cluster = part->thread->dma->cluster;
+    return is_scratchpad_of(&part->to, cluster) || !is_scratchpad_of(&part->from, cluster);
+}
+
+static bool stays_in_cluster(const Part *part) {
+    return !part->from.ddr_channel && is_scratchpad_of(&part->to, part->from.node) &&
+           !part->thread->dma->chip->machine->dma.loopback;
+}
+
+// For the part and its header. A rate of 0 is no limit.
+static double cycles_at(const Part *part, double bytes_per_cycle) {
+    int64_t bytes = part->bytes + part->thread->dma->chip->machine->noc.link_bytes;
+    return bytes_per_cycle > 0 ? (double)bytes / bytes_per_cycle : 0;
+}
+
+// Returns when the cluster that holds the part has had time to answer.
+static Cycle answer(const Part *part) {
+    Chip *chip = part->thread->dma->chip;
+    const DmaSpec *spec = &chip->machine->dma;
+    if (spec->reply_bytes_per_cycle == 0 || part->from.ddr_channel || !is_read(part))
+        return 0;
+    Dma *dma = dma_of(chip, part->from.node, part->job->network);
+    if (!dma->replies) {
+        g_autofree char *name = name_of(dma);
+        int number = (int)spec->threads * chip->machine->noc.networks + dma->network;
+        dma->replies = resource_new(chip->engine, "dma", dma->cluster, number, "%s.replies", name);
+    }
+    return resource_use_fraction(dma->replies, engine_now(chip->engine),
+                                 cycles_at(part, spec->reply_bytes_per_cycle), part->bytes);
 }
 
 static void land_if_complete(DmaJob *job) {
     if (job->unsent_bytes || job->packets_under_way)
         return;
-    region_copy(&job->to, &job->from);
+    if (job->to.buffer->words)
+        region_copy(&job->to, &job->from);
     job->landed(job);
 }
 
@@ -115,24 +181,38 @@ static void acknowledged(Packet *packet) {
 static void written(Event *event) {
     Part *part = CONTAINER_OF(event, Part, packet.event);
     int cluster = part->thread->dma->cluster;
-    travel(part, is_scratchpad_of(&part->to, cluster), part->to.node, cluster, 0, acknowledged);
+    travel(
+        part, is_scratchpad_of(&part->to, cluster),
+        (Packet){
+            .source = part->to.node, .target = cluster, .is_reply = true, .arrive = acknowledged});
 }
 
 static void delivered(Packet *packet) {
     Part *part = CONTAINER_OF(packet, Part, packet);
-    engine_schedule(engine_of(part->thread), &packet->event, serve(part, &part->to, true), written);
+    Cycle latency = latency_of(part->thread->dma->chip->machine, &part->to);
+    engine_schedule(engine_of(part->thread), &packet->event, serve(part, &part->to, true) + latency,
+                    written);
 }
 
 static void fetched(Event *event) {
     Part *part = CONTAINER_OF(event, Part, packet.event);
-    bool is_local = !part->from.ddr_channel && is_scratchpad_of(&part->to, part->from.node);
-    travel(part, is_local, part->from.node, part->to.node, part->bytes, delivered);
+    travel(part, stays_in_cluster(part),
+           (Packet){.source = part->from.node,
+                    .target = part->to.node,
+                    .is_reply = is_read(part),
+                    .bytes = part->bytes,
+                    .arrive = delivered});
 }
 
+// A memory reads on while the packet's first flits leave: only the tail waits for the last byte.
 static void requested(Packet *packet) {
     Part *part = CONTAINER_OF(packet, Part, packet);
-    engine_schedule(engine_of(part->thread), &packet->event, serve(part, &part->from, false),
-                    fetched);
+    Engine *engine = engine_of(part->thread);
+    const Machine *machine = part->thread->dma->chip->machine;
+    Cycle read = serve(part, &part->from, false), answered = answer(part);
+    Cycle overlap = stays_in_cluster(part) ? 0 : part->bytes / machine->noc.link_bytes;
+    Cycle start = MAX(MAX(read, answered) - overlap, engine_now(engine) + 1);
+    engine_schedule(engine, &packet->event, start + latency_of(machine, &part->from), fetched);
 }
 
 // Returns the number of runs that it passed.
@@ -153,17 +233,19 @@ static void send_part(Thread *thread) {
     part->thread = thread;
     part->job = job;
     part->bytes = MIN(job->unsent_bytes, noc->packet_bytes);
-    part->to = side_at(chip, thread->to);
-    part->from = side_at(chip, thread->from);
+    part->to = side_at(chip, job, thread->to);
+    part->from = side_at(chip, job, thread->from);
     job->unsent_bytes -= part->bytes;
     job->packets_under_way++;
     thread->packets_under_way++;
     // A thread works out one run's address a cycle, and moves no more than a link does.
     int64_t runs_to = skip(&thread->to, part->bytes), runs_from = skip(&thread->from, part->bytes);
     Cycle cycles = MAX(MAX(runs_to, runs_from), divide_up(part->bytes, noc->link_bytes));
-    resource_use(thread->resource, engine_now(chip->engine), cycles, part->bytes);
-    travel(part, is_scratchpad_of(&part->from, dma->cluster), dma->cluster, part->from.node, 0,
-           requested);
+    double paced = cycles_at(part, chip->machine->dma.bytes_per_cycle);
+    resource_use_fraction(thread->resource, engine_now(chip->engine), MAX((double)cycles, paced),
+                          part->bytes);
+    travel(part, is_scratchpad_of(&part->from, dma->cluster),
+           (Packet){.source = dma->cluster, .target = part->from.node, .arrive = requested});
 }
 
 static void take_job(Thread *thread) {
@@ -181,8 +263,8 @@ static void take_job(Thread *thread) {
     DmaJob *job = thread->job = CONTAINER_OF(next, DmaJob, link);
     thread->to = region_begin(&job->to);
     thread->from = region_begin(&job->from);
-    resource_use(thread->resource, engine_now(engine_of(thread)),
-                 dma->chip->machine->dma.setup_cycles, 0);
+    resource_use_fraction(thread->resource, engine_now(engine_of(thread)),
+                          (double)dma->chip->machine->dma.setup_cycles, 0);
     schedule(thread);
 }
 
@@ -204,21 +286,6 @@ static void work(Event *event) {
         take_job(thread);
 }
 
-static Dma *dma_of(Chip *chip, int cluster) {
-    if (chip->dmas[cluster])
-        return chip->dmas[cluster];
-    int threads = (int)chip->machine->dma.threads;
-    Dma *dma = chip_memory(chip, sizeof(Dma) + (size_t)threads * sizeof(Thread));
-    dma->chip = chip;
-    dma->cluster = cluster;
-    for (int i = 0; i < threads; i++) {
-        dma->threads[i].dma = dma;
-        dma->threads[i].resource =
-            resource_new(chip->engine, "dma", cluster, i, "cluster%d.dma%d", cluster, i);
-    }
-    return chip->dmas[cluster] = dma;
-}
-
 // The idle thread that has rested longest, or NULL.
 static Thread *idle_thread(Dma *dma) {
     Thread *best = NULL;
@@ -235,7 +302,7 @@ void dma_issue(Chip *chip, int cluster, Task *task, DmaJob *job) {
     const DmaSpec *spec = &chip->machine->dma;
     task_spend(task, CAUSE_DMA, spec->issue_cycles);
     task_take_turn(task);
-    Dma *dma = dma_of(chip, cluster);
+    Dma *dma = dma_of(chip, cluster, job->network);
     job->unsent_bytes = region_bytes(&job->from);
     job->packets_under_way = 0;
     if (dma->queued_jobs == spec->queue_jobs) {

@@ -1,14 +1,17 @@
-// A cluster's DMA engine. Its threads take jobs from one queue, and cut them into packets that are
-// read from one memory, cross the NoC, and are written to another.
+// A cluster's DMA engine, of which each network has one. Its threads take jobs from one queue, and
+// cut them into packets that are read from one memory, cross the NoC, and are written to another.
 #pragma once
 
 #include "models/parts/chip.h"
 #include "models/parts/region.h"
 
-// The issuer owns it, and sets the first three fields.
+// The issuer owns it, and sets the fields before `link`. Buffers without words are only timed.
 typedef struct DmaJob {
     Region to, from;                    // in scratchpads or DDR, and of equal size
     void (*landed)(struct DmaJob *job); // called when the values have been copied, all at once
+    int network;
+    Resource *ddr_channel; // if set, DDR is this channel, whatever the address, and is reached
+    int ddr_node;          // at this node
     Event link;
     Task *stalled; // its issuer, while the queue has no room for it
     int64_t unsent_bytes, packets_under_way;

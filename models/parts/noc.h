@@ -1,4 +1,4 @@
-// The packet network: cut-through, with finite buffers and contention on each link.
+// The packet networks: input-queued wormhole routers, with virtual channels and credits.
 #pragma once
 
 #include "models/machine/machine.h"
@@ -6,22 +6,20 @@
 
 typedef struct Noc Noc;
 
-// The sender owns it, and sets the first four fields.
+// The sender owns it, and sets all but the last two fields.
 typedef struct Packet {
-    int source, target;
+    int network, source, target;
+    bool is_reply;
     int64_t bytes;                         // of payload, after one flit of header
+    void (*depart)(struct Packet *packet); // optional: called when its tail starts to enter
     void (*arrive)(struct Packet *packet); // called when its tail has left the network
-    Event event;
-    Noc *noc;
-    int at, dimension, lane;
-    int64_t flits;
-    struct Link *held; // the link in whose buffer it sits
-    int held_lane;
+    int hops;
+    Event event; // the sender's to use while the packet is not under way
 } Packet;
 
 Noc *noc_new(Engine *engine, const NocSpec *spec);
 void noc_free(Noc *noc);
 
-// From an event or a task's turn. Packets between two nodes keep their order.
+// From an event or a task's turn. With several virtual channels, one packet can overtake another.
 void noc_send(Noc *noc, Packet *packet);
 int64_t noc_payload_bytes(const Noc *noc);

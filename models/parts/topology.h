@@ -1,22 +1,41 @@
-// Which link a message takes next: the shortest way, along x first and then along y.
+// Which links a message takes: along one dimension, and then along the other.
 #pragma once
 
 #include "models/machine/machine.h"
 
-// Nodes are numbered row by row. A ring goes through them in that order.
+// Nodes are numbered row by row. A ring goes through them in that order. A node's links are, in
+// order, +x, -x, +y and -y. A crossbar has one link into each node, from anywhere.
 enum { LINKS_PER_NODE = 4 };
 
 typedef struct {
-    int link; // from 0 to nodes x LINKS_PER_NODE
-    int next; // the node at its far end
-    int dimension;
+    int link;   // from 0 to nodes x LINKS_PER_NODE
+    int next;   // the node at its far end
     bool wraps; // it joins the two ends of a ring
 } Hop;
 
-// `at` is not `target`. A crossbar has one link into each node, from anywhere.
+// A straight part of a route, which may be empty.
+typedef struct {
+    uint16_t hops;
+    uint8_t direction; // which of each node's links it takes
+} Leg;
+
+typedef struct {
+    Leg legs[2];
+} Path;
+
+// Where both ways round a ring are as long, it draws one from `random` or, with NULL, goes forward.
+Path topology_path(const NocSpec *noc, int network, int from, int to, uint64_t *random);
+// Not for a crossbar.
+Hop topology_step(const NocSpec *noc, int at, int direction);
+
+// The first hop of the first network's route. `at` is not `target`.
 Hop topology_hop(const NocSpec *noc, int at, int target);
 int topology_distance(const NocSpec *noc, int from, int to);
 
 static inline int topology_nodes(const NocSpec *noc) {
     return (int)(noc->columns * noc->rows);
+}
+
+static inline bool topology_has_rings(const NocSpec *noc) {
+    return noc->topology == TOPOLOGY_TORUS || noc->topology == TOPOLOGY_RING;
 }

@@ -1,0 +1,66 @@
+// What built-in kernels may use beyond tilesim.h: files of their own, raw packets and transfers
+// between nodes. It is not installed, and promises nothing.
+#pragma once
+
+#include "models/include/tilesim.h"
+
+#include <glib.h>
+
+// ---- Planning -----------------------------------------------------------------------------------
+
+// The file of an input that has no shape, or NULL if the user gave none.
+const char *ts_input_path(ts_plan *plan, const char *name);
+// Ends the run with an error that already names its place, and takes it.
+_Noreturn void ts_refuse_with(ts_plan *plan, GError *error);
+// Tells the user something, pointing at where the problem's `key` was written.
+void ts_problem_note(ts_plan *plan, const char *key, const char *text);
+void ts_metric_flag(ts_plan *plan, const char *name, bool value);
+
+// Nodes are numbered row by row, and cluster i is at node i.
+typedef struct {
+    int columns, rows, networks;
+} ts_grid;
+
+// Refuses a machine that has no packet network.
+ts_grid ts_grid_of(ts_plan *plan);
+// Whether DDR or a scratchpad is there.
+bool ts_node_has_memory(ts_plan *plan, int node);
+
+// ---- Raw packets --------------------------------------------------------------------------------
+
+typedef struct {
+    int64_t created; // it enters the network no earlier
+    int target;
+    int source, hops; // filled in for `arrived`
+} ts_packet;
+
+// Cycles count from the start of ts_run_traffic.
+typedef struct {
+    int network;
+    int64_t packet_flits;
+    // Gives the node's next packet, or false if it has no more. It is asked only when the one
+    // before is entering the network, so a backlog takes no memory.
+    bool (*next)(void *context, int node, int64_t now, ts_packet *packet);
+    void (*arrived)(void *context, const ts_packet *packet, int64_t now);
+    void *context;
+} ts_traffic;
+
+// Every node sends its packets. Returns when all have arrived.
+void ts_run_traffic(ts_task *task, const ts_traffic *traffic);
+
+// ---- Transfers ----------------------------------------------------------------------------------
+
+// Between the scratchpad of the task's cluster and the memory at a node. It carries no values.
+typedef struct {
+    bool writes;
+    int network, node;
+    int64_t bytes;
+} ts_transfer;
+
+// One task's transfers under way.
+typedef struct ts_issuer ts_issuer;
+
+ts_issuer *ts_issuer_new(ts_task *task);
+// Hands it to the DMA engine after `delay` cycles of software, which the cost of issuing overlaps.
+void ts_transfer_start(ts_issuer *issuer, int64_t delay, ts_transfer transfer);
+void ts_transfers_wait(ts_issuer *issuer);

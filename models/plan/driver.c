@@ -1,0 +1,35 @@
+// The planning half of driver.h.
+#include "models/include/driver.h"
+
+#include "models/plan/ports.h"
+
+const char *ts_input_path(ts_plan *plan, const char *name) {
+    return ports_find(plan, name)->path;
+}
+
+void ts_refuse_with(ts_plan *plan, GError *error) {
+    plan->refusal = error;
+    plan_escape(plan);
+}
+
+void ts_problem_note(ts_plan *plan, const char *key, const char *text) {
+    plan_note(plan, settings_mark(plan->problem, key), "%s", text);
+}
+
+void ts_metric_flag(ts_plan *plan, const char *name, bool value) {
+    json_object_set_new(plan->metrics, name, json_boolean(value));
+}
+
+ts_grid ts_grid_of(ts_plan *plan) {
+    const NocSpec *noc = &plan->machine->noc;
+    if (noc->switching != SWITCHING_PACKET)
+        ts_refuse(plan, NULL,
+                  "kernel %s needs a packet network, which machine %s lacks (coolidge and wormhole "
+                  "have one)",
+                  plan->kernel->name, plan->machine->name);
+    return (ts_grid){(int)noc->columns, (int)noc->rows, noc->networks};
+}
+
+bool ts_node_has_memory(ts_plan *plan, int node) {
+    return node < plan->machine->clusters || ddr_channel_at(plan->machine, node) >= 0;
+}
