@@ -1,0 +1,17 @@
+# `make validate TRACES=folder` prints every case. `make check` holds the errors, but not under the
+# sanitizers, where the same cycles only take longer.
+
+TEST_PACKAGES += python3
+TRACES ?= $(TILESIM_REFERENCE_DATA)
+VALIDATE = python3 -B tests/validation/validate.py $(BUILD)/tilesim --traces '$(TRACES)'
+.PHONY: validate check-validation
+
+validate:
+	@.ci/install-packages $(BUILD_PACKAGES) python3
+	@$(MAKE) $(JOBS) $(BUILD)/tilesim
+	@$(VALIDATE)
+
+check-validation: $(BUILD)/tilesim
+	@$(VALIDATE) --brief
+
+check: $(if $(SANITIZE),,check-validation)
