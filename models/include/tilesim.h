@@ -195,6 +195,8 @@ _Noreturn void ts_fault(ts_task *task, const char *format, ...) TS_PRINTF(2, 3);
 
 void ts_send(ts_task *task, ts_channel *channel, ts_word word);
 ts_word ts_receive(ts_task *task, ts_channel *channel);
+// Sends on its way a token that single words have only partly filled. On wires it does nothing.
+void ts_flush(ts_task *task, ts_channel *channel);
 void ts_barrier_wait(ts_task *task, ts_barrier *barrier);
 
 // A load blocks for its memory's latency.

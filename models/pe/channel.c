@@ -64,3 +64,9 @@ ts_word ts_receive(ts_task *task, ts_channel *channel) {
         channel_expect_end(task, channel, false);
     return (ts_word){channel_receive(channel)};
 }
+
+void ts_flush(ts_task *task, ts_channel *channel) {
+    channel_expect_end(task, channel, true);
+    if (channel->is_ring)
+        ring_flush(&channel->ring);
+}
