@@ -14,8 +14,9 @@ typedef struct {
 
 struct ts_task {
     Task core;
-    struct Loop *loop;  // the stream that it is in, or was last in
-    int64_t operations; // executed so far
+    struct Loop *loop;         // the stream that it is in, or was last in
+    int64_t operations;        // executed so far
+    struct Dataflow *dataflow; // set if its operations are recorded
     const Machine *machine;
     Chip *chip;
     ts_plan *plan;
