@@ -7,9 +7,9 @@ VALIDATE = python3 -B tests/validation/validate.py $(BUILD)/tilesim --traces '$(
 .PHONY: validate check-validation
 
 validate:
-	@.ci/install-packages $(BUILD_PACKAGES) python3
+	@.ci/install-packages $(BUILD_PACKAGES) $(PLOT_PACKAGES)
 	@$(MAKE) $(JOBS) $(BUILD)/tilesim
-	@$(VALIDATE)
+	@$(VALIDATE) --plots $(BUILD)/figures
 
 check-validation: $(BUILD)/tilesim
 	@$(VALIDATE) --brief

@@ -1,13 +1,13 @@
 """Compares the models with their references, and fails if an error is above the one reached."""
 
 import argparse
-import csv
 import statistics
 import sys
 from pathlib import Path
 from typing import NamedTuple
 
 from cases import Case, Simulator
+from plots import draw_all
 from references import Curve
 
 
@@ -62,24 +62,18 @@ def print_summary(table: Table) -> bool:
     return holds
 
 
-def write_points(path: Path, x: str, y: str, cases: list[Case]) -> None:
-    with open(path, "w", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(["case", "source", x, y])
-        for case in sorted(cases):
-            writer.writerow([case.group, "tilesim", case.point, case.ours])
-            writer.writerow([case.group, "reference", case.point, case.reference])
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tilesim")
     parser.add_argument("--traces", default="", help="the folder of Wormhole's traces")
     parser.add_argument("--brief", action="store_true", help="only the errors that are held")
+    parser.add_argument("--plots", type=Path, help="the folder to draw in")
     options = parser.parse_args()
     tables = measure(Simulator(options.tilesim), options.traces, options.brief)
     for table in [] if options.brief else tables:
         print_cases(table)
+    if options.plots:
+        draw_all(options.tilesim, options.plots, {table.name: table.cases for table in tables})
     if not options.traces:
         print("Wormhole traces: skipped (make validate TRACES=FOLDER)")
     return 0 if all([print_summary(table) for table in tables]) else 1
