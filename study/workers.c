@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -116,9 +117,15 @@ static bool receive(Pool *pool, GError **error) {
     return true;
 }
 
+// A batch system or taskset may allow fewer than the host has.
+static int core_count(void) {
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
+}
+
 static bool run_all(Pool *pool, GError **error) {
     const Jobs *jobs = pool->jobs;
-    int width = MIN(jobs->workers > 0 ? jobs->workers : (int)g_get_num_processors(), WORKERS_MAX);
+    int width = MIN(jobs->workers > 0 ? jobs->workers : core_count(), WORKERS_MAX);
     for (int64_t job = 0; job < jobs->count || pool->busy;) {
         if (job == jobs->count || pool->busy == width) {
             if (!receive(pool, error))

@@ -62,5 +62,6 @@ ts_word ts_greater(ts_task *task, ts_word a, ts_word b) {
 }
 
 bool ts_is_greater(ts_task *task, ts_word a, ts_word b) {
-    return ts_greater(task, a, b).opaque != 0;
+    float answer = ts_greater(task, a, b).opaque;
+    return (task->dataflow ? dataflow_value(task->dataflow, answer) : answer) != 0;
 }

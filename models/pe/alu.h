@@ -1,70 +1,13 @@
-// What each operation computes, and what it costs.
+// Where a task's values come from.
 #pragma once
 
-#include "models/pe/pe.h"
-
-#include <math.h>
-
-// For code that is repeated with each operation as a constant.
-// clang-format off
-#define ALU_EACH_OP(X) \
-    X(TS_MOVE) X(TS_NEG) X(TS_ABS) X(TS_SQRT) X(TS_ADD) X(TS_SUB) X(TS_MUL) X(TS_DIV) X(TS_MAX) \
-    X(TS_MIN) X(TS_GREATER) X(TS_FMA) X(TS_FMS) X(TS_SELECT)
-// clang-format on
-
-static inline int alu_operand_count(ts_op op) {
-    return op <= TS_SQRT ? 1 : op <= TS_GREATER ? 2 : 3;
-}
-
-static inline int64_t alu_operations(ts_op op) {
-    return op == TS_MOVE ? 0 : op == TS_FMA || op == TS_FMS ? 2 : 1;
-}
-
-// Issue slots: a compiler is taken to have hidden all latency but that of divide and root.
-static inline Cycle alu_cycles(const PeSpec *pe, ts_op op) {
-    return op == TS_DIV    ? pe->divide_cycles
-           : op == TS_SQRT ? pe->root_cycles
-           : pe->fma       ? op != TS_MOVE
-                           : alu_operations(op);
-}
-
-__attribute__((always_inline)) static inline float alu_result(ts_op op, bool fused, float a,
-                                                              float b, float c) {
-    switch (op) {
-    case TS_MOVE:
-        return a;
-    case TS_NEG:
-        return -a;
-    case TS_ABS:
-        return fabsf(a);
-    case TS_SQRT:
-        return sqrtf(a);
-    case TS_ADD:
-        return a + b;
-    case TS_SUB:
-        return a - b;
-    case TS_MUL:
-        return a * b;
-    case TS_DIV:
-        return a / b;
-    case TS_MAX:
-        return a > b ? a : b;
-    case TS_MIN:
-        return a < b ? a : b;
-    case TS_GREATER:
-        return a > b ? 1.0F : 0.0F;
-    case TS_FMA:
-        return fused ? fmaf(a, b, c) : c + a * b;
-    case TS_FMS:
-        return fused ? fmaf(-a, b, c) : c - a * b;
-    case TS_SELECT:
-        break;
-    }
-    return a != 0 ? b : c;
-}
+#include "models/pe/dataflow.h"
+#include "models/pe/operation.h"
 
 // Every value that the strict engine computes comes from here. It takes no time.
 static inline float alu_apply(ts_task *task, ts_op op, float a, float b, float c) {
+    if (G_UNLIKELY(task->dataflow))
+        return dataflow_apply(task, op, a, b, c);
     return alu_result(op, task->machine->pe.fma, a, b, c);
 }
 

@@ -1,0 +1,82 @@
+#include "study/classify/measure.h"
+
+#include "study/classify/dependence.h"
+#include "study/report.h"
+
+#include <math.h>
+
+static void start_recording(Dataflow *dataflow, ts_plan *plan) {
+    for (guint i = 0; i < plan->tasks->len; i++)
+        ((ts_task *)plan->tasks->pdata[i])->dataflow = dataflow;
+    for (guint i = 0; i < plan->ports->len; i++) {
+        const Port *port = plan->ports->pdata[i];
+        for (int64_t j = 0; port->buffer && !port->is_output && j < ts_buffer_words(port->buffer);
+             j++)
+            port->buffer->words[j] = dataflow_add_input(dataflow, port->buffer->words[j]);
+    }
+}
+
+// Puts the values back in the tensors, for the check, and returns the outputs' words.
+static GArray *end_recording(const Dataflow *dataflow, ts_plan *plan) {
+    GArray *outputs = g_array_new(false, false, sizeof(float));
+    for (guint i = 0; i < plan->ports->len; i++) {
+        const Port *port = plan->ports->pdata[i];
+        int64_t count = port->buffer ? ts_buffer_words(port->buffer) : 0;
+        if (count && port->is_output)
+            g_array_append_vals(outputs, port->buffer->words, (guint)count);
+        for (int64_t j = 0; j < count; j++)
+            port->buffer->words[j] = dataflow_value(dataflow, port->buffer->words[j]);
+    }
+    return outputs;
+}
+
+static json_t *describe(const json_t *report, double size, Dependence found, guint outputs) {
+    double q = report_number(report, "q");
+    return json_pack("{so sI sf so sO sI sO si sI sO}", "n",
+                     size == floor(size) ? json_integer((json_int_t)size) : json_real(size), "w",
+                     (json_int_t)found.w, "q", q, "w_over_q",
+                     q > 0 ? json_real((double)found.w / q) : json_null(), "w_declared",
+                     report_get(report, "w"), "w_reachable", (json_int_t)found.reachable,
+                     "operations", report_get(report, "ops.executed"), "outputs", (int)outputs,
+                     "outputs_sampled", (json_int_t)found.sampled, "verified",
+                     report_get(report, "verified"));
+}
+
+static json_t *refuse(const ts_plan *plan, const char *cause, GError **error) {
+    mark_fail(plan->mark, error, "%s cannot be classified: %s", plan->kernel->name, cause);
+    return NULL;
+}
+
+json_t *measure_dataflow(const Node *experiment, const ts_kernel *kernel, const char *size_key,
+                         GError **error) {
+    g_autoptr(Run) run =
+        run_new(experiment, (RunOptions){.engine.strict = true, .kernel = kernel}, error);
+    if (!run)
+        return NULL;
+    Stage *stage = run_stage_at(run, 0);
+    ts_plan *plan = stage->plan;
+    const Setting *size = settings_find(plan->problem, size_key);
+    if (!size || size->value.real <= 0)
+        return refuse(plan, "the first problem key of its sweep must be a size", error);
+    if (!ports_input_words(plan))
+        return refuse(plan, "it has no input words", error);
+    // A node is at most two operations.
+    if (ports_input_words(plan) + plan->useful_operations / 2 >= DATAFLOW_MAX_NODES)
+        return json_null();
+    g_autoptr(Dataflow) dataflow = dataflow_new();
+    start_recording(dataflow, plan);
+    if (engine_run(run->engine, CYCLE_NEVER) == ENGINE_FAILED) {
+        if (!dataflow->is_full)
+            g_propagate_error(error, g_error_copy(run->engine->error));
+        return dataflow->is_full ? json_null() : NULL;
+    }
+    g_autoptr(GArray) outputs = end_recording(dataflow, plan);
+    if (!stage_check(stage, error))
+        return NULL;
+    g_autoptr(json_t) report = report_new(run);
+    if ((double)dataflow->operations != report_number(report, "ops.executed"))
+        return refuse(plan, "only arithmetic through tilesim.h is recorded", error);
+    return describe(report, size->value.real,
+                    dependence_measure(dataflow, (float *)outputs->data, outputs->len),
+                    outputs->len);
+}
