@@ -28,6 +28,10 @@ static void generate(ts_plan *plan, float *words, int64_t count) {
     }
 }
 
+static void plan_stream(ts_plan *plan) {
+    (ts_integer(plan, "mapping.schedule") ? cfar_plan_split : cfar_plan_quadrants)(plan);
+}
+
 static int64_t useful_operations(ts_plan *plan) {
     Cfar cfar = cfar_of(plan);
     return (5 + 2 * cfar.parts) * cfar.n * cfar.rows;
@@ -102,6 +106,11 @@ const ts_kernel cfar_kernel = {
         },
     .mapping =
         (const ts_parameter[]){
+            {"schedule", TS_CHOICE,
+             "A whole row to each tile, or every row split over a line of tiles",
+             .preset = "quadrants", .choices = "quadrants, split", .style = "stream"},
+            {"r", TS_INTEGER, "Edge of the array, or length of the line", .style = "stream",
+             .minimum = 1, .maximum = 128},
             {"chunk", TS_INTEGER, "Cells that a PE works on at once", .style = "blocked",
              .minimum = 1, .maximum = 1 << 20},
             {"buffers", TS_INTEGER, "2 overlaps transfers with arithmetic", .preset = "2",
@@ -115,6 +124,7 @@ const ts_kernel cfar_kernel = {
     .outputs =
         (const ts_tensor[]){{"detections", "rows..., n", .help = "1 at a target, else 0"}, {0}},
     .validate = validate,
+    .stream = plan_stream,
     .blocked = cfar_plan_blocked,
     .useful_operations = useful_operations,
     .w = w,

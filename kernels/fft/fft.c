@@ -95,6 +95,12 @@ const ts_kernel fft_kernel = {
     .mapping =
         (const ts_parameter[]){
             {"radix", TS_CHOICE, "Points of a butterfly", .choices = "2, 4, 8"},
+            {"r", TS_INTEGER,
+             "Edge of the compute array; only radix 2 can be spread over another, and loses by it",
+             .follows = "radix", .style = "stream", .minimum = 1, .maximum = 64},
+            {"group", TS_INTEGER,
+             "Transforms that pass each stage together, and share its twiddles", .style = "stream",
+             .minimum = 1},
             {"chunk", TS_INTEGER,
              "Points that a cluster works on at once; a longer transform takes several trips "
              "through DDR",
@@ -109,6 +115,7 @@ const ts_kernel fft_kernel = {
                                     .help = "Its transform, as numpy.fft.fft or ifft gives it"},
                                    {0}},
     .validate = validate,
+    .stream = fft_plan_stream,
     .blocked = fft_plan_blocked,
     .useful_operations = useful_operations,
     .w = w,

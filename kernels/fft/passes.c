@@ -3,8 +3,6 @@
 #include "kernels/fft/fft.h"
 #include "kernels/fft/program.h"
 
-#include <math.h>
-
 // A PE's part of a nest of three loops.
 typedef struct {
     ts_span axes[3];
@@ -51,43 +49,26 @@ static void store(Program *program, ts_view view, bool exchanges_parts, Complex 
     program_redirect(program, value.im, ts_in(ts_shifted(view, !exchanges_parts)));
 }
 
-static Complex multiplied(Program *program, Complex a, ts_view twiddle) {
-    Complex b = load(program, twiddle, false);
-    ts_word *re = EMIT(program, TS_MUL, ts_reg(a.re), ts_reg(b.re));
-    ts_word *im = EMIT(program, TS_MUL, ts_reg(a.re), ts_reg(b.im));
-    re = EMIT(program, TS_FMS, ts_reg(a.im), ts_reg(b.im), ts_reg(re));
-    return (Complex){re, EMIT(program, TS_FMA, ts_reg(a.im), ts_reg(b.re), ts_reg(im))};
-}
-
-static Complex scaled(Program *program, Complex a, ts_word factor) {
-    ts_word *re = EMIT(program, TS_MUL, ts_reg(a.re), ts_each(factor));
-    return (Complex){re, EMIT(program, TS_MUL, ts_reg(a.im), ts_each(factor))};
-}
-
-// a + b (-i)^quarters, for which nothing needs multiplying.
-static Complex turned_sum(Program *program, Complex a, Complex b, int64_t quarters) {
-    ts_word *re = EMIT(program, quarters < 2 ? TS_ADD : TS_SUB, ts_reg(a.re),
-                       ts_reg(quarters % 2 ? b.im : b.re));
-    return (Complex){re, EMIT(program, quarters % 3 ? TS_SUB : TS_ADD, ts_reg(a.im),
-                              ts_reg(quarters % 2 ? b.re : b.im))};
+static Complex twiddled(Program *program, Complex a, ts_view twiddle) {
+    return program_product(program, a, load(program, twiddle, false));
 }
 
 // The DFT of up to 8 numbers in registers.
 static void transform(Program *program, Complex *y, const Complex *x, int64_t stride, int64_t n,
-                      ts_word root_of_half) {
+                      ts_task *task) {
     if (n == 1) {
         *y = *x;
         return;
     }
-    transform(program, y, x, 2 * stride, n / 2, root_of_half);
-    transform(program, y + n / 2, x + stride, 2 * stride, n / 2, root_of_half);
+    transform(program, y, x, 2 * stride, n / 2, task);
+    transform(program, y + n / 2, x + stride, 2 * stride, n / 2, task);
     for (int64_t k = 0; k < n / 2; k++) {
         int64_t eighths = 8 * k / n;
         Complex even = y[k], odd = y[k + n / 2];
         if (eighths % 2)
-            odd = scaled(program, turned_sum(program, odd, odd, 1), root_of_half);
-        y[k] = turned_sum(program, even, odd, eighths / 2);
-        y[k + n / 2] = turned_sum(program, even, odd, eighths / 2 + 2);
+            odd = program_eighth_turn(program, task, odd);
+        y[k] = program_turned_sum(program, even, odd, eighths / 2);
+        y[k + n / 2] = program_turned_sum(program, even, odd, eighths / 2 + 2);
     }
 }
 
@@ -102,13 +83,13 @@ void fft_pass_butterflies(const Pass *pass, const Butterflies *shape) {
     for (int64_t j = 0; j < radix; j++)
         x[j] = load(&program, view_of(&box, pass->from, j * inner * outer, from),
                     pass->exchanges_parts);
-    transform(&program, y, x, 1, radix, ts_constant(pass->task, (float)M_SQRT1_2));
+    transform(&program, y, x, 1, radix, pass->task);
     for (int64_t k = 0; k < radix; k++) {
         int64_t twiddle = shape->first_twiddle + (k - 1) * outer;
         if (outer > 1 && k > 0)
-            y[k] = multiplied(&program, y[k], view_of(&box, shape->twiddles, twiddle, twiddles));
+            y[k] = twiddled(&program, y[k], view_of(&box, shape->twiddles, twiddle, twiddles));
         else if (outer == 1 && shape->scale != 1)
-            y[k] = scaled(&program, y[k], ts_constant(pass->task, shape->scale));
+            y[k] = program_scaled(&program, y[k], ts_constant(pass->task, shape->scale));
         store(&program, view_of(&box, pass->to, k * inner, to), pass->exchanges_parts, y[k]);
     }
     program_run(pass->task, &program, box.elements);
@@ -121,9 +102,9 @@ void fft_pass_twist(const Pass *pass, int64_t rows, int64_t columns, ts_buffer *
     Program program;
     program.count = 0;
     Complex value = load(&program, view_of(&box, pass->from, 0, plain), pass->exchanges_parts);
-    value = multiplied(&program, value, view_of(&box, coarse, 0, by_row));
+    value = twiddled(&program, value, view_of(&box, coarse, 0, by_row));
     if (fine)
-        value = multiplied(&program, value, view_of(&box, fine, 0, plain));
+        value = twiddled(&program, value, view_of(&box, fine, 0, plain));
     store(&program, view_of(&box, pass->to, 0, fine ? transposed : plain), pass->exchanges_parts,
           value);
     program_run(pass->task, &program, box.elements);

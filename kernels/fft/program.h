@@ -15,14 +15,7 @@ typedef struct {
 } Complex;
 
 // Returns the register of the step's result, unless the step names another place for it.
-static inline ts_word *program_add(Program *program, const ts_step *step) {
-    ts_word *result = &program->registers[program->count];
-    ts_step *added = &program->steps[program->count++];
-    *added = *step;
-    if (added->result.kind == TS_NOWHERE && !added->result.tee)
-        added->result = ts_reg(result);
-    return result;
-}
+ts_word *program_add(Program *program, const ts_step *step);
 
 // EMIT(program, TS_ADD, ts_reg(a), ts_reg(b))
 #define EMIT(program, op, ...) program_add(program, &TS_STEP(op, ts_to(NULL), __VA_ARGS__))
@@ -35,3 +28,10 @@ static inline void program_redirect(Program *program, const ts_word *value, ts_o
 static inline void program_run(ts_task *task, const Program *program, int64_t count) {
     ts_stream(task, count, program->steps, program->count);
 }
+
+Complex program_product(Program *program, Complex a, Complex b);
+Complex program_scaled(Program *program, Complex a, ts_word factor);
+// a + b (-i)^quarters, for which nothing needs multiplying. It reads b's real part first.
+Complex program_turned_sum(Program *program, Complex a, Complex b, int64_t quarters);
+// a exp(-i pi / 4)
+Complex program_eighth_turn(Program *program, ts_task *task, Complex a);

@@ -1,0 +1,99 @@
+// The CFAR that Hoffmann and Lebak reject: every row is split over a line of R tiles. A tile's
+// arithmetic shrinks with R, but it still handles a row's worth of words: the cells of the tiles
+// after it, and the detections of those before.
+//
+//   source > tile_0 > tile_1 > tile_2 > sink
+#include "kernels/cfar/detector.h"
+#include "kernels/cfar/transfer.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    Cfar cfar;
+    int64_t token_words;
+    ts_channel *in, *out;
+    // Of a compute tile:
+    Detector detector;
+    ts_span gates;
+    int64_t first_passed; // the first gate that a later tile needs
+    ts_buffer *cells;
+} Tile;
+
+static void send_rows(ts_task *task, const void *arguments) {
+    const Tile *tile = arguments;
+    const Cfar *cfar = &tile->cfar;
+    cfar_send(task, tile->out, tile->token_words,
+              ts_range(cfar->x, 0, cfar->rows * cfar->n * cfar->parts));
+}
+
+static void store_detections(ts_task *task, const void *arguments) {
+    const Tile *tile = arguments;
+    cfar_receive(task, tile->in, tile->token_words,
+                 ts_range(tile->cfar.detections, 0, tile->cfar.rows * tile->cfar.n));
+}
+
+static void detect(ts_task *task, const void *arguments) {
+    const Tile *tile = arguments;
+    const Cfar *cfar = &tile->cfar;
+    ts_span needed = cfar_needed(cfar, tile->gates);
+    int64_t kept = needed.count * cfar->parts,
+            own = (tile->first_passed - needed.first) * cfar->parts;
+    int64_t others = (cfar->n - needed.first) * cfar->parts - kept;
+    cfar_prepare(task, &tile->detector);
+    for (int64_t row = 0; row < cfar->rows; row++) {
+        TS_APPLY(task, own, TS_MOVE, ts_in(ts_range(tile->cells, 0, own)), ts_from(tile->in));
+        TS_APPLY(task, kept - own, TS_MOVE, ts_in(ts_range(tile->cells, own, kept - own)),
+                 ts_pass(tile->in, tile->out));
+        TS_APPLY(task, others, TS_MOVE, ts_to(tile->out), ts_from(tile->in));
+        cfar_detect(task, &tile->detector, 1, tile->gates, tile->cells, tile->cells);
+        TS_APPLY(task, tile->gates.first, TS_MOVE, ts_to(tile->out), ts_from(tile->in));
+        TS_APPLY(task, tile->gates.count, TS_MOVE, ts_to(tile->out),
+                 ts_in(ts_range(tile->cells, 0, tile->gates.count)));
+    }
+}
+
+// On a grid with too few columns, the line turns back at each edge.
+static ts_place place_of(int64_t index, int64_t columns) {
+    int64_t row = index / columns, column = index % columns;
+    return ts_on_grid(row % 2 ? columns - 1 - column : column, row);
+}
+
+void cfar_plan_split(ts_plan *plan) {
+    // With its two ends, as many tiles as RAW has.
+    enum { USUAL_R = 14 };
+    Cfar cfar = cfar_of(plan);
+    int64_t room = ts_machine_of(plan)->tiles;
+    int64_t r = ts_choose(plan, "mapping.r", ts_larger(ts_smaller(USUAL_R, room - 2), 1));
+    if (r + 2 > room)
+        ts_refuse(plan, "mapping.r",
+                  "r = %" PRId64 " needs %" PRId64 " tiles, but there is room for %" PRId64, r,
+                  r + 2, room);
+    int64_t columns = r + 2;
+    while (columns > 1 && !ts_fits(plan, 1, columns, 1))
+        columns--;
+    Tile *tiles = ts_host_memory(plan, r + 2, sizeof *tiles);
+    ts_task *last = NULL;
+    for (int64_t i = 0; i < r + 2; i++) {
+        Tile *tile = &tiles[i];
+        *tile = (Tile){cfar, .token_words = cfar_token_words(plan)};
+        ts_task_def def = {i ? store_detections : send_rows, tile, TS_IO, place_of(i, columns),
+                           true};
+        ts_task *task;
+        if (i == 0 || i > r) {
+            task = ts_task_new(plan, def, i ? "sink" : "source");
+        } else {
+            def.run = detect;
+            def.role = TS_COMPUTE;
+            task = ts_task_new(plan, def, "tile_%" PRId64, i - 1);
+            tile->gates = ts_share(cfar.n, r, i - 1);
+            tile->first_passed = i < r ? cfar_needed(&cfar, ts_share(cfar.n, r, i)).first : cfar.n;
+            tile->cells = ts_local_new(plan, task, "cells",
+                                       cfar_needed(&cfar, tile->gates).count * cfar.parts);
+            tile->detector = cfar_detector_new(plan, task, 1, tile->gates.count);
+        }
+        if (last)
+            tile->in = tile[-1].out = ts_channel_new(
+                plan, (ts_channel_def){"line", last, task, .token_words = tile->token_words});
+        last = task;
+    }
+}

@@ -1,0 +1,97 @@
+#include "kernels/fft/job.h"
+
+static void append(Words *words, ts_word *word) {
+    words->words[words->count++] = word;
+}
+
+static Complex input_of(Job *job, int64_t index) {
+    return (Complex){&job->inputs[2 * index], &job->inputs[2 * index + 1]};
+}
+
+// One output of the butterfly, from all its inputs. Terms whose weights are odd powers of
+// exp(-i pi / 4) are summed apart, and turned together.
+static void do_row_of_dft(Job *job, ts_task *task, const Stage *stage, int64_t position) {
+    Program *program = &job->arithmetic;
+    int64_t radix = stage->radix, row = position % radix, step = 8 / radix * row;
+    Complex sums[2] = {{0}};
+    for (int64_t j = 0; j < radix; j++) {
+        int64_t is_odd = j * step % 2, eighths = (j - is_odd) * step % 8;
+        Complex term = input_of(job, position - row + j), *sum = &sums[is_odd];
+        *sum = sum->re ? program_turned_sum(program, *sum, term, eighths / 2) : term;
+    }
+    if (sums[1].re)
+        sums[0] = program_turned_sum(program, sums[0], program_eighth_turn(program, task, sums[1]),
+                                     step / 2);
+    Complex result = program_product(program, sums[0], (Complex){job->twiddle, job->twiddle + 1});
+    job->end = program->count;
+    for (int64_t i = 0; i < 2 * stage->width; i++)
+        append(&job->received, &job->inputs[i]);
+    if (position + 1 < stage->width)
+        job->passed = job->received;
+    job->results = (Words){2, {result.re, result.im}};
+}
+
+// All of a radix-2 butterfly, an operation a step. Returns its outputs.
+static Words do_butterfly(Job *job, bool scales) {
+    Program *program = &job->arithmetic;
+    ts_operand w_re = ts_reg(&job->twiddle[0]), w_im = ts_reg(&job->twiddle[1]), difference[2];
+    Words outputs = {0};
+    for (int part = 0; part < 2; part++) {
+        ts_operand a = ts_reg(&job->inputs[part]), b = ts_reg(&job->inputs[2 + part]);
+        ts_word *sum = EMIT(program, TS_ADD, a, b);
+        append(&outputs, scales ? EMIT(program, TS_MUL, ts_reg(sum), w_re) : sum);
+        difference[part] = ts_reg(EMIT(program, TS_SUB, a, b));
+    }
+    ts_word *re = EMIT(program, TS_MUL, difference[0], w_re);
+    ts_word *im = EMIT(program, TS_MUL, difference[0], w_im);
+    ts_word *product = EMIT(program, TS_MUL, difference[1], w_im);
+    append(&outputs, EMIT(program, TS_SUB, ts_reg(re), ts_reg(product)));
+    product = EMIT(program, TS_MUL, difference[1], w_re);
+    append(&outputs, EMIT(program, TS_ADD, ts_reg(im), ts_reg(product)));
+    return outputs;
+}
+
+static bool is_read_from(const Program *program, int first, const ts_word *word) {
+    for (const ts_step *step = &program->steps[first]; step < &program->steps[program->count];
+         step++)
+        if (step->operands[0].reg == word || step->operands[1].reg == word)
+            return true;
+    return false;
+}
+
+// The words that exist before this step and are still needed, by a later one or at the line's end.
+static Words live_before(Job *job, int step, const Words *at_end) {
+    enum { INPUTS = 4 };
+    Words live = {0};
+    for (int i = -INPUTS; i < step; i++) {
+        ts_word *word = i < 0 ? &job->inputs[INPUTS + i] : &job->arithmetic.registers[i];
+        if (is_read_from(&job->arithmetic, step, word) || fft_words_find(at_end, word) >= 0)
+            append(&live, word);
+    }
+    return live;
+}
+
+// An equal share of the butterfly's operations. Of two tiles, each finishes one output.
+static void do_share(Job *job, const Array *array, const Stage *stage, int64_t position) {
+    Words outputs = stage->radix == 1 ? (Words){2, {job->inputs, job->inputs + 1}}
+                                      : do_butterfly(job, stage->is_last && array->fft.inverse);
+    ts_span share = ts_share(job->arithmetic.count, stage->width, position);
+    job->first = (int)share.first;
+    job->end = (int)(share.first + share.count);
+    if (array->is_crossed) {
+        job->results = (Words){2, {outputs.words[2 * position], outputs.words[2 * position + 1]}};
+        outputs.count = 0;
+    }
+    job->received = live_before(job, job->first, &outputs);
+    job->passed = live_before(job, job->end, &outputs);
+}
+
+void fft_job_init(Job *job, const Tile *tile, const Stage *stage, int64_t position) {
+    const Array *array = tile->array;
+    job->arithmetic.count = job->first = 0;
+    job->received.count = job->passed.count = job->results.count = 0;
+    if (array->is_crossed && (array->r > 2 || stage->radix == 1))
+        do_row_of_dft(job, tile->task, stage, position);
+    else
+        do_share(job, array, stage, position);
+}

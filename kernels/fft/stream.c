@@ -1,0 +1,189 @@
+// Hoffmann and Lebak's FFT: radix R on R x R compute tiles. In the even stages each row is a line
+// that does one butterfly at a time. Its inputs flow in from the west, tile k makes output k, and
+// the outputs go north, to be the inputs of the odd stages. There the columns are the lines.
+//
+//            north_0   north_1
+//               ^         ^
+//   west_0 > tile_0_0 > tile_0_1
+//               ^         ^
+//   west_1 > tile_1_0 > tile_1_1
+//
+// Radix 2 on another R has too few outputs for the columns. Each row then has transforms of its
+// own, which go to and fro between a west and an east memory tile.
+#include "kernels/fft/array.h"
+
+#include <inttypes.h>
+
+// Where channels are rings in scratchpad.
+enum { TOKEN_WORDS = 256, RING_TOKENS = 4 };
+
+static ts_buffer *twiddle_table(ts_plan *plan, const Fft *fft, const Stage *stage) {
+    int64_t length = fft->n / stage->done, count = length / stage->radix;
+    int64_t total = 2 * count * stage->twiddle_sets;
+    float *words = ts_host_memory(plan, total, sizeof *words), *next = words;
+    for (int64_t set = 0; set < stage->twiddle_sets; set++) {
+        for (int64_t p = 0; p < count; p++, next += 2) {
+            fft_root(next, stage->twiddle_sets == 1 ? p : p * set, length);
+            if (stage->is_last && fft->inverse)
+                *next = 1 / (float)fft->n;
+        }
+    }
+    return ts_table_new(plan, "twiddles", words, total);
+}
+
+static void plan_stages(ts_plan *plan, Array *array, int64_t radix) {
+    int64_t n = array->fft.n, r = array->r, done = 1;
+    do {
+        Stage *stage = &array->stages[array->stage_count++];
+        int64_t points = ts_smaller(radix, n / done), positions = n / done / points;
+        *stage = (Stage){points,
+                         .abreast = 1,
+                         .done = done,
+                         .lines = r,
+                         .width = r,
+                         .sources = points,
+                         .parts = done,
+                         .positions = positions,
+                         .twiddle_sets = 1,
+                         .is_first = done == 1,
+                         .is_last = positions == 1};
+        if (array->is_crossed) {
+            // The first stage has one part, which the lines share. Later ones have parts to spare.
+            int64_t parts = ts_larger(done / r, 1);
+            stage->abreast = ts_smaller(r / points, parts);
+            stage->parts = parts / stage->abreast;
+            stage->sources = stage->lines = stage->is_first ? ts_smaller(r, positions) : r;
+            stage->positions /= stage->is_first ? stage->lines : 1;
+            stage->width = stage->abreast * points;
+            stage->twiddle_sets = r > 2 ? stage->width : 1;
+        }
+        stage->twiddles = twiddle_table(plan, &array->fft, stage);
+        done *= points;
+    } while (done < n);
+}
+
+static int64_t default_r(ts_plan *plan) {
+    int64_t r = 4;
+    while (r > 1 && !ts_fits(plan, r * (r + 2), r + 1, r + 1))
+        r /= 2;
+    return r;
+}
+
+// That a memory tile holds of each transform.
+static int64_t held_words(const Array *array) {
+    return 2 * array->fft.n / (array->is_crossed ? array->stages[0].lines : 1);
+}
+
+// Equal groups, as large as fit. The memory tiles may share a scratchpad with each other, and with
+// a ring for each channel that they use.
+static int64_t default_group(const ts_machine *machine, const Array *array, int64_t transforms) {
+    int64_t room = machine->has_dma ? machine->scratchpad_words * 3 / 4 : machine->scratchpad_words;
+    int64_t sharers = ts_smaller(2 * array->r, machine->pes_per_cluster);
+    int64_t most = ts_larger(room / sharers / held_words(array), 1);
+    return ts_divide_up(transforms, ts_divide_up(transforms, most));
+}
+
+static Array *array_new(ts_plan *plan) {
+    // A butterfly's inputs, a twiddle and the sums under way.
+    enum { WORKING_REGISTERS = 16, MOST_TWIDDLES = 64 };
+    const ts_machine *machine = ts_machine_of(plan);
+    int64_t r = ts_choose(plan, "mapping.r", default_r(plan));
+    int64_t radix = ts_choose(plan, "mapping.radix", r == 4 || r == 8 ? r : 2);
+    if (radix != r && radix != 2)
+        ts_refuse(plan, "mapping.r",
+                  "radix %" PRId64 " runs on an array of that edge, but r is %" PRId64
+                  " (leave r out, or use radix 2)",
+                  radix, r);
+    Array *array = ts_host_memory(plan, 1, sizeof *array);
+    *array = (Array){fft_of(plan), r, .is_crossed = radix == r, .has_dma = machine->has_dma};
+    array->held_twiddles =
+        ts_smaller(ts_larger((machine->register_words - WORKING_REGISTERS) / 2, 1), MOST_TWIDDLES);
+    plan_stages(plan, array, radix);
+    return array;
+}
+
+static Tile *tile_new(ts_plan *plan, const Array *array, ts_span transforms) {
+    Tile *tile = ts_host_memory(plan, 1, sizeof *tile);
+    *tile = (Tile){array, .transforms = transforms};
+    return tile;
+}
+
+static Tile *compute_tile_new(ts_plan *plan, const Array *array, ts_span transforms, int64_t row,
+                              int64_t column) {
+    Tile *tile = tile_new(plan, array, transforms);
+    ts_place place = ts_on_grid(column + 1, row + array->is_crossed);
+    tile->task =
+        ts_task_new(plan, (ts_task_def){fft_run_compute_tile, tile, TS_COMPUTE, .place = place},
+                    "tile_%" PRId64 "_%" PRId64, row, column);
+    tile->held = ts_local_new(plan, tile->task, "twiddles", 2 * array->held_twiddles);
+    tile->links[0] = (Links){row, .position = column};
+    tile->links[1] = array->is_crossed ? (Links){column, .position = row}
+                                       : (Links){row, .position = array->r - 1 - column};
+    return tile;
+}
+
+// It feeds a line in half of the stages, and stores the results of one position in the others.
+static Tile *memory_tile_new(ts_plan *plan, const Array *array, ts_span transforms,
+                             const char *side, int64_t index, ts_place place) {
+    Tile *tile = tile_new(plan, array, transforms);
+    tile->task =
+        ts_task_new(plan, (ts_task_def){fft_run_memory_tile, tile, TS_MEMORY, .place = place},
+                    "%s_%" PRId64, side, index);
+    tile->held = ts_local_new(plan, tile->task, "points",
+                              ts_smaller(array->group, transforms.count) * held_words(array));
+    tile->links[0] = tile->links[1] = (Links){index, .position = array->is_crossed ? index : 0};
+    return tile;
+}
+
+static ts_channel *channel_new(ts_plan *plan, const char *name, const Tile *from, const Tile *to) {
+    return ts_channel_new(plan,
+                          (ts_channel_def){name, from->task, to->task,
+                                           from->array->has_dma ? TOKEN_WORDS : 0, RING_TOKENS});
+}
+
+// `far` is further from the memory tile that feeds both in the stages of this parity.
+static void join(ts_plan *plan, Tile *near, Tile *far, int parity) {
+    near->links[parity].out = far->links[parity].in = channel_new(plan, "points", near, far);
+    Links *back = &far->links[!parity], *on = &near->links[!parity];
+    if (near->array->is_crossed)
+        back->results_out = on->results_in = channel_new(plan, "results", far, near);
+    else
+        back->out = on->in = channel_new(plan, "points", far, near);
+}
+
+static void plan_row(ts_plan *plan, const Array *array, int64_t row, ts_span transforms,
+                     Tile **above) {
+    Tile *last = memory_tile_new(plan, array, transforms, "west", row,
+                                 ts_on_grid(0, row + array->is_crossed));
+    for (int64_t column = 0; column < array->r; column++) {
+        Tile *tile = compute_tile_new(plan, array, transforms, row, column);
+        join(plan, last, tile, 0);
+        if (array->is_crossed)
+            join(plan, above[column], tile, 1);
+        last = above[column] = tile;
+    }
+    if (!array->is_crossed)
+        join(plan, last,
+             memory_tile_new(plan, array, transforms, "east", row, ts_on_grid(array->r + 1, row)),
+             0);
+}
+
+void fft_plan_stream(ts_plan *plan) {
+    const ts_machine *machine = ts_machine_of(plan);
+    Array *array = array_new(plan);
+    int64_t r = array->r, batch = array->fft.batch;
+    int64_t rows = array->is_crossed ? r : ts_smaller(r, batch);
+    if (!ts_fits(plan, rows * (r + 2), 1, 1))
+        ts_refuse(plan, "mapping.r",
+                  "r = %" PRId64 " needs %" PRId64 " compute and %" PRId64
+                  " memory tiles, but there is room for %" PRId64,
+                  r, rows * r, 2 * rows, machine->tiles);
+    int64_t most = array->is_crossed ? batch : ts_divide_up(batch, rows);
+    array->group = ts_choose(plan, "mapping.group", default_group(machine, array, most));
+    ts_span all = {0, batch};
+    Tile **above = ts_host_memory(plan, r, sizeof(Tile *));
+    for (int64_t i = 0; array->is_crossed && i < r; i++)
+        above[i] = memory_tile_new(plan, array, all, "north", i, ts_on_grid(i + 1, 0));
+    for (int64_t row = 0; row < rows; row++)
+        plan_row(plan, array, row, array->is_crossed ? all : ts_share(batch, rows, row), above);
+}
