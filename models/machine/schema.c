@@ -92,6 +92,8 @@ static const Parameter table[] = {
     FLAG(noc.separate_replies, "false", "Replies have a second set of virtual channels"),
     KEY(noc.piece_flits, INTEGER, NULL, 1, 1 << 16, "flits",
         "Packets take turns on a link in pieces of this size; auto is half a buffer"),
+    KEY(noc.allocation_cycles, INTEGER, "0", 0, 64, "cycles",
+        "The gap between two packets on one virtual channel of a router"),
     KEY(noc.routing, TREE, NULL, 0, 0, NULL,
         "An order for each packet network: xy or yx; signs, as in [+x+y, -y-x], make rings "
         "one-way"),
