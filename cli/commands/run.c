@@ -1,9 +1,14 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
+#include "cli/watching.h"
 #include "study/experiment.h"
 #include "study/outputs.h"
 #include "study/report.h"
+#include "viz/trace/trace.h"
+#include "viz/view/view.h"
+
+#include <inttypes.h>
 
 extern const Command run_command;
 
@@ -21,8 +26,55 @@ static bool read_engine(const char *name, const char *limit, EngineOptions *opti
     return true;
 }
 
+typedef struct {
+    char *path, *from, *to, *tiles;
+} TraceFlags;
+
+static void trace_flags_clear(TraceFlags *flags) {
+    g_free(flags->path);
+    g_free(flags->from);
+    g_free(flags->to);
+    g_free(flags->tiles);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TraceFlags, trace_flags_clear)
+
+static bool read_trace(const TraceFlags *flags, TraceOptions *options, GError **error) {
+    *options = (TraceOptions){flags->path, 0, CYCLE_NEVER, flags->tiles};
+    if (!flags->path && (flags->from || flags->to || flags->tiles))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "tilesim run: --trace-from, --trace-to and --trace-tiles need --trace");
+    return watching_read_cycle("--trace-from", flags->from, &options->from, error) &&
+           watching_read_cycle("--trace-to", flags->to, &options->to, error);
+}
+
+static bool run_in_view(Run *run, GError **error) {
+    ViewOptions options = {VIEW_WIDTH, VIEW_HEIGHT, .at = -1, .closes_at_end = true};
+    EngineState state = view_run(run, options, error);
+    progress_print_notes(run);
+    if (state == ENGINE_PAUSED)
+        error_set(error, STATUS_HOST_FAULT,
+                  "the window was closed at cycle %" PRId64
+                  ", before the run had ended: there is no report, and no file was written",
+                  engine_now(run->engine));
+    return state == ENGINE_FINISHED;
+}
+
+// The trace of a program that is at fault is kept, since it shows what led there.
+static bool simulate(Run *run, TraceOptions tracing, bool in_view, GError **error) {
+    g_autoptr(Trace) trace = NULL;
+    if (tracing.path && !(trace = trace_new(run, tracing, error)))
+        return false;
+    if ((in_view ? run_in_view : progress_run)(run, error))
+        return !trace || trace_commit(trace, error);
+    g_autoptr(GError) unwritten = NULL;
+    if (trace && (*error)->code == STATUS_PROGRAM_FAULT && !trace_commit(trace, &unwritten))
+        fprintf(stderr, "%s\n", unwritten->message);
+    return false;
+}
+
 static Status run(char ***arguments, GError **error) {
-    gboolean json = false;
+    gboolean json = false, in_view = false;
+    g_auto(TraceFlags) trace = {0};
     g_auto(GStrv) assignments = NULL;
     g_autofree char *engine = NULL;
     g_autofree char *max_cycles = NULL;
@@ -32,18 +84,26 @@ static Status run(char ***arguments, GError **error) {
         FLAG_TEXT("engine", 0, &engine, "fast|strict",
                   "Strict is slower, and gives the same report"),
         FLAG_TEXT("max-cycles", 0, &max_cycles, "N", "Fail if the run takes longer"),
+        FLAG_SWITCH("view", &in_view, "Watch it in a window"),
+        FLAG_TEXT("trace", 0, &trace.path, "OUT.json", "Write a trace for Perfetto"),
+        FLAG_TEXT("trace-from", 0, &trace.from, "CYCLE", "Start the trace there"),
+        FLAG_TEXT("trace-to", 0, &trace.to, "CYCLE", "End the trace there"),
+        FLAG_TEXT("trace-tiles", 0, &trace.tiles, "0-15,32", "Trace only these tiles"),
         {0},
     };
     RunOptions options = {0};
+    TraceOptions tracing;
     if (!command_parse(&run_command, flags, arguments, error) ||
-        !read_engine(engine, max_cycles, &options.engine, error))
+        !read_engine(engine, max_cycles, &options.engine, error) ||
+        !read_trace(&trace, &tracing, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
     g_autoptr(Run) simulation = experiment ? run_new(experiment, options, error) : NULL;
-    if (!simulation || !outputs_expect_writable(simulation, error))
+    if (!simulation || !outputs_expect_writable(simulation, error) ||
+        !watching_expect_unused(simulation, (*arguments)[1], trace.path, error))
         return STATUS_BAD_INPUT;
     progress_print_notes(simulation);
-    if (!progress_run(simulation, error) || !outputs_write(simulation, error))
+    if (!simulate(simulation, tracing, in_view, error) || !outputs_write(simulation, error))
         return STATUS_PROGRAM_FAULT;
     g_autoptr(json_t) report = report_new(simulation);
     (json ? command_print_json : summary_print)(report);

@@ -1,0 +1,19 @@
+// What the module tilesim-view.so offers. Only it links SDL2 and cairo.
+#pragma once
+
+#include "sim/error.h"
+#include "study/watch/history.h"
+
+enum { VIEW_LEAST_WIDTH = 640, VIEW_LEAST_HEIGHT = 400 };
+
+typedef struct {
+    int width, height;  // in pixels
+    Cycle at;           // the cycle to stop at, or -1
+    const char *path;   // of a picture, to draw in place of a window
+    bool closes_at_end; // unless the user has paused it, or the run has failed
+} ViewOptions;
+
+typedef struct {
+    const char *version;
+    bool (*show)(Feed *feed, ViewOptions options, GError **error);
+} ViewModule;

@@ -1,0 +1,18 @@
+// What the keys and the mouse do.
+#pragma once
+
+#include "viz/view/module/player.h"
+#include "viz/view/module/scene.h"
+
+#include <SDL_events.h>
+
+typedef struct {
+    Scene *scene;
+    Player *player;
+    bool wants_to_close;
+    char notice[96]; // such as where a picture was saved, until the next key or click
+    enum { DRAG_NOTHING, DRAG_CLICK, DRAG_MACHINE, DRAG_TIMELINE } drag;
+    Point pointer, pressed_at; // in points
+} Controls;
+
+void controls_handle(Controls *controls, const SDL_Event *event);

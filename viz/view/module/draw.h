@@ -1,0 +1,42 @@
+// The parts of a frame.
+#pragma once
+
+#include "viz/view/module/lettering.h"
+#include "viz/view/module/moment.h"
+#include "viz/view/module/scene.h"
+
+typedef struct {
+    Canvas *canvas;
+    const Scene *scene;
+    const History *history;
+    Moment moment;
+    double unit; // these two put the floor on the page
+    Point origin;
+} Drawing;
+
+static inline Box on_page(const Drawing *drawing, Box box) {
+    double unit = drawing->unit;
+    return (Box){drawing->origin.x + box.x * unit, drawing->origin.y + box.y * unit,
+                 box.width * unit, box.height * unit};
+}
+
+static inline bool is_in_sight(const Drawing *drawing, Box box) {
+    return boxes_meet(box, drawing->scene->machine);
+}
+
+void draw_clusters(const Drawing *drawing);
+void draw_tiles(const Drawing *drawing);
+void draw_parts(const Drawing *drawing);
+// What is picked, channels that have no place of their own, and the waiters of a deadlock.
+void draw_marks(const Drawing *drawing);
+
+void draw_timeline(const Drawing *drawing);
+void draw_legend(const Drawing *drawing);
+void draw_keys(const Drawing *drawing);
+void draw_inspector(const Drawing *drawing);
+
+// Fills a panel and heads it. Returns the room that is left.
+Box draw_panel(const Drawing *drawing, Box box, const char *heading);
+
+// Smaller text is left out, in points.
+#define LEAST_FONT_SIZE 7.5

@@ -1,0 +1,163 @@
+// The counters of whatever the user has picked, up to the cycle that is shown.
+#include "sim/text.h"
+#include "viz/view/module/draw.h"
+
+#include <math.h>
+
+enum { PITCH = 17 };
+
+typedef struct {
+    const Drawing *drawing;
+    Box room; // what is left of the panel
+} Table;
+
+G_GNUC_PRINTF(3, 4) static void add_row(Table *table, const char *label, const char *format, ...) {
+    if (table->room.height < PITCH - 2)
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *value = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    Box *room = &table->room;
+    Point at = {room->x, room->y + PITCH / 2.0};
+    Font font = {12, COLOUR_DIM_TEXT, ALIGN_LEFT, false, room->width};
+    double taken = canvas_text(table->drawing->canvas, at, font, "%s", label);
+    font = (Font){12, COLOUR_TEXT, ALIGN_RIGHT, false, fmax(room->width - taken - 8, 1)};
+    canvas_text(table->drawing->canvas, (Point){at.x + room->width, at.y}, font, "%s", value);
+    room->y += PITCH;
+    room->height -= PITCH;
+}
+
+static void add_gap(Table *table) {
+    table->room.y += 5;
+    table->room.height -= 5;
+}
+
+static void add_scratchpad(Table *table, const char *label, int64_t bytes) {
+    add_row(table, label, "%s of %s", text_bytes((double)bytes).chars,
+            text_bytes((double)table->drawing->history->scratchpad_bytes).chars);
+}
+
+static void list_tile(Table *table, int tile) {
+    const History *history = table->drawing->history;
+    const Moment *moment = &table->drawing->moment;
+    const Actor *actor = moment->after->tiles[tile].actor;
+    add_row(table, "task", "%s", actor ? actor->name : "none");
+    if (!actor)
+        return;
+    add_row(table, "role", "%s, in %s", actor->role, actor->stage);
+    if (history->pes_per_cluster == 1 && moment->before->scratchpad_bytes[tile])
+        add_scratchpad(table, "holds", moment->before->scratchpad_bytes[tile]);
+    add_gap(table);
+    Cycle spent[CAUSE_COUNT];
+    moment_spent(history_record(history, 0), moment->after, tile, spent);
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        if (spent[cause])
+            add_row(table, cause_name(cause), "%s cycles, %.0f%%",
+                    text_count((double)spent[cause]).chars,
+                    100.0 * (double)spent[cause] / (double)moment->after->cycle);
+}
+
+static void add_end(Table *table, const char *label, const Part *part, int end) {
+    const History *history = table->drawing->history;
+    if (part->kind == PART_CHANNEL) {
+        g_autofree char *name = scene_pick_name(table->drawing->scene, (Pick){PICK_TILE, end});
+        add_row(table, label, "%s", name);
+    } else {
+        add_row(table, label, "node %d (x %d, y %d)", end, end % history->columns,
+                end / history->columns);
+    }
+}
+
+static void list_part(Table *table, guint index) {
+    const Moment *moment = &table->drawing->moment;
+    const Part *part = history_part(table->drawing->history, index);
+    PartTotals totals = moment_totals(moment->after, index);
+    bool has_ends =
+        (part->kind == PART_LINK || part->kind == PART_CHANNEL) && part->from != part->to;
+    add_end(table, has_ends ? "from" : "at", part, part->from);
+    if (has_ends)
+        add_end(table, "to", part, part->to);
+    add_gap(table);
+    add_row(table, "rate now", "%.3g B a cycle", moment_bytes_per_cycle(moment, index));
+    add_row(table, "moved so far", "%s", text_bytes(rint(totals.bytes)).chars);
+    if (part->kind == PART_CHANNEL)
+        return;
+    add_row(table, "load now", "%.1f%%", 100 * moment_load(moment, index));
+    add_row(table, "load so far", "%.1f%%",
+            100 * totals.busy_cycles / (double)MAX(moment->after->cycle, 1));
+    add_row(table, "busy so far", "%s cycles", text_count(totals.busy_cycles).chars);
+}
+
+// With a cluster of -1, in the whole machine.
+static void add_busiest(Table *table, const char *label, PartKind kind, int cluster) {
+    const History *history = table->drawing->history;
+    const char *name = NULL;
+    double most = 0;
+    for (guint i = 0; i < history->parts->len; i++) {
+        const Part *part = history_part(history, i);
+        if (part->kind == kind && (cluster < 0 || part->from == cluster) &&
+            moment_load(&table->drawing->moment, i) > most) {
+            most = moment_load(&table->drawing->moment, i);
+            name = part->name;
+        }
+    }
+    if (name)
+        add_row(table, label, "%s, %.0f%%", name, 100 * most);
+}
+
+static void list_machine(Table *table) {
+    const History *history = table->drawing->history;
+    const Moment *moment = &table->drawing->moment;
+    const Record *now = moment->after;
+    add_row(table, "PEs in use", "%d of %d", history->used_tiles, history_tiles(history));
+    if (now->sums.operations > 0)
+        add_row(table, "running efficiency", "%.1f%%",
+                100 * moment_efficiency(history, now->sums.operations, (double)now->cycle));
+    if (history->ddr_channels) {
+        add_row(table, "read from DDR", "%s", text_bytes((double)now->ddr_read_bytes).chars);
+        add_row(table, "written to DDR", "%s", text_bytes((double)now->ddr_written_bytes).chars);
+    }
+    int64_t fullest = 0;
+    for (int i = 0; i < history->clusters; i++)
+        fullest = MAX(fullest, moment->before->scratchpad_bytes[i]);
+    if (fullest)
+        add_row(table, "fullest scratchpad", "%s", text_bytes((double)fullest).chars);
+    add_gap(table);
+    double length = moment_length(moment);
+    g_autofree char *heading =
+        length > 1 ? g_strdup_printf("Busiest in the last %s cycles:", text_count(length).chars)
+                   : g_strdup("Busiest in this cycle:");
+    add_row(table, heading, "%s", "");
+    add_busiest(table, "DDR", PART_DDR, -1);
+    add_busiest(table, "link", PART_LINK, -1);
+    add_busiest(table, "DMA", PART_DMA, -1);
+    add_busiest(table, "bank", PART_BANK, -1);
+}
+
+void draw_inspector(const Drawing *drawing) {
+    const Scene *scene = drawing->scene;
+    const History *history = drawing->history;
+    Pick pick = scene->pick;
+    if (pick.kind == PICK_NOTHING && history->fault &&
+        drawing->moment.after->cycle == history_end(history)) {
+        Box room = draw_panel(drawing, scene->inspector, "Why it stopped");
+        canvas_paragraphs(drawing->canvas, room, (Font){11.5, COLOUR_TEXT, ALIGN_LEFT, false, 0},
+                          history->fault);
+        return;
+    }
+    g_autofree char *heading = scene_pick_name(scene, pick);
+    if (pick.kind != PICK_PART)
+        heading[0] = g_ascii_toupper(heading[0]);
+    Table table = {drawing, draw_panel(drawing, scene->inspector, heading)};
+    if (pick.kind == PICK_TILE) {
+        list_tile(&table, pick.index);
+    } else if (pick.kind == PICK_PART) {
+        list_part(&table, (guint)pick.index);
+    } else if (pick.kind == PICK_SCRATCHPAD) {
+        add_scratchpad(&table, "holds", drawing->moment.before->scratchpad_bytes[pick.index]);
+        add_busiest(&table, "busiest", PART_BANK, pick.index);
+    } else {
+        list_machine(&table);
+    }
+}

@@ -1,0 +1,136 @@
+// Clusters and their PEs.
+#include "viz/view/module/draw.h"
+
+#include <math.h>
+#include <string.h>
+
+static double scratchpad_fill(const Drawing *drawing, int cluster) {
+    int64_t capacity = MAX(drawing->history->scratchpad_bytes, 1);
+    return (double)drawing->moment.before->scratchpad_bytes[cluster] / (double)capacity;
+}
+
+static void draw_cluster(const Drawing *drawing, int cluster, Box box) {
+    const Floor *plan = &drawing->scene->floor;
+    Canvas *canvas = drawing->canvas;
+    double unit = drawing->unit, fill = scratchpad_fill(drawing, cluster);
+    Box pad = on_page(drawing, plan->scratchpads[cluster]);
+    canvas_fill(canvas, box, COLOUR_NODE);
+    canvas_gauge(canvas, pad, fill, COLOUR_SCRATCHPAD);
+    for (int thread = 0; thread < drawing->history->dma_threads; thread++)
+        canvas_fill(canvas, on_page(drawing, floor_dma_thread(plan, cluster, thread)),
+                    COLOUR_EMPTY);
+    Font small = {fmin(0.235 * unit, 14), COLOUR_DIM_TEXT, ALIGN_CENTRE, false, 0};
+    Font large = {fmin(0.3 * unit, 18), COLOUR_TEXT, ALIGN_LEFT, true, 0};
+    double middle = box_centre(pad).x, heading = box.y + 0.3 * unit;
+    if (large.size < LEAST_FONT_SIZE)
+        return;
+    canvas_text(canvas, (Point){box.x + 0.22 * unit, heading}, large, "cluster %d", cluster);
+    large.alignment = ALIGN_CENTRE;
+    large.colour = fill > 0.8 ? COLOUR_DARK_TEXT : COLOUR_TEXT;
+    canvas_text(canvas,
+                (Point){middle, pad.y + pad.height * (fill > 0.55 && fill <= 0.8 ? 0.1 : 0.33)},
+                large, fill > 0 && fill < 0.005 ? "<1%%" : "%.0f%%", 100 * fill);
+    if (small.size < LEAST_FONT_SIZE)
+        return;
+    canvas_text(canvas, (Point){middle, heading}, small, "scratchpad");
+    canvas_text(canvas, (Point){middle, pad.y + pad.height + 0.28 * unit}, small, "DMA");
+}
+
+// The links that a run never uses are not in its history.
+static void draw_grid(const Drawing *drawing) {
+    const History *history = drawing->history;
+    const Box *nodes = drawing->scene->floor.nodes;
+    for (int node = 0; node < history->columns * history->rows; node++) {
+        Point at = box_centre(on_page(drawing, nodes[node]));
+        if ((node + 1) % history->columns) {
+            double length = box_centre(on_page(drawing, nodes[node + 1])).x - at.x;
+            canvas_fill(drawing->canvas, (Box){at.x, at.y - 0.5, length, 1}, COLOUR_TRACK);
+        }
+        if (node / history->columns + 1 < history->rows) {
+            double length = box_centre(on_page(drawing, nodes[node + history->columns])).y - at.y;
+            canvas_fill(drawing->canvas, (Box){at.x - 0.5, at.y, 1, length}, COLOUR_TRACK);
+        }
+    }
+}
+
+void draw_clusters(const Drawing *drawing) {
+    const History *history = drawing->history;
+    const Floor *plan = &drawing->scene->floor;
+    if (history->is_grid && !plan->is_flat)
+        draw_grid(drawing);
+    for (int node = 0; node < history->columns * history->rows; node++) {
+        Box box = on_page(drawing, plan->nodes[node]);
+        if (!is_in_sight(drawing, box) || plan->is_ddr_node[node])
+            continue;
+        if (node < history->clusters) {
+            if (!plan->is_flat)
+                draw_cluster(drawing, node, box);
+            continue;
+        }
+        Font font = {fmin(0.235 * drawing->unit, 14), COLOUR_DIM_TEXT, ALIGN_CENTRE, false, 0};
+        canvas_fill(drawing->canvas, box, COLOUR_PANEL);
+        if (font.size >= LEAST_FONT_SIZE)
+            canvas_text(drawing->canvas, box_centre(box), font, "router");
+    }
+}
+
+static void draw_shares(const Drawing *drawing, int tile, Box strip) {
+    Cycle spent[CAUSE_COUNT];
+    moment_spent(drawing->moment.since, drawing->moment.after, tile, spent);
+    canvas_fill(drawing->canvas, (Box){strip.x, strip.y - 1, strip.width, 1}, COLOUR_DARK_TEXT);
+    double whole = strip.width;
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        strip.width = whole * (double)spent[cause] / moment_length(&drawing->moment);
+        canvas_fill(drawing->canvas, strip, palette_cause(cause));
+        strip.x += strip.width;
+    }
+}
+
+static void draw_role(const Drawing *drawing, const Actor *actor, Box box, Colour ink) {
+    enum { LEAST_NAMED_EDGE = 50 };
+    bool computes = strcmp(actor->role, "compute") == 0;
+    const char *letters = computes ? "C" : strcmp(actor->role, "memory") == 0 ? "M" : "IO";
+    Font font = {fmin(0.56 * box.height, 9 + box.height / 6), ink, ALIGN_CENTRE, !computes, 0};
+    Point at = box_centre(box);
+    if (box.width >= LEAST_NAMED_EDGE) {
+        canvas_text(drawing->canvas, (Point){at.x, at.y - 0.17 * box.height}, font, "%s", letters);
+        font = (Font){fmin(box.width / 6, 14), ink, ALIGN_CENTRE, false, 0.9 * box.width};
+        canvas_text(drawing->canvas, (Point){at.x, at.y + 0.24 * box.height}, font, "%s",
+                    actor->name);
+    } else if (font.size >= LEAST_FONT_SIZE) {
+        canvas_text(drawing->canvas, at, font, "%s", letters);
+    } else if (!computes) {
+        canvas_fill(drawing->canvas, box_grown(box, -0.3 * box.width), ink);
+    }
+}
+
+static void draw_tile(const Drawing *drawing, int tile, Box box) {
+    enum { LEAST_DETAILED_EDGE = 22 };
+    const Floor *plan = &drawing->scene->floor;
+    const Actor *actor = drawing->moment.after->tiles[tile].actor;
+    if (!actor) {
+        canvas_fill(drawing->canvas, box, plan->is_flat ? COLOUR_PANEL : COLOUR_EMPTY);
+        return;
+    }
+    Cause cause = moment_cause(&drawing->moment, tile);
+    canvas_fill(drawing->canvas, box, palette_cause(cause));
+    if (box.width >= LEAST_DETAILED_EDGE) {
+        double strip = 0.15 * box.height;
+        box.height -= strip;
+        draw_shares(drawing, tile, (Box){box.x, box.y + box.height, box.width, strip});
+        // An ideal memory tile, which could hold anything, gets no gauge.
+        if (plan->is_flat && scratchpad_fill(drawing, tile) > 0.005)
+            canvas_gauge(drawing->canvas, on_page(drawing, plan->scratchpads[tile]),
+                         scratchpad_fill(drawing, tile), COLOUR_TEXT);
+    }
+    draw_role(drawing, actor, box, cause == CAUSE_IDLE ? COLOUR_DIM_TEXT : COLOUR_DARK_TEXT);
+}
+
+void draw_tiles(const Drawing *drawing) {
+    const Floor *plan = &drawing->scene->floor;
+    for (int tile = 0; tile < history_tiles(drawing->history); tile++) {
+        Box box = on_page(drawing, plan->tiles[tile]);
+        if (is_in_sight(drawing, box) && !(plan->is_flat && plan->is_ddr_node[tile]))
+            draw_tile(drawing, tile, box);
+    }
+}

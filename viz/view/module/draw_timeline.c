@@ -1,0 +1,165 @@
+// What the PEs in use have done over time, stacked by cause, under a line for their efficiency and
+// above strips for the load on DDR and the links.
+#include "sim/text.h"
+#include "viz/view/module/draw.h"
+
+#include <math.h>
+
+enum { COLUMN_POINTS = 3, MOST_COLUMNS = 1024, STAGE_HEIGHT = 14, MOST_LANES = 3 };
+enum { STRIP_PITCH = 13, STRIP_HEIGHT = 10 };
+
+static const Font axis_font = {10.5, COLOUR_DIM_TEXT, ALIGN_RIGHT, false, 0};
+
+static double x_of(const Drawing *drawing, double cycle) {
+    Box chart = drawing->scene->chart;
+    return chart.x + chart.width * cycle / (double)scene_last_cycle(drawing->scene);
+}
+
+static void draw_column(const Drawing *drawing, Box column, const Sums *from, const Sums *to,
+                        double cycles) {
+    double per_cycle = column.height / (cycles * MAX(drawing->history->used_tiles, 1));
+    double top = column.y, bottom = column.y + column.height;
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
+        double height =
+            cause == CAUSE_IDLE ? INFINITY : (to->spent[cause] - from->spent[cause]) * per_cycle;
+        column.height = CLAMP(height, 0, bottom - top);
+        column.y = bottom -= column.height;
+        // Darker than the PEs, so that the lines stand out.
+        canvas_fill(drawing->canvas, column, palette_mix(palette_cause(cause), COLOUR_PANEL, 0.22));
+    }
+}
+
+static bool has_efficiency(const History *history) {
+    return history_record(history, history->records->len - 1)->sums.operations > 0;
+}
+
+// Strips are counted from the foot of the chart.
+static Box strip_at(const Drawing *drawing, int row, Box column) {
+    Box chart = drawing->scene->chart;
+    return (Box){column.x, chart.y + chart.height - row * STRIP_PITCH - STRIP_HEIGHT, column.width,
+                 STRIP_HEIGHT};
+}
+
+static void draw_loads(const Drawing *drawing, Box column, const Sums *from, const Sums *to,
+                       double cycles) {
+    const History *history = drawing->history;
+    if (history->links)
+        canvas_fill(drawing->canvas, strip_at(drawing, 0, column),
+                    palette_load((to->link_busy_cycles - from->link_busy_cycles) / cycles /
+                                 history->links));
+    if (history->ddr_channels)
+        canvas_fill(drawing->canvas, strip_at(drawing, 1, column),
+                    palette_load((to->ddr_busy_cycles - from->ddr_busy_cycles) / cycles /
+                                 history->ddr_channels));
+}
+
+static void draw_activity(const Drawing *drawing, Box stack) {
+    const History *history = drawing->history;
+    double whole = (double)scene_last_cycle(drawing->scene), end = (double)history_end(history);
+    double step = fmax(whole / fmin(floor(stack.width / COLUMN_POINTS), MOST_COLUMNS - 1), 1);
+    Point line[MOST_COLUMNS];
+    int count = 0;
+    for (Sums before = history_sums_at(history, 0); count * step < end - 1e-6 * step; count++) {
+        double from = count * step, to = fmin(from + step, end), left = x_of(drawing, from);
+        Sums after = history_sums_at(history, to);
+        Box column = {left, stack.y, x_of(drawing, to) - left, stack.height};
+        draw_column(drawing, column, &before, &after, to - from);
+        draw_loads(drawing, column, &before, &after, to - from);
+        double efficiency = moment_efficiency(history, after.operations, to);
+        line[count] = (Point){box_centre(column).x, stack.y + stack.height * (1 - efficiency)};
+        before = after;
+    }
+    if (has_efficiency(history))
+        canvas_line(drawing->canvas, line, count, 2.2, COLOUR_TEXT);
+}
+
+// Returns the height that they take.
+static double draw_strips(const Drawing *drawing) {
+    static const char *const labels[] = {"links", "DDR"};
+    int rows = drawing->history->ddr_channels ? 2 : 1;
+    for (int row = 0; row < rows; row++) {
+        Box strip = strip_at(drawing, row, drawing->scene->chart);
+        canvas_fill(drawing->canvas, strip, COLOUR_BACKGROUND);
+        canvas_text(drawing->canvas, (Point){strip.x - 6, box_centre(strip).y}, axis_font, "%s",
+                    labels[row]);
+    }
+    return rows * STRIP_PITCH;
+}
+
+// Stages that overlap get lanes of their own. Returns the height that they take.
+static double draw_stages(const Drawing *drawing) {
+    const GArray *stages = drawing->history->stages;
+    Cycle free_from[MOST_LANES] = {0};
+    int lanes = 0;
+    for (guint i = 0; stages->len > 1 && i < stages->len; i++) {
+        StageSpan span = g_array_index(stages, StageSpan, i);
+        int lane = 0;
+        // A record's stretch may hold both the end of one stage and the start of the next.
+        while (lane + 1 < MOST_LANES && free_from[lane] > span.start + 1 + span.start / 128)
+            lane++;
+        double left = x_of(drawing, (double)MAX(span.start, free_from[lane]));
+        Box box = {left, drawing->scene->chart.y + lane * STAGE_HEIGHT,
+                   x_of(drawing, (double)span.end) - left - 1, STAGE_HEIGHT - 1};
+        Font font = {10, COLOUR_TEXT, ALIGN_CENTRE, false, box.width - 2};
+        canvas_fill(drawing->canvas, box, palette_cause(CAUSE_IDLE));
+        if (box.width > 24)
+            canvas_text(drawing->canvas, box_centre(box), font, "%s", span.name);
+        free_from[lane] = MAX(free_from[lane], span.end);
+        lanes = MAX(lanes, lane + 1);
+    }
+    return lanes ? lanes * STAGE_HEIGHT + 2 : 0;
+}
+
+static void draw_axes(const Drawing *drawing, Box stack) {
+    Canvas *canvas = drawing->canvas;
+    Box chart = drawing->scene->chart;
+    for (int percent = 0; percent <= 100; percent += 50)
+        canvas_text(canvas,
+                    (Point){stack.x - 6, stack.y + 4 + (stack.height - 10) * (1 - percent / 100.0)},
+                    axis_font, "%d%%", percent);
+    double whole = (double)scene_last_cycle(drawing->scene), rough = fmax(whole / 7, 1);
+    double decade = pow(10, floor(log10(rough)));
+    double step = decade * (rough > 5 * decade   ? 10
+                            : rough > 2 * decade ? 5
+                            : rough > decade     ? 2
+                                                 : 1);
+    double bottom = chart.y + chart.height, right = chart.x + chart.width;
+    for (int tick = 0; tick * step <= whole; tick++) {
+        double x = x_of(drawing, tick * step);
+        Font font = axis_font;
+        Text label = text_count(tick * step);
+        double half = canvas_text_width(canvas, font, label.chars) / 2;
+        font.alignment = tick ? ALIGN_CENTRE : ALIGN_LEFT;
+        canvas_fill(canvas, (Box){x - 0.5, bottom, 1, 4}, COLOUR_DIM_TEXT);
+        canvas_text(canvas, (Point){tick ? fmin(x, right + 10 - half) : x - 3, bottom + 13}, font,
+                    tick ? "%s" : "%s cycles", label.chars);
+    }
+}
+
+static void draw_key(const Drawing *drawing) {
+    Box panel = drawing->scene->timeline;
+    Point at = {panel.x + panel.width - 16, panel.y + 16};
+    Font font = {11.5, COLOUR_DIM_TEXT, ALIGN_RIGHT, false, 0};
+    const Record *now = drawing->moment.after;
+    at.x -= canvas_text(
+        drawing->canvas, at, font, "running efficiency: %.1f%%",
+        100 * moment_efficiency(drawing->history, now->sums.operations, (double)now->cycle));
+    canvas_fill(drawing->canvas, (Box){at.x - 26, at.y - 1, 18, 2.5}, COLOUR_TEXT);
+}
+
+void draw_timeline(const Drawing *drawing) {
+    Box chart = drawing->scene->chart, stack = chart;
+    draw_panel(drawing, drawing->scene->timeline, "Activity of the PEs in use, and mean load");
+    if (has_efficiency(drawing->history))
+        draw_key(drawing);
+    stack.y += draw_stages(drawing);
+    stack.height = chart.y + chart.height - draw_strips(drawing) - stack.y;
+    canvas_fill(drawing->canvas, stack, COLOUR_BACKGROUND);
+    draw_activity(drawing, stack);
+    draw_axes(drawing, stack);
+    double x = x_of(drawing, (double)drawing->scene->cycle + 0.5);
+    Box cursor = {x - 1, chart.y - 5, 2, chart.height + 8};
+    canvas_fill(drawing->canvas, box_grown(cursor, 1), COLOUR_DARK_TEXT);
+    canvas_fill(drawing->canvas, cursor, COLOUR_TEXT);
+    canvas_arrow(drawing->canvas, (Box){x - 5, cursor.y - 3, 10, 7}, (Point){0, 1}, COLOUR_TEXT);
+}
