@@ -1,0 +1,110 @@
+#include "tests/support/support.h"
+#include "viz/plot/axis.h"
+
+#include <math.h>
+
+#define RESULTS                                                                                    \
+    "A title\nmapping.r,problem.n,verified,cycles,model,note\n"                                    \
+    "2,64,true,30,31,\n2,16,true,10,11,here\n2,32,true,20,21,\n"                                   \
+    "4,16,true,5,,\n4,32,false,1,,\n4,64,,,,\nbound,16,,,40,\nbound,64,,,40,\n"
+
+static Outcome *plot(const char *table, const char *flags) {
+    scratch_file("r.csv", table);
+    return shell("cd '%s' && tilesim plot r.csv %s", scratch_path(""), flags);
+}
+
+START_TEST(rows_become_sorted_curves) {
+    g_autoptr(Table) table = table_read(scratch_file("r.csv", RESULTS), NULL);
+    ChartColumns columns = {"N", (char *[]){"cycles", NULL}, (char *[]){"r", NULL},
+                            .line = "model"};
+    g_autoptr(Chart) chart = chart_read(table, &columns, NULL);
+    ck_assert_int_eq(chart->style, CHART_LINES);
+    ck_assert_uint_eq(chart->rows_left_out, 2);
+    ck_assert_uint_eq(chart->curves->len, 3);
+    for (guint i = 0; i < 3; i++) {
+        ck_assert_double_eq(spot_at(chart_curve(chart, 0)->spots, i)->x, 16 << i);
+        ck_assert_double_eq(spot_at(chart_curve(chart, 0)->spots, i)->y, 10 * (i + 1));
+    }
+    ck_assert_uint_eq(chart_curve(chart, 1)->spots->len, 1);
+    ck_assert_uint_eq(chart_curve(chart, 2)->line->len, 2);
+    Axis x = {.low = NAN, .high = NAN}, y = x;
+    ck_assert(axes_settle(&x, &y, chart, NULL));
+    ck_assert(x.scale == SCALE_LOG && x.tick_count == 3);
+    ck_assert(y.scale == SCALE_LINEAR && y.low == 0);
+    ck_assert_str_eq(y.label, "Time (cycles)");
+}
+
+static const char *const drawings[][3] = {
+    {RESULTS, "-x n -y cycles --by r --line model --mark note -o p.svg && cat p.svg", ">here<"},
+    {RESULTS, "-x n -y cycles -y model --where r=2.0 -o p.svg && cat p.svg", ">model<"},
+    {RESULTS, "-x n -y cycles -o p.PNG 2>&1 && head -c 4 p.PNG", "--by or --where)\n\x89PNG"},
+    {RESULTS, "-x n -y cycles --by r --style bars -o p.pdf && head -c 4 p.pdf", "%PDF"},
+    {"a;b\n1 KiB;0,5\n3 KiB;1,5\n1 MiB;900\n", "-x a -y b -o p.svg && cat p.svg", ">1000<"},
+    {"a,b\n0,0\n", "-x a -y b -o p.svg && cat p.svg", "</svg>"},
+    {"a,b\n1,-5\n2,-5\n", "-x a -y b --x-range 0:8 -o p.svg && cat p.svg", "</svg>"},
+};
+
+START_TEST(draws) {
+    g_autoptr(Outcome) outcome = plot(drawings[_i][0], drawings[_i][1]);
+    ck_assert_msg(outcome->status == 0, "%s", outcome->err);
+    assert_contains(outcome->out, drawings[_i][2]);
+}
+
+START_TEST(text_stays_text) {
+    static const char *const shown[] = {">=1 `touch ran`<", ">a\"b'; c @d \\n 5%s<",
+                                        ">x_1^2 &lt;b> &amp;\u200b#x0;<"};
+    g_autoptr(Outcome) outcome =
+        plot("l,`touch ran`\n'=1 `touch ran`,1\n\"a\"\"b';\nc @d \\n 5%s\",2\nx_1^2 <b> &#x0;,3\n",
+             "-x l -y '`touch ran`' --by l --mark l --title '`touch ran`' -o p.svg && cat p.svg");
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++) {
+        g_auto(GStrv) around = g_strsplit(outcome->out, shown[i], -1);
+        ck_assert_msg(g_strv_length(around) == 4, "%s is not a tick, a mark and a legend",
+                      shown[i]);
+    }
+    ck_assert(!g_file_test(scratch_path("ran"), G_FILE_TEST_EXISTS));
+}
+
+static const char *const refusals[][3] = {
+    {RESULTS, "-x n -y cylces -o p.svg", "r.csv:2:1: there is no column 'cylces' (did you mean"},
+    {RESULTS, "-x n -y note -o p.svg", "r.csv:4:6: note must be a number, not 'here'"},
+    {RESULTS, "-x n -y cycles --where r=9 -o p.svg", "no matching row"},
+    {RESULTS, "-x n -y cycles --where r -o p.svg", "expected COLUMN=VALUE"},
+    {RESULTS, "-x n -y cycles --style bars -o p.svg", "bars would hide each other"},
+    {RESULTS, "-x n -y cycles --y-range 2:1 -o p.svg", "expected LOW:HIGH"},
+    {RESULTS, "-x n -y cycles -o p.gif", ".svg, .png or .pdf"},
+    {RESULTS, "-x n -y cycles -o r.csv", "would replace its data"},
+    {RESULTS, "-x n -o p.svg", "are needed"},
+    {"a,b\n0,1\n", "-x a -y b --x-scale log -o p.svg", "cannot show 0"},
+    {"", "-x a -y b -o p.svg", "the table is empty"},
+};
+
+START_TEST(bad_input_is_refused) {
+    g_autoptr(Outcome) outcome = plot(refusals[_i][0], refusals[_i][1]);
+    ck_assert_int_eq(outcome->status, STATUS_BAD_INPUT);
+    assert_contains(outcome->err, refusals[_i][2]);
+    ck_assert(!g_file_test(scratch_path("p.svg"), G_FILE_TEST_EXISTS));
+}
+
+START_TEST(too_many_curves_or_names_are_refused) {
+    g_autoptr(Outcome) outcome = shell(
+        "cd '%s'; (echo a,b; seq -f n%%g,1 300) >r.csv; tilesim plot r.csv -x a -y b -o p.svg; "
+        "tilesim plot r.csv -x b -y b --by a -o p.svg",
+        scratch_path(""));
+    assert_contains(outcome->err, "more than 200");
+    assert_contains(outcome->err, "more than 40 curves");
+}
+
+START_TEST(without_gnuplot_it_names_the_package) {
+    g_autoptr(Outcome) outcome = shell("PATH=/none $TILESIM plot %s -x n -y cycles -o %s",
+                                       scratch_file("r.csv", RESULTS), scratch_path("p.svg"));
+    ck_assert_int_eq(outcome->status, STATUS_HOST_FAULT);
+    assert_contains(outcome->err, "gnuplot-nox");
+}
+
+Suite *test_suite(void) {
+    Suite *suite =
+        SUITE("plot", rows_become_sorted_curves, text_stays_text,
+              too_many_curves_or_names_are_refused, without_gnuplot_it_names_the_package);
+    suite_add_loop(suite, draws, G_N_ELEMENTS(drawings));
+    return suite_add_loop(suite, bad_input_is_refused, G_N_ELEMENTS(refusals));
+}
