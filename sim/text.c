@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-G_GNUC_PRINTF(1, 2) static Text text_of(const char *format, ...) {
+Text text_of(const char *format, ...) {
     Text text;
     va_list arguments;
     va_start(arguments, format);
@@ -34,12 +34,20 @@ Text text_bytes(double bytes) {
     return text_of("%.4g %s", bytes, units[unit]);
 }
 
+static Text text_scaled(double value, const char *unit) {
+    static const char *const prefixes[] = {"", "m", "u", "n"};
+    size_t prefix = 0;
+    for (; fabs(value) < 1 && value != 0 && prefix + 1 < G_N_ELEMENTS(prefixes); prefix++)
+        value *= 1000;
+    return text_of("%.4g %s%s", value, prefixes[prefix], unit);
+}
+
 Text text_seconds(double seconds) {
-    static const char *const units[] = {"s", "ms", "us", "ns"};
-    size_t unit = 0;
-    for (; fabs(seconds) < 1 && seconds != 0 && unit + 1 < G_N_ELEMENTS(units); unit++)
-        seconds *= 1000;
-    return text_of("%.4g %s", seconds, units[unit]);
+    return text_scaled(seconds, "s");
+}
+
+Text text_joules(double joules) {
+    return text_scaled(joules, "J");
 }
 
 Text text_real(double value) {

@@ -7,8 +7,12 @@ typedef struct {
     char chars[96];
 } Text;
 
+// Cut short if it is too long.
+Text text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 Text text_count(double count);       // "1,234,567"
 Text text_bytes(double bytes);       // "1.5 MiB"
 Text text_seconds(double seconds);   // "7.92 ms"
+Text text_joules(double joules);     // "12.5 mJ"
 Text text_real(double value);        // three or more digits; "-" for NaN
 Text text_json(const json_t *value); // a string without its quotes, anything else as JSON

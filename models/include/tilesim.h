@@ -146,6 +146,8 @@ void ts_barrier_join(ts_barrier *barrier, ts_task *task);
 // An input or output, in global memory: DDR or, on a machine without, the memory tiles. There,
 // outputs cannot be read back, because that would move data from tile to tile for nothing.
 ts_buffer *ts_tensor_buffer(ts_plan *plan, const char *name);
+// Its length along an axis, counted back from the last, which is 0. Before its first axis, 1.
+int64_t ts_tensor_axis(ts_plan *plan, const char *name, int from_last);
 // Constants in global memory, such as twiddles. The values are copied.
 ts_buffer *ts_table_new(ts_plan *plan, const char *name, const float *values, int64_t words);
 // Zeroed room in DDR.

@@ -136,6 +136,13 @@ ts_buffer *ts_tensor_buffer(ts_plan *plan, const char *name) {
     return port->buffer;
 }
 
+int64_t ts_tensor_axis(ts_plan *plan, const char *name, int from_last) {
+    ts_tensor_buffer(plan, name);
+    const Shape *shape = &ports_find(plan, name)->tensor->shape;
+    return from_last >= 0 && from_last < shape->rank ? shape->sizes[shape->rank - 1 - from_last]
+                                                     : 1;
+}
+
 const float *ts_tensor_values(ts_plan *plan, const char *name) {
     if (!plan->is_checking)
         ts_refuse(plan, NULL, "kernel %s asks for the values of '%s' outside its check",
