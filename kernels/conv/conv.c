@@ -1,0 +1,108 @@
+#include "kernels/conv/conv.h"
+
+#include <math.h>
+
+static int64_t useful_operations(ts_plan *plan) {
+    Conv conv = conv_of(plan);
+    return 2 * conv.width * conv.width * conv.x.length * conv.h.length * conv.channels;
+}
+
+static int64_t terms_of(const Conv *conv) {
+    return conv->width * ts_smaller(conv->x.length, conv->h.length);
+}
+
+static int64_t w(ts_plan *plan) {
+    Conv conv = conv_of(plan);
+    return 2 * terms_of(&conv);
+}
+
+// The reference works on this many outputs at a time, so that its sums stay in the host's cache.
+enum { BATCH = 512 };
+
+static void add_real(double *sums, double *sizes, const float *h, const float *x, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        double product = (double)h[0] * x[i];
+        sums[i] += product;
+        sizes[i] += fabs(product);
+    }
+}
+
+static void add_complex(double *sums, double *sizes, const float *h, const float *x,
+                        int64_t count) {
+    const double factors[2] = {-h[1], h[1]};
+    for (int64_t i = 0; i < 2 * count; i += 2) {
+        for (int part = 0; part < 2; part++) {
+            double first = (double)h[0] * x[i + part], second = factors[part] * x[i + 1 - part];
+            sums[i + part] += first + second;
+            sizes[i + part] += fabs(first) + fabs(second);
+        }
+    }
+}
+
+static void check_batch(ts_plan *plan, const Conv *conv, int64_t channel, ts_span outputs) {
+    const ts_span start = {0, 0};
+    const float *x = ts_tensor_values(plan, "x") + conv_samples(&conv->x, channel, start).offset;
+    const float *h = ts_tensor_values(plan, "h") + conv_samples(&conv->h, channel, start).offset;
+    const float *y = ts_tensor_values(plan, "y") + conv_samples(&conv->y, channel, outputs).offset;
+    double sums[2 * BATCH] = {0}, sizes[2 * BATCH] = {0};
+    int64_t width = conv->width;
+    ts_span taps = conv_taps_of(conv, outputs);
+    for (int64_t tap = taps.first; tap < taps.first + taps.count; tap++) {
+        ts_span met = conv_clip(outputs, tap, tap + conv->x.length);
+        int64_t at = (met.first - outputs.first) * width;
+        (width == 2 ? add_complex : add_real)(sums + at, sizes + at, h + tap * width,
+                                              x + (met.first - tap) * width, met.count);
+    }
+    double underflow = ts_rounding(terms_of(conv), 0), relative = ts_rounding(terms_of(conv), 1);
+    for (int64_t i = 0; i < outputs.count * width; i++)
+        ts_expect(plan, y[i], sums[i], relative * sizes[i] + underflow);
+}
+
+static void check(ts_plan *plan) {
+    Conv conv = conv_of(plan);
+    for (int64_t channel = 0; channel < conv.channels; channel++)
+        for (int64_t i = 0; i * BATCH < conv.y.length; i++)
+            check_batch(plan, &conv, channel, ts_piece(conv.y.length, BATCH, i));
+}
+
+const ts_kernel conv_kernel = {
+    .name = "conv",
+    .summary = "Convolution in the time domain: a bank of FIR filters",
+    .problem =
+        (const ts_parameter[]){
+            {"n", TS_INTEGER, "Samples in each channel", .preset = "4096", .minimum = 1},
+            {"taps", TS_INTEGER, "Length of each filter", .preset = "96", .minimum = 1},
+            {"channels", TS_INTEGER, "Signals to filter", .preset = "1", .minimum = 1},
+            {"complex", TS_BOOLEAN, "Samples and taps are complex", .preset = "false"},
+            {0},
+        },
+    .mapping =
+        (const ts_parameter[]){
+            {"r", TS_INTEGER, "Compute tiles in a line", .style = "stream", .minimum = 1,
+             .maximum = 16384},
+            {"lines", TS_INTEGER, "Lines of tiles, which share the channels", .style = "stream",
+             .minimum = 1, .maximum = 16384},
+            {"block", TS_INTEGER, "Words in a token, where channels are rings in scratchpad",
+             .style = "stream", .minimum = 1, .maximum = 1 << 16},
+            {"chunk", TS_INTEGER, "Outputs that a PE or a line works on at a time", .minimum = 1},
+            {"buffers", TS_INTEGER, "2 overlaps transfers with arithmetic", .preset = "2",
+             .minimum = 1, .maximum = 2},
+            {0},
+        },
+    .inputs =
+        (const ts_tensor[]){
+            {"x", "channels?, n", TS_EITHER, .help = "A signal in each row"},
+            {"h", "channels?, taps", TS_EITHER, .help = "A filter in each row, or one for all"},
+            {0},
+        },
+    .outputs =
+        (const ts_tensor[]){
+            {"y", "channels, n + taps - 1", TS_EITHER, .help = "The full convolution of each pair"},
+            {0},
+        },
+    .stream = conv_plan_stream,
+    .blocked = conv_plan_blocked,
+    .useful_operations = useful_operations,
+    .w = w,
+    .check = check,
+};
