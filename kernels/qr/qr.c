@@ -1,0 +1,63 @@
+#include "kernels/qr/qr.h"
+
+#include <inttypes.h>
+
+static void validate(ts_plan *plan) {
+    int64_t m = ts_integer(plan, "problem.m"), n = ts_integer(plan, "problem.n");
+    if (m < n)
+        ts_refuse(plan, "problem.m",
+                  "qr needs at least as many rows as columns, but m is %" PRId64
+                  " and n is %" PRId64 " (factor the transpose instead)",
+                  m, n);
+}
+
+// 2 (m n^2 - n^3 / 3) real operations, to the nearest whole one. Forming q takes as many again.
+static int64_t useful_operations(ts_plan *plan) {
+    Qr qr = qr_of(plan);
+    int64_t thirds = 2 * qr.width * qr.width * (3 * qr.m - qr.n) * qr.n * qr.n;
+    return ((qr.q ? 2 : 1) * thirds + 1) / 3;
+}
+
+// The coefficients of rotations and reflections end in a divide, which leaves one column of a.
+static int64_t w(ts_plan *plan) {
+    Qr qr = qr_of(plan);
+    return qr.m * qr.width;
+}
+
+const ts_kernel qr_kernel = {
+    .name = "qr",
+    .summary = "QR factorisation, a = q r",
+    .problem =
+        (const ts_parameter[]){
+            {"n", TS_INTEGER, "Columns of a", .preset = "64", .minimum = 1},
+            {"m", TS_INTEGER, "Rows of a; at least n", .follows = "n", .minimum = 1},
+            {"complex", TS_BOOLEAN, "The matrix is complex", .preset = "true"},
+            {"form_q", TS_BOOLEAN, "Compute q as well as r", .preset = "false"},
+            {0},
+        },
+    .mapping =
+        (const ts_parameter[]){
+            {"r", TS_INTEGER, "Edge of the compute array", .style = "stream", .minimum = 1,
+             .maximum = 1024},
+            {"block", TS_INTEGER, "Columns in a panel", .style = "blocked", .minimum = 1,
+             .maximum = 1024},
+            {"chunk", TS_INTEGER, "Rows below a panel's pivots that are in scratchpad at a time",
+             .style = "blocked", .minimum = 1},
+            {"buffers", TS_INTEGER, "2 overlaps transfers with arithmetic", .preset = "2",
+             .style = "blocked", .minimum = 1, .maximum = 2},
+            {0},
+        },
+    .inputs = (const ts_tensor[]){{"a", "m, n", TS_EITHER, .help = "The matrix"}, {0}},
+    .outputs =
+        (const ts_tensor[]){
+            {"r", "n, n", TS_EITHER, .help = "Upper triangular, with a real diagonal"},
+            {"q", "m, n", TS_EITHER, "Orthonormal columns", .only_if = "form_q"},
+            {0},
+        },
+    .validate = validate,
+    .stream = qr_plan_stream,
+    .blocked = qr_plan_blocked,
+    .useful_operations = useful_operations,
+    .w = w,
+    .check = qr_check,
+};

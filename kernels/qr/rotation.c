@@ -1,0 +1,162 @@
+#include "kernels/qr/rotation.h"
+
+#include <float.h>
+
+// A row is then kept at no more than 1024 times its true value.
+static const float least_weight = 0x1p-20F;
+
+// Every coefficient is a ratio, and nothing squares the data, so their scale does not matter.
+Rotation rotation_for(ts_task *task, int64_t width, Pivot *pivot, const ts_word *element,
+                      ts_word *weight) {
+    Rotation fast = {0};
+    ts_word *a = fast.words, *b = a + width, growth = ts_constant(task, 1);
+    ts_word divisor = ts_max(task, pivot->value, ts_constant(task, FLT_TRUE_MIN));
+    ts_word ratio = ts_div(task, pivot->weight, *weight);
+    for (int64_t part = 0; part < width; part++) {
+        a[part] = ts_div(task, element[part], divisor);
+        b[part] = ts_div(task, a[part], ratio);
+        growth = ts_fma(task, a[part], b[part], growth);
+    }
+    ts_word pivot_weight = ts_div(task, pivot->weight, growth);
+    ts_word row_weight = ts_div(task, *weight, growth);
+    if (!ts_is_greater(task, ts_min(task, pivot_weight, row_weight),
+                       ts_constant(task, least_weight)))
+        return rotation_fully(task, width, pivot, element, weight);
+    *pivot = (Pivot){ts_mul(task, pivot->value, growth), pivot_weight};
+    *weight = row_weight;
+    return fast;
+}
+
+// Makes the vector 1 long, and returns its length. A zero vector becomes (0, 1, 0).
+static ts_word normalise(ts_task *task, ts_word *vector, int64_t count) {
+    ts_word largest = vector[0], squares = {0};
+    for (int64_t i = 1; i < count; i++)
+        largest = ts_max(task, largest, ts_abs(task, vector[i]));
+    if (!ts_is_greater(task, largest, (ts_word){0})) {
+        vector[1] = ts_constant(task, 1);
+        return (ts_word){0};
+    }
+    for (int64_t i = 0; i < count; i++) {
+        vector[i] = ts_div(task, vector[i], largest);
+        squares = ts_fma(task, vector[i], vector[i], squares);
+    }
+    ts_word length = ts_sqrt(task, squares);
+    for (int64_t i = 0; i < count; i++)
+        vector[i] = ts_div(task, vector[i], length);
+    return ts_mul(task, largest, length);
+}
+
+Rotation rotation_fully(ts_task *task, int64_t width, Pivot *pivot, const ts_word *element,
+                        ts_word *weight) {
+    const ts_word scales[] = {ts_sqrt(task, pivot->weight), ts_sqrt(task, *weight)};
+    ts_word cosine_and_sine[3] = {ts_mul(task, pivot->value, scales[0])};
+    ts_word *sine = cosine_and_sine + 1;
+    for (int64_t part = 0; part < width; part++)
+        sine[part] = ts_mul(task, element[part], scales[1]);
+    pivot->value = normalise(task, cosine_and_sine, width + 1);
+    pivot->weight = *weight = ts_constant(task, 1);
+    Rotation full = {.is_full = true};
+    for (int64_t row = 0; row < 2; row++) {
+        for (int64_t part = 0; part < width; part++)
+            full.words[row * width + part] = ts_mul(task, sine[part], scales[row]);
+        full.words[2 * width + row] = ts_mul(task, cosine_and_sine[0], scales[row]);
+    }
+    return full;
+}
+
+// A link carries a word a cycle, so each coefficient is forwarded between two operations.
+static void apply_complex(ts_task *task, Rotor *rotor, int64_t count, ts_op plus, ts_op minus) {
+    ts_word words[6];
+    ts_operand coefficient = ts_pass(rotor->rotations_in, rotor->rotations_out);
+    ts_operand in = ts_from(rotor->rows_in), out = ts_to(rotor->rows_out);
+    ts_operand x_re = ts_reg(&rotor->x[0]), x_im = ts_reg(&rotor->x[1]);
+    ts_operand y_re = ts_reg(&words[0]), y_im = ts_reg(&words[1]), re = ts_reg(&words[2]);
+    ts_operand im = ts_reg(&words[3]), sum_re = ts_reg(&words[4]), sum_im = ts_reg(&words[5]);
+    const ts_step steps[] = {
+        TS_STEP(TS_MOVE, re, coefficient),      TS_STEP(TS_MOVE, y_re, in),
+        TS_STEP(minus, sum_re, re, x_re, y_re), TS_STEP(TS_MOVE, im, coefficient),
+        TS_STEP(plus, out, im, x_im, sum_re),   TS_STEP(TS_MOVE, y_im, in),
+        TS_STEP(minus, sum_im, re, x_im, y_im), TS_STEP(minus, out, im, x_re, sum_im),
+        TS_STEP(TS_MOVE, re, coefficient),      TS_STEP(plus, x_re, re, y_re, x_re),
+        TS_STEP(plus, x_im, re, y_im, x_im),    TS_STEP(TS_MOVE, im, coefficient),
+        TS_STEP(plus, x_re, im, y_im, x_re),    TS_STEP(minus, x_im, im, y_re, x_im),
+    };
+    ts_stream(task, count, steps, TS_COUNT(steps));
+}
+
+static void apply_real(ts_task *task, Rotor *rotor, int64_t count, ts_op plus, ts_op minus) {
+    ts_word element;
+    ts_operand coefficient = ts_pass(rotor->rotations_in, rotor->rotations_out);
+    ts_operand x = ts_reg(&rotor->x[0]), y = ts_reg(&element);
+    const ts_step steps[] = {
+        TS_STEP(TS_MOVE, y, ts_from(rotor->rows_in)),
+        TS_STEP(minus, ts_to(rotor->rows_out), coefficient, x, y),
+        TS_STEP(plus, x, coefficient, y, x),
+    };
+    ts_stream(task, count, steps, TS_COUNT(steps));
+}
+
+void rotation_apply_fast(ts_task *task, Rotor *rotor, int64_t count) {
+    (rotor->width == 2 ? apply_complex : apply_real)(
+        task, rotor, count, rotor->undoes ? TS_FMS : TS_FMA, rotor->undoes ? TS_FMA : TS_FMS);
+}
+
+static ts_word pass_word(ts_task *task, ts_channel *channel, ts_channel *next) {
+    ts_word word = ts_receive(task, channel);
+    if (next)
+        ts_send(task, next, word);
+    return word;
+}
+
+Rotation rotation_pass_full(ts_task *task, const Rotor *rotor) {
+    Rotation full = {.is_full = true};
+    for (int64_t i = 0; i < rotation_words(rotor->width, true); i++)
+        full.words[i] = pass_word(task, rotor->rotations_in, rotor->rotations_out);
+    return full;
+}
+
+typedef struct {
+    const ts_word *coefficient, *element;
+    bool is_conjugate, is_subtracted;
+} Term;
+
+// One part of scale * kept + term.
+static ts_word combine(ts_task *task, int64_t width, int64_t part, ts_word scale,
+                       const ts_word *kept, Term term) {
+    ts_word sum = ts_mul(task, scale, kept[part]);
+    sum =
+        (term.is_subtracted ? ts_fms : ts_fma)(task, term.coefficient[0], term.element[part], sum);
+    if (width == 1)
+        return sum;
+    bool subtracts = term.is_subtracted ^ term.is_conjugate ^ !part;
+    return (subtracts ? ts_fms : ts_fma)(task, term.coefficient[1], term.element[!part], sum);
+}
+
+void rotation_send_row(ts_task *task, const Rotor *rotor, const Rotation *full, const ts_word *y) {
+    int64_t width = rotor->width;
+    Term term = {full->words, rotor->x, false, !rotor->undoes};
+    for (int64_t part = 0; part < width; part++)
+        ts_send(task, rotor->rows_out,
+                combine(task, width, part, full->words[2 * width + 1], y, term));
+}
+
+void rotation_update_pivot(ts_task *task, Rotor *rotor, const Rotation *full, const ts_word *y) {
+    int64_t width = rotor->width;
+    Term term = {full->words + width, y, true, rotor->undoes};
+    for (int64_t part = 0; part < width; part++)
+        rotor->x[part] = combine(task, width, part, full->words[2 * width], rotor->x, term);
+}
+
+int64_t rotation_announce(ts_task *task, ts_channel *channel, int64_t most, int64_t fast_ones) {
+    while (most > fast_ones)
+        most /= 2;
+    ts_send(task, channel, ts_constant(task, (float)most));
+    return most;
+}
+
+int64_t rotation_await(ts_task *task, ts_channel *channel, ts_channel *next, int64_t most) {
+    ts_word length = pass_word(task, channel, next);
+    while (most && ts_is_greater(task, ts_constant(task, (float)most), length))
+        most /= 2;
+    return most;
+}
