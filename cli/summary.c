@@ -92,6 +92,8 @@ static char *letters_of(const json_t *report) {
     }
     json_array_foreach(report_get(report, "tasks"), i, item) {
         char role = *json_string_value(report_get(item, "role"));
+        if (integer_at(item, "cluster") >= integer_at(report, "machine.clusters"))
+            continue; // an edge port
         char *letter = &letters[integer_at(item, "cluster") * per_cluster + integer_at(item, "pe")];
         if (role != 'c' && *letter == '0')
             *letter = role;

@@ -69,7 +69,8 @@ static json_t *pe_to_json(const PeTotals *pe, int64_t cluster, int64_t index, Cy
 static void list_pes(const Run *run, json_t *pes, json_t *tasks, int64_t *roles) {
     int64_t per_cluster = run->machine->pes_per_cluster,
             count = run->machine->clusters * per_cluster;
-    g_autofree PeTotals *totals = g_new0(PeTotals, (size_t)count);
+    g_autofree PeTotals *totals =
+        g_new0(PeTotals, (size_t)(count + edge_port_count(&run->machine->noc)));
     for (guint i = 0; i < run->stages->len; i++) {
         const Stage *stage = run_stage_at(run, i);
         for (guint j = 0; j < stage->plan->tasks->len; j++) {

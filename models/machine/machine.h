@@ -53,7 +53,7 @@ typedef struct {
     int64_t columns, rows, static_networks;
     int64_t link_bytes, hop_cycles, endpoint_cycles, buffer_flits, packet_bytes;
     int64_t virtual_channels, piece_flits, allocation_cycles;
-    bool separate_replies;
+    bool separate_replies, edge_ports;
     const Node *routing; // as written, or NULL
     int networks;        // of packets, and
     Routing routings[MACHINE_MAX_NETWORKS];

@@ -82,6 +82,8 @@ static const Parameter table[] = {
     COUNT(noc.columns, NULL, 1, MACHINE_MAX_TILES, "Of the grid of nodes"),
     COUNT(noc.rows, NULL, 1, MACHINE_MAX_TILES, "Of the grid of nodes"),
     COUNT(noc.static_networks, "1", 1, 8, "Static networks side by side"),
+    FLAG(noc.edge_ports, "false",
+         "Memory and I/O roles that the tiles have no room for sit on the mesh's edge, at DRAM"),
     BYTES(noc.link_bytes, "4", 1, 1 << 16, "A flit: what a link carries in a cycle"),
     CYCLES(noc.hop_cycles, "1", 1, "From one node to the next"),
     CYCLES(noc.endpoint_cycles, "0", 0, "To enter the network, and again to leave it"),
@@ -135,6 +137,9 @@ bool machine_validate(const Machine *machine, GError **error) {
          "be given on a packet network, or else noc.columns and noc.rows"},
         {machine->noc.piece_flits <= machine->noc.buffer_flits, "noc.piece_flits",
          "be at most noc.buffer_flits"},
+        {!machine->noc.edge_ports ||
+             (!packets && machine->ddr.channels && machine->noc.topology == TOPOLOGY_MESH),
+         "noc.edge_ports", "be false except on a static mesh with DDR"},
         {is_power_of_two(pad->bank_bytes), "scratchpad.bank_bytes", "be a power of two"},
         {is_power_of_two(pad->interleave_bytes) && pad->interleave_bytes >= pad->bank_bytes,
          "scratchpad.interleave_bytes", "be a power of two, and at least scratchpad.bank_bytes"},

@@ -29,7 +29,8 @@ struct ts_buffer {
 
 // Whether another task or a DMA engine could change it, or see it change.
 static inline bool buffer_is_shared(const ts_buffer *buffer) {
-    return buffer->home == HOME_SCRATCHPAD || (buffer->home == HOME_DDR && !buffer->is_read_only);
+    return buffer->home == HOME_SCRATCHPAD ||
+           (buffer->home == HOME_DDR && !buffer->is_read_only && !buffer->owner);
 }
 
 static inline int buffer_cluster_at(const ts_buffer *buffer, int64_t offset) {

@@ -1,5 +1,6 @@
 #include "models/parts/static_network.h"
 
+#include "models/machine/edge.h"
 #include "models/parts/topology.h"
 #include "sim/arithmetic.h"
 
@@ -25,7 +26,8 @@ typedef struct MovingWord {
 
 StaticNetwork *static_network_new(Engine *engine, const NocSpec *spec) {
     StaticNetwork *network = g_new(StaticNetwork, 1);
-    size_t count = (size_t)(topology_nodes(spec) * LINKS_PER_NODE * spec->static_networks);
+    int64_t nodes = topology_nodes(spec) + edge_port_count(spec);
+    size_t count = (size_t)(nodes * LINKS_PER_NODE * spec->static_networks);
     *network = (StaticNetwork){engine, spec, g_new0(Wire, count), 0};
     return network;
 }
@@ -43,12 +45,21 @@ static Wire *wire_at(const StaticNetwork *network, int plane, Hop hop) {
     return &network->wires[hop.link * network->spec->static_networks + plane];
 }
 
+// A port has one link in and one out, both to its tile.
+static Hop next_hop(const NocSpec *spec, int at, int target) {
+    if (edge_is_port(spec, at))
+        return (Hop){.link = at * LINKS_PER_NODE, .next = edge_port_at(spec, at).tile};
+    int tile = edge_is_port(spec, target) ? edge_port_at(spec, target).tile : target;
+    return at == tile ? (Hop){.link = target * LINKS_PER_NODE + 1, .next = target}
+                      : topology_hop(spec, at, tile);
+}
+
 static int quietest_plane(const StaticNetwork *network, int from, int to) {
     int best = 0, fewest = INT_MAX;
     for (int plane = 0; plane < network->spec->static_networks; plane++) {
         int met = 0;
         for (Hop hop = {.next = from}; hop.next != to;) {
-            hop = topology_hop(network->spec, hop.next, to);
+            hop = next_hop(network->spec, hop.next, to);
             met += wire_at(network, plane, hop)->routes;
         }
         if (met < fewest) {
@@ -63,7 +74,7 @@ void route_lay(Route *route, StaticNetwork *network, int from, int to) {
     *route = (Route){.network = network, .links = g_ptr_array_new()};
     int plane = quietest_plane(network, from, to);
     for (int at = from; at != to;) {
-        Hop hop = topology_hop(network->spec, at, to);
+        Hop hop = next_hop(network->spec, at, to);
         Wire *wire = wire_at(network, plane, hop);
         if (!wire->resource)
             wire->resource =

@@ -39,6 +39,16 @@ static void write_through(ts_task *task, Cache *cache, int64_t address, int64_t 
     post_store(task, address, bytes, burst_bytes);
 }
 
+// A port has a DRAM beside it and no cache. It reads ahead, so a load waits as a store does.
+static void stream_at_port(ts_task *task, int64_t address, int64_t bytes, bool writes) {
+    Ddr *ddr = &task->chip->ddr;
+    Resource *channel = ddr->channels[task->edge_port % ddr->spec->channels];
+    task_take_turn(&task->core);
+    *(writes ? &task->traffic.ddr_written_bytes : &task->traffic.ddr_read_bytes) += bytes;
+    Cycle end = ddr_serve(ddr, channel, bytes, ddr_burst_bytes(ddr, address, bytes), writes);
+    task_wait_until(&task->core, CAUSE_DDR, end - 2 * ddr->spec->latency_cycles);
+}
+
 void access_through_cache(ts_task *task, int64_t address, int64_t bytes, bool writes) {
     Cache *cache = chip_cache(task->chip, task->cluster, task->pe);
     const CacheSpec *spec = cache->spec;
@@ -58,7 +68,21 @@ void access_through_cache(ts_task *task, int64_t address, int64_t bytes, bool wr
     }
 }
 
+static bool uses_port(const ts_task *task, const ts_buffer *buffer) {
+    return task->edge_port >= 0 && (!buffer->owner || pe_is_on_port(task));
+}
+
+void access_ddr(ts_task *task, const ts_buffer *buffer, int64_t offset, int64_t bytes,
+                bool writes) {
+    if (uses_port(task, buffer))
+        stream_at_port(task, buffer->address + offset, bytes, writes);
+    else
+        access_through_cache(task, buffer->address + offset, bytes, writes);
+}
+
 void access_flush_cache(ts_task *task) {
+    if (pe_is_on_port(task))
+        return;
     Cache *cache = task->chip->caches[task->cluster * task->machine->pes_per_cluster + task->pe];
     for (int64_t i = 0; cache && i < cache_entry_count(cache); i++) {
         write_back(task, cache->entries[i]);
@@ -85,7 +109,7 @@ void access_bytes(ts_task *task, ts_buffer *buffer, int64_t offset, void *data, 
     if (buffer->home == HOME_SCRATCHPAD)
         access_banks(task, buffer, offset, bytes);
     else if (buffer->home == HOME_DDR)
-        access_through_cache(task, buffer->address + offset, bytes, writes);
+        access_ddr(task, buffer, offset, bytes, writes);
 }
 
 Cycle access_latency(const ts_task *task, const ts_buffer *buffer) {
@@ -93,7 +117,8 @@ Cycle access_latency(const ts_task *task, const ts_buffer *buffer) {
     if (buffer->home == HOME_REGISTERS)
         return 0;
     if (buffer->home == HOME_DDR)
-        return machine->cache.hit_cycles - 1;
+        return uses_port(task, buffer) ? machine->ddr.latency_cycles
+                                       : machine->cache.hit_cycles - 1;
     bool is_remote =
         buffer->home == HOME_SCRATCHPAD && (buffer->slab_bytes || buffer->cluster != task->cluster);
     return (is_remote ? machine->scratchpad.remote_latency_cycles

@@ -13,5 +13,7 @@ Cycle access_latency(const ts_task *task, const ts_buffer *buffer);
 
 // Takes consecutive bytes of DDR through the PE's cache, stalling for each miss.
 void access_through_cache(ts_task *task, int64_t address, int64_t bytes, bool writes);
+// The same, or through an edge port if the task has one.
+void access_ddr(ts_task *task, const ts_buffer *buffer, int64_t offset, int64_t bytes, bool writes);
 // Writes the cache's dirty lines back, and empties it.
 void access_flush_cache(ts_task *task);

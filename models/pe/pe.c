@@ -14,15 +14,21 @@ static bool take_registers(ts_task *task, const ts_buffer *buffer, GError **erro
     return true;
 }
 
-static bool take_scratchpad(ts_task *task, ts_buffer *buffer, GError **error) {
-    Space *space = &task->chip->scratchpads[task->cluster].space;
+static Space *space_of(Chip *chip, const ts_buffer *buffer) {
+    return buffer->home == HOME_DDR ? &chip->ddr.space : &chip->scratchpads[buffer->cluster].space;
+}
+
+static bool take_memory(ts_task *task, ts_buffer *buffer, GError **error) {
+    Space *space = space_of(task->chip, buffer);
     if ((buffer->address = space_take(space, buffer->bytes)) >= 0)
         return true;
+    g_autofree char *memory = buffer->home == HOME_DDR
+                                  ? g_strdup("DDR")
+                                  : g_strdup_printf("the scratchpad of cluster %d", task->cluster);
     return error_set(error, STATUS_BAD_INPUT,
-                     "buffer '%s' needs %" PRId64
-                     " bytes, but the scratchpad of cluster %d has %" PRId64 ", of which %" PRId64
-                     " are free",
-                     buffer->name, buffer->bytes, task->cluster, space->capacity_bytes,
+                     "buffer '%s' needs %" PRId64 " bytes, but %s has %" PRId64
+                     ", of which %" PRId64 " are free",
+                     buffer->name, buffer->bytes, memory, space->capacity_bytes,
                      space->capacity_bytes - space->used_bytes);
 }
 
@@ -31,9 +37,10 @@ bool pe_house_buffer(ts_task *task, ts_buffer *buffer, GError **error) {
     buffer->cluster = task->cluster;
     buffer->home = task->machine->scratchpad.banks ? HOME_SCRATCHPAD
                    : has_only_registers            ? HOME_REGISTERS
+                   : task->machine->ddr.channels   ? HOME_DDR
                                                    : HOME_TILE;
     if (!(buffer->home == HOME_REGISTERS ? take_registers(task, buffer, error)
-                                         : take_scratchpad(task, buffer, error)))
+                                         : take_memory(task, buffer, error)))
         return false;
     buffer->owns_words = true;
     buffer->words = g_try_malloc0((size_t)buffer->bytes + WORD_BYTES);
@@ -43,7 +50,7 @@ bool pe_house_buffer(ts_task *task, ts_buffer *buffer, GError **error) {
 
 void pe_evict_buffer(Chip *chip, const ts_buffer *buffer) {
     if (buffer->home != HOME_REGISTERS)
-        space_give_back(&chip->scratchpads[buffer->cluster].space, buffer->address, buffer->bytes);
+        space_give_back(space_of(chip, buffer), buffer->address, buffer->bytes);
 }
 
 ts_buffer *ts_allocate(ts_task *task, const char *name, int64_t words) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/include/tilesim.h"
+#include "models/machine/edge.h"
 #include "models/parts/buffer.h"
 #include "models/parts/chip.h"
 
@@ -22,6 +23,7 @@ struct ts_task {
     ts_plan *plan;
     ts_task_def def;
     int cluster, pe; // -1 until it is placed
+    int edge_port;   // that it sits on or, in a memory or I/O role, beside; else -1
     int64_t register_bytes;
     ts_channel *outgoing; // the first of the channels that it sends on
     GPtrArray *allocated; // the buffers from ts_allocate
@@ -33,6 +35,10 @@ struct ts_task {
     Cycle inherited[CAUSE_COUNT];
     GArray *bank_loads; // of the sweep that it is in
 };
+
+static inline bool pe_is_on_port(const ts_task *task) {
+    return edge_is_port(&task->machine->noc, task->cluster);
+}
 
 // Gives a local buffer a home, an address and zeroed words. If there is no room, says why.
 bool pe_house_buffer(ts_task *task, ts_buffer *buffer, GError **error);

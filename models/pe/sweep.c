@@ -94,12 +94,12 @@ static void add_to_banks(Sweep *sweep, const Region *exact, int64_t times) {
     }
 }
 
-static void walk_through_cache(ts_task *task, const Region *region, int64_t times, bool writes) {
+static void walk_ddr(ts_task *task, const Region *region, int64_t times, bool writes) {
     RegionCursor cursor = region_begin(region);
     for (int64_t left = region_bytes(region) * times, run; left > 0; left -= run) {
-        int64_t address = region->buffer->address + region_next_offset(&cursor);
+        int64_t offset = region_next_offset(&cursor);
         run = region_take(&cursor, left);
-        access_through_cache(task, address, run, writes);
+        access_ddr(task, region->buffer, offset, run, writes);
     }
 }
 
@@ -116,7 +116,7 @@ void sweep_add(Sweep *sweep, const Region *region, int64_t times, bool writes) {
     int64_t run_bytes = round_up(region->run_bytes, sweep->task->machine->pe.access_bytes);
     sweep->issued_bytes += region_bytes(region) / region->run_bytes * run_bytes * times;
     if (home == HOME_DDR)
-        walk_through_cache(sweep->task, region, times, writes);
+        walk_ddr(sweep->task, region, times, writes);
 }
 
 // Queues one piece's accesses, and returns when the last has been served.

@@ -10,8 +10,9 @@
 bool ts_fits(ts_plan *plan, int64_t tiles, int64_t columns, int64_t rows) {
     const NocSpec *noc = &plan->machine->noc;
     // Only wires care for the shape.
-    return tiles <= plan->share.tiles && (plan->share.has_dma || !plan->machine->clusters ||
-                                          (columns <= noc->columns && rows <= noc->rows));
+    return tiles <= plan->share.tiles + plan_edge_ports(plan) &&
+           (plan->share.has_dma || !plan->machine->clusters ||
+            (columns <= noc->columns && rows <= noc->rows));
 }
 
 ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ...) {
@@ -24,7 +25,7 @@ ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ..
         MAX(def.place.x, def.place.y) >= MACHINE_MAX_TILES)
         ts_refuse(plan, NULL, "task %s needs a function to run, and a place from 0 to %d", name,
                   MACHINE_MAX_TILES - 1);
-    if (plan->tasks->len == plan->share.tiles)
+    if (plan->tasks->len == MIN(plan->share.tiles + plan_edge_ports(plan), PLAN_MAX_TASKS))
         ts_refuse(plan, "mapping.", "no PE is left for task %s: the mapping may use %" PRId64, name,
                   plan->share.tiles);
     ts_task *task = g_new(ts_task, 1);

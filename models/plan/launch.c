@@ -67,6 +67,8 @@ static void retire(ts_plan *plan) {
 static void live(Task *core) {
     ts_task *task = CONTAINER_OF(core, ts_task, core);
     task->def.run(task, task->def.arguments);
+    if (task->operations && pe_is_on_port(task))
+        task_fault(core, "it did arithmetic, which an edge port cannot");
     for (ts_channel *channel = task->outgoing; channel; channel = channel->next_of_sender)
         if (channel->is_ring)
             ring_flush(&channel->ring);

@@ -16,7 +16,11 @@ static void seat(Seats *seats, ts_task *task, int64_t number) {
     seats->occupants[number] = task;
     task->cluster = seats->plan->first_cluster + (int)(number / seats->per_cluster);
     task->pe = (int)(number % seats->per_cluster);
-    task->core.place = g_strdup_printf("cluster %d, PE %d", task->cluster, task->pe);
+    task->edge_port =
+        task->def.role == TS_COMPUTE ? -1 : edge_port_near(&task->machine->noc, task->cluster);
+    task->core.place = pe_is_on_port(task)
+                           ? g_strdup_printf("edge port %d", task->cluster)
+                           : g_strdup_printf("cluster %d, PE %d", task->cluster, task->pe);
 }
 
 static void seat_anywhere(Seats *seats, ts_task *task) {
@@ -122,6 +126,62 @@ static void seat_on_mesh(Seats *seats) {
                 seat_near(seats, tasks->pdata[i], reaches[pass]);
 }
 
+static void seat_on_port(Seats *seats, ts_task *task) {
+    const NocSpec *noc = &seats->plan->machine->noc;
+    int64_t best = -1, shortest = INT64_MAX;
+    for (int64_t number = seats->count - 1; edge_is_port(noc, number); number--) {
+        EdgePort port = edge_port_at(noc, number);
+        int64_t distance = llabs(port.x - task->def.place.x) + llabs(port.y - task->def.place.y);
+        if (!seats->occupants[number] && distance <= shortest) {
+            shortest = distance;
+            best = number;
+        }
+    }
+    if (best >= 0)
+        seat(seats, task, best);
+}
+
+// With more tasks than tiles, the compute tiles move up to the corner. The roles that this leaves
+// outside the grid take edge ports, and then others do, until the rest fit.
+static void seat_on_edge(Seats *seats) {
+    const NocSpec *noc = &seats->plan->machine->noc;
+    ts_task **tasks = (ts_task **)seats->plan->tasks->pdata;
+    int64_t count = seats->plan->tasks->len, surplus = count - seats->plan->share.tiles;
+    int64_t left = INT64_MAX, top = INT64_MAX;
+    for (int64_t i = 0; i < count; i++) {
+        if (tasks[i]->def.role == TS_COMPUTE && tasks[i]->def.place.kind == TS_ON_GRID) {
+            left = MIN(left, tasks[i]->def.place.x);
+            top = MIN(top, tasks[i]->def.place.y);
+        }
+    }
+    for (int64_t i = 0; i < count; i++) {
+        ts_place *place = &tasks[i]->def.place;
+        if (place->kind == TS_ON_GRID && left != INT64_MAX)
+            *place = ts_on_grid(place->x - left, place->y - top);
+        if (tasks[i]->cluster < 0 && tasks[i]->def.role != TS_COMPUTE &&
+            (MIN(place->x, place->y) < 0 || place->x >= noc->columns || place->y >= noc->rows))
+            seat_on_port(seats, tasks[i]);
+        surplus -= pe_is_on_port(tasks[i]);
+    }
+    for (int64_t i = 0; i < count && surplus > 0; i++) {
+        if (tasks[i]->cluster < 0 && tasks[i]->def.role != TS_COMPUTE) {
+            seat_on_port(seats, tasks[i]);
+            surplus--;
+        }
+    }
+}
+
+static bool expect_computing_on_tiles(const ts_plan *plan, GError **error) {
+    for (guint i = 0; i < plan->tasks->len; i++) {
+        const ts_task *task = plan->tasks->pdata[i];
+        if (task->def.role == TS_COMPUTE && pe_is_on_port(task))
+            return mark_fail(plan->mapping->mark, error,
+                             "task %s computes, so it needs one of the %" PRId64 " tiles, not %s",
+                             task->core.name, plan->share.tiles, task->core.place);
+    }
+    return true;
+}
+
 typedef struct {
     int64_t x, y, edge; // the first compute tile, and the edge of a square that fits a cluster
 } Tiling;
@@ -181,8 +241,9 @@ bool plan_place(ts_plan *plan, GError **error) {
         return false;
     int64_t clusters = plan->machine->clusters - plan->first_cluster;
     Seats seats = {.plan = plan, .per_cluster = plan->share.pes_per_cluster};
-    seats.count =
-        seats.per_cluster * (plan->share.clusters ? MIN(plan->share.clusters, clusters) : clusters);
+    seats.count = seats.per_cluster *
+                      (plan->share.clusters ? MIN(plan->share.clusters, clusters) : clusters) +
+                  plan_edge_ports(plan);
     g_autofree ts_task **occupants = g_new0(ts_task *, (size_t)seats.count);
     seats.occupants = occupants;
     for (guint i = 0; i < node_count(placement); i++)
@@ -191,6 +252,8 @@ bool plan_place(ts_plan *plan, GError **error) {
     for (guint i = 0; i < plan->tasks->len; i++)
         if (awaits(plan->tasks->pdata[i], TS_IN_CLUSTER))
             seat_in_cluster(&seats, plan->tasks->pdata[i]);
+    if (plan->tasks->len > plan->share.tiles)
+        seat_on_edge(&seats);
     if (seats.per_cluster == 1)
         seat_on_mesh(&seats);
     else
@@ -198,5 +261,5 @@ bool plan_place(ts_plan *plan, GError **error) {
     for (guint i = 0; i < plan->tasks->len; i++)
         if (((ts_task *)plan->tasks->pdata[i])->cluster < 0)
             seat_anywhere(&seats, plan->tasks->pdata[i]);
-    return true;
+    return expect_computing_on_tiles(plan, error);
 }

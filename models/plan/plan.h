@@ -54,6 +54,12 @@ ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const No
 // Free the engine first.
 void plan_free(ts_plan *plan);
 
+// Edge ports serve only a plan that has the whole machine.
+static inline int64_t plan_edge_ports(const ts_plan *plan) {
+    const NocSpec *noc = &plan->machine->noc;
+    return plan->share.clusters == noc->columns * noc->rows ? edge_port_count(noc) : 0;
+}
+
 // Settles the sizes and the style, and has the kernel make its tasks.
 bool plan_build(ts_plan *plan, GError **error);
 

@@ -1,0 +1,67 @@
+#include "kernels/blur/blur.h"
+
+#include <math.h>
+
+static int64_t useful_operations(ts_plan *plan) {
+    Blur blur = blur_of(plan);
+    return blur.width * blur.height * 2 * BLUR_MEAN_OPERATIONS;
+}
+
+static int64_t w(ts_plan *plan) {
+    (void)plan;
+    return 9;
+}
+
+static void generate(ts_plan *plan, float *words, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        words[i] = (float)(int)(256 * ts_random(plan));
+}
+
+static void check(ts_plan *plan) {
+    Blur blur = blur_of(plan);
+    const float *image = ts_tensor_values(plan, "image"), *out = ts_tensor_values(plan, "blurred");
+    int64_t pitch = blur.width + BLUR_BORDER;
+    for (int64_t y = 0; y < blur.height; y++) {
+        for (int64_t x = 0; x < blur.width; x++) {
+            double sum = 0, magnitude = 0;
+            for (int64_t i = 0; i < 9; i++) {
+                double pixel = image[(y + i / 3) * pitch + x + i % 3];
+                sum += pixel;
+                magnitude += fabs(pixel);
+            }
+            ts_expect(plan, *out++, sum / 9, ts_rounding(9, magnitude / 9));
+        }
+    }
+}
+
+const ts_kernel blur_kernel = {
+    .name = "blur",
+    .summary = "A 3 x 3 box blur, in two passes or in chunks",
+    .problem =
+        (const ts_parameter[]){
+            {"width", TS_INTEGER, "Of the result", "pixels", .preset = "512", .minimum = 1},
+            {"height", TS_INTEGER, "Of the result", "pixels", .follows = "width", .minimum = 1},
+            {0},
+        },
+    .mapping =
+        (const ts_parameter[]){
+            {"schedule", TS_CHOICE, "Whether the pass across ends before the pass down begins",
+             .preset = "chunked", .choices = "two-pass, chunked", .style = "blocked"},
+            {"chunk", TS_INTEGER, "Rows of the result that a cluster works on at once", "rows",
+             .style = "blocked", .minimum = 1, .maximum = 1 << 20},
+            {"buffers", TS_INTEGER, "2 overlaps transfers with arithmetic", .preset = "2",
+             .style = "blocked", .minimum = 1, .maximum = 2},
+            {"r", TS_INTEGER, "Compute tiles side by side", .style = "stream", .minimum = 1,
+             .maximum = 8192},
+            {0},
+        },
+    .inputs = (const ts_tensor[]){{"image", "height + 2, width + 2",
+                                   .help = "With a border of one pixel", .generate = generate},
+                                  {0}},
+    .outputs = (const ts_tensor[]){{"blurred", "height, width", .help = "The means"}, {0}},
+    .stream = blur_plan_stream,
+    .blocked = blur_plan_blocked,
+    .useful_operations = useful_operations,
+    .w = w,
+    .check = check,
+};

@@ -1,0 +1,107 @@
+// The systolic blur. Each compute tile goes down strips of the image that are so narrow that two
+// rows of the temporary stay in its registers.
+//
+//   feed_0    feed_1
+//     v         v
+//   tile_0    tile_1
+//     v         v
+//   store_0   store_1
+#include "kernels/blur/blur.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    Blur blur;
+    ts_span columns;
+    int64_t strip_words, strips;
+    ts_channel *pixels, *means;
+    ts_buffer *rows;
+} Lane;
+
+static ts_span strip_of(const Lane *lane, int64_t index) {
+    return ts_within(lane->columns, ts_piece(lane->columns.count, lane->strip_words, index));
+}
+
+static void feed(ts_task *task, const void *arguments) {
+    const Lane *lane = arguments;
+    int64_t rows = lane->blur.height + BLUR_BORDER, pitch = lane->blur.width + BLUR_BORDER;
+    for (int64_t i = 0; i < lane->strips; i++) {
+        ts_span strip = strip_of(lane, i);
+        int64_t words = strip.count + BLUR_BORDER;
+        TS_APPLY(task, rows * words, TS_MOVE, ts_to(lane->pixels),
+                 ts_in(ts_matrix(lane->blur.image, strip.first, rows, words, pitch)));
+    }
+}
+
+static void blur_row(ts_task *task, const Lane *lane, int64_t row, int64_t words) {
+    ts_operand older = ts_in(ts_range(lane->rows, row % 2 * words, words));
+    ts_operand newer = ts_in(ts_range(lane->rows, (row + 1) % 2 * words, words));
+    ts_operand third = ts_each(ts_constant(task, 1.0F / 3));
+    ts_word left = ts_receive(task, lane->pixels), middle = ts_receive(task, lane->pixels);
+    ts_word across, down;
+    ts_step steps[] = {
+        TS_STEP(TS_ADD, ts_reg(&across), ts_reg(&left), ts_reg(&middle)),
+        TS_STEP(TS_MOVE, ts_reg(&left), ts_reg(&middle)),
+        TS_STEP(TS_MOVE, ts_reg(&middle), ts_from(lane->pixels)),
+        TS_STEP(TS_ADD, ts_reg(&across), ts_reg(&across), ts_reg(&middle)),
+        TS_STEP(TS_MUL, ts_reg(&across), ts_reg(&across), third),
+        TS_STEP(TS_ADD, ts_reg(&down), older, newer),
+        TS_STEP(TS_MOVE, older, ts_reg(&across)),
+        TS_STEP(TS_ADD, ts_reg(&down), ts_reg(&down), ts_reg(&across)),
+        TS_STEP(TS_MUL, ts_to(lane->means), ts_reg(&down), third),
+    };
+    // The first two rows only fill the temporary.
+    if (row < BLUR_BORDER)
+        steps[4].result = older;
+    ts_stream(task, words, steps, row < BLUR_BORDER ? 5 : TS_COUNT(steps));
+}
+
+static void compute(ts_task *task, const void *arguments) {
+    const Lane *lane = arguments;
+    for (int64_t i = 0; i < lane->strips; i++)
+        for (int64_t row = 0; row < lane->blur.height + BLUR_BORDER; row++)
+            blur_row(task, lane, row, strip_of(lane, i).count);
+}
+
+static void store(ts_task *task, const void *arguments) {
+    const Lane *lane = arguments;
+    const Blur *blur = &lane->blur;
+    for (int64_t i = 0; i < lane->strips; i++) {
+        ts_span strip = strip_of(lane, i);
+        TS_APPLY(
+            task, blur->height * strip.count, TS_MOVE,
+            ts_in(ts_matrix(blur->blurred, strip.first, blur->height, strip.count, blur->width)),
+            ts_from(lane->means));
+    }
+}
+
+void blur_plan_stream(ts_plan *plan) {
+    enum { SCALARS = 8 };
+    Blur blur = blur_of(plan);
+    int64_t r = ts_smaller(ts_divide_up(blur.width, 8), 8);
+    while (r > 1 && !ts_fits(plan, 3 * r, r, 3))
+        r--;
+    r = ts_choose(plan, "mapping.r", r);
+    int64_t words = ts_smaller(ts_larger((ts_machine_of(plan)->register_words - SCALARS) / 2, 1),
+                               ts_divide_up(blur.width, r));
+    Lane *lanes = ts_host_memory(plan, r, sizeof *lanes);
+    for (int64_t i = 0; i < r; i++) {
+        Lane *lane = &lanes[i];
+        ts_task *feeder =
+            ts_task_new(plan, (ts_task_def){feed, lane, TS_MEMORY, .place = ts_on_grid(i, 0)},
+                        "feed_%" PRId64, i);
+        ts_task *tile =
+            ts_task_new(plan, (ts_task_def){compute, lane, TS_COMPUTE, .place = ts_on_grid(i, 1)},
+                        "tile_%" PRId64, i);
+        ts_task *sink =
+            ts_task_new(plan, (ts_task_def){store, lane, TS_MEMORY, .place = ts_on_grid(i, 2)},
+                        "store_%" PRId64, i);
+        *lane = (Lane){blur, ts_share(blur.width, r, i), .strip_words = words};
+        lane->strips = ts_divide_up(lane->columns.count, words);
+        lane->pixels = ts_channel_new(plan, (ts_channel_def){"pixels", feeder, .to = tile});
+        lane->means = ts_channel_new(plan, (ts_channel_def){"means", tile, .to = sink});
+        lane->rows = ts_local_new(plan, tile, "temporary", 2 * words);
+    }
+    ts_metric(plan, "working_set_bytes", 4.0 * 2 * (double)words);
+    ts_metric(plan, "repeated_operations", 0);
+}

@@ -1,0 +1,53 @@
+#include "kernels/transpose/transpose.h"
+
+static int64_t useful_operations(ts_plan *plan) {
+    (void)plan;
+    return 0;
+}
+
+static int64_t w(ts_plan *plan) {
+    (void)plan;
+    return 1;
+}
+
+static void check(ts_plan *plan) {
+    Transpose p = transpose_of(plan);
+    const float *x = ts_tensor_values(plan, "x"), *y = ts_tensor_values(plan, "y");
+    for (int64_t row = 0; row < p.batch * p.m; row++) {
+        const float *column = y + (row / p.m * p.m * p.n + row % p.m) * p.element_words;
+        for (int64_t j = 0; j < p.n; j++)
+            for (int64_t part = 0; part < p.element_words; part++)
+                ts_expect(plan, column[j * p.m * p.element_words + part], *x++, 0);
+    }
+}
+
+const ts_kernel transpose_kernel = {
+    .name = "transpose",
+    .summary = "Swaps the last two axes: a radar's corner turn",
+    .problem =
+        (const ts_parameter[]){
+            {"n", TS_INTEGER, "Columns of x", .preset = "512", .minimum = 1},
+            {"m", TS_INTEGER, "Rows of x", .follows = "n", .minimum = 1},
+            {"batch", TS_INTEGER, "Matrices", .preset = "1", .minimum = 1},
+            {"complex", TS_BOOLEAN, "Whether the elements are complex", .preset = "false"},
+            {0},
+        },
+    .mapping =
+        (const ts_parameter[]){
+            {"r", TS_INTEGER, "Pairs of memory tiles", .style = "stream", .minimum = 1,
+             .maximum = 8192},
+            {"block", TS_INTEGER, "Edge of the block that one transfer turns", .style = "blocked",
+             .minimum = 1, .maximum = 4096},
+            {"buffers", TS_INTEGER, "2 overlaps gets with puts", .preset = "2", .style = "blocked",
+             .minimum = 1, .maximum = 2},
+            {0},
+        },
+    .inputs = (const ts_tensor[]){{"x", "batch..., m, n", TS_EITHER, .help = "The matrices"}, {0}},
+    .outputs =
+        (const ts_tensor[]){{"y", "batch..., n, m", TS_EITHER, .help = "Their transposes"}, {0}},
+    .stream = transpose_plan_stream,
+    .blocked = transpose_plan_blocked,
+    .useful_operations = useful_operations,
+    .w = w,
+    .check = check,
+};
