@@ -10,6 +10,7 @@ machine:
     virtual_channels: 4
     buffer_flits: 8
     hop_cycles: 4
+    allocation_cycles: 1 # of the four, the stage in which a head is given a virtual channel
     endpoint_cycles: 2 # with no load, L flits over H hops take 4H + 5 + L cycles
   # A packet network has these, though traffic does not touch them.
   scratchpad: {banks: 1}

@@ -27,9 +27,10 @@ typedef struct Lane {
     Link *wanted;        // the next link of the packet in front,
     struct Lane *onward; // and its lane there, once it has one
     struct Lane *next_waiting;
-    int64_t credits;               // free flits
-    uint8_t first_choice, choices; // the lanes of `wanted` that the packet may take
-    bool is_taken;                 // by a packet whose tail has yet to come in
+    Cycle writable_at, readable_at; // by the next packet, after one has passed
+    int64_t credits;                // free flits
+    uint8_t first_choice, choices;  // the lanes of `wanted` that the packet may take
+    bool is_taken;                  // by a packet whose tail has yet to come in
 } Lane;
 
 typedef struct Router {
@@ -221,8 +222,11 @@ static void send_piece(Link *link, Lane *lane, Lane *onward) {
     link->sending_flits = piece->flits;
     lane->link->is_draining = true;
     engine_schedule(engine, &link->event, sent, finish_sending);
+    // A node's own queue is no router's, and needs no allocation.
+    Cycle gap = piece->is_tail && link->port != PORT_ENTRY ? noc->spec->allocation_cycles : 0;
+    lane->readable_at = onward->writable_at = sent + gap;
     if ((lane->first = piece->next))
-        engine_schedule(engine, &lane->event, MAX(lane->first->ready, sent), ask);
+        engine_schedule(engine, &lane->event, MAX(lane->first->ready, lane->readable_at), ask);
     lane->onward = onward;
     onward->is_taken = !piece->is_tail;
     if (link->port == PORT_EXIT) {
@@ -235,20 +239,25 @@ static void send_piece(Link *link, Lane *lane, Lane *onward) {
     onward->credits -= piece->flits;
     piece->ready = now + link->delay;
     if (enqueue(onward, piece))
-        engine_schedule(engine, &onward->event, piece->ready, ask);
+        engine_schedule(engine, &onward->event, MAX(piece->ready, onward->readable_at), ask);
     if (link->port == PORT_ENTRY && piece->is_tail && piece->packet->depart)
         piece->packet->depart(piece->packet);
 }
 
 // Where the lane's first piece can go now, or NULL. A head takes the emptiest free lane.
-static Lane *room_for(Link *link, const Lane *lane) {
+// Sets *is_early if a lane has room, but is still being allocated.
+static Lane *room_for(Link *link, const Lane *lane, bool *is_early) {
     const Piece *piece = lane->first;
     if (!piece->is_head)
         return lane->onward->credits >= piece->flits ? lane->onward : NULL;
     Lane *best = NULL, *choice = &link->lanes[lane->first_choice];
     int64_t most = piece->flits - 1;
     for (int i = 0; i < lane->choices; i++, choice++) {
-        if (!choice->is_taken && choice->credits > most) {
+        if (choice->is_taken || choice->credits <= most)
+            continue;
+        if (choice->writable_at > engine_now(link->noc->engine)) {
+            *is_early = true;
+        } else {
             best = choice;
             most = choice->credits;
         }
@@ -261,10 +270,11 @@ static void choose(Event *event) {
     Link *link = CONTAINER_OF(event, Link, event);
     Lane **winner = NULL, *onward = NULL;
     int nearest = PORTS;
+    bool is_early = false;
     for (Lane **place = &link->waiting, *lane; (lane = *place); place = &lane->next_waiting) {
         int turn = lane->link->port - link->last_port - 1;
         turn += turn < 0 ? PORTS : 0;
-        Lane *room = turn < nearest ? room_for(link, lane) : NULL;
+        Lane *room = turn < nearest ? room_for(link, lane, &is_early) : NULL;
         if (room && lane->link->is_draining) {
             lane->link->was_passed_over = true;
         } else if (room) {
@@ -274,7 +284,9 @@ static void choose(Event *event) {
         }
     }
     if (!winner) {
-        link->is_engaged = false;
+        Engine *engine = link->noc->engine;
+        if ((link->is_engaged = is_early))
+            engine_arbitrate(engine, event, engine_now(engine) + 1, choose);
         return;
     }
     Lane *lane = *winner;

@@ -100,6 +100,13 @@ START_TEST(credits_limit_a_link) {
 }
 END_TEST
 
+START_TEST(allocation_leaves_a_gap_that_another_channel_can_fill) {
+    Flow flow = {0, 1, 500, .flits = 2};
+    assert_near(time_of("columns: 2, allocation_cycles: 1", flow), 1500, 10);
+    assert_near(time_of("columns: 2, allocation_cycles: 1, virtual_channels: 2", flow), 1000, 10);
+}
+END_TEST
+
 // A long packet holds the link from 1 to 2. A short one waits for it, and a third is behind that.
 START_TEST(a_virtual_channel_passes_a_blocked_packet) {
     Flow flows[] = {{1, 2, 1, .flits = 1000}, {0, 2, 1, .flits = 4}, {0, 1, 1, .flits = 4}};
@@ -139,8 +146,9 @@ START_TEST(every_packet_arrives_on_any_network) {
     int buffer = g_rand_int_range(random, 1, 10), piece = g_rand_int_range(random, 1, buffer + 1);
     g_autofree char *keys = g_strdup_printf(
         "topology: %s, routing: %s, columns: %d, rows: %d, buffer_flits: %d, piece_flits: %d, "
-        "virtual_channels: %d, separate_replies: %d",
-        topologies[_i % 4], orders[_i % 5], columns, rows, buffer, piece, 1 + _i % 3, _i % 7 % 2);
+        "virtual_channels: %d, separate_replies: %d, allocation_cycles: %d",
+        topologies[_i % 4], orders[_i % 5], columns, rows, buffer, piece, 1 + _i % 3, _i % 7 % 2,
+        _i % 11 % 3);
     Flow flows[200];
     for (int i = 0; i < TS_COUNT(flows); i++) {
         flows[i] = (Flow){g_rand_int_range(random, 0, columns * rows), .count = 2};
@@ -189,6 +197,7 @@ Suite *test_suite(void) {
     return suite_add_loop(
         SUITE("noc", each_hop_adds_its_latency, one_way_networks_go_the_long_way_and_do_not_meet,
               the_order_of_dimensions_decides_who_meets, credits_limit_a_link,
+              allocation_leaves_a_gap_that_another_channel_can_fill,
               a_virtual_channel_passes_a_blocked_packet, inputs_take_turns,
               a_full_ring_does_not_hang, ties_on_a_ring_go_both_ways, a_bad_layout_is_refused),
         every_packet_arrives_on_any_network, 60);

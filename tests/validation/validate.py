@@ -33,7 +33,7 @@ def measure(simulator: Simulator, traces: str, held_only: bool) -> list[Table]:
         Table("latencies", "Wormhole latency table", simulator.wormhole_latencies(), (2.6, 12)),
         Table("lowest", "BookSim2, lowest load", lowest, (0.7, 1.5)),
         Table("light", "BookSim2, up to 75% of saturation", light, (1.1, 5.5)),
-        Table("saturation", "BookSim2, saturation load", simulator.booksim_saturation(), (5.2, 15)),
+        Table("saturation", "BookSim2, saturation load", simulator.booksim_saturation(), (4.6, 12)),
     ]
     if traces:
         cases = simulator.wormhole_traces(Path(traces))
