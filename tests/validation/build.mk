@@ -1,15 +1,15 @@
 # `make validate TRACES=folder` prints every case. `make check` holds the errors, but not under the
 # sanitizers, where the same cycles only take longer.
 
-TEST_PACKAGES += python3
 TRACES ?= $(TILESIM_REFERENCE_DATA)
-VALIDATE = python3 -B tests/validation/validate.py $(BUILD)/tilesim --traces '$(TRACES)'
+VALIDATE = TILESIM_BUILD=$(BUILD) PYTHONPATH=viz/figures \
+	python3 -B tests/validation/validate.py $(BUILD)/tilesim --traces '$(TRACES)'
 .PHONY: validate check-validation
 
 validate:
 	@.ci/install-packages $(BUILD_PACKAGES) $(PLOT_PACKAGES)
 	@$(MAKE) $(JOBS) $(BUILD)/tilesim
-	@$(VALIDATE) --plots $(BUILD)/figures
+	@$(VALIDATE)
 
 check-validation: $(BUILD)/tilesim
 	@$(VALIDATE) --brief

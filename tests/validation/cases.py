@@ -102,8 +102,8 @@ class Simulator:
     def wormhole_traces(self, folder: Path) -> list[Case]:
         """The folder, or the one above it, holds traces.csv and traces/."""
         places = [folder, folder / "wormhole", folder.resolve().parent]
-        root = next((place for place in places if (place / "traces.csv").is_file()), None)
-        if not root:
+        root = next((place for place in places if (place / "traces.csv").is_file()), folder)
+        if not (root / "traces.csv").is_file():
             raise SystemExit(f"{folder}: no traces.csv, with the columns trace and measured_cycles")
 
         def run(row: dict[str, str]) -> Case:

@@ -1,55 +1,51 @@
 """Draws our figures beside the references."""
 
-import csv
-import subprocess
-from pathlib import Path
-
 from cases import Case
+from figure import draw
 
 
-def draw(tilesim: str, stem: Path, cases: list[Case], **flags: str) -> None:
-    with open(f"{stem}.csv", "w", newline="") as file:
-        csv.writer(file).writerows([("Case", "point", "tilesim", "reference"), *sorted(cases)])
-    command = [tilesim, "plot", f"{stem}.csv", "-o", f"{stem}.svg"]
-    flags = {"x": "point", "y": "tilesim", "line": "reference", "by": "Case"} | flags
-    command += [f"--{flag.replace('_', '-')}={value}" for flag, value in flags.items()]
-    subprocess.run(command, check=True)
+def draw_curves(name: str, cases: list[Case], shared: str, **options: str) -> None:
+    """Of the cases whose groups hold the words `shared`, which the legend leaves out."""
+    rows = [
+        {"Case": group.replace(shared, ""), "point": point, "ours": ours, "reference": reference}
+        for group, point, ours, reference in sorted(cases)
+        if shared in group
+    ]
+    draw(name, rows, x="point", y="ours", line="reference", by="Case", **options)
 
 
-def draw_all(tilesim: str, folder: Path, tables: dict[str, list[Case]]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for size in ("8 x 8", "4 x 4"):
-        draw(
-            tilesim,
-            folder / f"booksim-{size.replace(' ', '')}",
-            [case for case in tables["light"] + tables["heavy"] if case.group.startswith(size)],
-            title=f"{size} networks: tilesim, and BookSim2 (dashed)",
+def draw_all(tables: dict[str, list[Case]]) -> None:
+    for edge in (8, 4):
+        draw_curves(
+            f"booksim-{edge}x{edge}",
+            tables["light"] + tables["heavy"],
+            f"{edge} x {edge} ",
+            title=f"{edge} x {edge} nodes: tilesim, and BookSim2 (dashed)",
             x_label="Load (flits a node a cycle)",
             y_label="Packet latency (cycles)",
             x_scale="linear",
-            y_scale="linear",
             y_range="0:140",
         )
-    draw(
-        tilesim,
-        folder / "wormhole-latencies",
-        [case for case in tables["latencies"] if case.group.endswith("22 hops")],
-        title="Transfers between scratchpads: tilesim, and Wormhole (dashed)",
+    draw_curves(
+        "wormhole-latencies",
+        tables["latencies"],
+        ", 22 hops",
+        title="A round trip of 22 hops: tilesim, and Wormhole (dashed)",
         x_label="Size of each transfer (bytes)",
         y_label="Time (cycles)",
         y_scale="log",
     )
     if "traces" in tables:
         draw(
-            tilesim,
-            folder / "wormhole-traces",
-            tables["traces"],
-            x="reference",
+            "wormhole-traces",
+            [{"Reads": c.group, "cycles": c.reference, "error": c.error} for c in tables["traces"]],
+            x="cycles",
+            y="error",
+            by="Reads",
             style="points",
-            title="Wormhole's traces",
+            title="The error on each of Wormhole's traces",
             x_label="Measured on silicon (cycles)",
-            y_label="Simulated (cycles)",
+            y_label="Error (%)",
             x_scale="log",
-            y_scale="log",
+            y_range="-20:20",
         )
-    print(f"The plots are in {folder}/\n")

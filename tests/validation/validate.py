@@ -66,14 +66,13 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tilesim")
     parser.add_argument("--traces", default="", help="the folder of Wormhole's traces")
-    parser.add_argument("--brief", action="store_true", help="only the errors that are held")
-    parser.add_argument("--plots", type=Path, help="the folder to draw in")
+    parser.add_argument("--brief", action="store_true", help="no cases or plots: only the errors")
     options = parser.parse_args()
     tables = measure(Simulator(options.tilesim), options.traces, options.brief)
     for table in [] if options.brief else tables:
         print_cases(table)
-    if options.plots:
-        draw_all(options.tilesim, options.plots, {table.name: table.cases for table in tables})
+    if not options.brief:
+        draw_all({table.name: table.cases for table in tables})
     if not options.traces:
         print("Wormhole traces: skipped (make validate TRACES=FOLDER)")
     return 0 if all([print_summary(table) for table in tables]) else 1

@@ -1,0 +1,213 @@
+#include "models/parts/router.h"
+
+#include "sim/arithmetic.h"
+
+void *router_memory(Noc *noc, size_t bytes) {
+    void *block = g_malloc0(bytes);
+    g_ptr_array_add(noc->owned, block);
+    return block;
+}
+
+static Link *link_new(Noc *noc, Router *far, int port) {
+    Link *link = router_memory(noc, sizeof(Link) + (size_t)noc->lane_count * sizeof(Lane));
+    *link = (Link){.port = port, .waiting_end = &link->waiting, .far = far, .noc = noc};
+    for (int i = 0; i < noc->lane_count; i++)
+        link->lanes[i] = (Lane){.link = link, .credits = (int)noc->spec->buffer_flits};
+    return link;
+}
+
+static Link *open_port(Noc *noc, Router *router, int port) {
+    const NocSpec *spec = noc->spec;
+    int node = (int)(router - noc->routers) % noc->nodes;
+    char network[16] = "";
+    if (spec->networks > 1)
+        g_snprintf(network, sizeof network, "noc%d.", (int)(router - noc->routers) / noc->nodes);
+    Link *link = router->links[port] = link_new(noc, router, port);
+    link->delay = spec->hop_cycles;
+    if (port >= PORT_EXIT) {
+        link->delay = spec->endpoint_cycles + (port == PORT_ENTRY);
+        link->resource = resource_new(noc->engine, "port", node, node, "%snode%d.%s", network, node,
+                                      port == PORT_ENTRY ? "out" : "in");
+    } else if (spec->topology == TOPOLOGY_CROSSBAR) {
+        link->resource = resource_new(noc->engine, "link", node, node, "%slink*>%d", network, node);
+    } else {
+        Hop hop = topology_step(spec, node, port);
+        link->far += hop.next - node;
+        link->wraps = hop.wraps;
+        link->resource = resource_new(noc->engine, "link", node, hop.next, "%slink%d>%d", network,
+                                      node, hop.next);
+    }
+    return link;
+}
+
+static Link *link_at(Noc *noc, Router *router, int port) {
+    return router->links[port] ? router->links[port] : open_port(noc, router, port);
+}
+
+static void choose(Event *event);
+
+static void prompt(Link *link) {
+    if (link->is_engaged || !link->waiting)
+        return;
+    link->is_engaged = true;
+    engine_arbitrate(link->noc->engine, &link->event, engine_now(link->noc->engine), choose);
+}
+
+// Finds the next link of the packet at the front of the lane, and the lanes there that it may take.
+static void route(Noc *noc, Lane *lane) {
+    Piece *head = lane->first;
+    Router *router = lane->link->far;
+    int count = noc->lanes_per_class, first = head->is_reply ? count : 0;
+    Leg *leg = &head->path.legs[!head->path.legs[0].hops];
+    if (lane->link == router->source) {
+        lane->wanted = link_at(noc, router, PORT_ENTRY);
+    } else if (!leg->hops) {
+        lane->wanted = link_at(noc, router, PORT_EXIT);
+    } else {
+        if (noc->spec->topology == TOPOLOGY_CROSSBAR)
+            router += head->packet->target - head->packet->source;
+        lane->wanted = link_at(noc, router, leg->direction);
+        // Past the dateline a packet keeps to the upper lanes, so no ring of full buffers can form.
+        if (topology_has_rings(noc->spec)) {
+            head->has_wrapped |= lane->wanted->wraps;
+            first += head->has_wrapped ? count - count / 2 : 0;
+            count = head->has_wrapped ? count / 2 : count - count / 2;
+        }
+        if (--leg->hops == 0)
+            head->has_wrapped = false;
+    }
+    lane->first_choice = (uint8_t)first;
+    lane->choices = (uint8_t)count;
+}
+
+static void ask(Event *event) {
+    Lane *lane = CONTAINER_OF(event, Lane, event);
+    if (lane->first->is_head)
+        route(lane->link->noc, lane);
+    Link *link = lane->wanted;
+    lane->next_waiting = NULL;
+    *link->waiting_end = lane;
+    link->waiting_end = &lane->next_waiting;
+    prompt(link);
+}
+
+// Returns whether the piece is in front.
+static bool enqueue(Lane *lane, Piece *piece) {
+    piece->next = NULL;
+    *(lane->first ? &lane->last->next : &lane->first) = piece;
+    lane->last = piece;
+    return lane->first == piece;
+}
+
+static void finish_sending(Event *event) {
+    Link *link = CONTAINER_OF(event, Link, event);
+    Link *input = link->sending->link;
+    link->sending->credits += link->sending_flits;
+    input->is_draining = false;
+    link->is_engaged = false;
+    if (input->was_passed_over) {
+        input->was_passed_over = false;
+        for (int i = 0; i < link->noc->lane_count; i++)
+            if (input->lanes[i].wanted && input->lanes[i].wanted != link)
+                prompt(input->lanes[i].wanted);
+    }
+    prompt(input);
+    prompt(link);
+}
+
+static void reach_target(Event *event) {
+    Packet *packet = CONTAINER_OF(event, Packet, event);
+    packet->arrive(packet);
+}
+
+static void send_piece(Link *link, Lane *lane, Lane *onward) {
+    Noc *noc = link->noc;
+    Engine *engine = noc->engine;
+    Piece *piece = lane->first;
+    Cycle now = engine_now(engine);
+    Cycle sent = resource_use(link->resource, now, piece->flits, piece->bytes);
+    link->sending = lane;
+    link->sending_flits = piece->flits;
+    lane->link->is_draining = true;
+    engine_schedule(engine, &link->event, sent, finish_sending);
+    // A node's own queue is no router's, and needs no allocation.
+    Cycle gap = piece->is_tail && link->port != PORT_ENTRY ? noc->spec->allocation_cycles : 0;
+    lane->readable_at = onward->writable_at = sent + gap;
+    if ((lane->first = piece->next))
+        engine_schedule(engine, &lane->event, MAX(lane->first->ready, lane->readable_at), ask);
+    lane->onward = onward;
+    onward->is_taken = !piece->is_tail;
+    if (link->port == PORT_EXIT) {
+        if (piece->is_tail)
+            engine_schedule(engine, &piece->packet->event, sent + link->delay, reach_target);
+        piece->next = noc->spare_pieces;
+        noc->spare_pieces = piece;
+        return;
+    }
+    onward->credits -= piece->flits;
+    piece->ready = now + link->delay;
+    if (enqueue(onward, piece))
+        engine_schedule(engine, &onward->event, MAX(piece->ready, onward->readable_at), ask);
+    if (link->port == PORT_ENTRY && piece->is_tail && piece->packet->depart)
+        piece->packet->depart(piece->packet);
+}
+
+// Where the lane's first piece can go now, or NULL. A head takes the emptiest free lane.
+// Sets *is_early if a lane has room, but is still being allocated.
+static Lane *room_for(Link *link, const Lane *lane, bool *is_early) {
+    const Piece *piece = lane->first;
+    if (!piece->is_head)
+        return lane->onward->credits >= piece->flits ? lane->onward : NULL;
+    Lane *best = NULL, *choice = &link->lanes[lane->first_choice];
+    int64_t most = piece->flits - 1;
+    for (int i = 0; i < lane->choices; i++, choice++) {
+        if (choice->is_taken || choice->credits <= most)
+            continue;
+        if (choice->writable_at > engine_now(link->noc->engine)) {
+            *is_early = true;
+        } else {
+            best = choice;
+            most = choice->credits;
+        }
+    }
+    return best;
+}
+
+// The router's inputs take turns and, within one, the lane that has waited longest goes first.
+static void choose(Event *event) {
+    Link *link = CONTAINER_OF(event, Link, event);
+    Lane **winner = NULL, *onward = NULL;
+    int nearest = PORTS;
+    bool is_early = false;
+    for (Lane **place = &link->waiting, *lane; (lane = *place); place = &lane->next_waiting) {
+        int turn = lane->link->port - link->last_port - 1;
+        turn += turn < 0 ? PORTS : 0;
+        Lane *room = turn < nearest ? room_for(link, lane, &is_early) : NULL;
+        if (room && lane->link->is_draining) {
+            lane->link->was_passed_over = true;
+        } else if (room) {
+            winner = place;
+            onward = room;
+            nearest = turn;
+        }
+    }
+    if (!winner) {
+        Engine *engine = link->noc->engine;
+        if ((link->is_engaged = is_early))
+            engine_arbitrate(engine, event, engine_now(engine) + 1, choose);
+        return;
+    }
+    Lane *lane = *winner;
+    if (!(*winner = lane->next_waiting))
+        link->waiting_end = winner;
+    link->last_port = lane->link->port;
+    send_piece(link, lane, onward);
+}
+
+void router_inject(Noc *noc, Router *router, Piece *piece) {
+    if (!router->source)
+        router->source = link_new(noc, router, PORT_ENTRY);
+    Lane *queue = &router->source->lanes[piece->is_reply];
+    if (enqueue(queue, piece))
+        ask(&queue->event);
+}
