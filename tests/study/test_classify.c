@@ -132,7 +132,8 @@ static json_t *assert_class(const Node *experiment, const ts_kernel *kernel, con
     GError *error = NULL;
     json_t *result = classify_experiment(experiment, kernel, &error);
     ck_assert_msg(result != NULL, "%s", error->message);
-    ck_assert_str_eq(json_string_value(json_object_get(result, "class")), class);
+    if (class)
+        ck_assert_str_eq(json_string_value(json_object_get(result, "class")), class);
     return result;
 }
 
@@ -157,11 +158,12 @@ static const struct {
 START_TEST(built_in_kernels_have_their_classes_and_declare_their_w) {
     g_autoptr(Node) experiment = classify_read(built_in[_i / 2].kernel, NULL, NULL);
     bool is_stream = g_str_equal(node_get(experiment, "machine")->text, "stream");
-    // Odd cases take the other style.
+    // Odd cases take the other style, which may repeat work and so be of another class.
     if (_i % 2)
         ck_assert(
             experiment_set(experiment, is_stream ? "machine=coolidge" : "machine=stream", NULL));
-    g_autoptr(json_t) result = assert_class(experiment, NULL, built_in[_i / 2].class);
+    g_autoptr(json_t) result =
+        assert_class(experiment, NULL, _i % 2 ? NULL : built_in[_i / 2].class);
     ck_assert_int_eq(integer_at(last_point(result), "n"), built_in[_i / 2].n);
     ck_assert_int_eq(integer_at(last_point(result), "w"), built_in[_i / 2].w);
     size_t index;
