@@ -22,11 +22,33 @@ static void print_keys(const char *label, json_t *object) {
         putchar('\n');
 }
 
+static bool is_pipeline(const json_t *report) {
+    return report_get(report, "experiment.stages") != NULL;
+}
+
+Text summary_title(const json_t *report) {
+    Text machine = text_json(report_get(report, "machine.name"));
+    const json_t *stages = report_get(report, "stages");
+    if (json_array_size(stages) > 1)
+        return text_of("%zu stages on %s", json_array_size(stages), machine.chars);
+    return text_of("%s on %s", text_json(report_get(json_array_get(stages, 0), "kernel")).chars,
+                   machine.chars);
+}
+
+void summary_print_deadline(const json_t *report) {
+    double slack = report_number(report, "deadline.slack_seconds");
+    if (!isnan(slack))
+        printf(json_is_true(report_get(report, "deadline.met"))
+                   ? "Deadline    %s: met, with %s to spare\n"
+                   : "Deadline    %s: MISSED by %s\n",
+               text_seconds(report_number(report, "deadline.seconds")).chars,
+               text_seconds(fabs(slack)).chars);
+}
+
 static void print_verdict(const json_t *report) {
     const json_t *verified = report_get(report, "verified");
     double error = report_number(report, "max_error");
-    printf("%s on %s: ", text_json(report_get(report, "experiment.kernel")).chars,
-           text_json(report_get(report, "machine.name")).chars);
+    printf("%s: ", summary_title(report).chars);
     if (json_is_null(verified))
         puts("done, with no reference to check against");
     else if (isnan(error))
@@ -40,21 +62,65 @@ static void print_figures(const json_t *report) {
 #define FIGURE(format, key) text_##format(report_number(report, key)).chars
     printf("Time        %s cycles = %s, %s GFLOP/s\n", FIGURE(count, "cycles"),
            FIGURE(seconds, "seconds"), FIGURE(real, "gflops"));
+    if (report_number(report, "frames.count") > 1)
+        printf("Frames      %s, each within %s; one every %s cycles, or %s a second\n",
+               FIGURE(count, "frames.count"), FIGURE(seconds, "frames.latency_seconds"),
+               FIGURE(count, "frames.period_cycles"), FIGURE(real, "frames.per_second"));
+    summary_print_deadline(report);
     printf("Efficiency  E = %s on the %zu tiles in use; %s on the %s that compute; %s on all %s\n",
            FIGURE(real, "efficiency"), json_array_size(report_get(report, "pes")),
            FIGURE(real, "efficiency_compute"), FIGURE(count, "tiles.compute"),
            FIGURE(real, "efficiency_machine"), FIGURE(count, "tiles.machine"));
-    printf("W/Q         %s (W = %s, Q = %s)\n", FIGURE(real, "w_over_q"), FIGURE(count, "w"),
-           FIGURE(real, "q"));
+    if (!is_pipeline(report))
+        printf("W/Q         %s (W = %s, Q = %s)\n", FIGURE(real, "w_over_q"), FIGURE(count, "w"),
+               FIGURE(real, "q"));
     printf("Operations  %s useful, %s executed\n", FIGURE(count, "ops.useful"),
            FIGURE(count, "ops.executed"));
     printf("Bytes       DDR %s in, %s out; network %s; fullest scratchpad %s\n",
            FIGURE(bytes, "bytes.ddr_read"), FIGURE(bytes, "bytes.ddr_written"),
            FIGURE(bytes, "bytes.noc"), FIGURE(bytes, "bytes.scratchpad_peak"));
+    printf("Energy      %s at %s W (an estimate)\n", FIGURE(joules, "energy.joules"),
+           FIGURE(real, "energy.watts"));
 #undef FIGURE
 }
 
-static void print_bar(const char *label, double share) {
+// Where the stage leaves its outputs for others.
+static const char *handover_of(const json_t *report, const json_t *stage) {
+    g_autofree char *prefix = g_strconcat(json_string_value(report_get(stage, "name")), ".", NULL);
+    size_t i;
+    json_t *handover;
+    json_array_foreach(report_get(report, "handovers"), i, handover)
+        if (g_str_has_prefix(json_string_value(report_get(handover, "name")), prefix))
+            return json_string_value(report_get(handover, "memory"));
+    return "-";
+}
+
+static void print_stages(const json_t *report) {
+    const char *format = "%-12s %-10s %-8s %11s %6s %10s  %-10s  %s\n";
+    putchar('\n');
+    printf(format, "Stage", "Kernel", "Clusters", "Cycles", "E", "DDR", "Hands over", "Check");
+    size_t i;
+    json_t *stage;
+    json_array_foreach(report_get(report, "stages"), i, stage) {
+        const json_t *verified = report_get(stage, "verified");
+        double first = report_number(stage, "first_cluster");
+        double count = report_number(stage, "clusters"), e = report_number(stage, "efficiency");
+        printf(format, text_json(report_get(stage, "name")).chars,
+               text_json(report_get(stage, "kernel")).chars,
+               text_of(count > 1 ? "%.0f-%.0f" : "%.0f", first, first + count - 1).chars,
+               text_count(report_number(stage, "cycles")).chars,
+               e > 0 ? text_of("%.3f", e).chars : "-",
+               text_bytes(report_number(stage, "bytes.ddr_read") +
+                          report_number(stage, "bytes.ddr_written"))
+                   .chars,
+               handover_of(report, stage),
+               json_is_null(verified)   ? "none"
+               : json_is_true(verified) ? "verified"
+                                        : "WRONG");
+    }
+}
+
+void summary_print_bar(const char *label, double share) {
     enum { WIDTH = 40 };
     printf("  %-18s %5.1f%% %.*s\n", label, 100 * share, (int)lround(share * WIDTH),
            "########################################");
@@ -70,7 +136,7 @@ static void print_causes(const json_t *report) {
             cycles +=
                 report_number(report_get(json_array_get(pes, i), "cycles"), cause_name(cause));
         if (cycles / total >= 0.0005)
-            print_bar(cause_name(cause), cycles / total);
+            summary_print_bar(cause_name(cause), cycles / total);
     }
 }
 
@@ -143,8 +209,8 @@ static void print_resources(const json_t *report) {
     if (json_object_size(busiest))
         puts("\nThe busiest resource of each kind");
     json_object_foreach(busiest, kind, resource)
-        print_bar(json_string_value(report_get(resource, "name")),
-                  report_number(resource, "utilization"));
+        summary_print_bar(json_string_value(report_get(resource, "name")),
+                          report_number(resource, "utilization"));
 }
 
 void summary_print(const json_t *report) {
@@ -154,6 +220,8 @@ void summary_print(const json_t *report) {
     print_keys("Mapping", report_get(report, "experiment.mapping"));
     print_figures(report);
     print_keys("Metrics", report_get(report, "metrics"));
+    if (is_pipeline(report))
+        print_stages(report);
     print_causes(report);
     print_map(report);
     print_resources(report);

@@ -1,6 +1,11 @@
 // A report as one screen of text.
 #pragma once
 
-#include <jansson.h>
+#include "sim/text.h"
 
 void summary_print(const json_t *report);
+
+// Parts of it that other commands print too.
+Text summary_title(const json_t *report);          // "matmul on coolidge"
+void summary_print_deadline(const json_t *report); // a line, if there is one
+void summary_print_bar(const char *label, double share);

@@ -36,6 +36,8 @@ bool experiment_set(Node *experiment, const char *assignment, GError **error) {
 static Node *item_named(const Node *list, const char *name) {
     for (guint i = 0; i < node_count(list); i++) {
         const Node *label = node_get(node_at(list, i), "name");
+        if (!label)
+            label = node_get(node_at(list, i), "kernel");
         if (label && label->text && names_match(label->text, name))
             return node_at(list, i);
     }

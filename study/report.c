@@ -2,48 +2,39 @@
 
 #include "models/plan/graph.h"
 #include "sim/config/format.h"
+#include "study/energy.h"
+#include "study/figure.h"
+#include "study/pipeline/sections.h"
 
 #include <math.h>
 #include <string.h>
 
-// Over all stages. A figure that is not known is -1.
+// Over all stages and frames. A figure that is not known is -1.
 typedef struct {
-    int64_t useful, executed, input_words, w;
-    int64_t compared, wrong;
-    double max_error;
+    int64_t useful, input_words;
+    Tally tally;
 } Totals;
 
-static json_t *real_or_null(double value) {
-    return isfinite(value) ? json_real(value) : json_null();
-}
-
-static json_t *count_or_null(int64_t count) {
-    return count >= 0 ? json_integer(count) : json_null();
-}
-
-static double to_two_digits(double value) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.1e", value), NULL);
-}
-
-static void add_plan(Totals *totals, const ts_plan *plan) {
-    const Verdict *verdict = &plan->verdict;
-    bool is_known = totals->useful >= 0 && plan->useful_operations >= 0;
-    totals->useful = is_known ? totals->useful + plan->useful_operations : -1;
-    for (guint i = 0; i < plan->tasks->len; i++)
-        totals->executed += ((ts_task *)plan->tasks->pdata[i])->operations;
-    totals->input_words += ports_input_words(plan);
-    totals->w = plan->w;
-    totals->compared += verdict->compared;
-    totals->wrong += verdict->wrong;
-    double scale = verdict->largest_expected > 0 ? verdict->largest_expected : 1;
-    totals->max_error = fmax(totals->max_error, verdict->largest_error / scale);
+static void add_stage(Totals *totals, const Stage *stage) {
+    const Tally *tally = &stage->tally;
+    int64_t useful = stage->plan->useful_operations, words = ports_input_words(stage->plan);
+    totals->useful = MIN(totals->useful, useful) < 0 ? -1 : totals->useful + useful * tally->frames;
+    for (guint i = 0; i < stage->files->len; i++)
+        if (stage_file_at(stage, i)->from)
+            words -= ts_buffer_words(stage_file_at(stage, i)->port->buffer);
+    totals->input_words += words * tally->frames;
+    totals->tally.executed += tally->executed;
+    totals->tally.compared += tally->compared;
+    totals->tally.wrong += tally->wrong;
+    totals->tally.max_error = fmax(totals->tally.max_error, tally->max_error);
 }
 
 static json_t *experiment_of(const Run *run) {
     json_t *experiment = json_pack("{si so}", "format", FORMAT_VERSION, "machine",
                                    settings_to_json(run->machine->settings, NULL));
-    stage_to_json(run_stage_at(run, 0), experiment);
+    if (run->deadline_seconds > 0)
+        json_object_set_new(experiment, "deadline", json_sprintf("%.15g s", run->deadline_seconds));
+    pipeline_to_json(run->pipeline, experiment);
     json_object_set_new(experiment, "seed", json_integer((json_int_t)run->seed));
     return experiment;
 }
@@ -55,11 +46,9 @@ typedef struct {
 } PeTotals;
 
 static json_t *pe_to_json(const PeTotals *pe, int64_t cluster, int64_t index, Cycle end) {
-    json_t *cycles = json_object();
-    for (Cause cause = 0; cause < CAUSE_IDLE; cause++) {
-        json_object_set_new(cycles, cause_name(cause), json_integer(pe->spent[cause]));
+    json_t *cycles = figure_causes(pe->spent);
+    for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
         end -= pe->spent[cause];
-    }
     json_object_set_new(cycles, cause_name(CAUSE_IDLE), json_integer(end));
     return json_pack("{sI sI so}", "cluster", (json_int_t)cluster, "pe", (json_int_t)index,
                      "cycles", cycles);
@@ -71,15 +60,18 @@ static void list_pes(const Run *run, json_t *pes, json_t *tasks, int64_t *roles)
             count = run->machine->clusters * per_cluster;
     g_autofree PeTotals *totals =
         g_new0(PeTotals, (size_t)(count + edge_port_count(&run->machine->noc)));
+    for (guint i = 0; i < run->engine->tasks->len; i++) {
+        const ts_task *task = run_task_at(run, i);
+        PeTotals *pe = &totals[task->cluster * per_cluster + task->pe];
+        pe->role = pe->is_used ? MIN(pe->role, task->def.role) : task->def.role;
+        pe->is_used = true;
+        for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+            pe->spent[cause] += task->core.spent[cause];
+    }
     for (guint i = 0; i < run->stages->len; i++) {
         const Stage *stage = run_stage_at(run, i);
         for (guint j = 0; j < stage->plan->tasks->len; j++) {
             const ts_task *task = stage->plan->tasks->pdata[j];
-            PeTotals *pe = &totals[task->cluster * per_cluster + task->pe];
-            pe->role = pe->is_used ? MIN(pe->role, task->def.role) : task->def.role;
-            pe->is_used = true;
-            for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-                pe->spent[cause] += task->core.spent[cause];
             json_array_append_new(tasks,
                                   json_pack("{ss ss ss si si}", "name", task->core.name, "stage",
                                             stage->name, "role", graph_role_name(task->def.role),
@@ -137,7 +129,9 @@ json_t *report_new(const Run *run) {
     const Machine *machine = run->machine;
     Totals totals = {0};
     for (guint i = 0; i < run->stages->len; i++)
-        add_plan(&totals, run_stage_at(run, i)->plan);
+        add_stage(&totals, run_stage_at(run, i));
+    const ts_plan *only = run->stages->len == 1 ? run_stage_at(run, 0)->plan : NULL;
+    int64_t w = only ? only->w : -1;
     json_t *pes = json_array(), *tasks = json_array();
     int64_t roles[3] = {0}, tiles = machine->clusters * machine->pes_per_cluster;
     list_pes(run, pes, tasks, roles);
@@ -146,32 +140,37 @@ json_t *report_new(const Run *run) {
     double cycles = (double)run->engine->end, seconds = cycles / (machine->clock_mhz * 1e6);
     double useful = totals.useful >= 0 ? (double)totals.useful : NAN;
     double busy_tiles = useful / (cycles * (double)peak);
-    double q = (double)totals.executed / (double)totals.input_words;
+    double q = (double)totals.tally.executed / (double)totals.input_words;
     const struct {
         const char *key;
         json_t *value;
     } entries[] = {
         {"format", json_integer(FORMAT_VERSION)},
         {"experiment", experiment_of(run)},
-        {"verified", totals.compared ? json_boolean(!totals.wrong) : json_null()},
-        {"max_error", real_or_null(totals.compared ? to_two_digits(totals.max_error) : NAN)},
+        {"verified", figure_verified(&totals.tally)},
+        {"max_error", figure_max_error(&totals.tally)},
         {"cycles", json_integer(run->engine->end)},
         {"seconds", json_real(seconds)},
-        {"gflops", real_or_null(useful / seconds / 1e9)},
-        {"ops", json_pack("{so sI}", "useful", count_or_null(totals.useful), "executed",
-                          (json_int_t)totals.executed)},
+        {"gflops", figure_real(useful / seconds / 1e9)},
+        {"ops", json_pack("{so sI}", "useful", figure_count(totals.useful), "executed",
+                          (json_int_t)totals.tally.executed)},
         {"tiles", json_pack("{sI sI sI sI}", "compute", (json_int_t)roles[TS_COMPUTE], "memory",
                             (json_int_t)roles[TS_MEMORY], "io", (json_int_t)roles[TS_IO], "machine",
                             (json_int_t)tiles)},
         {"peak_ops_per_tile_cycle", json_integer(peak)},
-        {"efficiency", real_or_null(busy_tiles / (double)json_array_size(pes))},
-        {"efficiency_compute", real_or_null(busy_tiles / (double)roles[TS_COMPUTE])},
-        {"efficiency_machine", real_or_null(busy_tiles / (double)tiles)},
-        {"w", count_or_null(totals.w)},
-        {"q", real_or_null(q)},
-        {"w_over_q", real_or_null(totals.w >= 0 && isfinite(q) ? (double)totals.w / q : NAN)},
+        {"efficiency", figure_real(busy_tiles / (double)json_array_size(pes))},
+        {"efficiency_compute", figure_real(busy_tiles / (double)roles[TS_COMPUTE])},
+        {"efficiency_machine", figure_real(busy_tiles / (double)tiles)},
+        {"w", figure_count(w)},
+        {"q", figure_real(q)},
+        {"w_over_q", figure_real(w >= 0 && isfinite(q) ? (double)w / q : NAN)},
         {"bytes", bytes_of(run->chip)},
-        {"metrics", json_incref(run_stage_at(run, 0)->plan->metrics)},
+        {"energy", energy_report(run)},
+        {"metrics", only ? json_incref(only->metrics) : json_object()},
+        {"deadline", section_of_deadline(run)},
+        {"frames", section_of_frames(run)},
+        {"stages", section_of_stages(run)},
+        {"handovers", section_of_handovers(run)},
         {"machine", machine_of(machine)},
         {"pes", pes},
         {"tasks", tasks},
@@ -200,5 +199,6 @@ double report_number(const json_t *report, const char *key) {
 }
 
 bool report_has_failed(const json_t *report) {
-    return json_is_false(json_object_get(report, "verified"));
+    return json_is_false(report_get(report, "verified")) ||
+           json_is_false(report_get(report, "deadline.met"));
 }

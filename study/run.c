@@ -1,20 +1,11 @@
 #include "study/run.h"
 
-#include "models/plan/launch.h"
-#include "models/plan/placement.h"
-#include "study/catalogue.h"
+#include "study/pipeline/handover.h"
 
 static const char *const experiment_keys[] = {
-    "format", "machine", "kernel", "problem", "mapping", "inputs", "outputs", "seed", "sweep", NULL,
+    "format", "machine", "kernel", "problem",  "mapping", "inputs",   "outputs",
+    "seed",   "sweep",   "stages", "handover", "frames",  "deadline", NULL,
 };
-
-static const Node *require(const Node *map, const char *key, const char *example, GError **error) {
-    const Node *node = node_get(map, key);
-    if (!node)
-        mark_fail(map->mark, error, "the experiment has no %s (add, for one, '%s: %s')", key, key,
-                  example);
-    return node;
-}
 
 static bool read_seed(Run *run, GError **error) {
     static const Parameter seed = {"seed", PARAMETER_INTEGER, .preset = "1"};
@@ -26,41 +17,56 @@ static bool read_seed(Run *run, GError **error) {
     return true;
 }
 
-static bool read_stage(Run *run, const ts_kernel *kernel, GError **error) {
-    if (!kernel) {
-        const Node *name = require(run->experiment, "kernel", "matmul", error);
-        if (!name || !(kernel = catalogue_read(name, error)))
-            return false;
-    }
-    Stage *stage = stage_new(run->experiment, kernel, run->machine, run->seed, error);
-    if (stage)
-        g_ptr_array_add(run->stages, stage);
-    return stage != NULL;
+static bool read_deadline(Run *run, GError **error) {
+    static const Parameter deadline = {"deadline", PARAMETER_SECONDS, .minimum = 1e-12,
+                                       .maximum = 1e6};
+    const Node *node = node_get(run->experiment, "deadline");
+    Value value = {0};
+    if (node && !parameter_parse(&deadline, node, "", &value, error))
+        return false;
+    run->deadline_seconds = value.real;
+    return true;
 }
 
-Run *run_new(const Node *experiment, RunOptions options, GError **error) {
+static bool read_machine(Run *run, GError **error) {
+    const Node *node = node_get(run->experiment, "machine");
+    if (!node)
+        return mark_fail(run->experiment->mark, error,
+                         "the experiment has no machine (add, for one, 'machine: coolidge')");
+    return (run->machine = machine_read(node, error)) != NULL;
+}
+
+static Run *prepare(const Node *experiment, RunOptions options, bool generates, GError **error) {
     g_autoptr(Run) run = g_new0(Run, 1);
     run->experiment = node_copy(experiment);
-    run->stages = g_ptr_array_new_with_free_func((GDestroyNotify)stage_free);
-    if (!node_expect_keys(run->experiment, experiment_keys, "an experiment", error))
+    if (!node_expect_keys(run->experiment, experiment_keys, "an experiment", error) ||
+        !read_machine(run, error) || !read_seed(run, error) || !read_deadline(run, error))
         return NULL;
-    const Node *machine = require(run->experiment, "machine", "coolidge", error);
-    if (!machine || !(run->machine = machine_read(machine, error)) || !read_seed(run, error) ||
-        !read_stage(run, options.kernel, error))
+    run->pipeline = pipeline_read(run->experiment, run->machine,
+                                  (PipelineOptions){run->seed, options.kernel, generates}, error);
+    if (!run->pipeline || !handovers_settle(run->pipeline, error))
         return NULL;
-    ts_plan *plan = run_stage_at(run, 0)->plan;
-    if (!plan_place(plan, error))
-        return NULL;
+    run->stages = run->pipeline->stages;
     run->engine = engine_new(options.engine);
     run->chip = chip_new(run->machine, run->engine);
-    if (!plan_launch(plan, run->chip, 0, error) || !ports_generate(plan, error))
+    run->schedule = schedule_new(run->pipeline, run->chip, error);
+    if (!run->schedule || (generates && !schedule_generate(run->schedule, error)))
         return NULL;
     return g_steal_pointer(&run);
 }
 
+Run *run_new(const Node *experiment, RunOptions options, GError **error) {
+    return prepare(experiment, options, true, error);
+}
+
+Run *run_plan(const Node *experiment, GError **error) {
+    return prepare(experiment, (RunOptions){0}, false, error);
+}
+
 void run_free(Run *run) {
     g_clear_pointer(&run->engine, engine_free);
-    g_ptr_array_unref(run->stages);
+    g_clear_pointer(&run->schedule, schedule_free);
+    g_clear_pointer(&run->pipeline, pipeline_free);
     g_clear_pointer(&run->chip, chip_free);
     machine_free(run->machine);
     node_free(run->experiment);
@@ -69,21 +75,26 @@ void run_free(Run *run) {
 
 EngineState run_until(Run *run, Cycle cycle, GError **error) {
     EngineState state = engine_run(run->engine, cycle);
-    if (state == ENGINE_FAILED)
+    if (state == ENGINE_FAILED) {
         g_propagate_error(error, g_error_copy(run->engine->error));
-    for (guint i = 0; state == ENGINE_FINISHED && i < run->stages->len; i++)
-        if (!stage_check(run_stage_at(run, i), error))
+        if (run->engine->error->code == STATUS_PROGRAM_FAULT)
+            schedule_blame(run->schedule, error);
+    }
+    for (guint i = 0;
+         state == ENGINE_FINISHED && !run->pipeline->skips_checks && i < run->stages->len; i++) {
+        if (!stage_check(run_stage_at(run, i), error)) {
+            pipeline_blame(run->pipeline, run_stage_at(run, i), error);
             return ENGINE_FAILED;
+        }
+    }
     return state;
 }
 
 double run_progress(const Run *run) {
     double executed = 0, useful = 0;
-    for (guint i = 0; i < run->stages->len; i++) {
-        const ts_plan *plan = run_stage_at(run, i)->plan;
-        useful += (double)MAX(plan->useful_operations, 0);
-        for (guint j = 0; j < plan->tasks->len; j++)
-            executed += (double)((ts_task *)plan->tasks->pdata[j])->operations;
-    }
-    return useful > 0 ? MIN(executed / useful, 1) : 0;
+    for (guint i = 0; i < run->stages->len; i++)
+        useful += (double)MAX(run_stage_at(run, i)->plan->useful_operations, 0);
+    for (guint i = 0; i < run->engine->tasks->len; i++)
+        executed += (double)run_task_at(run, i)->operations;
+    return useful > 0 ? MIN(executed / useful / (double)run->pipeline->frames, 1) : 0;
 }

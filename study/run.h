@@ -1,7 +1,8 @@
 // One run of an experiment. Every study is a loop around this. It is reentrant and prints nothing.
 #pragma once
 
-#include "study/stage.h"
+#include "sim/arithmetic.h"
+#include "study/pipeline/schedule.h"
 
 typedef struct {
     EngineOptions engine;
@@ -12,13 +13,18 @@ typedef struct {
     Node *experiment;
     Machine *machine;
     uint64_t seed;
-    GPtrArray *stages;
+    double deadline_seconds; // for each frame; 0 if there is none
+    Pipeline *pipeline;
+    GPtrArray *stages; // the pipeline's
+    Schedule *schedule;
     Engine *engine;
     Chip *chip;
 } Run;
 
 // Reads, plans and places the experiment, which it copies, and leaves it at cycle 0.
 Run *run_new(const Node *experiment, RunOptions options, GError **error);
+// The same without generating the inputs: one to look at, and not to run.
+Run *run_plan(const Node *experiment, GError **error);
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 
@@ -31,4 +37,9 @@ double run_progress(const Run *run);
 
 static inline Stage *run_stage_at(const Run *run, guint index) {
     return run->stages->pdata[index];
+}
+
+// Of all that have been started, in every stage and frame: as many as the engine has.
+static inline const ts_task *run_task_at(const Run *run, guint index) {
+    return CONTAINER_OF(run->engine->tasks->pdata[index], ts_task, core);
 }

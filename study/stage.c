@@ -1,6 +1,7 @@
 #include "study/stage.h"
 
 #include "models/plan/check.h"
+#include "models/plan/placement.h"
 #include "sim/data/tensor_file.h"
 
 #include <math.h>
@@ -10,10 +11,14 @@ static void file_clear(void *pointer) {
     StageFile *file = pointer;
     g_free(file->path);
     g_free(file->expected_path);
+    signal_free(file->signal);
+    tensor_unref(file->given);
     tensor_unref(file->expected);
 }
 
-static Tensor *load(const Node *name, char **path, GError **error) {
+static Tensor *load(StageFile *file, const Node *name, char **path, GError **error) {
+    if (signal_is_described(name))
+        return (file->signal = signal_read(name, error)) ? signal_tensor(file->signal) : NULL;
     if (!node_expect(name, NODE_SCALAR, "a tensor's file", error))
         return NULL;
     Tensor *tensor = tensor_file_read(*path = node_path(name), error);
@@ -28,22 +33,20 @@ static const Node *file_name_of(const Node *entry) {
 }
 
 static bool read_input(StageFile *file, const Node *entry, GError **error) {
-    static const char *const keys[] = {"file", NULL};
-    if (entry->kind == NODE_MAP && !node_expect_keys(entry, keys, "an input", error))
+    static const char *const keys[] = {"file", "from", "signal", NULL};
+    bool is_signal = signal_is_described(entry);
+    const Node *name = is_signal ? entry : file_name_of(entry);
+    if (entry->kind == NODE_MAP && !is_signal && !node_expect_keys(entry, keys, "an input", error))
         return false;
-    if (!file_name_of(entry))
-        return mark_fail(entry->mark, error, "input %s names no file", entry->key);
-    if (!file->port->spec->shape) {
-        if (!node_expect(file_name_of(entry), NODE_SCALAR, "an input's file", error))
-            return false;
-        file->port->path = file->path = node_path(file_name_of(entry));
-        file->port->mark = entry->mark;
-        return true;
-    }
-    Tensor *tensor = load(file_name_of(entry), &file->path, error);
-    if (tensor)
-        ports_give(file->port, tensor, entry->mark);
-    return tensor != NULL;
+    if (!name == !node_get(entry, "from"))
+        return mark_fail(entry->mark, error, "input %s names %s", entry->key,
+                         name ? "both a file and a stage" : "no file");
+    if (file->port->spec->shape)
+        return !name || (file->given = load(file, name, &file->path, error));
+    if (!name || name->kind != NODE_SCALAR)
+        return mark_fail(entry->mark, error, "input %s takes the name of a file", entry->key);
+    file->path = node_path(name);
+    return true;
 }
 
 static bool read_output(StageFile *file, const Node *entry, GError **error) {
@@ -59,12 +62,12 @@ static bool read_output(StageFile *file, const Node *entry, GError **error) {
     file->tolerance = value.real;
     if (name && !tensor_file_expect_format(file->path = node_path(name), error))
         return mark_prefix(name->mark, error);
-    return !expected || (file->expected = load(expected, &file->expected_path, error));
+    return !expected || (file->expected = load(file, expected, &file->expected_path, error));
 }
 
-static bool read_files(Stage *stage, const Node *map, bool are_outputs, GError **error) {
+static bool read_files(Stage *stage, bool are_outputs, GError **error) {
     const char *section = are_outputs ? "outputs" : "inputs";
-    const Node *entries = node_get(map, section);
+    const Node *entries = node_get(stage->map, section);
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (guint i = 0; i < stage->plan->ports->len; i++) {
         const Port *port = stage->plan->ports->pdata[i];
@@ -118,32 +121,115 @@ static bool expect_usable(StageFile *file, GError **error) {
     g_autofree char *wanted = shape_text(&port->tensor->shape);
     g_autofree char *found = shape_text(&file->expected->shape);
     return mark_fail(file->mark, error, "output %s has shape %s, but %s has %s%s", port->spec->name,
-                     wanted, file->expected_path, found,
+                     wanted, file->signal ? "the signal" : file->expected_path, found,
                      file->expected->shape.is_complex ? " and is complex" : "");
+}
+
+static ts_plan *new_plan(const Stage *stage, const ts_kernel *kernel, Machine *machine,
+                         GError **error) {
+    const Node *map = stage->map, *name = node_get(map, "kernel");
+    return plan_new(kernel, name ? name->mark : map->mark, machine, node_get(map, "problem"),
+                    node_get(map, "mapping"), stage->seed, error);
 }
 
 Stage *stage_new(const Node *map, const ts_kernel *kernel, Machine *machine, uint64_t seed,
                  GError **error) {
-    g_autoptr(Stage) stage = g_new0(Stage, 1);
-    const Node *name = node_get(map, "kernel");
-    stage->name = kernel->name;
-    stage->files = g_array_new(false, false, sizeof(StageFile));
+    g_autoptr(Stage) stage = g_new(Stage, 1);
+    *stage = (Stage){.name = kernel->name,
+                     .map = map,
+                     .seed = seed,
+                     .past_plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free),
+                     .files = g_array_new(false, false, sizeof(StageFile)),
+                     .machine_grows = !machine->clusters};
     g_array_set_clear_func(stage->files, file_clear);
-    stage->plan = plan_new(kernel, name ? name->mark : map->mark, machine, node_get(map, "problem"),
-                           node_get(map, "mapping"), seed, error);
-    if (!stage->plan || !read_files(stage, map, false, error) ||
-        !read_files(stage, map, true, error) || !plan_build(stage->plan, error))
-        return NULL;
-    for (guint i = 0; i < stage->files->len; i++)
-        if (!expect_usable(stage_file_at(stage, i), error))
-            return NULL;
-    return g_steal_pointer(&stage);
+    stage->plan = new_plan(stage, kernel, machine, error);
+    return stage->plan ? g_steal_pointer(&stage) : NULL;
 }
 
 void stage_free(Stage *stage) {
     plan_free(stage->plan);
+    g_ptr_array_unref(stage->past_plans);
     g_array_unref(stage->files);
     g_free(stage);
+}
+
+bool stage_read_files(Stage *stage, bool fills_signals, GError **error) {
+    if (!read_files(stage, false, error) || !read_files(stage, true, error))
+        return false;
+    for (guint i = 0; fills_signals && i < stage->files->len; i++)
+        if (stage_file_at(stage, i)->signal)
+            signal_fill(stage_file_at(stage, i)->signal, stage->seed + i);
+    return true;
+}
+
+static bool build(const Stage *stage, ts_plan *plan, GError **error) {
+    plan->first_cluster = stage->first_cluster;
+    plan->reserved_bytes = stage->reserved_bytes;
+    for (guint i = 0; i < stage->files->len; i++) {
+        const StageFile *file = stage_file_at(stage, i);
+        Port *port = ports_find(plan, file->port->spec->name);
+        if (file->given) {
+            ports_give(port, tensor_ref(file->given), file->mark);
+        } else if (!port->is_output) {
+            port->path = file->path;
+            port->mark = file->mark;
+        }
+    }
+    // Every plan must make the choices of the first, which saw the machine before it had a size.
+    int64_t clusters = plan->machine->clusters;
+    plan->machine->clusters = stage->machine_grows ? 0 : clusters;
+    bool is_built = plan_build(plan, error);
+    plan->machine->clusters = clusters;
+    return is_built;
+}
+
+bool stage_build(Stage *stage, GError **error) {
+    if (!build(stage, stage->plan, error))
+        return false;
+    for (guint i = 0; i < stage->files->len; i++)
+        if (!expect_usable(stage_file_at(stage, i), error))
+            return false;
+    return true;
+}
+
+ts_plan *stage_plan_again(const Stage *stage, GError **error) {
+    ts_plan *plan = new_plan(stage, stage->plan->kernel, stage->plan->machine, error);
+    if (plan && build(stage, plan, error) && plan_place(plan, error))
+        return plan;
+    plan_free(plan);
+    return NULL;
+}
+
+// Frees a plan's data, so that memory does not grow with the frames.
+static void strip(ts_plan *plan) {
+    for (guint i = 0; plan->chip && i < plan->buffers->len; i++) {
+        const ts_buffer *buffer = plan->buffers->pdata[i];
+        if (buffer->home == HOME_DDR && !buffer->is_housed)
+            space_give_back(&plan->chip->ddr.space, buffer->address, buffer->bytes);
+    }
+    for (guint i = 0; i < plan->tasks->len; i++)
+        g_clear_pointer(&((ts_task *)plan->tasks->pdata[i])->allocated, g_ptr_array_unref);
+    GPtrArray *data[] = {plan->ports, plan->buffers, plan->host_memory};
+    for (size_t i = 0; i < G_N_ELEMENTS(data); i++)
+        g_ptr_array_set_size(data[i], 0);
+}
+
+void stage_adopt(Stage *stage, ts_plan *plan) {
+    for (guint i = 0; i < stage->files->len; i++) {
+        StageFile *file = stage_file_at(stage, i);
+        file->port = ports_find(plan, file->port->spec->name);
+    }
+    // Its own notes only repeat those of the first.
+    g_ptr_array_unref(plan->notes);
+    plan->notes = g_ptr_array_ref(stage->plan->notes);
+    strip(stage->plan);
+    g_ptr_array_add(stage->past_plans, stage->plan);
+    stage->plan = plan;
+}
+
+int stage_clusters(const Stage *stage) {
+    const ts_plan *plan = stage->plan;
+    return (int)(stage->machine_grows ? plan->machine->clusters : plan->share.clusters);
 }
 
 static void compare_with_expected(ts_plan *plan, const StageFile *file) {
@@ -160,7 +246,21 @@ bool stage_check(Stage *stage, GError **error) {
     for (guint i = 0; i < stage->files->len; i++)
         if (stage_file_at(stage, i)->expected)
             compare_with_expected(stage->plan, stage_file_at(stage, i));
-    return plan_check(stage->plan, error);
+    if (!plan_check(stage->plan, error))
+        return false;
+    tally_add_verdict(&stage->tally, &stage->plan->verdict);
+    return true;
+}
+
+static json_t *entry_of(const StageFile *file) {
+    json_t *signal = file->signal ? signal_to_json(file->signal) : NULL;
+    if (file->expected)
+        return json_pack("{ss* so sf}", "file", file->path, "expect",
+                         signal ? signal : json_string(file->expected_path), "tolerance",
+                         file->tolerance);
+    if (file->from)
+        return json_pack("{ss}", "from", file->from);
+    return signal ? signal : json_string(file->path);
 }
 
 void stage_to_json(const Stage *stage, json_t *experiment) {
@@ -168,16 +268,20 @@ void stage_to_json(const Stage *stage, json_t *experiment) {
     json_t *inputs = json_object(), *outputs = json_object();
     for (guint i = 0; i < stage->files->len; i++) {
         const StageFile *file = stage_file_at(stage, i);
-        json_t *entry = file->expected
-                            ? json_pack("{ss* ss sf}", "file", file->path, "expect",
-                                        file->expected_path, "tolerance", file->tolerance)
-                            : json_string(file->path);
         json_object_set_new(file->port->is_output ? outputs : inputs, file->port->spec->name,
-                            entry);
+                            entry_of(file));
     }
     json_object_update_new(experiment,
                            json_pack("{ss so so so so}", "kernel", plan->kernel->name, "problem",
                                      settings_to_json(plan->problem, NULL), "mapping",
                                      settings_to_json(plan->mapping, plan->style), "inputs", inputs,
                                      "outputs", outputs));
+}
+
+bool stage_blame(const char *name, GError **error) {
+    if (error && *error) {
+        g_autofree char *message = (*error)->message;
+        (*error)->message = g_strdup_printf("%s (in stage '%s')", message, name);
+    }
+    return false;
 }

@@ -1,0 +1,19 @@
+// Test signals that an experiment describes in place of a file: {signal: chirp, samples: 128}.
+#pragma once
+
+#include "sim/config/settings.h"
+#include "sim/data/tensor.h"
+
+typedef struct Signal Signal;
+
+// Whether the node describes one.
+bool signal_is_described(const Node *node);
+// The map must outlive the signal.
+Signal *signal_read(const Node *map, GError **error);
+void signal_free(Signal *signal);
+
+// A new reference to its values, which are zeros until it is filled.
+Tensor *signal_tensor(const Signal *signal);
+void signal_fill(const Signal *signal, uint64_t seed);
+// Its description, with every default filled in.
+json_t *signal_to_json(const Signal *signal);
