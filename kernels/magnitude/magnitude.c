@@ -1,0 +1,80 @@
+#include "kernels/elementwise/elementwise.h"
+
+#include <math.h>
+
+static void measure(ts_task *task, const Elementwise *work, int64_t count, Elements result,
+                    const Elements *operands) {
+    bool is_squared = work->option;
+    ts_operand y = ts_in(result.parts[0]), real = ts_in(operands->parts[0]);
+    if (work->operands[0].parts == 1) {
+        TS_APPLY(task, count, is_squared ? TS_MUL : TS_ABS, y, real, real);
+        return;
+    }
+    ts_operand imaginary = ts_in(operands->parts[1]);
+    ts_word power;
+    const ts_step steps[] = {
+        TS_STEP(TS_MUL, ts_reg(&power), real, real),
+        TS_STEP(TS_FMA, is_squared ? y : ts_reg(&power), imaginary, imaginary, ts_reg(&power)),
+        TS_STEP(TS_SQRT, y, ts_reg(&power)),
+    };
+    ts_stream(task, count, steps, is_squared ? 2 : 3);
+}
+
+static Elementwise work_of(ts_plan *plan) {
+    Elementwise work = elementwise_copy(plan);
+    work.parts = 1;
+    work.option = ts_integer(plan, "problem.squared");
+    work.compute = measure;
+    return work;
+}
+
+static void plan_stream(ts_plan *plan) {
+    elementwise_plan_stream(plan, work_of(plan));
+}
+
+static void plan_blocked(ts_plan *plan) {
+    elementwise_plan_blocked(plan, work_of(plan));
+}
+
+static int64_t useful_operations(ts_plan *plan) {
+    Elementwise work = work_of(plan);
+    return work.rows * work.columns * (work.operands[0].parts == 1 ? 1 : 3 + !work.option);
+}
+
+static int64_t w(ts_plan *plan) {
+    return 1 + ts_integer(plan, "problem.complex");
+}
+
+static void check(ts_plan *plan) {
+    Elementwise work = work_of(plan);
+    int64_t parts = work.operands[0].parts;
+    const float *x = ts_tensor_values(plan, "x"), *y = ts_tensor_values(plan, "y");
+    double underflow = work.option ? ts_rounding(2, 0) : sqrt(ts_rounding(2, 0));
+    double rounding = ts_rounding(2, 1);
+    for (int64_t i = 0; i < work.rows * work.columns; i++, x += parts) {
+        double power = (double)x[0] * x[0] + (parts == 2 ? (double)x[1] * x[1] : 0);
+        double expected = work.option ? power : sqrt(power);
+        ts_expect(plan, y[i], expected, rounding * expected + underflow);
+    }
+}
+
+const ts_kernel magnitude_kernel = {
+    .name = "magnitude",
+    .summary = "The magnitude of each element, or its square",
+    .problem =
+        (const ts_parameter[]){
+            {"n", TS_INTEGER, "Elements in a row", .preset = "4096", .minimum = 1},
+            {"batch", TS_INTEGER, "Rows", .preset = "1", .minimum = 1},
+            {"complex", TS_BOOLEAN, "Whether x is complex", .preset = "true"},
+            {"squared", TS_BOOLEAN, "The power, which needs no root", .preset = "false"},
+            {0},
+        },
+    .mapping = elementwise_mapping,
+    .inputs = (const ts_tensor[]){{"x", "batch..., n", TS_EITHER, .help = "Amplitudes"}, {0}},
+    .outputs = (const ts_tensor[]){{"y", "batch..., n", .help = "|x|, or its square"}, {0}},
+    .stream = plan_stream,
+    .blocked = plan_blocked,
+    .useful_operations = useful_operations,
+    .w = w,
+    .check = check,
+};
