@@ -17,8 +17,12 @@ Tensor *cf32_decode(const uint8_t *data, size_t size, GError **error) {
 }
 
 bool cf32_encode(const Tensor *tensor, FILE *stream, GError **error) {
-    g_autoptr(Tensor) samples = tensor_as_complex((Tensor *)tensor, error);
-    if (samples)
-        fwrite(samples->words, SAMPLE_BYTES, (size_t)shape_elements(&samples->shape), stream);
-    return samples != NULL;
+    (void)error;
+    size_t count = (size_t)shape_elements(&tensor->shape);
+    if (tensor->shape.is_complex)
+        fwrite(tensor->words, SAMPLE_BYTES, count, stream);
+    else
+        for (size_t i = 0; i < count; i++)
+            fwrite((float[]){tensor->words[i], 0}, SAMPLE_BYTES, 1, stream);
+    return true;
 }

@@ -25,7 +25,7 @@ START_TEST(is_sound_on_random_machines) {
         "mapping: {style: %s, block: %d, buffers: %d, r: %d}}",
         machine, m, n, 1 + _i % 4, _i % 2, _i % 3 == 2 ? "blocked" : "stream", 1 + _i % 17,
         1 + _i / 3 % 2, 1 + _i % 5);
-    ck_assert_float_eq(report_number(report, "max_error"), 0);
+    ck_assert_double_eq(report_number(report, "max_error"), 0);
 }
 END_TEST
 
