@@ -197,6 +197,10 @@ _Noreturn void ts_fault(ts_task *task, const char *format, ...) TS_PRINTF(2, 3);
 
 void ts_send(ts_task *task, ts_channel *channel, ts_word word);
 ts_word ts_receive(ts_task *task, ts_channel *channel);
+// A number that steers the receiver, such as the length of what follows. It travels as one word,
+// and is not data: to receive it is no arithmetic, but a cycle of `overhead`.
+void ts_send_count(ts_task *task, ts_channel *channel, int32_t count);
+int32_t ts_receive_count(ts_task *task, ts_channel *channel);
 // Sends on its way a token that single words have only partly filled. On wires it does nothing.
 void ts_flush(ts_task *task, ts_channel *channel);
 void ts_barrier_wait(ts_task *task, ts_barrier *barrier);

@@ -65,6 +65,21 @@ ts_word ts_receive(ts_task *task, ts_channel *channel) {
     return (ts_word){channel_receive(channel)};
 }
 
+typedef union {
+    int32_t count;
+    ts_word word;
+} CountBits;
+
+void ts_send_count(ts_task *task, ts_channel *channel, int32_t count) {
+    ts_send(task, channel, (CountBits){count}.word);
+}
+
+int32_t ts_receive_count(ts_task *task, ts_channel *channel) {
+    CountBits bits = {.word = ts_receive(task, channel)};
+    ts_spend(task, 1);
+    return bits.count;
+}
+
 void ts_flush(ts_task *task, ts_channel *channel) {
     channel_expect_end(task, channel, true);
     if (channel->is_ring)
