@@ -3,8 +3,6 @@
 //
 //   corner_0 - tile_0_0   tile_0_1 - corner_1
 //   corner_2 - tile_1_0   tile_1_1 - corner_3
-//
-// The corners are tiles beside the array or, if there is no room there, its own corner tiles.
 #include "kernels/cfar/detector.h"
 #include "kernels/cfar/transfer.h"
 
@@ -55,24 +53,24 @@ static void serve(ts_task *task, const void *arguments) {
     }
 }
 
-static bool has_room_beside(ts_plan *plan, int64_t r) {
-    return r < 3 || ts_fits(plan, r * r + CORNERS, r + 2, r);
+// A single tile is a single quadrant.
+static int64_t tiles_for(int64_t r) {
+    return r * r + (r > 1 ? CORNERS : 1);
 }
 
 static int64_t default_r(ts_plan *plan) {
-    // A corner keeps about this many rows of tiles busy.
+    // The corners can keep no larger array busy.
     int64_t r = ts_machine_of(plan)->has_dma ? 8 : 4;
-    while (r > 1 && !ts_fits(plan, r < 3 ? r * r + CORNERS : r * r, r, r))
+    while (r > 1 && !ts_fits(plan, tiles_for(r), r, r))
         r--;
     return r;
 }
 
-static void plan_tile(ts_plan *plan, Corner *corner, int64_t x, int64_t y, int64_t margin) {
+static void plan_tile(ts_plan *plan, Corner *corner, int64_t x, int64_t y) {
     Cfar cfar = cfar_of(plan);
     Tile *tile = &corner->tiles[corner->count++];
     ts_task *task = ts_task_new(
-        plan,
-        (ts_task_def){detect, tile, TS_COMPUTE, ts_on_grid(x + margin, y), .needs_memory = true},
+        plan, (ts_task_def){detect, tile, TS_COMPUTE, ts_on_grid(x + 1, y), .needs_memory = true},
         "tile_%" PRId64 "_%" PRId64, y, x);
     int64_t words = tile->token_words = cfar_token_words(plan);
     tile->row = ts_local_new(plan, task, "row", cfar.n * cfar.parts);
@@ -83,30 +81,30 @@ static void plan_tile(ts_plan *plan, Corner *corner, int64_t x, int64_t y, int64
         plan, (ts_channel_def){"detections", task, corner->task, .token_words = words});
 }
 
-static void plan_quadrant(ts_plan *plan, Corner *corner, int index, int64_t r, int64_t margin) {
+static void plan_quadrant(ts_plan *plan, Corner *corner, int index, int64_t r) {
     bool is_east = index % 2, is_south = index / 2;
     int64_t columns = ts_share(r, 2, is_east).count, rows = ts_share(r, 2, is_south).count;
-    if (columns * rows + margin < 2)
+    if (!columns || !rows)
         return;
-    ts_place place = ts_on_grid(is_east ? r - 1 + 2 * margin : 0, is_south ? r - 1 : 0);
+    ts_place place = ts_on_grid(is_east ? r + 1 : 0, is_south ? r - 1 : 0);
     corner->task =
         ts_task_new(plan, (ts_task_def){serve, corner, TS_IO, .place = place}, "corner_%d", index);
     corner->tiles = ts_host_memory(plan, columns * rows, sizeof(Tile));
-    for (int64_t hops = !margin; hops < columns + rows; hops++)
+    for (int64_t hops = 0; hops < columns + rows; hops++)
         for (int64_t y = ts_larger(hops - columns + 1, 0); y <= ts_smaller(hops, rows - 1); y++)
             plan_tile(plan, corner, is_east ? r - 1 - (hops - y) : hops - y,
-                      is_south ? r - 1 - y : y, margin);
+                      is_south ? r - 1 - y : y);
 }
 
 void cfar_plan_quadrants(ts_plan *plan) {
     int64_t r = ts_choose(plan, "mapping.r", default_r(plan)), tiles = 0;
-    if (!ts_fits(plan, r * r, 1, 1))
+    if (!ts_fits(plan, tiles_for(r), 1, 1))
         ts_refuse(plan, "mapping.r",
                   "r = %" PRId64 " needs %" PRId64 " tiles, but there is room for %" PRId64, r,
-                  r * r, ts_machine_of(plan)->tiles);
+                  tiles_for(r), ts_machine_of(plan)->tiles);
     Corner *corners = ts_host_memory(plan, CORNERS, sizeof *corners);
     for (int i = 0; i < CORNERS; i++) {
-        plan_quadrant(plan, &corners[i], i, r, has_room_beside(plan, r));
+        plan_quadrant(plan, &corners[i], i, r);
         tiles += corners[i].count;
     }
     // The rows are dealt to the quadrants in turn, so that even a few use all the corners.

@@ -64,7 +64,7 @@ void cfar_plan_split(ts_plan *plan) {
     Cfar cfar = cfar_of(plan);
     int64_t room = ts_machine_of(plan)->tiles;
     int64_t r = ts_choose(plan, "mapping.r", ts_larger(ts_smaller(USUAL_R, room - 2), 1));
-    if (r + 2 > room)
+    if (!ts_fits(plan, r + 2, 1, 1))
         ts_refuse(plan, "mapping.r",
                   "r = %" PRId64 " needs %" PRId64 " tiles, but there is room for %" PRId64, r,
                   r + 2, room);

@@ -64,7 +64,7 @@ static void plan_stages(ts_plan *plan, Array *array, int64_t radix) {
 
 static int64_t default_r(ts_plan *plan) {
     int64_t r = 4;
-    while (r > 1 && !ts_fits(plan, r * (r + 2), r + 1, r + 1))
+    while (r > 1 && !ts_fits(plan, r * (r + 2), r, r))
         r /= 2;
     return r;
 }

@@ -138,7 +138,7 @@ START_TEST(refuses_what_it_cannot_do) {
         {"problem: {guard: -1}", "problem.guard"},
         {"problem: {mu: 0}", "problem.mu"},
         {"problem: {n: 1000000, rows: 1, window: 400000}", "does not fit"},
-        {"mapping: {style: stream, r: 9}", "r = 9 needs 81 tiles, but there is room for 80"},
+        {"mapping: {style: stream, r: 9}", "r = 9 needs 85 tiles, but there is room for 80"},
         {"mapping: {style: stream, schedule: split, r: 79}", "r = 79 needs 81 tiles"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
