@@ -163,7 +163,8 @@ START_TEST(every_packet_arrives_on_any_network) {
 END_TEST
 
 START_TEST(ties_on_a_ring_go_both_ways) {
-    NocSpec ring = {.topology = TOPOLOGY_RING, .columns = 8, .rows = 1, .routings = {{{0, 1}}}};
+    NocSpec ring = {.topology = TOPOLOGY_RING, .columns = 8, .rows = 1};
+    ring.routings[0].dimensions[1] = 1;
     uint64_t random = 1;
     int backward = 0;
     for (int i = 0; i < 1000; i++)
