@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-from references import BOOKSIM, WORMHOLE_BYTES, WORMHOLE_CYCLES, Curve
+from references import BOOKSIM, RAW, WORMHOLE_BYTES, WORMHOLE_CYCLES, Curve
 
 Item = TypeVar("Item")
 
@@ -41,7 +41,7 @@ class Simulator:
         self.program = program
 
     def report(self, experiment: str, settings: dict[str, object]) -> Any:
-        command = [self.program, "run", f"configs/validation/{experiment}.yaml", "--json"]
+        command = [self.program, "run", f"configs/{experiment}.yaml", "--json"]
         for key, value in settings.items():
             command += ["--set", f"{key}={json.dumps(value, ensure_ascii=False)}"]
         outcome = subprocess.run(command, capture_output=True, text=True)
@@ -58,10 +58,11 @@ class Simulator:
             "problem.packet_flits": curve.packet_flits,
             "problem.load": load,
         }
-        return float(self.report("booksim2", settings)["metrics"]["packet_latency_cycles"])
+        metrics = self.report("validation/booksim2", settings)["metrics"]
+        return float(metrics["packet_latency_cycles"])
 
     def cycles(self, program: object) -> float:
-        return float(self.report("wormhole", {"inputs.program": str(program)})["cycles"])
+        return float(self.report("validation/wormhole", {"inputs.program": str(program)})["cycles"])
 
     def booksim_latencies(self, is_wanted: Callable[[Curve, float], bool]) -> list[Case]:
         def run(item: tuple[Curve, float]) -> Case:
@@ -113,3 +114,13 @@ class Simulator:
 
         with open(root / "traces.csv", encoding="utf-8-sig", newline="") as file:
             return each(run, csv.DictReader(file))
+
+    def raw_results(self) -> list[Case]:
+        def run(item: tuple[str, str, float, dict[str, object]]) -> Case:
+            name, unit, published, settings = item
+            report = self.report("matmul-raw", settings)
+            moved = report["bytes"]["ddr_read"] + report["bytes"]["ddr_written"]
+            ours = moved / report["seconds"] / 1e9 if unit == "GB/s" else 1000 * report["gflops"]
+            return Case(name, unit, ours, published)
+
+        return each(run, RAW)

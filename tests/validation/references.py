@@ -70,3 +70,17 @@ WORMHOLE_CYCLES = {
     ("write", True, 256): [
         5818, 5818, 5824, 5833, 8899, 17325, 34018, 67706, 134913, 269953, 538160],
 }
+
+# From the cycle-accurate simulator of RAW's authors (Taylor et al., ISCA 2004), whose mappings are
+# not given: (case, unit, their figure, our experiment as changes to configs/matmul-raw.yaml).
+RAW: list[tuple[str, str, float, dict[str, object]]] = [
+    ("matmul, 256 x 256", "MFLOP/s", 6310, {"problem": {"n": 256}, "mapping": {"r": 4}}),
+    ("qr, 256 x 256, real", "MFLOP/s", 5170, {
+        "kernel": "qr", "problem": {"n": 256, "complex": False}, "mapping": {"r": 3}}),
+    ("conv, 256 x 16, on 256 channels", "MFLOP/s", 4610, {
+        "kernel": "conv", "problem": {"n": 256, "taps": 16, "channels": 256},
+        "mapping": {"r": 16, "lines": 1}}),
+    ("copy through 14 ports", "GB/s", 47.6, {
+        "kernel": "transpose", "problem": {"m": 1 << 20, "n": 1}, "mapping": {"r": 7},
+        "machine.ddr": {"channels": 16, "bytes_per_cycle": 8}}),
+]

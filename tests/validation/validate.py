@@ -41,6 +41,7 @@ def measure(simulator: Simulator, traces: str, held_only: bool) -> list[Table]:
     if not held_only:
         heavy = simulator.booksim_latencies(lambda curve, load: not is_light(curve, load))
         tables.append(Table("heavy", "BookSim2, nearer to saturation", heavy, None))
+        tables.append(Table("raw", "RAW, on other mappings", simulator.raw_results(), None))
     return tables
 
 
