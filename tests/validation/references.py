@@ -81,6 +81,8 @@ RAW: list[tuple[str, str, float, dict[str, object]]] = [
         "kernel": "conv", "problem": {"n": 256, "taps": 16, "channels": 256},
         "mapping": {"r": 16, "lines": 1}}),
     ("copy through 14 ports", "GB/s", 47.6, {
-        "kernel": "transpose", "problem": {"m": 1 << 20, "n": 1}, "mapping": {"r": 7},
+        "kernel": "transpose", "problem": {"m": 1 << 20, "n": 1},
+        "mapping": {"r": 7, "placement": {
+            f"{('reader', 'writer')[port % 2]}_{port // 2}": [16 + port, 0] for port in range(14)}},
         "machine.ddr": {"channels": 16, "bytes_per_cycle": 8}}),
 ]
