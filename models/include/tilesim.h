@@ -94,6 +94,7 @@ typedef struct {
     int64_t register_words;   // of a PE
     int64_t scratchpad_words; // of a cluster
     bool has_dma;             // if not, channels are wires of a static network
+    int64_t cache_words;      // of a PE, in front of DDR; 0 if it has none
 } ts_machine;
 
 const ts_machine *ts_machine_of(ts_plan *plan);
