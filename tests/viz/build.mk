@@ -10,3 +10,5 @@ $(VIEW_USERS:%=$(BUILD)/%): $(VIEW_OBJECTS)
 bench-programs: $(BUILD)/tests/bench/frames
 $(BUILD)/tests/bench/frames: $(BUILD)/objects/tests/bench/frames.o $(CORE_OBJECTS)
 	$(link)
+
+check-%: export LSAN_OPTIONS := suppressions=$(abspath tests/viz/leaks.txt):print_suppressions=0
