@@ -11,6 +11,9 @@
 //        v         v
 //     south_0   south_1
 //
+// Fast rotations travel in runs, so that no tile need test each one. A count comes before each
+// run, and a count of 0 before a full rotation.
+//
 // To form q, the same flow runs backwards over the first n columns of the identity.
 #pragma once
 
@@ -19,6 +22,7 @@
 typedef struct {
     Qr qr;
     int64_t r, blocks;
+    int64_t token_words; // 0 on wires
 } Array;
 
 typedef enum { DOWN, UP, EAST, WEST, DIRECTIONS } Direction;
@@ -59,6 +63,9 @@ static inline void qr_run_phases(ts_task *task, const Tile *tile,
         for (int64_t other = block; other < array->blocks; other++) {
             phase.columns = ts_piece(array->qr.n, array->r, other);
             take_part(task, tile, &phase);
+            for (int direction = 0; direction < DIRECTIONS; direction++)
+                if (tile->out[direction])
+                    ts_flush(task, tile->out[direction]);
             phase.work = undoes ? UNDO_ROTATIONS : APPLY_ROTATIONS;
         }
     }

@@ -114,37 +114,46 @@ typedef struct {
     int64_t width, first, last;
 } Slots;
 
-static ts_view words_of(const Slots *slots, int64_t slot, int64_t count) {
-    return ts_range(slots->store, slot * rotation_words(slots->width, true), count);
+static int64_t slot_words(const Slots *slots) {
+    return rotation_words(slots->width, true).count;
+}
+
+static ts_view words_of(const Slots *slots, int64_t slot, ts_span words) {
+    return ts_range(slots->store, slot * slot_words(slots) + words.first, words.count);
+}
+
+static ts_view scale_of(const Slots *slots) {
+    return words_of(slots, slots->last + 1, (ts_span){0, 1});
 }
 
 static void keep_rotations(ts_task *task, ts_channel *channel, const Slots *slots) {
     for (int64_t slot = slots->first; slot <= slots->last; slot++) {
-        bool is_full = slot == slots->first || !rotation_await(task, channel, NULL, 1);
+        bool is_full = slot == slots->first || ts_receive_count(task, channel) == 0;
         slots->is_full[slot] = is_full;
         receive_view(task, channel, words_of(slots, slot, rotation_words(slots->width, is_full)));
     }
-    receive_view(task, channel, words_of(slots, slots->last + 1, 1));
+    receive_view(task, channel, scale_of(slots));
 }
 
 // Sends `count` rotations from `slot` on. With a `way` of -1 they go backwards, b before a.
 static void send_rotations(ts_task *task, ts_channel *channel, const Slots *slots, int64_t slot,
                            int64_t count, int64_t way) {
     int64_t width = slots->width;
-    ts_view first = ts_shifted(words_of(slots, slot, width), way < 0 ? width : 0);
-    ts_view pair = ts_repeat(first, 2, way * width);
-    send_view(task, channel, ts_repeat(pair, count, way * rotation_words(width, true)));
     if (slots->is_full[slot])
-        send_view(task, channel, ts_shifted(words_of(slots, slot, 2), 2 * width));
+        send_view(task, channel, words_of(slots, slot, (ts_span){0, ROTATION_SCALES}));
+    ts_view first = words_of(slots, slot, (ts_span){ROTATION_SCALES + (way < 0) * width, width});
+    send_view(task, channel,
+              ts_repeat(ts_repeat(first, 2, way * width), count, way * slot_words(slots)));
 }
 
 static void send_runs(ts_task *task, ts_channel *channel, const Slots *slots, int64_t way) {
     int64_t slot = way > 0 ? slots->first + 1 : slots->last;
     for (int64_t left = slots->last - slots->first, run; left > 0; left -= run, slot += way * run) {
-        int64_t fast_ones = 0;
+        int32_t fast_ones = 0;
         while (fast_ones < left && !slots->is_full[slot + way * fast_ones])
             fast_ones++;
-        run = ts_larger(rotation_announce(task, channel, left, fast_ones), 1);
+        ts_send_count(task, channel, fast_ones);
+        run = ts_larger(fast_ones, 1);
         send_rotations(task, channel, slots, slot, run, way);
     }
 }
@@ -158,15 +167,14 @@ static void serve_rotations(ts_task *task, const Tile *tile, const Phase *phase)
     Slots slots = {tile->store, tile->is_full, qr->width, first,
                    first + qr_rows_below(tile, phase)};
     ts_channel *west = tile->out[WEST];
-    ts_view scale = words_of(&slots, slots.last + 1, 1);
     if (phase->work == COMPUTE_ROTATIONS) {
         keep_rotations(task, tile->in[EAST], &slots);
     } else if (phase->work == APPLY_ROTATIONS) {
         send_rotations(task, west, &slots, first, 1, 1);
         send_runs(task, west, &slots, 1);
-        send_view(task, west, scale);
+        send_view(task, west, scale_of(&slots));
     } else {
-        send_view(task, west, scale);
+        send_view(task, west, scale_of(&slots));
         send_runs(task, west, &slots, -1);
         send_rotations(task, west, &slots, first, 1, -1);
     }

@@ -39,7 +39,8 @@ const ts_kernel qr_kernel = {
         (const ts_parameter[]){
             {"r", TS_INTEGER, "Edge of the compute array", .style = "stream", .minimum = 1,
              .maximum = 1024},
-            {"block", TS_INTEGER, "Columns in a panel", .style = "blocked", .minimum = 1,
+            {"block", TS_INTEGER,
+             "Columns in a panel; in the stream style, words in a ring's token", .minimum = 1,
              .maximum = 1024},
             {"chunk", TS_INTEGER, "Rows below a panel's pivots that are in scratchpad at a time",
              .style = "blocked", .minimum = 1},

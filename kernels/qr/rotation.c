@@ -9,7 +9,7 @@ static const float least_weight = 0x1p-20F;
 Rotation rotation_for(ts_task *task, int64_t width, Pivot *pivot, const ts_word *element,
                       ts_word *weight) {
     Rotation fast = {0};
-    ts_word *a = fast.words, *b = a + width, growth = ts_constant(task, 1);
+    ts_word *a = fast.words + ROTATION_SCALES, *b = a + width, growth = ts_constant(task, 1);
     ts_word divisor = ts_max(task, pivot->value, ts_constant(task, FLT_TRUE_MIN));
     ts_word ratio = ts_div(task, pivot->weight, *weight);
     for (int64_t part = 0; part < width; part++) {
@@ -58,8 +58,9 @@ Rotation rotation_fully(ts_task *task, int64_t width, Pivot *pivot, const ts_wor
     Rotation full = {.is_full = true};
     for (int64_t row = 0; row < 2; row++) {
         for (int64_t part = 0; part < width; part++)
-            full.words[row * width + part] = ts_mul(task, sine[part], scales[row]);
-        full.words[2 * width + row] = ts_mul(task, cosine_and_sine[0], scales[row]);
+            full.words[ROTATION_SCALES + row * width + part] =
+                ts_mul(task, sine[part], scales[row]);
+        full.words[row] = ts_mul(task, cosine_and_sine[0], scales[row]);
     }
     return full;
 }
@@ -96,67 +97,48 @@ static void apply_real(ts_task *task, Rotor *rotor, int64_t count, ts_op plus, t
     ts_stream(task, count, steps, TS_COUNT(steps));
 }
 
-void rotation_apply_fast(ts_task *task, Rotor *rotor, int64_t count) {
+void rotation_apply_run(ts_task *task, Rotor *rotor, int64_t count) {
     (rotor->width == 2 ? apply_complex : apply_real)(
         task, rotor, count, rotor->undoes ? TS_FMS : TS_FMA, rotor->undoes ? TS_FMA : TS_FMS);
 }
 
-static ts_word pass_word(ts_task *task, ts_channel *channel, ts_channel *next) {
-    ts_word word = ts_receive(task, channel);
-    if (next)
-        ts_send(task, next, word);
+static ts_word pass_coefficient(ts_task *task, const Rotor *rotor) {
+    ts_word word = ts_receive(task, rotor->rotations_in);
+    if (rotor->rotations_out)
+        ts_send(task, rotor->rotations_out, word);
     return word;
 }
 
-Rotation rotation_pass_full(ts_task *task, const Rotor *rotor) {
-    Rotation full = {.is_full = true};
-    for (int64_t i = 0; i < rotation_words(rotor->width, true); i++)
-        full.words[i] = pass_word(task, rotor->rotations_in, rotor->rotations_out);
-    return full;
-}
-
 typedef struct {
-    const ts_word *coefficient, *element;
+    const ts_word *element; // which the next coefficient multiplies
     bool is_conjugate, is_subtracted;
 } Term;
 
-// One part of scale * kept + term.
-static ts_word combine(ts_task *task, int64_t width, int64_t part, ts_word scale,
-                       const ts_word *kept, Term term) {
-    ts_word sum = ts_mul(task, scale, kept[part]);
-    sum =
-        (term.is_subtracted ? ts_fms : ts_fma)(task, term.coefficient[0], term.element[part], sum);
-    if (width == 1)
-        return sum;
-    bool subtracts = term.is_subtracted ^ term.is_conjugate ^ !part;
-    return (subtracts ? ts_fms : ts_fma)(task, term.coefficient[1], term.element[!part], sum);
+// Adds the term to `sum`, and sends each part to `out`, if there is one, as soon as it is whole.
+static void add_term(ts_task *task, const Rotor *rotor, ts_word *sum, Term term, ts_channel *out) {
+    for (int i = 0; i < rotor->width; i++) {
+        ts_word coefficient = pass_coefficient(task, rotor);
+        for (int part = 0; term.element && part < rotor->width; part++) {
+            bool subtracts = term.is_subtracted != (i && term.is_conjugate == part);
+            sum[part] =
+                (subtracts ? ts_fms : ts_fma)(task, coefficient, term.element[part ^ i], sum[part]);
+            if (out && i == rotor->width - 1)
+                ts_send(task, out, sum[part]);
+        }
+    }
 }
 
-void rotation_send_row(ts_task *task, const Rotor *rotor, const Rotation *full, const ts_word *y) {
-    int64_t width = rotor->width;
-    Term term = {full->words, rotor->x, false, !rotor->undoes};
-    for (int64_t part = 0; part < width; part++)
-        ts_send(task, rotor->rows_out,
-                combine(task, width, part, full->words[2 * width + 1], y, term));
-}
-
-void rotation_update_pivot(ts_task *task, Rotor *rotor, const Rotation *full, const ts_word *y) {
-    int64_t width = rotor->width;
-    Term term = {full->words + width, y, true, rotor->undoes};
-    for (int64_t part = 0; part < width; part++)
-        rotor->x[part] = combine(task, width, part, full->words[2 * width], rotor->x, term);
-}
-
-int64_t rotation_announce(ts_task *task, ts_channel *channel, int64_t most, int64_t fast_ones) {
-    while (most > fast_ones)
-        most /= 2;
-    ts_send(task, channel, ts_constant(task, (float)most));
-    return most;
-}
-
-int64_t rotation_await(ts_task *task, ts_channel *channel, ts_channel *next, int64_t most) {
-    ts_word length = pass_word(task, channel, next);
-    while (most && ts_is_greater(task, ts_constant(task, (float)most), length))
-        most /= 2;
-    return most;
+void rotation_apply(ts_task *task, Rotor *rotor, bool is_full) {
+    ts_word scales[ROTATION_SCALES] = {{0}}, y[2] = {{0}}, sum[2];
+    for (int i = 0; is_full && i < ROTATION_SCALES; i++)
+        scales[i] = pass_coefficient(task, rotor);
+    for (int part = 0; part < rotor->width; part++) {
+        y[part] = rotor->rows_in ? ts_receive(task, rotor->rows_in) : y[part];
+        sum[part] = is_full && rotor->rows_out ? ts_mul(task, scales[1], y[part]) : y[part];
+    }
+    add_term(task, rotor, sum, (Term){rotor->rows_out ? rotor->x : NULL, false, !rotor->undoes},
+             rotor->rows_out);
+    for (int part = 0; is_full && part < rotor->width; part++)
+        rotor->x[part] = ts_mul(task, scales[0], rotor->x[part]);
+    add_term(task, rotor, rotor->x, (Term){rotor->rows_in ? y : NULL, true, rotor->undoes}, NULL);
 }

@@ -11,14 +11,17 @@
 
 #include "models/include/tilesim.h"
 
-// On a channel it is a, b and, if it is full, p and t.
+// Its words are p, t, a and b. A fast one has no p and t, and is sent without them.
 typedef struct {
     bool is_full;
     ts_word words[6];
 } Rotation;
 
-static inline int64_t rotation_words(int64_t width, bool is_full) {
-    return 2 * (width + is_full);
+enum { ROTATION_SCALES = 2 };
+
+static inline ts_span rotation_words(int64_t width, bool is_full) {
+    int64_t first = is_full ? 0 : ROTATION_SCALES;
+    return (ts_span){first, ROTATION_SCALES + 2 * width - first};
 }
 
 // The element of a pivot row that lies on the diagonal. It is real, and not negative.
@@ -43,14 +46,6 @@ typedef struct {
 } Rotor;
 
 // Applies the next `count` rotations, all fast, to as many rows.
-void rotation_apply_fast(ts_task *task, Rotor *rotor, int64_t count);
-// Receives a full rotation and forwards it.
-Rotation rotation_pass_full(ts_task *task, const Rotor *rotor);
-// The two halves of a full rotation. The first gives the new y, and must come first.
-void rotation_send_row(ts_task *task, const Rotor *rotor, const Rotation *full, const ts_word *y);
-void rotation_update_pivot(ts_task *task, Rotor *rotor, const Rotation *full, const ts_word *y);
-
-// Fast rotations go in runs, so that tiles need not test each. A run starts with its length, which
-// is `most` halved some times, and is 0 before a full rotation. Both return it.
-int64_t rotation_announce(ts_task *task, ts_channel *channel, int64_t most, int64_t fast_ones);
-int64_t rotation_await(ts_task *task, ts_channel *channel, ts_channel *next, int64_t most);
+void rotation_apply_run(ts_task *task, Rotor *rotor, int64_t count);
+// Applies the next rotation. Without rows_in the row is zero, and without rows_out it is dropped.
+void rotation_apply(ts_task *task, Rotor *rotor, bool is_full);

@@ -8,6 +8,16 @@ static int64_t tiles_for(int64_t r) {
     return r * (r + 3);
 }
 
+// Tiles hold back a token until it is full. That cannot deadlock while a ring has room for more
+// rows than one token can hold, and a row takes from 1 to 7 words.
+enum { RING_TOKENS = 8 };
+
+// A tile has up to eight rings, which get half of its share of the scratchpad.
+static int64_t default_block(const ts_machine *machine, const Qr *qr) {
+    int64_t room = machine->scratchpad_words / machine->pes_per_cluster / 16 / (RING_TOKENS + 1);
+    return machine->has_dma ? ts_larger(ts_smaller(ts_smaller(qr->m / 8, 64), room), 1) : 1;
+}
+
 static const Array *array_new(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
     Array *array = ts_host_memory(plan, 1, sizeof *array);
@@ -16,12 +26,13 @@ static const Array *array_new(ts_plan *plan) {
     while (r > 1 && !ts_fits(plan, tiles_for(r), r + 1, r + 2))
         r--;
     r = ts_choose(plan, "mapping.r", r);
-    if (!ts_fits(plan, tiles_for(r), 1, 1))
+    if (r * r > machine->tiles || !ts_fits(plan, tiles_for(r), 1, 1))
         ts_refuse(plan, "mapping.r",
                   "r = %" PRId64 " needs %" PRId64 " compute and %" PRId64
                   " memory tiles, but there is room for %" PRId64,
                   r, r * r, 3 * r, machine->tiles);
-    *array = (Array){qr, r, ts_divide_up(qr.n, r)};
+    int64_t block = ts_choose(plan, "mapping.block", default_block(machine, &qr));
+    *array = (Array){qr, r, ts_divide_up(qr.n, r), machine->has_dma ? block : 0};
     return array;
 }
 
@@ -52,13 +63,14 @@ static void plan_rotation_tile(ts_plan *plan, Tile *tile) {
     int64_t slots = (qr->q ? tile->array->blocks : 1) * (qr->m + 1);
     tile->task = ts_task_new(plan, task_of(tile, qr_run_rotation_tile, TS_MEMORY), "east_%" PRId64,
                              tile->row);
-    tile->store = memory_new(plan, tile, "rotations", slots * rotation_words(qr->width, true));
+    tile->store =
+        memory_new(plan, tile, "rotations", slots * rotation_words(qr->width, true).count);
     tile->is_full = ts_host_memory(plan, slots, sizeof *tile->is_full);
 }
 
 static void connect(ts_plan *plan, const char *name, Tile *from, Direction direction, Tile *to) {
-    from->out[direction] = to->in[direction] =
-        ts_channel_new(plan, (ts_channel_def){name, from->task, .to = to->task});
+    from->out[direction] = to->in[direction] = ts_channel_new(
+        plan, (ts_channel_def){name, from->task, to->task, to->array->token_words, RING_TOKENS});
 }
 
 static void plan_tile(ts_plan *plan, Tile *tile) {

@@ -2,10 +2,8 @@
 #include "tests/support/support.h"
 
 static const char *const set_ups[] = {
-    "machine: stream",
-    "machine: stream, mapping: {r: 2, chunk: 3}",
-    "machine: raw",
-    "machine: coolidge, mapping: {style: stream, r: 2}",
+    "machine: stream",   "machine: stream, mapping: {r: 2, chunk: 3}",
+    "machine: raw",      "machine: coolidge, mapping: {style: stream, r: 2}",
     "machine: coolidge",
 };
 
@@ -60,8 +58,9 @@ START_TEST(takes_odd_shapes) {
     static const int shapes[][2] = {{1, 1}, {50, 1}, {1, 50}, {3, 40}, {41, 7}};
     for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
         int n = shapes[i][0], taps = shapes[i][1];
-        g_autoptr(json_t) report = sound_report_of(
-            NULL, "{%s, kernel: conv, problem: {n: %d, taps: %d, channels: 3}}", set_ups[_i], n, taps);
+        g_autoptr(json_t) report =
+            sound_report_of(NULL, "{%s, kernel: conv, problem: {n: %d, taps: %d, channels: 3}}",
+                            set_ups[_i], n, taps);
         ck_assert(json_is_true(report_get(report, "verified")));
         ck_assert_int_eq(integer_at(report, "ops.useful"), 2 * n * taps * 3);
         ck_assert_int_eq(integer_at(report, "w"), 2 * MIN(n, taps));
@@ -150,9 +149,9 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite = SUITE("conv", works_in_small_scratchpads, nears_the_limit_of_the_slides,
                          fills_coolidge, refuses_what_cannot_run);
-    const TTest *const for_each_set_up[] = {one_filter_serves_every_channel, filters_complex_samples,
-                                            gives_the_hpec_answers, takes_odd_shapes,
-                                            a_long_filter_costs_no_more_than_its_products};
+    const TTest *const for_each_set_up[] = {
+        one_filter_serves_every_channel, filters_complex_samples, gives_the_hpec_answers,
+        takes_odd_shapes, a_long_filter_costs_no_more_than_its_products};
     for (size_t i = 0; i < G_N_ELEMENTS(for_each_set_up); i++)
         suite_add_loop(suite, for_each_set_up[i], G_N_ELEMENTS(set_ups));
     return suite_add_loop(suite, is_sound_on_random_machines, 60);

@@ -34,8 +34,10 @@ START_TEST(factors_a_users_matrix) {
     g_autoptr(Tensor) q = read_tensor(scratch_path("q.npy"));
     ck_assert_int_eq(shape_words(&r->shape), 9);
     for (int i = 0; i < 9; i++) {
-        ck_assert_float_eq_tol(r->words[i] * copysignf(1, r->words[i / 3 * 4]), expected_r[i], 1e-3F);
-        ck_assert_float_eq_tol(q->words[i] * copysignf(175, r->words[i % 3 * 4]), expected_q[i], 1e-3F);
+        ck_assert_float_eq_tol(r->words[i] * copysignf(1, r->words[i / 3 * 4]), expected_r[i],
+                               1e-3F);
+        ck_assert_float_eq_tol(q->words[i] * copysignf(175, r->words[i % 3 * 4]), expected_q[i],
+                               1e-3F);
     }
 }
 END_TEST
@@ -70,14 +72,14 @@ static float awkward_word(int kind, int row, int column, float noise) {
         0,
         1,
         (float)(row == column),
-        (float)(row == ROWS - 1 - column),              // every pivot is zero
-        (float)((row + 1) * (column % 3)),              // rank 1, with zero columns
-        column == 2 || row < 4 ? 0 : noise,             // zero rows on top
-        noise * 1e-30F,                                 // squares underflow
-        noise * 1e30F,                                  // squares overflow
-        noise * powf(100, (float)row),                  // each row outweighs all before it
-        noise * powf(1e-6F, (float)column - 4),         // columns of very different sizes
-        1 / (float)(row + column + 1),                  // nearly singular
+        (float)(row == ROWS - 1 - column),      // every pivot is zero
+        (float)((row + 1) * (column % 3)),      // rank 1, with zero columns
+        column == 2 || row < 4 ? 0 : noise,     // zero rows on top
+        noise * 1e-30F,                         // squares underflow
+        noise * 1e30F,                          // squares overflow
+        noise * powf(100, (float)row),          // each row outweighs all before it
+        noise * powf(1e-6F, (float)column - 4), // columns of very different sizes
+        1 / (float)(row + column + 1),          // nearly singular
     };
     return words[kind];
 }
@@ -116,13 +118,15 @@ START_TEST(the_check_finds_a_wrong_word) {
     g_autoptr(Node) experiment =
         experiment_of("{machine: stream, kernel: qr, problem: {n: 6, m: %d, form_q: %s}}", 6 + _i,
                       _i == 3 ? "true" : "false");
-    g_autoptr(json_t) report = report_of_experiment(experiment, (RunOptions){.kernel = &spoilt}, NULL);
+    g_autoptr(json_t) report =
+        report_of_experiment(experiment, (RunOptions){.kernel = &spoilt}, NULL);
     ck_assert(json_is_false(report_get(report, "verified")));
 }
 END_TEST
 
 START_TEST(factors_500_by_100) {
-    g_autoptr(json_t) report = report_of("{%s, kernel: qr, problem: {m: 500, n: 100}}", set_ups[_i]);
+    g_autoptr(json_t) report =
+        report_of("{%s, kernel: qr, problem: {m: 500, n: 100}}", set_ups[_i]);
     ck_assert(json_is_true(report_get(report, "verified")));
     ck_assert_int_eq(integer_at(report, "ops.useful"), 37333333);
     ck_assert_int_eq(integer_at(report, "w"), 1000);
