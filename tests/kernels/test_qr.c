@@ -1,4 +1,5 @@
 #include "kernels/qr/qr.h"
+#include "study/classify/classify.h"
 #include "study/experiment.h"
 #include "tests/support/support.h"
 
@@ -11,6 +12,7 @@ static const char *const set_ups[] = {
     "machine: stream, mapping: {r: 4}",
     "machine: coolidge",
     "machine: raw",
+    "machine: raw, mapping: {r: 4}",
     "machine: stream, mapping: {r: 1}",
     "machine: coolidge, mapping: {style: stream, r: 2}",
     "machine: coolidge, mapping: {block: 2, chunk: 5}",
@@ -172,6 +174,32 @@ START_TEST(works_in_small_scratchpads) {
 }
 END_TEST
 
+static int64_t cycles_of_tall_matrix(int clusters) {
+    g_autoptr(json_t) report =
+        sound_report_of(NULL,
+                        "{machine: coolidge, kernel: qr, problem: {m: 2001, n: 11, form_q: true}, "
+                        "mapping: {clusters: %d}}",
+                        clusters);
+    ck_assert(json_is_true(report_get(report, "verified")));
+    return integer_at(report, "cycles");
+}
+
+START_TEST(shares_a_tall_matrix_among_the_clusters) {
+    ck_assert_int_lt(2 * cycles_of_tall_matrix(5), cycles_of_tall_matrix(1));
+}
+END_TEST
+
+START_TEST(declares_the_w_that_is_measured) {
+    g_autoptr(Node) experiment = experiment_of(
+        "{%s, kernel: qr, problem: {form_q: true, complex: %s}, sweep: {problem.n: [6, 18]}}",
+        set_ups[_i / 2], _i % 2 ? "true" : "false");
+    g_autoptr(json_t) result = classify_experiment(experiment, NULL, NULL);
+    json_t *largest = json_array_get(report_get(result, "points"), 1);
+    ck_assert_int_eq(integer_at(largest, "w"), 18 * (1 + _i % 2));
+    ck_assert_int_eq(integer_at(largest, "w_declared"), 18 * (1 + _i % 2));
+}
+END_TEST
+
 START_TEST(refuses_what_cannot_run) {
     assert_refused(NULL, STATUS_BAD_INPUT, "m is 3 and n is 4",
                    "{machine: stream, kernel: qr, problem: {m: 3, n: 4}}");
@@ -181,18 +209,19 @@ START_TEST(refuses_what_cannot_run) {
     assert_refused(NULL, STATUS_BAD_INPUT, "64 compute and 24 memory tiles",
                    "{machine: coolidge, kernel: qr, mapping: {style: stream, r: 8}}");
     assert_refused(NULL, STATUS_BAD_INPUT, "scratchpad",
-                   "{machine: coolidge, kernel: qr, problem: {m: 20000, n: 16}, mapping: {chunk: "
-                   "20000}}");
+                   "{machine: coolidge, kernel: qr, problem: {m: 30000, n: 16}, mapping: {chunk: "
+                   "30000, clusters: 1}}");
 }
 END_TEST
 
 START_TEST(is_sound_on_random_machines) {
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
     g_autofree char *machine = random_machine(random, _i % 3);
-    const int most[] = {_i % 3 == 1 ? 10 : 22, 30, 2, 2, _i % 3 ? 3 : 6, 8, 30, 2};
+    const int most[] = {22, _i % 5 ? 30 : 200, 2, 2, _i % 3 ? 3 : 6, 8, 30, 2};
     int n[G_N_ELEMENTS(most)];
     for (size_t i = 0; i < G_N_ELEMENTS(most); i++)
         n[i] = g_rand_int_range(random, 1, most[i] + 1);
+    n[1] += _i % 24 == 2 ? 800 : 0; // tall enough for bands
     g_autoptr(json_t) report = sound_report_of(
         NULL,
         "{machine: %s, kernel: qr, problem: {n: %d, m: %d, complex: %s, form_q: %s}, mapping: "
@@ -205,7 +234,7 @@ END_TEST
 
 Suite *test_suite(void) {
     Suite *suite = SUITE("qr", q_doubles_the_work_and_real_quarters_it, keeps_half_of_coolidge_busy,
-                         refuses_what_cannot_run);
+                         shares_a_tall_matrix_among_the_clusters, refuses_what_cannot_run);
     suite_add_loop(suite, factors_a_users_matrix, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, factors_awkward_matrices, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, gives_the_hpec_answer, 3);
@@ -213,5 +242,6 @@ Suite *test_suite(void) {
     suite_add_loop(suite, the_check_finds_a_wrong_word, 4);
     suite_add_loop(suite, reaches_the_efficiency_of_the_slides, 3);
     suite_add_loop(suite, works_in_small_scratchpads, 2);
-    return suite_add_loop(suite, is_sound_on_random_machines, 60);
+    suite_add_loop(suite, declares_the_w_that_is_measured, 4);
+    return suite_add_loop(suite, is_sound_on_random_machines, 48);
 }
