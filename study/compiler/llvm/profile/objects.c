@@ -1,0 +1,98 @@
+#include "study/compiler/llvm/profile/objects.h"
+
+#include <llvm-c/Target.h>
+#include <string.h>
+
+static const char *const allocators[] = {
+    "malloc",   "calloc",         "realloc", "reallocarray", "aligned_alloc",
+    "memalign", "posix_memalign", "strdup",  "strndup",      NULL};
+
+static void copy_struct_parameters(LLVMBuilderRef builder, LLVMValueRef function) {
+    unsigned by_value = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
+    for (unsigned i = 0; walk_first(function) && i < LLVMCountParams(function); i++) {
+        LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(function, i + 1, by_value);
+        if (!attribute)
+            continue;
+        LLVMValueRef parameter = LLVMGetParam(function, i), first = walk_first(function);
+        LLVMTypeRef type = LLVMGetTypeAttributeValue(attribute);
+        g_autofree char *name = g_strconcat(walk_name(parameter), "|", NULL);
+        LLVMPositionBuilderBefore(builder, first);
+        LLVMValueRef copy = LLVMBuildAlloca(builder, type, name);
+        LLVMReplaceAllUsesWith(parameter, copy);
+        LLVMBuildMemCpy(builder, copy, 1, parameter, 1, LLVMSizeOf(type));
+    }
+}
+
+void objects_prepare(LLVMModuleRef module) {
+    LLVMBuilderRef builder = LLVMCreateBuilder();
+    FOR_FUNCTIONS(function, module) {
+        copy_struct_parameters(builder, function);
+        FOR_INSTRUCTIONS(at, function) {
+            if (!LLVMIsAAllocaInst(at))
+                continue;
+            // The optimiser's suffixes will fall after the bar.
+            g_autofree char *name = g_strdup_printf("%s.%s|", walk_name(function),
+                                                    *walk_name(at) ? walk_name(at) : "alloca");
+            LLVMSetValueName2(at, name, strlen(name));
+        }
+    }
+    LLVMDisposeBuilder(builder);
+}
+
+static void add(Objects *objects, LLVMValueRef value, const char *name, const char *kind,
+                unsigned long long bytes) {
+    g_autofree char *stem = g_utf8_make_valid(name, (gssize)strcspn(name, "|"));
+    g_ptr_array_add(objects->values, value);
+    g_hash_table_insert(objects->numbers, value, GUINT_TO_POINTER(objects->values->len));
+    json_array_append_new(objects->json, json_pack("{ss ss sI}", "name", stem, "kind", kind,
+                                                   "bytes", (json_int_t)bytes));
+}
+
+Objects objects_find(LLVMModuleRef module) {
+    Objects objects = {g_ptr_array_new(), g_hash_table_new(NULL, NULL), json_array()};
+    LLVMTargetDataRef layout = LLVMGetModuleDataLayout(module);
+    for (LLVMValueRef at = LLVMGetFirstGlobal(module); at; at = LLVMGetNextGlobal(at))
+        if (!LLVMIsDeclaration(at) && !g_str_has_prefix(walk_name(at), "llvm."))
+            add(&objects, at, walk_name(at),
+                LLVMGetLinkage(at) == LLVMPrivateLinkage ? "literal" : "global",
+                LLVMABISizeOfType(layout, LLVMGlobalGetValueType(at)));
+    FOR_FUNCTIONS(function, module) {
+        FOR_INSTRUCTIONS(at, function) {
+            if (LLVMIsAAllocaInst(at)) {
+                add(&objects, at, walk_name(at), "stack",
+                    LLVMABISizeOfType(layout, LLVMGetAllocatedType(at)));
+            } else if (g_strv_contains(allocators, walk_library_name(at))) {
+                g_autofree char *name =
+                    g_strdup_printf("%s.%s:%u", walk_name(function), walk_library_name(at),
+                                    LLVMGetDebugLocLine(at));
+                add(&objects, at, name, "heap", 0);
+            }
+        }
+    }
+    return objects;
+}
+
+json_t *objects_behind(const Objects *objects, GHashTable *joins, LLVMValueRef pointer) {
+    json_t *found = json_array();
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    g_ptr_array_add(waiting, pointer);
+    while (waiting->len) {
+        LLVMValueRef value = g_ptr_array_steal_index(waiting, waiting->len - 1);
+        if (!g_hash_table_add(seen, value))
+            continue;
+        int number = GPOINTER_TO_INT(g_hash_table_lookup(objects->numbers, value));
+        LLVMOpcode opcode = walk_opcode(value);
+        if (number) {
+            json_array_append_new(found, json_integer(number - 1));
+        } else if (opcode == LLVMGetElementPtr || opcode == LLVMBitCast) {
+            g_ptr_array_add(waiting, LLVMGetOperand(value, 0));
+        } else if (opcode == LLVMSelect) {
+            g_ptr_array_add(waiting, LLVMGetOperand(value, 1));
+            g_ptr_array_add(waiting, LLVMGetOperand(value, 2));
+        } else if (g_hash_table_contains(joins, value)) {
+            g_ptr_array_extend(waiting, g_hash_table_lookup(joins, value), NULL, NULL);
+        }
+    }
+    return found;
+}
