@@ -193,7 +193,7 @@ static const Array *array_new(ts_plan *plan) {
     r = ts_choose(plan, "mapping.r", r);
     int64_t room = machine->clusters ? ts_larger(machine->tiles / (r + 2), 1) : SLIDES_LINES;
     int64_t lines = ts_choose(plan, "mapping.lines", ts_smaller(conv.channels, room));
-    if (!ts_fits(plan, lines * (r + 2), 1, 1))
+    if (lines * r > machine->tiles || !ts_fits(plan, lines * (r + 2), 1, 1))
         ts_refuse(plan, lines > 1 ? "mapping.lines" : "mapping.r",
                   "r = %" PRId64 " and lines = %" PRId64 " need %" PRId64 " compute and %" PRId64
                   " memory tiles, but there is room for %" PRId64,

@@ -28,7 +28,7 @@ static Number *widened(const Check *check, const char *name, int64_t rows) {
     Number *matrix = matrix_new(check, rows, check->n);
     for (int64_t i = 0; i < rows; i++)
         for (int64_t j = 0; j < check->n; j++, words += check->qr.width)
-            matrix[j * rows + i] = CMPLX(words[0], check->qr.width == 2 ? words[1] : 0);
+            matrix[j * rows + i] = words[0] + I * (check->qr.width == 2 ? words[1] : 0);
     return matrix;
 }
 

@@ -46,7 +46,7 @@ END_TEST
 
 static double complex element_of(const Tensor *matrix, int64_t row, int64_t column) {
     const float *words = matrix->words + 2 * (row * matrix->shape.sizes[1] + column);
-    return CMPLX(words[0], words[1]);
+    return words[0] + I * words[1];
 }
 
 static double complex without_phase(const Tensor *r, int64_t row, int64_t column) {
