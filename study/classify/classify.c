@@ -83,7 +83,7 @@ static bool take_size(void *context, int64_t index, json_t *point, const GError 
     study->has_enough =
         study->growth.is_open &&
         (study->too_large ||
-         (study->points->len > 2 && report_number(point, "operations") > ENOUGH_OPERATIONS));
+         (study->points->len > 2 && report_number(point, "ops.executed") > ENOUGH_OPERATIONS));
     return true;
 }
 
@@ -110,6 +110,17 @@ static double slope_of(const json_t *points, const char *key) {
     double slope = log(report_number(last, key) / report_number(before, key)) /
                    log(report_number(last, "n") / report_number(before, "n"));
     return isfinite(slope) ? slope : 0;
+}
+
+// At small sizes, padding and repeated work can hide the class of the algorithm.
+static void note_extra_work(const json_t *points, double w, double q, json_t *notes) {
+    double useful = slope_of(points, "ops.useful");
+    const char *class = classify_slopes(w, q + useful - slope_of(points, "ops.executed"));
+    if (useful > 0 && !g_str_equal(class, classify_slopes(w, q)))
+        json_array_append_new(notes,
+                              json_sprintf("this mapping pads or repeats work; by its useful "
+                                           "operations alone, the class would be %s",
+                                           class));
 }
 
 static bool refuse_too_few(Study *study, Mark mark, GError **error) {
@@ -144,6 +155,7 @@ static json_t *conclude(Study *study, Mark mark, json_t *notes, GError **error) 
                                            "than %d nodes",
                                            study->too_large, DATAFLOW_MAX_NODES));
     double w = slope_of(points, "w"), q = slope_of(points, "q");
+    note_extra_work(points, w, q, notes);
     return json_pack("{ss ss+ sf sf sO sO}", "class", classify_slopes(w, q), "size_key", "problem.",
                      study->growth.size_key, "w_slope", w, "q_slope", q, "points", points, "notes",
                      notes);

@@ -32,14 +32,17 @@ static GArray *end_recording(const Dataflow *dataflow, ts_plan *plan) {
 
 static json_t *describe(const json_t *report, double size, Dependence found, guint outputs) {
     double q = report_number(report, "q");
-    return json_pack("{so sI sf so sO sI sO si sI sO}", "n",
-                     size == floor(size) ? json_integer((json_int_t)size) : json_real(size), "w",
-                     (json_int_t)found.w, "q", q, "w_over_q",
-                     q > 0 ? json_real((double)found.w / q) : json_null(), "w_declared",
-                     report_get(report, "w"), "w_reachable", (json_int_t)found.reachable,
-                     "operations", report_get(report, "ops.executed"), "outputs", (int)outputs,
-                     "outputs_sampled", (json_int_t)found.sampled, "verified",
-                     report_get(report, "verified"));
+    json_t *point =
+        json_pack("{so sI sf so}", "n",
+                  size == floor(size) ? json_integer((json_int_t)size) : json_real(size), "w",
+                  (json_int_t)found.w, "q", q, "w_over_q",
+                  q > 0 ? json_real((double)found.w / q) : json_null());
+    json_object_update_new(
+        point, json_pack("{sO sI si sI sO sO}", "w_declared", report_get(report, "w"),
+                         "w_reachable", (json_int_t)found.reachable, "outputs", (int)outputs,
+                         "outputs_sampled", (json_int_t)found.sampled, "ops",
+                         report_get(report, "ops"), "verified", report_get(report, "verified")));
+    return point;
 }
 
 static json_t *refuse(const ts_plan *plan, const char *cause, GError **error) {

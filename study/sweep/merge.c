@@ -132,9 +132,10 @@ static void write_row(const Part *part, guint row, GStrv columns, FILE *stream, 
         results_write_cell(stream, table_cell(part->table, row, i), i == 0);
     for (GStrv name = columns; *name; name++) {
         const json_t *index = json_object_get(part->columns, *name);
-        results_write_cell(
-            stream, index ? table_cell(part->table, row, (guint)json_integer_value(index)) : "",
-            false);
+        guint column = index ? (guint)json_integer_value(index) : G_MAXUINT;
+        // A spreadsheet may have saved the shard with decimal commas.
+        g_autofree char *number = table_cell_with_point(part->table, row, column, NULL);
+        results_write_cell(stream, number ? number : table_cell(part->table, row, column), false);
     }
     fputc('\n', stream);
     const char *status = table_cell(part->table, row, part->status);

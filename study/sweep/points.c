@@ -53,7 +53,7 @@ static void tidy_key(char *key) {
     for (char *part = key, *end; !is_users && *part; part = end + (*end == '.')) {
         end = strchrnul(part, '.');
         for (char *letter = part; letter < end; letter++)
-            *letter = *letter == '-' ? '_' : g_ascii_tolower(*letter);
+            *letter = *letter == '-' || *letter == ' ' ? '_' : g_ascii_tolower(*letter);
         g_autofree char *name = g_strndup(part, (size_t)(end - part));
         is_users = g_strv_contains(
             (const char *[]){"stages", "inputs", "outputs", "placement", "args", NULL}, name);
@@ -168,6 +168,10 @@ Node *points_value(const Points *points, int64_t point, guint index, GError **er
 
 char *points_text(const Points *points, int64_t point, guint column) {
     g_autoptr(Node) value = points_value(points, point, column, NULL);
+    double number;
+    const char *rest = value && value->text ? number_parse(value->text, &number) : NULL;
+    if (rest && !*rest && !points_column(points, column)->is_label)
+        return g_strdup_printf("%.15g", number);
     if (!value || !value->children)
         return g_strdup(value && value->text ? value->text : "");
     g_autoptr(json_t) json = node_to_json(value);

@@ -86,8 +86,9 @@ static json_t *try_key(void *context, int64_t job, GError **error) {
         return json_string(refusal->message);
     put_probe(experiment, column->name, column->mark);
     json_decref(read_up_to_probe(experiment, &refusal));
-    bool is_unknown = refusal && (strstr(refusal->message, "unknown key") ||
-                                  strstr(refusal->message, "not keys with values"));
+    bool is_unknown =
+        refusal && g_regex_match_simple("unknown key|not keys with values|belongs to a stage",
+                                        refusal->message, G_REGEX_RAW, 0);
     return is_unknown ? json_string(refusal->message) : json_null();
 }
 

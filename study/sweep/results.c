@@ -40,7 +40,7 @@ static void add_scalars(json_t *cells, const char *name, json_t *value) {
             if (is_wanted(inner))
                 add_scalars(cells, inner, member);
         }
-    } else if (strcmp(name, "stages") == 0) {
+    } else if (strcmp(name, "stages") == 0 && json_array_size(value) > 1) {
         json_array_foreach(value, index, member) {
             g_autofree char *inner =
                 g_strconcat("stages.", json_string_value(json_object_get(member, "name")), NULL);

@@ -54,6 +54,18 @@ START_TEST(labels_stay_text) {
                 0, "");
 }
 
+START_TEST(a_pipeline_has_columns_for_its_stages) {
+    scratch_file("a.yaml", "machine: coolidge\nsweep: {deadline: [1 ns, 1 s]}\nstages:\n"
+                           "- {name: one, kernel: transpose, problem: {n: 8}}\n"
+                           "- {name: two, kernel: transpose, inputs: {x: {from: one.y}}}\n");
+    assert_runs("tilesim sweep a.yaml -o a.csv", 1, "1 failed; the first: missed the deadline");
+    g_autoptr(Table) table = table_read(scratch_path("a.csv"), NULL);
+    ck_assert_str_eq(cell(table, 1, "stages.two.end_cycle"), cell(table, 2, "cycles"));
+    assert_runs("tilesim sweep a.yaml -o a.csv --set sweep.problem.n=4", 2, "belongs to a stage");
+    assert_runs("tilesim sweep a.yaml -o a.csv --set sweep.stages.two.mapping.x=4", 2,
+                "unknown key");
+}
+
 START_TEST(published_layer_tables_run_as_they_are) {
     const char *path = reference_path("layers/vit_s.csv");
     if (!path)
@@ -112,7 +124,7 @@ START_TEST(shards_merge_to_the_same_bytes) {
 }
 
 // The limit on the size of a file kills the sweep in the middle of a line of its journal.
-#define KILLED "(ulimit -f 8; exec tilesim sweep a.yaml -o b.csv -j 2); [ ! -e b.csv ] && "
+#define KILLED "(ulimit -f 24; exec tilesim sweep a.yaml -o b.csv -j 2); [ ! -e b.csv ] && "
 
 START_TEST(a_killed_sweep_resumes_to_the_same_bytes) {
     scratch_file("a.yaml", MATMUL "problem: {n: 4}\nsweep: {seed: {from: 1, to: 40}}");
@@ -166,8 +178,8 @@ START_TEST(gnu_parallel_runs_the_shards) {
 Suite *test_suite(void) {
     Suite *suite =
         SUITE("sweep", each_point_is_a_row_and_a_failure_stops_none, labels_stay_text,
-              published_layer_tables_run_as_they_are, shards_merge_to_the_same_bytes,
-              a_killed_sweep_resumes_to_the_same_bytes,
+              a_pipeline_has_columns_for_its_stages, published_layer_tables_run_as_they_are,
+              shards_merge_to_the_same_bytes, a_killed_sweep_resumes_to_the_same_bytes,
               a_point_that_the_host_stopped_is_tried_again, gnu_parallel_runs_the_shards);
     suite_add_loop(suite, no_point_of_a_changed_experiment_is_reused, G_N_ELEMENTS(changes));
     return suite_add_loop(suite, bad_input_is_refused_before_any_work, G_N_ELEMENTS(refusals));

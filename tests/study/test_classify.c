@@ -149,9 +149,9 @@ static const struct {
     const char *kernel, *class;
     int64_t n, w;
 } built_in[] = {
-    {"matmul", "constant", 32, 64},
-    {"fft", "sub-linear", 1024, 2044},
-    {"cfar", "linear", 1024, 129},
+    {"matmul", "constant", 32, 64},    {"qr", "constant", 32, 64},
+    {"conv", "constant", 256, 128},    {"blur", "bounded", 128, 9},
+    {"fft", "sub-linear", 1024, 2044}, {"cfar", "linear", 1024, 129},
     {"dot", "linear", 1024, 2048},
 };
 
@@ -208,6 +208,7 @@ static const struct {
     {"dot --set 'sweep.problem.n={from: 1, to: 99}'", STATUS_BAD_INPUT, "limit of 64 sizes"},
     {"dot --set sweep.problem.n=[0,8]", STATUS_BAD_INPUT, "problem.n must be"},
     {"dot --set stages=[a]", STATUS_BAD_INPUT, "not a pipeline"},
+    {"cfar --set machine=coolidge", STATUS_DONE, "alone, the class would be linear"},
     {"dot4.cl", STATUS_BAD_INPUT, "cannot take OpenCL"},
     {"traffic", STATUS_BAD_INPUT, "no problem.n to grow"},
     {"matmult", STATUS_BAD_INPUT, "did you mean 'matmul'"},

@@ -42,7 +42,7 @@ static const struct {
         {"a: {follow: problem.m, times: 2}, b: [[1, 2]]", NULL, "a,b | 12,[1, 2]"},
         {"a: [auto], b: {follow: a}, c: {follow: a, times: 2}", NULL, "a,b,c | auto,auto,"},
         {"", "Layer,M,N,\nup,1,2,\n", "Layer,problem.m,problem.n | up,1,2"},
-        {"", "vit_s.csv\n\n;Machine.Clock_MHz\nx;1,5\n", "column_1,machine.clock_mhz | x,1.5"},
+        {"", "vit_s.csv\n\n;Machine.Clock MHz\nx;1,50\n", "column_1,machine.clock_mhz | x,1.5"},
         {"a: [1, 2]", "seed,problem.global\n3,[4]\n", "seed,problem.global,a | 3,[4],1 | 3,[4],2"},
 },
   bad[] = {

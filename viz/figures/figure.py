@@ -42,6 +42,11 @@ def sweep(name: str, *assignments: str) -> list[Row]:
     return [{column: _value(cell) for column, cell in row.items()} for row in rows]
 
 
+def bound(by: str, name: str, x: str, line: str, *corners: tuple[float, float]) -> list[Row]:
+    """Rows for a grey line through the corners, which the legend of `by` calls `name`."""
+    return [{by: name, x: across, line: up} for across, up in corners]
+
+
 def draw(name: str, rows: list[Row], **options: str | list[str]) -> None:
     """Writes NAME.csv, NAME.svg and NAME.png. The options are `tilesim plot`'s flags, with _ for -.
 
