@@ -241,11 +241,11 @@ static void plan_cluster(ts_plan *plan, const Schedule *schedule, int64_t index,
 
 static int64_t default_chunk(const ts_machine *machine, const Fft *fft, int64_t buffers) {
     // With this many tiles, little of a cluster's time goes on its first get and its last put.
-    enum { TILES_EACH = 8, LEAST = 4096, MOST = 32768, ALIGNMENT_WORDS = 72 };
+    enum { TILES_EACH = 8, LEAST = 1024, MOST = 32768, ALIGNMENT_WORDS = 72 };
     int64_t share = fft_round_down(fft->n * fft->batch / (machine->clusters * TILES_EACH));
     int64_t chunk = ts_smaller(ts_larger(share, LEAST), MOST);
-    // A second trip costs less than idle clusters do.
-    if (2 * fft->batch > machine->clusters)
+    // A second trip pays only where long transforms would leave most clusters idle.
+    if (fft->n / LEAST <= 4 || 2 * fft->batch > machine->clusters)
         chunk = ts_larger(chunk, fft->n);
     // The tables take less than 3 words for each point.
     int64_t fitting = (machine->scratchpad_words - ALIGNMENT_WORDS) / (4 * buffers + 3);

@@ -74,13 +74,14 @@ static int64_t held_words(const Array *array) {
     return 2 * array->fft.n / (array->is_crossed ? array->stages[0].lines : 1);
 }
 
-// Equal groups, as large as fit. The memory tiles may share a scratchpad with each other, and with
-// a ring for each channel that they use.
-static int64_t default_group(const ts_machine *machine, const Array *array, int64_t transforms) {
-    int64_t room = machine->has_dma ? machine->scratchpad_words * 3 / 4 : machine->scratchpad_words;
-    int64_t sharers = ts_smaller(2 * array->r, machine->pes_per_cluster);
-    int64_t most = ts_larger(room / sharers / held_words(array), 1);
-    return ts_divide_up(transforms, ts_divide_up(transforms, most));
+// The words that a memory tile can reach quickly.
+static int64_t room_of(const ts_machine *machine, int64_t r, int64_t tasks) {
+    // Memory tiles may share a scratchpad with each other, and with their channels' rings.
+    if (machine->has_dma)
+        return machine->scratchpad_words * 3 / 4 / ts_smaller(2 * r, machine->pes_per_cluster);
+    // With more tasks than tiles they are on edge ports, which have no cache.
+    return machine->cache_words && tasks <= machine->tiles ? machine->cache_words
+                                                           : machine->scratchpad_words;
 }
 
 static Array *array_new(ts_plan *plan) {
@@ -178,8 +179,11 @@ void fft_plan_stream(ts_plan *plan) {
                   "r = %" PRId64 " needs %" PRId64 " compute and %" PRId64
                   " memory tiles, but there is room for %" PRId64,
                   r, rows * r, 2 * rows, machine->tiles);
-    int64_t most = array->is_crossed ? batch : ts_divide_up(batch, rows);
-    array->group = ts_choose(plan, "mapping.group", default_group(machine, array, most));
+    // The groups are equal, and as large as fit.
+    int64_t each = array->is_crossed ? batch : ts_divide_up(batch, rows);
+    int64_t fitting = ts_larger(room_of(machine, r, rows * (r + 2)) / held_words(array), 1);
+    array->group =
+        ts_choose(plan, "mapping.group", ts_divide_up(each, ts_divide_up(each, fitting)));
     ts_span all = {0, batch};
     Tile **above = ts_host_memory(plan, r, sizeof(Tile *));
     for (int64_t i = 0; array->is_crossed && i < r; i++)

@@ -5,6 +5,8 @@
 static const char *const set_ups[] = {
     "machine: stream",
     "machine: stream, mapping: {schedule: split, r: 5}",
+    "machine: raw",
+    "machine: raw, mapping: {schedule: split}",
     "machine: coolidge, mapping: {style: stream}",
     "machine: coolidge, mapping: {style: stream, schedule: split}",
     "machine: coolidge",
@@ -117,6 +119,20 @@ START_TEST(a_split_row_loses) {
 }
 END_TEST
 
+// A tile holds 12 bytes for each gate, and its cache has 32 KiB.
+START_TEST(slows_on_raw_once_a_row_outgrows_the_cache) {
+    double efficiencies[3];
+    for (int i = 0; i < 3; i++) {
+        g_autoptr(json_t) report =
+            report_of("{machine: raw, kernel: cfar, problem: {n: %d, rows: 64}}", 1024 << i);
+        ck_assert_int_eq(integer_at(report, "tiles.compute"), 16);
+        efficiencies[i] = report_number(report, "efficiency");
+    }
+    ck_assert_double_eq_tol(efficiencies[1] / efficiencies[0], 1, 0.05);
+    ck_assert_double_lt(efficiencies[2] / efficiencies[1], 0.75);
+}
+END_TEST
+
 START_TEST(defaults_suit_odd_problems_and_machines) {
     static const char *const cases[] = {
         "machine: coolidge, problem: {n: 3, rows: 1, window: 1, guard: 0}",
@@ -173,9 +189,9 @@ START_TEST(is_sound_on_random_machines) {
 END_TEST
 
 Suite *test_suite(void) {
-    Suite *suite =
-        SUITE("cfar", a_cell_costs_the_same_in_any_window, the_corners_limit_a_large_array,
-              a_split_row_loses, refuses_what_it_cannot_do, an_overflow_fails_the_check);
+    Suite *suite = SUITE("cfar", slows_on_raw_once_a_row_outgrows_the_cache,
+                         a_cell_costs_the_same_in_any_window, the_corners_limit_a_large_array,
+                         a_split_row_loses, refuses_what_it_cannot_do, an_overflow_fails_the_check);
     suite_add_loop(suite, follows_the_definition, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, agrees_with_direct_sums_past_a_strong_target, 4 * G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, finds_the_hpec_targets, G_N_ELEMENTS(set_ups));

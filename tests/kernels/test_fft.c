@@ -8,6 +8,7 @@ static const char *const set_ups[] = {
     "machine: stream, mapping: {radix: 4}",
     "machine: stream, mapping: {radix: 8}",
     "machine: stream, mapping: {radix: 2, r: 4}",
+    "machine: raw",
     "machine: coolidge, mapping: {style: stream, radix: 8, group: 4}",
     "machine: coolidge, mapping: {radix: 2}",
     "machine: coolidge, mapping: {radix: 4, chunk: 32}",
@@ -137,6 +138,14 @@ START_TEST(gains_from_overlap_and_from_shared_twiddles) {
 }
 END_TEST
 
+START_TEST(fills_raw_or_keeps_within_its_caches) {
+    g_autoptr(json_t) report = sound_report_of(NULL, "{machine: raw, kernel: fft}");
+    ck_assert_int_eq(integer_at(report, "tiles.compute"), 16);
+    ck_assert_int_lt(4 * cycles_with("raw", "radix: 2"),
+                     cycles_with("raw", "radix: 2, group: 128"));
+}
+END_TEST
+
 // A deadlock depends on the buffers and the shapes of the stages alone, and these are all of them.
 START_TEST(runs_every_size_with_one_word_of_buffer) {
     static const int edges[] = {1, 2, 3, 4, 8, 13};
@@ -213,8 +222,9 @@ END_TEST
 
 Suite *test_suite(void) {
     Suite *suite =
-        SUITE("fft", radix_2_loses_on_a_larger_array, gains_from_overlap_and_from_shared_twiddles,
-              refuses_what_it_cannot_do, an_overflow_fails_the_check);
+        SUITE("fft", fills_raw_or_keeps_within_its_caches, radix_2_loses_on_a_larger_array,
+              gains_from_overlap_and_from_shared_twiddles, refuses_what_it_cannot_do,
+              an_overflow_fails_the_check);
     suite_add_loop(suite, gives_the_direct_dft, 2 * G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, takes_real_samples, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, gives_the_hpec_filter, 2);
