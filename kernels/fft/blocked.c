@@ -9,6 +9,9 @@
 
 #include <inttypes.h>
 
+// So many points fill a burst of DDR.
+enum { LEAST_WIDTH = 8 };
+
 // A tile is `rows` x `length` x `width` points, and is transformed along its length.
 typedef struct {
     int64_t rows, length, width;
@@ -185,8 +188,6 @@ static ts_buffer *twist_table(ts_plan *plan, int64_t rows, int64_t columns, int6
 }
 
 static void plan_trips(ts_plan *plan, Schedule *schedule, int64_t chunk) {
-    // So many points fill a burst of DDR.
-    enum { LEAST_WIDTH = 8 };
     const Fft *fft = &schedule->fft;
     int bits = fft_bits(fft->n), most_bits = fft_bits(ts_larger(chunk / LEAST_WIDTH, 2));
     int count = schedule->trip_count = fft->n <= chunk ? 1 : (int)ts_divide_up(bits, most_bits);
@@ -247,6 +248,8 @@ static int64_t default_chunk(const ts_machine *machine, const Fft *fft, int64_t 
     // A second trip pays only where long transforms would leave most clusters idle.
     if (fft->n / LEAST <= 4 || 2 * fft->batch > machine->clusters)
         chunk = ts_larger(chunk, fft->n);
+    // A third never does.
+    chunk = ts_larger(chunk, (int64_t)LEAST_WIDTH << ts_divide_up(fft_bits(fft->n), 2));
     // The tables take less than 3 words for each point.
     int64_t fitting = (machine->scratchpad_words - ALIGNMENT_WORDS) / (4 * buffers + 3);
     return ts_larger(ts_smaller(chunk, fft_round_down(fitting)), 2);
