@@ -1,0 +1,97 @@
+#include "cli/summary.h"
+#include "cli/trials.h"
+#include "sim/data/file.h"
+#include "study/experiment.h"
+#include "study/report.h"
+#include "study/tune/outcome.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+
+extern const Command tune_command;
+
+static void print_tuning(const Tuning *tuning, const char *path) {
+    const json_t *report = tuning->best->report;
+    const Trial *file = tuning->trials->pdata[0];
+    double cycles = trial_cycles(tuning->best);
+    printf("%s: simulated %" PRId64 " variants, in a space of %s\n\n", summary_title(report).chars,
+           tuning->evaluated,
+           (tuning->points < 1e9 ? text_count(tuning->points) : text_of("%.0e", tuning->points))
+               .chars);
+    printf("Skipped     %" PRId64 " that do not fit, %" PRId64 " that a bound rules out, %" PRId64
+           " that repeat another\n",
+           tuning->unfit, tuning->bounded, tuning->repeated);
+    printf("The file    %s%s\n",
+           file->failure ? file->failure : text_count(trial_cycles(file)).chars,
+           file->failure ? "" : " cycles");
+    printf("The best    %s cycles = %s", text_count(cycles).chars,
+           text_seconds(trial_seconds(tuning->best)).chars);
+    if (tuning->best == file)
+        puts(": the file's own");
+    else if (file->failure)
+        putchar('\n');
+    else
+        printf(", %.3g times as fast\n", trial_seconds(file) / trial_seconds(tuning->best));
+    g_autoptr(json_t) sets = trial_sets_to_json(tuning->best);
+    if (json_array_size(sets))
+        trials_print_sets(sets, "            ");
+    summary_print_deadline(report);
+    printf("Written to  %s\n", path);
+}
+
+static Output *open_beside(const char *path, const char *experiment, GError **error) {
+    if (!path)
+        error_set(error, STATUS_BAD_INPUT, "tilesim tune: -o BEST.yaml is needed");
+    else if (file_is_same(path, experiment))
+        error_set(error, STATUS_BAD_INPUT, "tilesim tune: -o %s would replace the experiment",
+                  path);
+    else
+        return output_open(path, error);
+    return NULL;
+}
+
+static Status run(char ***arguments, GError **error) {
+    static const Parameter budget_flag = {"--budget", PARAMETER_INTEGER, .minimum = 2,
+                                          .maximum = 10000};
+    gboolean json = false;
+    g_auto(GStrv) assignments = NULL;
+    g_autofree char *path = NULL, *jobs = NULL, *budget_text = NULL;
+    const GOptionEntry flags[] = {
+        FLAG_TEXT("output", 'o', &path, "BEST.yaml", "Where to write the fastest variant"),
+        FLAG_TEXT("budget", 0, &budget_text, "N",
+                  "The most simulations (default: a third of a large sweep; 48 without one)"),
+        FLAG_JOBS(&jobs),
+        FLAG_JSON(&json),
+        FLAG_SET(&assignments),
+        {0},
+    };
+    TuneOptions options = {.on_progress = trials_show_progress};
+    Value budget = {0};
+    if (!command_parse(&tune_command, flags, arguments, error) ||
+        !trials_read_jobs(jobs, &options.workers, error) ||
+        !command_read_flag(&budget_flag, budget_text, &budget, error))
+        return STATUS_BAD_INPUT;
+    options.budget = budget.integer;
+    g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
+    g_autoptr(Output) output = experiment ? open_beside(path, (*arguments)[1], error) : NULL;
+    g_autoptr(Tuning) tuning = output ? tune(experiment, options, error) : NULL;
+    trials_end_progress();
+    if (!tuning)
+        return STATUS_BAD_INPUT;
+    for (guint i = 0; i < tuning->notes->len; i++)
+        fprintf(stderr, "%s\n", (char *)tuning->notes->pdata[i]);
+    if (!tuning_write(tuning, output->stream))
+        error_set(error, STATUS_HOST_FAULT, "cannot write %s: %s", path, g_strerror(errno));
+    if (*error || !output_commit(output, error))
+        return STATUS_HOST_FAULT;
+    g_autoptr(json_t) outcome = tuning_to_json(tuning);
+    if (json)
+        command_print_json(outcome);
+    else
+        print_tuning(tuning, path);
+    return report_has_failed(tuning->best->report) ? STATUS_CHECK_FAILED : STATUS_DONE;
+}
+
+const Command tune_command = {
+    "tune", "FILE", "Search for the fastest mapping, and write it to a file", 1, 1, run};

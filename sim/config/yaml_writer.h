@@ -1,0 +1,9 @@
+// Writes a tree as YAML that reads back to the same values.
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+// Lists and maps that hold no others go on one line. Returns false if the stream fails.
+bool yaml_write(json_t *tree, FILE *stream);

@@ -1,0 +1,30 @@
+// The variants that a search chooses among, as the points of a grid.
+#pragma once
+
+#include "study/sweep/points.h"
+#include "study/tune/search.h"
+#include "study/tune/trial.h"
+
+typedef struct {
+    Grid grid;
+    int64_t start; // the point that changes nothing, or -1
+    // Of a stage's mapping keys:
+    GArray *knobs;
+    // Of a sweep: for each of the grid's axes, the sweep's, and its indices in order of value.
+    const Points *points;
+    int sweep_axes[GRID_MAX_AXES];
+    GArray *orders[GRID_MAX_AXES];
+} Choices;
+
+// From the kernel's parameter table: values around those that the stage's plan has.
+Choices *choices_of_mapping(const Pipeline *pipeline, const Stage *stage);
+// Without the keys that would change the problem. The points must outlive it.
+Choices *choices_of_sweep(const Points *points);
+void choices_free(Choices *choices);
+
+// Whether a column of a sweep would change what is computed, and not how.
+bool choices_leave_out(const Points *points, const PointColumn *column);
+void choices_apply(const Choices *choices, int64_t point, Trial *trial);
+
+// "mapping", or "stages.NAME.mapping"
+char *mapping_key_of(const Pipeline *pipeline, const Stage *stage);

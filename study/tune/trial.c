@@ -1,0 +1,124 @@
+#include "study/tune/trial.h"
+
+#include "study/experiment.h"
+#include "study/report.h"
+#include "study/workers.h"
+
+#include <math.h>
+
+Trial *trial_new(const Node *experiment) {
+    Trial *trial = g_new0(Trial, 1);
+    trial->experiment = node_copy(experiment);
+    node_remove(trial->experiment, "sweep");
+    trial->sets = g_ptr_array_new_with_free_func(g_free);
+    return trial;
+}
+
+Trial *trial_copy(const Trial *trial) {
+    Trial *copy = trial_new(trial->experiment);
+    for (guint i = 0; i < trial->sets->len; i++)
+        g_ptr_array_add(copy->sets, g_strdup(trial->sets->pdata[i]));
+    return copy;
+}
+
+void trial_free(Trial *trial) {
+    node_free(trial->experiment);
+    g_ptr_array_unref(trial->sets);
+    json_decref(trial->report);
+    g_free(trial->failure);
+    g_free(trial);
+}
+
+GPtrArray *trials_new(void) {
+    return g_ptr_array_new_with_free_func((GDestroyNotify)trial_free);
+}
+
+void trial_fail(Trial *trial, const GError *error) {
+    if (trial->failure)
+        return;
+    trial->failure = g_strdup(error->message);
+    trial->status = (Status)error->code;
+}
+
+void trial_set(Trial *trial, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *assignment = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_ptr_array_add(trial->sets, assignment);
+    g_autoptr(GError) error = NULL;
+    if (!experiment_set(trial->experiment, assignment, &error))
+        trial_fail(trial, error);
+}
+
+Run *trial_plan(Trial *trial) {
+    g_autoptr(GError) error = NULL;
+    Run *run = trial->failure ? NULL : run_plan(trial->experiment, &error);
+    if (error)
+        trial_fail(trial, error);
+    return run;
+}
+
+static json_t *simulate(void *context, int64_t job, GError **error) {
+    const Trial *trial = ((GPtrArray *)context)->pdata[job];
+    g_autoptr(Run) run = run_new(trial->experiment, (RunOptions){0}, error);
+    if (!run)
+        return NULL;
+    run->pipeline->skips_checks = trial->skips_checks;
+    EngineState state = run_until(run, trial->limit ? trial->limit : CYCLE_NEVER, error);
+    if (state != ENGINE_FINISHED)
+        return state == ENGINE_PAUSED ? json_object() : NULL;
+    json_t *report = report_new(run);
+    json_object_del(report, "pes");
+    json_object_del(report, "tasks");
+    json_object_del(report, "resources");
+    return report;
+}
+
+static bool take(void *context, int64_t job, json_t *report, const GError *failure,
+                 GError **error) {
+    Trial *trial = ((GPtrArray *)context)->pdata[job];
+    // To pass over it would make the answer depend on the host's state.
+    if (failure && failure->code == STATUS_HOST_FAULT)
+        return error_set(error, STATUS_HOST_FAULT, "%s", failure->message);
+    if (failure) {
+        trial_fail(trial, failure);
+    } else if (!json_object_size(report)) {
+        trial->failure = g_strdup("given up: much slower than the best so far");
+    } else {
+        trial->report = json_incref(report);
+        if (json_is_false(report_get(report, "verified"))) {
+            trial->failure = g_strdup("wrong result");
+            trial->status = STATUS_CHECK_FAILED;
+        }
+    }
+    return true;
+}
+
+static bool is_settled(void *context, int64_t job) {
+    const Trial *trial = ((GPtrArray *)context)->pdata[job];
+    return trial->report || trial->failure;
+}
+
+bool trials_run(GPtrArray *trials, int workers, GError **error) {
+    return workers_run(&(Jobs){trials->len, workers, trials, simulate, take, is_settled}, error);
+}
+
+static double figure_of(const Trial *trial, const char *key) {
+    return trial && trial->report && !trial->failure ? report_number(trial->report, key) : INFINITY;
+}
+
+double trial_seconds(const Trial *trial) {
+    return figure_of(trial, "seconds");
+}
+
+double trial_cycles(const Trial *trial) {
+    return figure_of(trial, "cycles");
+}
+
+json_t *trial_sets_to_json(const Trial *trial) {
+    json_t *sets = json_array();
+    for (guint i = 0; i < trial->sets->len; i++)
+        json_array_append_new(sets, json_string(trial->sets->pdata[i]));
+    return sets;
+}

@@ -1,0 +1,36 @@
+// A variant of an experiment, and what it gave when it was simulated.
+#pragma once
+
+#include "study/run.h"
+
+typedef struct {
+    Node *experiment;
+    GPtrArray *sets; // the KEY=VALUE that made it from the user's, in order
+    Cycle limit;     // it is given up at this cycle; 0 for never
+    bool skips_checks;
+    json_t *report; // without its long lists; NULL unless it ran to its end
+    char *failure;  // why it does not count, or NULL
+    Status status;  // of that failure; STATUS_DONE if it was only too slow
+} Trial;
+
+Trial *trial_new(const Node *experiment);
+// One with the same changes, which has not run.
+Trial *trial_copy(const Trial *trial);
+void trial_free(Trial *trial);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
+// A list that owns its trials.
+GPtrArray *trials_new(void);
+
+// Changes a key exactly as --set does.
+void trial_set(Trial *trial, const char *format, ...) G_GNUC_PRINTF(2, 3);
+void trial_fail(Trial *trial, const GError *error);
+// Its plans, without running it. If there are none, it has failed.
+Run *trial_plan(Trial *trial);
+
+// Simulates, in parallel, those that have neither run nor failed. `workers` may be 0.
+bool trials_run(GPtrArray *trials, int workers, GError **error);
+
+// Infinite unless it has run, and given the right result.
+double trial_seconds(const Trial *trial);
+double trial_cycles(const Trial *trial);
+json_t *trial_sets_to_json(const Trial *trial);
