@@ -20,26 +20,32 @@ void cast_free(Cast *cast) {
     g_free(cast);
 }
 
-// Stages are launched while the run goes on.
-static void add_newcomers(Cast *cast) {
-    const Run *run = cast->run;
-    g_ptr_array_set_size(cast->actors, (gint)run->engine->tasks->len);
-    for (guint i = 0; i < run->stages->len; i++) {
-        const Stage *stage = run_stage_at(run, i);
-        for (guint j = 0; stage->plan->chip && j < stage->plan->tasks->len; j++) {
-            const ts_task *task = stage->plan->tasks->pdata[j];
-            if (!task->core.engine || cast->actors->pdata[task->core.id])
-                continue;
-            Actor actor = {task->core.name, stage->name, graph_role_name(task->def.role),
-                           task->cluster * (int)run->machine->pes_per_cluster + task->pe};
-            cast->actors->pdata[task->core.id] = g_memdup2(&actor, sizeof actor);
-        }
-    }
+static const char *stage_of(const Run *run, const ts_plan *plan) {
+    for (guint i = 0; i < run->stages->len; i++)
+        if (run_stage_at(run, i)->plan == plan)
+            return run_stage_at(run, i)->name;
+    // Several frames may have gone by since the task was launched.
+    guint index = 0;
+    while (!g_ptr_array_find(run_stage_at(run, index)->past_plans, plan, NULL))
+        index++;
+    return run_stage_at(run, index)->name;
+}
+
+int cast_tile(const ts_task *task) {
+    return task->cluster * (int)task->machine->pes_per_cluster + task->pe;
+}
+
+int cast_tile_count(const Machine *machine) {
+    return (int)(machine->clusters * machine->pes_per_cluster + edge_port_count(&machine->noc));
 }
 
 const Actor *cast_actor(Cast *cast, const Task *task) {
-    if ((guint)task->id >= cast->actors->len)
-        add_newcomers(cast);
+    while (cast->actors->len <= (guint)task->id) {
+        const ts_task *next = run_task_at(cast->run, cast->actors->len);
+        Actor actor = {next->core.name, stage_of(cast->run, next->plan),
+                       graph_role_name(next->def.role), cast_tile(next)};
+        g_ptr_array_add(cast->actors, g_memdup2(&actor, sizeof actor));
+    }
     return cast->actors->pdata[task->id];
 }
 
@@ -53,8 +59,7 @@ PartKind cast_part_kind(const Resource *resource) {
 }
 
 const char *cast_title(const Run *run) {
-    const char *work =
-        node_get(run->experiment, "stages") ? "pipeline" : run_stage_at(run, 0)->name;
+    const char *work = run->pipeline->is_listed ? "pipeline" : run_stage_at(run, 0)->name;
     g_autofree char *title = g_strdup_printf("%s on %s", work, run->machine->name);
     return g_intern_string(title);
 }

@@ -9,9 +9,12 @@ typedef struct Cast Cast;
 Cast *cast_new(const Run *run);
 void cast_free(Cast *cast);
 
-// NULL for a task that is on no PE. The actor lasts as long as the cast.
+// The actor lasts as long as the cast.
 const Actor *cast_actor(Cast *cast, const Task *task);
 
+int cast_tile(const ts_task *task);
+// Edge ports count as tiles.
+int cast_tile_count(const Machine *machine);
 PartKind cast_part_kind(const Resource *resource);
 // "matmul on coolidge". The text is interned.
 const char *cast_title(const Run *run);

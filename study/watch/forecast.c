@@ -22,7 +22,7 @@ static _Noreturn void go_ahead(Run *run, pid_t parent, int answer) {
     dup2(nowhere, STDERR_FILENO);
     run->engine->options.watcher = NULL;
     run_until(run, CYCLE_NEVER, NULL);
-    Cycle end = MAX(run->engine->end, engine_now(run->engine));
+    Cycle end = run->engine->end ? run->engine->end : engine_now(run->engine);
     _exit(write(answer, &end, sizeof end) < 0);
 }
 

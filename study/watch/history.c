@@ -65,3 +65,13 @@ Sums history_sums_at(const History *history, double cycle) {
     sums.link_busy_cycles += share * (after->sums.link_busy_cycles - sums.link_busy_cycles);
     return sums;
 }
+
+void history_clear(History *history) {
+    g_ptr_array_unref(history->records);
+    g_array_unref(history->parts);
+    g_array_unref(history->stages);
+    g_array_unref(history->waiters);
+    g_free(history->is_used);
+    g_free(history->fault);
+    g_free(history->spots);
+}

@@ -53,11 +53,19 @@ typedef struct {
     Cycle start, end;
 } StageSpan;
 
+typedef struct {
+    int x, y;
+} Spot;
+
 typedef enum { HISTORY_GROWING, HISTORY_FINISHED, HISTORY_FAILED } HistoryState;
 
 typedef struct {
     const char *title, *subtitle;
     int clusters, pes_per_cluster, columns, rows, dma_threads, ddr_channels;
+    int edge_ports; // the last of the clusters, which lie just outside the grid
+    int nodes;
+    Spot *spots; // by node
+    bool ddr_is_on_network;
     bool is_grid; // each node is joined to its four neighbours
     int64_t scratchpad_bytes, peak_operations;
     double clock_mhz;
@@ -65,7 +73,7 @@ typedef struct {
     GPtrArray *records; // in order of time, from cycle 0
     GArray *parts;      // of Part
     GArray *stages;     // of StageSpan, in order of their starts
-    bool *is_used;      // by tile
+    bool *is_used;      // by tile, in any stage
     int used_tiles, links;
 
     HistoryState state;
@@ -81,6 +89,7 @@ typedef struct {
 
 enum { HISTORY_MOST_RECORDS = 2048, HISTORY_MOST_BYTES = 128 << 20 };
 
+void history_clear(History *history);
 // A record of zeros, with room for the parts that there are now.
 Record *history_new_record(const History *history);
 // Takes the record, and drops older ones to stay within both limits. It keeps them closest together
@@ -106,6 +115,10 @@ static inline const Part *history_part(const History *history, guint index) {
 
 static inline int history_tiles(const History *history) {
     return history->clusters * history->pes_per_cluster;
+}
+
+static inline bool history_is_port(const History *history, int node) {
+    return node >= history->nodes - history->edge_ports;
 }
 
 // A run that is being recorded.

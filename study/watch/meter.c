@@ -69,12 +69,10 @@ static void count_use(Meter *meter, Use use) {
 static void hear_task(Watcher *watcher, const Task *task, Cause cause, Cycle start, Cycle end) {
     Meter *meter = CONTAINER_OF(watcher, Meter, watcher);
     const Actor *actor = cast_actor(meter->cast, task);
-    if (actor && cause != CAUSE_IDLE) {
-        Tile *tile = &meter->tiles[actor->tile];
-        tile->totals.spent[cause] += end - start;
-        tile->last_cause = cause;
-        tile->last_end = end;
-    }
+    Tile *tile = &meter->tiles[actor->tile];
+    tile->totals.spent[cause] += end - start;
+    tile->last_cause = cause;
+    tile->last_end = end;
     if (meter->next)
         meter->next->task_span(meter->next, task, cause, start, end);
 }
@@ -146,26 +144,15 @@ void meter_aim(Meter *meter, Cycle cycle) {
         count_use(meter, g_array_index(uses, Use, i));
 }
 
-static void add_new_tasks(Meter *meter) {
-    History *history = meter->history;
-    const GPtrArray *tasks = meter->run->engine->tasks;
-    for (; meter->known_tasks < tasks->len; meter->known_tasks++) {
-        const Actor *actor = cast_actor(meter->cast, tasks->pdata[meter->known_tasks]);
-        if (!actor)
-            continue;
-        g_ptr_array_add(meter->running, tasks->pdata[meter->known_tasks]);
-        history->used_tiles += !history->is_used[actor->tile];
-        history->is_used[actor->tile] = true;
-    }
-}
-
 static void extend_stage(History *history, const char *name, Cycle start, Cycle end) {
     for (guint i = history->stages->len; i-- > 0;) {
         StageSpan *span = &g_array_index(history->stages, StageSpan, i);
-        if (span->name == name && span->end >= start) {
-            span->end = MAX(span->end, end);
-            return;
-        }
+        if (span->name != name)
+            continue;
+        if (span->end < start)
+            break;
+        span->end = end;
+        return;
     }
     g_array_append_val(history->stages, ((StageSpan){name, start, end}));
 }
@@ -190,7 +177,7 @@ static void read_tasks(Meter *meter, Record *record, int64_t *operations) {
         }
         meter->running->pdata[kept++] = task;
         operations[actor->tile] += executed;
-        if (task->now < record->cycle && task->waiting_for != CAUSE_IDLE)
+        if (task->now < record->cycle)
             record->tiles[actor->tile].spent[task->waiting_for] += record->cycle - task->now;
     }
     g_ptr_array_set_size(meter->running, (gint)kept);
@@ -218,7 +205,9 @@ static void read_tiles(Meter *meter, Record *record) {
 
 Record *meter_read(Meter *meter, Cycle cycle) {
     const Chip *chip = meter->run->chip;
-    add_new_tasks(meter);
+    const GPtrArray *tasks = meter->run->engine->tasks;
+    while (meter->known_tasks < tasks->len)
+        g_ptr_array_add(meter->running, tasks->pdata[meter->known_tasks++]);
     add_new_resources(meter);
     Record *record = history_new_record(meter->history);
     record->cycle = cycle;
@@ -229,7 +218,7 @@ Record *meter_read(Meter *meter, Cycle cycle) {
         record->sums.ddr_busy_cycles += kind == PART_DDR ? record->parts[i].busy_cycles : 0;
         record->sums.link_busy_cycles += kind == PART_LINK ? record->parts[i].busy_cycles : 0;
     }
-    for (int i = 0; i < meter->history->clusters; i++)
+    for (int i = 0; i < meter->history->clusters - meter->history->edge_ports; i++)
         record->scratchpad_bytes[i] = chip->scratchpads[i].space.used_bytes;
     record->ddr_read_bytes = chip->ddr.read_bytes;
     record->ddr_written_bytes = chip->ddr.written_bytes;

@@ -7,7 +7,7 @@
 typedef struct Meter Meter;
 
 // Watches the run, which has not started, and passes on what it hears to the watcher that the run
-// had before. It adds the parts, stages and tiles that it meets to the history.
+// had before. It adds the parts and stages that it meets to the history.
 Meter *meter_new(Run *run, Cast *cast, History *history);
 void meter_free(Meter *meter);
 

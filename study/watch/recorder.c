@@ -5,9 +5,9 @@
 #include "study/report.h"
 #include "study/watch/forecast.h"
 #include "study/watch/meter.h"
+#include "study/watch/prologue.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 // Records are no further apart than this share of the run so far.
 enum { STRIDES_SO_FAR = 256, SLICE_MICROSECONDS = 4000 };
@@ -39,11 +39,8 @@ static void note_waiters(Recorder *recorder) {
     const Task *last = chain->pdata[chain->len - 1];
     if (last->obstacle->blocker && last->obstacle->blocker(last->obstacle, last))
         g_ptr_array_add(chain, (void *)last->obstacle->blocker(last->obstacle, last));
-    for (guint i = 0; i < chain->len; i++) {
-        const Actor *actor = cast_actor(recorder->cast, chain->pdata[i]);
-        if (actor)
-            g_array_append_val(tiles, actor->tile);
-    }
+    for (guint i = 0; i < chain->len; i++)
+        g_array_append_val(tiles, cast_actor(recorder->cast, chain->pdata[i])->tile);
 }
 
 static void note_failure(Recorder *recorder, Cycle aim) {
@@ -110,46 +107,6 @@ static void advance(Feed *feed, Cycle cycle, gint64 deadline) {
         history->expected_end = forecast_end(recorder->forecast);
 }
 
-// "n = 1024, stream": enough to tell two pictures apart.
-static const char *subtitle_of(const Run *run) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    const Node *problem = node_get(run->experiment, "problem");
-    for (guint i = 0; i < node_count(problem); i++)
-        if (node_at(problem, i)->kind == NODE_SCALAR)
-            g_string_append_printf(text, "%s = %s, ", node_at(problem, i)->key,
-                                   node_at(problem, i)->text);
-    const char *style = run_stage_at(run, 0)->plan->style;
-    if (node_get(run->experiment, "kernel") && style)
-        g_string_append_printf(text, "%s mapping, ", style);
-    g_string_append_printf(text, "%g MHz", run->machine->clock_mhz);
-    return g_intern_string(text->str);
-}
-
-static History empty_history(const Run *run) {
-    const Machine *machine = run->machine;
-    return (History){
-        .title = cast_title(run),
-        .subtitle = subtitle_of(run),
-        .clusters = (int)machine->clusters,
-        .pes_per_cluster = (int)machine->pes_per_cluster,
-        .columns = (int)machine->noc.columns,
-        .rows = (int)machine->noc.rows,
-        .dma_threads = (int)machine->dma.threads * MAX(machine->noc.networks, 1),
-        .ddr_channels = (int)machine->ddr.channels,
-        .is_grid =
-            machine->noc.topology == TOPOLOGY_MESH || machine->noc.topology == TOPOLOGY_TORUS,
-        .scratchpad_bytes = machine->scratchpad.bytes,
-        .peak_operations = machine->pe.lanes * (machine->pe.fma ? 2 : 1),
-        .clock_mhz = machine->clock_mhz,
-        .records = g_ptr_array_new_with_free_func(g_free),
-        .parts = g_array_new(false, false, sizeof(Part)),
-        .stages = g_array_new(false, false, sizeof(StageSpan)),
-        .is_used = g_new0(bool, (size_t)(machine->clusters * machine->pes_per_cluster)),
-        .efficiency = NAN,
-        .waiters = g_array_new(false, false, sizeof(int)),
-    };
-}
-
 Recorder *recorder_new(Run *run, GError **error) {
     const Machine *machine = run->machine;
     int64_t size =
@@ -163,7 +120,7 @@ Recorder *recorder_new(Run *run, GError **error) {
     }
     Recorder *recorder = g_new(Recorder, 1);
     *recorder = (Recorder){.feed = {&recorder->history, advance},
-                           .history = empty_history(run),
+                           .history = prologue_of(run),
                            .run = run,
                            .cast = cast_new(run),
                            .quick_stride = 1,
@@ -174,17 +131,11 @@ Recorder *recorder_new(Run *run, GError **error) {
 }
 
 void recorder_free(Recorder *recorder) {
-    History *history = &recorder->history;
     g_clear_pointer(&recorder->forecast, forecast_free);
     meter_free(recorder->meter);
     cast_free(recorder->cast);
     g_clear_error(&recorder->error);
-    g_ptr_array_unref(history->records);
-    g_array_unref(history->parts);
-    g_array_unref(history->stages);
-    g_array_unref(history->waiters);
-    g_free(history->is_used);
-    g_free(history->fault);
+    history_clear(&recorder->history);
     g_free(recorder);
 }
 

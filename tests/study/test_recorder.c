@@ -153,10 +153,25 @@ START_TEST(a_line_of_waiters_ends_at_the_task_that_finished) {
 }
 END_TEST
 
+START_TEST(stages_and_their_frames_are_marked) {
+    g_autoptr(Run) run =
+        run_of(NULL, "{machine: coolidge, frames: 2, stages: [{name: a, kernel: fft, "
+                     "problem: {n: 64}}, {name: b, kernel: magnitude, inputs: {x: {from: a.y}}}]}");
+    g_autoptr(Recorder) recorder = recorder_new(run, NULL);
+    Feed *feed = recorder_feed(recorder);
+    feed->advance(feed, CYCLE_NEVER, 0);
+    const GArray *stages = feed->history->stages;
+    ck_assert_uint_eq(stages->len, 4);
+    for (guint i = 0; i < 4; i++)
+        ck_assert_str_eq(g_array_index(stages, StageSpan, i).name, i % 2 ? "b" : "a");
+    ck_assert_int_eq(g_array_index(stages, StageSpan, 3).end, run->engine->end);
+}
+END_TEST
+
 Suite *test_suite(void) {
-    return suite_add_loop(SUITE("recorder", old_records_are_merged,
-                                a_large_machine_keeps_fewer_records,
-                                the_end_is_known_before_it_is_reached,
-                                a_line_of_waiters_ends_at_the_task_that_finished),
-                          records_are_exact_and_change_nothing, 18);
+    return suite_add_loop(
+        SUITE("recorder", old_records_are_merged, stages_and_their_frames_are_marked,
+              a_large_machine_keeps_fewer_records, the_end_is_known_before_it_is_reached,
+              a_line_of_waiters_ends_at_the_task_that_finished),
+        records_are_exact_and_change_nothing, 18);
 }

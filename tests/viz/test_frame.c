@@ -87,6 +87,9 @@ static const char *const experiments[] = {
     "{machine: {base: coolidge, clusters: 6, noc.columns: 3, noc.rows: 2}, kernel: dot}",
     "{machine: {base: stream, noc.columns: 1, noc.rows: 5}, kernel: dot}",
     "{machine: {base: stream, noc.columns: 64, noc.rows: 64}, kernel: matmul, problem: {n: 8}}",
+    "{machine: raw, kernel: matmul, problem: {n: 8}, mapping: {r: 4}}",
+    "{machine: coolidge, frames: 2, stages: [{name: a, kernel: fft, problem: {n: 64, batch: 4}}, "
+    "{name: b, kernel: magnitude, inputs: {x: {from: a.y}}}]}",
     "{machine: wormhole, kernel: traffic, problem: {cycles: 300, load: 0.05}}",
 };
 
@@ -110,7 +113,7 @@ START_TEST(every_piece_is_in_sight_and_can_be_picked) {
     stand->scene.shows_all_channels = true;
     stand_draw_at(stand, CYCLE_NEVER);
     for (int tile = 0; tile < history_tiles(history); tile++)
-        if (!plan->is_flat || !plan->is_ddr_node[tile])
+        if (!floor_hides(plan, tile))
             assert_shown_and_picked(stand, plan->tiles[tile], (Pick){PICK_TILE, tile}, tile < 2);
     if (!plan->is_flat)
         assert_shown_and_picked(stand, plan->scratchpads[0], (Pick){PICK_SCRATCHPAD, 0}, true);

@@ -126,6 +126,10 @@ static const char *const commands[] = {
     "tilesim run configs/matmul-stream.yaml --set problem.n=10 --set mapping.r=3",
     "tilesim run configs/fft.yaml --set 'problem={n: 256, batch: 20}'",
     "tilesim run configs/validation/wormhole.yaml",
+    "tilesim run configs/matmul-raw.yaml --set problem.n=8",
+    "echo '{machine: coolidge, frames: 3, stages: [{name: a, kernel: fft, problem: {n: 64, batch: "
+    "4}}, "
+    "{name: b, kernel: magnitude, inputs: {x: {from: a.y}}}]}' | tilesim run /dev/stdin",
 };
 
 START_TEST(a_trace_adds_up_to_the_report) {
@@ -216,9 +220,10 @@ static long peak_kilobytes_after(const char *command, const char *flags) {
     return usage.ru_maxrss;
 }
 
-// The trace has over 50 MB.
+// A blur of 1920 x 1080, and a multiply whose trace has over 50 MB.
 START_TEST(it_streams_to_disk) {
-    const char *command = "tilesim run configs/matmul-stream.yaml --set problem.n=96";
+    const char *command = _i ? "tilesim run configs/blur.yaml"
+                             : "tilesim run configs/matmul-stream.yaml --set problem.n=96";
     long plain = peak_kilobytes_after(command, "");
     ck_assert_int_lt(peak_kilobytes_after(command, "--trace /dev/null"), plain + 4096);
 }
@@ -245,8 +250,9 @@ START_TEST(a_run_at_fault_keeps_its_trace) {
 END_TEST
 
 Suite *test_suite(void) {
-    return suite_add_loop(SUITE("trace", a_window_and_a_filter_cut_it_down,
-                                tracepoints_nest_even_in_a_window_of_a_deadlock, it_streams_to_disk,
-                                a_full_disk_leaves_the_old_file, a_run_at_fault_keeps_its_trace),
-                          a_trace_adds_up_to_the_report, G_N_ELEMENTS(commands));
+    Suite *suite = SUITE("trace", a_window_and_a_filter_cut_it_down,
+                         tracepoints_nest_even_in_a_window_of_a_deadlock,
+                         a_full_disk_leaves_the_old_file, a_run_at_fault_keeps_its_trace);
+    suite_add_loop(suite, it_streams_to_disk, 2);
+    return suite_add_loop(suite, a_trace_adds_up_to_the_report, G_N_ELEMENTS(commands));
 }

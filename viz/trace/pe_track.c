@@ -30,7 +30,7 @@ void pe_track_add(PeTrack *pe, Scope *scope, const Actor *actor, Cause cause, Cy
                   Cycle end) {
     start = MAX(start, scope->from);
     end = MIN(end, scope->to);
-    if (start >= end || cause == CAUSE_IDLE)
+    if (start >= end)
         return;
     if (actor == pe->actor && cause == pe->cause && start == pe->end) {
         pe->end = end;

@@ -1,8 +1,10 @@
 #include "viz/trace/scope.h"
 
+#include "study/watch/cast.h"
+
 #include <string.h>
 
-enum { DDR_PROCESS = 1, NETWORK_PROCESS, FIRST_CLUSTER_PROCESS };
+enum { DDR_PROCESS = 1, NETWORK_PROCESS, PORTS_PROCESS, FIRST_CLUSTER_PROCESS };
 
 static bool read_tile(const char *text, int64_t tiles, guint64 *tile) {
     g_autofree char *copy = g_strdup(text);
@@ -11,7 +13,7 @@ static bool read_tile(const char *text, int64_t tiles, guint64 *tile) {
 
 static bool add_range(Scope *scope, const char *range, GError **error) {
     int64_t per_cluster = scope->machine->pes_per_cluster;
-    int64_t tiles = scope->machine->clusters * per_cluster;
+    int64_t tiles = cast_tile_count(scope->machine);
     g_auto(GStrv) ends = g_strsplit(range, "-", 2);
     guint64 first = 0, last = 0;
     if (!ends[0] || !read_tile(ends[0], tiles, &first) ||
@@ -27,8 +29,8 @@ static bool add_range(Scope *scope, const char *range, GError **error) {
 
 bool scope_init(Scope *scope, const Machine *machine, Cycle from, Cycle to, const char *tiles,
                 GError **error) {
-    size_t clusters = (size_t)machine->clusters,
-           count = clusters * (size_t)machine->pes_per_cluster;
+    size_t count = (size_t)cast_tile_count(machine),
+           clusters = count / (size_t)machine->pes_per_cluster;
     *scope = (Scope){.machine = machine,
                      .from = from,
                      .to = to,
@@ -54,7 +56,7 @@ void scope_clear(Scope *scope) {
 
 // A node without a cluster is in the scope if every cluster is.
 bool scope_has_node(const Scope *scope, int node) {
-    if (node >= 0 && node < scope->machine->clusters)
+    if (node < scope->machine->clusters + edge_port_count(&scope->machine->noc))
         return scope->has_cluster[node];
     return !memchr(scope->has_cluster, false, (size_t)scope->machine->clusters);
 }
@@ -67,6 +69,8 @@ static int process(Scope *scope, int number, const char *name) {
 }
 
 int scope_cluster_process(Scope *scope, int cluster) {
+    if (edge_is_port(&scope->machine->noc, cluster))
+        return process(scope, PORTS_PROCESS, "edge ports");
     bool is_flat = scope->machine->pes_per_cluster == 1;
     int group = is_flat ? cluster / (int)scope->machine->noc.columns : cluster;
     g_autofree char *name = g_strdup_printf(is_flat ? "row %d" : "cluster %d", group);
@@ -105,7 +109,7 @@ Track scope_tracepoint_track(Scope *scope, int tile) {
 }
 
 Track scope_dma_track(Scope *scope, const Resource *thread) {
-    int64_t tiles = scope->machine->clusters * scope->machine->pes_per_cluster;
+    int64_t tiles = cast_tile_count(scope->machine);
     Track track = track_of(scope, thread->from, 2 * tiles + thread->id);
     events_name(&scope->events, track, "%s", thread->name);
     return track;

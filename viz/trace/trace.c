@@ -24,7 +24,7 @@ static void check_output(Trace *trace) {
 
 static const Actor *traced_actor(Trace *trace, const Task *task) {
     const Actor *actor = cast_actor(trace->cast, task);
-    return actor && trace->scope.has_tile[actor->tile] ? actor : NULL;
+    return trace->scope.has_tile[actor->tile] ? actor : NULL;
 }
 
 static PeTrack *pe_of(const Trace *trace, int tile) {
@@ -64,7 +64,7 @@ Trace *trace_new(Run *run, TraceOptions options, GError **error) {
     trace->cast = cast_new(run);
     trace->pes = g_array_new(false, true, sizeof(PeTrack));
     g_array_set_clear_func(trace->pes, (GDestroyNotify)pe_track_clear);
-    g_array_set_size(trace->pes, (guint)(machine->clusters * machine->pes_per_cluster));
+    g_array_set_size(trace->pes, (guint)cast_tile_count(machine));
     trace->resources = g_array_new(false, true, sizeof(ResourceTrack));
     if (!scope_init(&trace->scope, machine, options.from, options.to, options.tiles, error) ||
         !(trace->output = output_open(options.path, error)))
@@ -77,7 +77,7 @@ Trace *trace_new(Run *run, TraceOptions options, GError **error) {
 
 bool trace_commit(Trace *trace, GError **error) {
     const Engine *engine = trace->engine;
-    Cycle end = MAX(engine->end, engine_now(engine));
+    Cycle end = engine->end ? engine->end : engine_now(engine);
     for (guint i = 0; i < engine->tasks->len; i++) {
         const Task *task = engine->tasks->pdata[i];
         if (!task->finished && task->obstacle)

@@ -28,10 +28,15 @@ void canvas_use(Canvas *canvas, Colour colour) {
                          (colour & 0xff) / 255.0);
 }
 
+// Two boxes that touch must round alike, though their sums differ in the last bit.
+static double nearest_pixel(const Canvas *canvas, double at) {
+    return floor(at * canvas->scale + 0.500001);
+}
+
 static Box in_pixels(const Canvas *canvas, Box box) {
-    double left = rint(box.x * canvas->scale), top = rint(box.y * canvas->scale);
-    return (Box){left, top, rint((box.x + box.width) * canvas->scale) - left,
-                 rint((box.y + box.height) * canvas->scale) - top};
+    double left = nearest_pixel(canvas, box.x), top = nearest_pixel(canvas, box.y);
+    return (Box){left, top, nearest_pixel(canvas, box.x + box.width) - left,
+                 nearest_pixel(canvas, box.y + box.height) - top};
 }
 
 void canvas_clip(Canvas *canvas, Box box) {

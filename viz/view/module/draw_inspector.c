@@ -46,8 +46,9 @@ static void list_tile(Table *table, int tile) {
     if (!actor)
         return;
     add_row(table, "role", "%s, in %s", actor->role, actor->stage);
-    if (history->pes_per_cluster == 1 && moment->before->scratchpad_bytes[tile])
-        add_scratchpad(table, "holds", moment->before->scratchpad_bytes[tile]);
+    int64_t held = moment->before->scratchpad_bytes[tile / history->pes_per_cluster];
+    if (table->drawing->scene->floor.is_flat && held)
+        add_scratchpad(table, "holds", held);
     add_gap(table);
     Cycle spent[CAUSE_COUNT];
     moment_spent(history_record(history, 0), moment->after, tile, spent);
@@ -64,8 +65,8 @@ static void add_end(Table *table, const char *label, const Part *part, int end) 
         g_autofree char *name = scene_pick_name(table->drawing->scene, (Pick){PICK_TILE, end});
         add_row(table, label, "%s", name);
     } else {
-        add_row(table, label, "node %d (x %d, y %d)", end, end % history->columns,
-                end / history->columns);
+        add_row(table, label, "node %d (x %d, y %d)", end, history->spots[end].x,
+                history->spots[end].y);
     }
 }
 
@@ -110,10 +111,10 @@ static void list_machine(Table *table) {
     const History *history = table->drawing->history;
     const Moment *moment = &table->drawing->moment;
     const Record *now = moment->after;
-    add_row(table, "PEs in use", "%d of %d", history->used_tiles, history_tiles(history));
+    add_row(table, history->edge_ports ? "PEs and ports in use" : "PEs in use", "%d of %d",
+            history->used_tiles, history_tiles(history));
     if (now->sums.operations > 0)
-        add_row(table, "running efficiency", "%.1f%%",
-                100 * moment_efficiency(history, now->sums.operations, (double)now->cycle));
+        add_row(table, "operations", "%s", text_count(now->sums.operations).chars);
     if (history->ddr_channels) {
         add_row(table, "read from DDR", "%s", text_bytes((double)now->ddr_read_bytes).chars);
         add_row(table, "written to DDR", "%s", text_bytes((double)now->ddr_written_bytes).chars);

@@ -34,7 +34,7 @@ void draw_legend(const Drawing *drawing) {
     Box room = draw_panel(drawing, drawing->scene->legend, "A PE");
     double right = room.x + room.width, y = room.y + PITCH / 2.0, left = 1;
     canvas_text(canvas, (Point){right, room.y - 14},
-                (Font){11, COLOUR_DIM_TEXT, ALIGN_RIGHT, false, 0}, "share of those in use");
+                (Font){11, COLOUR_DIM_TEXT, ALIGN_RIGHT, false, 0}, "recent share of those in use");
     double whole = moment_length(moment) * MAX(drawing->history->used_tiles, 1);
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++, y += PITCH) {
         double share =

@@ -58,7 +58,7 @@ void draw_clusters(const Drawing *drawing) {
     const Floor *plan = &drawing->scene->floor;
     if (history->is_grid && !plan->is_flat)
         draw_grid(drawing);
-    for (int node = 0; node < history->columns * history->rows; node++) {
+    for (int node = 0; node < history->nodes; node++) {
         Box box = on_page(drawing, plan->nodes[node]);
         if (!is_in_sight(drawing, box) || plan->is_ddr_node[node])
             continue;
@@ -94,7 +94,9 @@ static void draw_role(const Drawing *drawing, const Actor *actor, Box box, Colou
     Point at = box_centre(box);
     if (box.width >= LEAST_NAMED_EDGE) {
         canvas_text(drawing->canvas, (Point){at.x, at.y - 0.17 * box.height}, font, "%s", letters);
-        font = (Font){fmin(box.width / 6, 14), ink, ALIGN_CENTRE, false, 0.9 * box.width};
+        double letter_width = 0.9 * box.width / (double)MAX(strlen(actor->name), 8);
+        font =
+            (Font){CLAMP(1.6 * letter_width, 8.5, 14), ink, ALIGN_CENTRE, false, 0.94 * box.width};
         canvas_text(drawing->canvas, (Point){at.x, at.y + 0.24 * box.height}, font, "%s",
                     actor->name);
     } else if (font.size >= LEAST_FONT_SIZE) {
@@ -109,7 +111,10 @@ static void draw_tile(const Drawing *drawing, int tile, Box box) {
     const Floor *plan = &drawing->scene->floor;
     const Actor *actor = drawing->moment.after->tiles[tile].actor;
     if (!actor) {
-        canvas_fill(drawing->canvas, box, plan->is_flat ? COLOUR_PANEL : COLOUR_EMPTY);
+        canvas_fill(drawing->canvas, box,
+                    drawing->history->is_used[tile] ? palette_cause(CAUSE_IDLE)
+                    : plan->is_flat                 ? COLOUR_NODE
+                                                    : COLOUR_EMPTY);
         return;
     }
     Cause cause = moment_cause(&drawing->moment, tile);
@@ -118,10 +123,6 @@ static void draw_tile(const Drawing *drawing, int tile, Box box) {
         double strip = 0.15 * box.height;
         box.height -= strip;
         draw_shares(drawing, tile, (Box){box.x, box.y + box.height, box.width, strip});
-        // An ideal memory tile, which could hold anything, gets no gauge.
-        if (plan->is_flat && scratchpad_fill(drawing, tile) > 0.005)
-            canvas_gauge(drawing->canvas, on_page(drawing, plan->scratchpads[tile]),
-                         scratchpad_fill(drawing, tile), COLOUR_TEXT);
     }
     draw_role(drawing, actor, box, cause == CAUSE_IDLE ? COLOUR_DIM_TEXT : COLOUR_DARK_TEXT);
 }
@@ -130,7 +131,14 @@ void draw_tiles(const Drawing *drawing) {
     const Floor *plan = &drawing->scene->floor;
     for (int tile = 0; tile < history_tiles(drawing->history); tile++) {
         Box box = on_page(drawing, plan->tiles[tile]);
-        if (is_in_sight(drawing, box) && !(plan->is_flat && plan->is_ddr_node[tile]))
+        if (is_in_sight(drawing, box) && !floor_hides(plan, tile))
             draw_tile(drawing, tile, box);
+    }
+    for (int cluster = 0; plan->is_flat && cluster < drawing->history->clusters; cluster++) {
+        Box gauge = on_page(drawing, plan->scratchpads[cluster]);
+        // An ideal memory tile, which could hold anything, gets none.
+        if (gauge.width >= 2 && scratchpad_fill(drawing, cluster) > 0.005 &&
+            is_in_sight(drawing, gauge))
+            canvas_gauge(drawing->canvas, gauge, scratchpad_fill(drawing, cluster), COLOUR_TEXT);
     }
 }

@@ -10,9 +10,9 @@ static void draw_ddr(const Drawing *drawing, guint index, Box box) {
     Box inner = box_grown(box, -margin);
     canvas_fill(canvas, box, COLOUR_TRACK);
     Font font = {fmin(0.24 * box.height, 18), COLOUR_TEXT, ALIGN_LEFT, true, 0};
-    bool is_wide = box.width > 2.2 * box.height;
+    bool is_wide = box.width > 2.2 * box.height && font.size >= LEAST_FONT_SIZE;
     if (!is_wide)
-        font = (Font){fmin(box.width / 3.2, fmin(0.3 * box.height, 14)), COLOUR_TEXT, ALIGN_CENTRE,
+        font = (Font){fmin(box.width / 3.2, fmin(0.36 * box.height, 14)), COLOUR_TEXT, ALIGN_CENTRE,
                       false, 0};
     if (font.size >= LEAST_FONT_SIZE) {
         double y = inner.y + 0.24 * inner.height;

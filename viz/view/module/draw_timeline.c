@@ -142,7 +142,7 @@ static void draw_key(const Drawing *drawing) {
     Font font = {11.5, COLOUR_DIM_TEXT, ALIGN_RIGHT, false, 0};
     const Record *now = drawing->moment.after;
     at.x -= canvas_text(
-        drawing->canvas, at, font, "running efficiency: %.1f%%",
+        drawing->canvas, at, font, "running efficiency, by operations executed: %.1f%%",
         100 * moment_efficiency(drawing->history, now->sums.operations, (double)now->cycle));
     canvas_fill(drawing->canvas, (Box){at.x - 26, at.y - 1, 18, 2.5}, COLOUR_TEXT);
 }

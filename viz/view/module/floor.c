@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const double pe_edge = 0.78, cluster_margin = 0.22, cluster_heading = 0.58;
 static const double side_width = 1.6, dma_height = 0.8;
@@ -27,21 +28,26 @@ static int channels_at(const History *history, int node, guint before_part) {
 }
 
 // DDR takes the place of a tile that the run does not use. Where it shares a node with a cluster
-// that is drawn, it goes below the grid.
+// that is drawn, or is not on the network, it goes beside the grid.
 static void find_ddr_nodes(Floor *plan) {
     const History *history = plan->history;
     for (guint i = 0; i < history->parts->len; i++) {
         int node = history_part(history, i)->from;
         if (history_part(history, i)->kind == PART_DDR)
             plan->is_ddr_node[node] =
-                node >= history->clusters || (plan->is_flat && !history->is_used[node]);
+                history->ddr_is_on_network &&
+                (node >= history->clusters ||
+                 (plan->is_flat && !memchr(history->is_used + node * history->pes_per_cluster, true,
+                                           (size_t)history->pes_per_cluster)));
     }
 }
 
 static Box size_of_node(const Floor *plan, int node) {
     const History *history = plan->history;
+    if (history_is_port(history, node))
+        return (Box){.width = 0.9, .height = 0.9};
     if (plan->is_flat)
-        return (Box){.width = 1, .height = 1};
+        return (Box){.width = history->pes_per_cluster, .height = 1};
     if (node >= history->clusters)
         return plan->is_ddr_node[node] ? ddr_box : router_box;
     int columns = pe_columns(history);
@@ -62,30 +68,36 @@ static double spread(double *sizes, int count, double gap) {
 }
 
 static void place_nodes(Floor *plan) {
-    int columns = plan->history->columns, rows = plan->history->rows;
+    const History *history = plan->history;
+    int border = history->edge_ports > 0;
+    int columns = history->columns + 2 * border, rows = history->rows + 2 * border;
     g_autofree double *xs = g_new0(double, (size_t)columns);
     g_autofree double *ys = g_new0(double, (size_t)rows);
-    for (int node = 0; node < columns * rows; node++) {
+    for (int node = 0; node < history->nodes; node++) {
+        Spot spot = history->spots[node];
         plan->nodes[node] = size_of_node(plan, node);
-        xs[node % columns] = fmax(xs[node % columns], plan->nodes[node].width);
-        ys[node / columns] = fmax(ys[node / columns], plan->nodes[node].height);
+        xs[spot.x + border] = fmax(xs[spot.x + border], plan->nodes[node].width);
+        ys[spot.y + border] = fmax(ys[spot.y + border], plan->nodes[node].height);
     }
     plan->width = spread(xs, columns, node_gap(plan));
     plan->height = spread(ys, rows, node_gap(plan));
-    for (int node = 0; node < columns * rows; node++) {
-        plan->nodes[node].x = xs[node % columns] - plan->nodes[node].width / 2;
-        plan->nodes[node].y = ys[node / columns] - plan->nodes[node].height / 2;
+    for (int node = 0; node < history->nodes; node++) {
+        plan->nodes[node].x = xs[history->spots[node].x + border] - plan->nodes[node].width / 2;
+        plan->nodes[node].y = ys[history->spots[node].y + border] - plan->nodes[node].height / 2;
     }
 }
 
 static void fill_cluster(Floor *plan, int cluster) {
     Box node = plan->nodes[cluster];
+    int per_cluster = plan->history->pes_per_cluster, columns = pe_columns(plan->history);
     if (plan->is_flat) {
-        plan->tiles[cluster] = node;
-        plan->scratchpads[cluster] = (Box){node.x + 0.88, node.y + 0.06, 0.07, 0.72};
+        double pitch = (node.width + 0.06) / per_cluster;
+        for (int pe = 0; pe < per_cluster; pe++)
+            plan->tiles[cluster * per_cluster + pe] =
+                (Box){node.x + pe * pitch, node.y, pitch - 0.06, node.height};
+        plan->scratchpads[cluster] = (Box){node.x + node.width - 0.14, node.y + 0.06, 0.09, 0.46};
         return;
     }
-    int per_cluster = plan->history->pes_per_cluster, columns = pe_columns(plan->history);
     for (int pe = 0; pe < per_cluster; pe++) {
         div_t place = div(pe, columns);
         plan->tiles[cluster * per_cluster + pe] =
@@ -104,7 +116,7 @@ Box floor_dma_thread(const Floor *plan, int cluster, int thread) {
                  fmin(0.8 * pitch, 0.75), dma_height};
 }
 
-static Box place_ddr(Floor *plan, guint index, int *below) {
+static Box place_ddr(Floor *plan, guint index, int *beside) {
     const History *history = plan->history;
     int node = history_part(history, index)->from;
     if (plan->is_ddr_node[node]) {
@@ -113,13 +125,12 @@ static Box place_ddr(Floor *plan, guint index, int *below) {
         box.x += box.width * channels_at(history, node, index);
         return box;
     }
-    Box box = plan->is_flat ? (Box){.width = 1.4, .height = 0.8} : ddr_box;
-    double gap = node_gap(plan), pitch = box.width + 0.1;
-    int column = (*below)++ % MAX((int)((plan->width - gap) / pitch), 1);
-    if (column == 0)
-        plan->height += box.height + 0.1;
-    return (Box){gap + column * pitch - (plan->is_flat ? 0.2 : 0), plan->height - box.height - 0.1,
-                 box.width, box.height};
+    Box box = plan->is_flat ? (Box){.width = 2, .height = 0.8} : ddr_box;
+    double gap = node_gap(plan), pitch = box.height + 0.15;
+    int row = (*beside)++ % MAX((int)((plan->height - 2 * gap + 0.2) / pitch), 1);
+    if (row == 0)
+        plan->width += box.width + 0.15;
+    return (Box){plan->width - box.width - 0.1, gap + row * pitch, box.width, box.height};
 }
 
 static double sign(int value) {
@@ -145,9 +156,8 @@ static Box beyond(Box box, Point way, double gap) {
 
 // `lanes` counts the links that leave each node in each direction.
 static Footprint place_link(const Floor *plan, const Part *link, guint8 *lanes) {
-    int columns = plan->history->columns;
-    int dx = link->to % columns - link->from % columns,
-        dy = link->to / columns - link->from / columns;
+    const Spot *spots = plan->history->spots;
+    int dx = spots[link->to].x - spots[link->from].x, dy = spots[link->to].y - spots[link->from].y;
     bool is_short = abs(dx) + abs(dy) == 1;
     Point way = is_short    ? (Point){dx, dy}
                 : dy && !dx ? (Point){0, -sign(dy)}
@@ -176,8 +186,8 @@ static Footprint place_channel(const Floor *plan, const Part *channel) {
 
 static void place_parts(Floor *plan) {
     const History *history = plan->history;
-    g_autofree guint8 *lanes = g_new0(guint8, (size_t)(4 * history->columns * history->rows));
-    int below = 0;
+    g_autofree guint8 *lanes = g_new0(guint8, 4 * (size_t)history->nodes);
+    int beside = 0;
     for (guint i = 0; i < history->parts->len; i++) {
         const Part *part = history_part(history, i);
         Footprint footprint = {0};
@@ -186,19 +196,19 @@ static void place_parts(Floor *plan) {
         else if (part->kind == PART_CHANNEL)
             footprint = place_channel(plan, part);
         else if (part->kind == PART_DDR)
-            footprint = (Footprint){{place_ddr(plan, i, &below)}, .box_count = 1};
+            footprint = (Footprint){{place_ddr(plan, i, &beside)}, .box_count = 1};
         else if (part->kind == PART_DMA && !plan->is_flat && part->to < history->dma_threads)
             footprint = (Footprint){{floor_dma_thread(plan, part->from, part->to)}, .box_count = 1};
-        plan->has_stubs |= footprint.box_count == 2 || !history->is_grid || below;
+        plan->has_stubs |= footprint.box_count == 2 || !history->is_grid || beside;
         g_array_append_val(plan->footprints, footprint);
     }
 }
 
 void floor_update(Floor *plan) {
     const History *history = plan->history;
-    if (plan->footprints->len == history->parts->len && plan->used_tiles == history->used_tiles)
+    if (plan->footprints->len == history->parts->len && plan->width > 0)
         return;
-    plan->used_tiles = history->used_tiles;
+
     g_array_set_size(plan->footprints, 0);
     find_ddr_nodes(plan);
     place_nodes(plan);
@@ -208,15 +218,14 @@ void floor_update(Floor *plan) {
 }
 
 void floor_init(Floor *plan, const History *history) {
-    size_t nodes = (size_t)history->columns * (size_t)history->rows;
+    size_t nodes = (size_t)history->nodes;
     *plan = (Floor){.history = history,
-                    .is_flat = history->pes_per_cluster == 1,
+                    .is_flat = history->pes_per_cluster <= 2,
                     .nodes = g_new(Box, nodes),
                     .tiles = g_new(Box, (size_t)history_tiles(history)),
                     .scratchpads = g_new(Box, (size_t)history->clusters),
                     .is_ddr_node = g_new0(bool, nodes),
-                    .footprints = g_array_new(false, false, sizeof(Footprint)),
-                    .used_tiles = -1};
+                    .footprints = g_array_new(false, false, sizeof(Footprint))};
     floor_update(plan);
 }
 

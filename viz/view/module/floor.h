@@ -13,13 +13,13 @@ typedef struct {
 
 typedef struct {
     const History *history;
-    bool is_flat;   // a cluster is one PE
+    bool is_flat;   // a cluster is drawn as just its one or two PEs
     bool has_stubs; // something is drawn in the margin round the grid
     double width, height;
     Box *nodes, *tiles, *scratchpads;
     bool *is_ddr_node;  // DDR is drawn in the node's place
     GArray *footprints; // of Footprint, by part
-    int used_tiles;     // when it was laid out
+
 } Floor;
 
 void floor_init(Floor *plan, const History *history);
@@ -29,6 +29,11 @@ void floor_update(Floor *plan);
 
 // Only on a floor that is not flat.
 Box floor_dma_thread(const Floor *plan, int cluster, int thread);
+
+// Whether DDR is drawn in the tile's place.
+static inline bool floor_hides(const Floor *plan, int tile) {
+    return plan->is_ddr_node[tile / plan->history->pes_per_cluster];
+}
 
 static inline const Footprint *floor_footprint(const Floor *plan, guint part) {
     return &g_array_index(plan->footprints, Footprint, part);

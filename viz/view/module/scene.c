@@ -95,9 +95,10 @@ char *scene_pick_name(const Scene *scene, Pick pick) {
         return g_strdup_printf("scratchpad of cluster %d", pick.index);
     if (pick.kind == PICK_PART)
         return g_strdup(history_part(history, (guint)pick.index)->name);
-    if (scene->floor.is_flat)
-        return g_strdup_printf("tile %d (x %d, y %d)", pick.index, pick.index % history->columns,
-                               pick.index / history->columns);
+    if (history->pes_per_cluster == 1)
+        return g_strdup_printf(
+            "%s %d (x %d, y %d)", history_is_port(history, pick.index) ? "edge port" : "tile",
+            pick.index, history->spots[pick.index].x, history->spots[pick.index].y);
     return g_strdup_printf("cluster %d, PE %d", pick.index / history->pes_per_cluster,
                            pick.index % history->pes_per_cluster);
 }
