@@ -110,3 +110,8 @@ void cut_graph(const DataGraph *graph, int parts, double balance, int seed, int 
     double depth = MAX(ceil(log2(parts)), 1);
     bisect(graph, 0, parts, (real_t)MAX(pow(balance, 1 / depth), 1.001), seed, part_of);
 }
+
+double cut_balance(int parts, int try) {
+    static const double looseness[CUT_TRIES] = {0.2, 1, 0.6, 0, 0.9, 0.4, 0.8, 0.1};
+    return pow(parts, looseness[try]);
+}

@@ -19,6 +19,11 @@ typedef struct {
     const GArray *ties;   // combined
 } DataGraph;
 
+enum { CUT_TRIES = 8 };
+
+// The tolerances to try, between even shares and no limit at all, the most promising first.
+double cut_balance(int parts, int try);
+
 // Gives each node one of `parts` parts, so that the ties between parts are light and no part has
 // much more than `balance` times an even share of the bytes. The same seed gives the same cut.
 void cut_graph(const DataGraph *graph, int parts, double balance, int seed, int *part_of);

@@ -15,11 +15,14 @@ static bool fill(const Storage *storage, const double *uses, double *ranks, int 
     g_autofree int *order = sets_new(storage->items);
     g_autofree int64_t *held = g_new0(int64_t, (size_t)storage->clusters);
     qsort_r(order, (size_t)storage->items, sizeof *order, compare_ranks, ranks);
+    for (int i = 0; i < storage->items; i++)
+        homes[i] = -1;
     for (int i = 0; i < storage->items; i++) {
         int item = order[i], best = -1;
         const double *row = uses ? uses + item * storage->clusters : NULL;
         for (int at = 0; at < storage->clusters; at++)
-            if (held[at] + storage->bytes[item] <= storage->capacity &&
+            if ((storage->has_room ? storage->has_room(storage, homes, item, at)
+                                   : held[at] + storage->bytes[item] <= storage->capacity) &&
                 (best < 0 ||
                  (row && (row[at] > row[best] || (row[at] == row[best] && held[at] < held[best])))))
                 best = at;

@@ -4,10 +4,12 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct {
+typedef struct Storage {
     int items, clusters;
     const int64_t *bytes; // of each item
     int64_t capacity;     // of each memory
+    // If set, it replaces `capacity`. In `homes`, the items that have no home yet are -1.
+    bool (*has_room)(const struct Storage *storage, const int *homes, int item, int cluster);
 } Storage;
 
 // Each item goes to the cluster that uses it most and has room; among equals, to the emptiest.

@@ -3,7 +3,6 @@
 #include "study/partition/cut.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 // In the units of scheduler_work.
@@ -129,10 +128,9 @@ static void polish(const Study *study, int64_t work_limit, Partition *best) {
     }
 }
 
-// METIS knows the traffic but not the schedules, so it cuts at several tolerances, from even (0) to
-// no limit at all (1), and the schedules judge the cuts.
+// METIS knows the traffic but not the schedules, so it cuts at several tolerances, and the
+// schedules judge the cuts.
 static Partition partition_globally(const Study *study) {
-    static const double looseness[] = {0.2, 1, 0.6, 0, 0.9, 0.4, 0.8, 0.1};
     g_autoptr(GArray) ties = g_array_new(false, false, sizeof(Tie));
     int nodes = merge_graph(study, ties), clusters = study->target->clusters;
     g_autofree int64_t *bytes = g_new0(int64_t, (size_t)nodes + 1);
@@ -141,10 +139,9 @@ static Partition partition_globally(const Study *study) {
         bytes[i] = study->program->group_bytes[i];
     int64_t work_limit = assigner_work(study->assigner) + GLOBAL_EFFORT;
     Partition best = {0};
-    for (size_t i = 0; i < G_N_ELEMENTS(looseness) && assigner_work(study->assigner) < work_limit;
-         i++) {
-        cut_graph(&(DataGraph){nodes, bytes, ties}, clusters, pow(clusters, looseness[i]),
-                  (int)i + 1, parts);
+    for (int i = 0; i < CUT_TRIES && assigner_work(study->assigner) < work_limit; i++) {
+        cut_graph(&(DataGraph){nodes, bytes, ties}, clusters, cut_balance(clusters, i), i + 1,
+                  parts);
         consider(study, parts, &best);
     }
     if (best.homes)
@@ -206,7 +203,7 @@ static void strengthen_baseline(const Study *study, Comparison *comparison) {
 Comparison *strategies_compare(const Program *program, const Target *target, GError **error) {
     g_autoptr(Comparison) comparison = g_new0(Comparison, 1);
     comparison->storage = (Storage){program->group_count, target->clusters, program->group_bytes,
-                                    target->memory_bytes};
+                                    .capacity = target->memory_bytes};
     comparison->placements = g_array_new(false, false, sizeof(Partition));
     g_array_set_clear_func(comparison->placements, partition_clear);
     g_autoptr(Assigner) assigner = assigner_new(program, target);

@@ -1,16 +1,9 @@
-// Chu and Mahlke's four ways to partition a program, and every placement of its data.
+// Partitions a program by each strategy, and by every placement of its data.
 #pragma once
 
 #include "study/partition/assign.h"
 #include "study/partition/homes.h"
-
-typedef enum {
-    STRATEGY_UNIFIED,
-    STRATEGY_UNAWARE,
-    STRATEGY_GREEDY,
-    STRATEGY_GLOBAL,
-    STRATEGY_COUNT,
-} Strategy;
+#include "study/partition/strategy.h"
 
 enum { MOST_PLACEMENTS = 1024 };
 
