@@ -4,6 +4,7 @@
 #include "sim/config/format.h"
 #include "study/energy.h"
 #include "study/figure.h"
+#include "study/pipeline/home.h"
 #include "study/pipeline/sections.h"
 
 #include <math.h>
@@ -35,6 +36,7 @@ static json_t *experiment_of(const Run *run) {
     if (run->deadline_seconds > 0)
         json_object_set_new(experiment, "deadline", json_sprintf("%.15g s", run->deadline_seconds));
     pipeline_to_json(run->pipeline, experiment);
+    home_to_json(run->pipeline, experiment);
     json_object_set_new(experiment, "seed", json_integer((json_int_t)run->seed));
     return experiment;
 }

@@ -3,8 +3,8 @@
 #include "study/pipeline/handover.h"
 
 static const char *const experiment_keys[] = {
-    "format", "machine", "kernel", "problem",  "mapping", "inputs",   "outputs",
-    "seed",   "sweep",   "stages", "handover", "frames",  "deadline", NULL,
+    "format", "machine", "kernel",   "problem", "mapping",  "inputs", "outputs", "seed",
+    "sweep",  "stages",  "handover", "frames",  "deadline", "data",   NULL,
 };
 
 static bool read_seed(Run *run, GError **error) {

@@ -171,7 +171,7 @@ static bool settle(const Pipeline *pipeline, Stage *stage, GError **error) {
 
 bool handovers_settle(Pipeline *pipeline, GError **error) {
     if (pipeline->stages->len == 1)
-        return true;
+        return home_choose(pipeline, error);
     for (guint i = 0; i < pipeline->stages->len; i++)
         if (!rehearse(pipeline, pipeline_stage(pipeline, i), error))
             return false;
