@@ -11,7 +11,7 @@ for samples in ("real", "complex"):
     # While a row's buffers fit in the cache, DDR is read once: about as much for each gate.
     curve = [row for row in rows if row["Samples"] == samples]
     once = curve[0]["bytes.ddr_read"] / curve[0]["problem.n"]
-    fitting = [row for row in curve if row["bytes.ddr_read"] / row["problem.n"] <= once]
+    fitting = [row for row in curve if row["bytes.ddr_read"] / row["problem.n"] < 1.25 * once]
     fitting[-1]["edge"] = "last to fit"
 draw(
     "cfar",
@@ -24,5 +24,5 @@ draw(
     title="CFAR on RAW, as a row outgrows a tile's 32 KiB cache",
     x_label="Row length (range gates)",
     x_scale="log",
-    y_range="0:0.18",
+    y_range="0:0.2",
 )

@@ -4,5 +4,5 @@ kernel: conv
 problem: {channels: 2}
 mapping: {r: 6}
 sweep:
-  problem.taps: {from: 6, to: 96, times: 2}
+  problem.taps: [8, 16, 64, 256]
   problem.n: {from: 128, to: 16384, times: 2}

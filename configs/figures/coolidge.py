@@ -44,7 +44,6 @@ draw(
     y="gflops",
     by="Kernel",
     line="roof",
-    mark="Kernel",
     style="points",
     title="Roofline of Coolidge's 80 PEs and its DDR",
     x_label="Useful operations for each byte of DDR traffic",

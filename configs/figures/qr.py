@@ -3,14 +3,16 @@
 from figure import bound, draw, sweep
 
 rows = [
-    row | {"Array": f"R = {row['mapping.r']}"}
+    row
     for times in (2, 4, 6, 8, 9, 10, 16)
     for row in sweep("qr", f"sweep.problem.n={{follow: mapping.r, times: {times}}}")
 ]
-for array in {row["Array"] for row in rows}:
-    reached = [row for row in rows if row["Array"] == array and row["efficiency_compute"] >= 0.8]
-    if reached:
-        reached[0]["n80"] = f"N80 = {reached[0]['problem.n']}"
+for r in {row["mapping.r"] for row in rows}:
+    curve = [row for row in rows if row["mapping.r"] == r]
+    first = next(row for row in curve if row["efficiency_compute"] >= 0.8)
+    first["n80"] = "N80"
+    for row in curve:
+        row["Array"] = f"R = {r}: N80 = {first['problem.n']}"
 draw(
     "qr",
     rows + bound("Array", "80%", "problem.n", "target", (8, 0.8), (512, 0.8)),

@@ -102,6 +102,11 @@ static double value_at(const Axis *axis, double place) {
     return axis->scale == SCALE_LOG ? exp(place) : place;
 }
 
+double axis_share(const Axis *axis, double value) {
+    double low = position(axis, axis->low);
+    return (position(axis, value) - low) / (position(axis, axis->high) - low);
+}
+
 // Leaves a margin, so that no point sits on the frame.
 static void fit_range(Axis *axis, const GArray *values, double share) {
     double low = position(axis, g_array_index(values, double, 0));
@@ -116,12 +121,11 @@ static void fit_range(Axis *axis, const GArray *values, double share) {
 // A sweep's own values make the best ticks, if they are few, round and well apart.
 static void tick_values(Axis *axis, const GArray *values) {
     const double *data = (double *)values->data;
-    double room = (position(axis, axis->high) - position(axis, axis->low)) / 16;
     if (values->len > AXIS_MAX_TICKS)
         return;
     for (guint i = 0; i < values->len; i++)
         if (data[i] != round(data[i]) ||
-            (i && position(axis, data[i]) - position(axis, data[i - 1]) < room))
+            (i && axis_share(axis, data[i]) - axis_share(axis, data[i - 1]) < 1.0 / 16))
             return;
     for (guint i = 0; i < values->len; i++)
         axis->ticks[axis->tick_count++] = data[i];
@@ -131,7 +135,7 @@ static void tick_values(Axis *axis, const GArray *values) {
 static void tick_powers_of_two(Axis *axis) {
     int first = (int)ceil(log2(axis->low)), last = (int)floor(log2(axis->high));
     for (int power = first; first >= 0 && last > first && last < 40 && power <= last;
-         power += (last - first) / 10 + 1)
+         power += (last - first) / AXIS_MAX_TICKS + 1)
         axis->ticks[axis->tick_count++] = ldexp(1, power);
 }
 

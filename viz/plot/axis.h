@@ -5,7 +5,7 @@
 
 typedef enum { SCALE_AUTO, SCALE_LINEAR, SCALE_LOG } Scale;
 
-enum { AXIS_MAX_TICKS = 12 };
+enum { AXIS_MAX_TICKS = 10 };
 
 typedef struct {
     const char *label; // NULL for one made from the column's name
@@ -17,5 +17,7 @@ typedef struct {
 
 // Reads LOW:HIGH, where either may be left out. NULL leaves out both.
 bool axis_read_range(Axis *axis, const char *flag, const char *text, GError **error);
+// How far along a settled axis a value lies, from 0 to 1.
+double axis_share(const Axis *axis, double value);
 // Fills in what is still open. An end of the range may stay NaN, for gnuplot to round.
 bool axes_settle(Axis *x, Axis *y, const Chart *chart, GError **error);

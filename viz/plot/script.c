@@ -95,15 +95,16 @@ static void write_spots(FILE *script, const char *block, guint index, const GArr
     fputs("END\n", script);
 }
 
-static void write_marks(FILE *script, const GArray *spots, double shift) {
+// The text goes above the ring, and towards its left if there is room.
+static void write_marks(FILE *script, const GArray *spots, double shift, const Axis *x) {
     for (guint i = 0; i < spots->len; i++) {
         const Spot *spot = spot_at(spots, i);
         if (!*spot->mark)
             continue;
         fputs("set label ", script);
         write_text(script, spot->mark, LONGEST_NAME, false);
-        fprintf(script, " at %.17e,%.17e front point pt 6 ps 2.2 lc 'black' offset 0.4,-0.8\n",
-                spot->x + shift, spot->y);
+        fprintf(script, " at %.17e,%.17e %s front point pt 6 ps 2.2 lc 'black' offset 0,0.9\n",
+                spot->x + shift, spot->y, axis_share(x, spot->x) < 0.2 ? "left" : "right");
     }
 }
 
@@ -149,11 +150,10 @@ static void write_plot(FILE *script, const Chart *chart) {
 void script_write(FILE *script, const char *terminal, const Chart *chart, const Layout *layout) {
     fprintf(script, "set encoding utf8\nset terminal %s noenhanced\n", terminal);
     fputs("set border 3\nset tics nomirror out\nset format '%.10g'\n"
+          "set dashtype 2 (8,4)\nset dashtype 3 (2,4)\n"
           "set grid lt 1 lc '#e4e4e4'\nset style fill solid noborder\n"
           "set key outside right top Left reverse samplen 2.5 spacing 1.3\n",
           script);
-    // The terminals disagree on the size of a point.
-    fprintf(script, "set pointsize %g\n", g_str_has_prefix(terminal, "png") ? 1.3 : 0.9);
     if (layout->title)
         write_setting(script, "title", layout->title, LONGEST_TITLE);
     if (*chart->legend_title)
@@ -167,7 +167,7 @@ void script_write(FILE *script, const char *terminal, const Chart *chart, const 
         const Curve *curve = chart_curve(chart, i);
         write_spots(script, "spots", i, curve->spots, shift_of(chart, i));
         write_spots(script, "line", i, curve->line, 0);
-        write_marks(script, curve->spots, shift_of(chart, i));
+        write_marks(script, curve->spots, shift_of(chart, i), &layout->x);
     }
     write_plot(script, chart);
 }
