@@ -45,7 +45,7 @@ void summary_print_deadline(const json_t *report) {
                text_seconds(fabs(slack)).chars);
 }
 
-static void print_verdict(const json_t *report) {
+void summary_print_verdict(const json_t *report) {
     const json_t *verified = report_get(report, "verified");
     double error = report_number(report, "max_error");
     printf("%s: ", summary_title(report).chars);
@@ -214,7 +214,7 @@ static void print_resources(const json_t *report) {
 }
 
 void summary_print(const json_t *report) {
-    print_verdict(report);
+    summary_print_verdict(report);
     putchar('\n');
     print_keys("Problem", report_get(report, "experiment.problem"));
     print_keys("Mapping", report_get(report, "experiment.mapping"));

@@ -99,8 +99,11 @@ void search_observe(Search *search, int64_t point, double cost) {
 }
 
 int64_t search_best(const Search *search) {
-    const Sample *best = search->samples->len ? sample_at(search->samples, 0) : NULL;
-    return best && isfinite(best->cost) ? best->point : -1;
+    return sample_at(search->samples, 0)->point;
+}
+
+double search_least_cost(const Search *search) {
+    return sample_at(search->samples, 0)->cost;
 }
 
 // Part of the cost is a sum over the axes, and part depends on them all together.

@@ -33,5 +33,6 @@ int64_t search_next(Search *search, double daring, bool (*accept)(void *context,
                     void *context);
 // The cost must be positive, and may be infinite.
 void search_observe(Search *search, int64_t point, double cost);
-// The observed point of least cost, or -1.
+// The observed point of least cost, and that cost. There must be one.
 int64_t search_best(const Search *search);
+double search_least_cost(const Search *search);

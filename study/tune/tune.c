@@ -165,6 +165,12 @@ static bool run_alternatives(Tuner *tuner, const Run *file, GHashTable *seen, GE
     for (size_t i = 0; file->pipeline->handovers->len && i < G_N_ELEMENTS(handovers); i++)
         if (!run_one(tuner, with_handover(from, file->pipeline, handovers[i]), seen, error))
             return false;
+    if (node_get(from->experiment, "data")) {
+        Trial *spread = trial_copy(from);
+        trial_set(spread, "data=auto");
+        if (!run_one(tuner, spread, seen, error))
+            return false;
+    }
     const Stage *stage = run_stage_at(file, 0);
     const ts_kernel *kernel = stage->plan->kernel;
     bool has_both = kernel->stream && kernel->blocked && stage->plan->share.has_dma;
@@ -203,7 +209,7 @@ static GHashTable *seen_new(void) {
 }
 
 static void add_mapping_lanes(Tuner *tuner, GHashTable *seen) {
-    const Trial *best = tuner->tuning->best;
+    const Trial *best = tuner->tuning->seed = tuner->tuning->best;
     trial_free(tuner->origin);
     tuner->origin = trial_copy(best);
     const Run *run = tuner->origin_plans = trial_plan(tuner->origin);
@@ -274,17 +280,26 @@ static bool run_lanes(Tuner *tuner, int64_t budget, GError **error) {
     }
 }
 
+static double gain_of(const Lane *lane) {
+    return cost_of(lane, lane->tuner->tuning->seed) - search_least_cost(lane->search);
+}
+
+static int compare_gains(const void *a, const void *b) {
+    double left = gain_of(*(Lane *const *)a), right = gain_of(*(Lane *const *)b);
+    return (left < right) - (left > right);
+}
+
 static bool run_bests_together(Tuner *tuner, GHashTable *seen, GError **error) {
+    // A stage's time also shifts a little with what the others do.
+    double least_gain = 0.001 * trial_cycles(tuner->tuning->seed);
     Trial *together = trial_copy(tuner->origin);
-    for (guint i = 0; i < tuner->lanes->len; i++) {
+    g_ptr_array_sort(tuner->lanes, compare_gains);
+    for (guint i = 0; i < tuner->lanes->len && gain_of(tuner->lanes->pdata[i]) > least_gain; i++) {
         const Lane *lane = tuner->lanes->pdata[i];
-        int64_t best = search_best(lane->search);
-        if (best == lane->choices->start)
-            continue;
         Trial *alone = trial_copy(tuner->origin);
-        choices_apply(lane->choices, best, alone);
+        choices_apply(lane->choices, search_best(lane->search), alone);
         g_ptr_array_add(tuner->tuning->stage_bests, alone);
-        choices_apply(lane->choices, best, together);
+        choices_apply(lane->choices, search_best(lane->search), together);
     }
     return run_one(tuner, together, seen, error);
 }
@@ -321,7 +336,11 @@ static bool search_all(Tuner *tuner, const Points *points, GError **error) {
         add_sweep_lane(tuner, points, seen);
     bool is_swept = tuner->lanes->len > 0;
     g_autoptr(Run) file = is_swept ? NULL : run_plan(tuner->origin->experiment, error);
-    if ((!is_swept && !file) || !run_one(tuner, trial_copy(tuner->origin), seen, error) ||
+    if (!is_swept && !file)
+        return false;
+    Trial *own = trial_copy(tuner->origin);
+    own->report = json_incref(tuner->options.report);
+    if (!run_one(tuner, own, seen, error) ||
         !run_one(tuner, with_default_mappings(tuner->origin), seen, error) ||
         (!is_swept && !run_alternatives(tuner, file, seen, error)))
         return false;

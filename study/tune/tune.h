@@ -7,13 +7,16 @@ typedef struct {
     int64_t budget; // the most simulations; 0 chooses it from the size of the space
     int workers;
     bool ignores_sweep;
+    json_t *report; // of the experiment as it is, if the caller has it; it stands even if wrong
     void (*on_progress)(int64_t done, int64_t budget); // optional
 } TuneOptions;
 
 typedef struct {
     GPtrArray *trials; // all that were simulated, or did not fit; the first is the file's own
-    // Of a pipeline's mapping keys: each stage's best alone, which has not run.
+    // Of a pipeline's mapping keys: each stage's best alone, the most gain first. They have not
+    // run.
     GPtrArray *stage_bests;
+    const Trial *seed; // around which the mapping keys were searched
     const Trial *best;
     double points; // in the space
     int64_t budget, evaluated;

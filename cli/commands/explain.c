@@ -1,0 +1,36 @@
+#include "study/explain/explain.h"
+#include "cli/explanation.h"
+#include "cli/progress.h"
+#include "cli/trials.h"
+#include "study/experiment.h"
+#include "study/report.h"
+
+extern const Command explain_command;
+
+static Status run(char ***arguments, GError **error) {
+    gboolean json = false;
+    g_auto(GStrv) assignments = NULL;
+    g_autofree char *jobs = NULL;
+    const GOptionEntry flags[] = {FLAG_JSON(&json), FLAG_JOBS(&jobs), FLAG_SET(&assignments), {0}};
+    TuneOptions options = {.on_progress = trials_show_progress};
+    if (!command_parse(&explain_command, flags, arguments, error) ||
+        !trials_read_jobs(jobs, &options.workers, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
+    g_autoptr(Run) simulation = experiment ? run_new(experiment, (RunOptions){0}, error) : NULL;
+    if (!simulation || !progress_run(simulation, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(json_t) report = report_new(simulation);
+    g_autoptr(json_t) explanation = explain(simulation, report, options, error);
+    trials_end_progress();
+    if (!explanation)
+        return STATUS_HOST_FAULT;
+    if (json)
+        command_print_json(explanation);
+    else
+        explanation_print(explanation, report);
+    return report_has_failed(report) ? STATUS_CHECK_FAILED : STATUS_DONE;
+}
+
+const Command explain_command = {
+    "explain", "FILE", "Say where the time went, and rank remedies, each one simulated", 1, 1, run};

@@ -1,0 +1,151 @@
+#include "study/explain/findings.h"
+
+#include "sim/text.h"
+
+// A stage that takes less of the run than this is not worth a remark.
+static const double least_share = 0.03;
+
+typedef struct {
+    const Run *run;
+    const Stage *stage; // or NULL
+    json_t *list;
+} Finder;
+
+G_GNUC_PRINTF(3, 4)
+static void add(const Finder *finder, const char *kind, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    json_t *text = json_vsprintf(format, arguments);
+    va_end(arguments);
+    json_array_append_new(finder->list,
+                          json_pack("{ss ss? so?}", "kind", kind, "stage",
+                                    finder->stage ? finder->stage->name : NULL, "text", text));
+}
+
+static double per_frame(const Stage *stage, int64_t total) {
+    return (double)total / (double)stage->tally.frames;
+}
+
+static void find_refetches(const Finder *finder) {
+    const Stage *stage = finder->stage;
+    double read = per_frame(stage, stage->tally.traffic.ddr_read_bytes), copied = 0, held = 0;
+    for (guint i = 0; i < stage->plan->buffers->len; i++) {
+        const ts_buffer *buffer = stage->plan->buffers->pdata[i];
+        if (buffer->home != HOME_DDR)
+            continue;
+        double bytes = (double)buffer->bytes, fetched = (double)buffer->fetched_bytes;
+        copied += fetched;
+        held += buffer->is_output ? 0 : bytes;
+        if (fetched >= 2 * bytes && fetched - bytes >= 0.1 * read && fetched > 0)
+            add(finder, "refetch",
+                "%s (%s) is fetched from DDR %.3g times over, %s in all. Larger blocks, or one "
+                "copy that PEs share, would fetch it less often.",
+                buffer->name, text_bytes(bytes).chars, fetched / bytes, text_bytes(fetched).chars);
+    }
+    if (held > 0 && read - copied >= 2 * held)
+        add(finder, "refetch",
+            "Cache misses fetch %s from DDR for %s of data. Copy tiles into the scratchpad, or "
+            "load neighbouring words together.",
+            text_bytes(read - copied).chars, text_bytes(held).chars);
+}
+
+static void find_tiny_transfers(const Finder *finder) {
+    const Tally *tally = &finder->stage->tally;
+    const Machine *machine = finder->run->machine;
+    double bytes = (double)tally->traffic.copied_bytes / (double)MAX(tally->copies, 1);
+    double moving = bytes / (double)machine->noc.link_bytes;
+    double setup = (double)machine->dma.setup_cycles;
+    double threads = (double)(machine->dma.threads * stage_clusters(finder->stage));
+    double share = (double)tally->copies * setup / threads / (double)tally->busy_cycles;
+    if (setup > 2 * moving && share >= 0.1 && per_frame(finder->stage, tally->copies) > 2 * threads)
+        add(finder, "tiny_transfers",
+            "Its %s DMA copies average %s: each takes %.0f cycles to set up and %.0f to move, and "
+            "set-up alone keeps the engines %.0f%% busy. Move more in each copy.",
+            text_count((double)tally->copies).chars, text_bytes(bytes).chars, setup, moving,
+            100 * share);
+}
+
+static void find_bank_conflicts(const Finder *finder) {
+    const Stage *stage = finder->stage;
+    double share = (double)stage->tally.spent[CAUSE_BANK_CONFLICT] /
+                   (double)stage->tally.busy_cycles / stage->plan->tasks->len;
+    if (share >= 0.08)
+        add(finder, "bank_conflicts",
+            "Its PEs wait for busy banks for %.0f%% of the time. Keep more in registers, avoid "
+            "strides that are multiples of %s, or add banks.",
+            100 * share,
+            text_bytes((double)(finder->run->machine->scratchpad.banks *
+                                finder->run->machine->scratchpad.interleave_bytes))
+                .chars);
+}
+
+static void find_crossings(const Finder *finder) {
+    const Tally *tally = &finder->stage->tally;
+    double remote = (double)tally->traffic.remote_bytes;
+    double link_cycles = remote / (double)finder->run->machine->noc.link_bytes;
+    if (link_cycles >= 0.1 * (double)tally->busy_cycles)
+        add(finder, "between_clusters",
+            "%s crosses the NoC from one cluster's scratchpad to another's, which is %s cycles of "
+            "one link. Where you can, put tasks in the cluster that holds their data.",
+            text_bytes(remote).chars, text_count(link_cycles).chars);
+}
+
+static void find_unused_pes(const Finder *finder) {
+    const Machine *machine = finder->run->machine;
+    double tasks = finder->stage->plan->tasks->len;
+    double pes = (double)(machine->pes_per_cluster * (finder->run->pipeline->is_serial
+                                                          ? machine->clusters
+                                                          : stage_clusters(finder->stage)));
+    if (2 * tasks <= pes && !finder->stage->machine_grows)
+        add(finder, "unused_pes",
+            "It runs on %.0f of %.0f PEs, and the others stand idle meanwhile.", tasks, pes);
+}
+
+static void find_round_trips(const Finder *finder) {
+    const Pipeline *pipeline = finder->run->pipeline;
+    const Ddr *ddr = &finder->run->chip->ddr;
+    double bytes = 0, all = (double)(ddr->read_bytes + ddr->written_bytes);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < pipeline->handovers->len; i++) {
+        const Handover *handover = pipeline_handover(pipeline, i);
+        double trip = 2 * (double)(handover->bytes * pipeline->frames);
+        if (!handover->is_in_scratchpad && trip >= least_share * all) {
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", handover->name);
+            bytes += trip;
+        }
+    }
+    if (bytes > 0 && pipeline->machine->dma.threads)
+        add(finder, "handover_in_ddr",
+            "Hand-overs go out to DDR and back (%s): %s of DDR's %s. In scratchpad they would not.",
+            names->str, text_bytes(bytes).chars, text_bytes(all).chars);
+}
+
+static void find_short_bursts(const Finder *finder) {
+    const Ddr *ddr = &finder->run->chip->ddr;
+    double busy = 0, bytes = (double)(ddr->read_bytes + ddr->written_bytes);
+    for (int64_t i = 0; i < ddr->spec->channels; i++)
+        busy += resource_busy_cycles(ddr->channels[i]);
+    double useful = bytes / (busy * ddr->spec->bytes_per_cycle);
+    if (useful < 0.6 && busy > 0.2 * (double)(finder->run->engine->end * ddr->spec->channels))
+        add(finder, "short_bursts",
+            "Only %.0f%% of what DDR's bursts carry is asked for. Read and write runs of %s or "
+            "more.",
+            100 * useful, text_bytes((double)ddr->spec->burst_bytes).chars);
+}
+
+json_t *findings_of(const Run *run) {
+    Finder finder = {run, NULL, json_array()};
+    find_round_trips(&finder);
+    find_short_bursts(&finder);
+    for (guint i = 0; i < run->stages->len; i++) {
+        finder.stage = run_stage_at(run, i);
+        if ((double)finder.stage->tally.busy_cycles < least_share * (double)run->engine->end)
+            continue;
+        find_refetches(&finder);
+        find_tiny_transfers(&finder);
+        find_bank_conflicts(&finder);
+        find_crossings(&finder);
+        find_unused_pes(&finder);
+    }
+    return finder.list;
+}

@@ -1,0 +1,142 @@
+// The search, against exhaustive sweeps, and the file that it writes.
+#include "study/sweep/points.h"
+#include "study/tune/search.h"
+#include "study/tune/tune.h"
+#include "tests/support/support.h"
+
+#include <math.h>
+
+static Tuning *tuning_of(const char *text, TuneOptions options) {
+    g_autoptr(Node) experiment = experiment_of("%s", text);
+    GError *error = NULL;
+    Tuning *tuning = tune(experiment, options, &error);
+    ck_assert_msg(tuning != NULL, "%s", error->message);
+    return tuning;
+}
+
+static const char *const sweeps[] = {
+    "kernel: matmul, problem: {n: 48}, mapping: {block: 2}, sweep: {mapping.block: [12, 2, 3, 4, "
+    "6], "
+    "mapping.chunk: [4, 8, 12, 24, 48], mapping.buffers: [1, 2], mapping.clusters: [2, 4]}",
+    "kernel: cfar, problem: {n: 128, rows: 24}, sweep: {mapping.clusters: [1, 2, 3, 4, 5], "
+    "mapping.chunk: {from: 16, to: 160, step: 16}, machine.dma.threads: [1, 4]}",
+};
+
+START_TEST(is_within_two_percent_of_the_sweep_in_a_third_of_its_runs) {
+    g_autofree char *text = g_strdup_printf("{machine: coolidge, %s}", sweeps[_i]);
+    g_autoptr(Node) experiment = experiment_of("%s", text);
+    g_autoptr(Points) points = points_new(experiment, NULL);
+    double least = INFINITY;
+    for (int64_t i = 0; i < points->count; i++) {
+        g_autoptr(Node) point = points_experiment(points, i, NULL);
+        g_autoptr(json_t) report = report_of_experiment(point, (RunOptions){0}, NULL);
+        least = fmin(least, report_number(report, "cycles"));
+    }
+    g_autoptr(Tuning) tuning = tuning_of(text, (TuneOptions){0});
+    ck_assert_int_eq(points->count, 100);
+    ck_assert_int_le(3 * tuning->evaluated, points->count);
+    ck_assert_double_le(trial_cycles(tuning->best), 1.02 * least);
+}
+END_TEST
+
+static bool take_any(void *context, int64_t point) {
+    (void)context;
+    (void)point;
+    return true;
+}
+
+START_TEST(finds_the_bottom_of_a_skewed_valley) {
+    Grid grid = {3, {20, 20, 20}, {true, true, true}};
+    Search *search = search_new(grid, false);
+    for (int i = 0; i < 60; i++) {
+        int64_t point = search_next(search, 1 - i / 60., take_any, NULL);
+        double x = (double)grid_digit(&grid, point, 0), y = (double)grid_digit(&grid, point, 1);
+        double z = (double)grid_digit(&grid, point, 2);
+        search_observe(search, point, 100 + pow(x - y - 3, 2) + pow(y - 5, 2) / 4 + fabs(z - 14));
+    }
+    ck_assert_double_le(search_least_cost(search), 102);
+    search_free(search);
+}
+END_TEST
+
+START_TEST(the_saved_winner_is_the_winner) {
+    const float x[] = {1, 2, 3, 4};
+    scratch_tensor("null: x.npy", (Shape){1, {4}, false}, x);
+    scratch_file("small.yaml", "{base: coolidge, scratchpad.bytes: 64 KiB}");
+    const char *file = scratch_file(
+        "tune.yaml",
+        "machine: small.yaml\nstages:\n"
+        "- {name: 'null', kernel: pad, problem: {length: 16384}, inputs: {x: 'null: x.npy'}}\n"
+        "- {kernel: magnitude, mapping: {chunk: 4}, inputs: {x: {from: 'null'}}}\n"
+        "sweep: {stages.magnitude.mapping.chunk: [8, 16384, 64], seed: [1, 2]}\n");
+    const char *best = scratch_path("best.yaml");
+    g_autoptr(Outcome) tuned = shell("tilesim tune %s -o %s --json", file, best);
+    g_autoptr(Outcome) rerun =
+        shell("mv %s %s.gone; tilesim run %s --json", scratch_path("small.yaml"), file, best);
+    ck_assert_msg(!tuned->status && !rerun->status, "%s%s", tuned->err, rerun->err);
+    assert_contains(tuned->err, "it does not sweep seed");
+    assert_contains(tuned->out, "the mapping does not fit");
+    g_autoptr(json_t) outcome = json_loads(tuned->out, 0, NULL),
+                      report = json_loads(rerun->out, 0, NULL);
+    ck_assert_int_eq(integer_at(outcome, "cycles"), integer_at(report, "cycles"));
+    ck_assert_int_lt(integer_at(outcome, "cycles"), integer_at(outcome, "base_cycles"));
+    ck_assert_int_eq(integer_at(outcome, "skipped.unfit"), 1);
+}
+END_TEST
+
+START_TEST(is_never_worse_than_the_default_mapping) {
+    g_autoptr(json_t) plain = report_of("{machine: coolidge, kernel: matmul, problem: {n: 48}}");
+    g_autoptr(Tuning) tuning =
+        tuning_of("{machine: coolidge, kernel: matmul, problem: {n: 48}, mapping: {block: 1}, "
+                  "sweep: {mapping.chunk: [1, 2], machine.pes_per_cluster: [1, 16]}}",
+                  (TuneOptions){0});
+    ck_assert_double_eq(trial_cycles(tuning->best), report_number(plain, "cycles"));
+    // On 5 PEs, 2 x 48^3 operations take 11,059 cycles at the peak.
+    ck_assert_int_eq(tuning->bounded, 2);
+}
+END_TEST
+
+START_TEST(tunes_each_stage_alike_with_any_workers) {
+    const char *file = scratch_file(
+        "chain.yaml", "machine: coolidge\nhandover: ddr\nstages:\n"
+                      "- {kernel: fft, problem: {n: 64, batch: 64}, mapping: {radix: 2}}\n"
+                      "- {kernel: magnitude, inputs: {x: {from: fft}}, handover: ddr}\n");
+    const char *best = scratch_path("best.yaml");
+    g_autoptr(Outcome) one =
+        shell("tilesim tune %s -o %s --budget 12 -j 1; cat %s", file, best, best);
+    g_autoptr(Outcome) many =
+        shell("tilesim tune %s -o %s --budget 12 -j 8; cat %s", file, best, best);
+    ck_assert_str_eq(one->out, many->out);
+    assert_contains(one->out, "--set handover=auto");
+    assert_contains(one->out, "machine: coolidge\n");
+}
+END_TEST
+
+START_TEST(bad_input_writes_nothing) {
+    static const char *const cases[][2] = {
+        {"", "-o BEST.yaml is needed"},
+        {"-o tune.yaml", "would replace the experiment"},
+        {"-o best.yaml --budget 0", "--budget must be from 2"},
+        {"-o best.yaml --set mapping.blok=2", "did you mean 'block'"},
+        {"-o best.yaml --set sweep.mapping.blok=[1,2]", "did you mean 'block'"},
+        {"-o best.yaml --set sweep.mapping.block=[1,2] --set machine.scratchpad.bytes=4",
+         "no other variant"},
+    };
+    scratch_file("tune.yaml", "{machine: coolidge, kernel: matmul}");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(Outcome) outcome =
+            shell("cd %s; tilesim tune tune.yaml %s", scratch_path("."), cases[i][0]);
+        ck_assert_int_eq(outcome->status, STATUS_BAD_INPUT);
+        assert_contains(outcome->err, cases[i][1]);
+        ck_assert(!g_file_test(scratch_path("best.yaml"), G_FILE_TEST_EXISTS));
+    }
+}
+END_TEST
+
+Suite *test_suite(void) {
+    Suite *suite = SUITE("tune", finds_the_bottom_of_a_skewed_valley,
+                         the_saved_winner_is_the_winner, is_never_worse_than_the_default_mapping,
+                         tunes_each_stage_alike_with_any_workers, bad_input_writes_nothing);
+    return suite_add_loop(suite, is_within_two_percent_of_the_sweep_in_a_third_of_its_runs,
+                          G_N_ELEMENTS(sweeps));
+}
