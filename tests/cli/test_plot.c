@@ -101,9 +101,18 @@ START_TEST(without_gnuplot_it_names_the_package) {
     assert_contains(outcome->err, "gnuplot-nox");
 }
 
+START_TEST(a_figure_is_drawn_with_its_csv) {
+    g_autoptr(Outcome) outcome = shell(
+        "export TILESIM_BUILD='%s' PYTHONPATH=viz/figures; ln -s $TILESIM $TILESIM_BUILD && "
+        "python3 -B configs/figures/classes.py && cd $TILESIM_BUILD/figures && ls && cat *.csv",
+        scratch_path(""));
+    assert_contains(outcome->out, "classes.csv\nclasses.png\nclasses.svg\n");
+    assert_contains(outcome->out, "\nmatmul: constant,32,64,31.5,");
+}
+
 Suite *test_suite(void) {
     Suite *suite =
-        SUITE("plot", rows_become_sorted_curves, text_stays_text,
+        SUITE("plot", rows_become_sorted_curves, text_stays_text, a_figure_is_drawn_with_its_csv,
               too_many_curves_or_names_are_refused, without_gnuplot_it_names_the_package);
     suite_add_loop(suite, draws, G_N_ELEMENTS(drawings));
     return suite_add_loop(suite, bad_input_is_refused, G_N_ELEMENTS(refusals));

@@ -15,3 +15,10 @@ plot-programs: $(BUILD)/tilesim
 
 $(FIGURES): plot-%: plot-programs
 	@TILESIM_BUILD=$(BUILD) PYTHONPATH=viz/figures python3 -B configs/figures/$*.py
+
+# Renews each picture in the docs that has been drawn.
+.PHONY: doc-figures
+doc-figures: plots
+	@for picture in docs/figures/*; do \
+		drawn=$(BUILD)/figures/$${picture##*/}; [ ! -e $$drawn ] || cp $$drawn $$picture; \
+	done
