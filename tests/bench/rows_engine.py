@@ -1,16 +1,41 @@
 """The engine against SystemC and against native code."""
 
-from timing import Job, Ratio, run_command, systemc
+import json
+
+from timing import Job, Ratio, measure, run_command, systemc
+
+
+def in_steps(command: list[str]) -> Job:
+    """A run whose work is its operations, two to the multiply-add step that SystemC's is in."""
+    return Job(command, json.loads(measure([*command, "--json"]).output)["ops"]["executed"] / 2)
 
 
 def ratios(build: str) -> list[Ratio]:
+    speed = "SystemC's speed"
     return [
         Ratio(
             "Word-level multiply, R = 8, N = 256",
             Job(run_command(build, "matmul-stream"), 256**3),
             systemc(build),
-            "SystemC's speed",
+            speed,
             "at least 40",
+        ),
+        Ratio(
+            "Word-level multiply, R = 32, N = 512",
+            Job(run_command(build, "matmul-stream", "mapping.r=32", "problem.n=512"), 512**3),
+            systemc(build, 32, 512, 4),
+            speed,
+            "at least 40",
+        ),
+        *(
+            Ratio(
+                f"Word-level {name}",
+                in_steps(run_command(build, f"{kernel}-stream")),
+                systemc(build),
+                speed,
+                "at least 10",
+            )
+            for name, kernel in (("QR", "qr"), ("convolution", "conv"), ("FFT", "fft"))
         ),
         Ratio(
             "`configs/matmul.yaml`, check included",
