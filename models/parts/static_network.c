@@ -14,25 +14,32 @@ struct StaticNetwork {
     const NocSpec *spec;
     Wire *wires;
     int64_t payload_bytes;
+    GPtrArray *words; // all that have been made, and
+    Event *spare;     // those that are not under way
 };
 
-typedef struct MovingWord {
+// It carries what a hop needs, because its route is seldom in the host's cache.
+typedef struct {
     Event event;
+    StaticNetwork *network;
+    Wire **link, **last_link;
     Route *route;
     FifoSlot *slot;
     float value;
-    guint hop;
+    int cycles; // for which it holds a link
 } MovingWord;
 
 StaticNetwork *static_network_new(Engine *engine, const NocSpec *spec) {
     StaticNetwork *network = g_new(StaticNetwork, 1);
     int64_t nodes = topology_nodes(spec) + edge_port_count(spec);
     size_t count = (size_t)(nodes * LINKS_PER_NODE * spec->static_networks);
-    *network = (StaticNetwork){engine, spec, g_new0(Wire, count), 0};
+    *network = (StaticNetwork){engine, spec, g_new0(Wire, count),
+                               .words = g_ptr_array_new_with_free_func(g_free)};
     return network;
 }
 
 void static_network_free(StaticNetwork *network) {
+    g_ptr_array_unref(network->words);
     g_free(network->wires);
     g_free(network);
 }
@@ -106,21 +113,33 @@ void route_open(Route *route, Fifo *fifo, const char *name, Task *sender, Task *
     route->is_direct = true;
     for (guint hop = 0; hop < hops; hop++)
         route->is_direct &= ((Wire *)route->links->pdata[hop])->routes == 1;
-    if (!route->is_direct)
-        route->words = g_new(MovingWord, (size_t)fifo->depth);
+}
+
+static MovingWord *spare_word(StaticNetwork *network) {
+    Event *spare = network->spare;
+    if (spare) {
+        network->spare = spare->next;
+        return CONTAINER_OF(spare, MovingWord, event);
+    }
+    MovingWord *word = g_new(MovingWord, 1);
+    g_ptr_array_add(network->words, word);
+    return word;
 }
 
 static void take_link(Event *event) {
     MovingWord *word = CONTAINER_OF(event, MovingWord, event);
-    Route *route = word->route;
-    Engine *engine = route->network->engine;
-    Cycle start = resource_use(link_of(route, word->hop), engine_now(engine), route->word_cycles,
-                               WORD_BYTES) -
-                  route->word_cycles;
-    if (++word->hop == route->links->len)
-        fifo_deliver(route->fifo, word->slot, word->value, start + last_leg(route));
-    else
-        engine_schedule(engine, event, start + route->network->spec->hop_cycles, take_link);
+    StaticNetwork *network = word->network;
+    Engine *engine = network->engine;
+    Cycle start =
+        resource_use((*word->link)->resource, engine_now(engine), word->cycles, WORD_BYTES) -
+        word->cycles;
+    if (word->link++ != word->last_link) {
+        engine_schedule(engine, event, start + network->spec->hop_cycles, take_link);
+        return;
+    }
+    fifo_deliver(word->route->fifo, word->slot, word->value, start + last_leg(word->route));
+    event->next = network->spare;
+    network->spare = event;
 }
 
 static void show_word(const Route *route, Cycle sent) {
@@ -144,8 +163,10 @@ void route_send(Route *route, float word) {
         return;
     }
     task_take_turn(sender);
-    MovingWord *moving = &route->words[slot - fifo->slots];
-    *moving = (MovingWord){.route = route, .slot = slot, .value = word};
+    MovingWord *moving = spare_word(route->network);
+    Wire **links = (Wire **)route->links->pdata;
+    *moving = (MovingWord){{0},   route->network, links, links + route->links->len - 1,
+                           route, slot,           word,  (int)route->word_cycles};
     take_link(&moving->event);
 }
 
@@ -166,5 +187,4 @@ void route_close(Route *route) {
 
 void route_clear(Route *route) {
     g_clear_pointer(&route->links, g_ptr_array_unref);
-    g_clear_pointer(&route->words, g_free);
 }

@@ -18,7 +18,6 @@ typedef struct {
     bool is_direct;
     StaticNetwork *network;
     GPtrArray *links;
-    struct MovingWord *words;
 } Route;
 
 StaticNetwork *static_network_new(Engine *engine, const NocSpec *spec);

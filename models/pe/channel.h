@@ -12,8 +12,8 @@ typedef struct {
 } Tape;
 
 struct ts_channel {
-    Fifo fifo;
     Route route;
+    Fifo fifo;
     bool is_ring, is_in_group;
     Tape tape;
     ts_channel_def def;

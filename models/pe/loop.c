@@ -12,46 +12,50 @@ enum {
     ACTIONS_PER_STEP = LOOP_MAX_ACTIONS / TS_MAX_STEPS
 };
 
-void loop_free(Loop *loop) {
-    g_free(loop->actions);
-    g_free(loop->cells);
-    g_free(loop->is_carried);
-    g_free(loop->accesses);
-    g_free(loop->registers);
-    g_free(loop);
+static void *carve(char **block, size_t bytes) {
+    return (*block += bytes) - bytes;
 }
 
-static Loop *empty_loop(ts_task *task, int64_t count, int step_count) {
-    if (!task->loop)
-        task->loop = g_new0(Loop, 1);
-    Loop *loop = task->loop;
-    if (step_count > loop->step_capacity) {
-        size_t steps = (size_t)(loop->step_capacity = step_count);
-        loop->actions = g_renew(Action, loop->actions, steps * ACTIONS_PER_STEP + 1);
-        loop->cells = g_renew(float, loop->cells, steps *OPERANDS_PER_STEP);
-        loop->is_carried = g_renew(bool, loop->is_carried, steps *OPERANDS_PER_STEP);
-        loop->accesses = g_renew(Access, loop->accesses, steps * OPERANDS_PER_STEP);
-        loop->registers = g_renew(Register, loop->registers, steps * OPERANDS_PER_STEP);
-    }
-    *loop = (Loop){.left = count,
-                   .actions = loop->actions,
-                   .cells = loop->cells,
-                   .is_carried = loop->is_carried,
-                   .is_fused = task->machine->pe.fma,
-                   .accesses = loop->accesses,
-                   .registers = loop->registers,
-                   .step_capacity = loop->step_capacity,
-                   .is_direct = true};
+// One block holds the loop and its arrays, those that each element uses first.
+static Loop *loop_new(int step_count) {
+    size_t cells = (size_t)step_count * OPERANDS_PER_STEP;
+    size_t actions = (size_t)step_count * ACTIONS_PER_STEP + 1;
+    char *block =
+        g_malloc(sizeof(Loop) + actions * sizeof(Action) +
+                 cells * (sizeof(float) + sizeof(Register) + sizeof(Access) + sizeof(bool)));
+    Loop *loop = carve(&block, sizeof *loop);
+    loop->step_capacity = step_count;
+    loop->cells = carve(&block, cells * sizeof(float));
+    loop->actions = carve(&block, actions * sizeof(Action));
+    loop->registers = carve(&block, cells * sizeof(Register));
+    loop->accesses = carve(&block, cells * sizeof(Access));
+    loop->is_carried = carve(&block, cells * sizeof(bool));
     return loop;
 }
 
-static int new_cell(Loop *loop, float value) {
-    loop->cells[loop->cell_count] = value;
-    loop->is_carried[loop->cell_count] = false;
-    return loop->cell_count++;
+static Loop *empty_loop(ts_task *task, int64_t count, int step_count) {
+    if (!task->loop || step_count > task->loop->step_capacity) {
+        g_free(task->loop);
+        task->loop = loop_new(step_count);
+    }
+    Loop *loop = task->loop;
+    loop->left = count;
+    loop->stop = loop->operations = loop->group_pace = 0;
+    loop->action_count = loop->cell_count = loop->access_count = loop->register_count = 0;
+    loop->compute_cycles = loop->memory_cycles = loop->latency = 0;
+    loop->has_channels = loop->has_ddr = loop->has_carried_cell = false;
+    loop->is_fused = task->machine->pe.fma;
+    loop->is_direct = true;
+    return loop;
 }
 
-static int register_cell(ts_task *task, ts_word *variable, bool writes) {
+static uint16_t new_cell(Loop *loop, float value) {
+    loop->cells[loop->cell_count] = value;
+    loop->is_carried[loop->cell_count] = false;
+    return (uint16_t)loop->cell_count++;
+}
+
+static uint16_t register_cell(ts_task *task, ts_word *variable, bool writes) {
     Loop *loop = task->loop;
     if (!variable)
         task_fault(&task->core, "a stream uses a register that is NULL");
@@ -69,13 +73,13 @@ static int register_cell(ts_task *task, ts_word *variable, bool writes) {
     return reg->cell;
 }
 
-static Action *add_action(Loop *loop, ActionKind kind, int cell) {
+static Action *add_action(Loop *loop, ActionKind kind, uint16_t cell) {
     Action *action = &loop->actions[loop->action_count++];
-    *action = (Action){.code = kind, .kind = kind, .cell = cell};
+    *action = (Action){.code = (uint8_t)kind, .kind = (uint8_t)kind, .cell = cell};
     return action;
 }
 
-static void add_transfer(ts_task *task, ts_channel *channel, int cell, bool sends) {
+static void add_transfer(ts_task *task, ts_channel *channel, uint16_t cell, bool sends) {
     Loop *loop = task->loop;
     channel_expect_end(task, channel, sends);
     loop->has_channels = true;
@@ -84,7 +88,7 @@ static void add_transfer(ts_task *task, ts_channel *channel, int cell, bool send
 }
 
 // Returns the issue slots that it takes.
-static Cycle add_access(ts_task *task, const ts_view *view, int cell, bool writes) {
+static Cycle add_access(ts_task *task, const ts_view *view, uint16_t cell, bool writes) {
     Loop *loop = task->loop;
     Region region = guard_view(task, view, writes);
     if (view_words(view) != loop->left)
@@ -103,11 +107,11 @@ static Cycle add_access(ts_task *task, const ts_view *view, int cell, bool write
 }
 
 // Returns the cell that will hold the operand.
-static int add_operand(ts_task *task, const ts_operand *operand, Cycle *access_slots) {
+static uint16_t add_operand(ts_task *task, const ts_operand *operand, Cycle *access_slots) {
     if (operand->kind == TS_NOWHERE)
         task_fault(&task->core, "a step of a stream lacks an operand");
-    int cell = operand->kind == TS_REGISTER ? register_cell(task, operand->reg, false)
-                                            : new_cell(task->loop, operand->word.opaque);
+    uint16_t cell = operand->kind == TS_REGISTER ? register_cell(task, operand->reg, false)
+                                                 : new_cell(task->loop, operand->word.opaque);
     if (operand->kind == TS_CHANNEL)
         add_transfer(task, operand->channel, cell, false);
     else if (operand->kind == TS_VIEW)
@@ -123,8 +127,9 @@ static void add_step(ts_task *task, const ts_step *step) {
     const ts_operand *result = &step->result;
     if (result->kind == TS_WORD || result->kind == TS_CHANNEL)
         task_fault(&task->core, "the result of a step must be ts_reg, ts_in or ts_to");
-    Action compute = {
-        .kind = ACTION_COMPUTE, .code = step->op, .compute_cycles = alu_cycles(pe, step->op)};
+    Action compute = {.kind = ACTION_COMPUTE,
+                      .code = (uint8_t)step->op,
+                      .compute_cycles = (int32_t)alu_cycles(pe, step->op)};
     Cycle access_slots = 0;
     for (int i = 0; i < 3; i++)
         compute.operands[i] = i < alu_operand_count(step->op)
@@ -138,7 +143,8 @@ static void add_step(ts_task *task, const ts_step *step) {
     if (result->tee)
         add_transfer(task, result->tee, compute.cell, true);
     compute.memory_cycles =
-        pe->parallel_access ? MAX(access_slots - compute.compute_cycles, 0) : access_slots;
+        (int32_t)(pe->parallel_access ? MAX(access_slots - compute.compute_cycles, 0)
+                                      : access_slots);
     *placed = compute;
     loop->compute_cycles += compute.compute_cycles;
     loop->memory_cycles += compute.memory_cycles;

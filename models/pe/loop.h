@@ -16,12 +16,14 @@ typedef enum {
 
 // Words live in the loop's cells: one for each register, constant and intermediate value.
 typedef struct {
-    unsigned code; // its kind or, if it computes, its operation
-    ActionKind kind;
-    int cell;        // written, or sent or stored
-    int operands[3]; // the cells that it computes from
-    Cycle compute_cycles, memory_cycles;
+    uint8_t code; // its kind or, if it computes, its operation
+    uint8_t kind;
+    uint16_t cell;        // written, or sent or stored
+    uint16_t operands[3]; // the cells that it computes from
     union {
+        struct {
+            int32_t compute_cycles, memory_cycles;
+        };
         ts_channel *channel;
         struct Access *access;
     };
@@ -35,7 +37,7 @@ typedef struct Access {
 
 typedef struct {
     ts_word *variable;
-    int cell;
+    uint16_t cell;
     bool is_written, is_read_first;
 } Register;
 
@@ -68,7 +70,6 @@ typedef struct Loop {
 Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_count);
 // Writes the registers back.
 void loop_finish(const Loop *loop);
-void loop_free(Loop *loop);
 
 // Whether no element touches a word of memory that another one writes.
 bool loop_has_independent_accesses(const Loop *loop);

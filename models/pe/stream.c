@@ -9,7 +9,7 @@
 
 static void compute(ts_task *task, const Action *action) {
     float *cells = task->loop->cells;
-    const int *operands = action->operands;
+    const uint16_t *operands = action->operands;
     cells[action->cell] = alu_apply(task, (ts_op)action->code, cells[operands[0]],
                                     cells[operands[1]], cells[operands[2]]);
 }

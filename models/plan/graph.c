@@ -2,7 +2,6 @@
 
 #include "models/pe/barrier.h"
 #include "models/pe/channel.h"
-#include "models/pe/loop.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -40,7 +39,7 @@ ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ..
 }
 
 void graph_free_task(ts_task *task) {
-    g_clear_pointer(&task->loop, loop_free);
+    g_free(task->loop);
     g_clear_pointer(&task->allocated, g_ptr_array_unref);
     g_clear_pointer(&task->copies, g_ptr_array_unref);
     g_clear_pointer(&task->bank_loads, g_array_unref);

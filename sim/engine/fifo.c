@@ -9,9 +9,9 @@ static const Task *other_end(const Obstacle *obstacle, const Task *waiter) {
 
 void fifo_init(Fifo *fifo, const char *name, Task *sender, Task *receiver, int64_t depth,
                Cycle credit_cycles) {
-    FifoSlot *slots = g_new0(FifoSlot, (size_t)depth);
-    for (int64_t i = 0; i < depth; i++)
-        slots[i].next = &slots[i + 1 < depth ? i + 1 : 0];
+    FifoSlot *slots = (size_t)depth <= G_N_ELEMENTS(fifo->few_slots)
+                          ? fifo->few_slots
+                          : g_new(FifoSlot, (size_t)depth);
     *fifo = (Fifo){
         .head = slots,
         .tail = slots,
@@ -22,8 +22,11 @@ void fifo_init(Fifo *fifo, const char *name, Task *sender, Task *receiver, int64
         .receiver = receiver,
         .obstacle = {name, other_end},
     };
+    for (int64_t i = 0; i < depth; i++)
+        slots[i] = (FifoSlot){.next = &slots[i + 1 < depth ? i + 1 : 0]};
 }
 
 void fifo_clear(Fifo *fifo) {
-    g_clear_pointer(&fifo->slots, g_free);
+    if (fifo->slots != fifo->few_slots)
+        g_clear_pointer(&fifo->slots, g_free);
 }

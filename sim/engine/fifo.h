@@ -21,6 +21,7 @@ typedef struct {
     FifoSlot *slots;
     Task *sender, *receiver;
     Obstacle obstacle;
+    FifoSlot few_slots[4]; // used if they are enough, so that the host finds them close by
 } Fifo;
 
 void fifo_init(Fifo *fifo, const char *name, Task *sender, Task *receiver, int64_t depth,
