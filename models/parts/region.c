@@ -27,16 +27,24 @@ int64_t view_words(const ts_view *view) {
     return multiply_capped(multiply_capped(view->count[0], view->count[1]), view->count[2]);
 }
 
+// As view_simplified would give it. It is written out because every operation comes through here.
 Region region_of_view(const ts_view *view) {
-    if (view_words(view) == 0)
-        return region_of_bytes(view->buffer, 0, 0);
-    ts_view simple = view_simplified(*view);
-    int first = simple.stride[0] == 1;
-    Region region = region_of_bytes(simple.buffer, simple.offset * WORD_BYTES,
-                                    (first ? simple.count[0] : 1) * WORD_BYTES);
-    for (int axis = first; axis < simple.rank; axis++) {
-        region.count[axis - first] = simple.count[axis];
-        region.stride[axis - first] = simple.stride[axis] * WORD_BYTES;
+    bool is_empty = !view->count[0] || !view->count[1] || !view->count[2];
+    Region region = region_of_bytes(view->buffer, is_empty ? 0 : view->offset * WORD_BYTES,
+                                    is_empty ? 0 : WORD_BYTES);
+    int last = -1;
+    for (int axis = 0; axis < REGION_AXES && !is_empty; axis++) {
+        int64_t count = view->count[axis], stride = view->stride[axis] * WORD_BYTES;
+        if (count == 1)
+            continue;
+        if (last < 0 && stride == region.run_bytes) {
+            region.run_bytes *= count;
+        } else if (last >= 0 && stride == region.stride[last] * region.count[last]) {
+            region.count[last] *= count;
+        } else {
+            region.count[++last] = count;
+            region.stride[last] = stride;
+        }
     }
     return region;
 }

@@ -178,8 +178,7 @@ void route_close(Route *route) {
         wire->routes--;
         if (route->is_direct && words) {
             Resource *link = wire->resource;
-            link->busy_cycles += words * route->word_cycles;
-            link->bytes += words * WORD_BYTES;
+            resource_count(link, words * route->word_cycles, words * WORD_BYTES);
             link->free_at = route->next_send + hop * route->network->spec->hop_cycles;
         }
     }

@@ -4,13 +4,19 @@
 
 #include <string.h>
 
-// A store does not wait for DDR, unless more is queued there than one latency would clear.
+// A store does not wait for DDR, unless more is queued there than one latency would clear. However
+// short that is, a few accesses can be under way.
+static Cycle slack_of(const Ddr *ddr) {
+    enum { LEAST_QUEUE_CYCLES = 32 };
+    return ddr->spec->latency_cycles + MAX(ddr->spec->latency_cycles, LEAST_QUEUE_CYCLES);
+}
+
 static void post_store(ts_task *task, int64_t address, int64_t bytes, int64_t burst_bytes) {
     Ddr *ddr = &task->chip->ddr;
     task_take_turn(&task->core);
     task->traffic.ddr_written_bytes += bytes;
     Cycle end = ddr_serve(ddr, ddr_channel_of(ddr, address), bytes, burst_bytes, true);
-    task_wait_until(&task->core, CAUSE_DDR, end - 2 * ddr->spec->latency_cycles);
+    task_wait_until(&task->core, CAUSE_DDR, end - slack_of(ddr));
 }
 
 static void write_back(ts_task *task, CacheEntry entry) {
@@ -46,7 +52,7 @@ static void stream_at_port(ts_task *task, int64_t address, int64_t bytes, bool w
     task_take_turn(&task->core);
     *(writes ? &task->traffic.ddr_written_bytes : &task->traffic.ddr_read_bytes) += bytes;
     Cycle end = ddr_serve(ddr, channel, bytes, ddr_burst_bytes(ddr, address, bytes), writes);
-    task_wait_until(&task->core, CAUSE_DDR, end - 2 * ddr->spec->latency_cycles);
+    task_wait_until(&task->core, CAUSE_DDR, end - slack_of(ddr));
 }
 
 void access_through_cache(ts_task *task, int64_t address, int64_t bytes, bool writes) {

@@ -46,6 +46,7 @@ static Loop *empty_loop(ts_task *task, int64_t count, int step_count) {
     loop->has_channels = loop->has_ddr = loop->has_carried_cell = false;
     loop->is_fused = task->machine->pe.fma;
     loop->is_direct = true;
+    loop->latecomer = NULL;
     return loop;
 }
 

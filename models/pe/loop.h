@@ -63,7 +63,8 @@ typedef struct Loop {
     bool is_direct; // it touches only direct routes and the tile's own memory
 
     Cycle counted_cycles;                 // stream_direct's
-    int64_t group_pace, unsorted_senders; // stream_group's
+    int64_t group_pace, unsorted_senders; // stream_group's, and
+    const ts_task *latecomer;             // for whom its group was last found to wait
 } Loop;
 
 // Builds the task's loop, with its registers read in. Faults if a step is malformed.

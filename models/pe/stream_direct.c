@@ -84,13 +84,11 @@ static bool resume(Task *core) {
         queue_push(&core->engine->queue, &core->link, core->now, PHASE_TASK);
         return false;
     }
-    while (stream_advance(task)) {
-        if (!loop->left)
-            return true;
+    while (loop->left && stream_advance(task))
         loop->stop = 0;
-    }
-    block(core, loop->next);
-    return false;
+    if (loop->left)
+        block(core, loop->next);
+    return !loop->left;
 }
 
 // The loop's own cycles are counted at once. Whatever else it takes, but to send, is to receive.

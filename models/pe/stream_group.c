@@ -20,6 +20,12 @@ static bool is_streaming(const ts_task *task) {
     return task->core.continuation && task->loop->left >= GROUP_LEAST_ELEMENTS;
 }
 
+// A task that is not in a long stream yet, and without which this one's group is not whole.
+static const ts_task *awaited_by(const ts_task *task) {
+    const ts_task *awaited = is_streaming(task) ? task->loop->latecomer : task;
+    return awaited && !is_streaming(awaited) ? awaited : NULL;
+}
+
 static void admit(Group *group, ts_task *task, int64_t pace) {
     Member member = {task, pace};
     g_array_append_val(group->members, member);
@@ -30,15 +36,18 @@ static void admit(Group *group, ts_task *task, int64_t pace) {
 // Follows one channel from a member. False if what is at its other end cannot join.
 static bool follow(Group *group, ts_task *task, ts_channel *channel) {
     ts_task *peer = channel->def.from == task ? channel->def.to : channel->def.from;
-    int64_t words = task->loop->group_pace * uses_of(task->loop, channel);
-    int64_t peer_uses = is_streaming(peer) ? uses_of(peer->loop, channel) : 0;
-    if (!peer_uses || words % peer_uses || words > INT32_MAX)
+    int64_t uses = uses_of(task->loop, channel), words = task->loop->group_pace * uses;
+    group->latecomer = awaited_by(peer);
+    int64_t peer_uses = group->latecomer ? 0 : uses_of(peer->loop, channel);
+    if (!peer_uses || words > INT32_MAX)
         return false;
     if (!peer->loop->group_pace)
-        admit(group, peer, words / peer_uses);
+        admit(group, peer, MAX((int32_t)words / (int32_t)peer_uses, 1));
     channel->is_in_group = true;
+    group->deepest = MAX(group->deepest, channel->fifo.depth);
+    group->most_words = MAX(group->most_words, words);
     g_ptr_array_add(group->channels, channel);
-    channel->def.to->loop->unsorted_senders += uses_of(channel->def.from->loop, channel);
+    channel->def.to->loop->unsorted_senders += channel->def.from == task ? uses : peer_uses;
     return peer->loop->group_pace * peer_uses == words;
 }
 
@@ -68,6 +77,7 @@ static bool sort(Group *group) {
         if (!member->task->loop->unsorted_senders)
             g_array_append_vals(group->members, member, 1);
     }
+    group->most_words /= divisor;
     bool is_usable = true;
     for (guint i = 0; i < group->members->len; i++) {
         const Loop *loop = member_at(group, i)->task->loop;
@@ -88,14 +98,17 @@ bool group_gather(Group *group, ts_task *task) {
         if (is_transfer(action) &&
             !(is_streaming(action->channel->def.from) && is_streaming(action->channel->def.to)))
             return false;
-    *group = (Group){g_array_new(false, false, sizeof(Member)), g_ptr_array_new()};
+    *group = (Group){g_array_sized_new(false, false, sizeof(Member), 64),
+                     g_ptr_array_sized_new(128), .deepest = 0};
     admit(group, task, FIRST_PACE);
     bool is_whole = spread(group) && sort(group);
     task->loop->group_pace = 0;
     for (guint i = 0; i < group->channels->len; i++) {
         ts_channel *channel = group->channels->pdata[i];
         channel->is_in_group = false;
-        channel->def.from->loop->group_pace = channel->def.to->loop->group_pace = 0;
+        Loop *from = channel->def.from->loop, *to = channel->def.to->loop;
+        from->group_pace = to->group_pace = 0;
+        from->latecomer = to->latecomer = group->latecomer;
     }
     if (!is_whole)
         group_clear(group);

@@ -14,6 +14,8 @@ typedef struct {
 typedef struct {
     GArray *members; // each sender before its receivers
     GPtrArray *channels;
+    int64_t deepest, most_words; // of any channel: its room, and what it carries in a round
+    const ts_task *latecomer;    // while it is gathered
 } Group;
 
 // The task's group. False, with nothing to clear, if a peer is not in a long stream yet, the

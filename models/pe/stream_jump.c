@@ -4,7 +4,7 @@
 #include "models/pe/stream_direct.h"
 #include "models/pe/stream_group.h"
 
-enum { ROUND_PACES = 2, BATCH_WORDS = 512, MOST_STEPS_TO_ALIGN = 8 };
+enum { ROUND_PACES = 1, BATCH_WORDS = 512, MOST_STEPS_TO_ALIGN = 8 };
 
 static Loop *loop_of(const Group *group, guint index) {
     return member_at(group, index)->task->loop;
@@ -16,7 +16,7 @@ static ts_channel *channel_of(const Group *group, guint index) {
 
 // Runs every member to its `stop`. While aligning, a member that holds another up gives way.
 static bool run_to_stops(const Group *group, bool aligns) {
-    for (int idle_passes = 0; idle_passes < MOST_STEPS_TO_ALIGN;) {
+    for (int idle_passes = 0; idle_passes < (aligns ? MOST_STEPS_TO_ALIGN : 1);) {
         bool is_done = true, has_moved = false;
         for (guint i = 0; i < group->members->len; i++) {
             ts_task *task = member_at(group, i)->task;
@@ -95,8 +95,19 @@ __attribute__((always_inline)) static inline bool use_clocks(const Group *group,
     return true;
 }
 
+// Room for tapes, all of one size. The last to be given back is still in the host's cache.
+typedef struct {
+    GPtrArray *spare;
+    size_t words;
+} Reels;
+
+static float *take_reel(Reels *reels) {
+    GPtrArray *spare = reels->spare;
+    return spare->len ? spare->pdata[--spare->len] : g_new(float, reels->words);
+}
+
 // A sender's tape starts with the words that are in the channel.
-static void open_tapes(const Loop *loop, int64_t elements) {
+static void open_tapes(const Loop *loop, Reels *reels) {
     for (const Action *action = loop->actions; action->code != ACTION_END; action++)
         if (action->kind == ACTION_SEND || action->kind == ACTION_RECEIVE)
             action->channel->tape.stride++;
@@ -105,7 +116,7 @@ static void open_tapes(const Loop *loop, int64_t elements) {
             continue;
         Tape *tape = &action->channel->tape;
         const Fifo *fifo = &action->channel->fifo;
-        tape->next = tape->words = g_new(float, (size_t)(fifo->depth + elements * tape->stride));
+        tape->next = tape->words = take_reel(reels);
         const FifoSlot *slot = fifo->head;
         for (int64_t k = 0; k < fifo->depth && slot->state == SLOT_FULL; k++, slot = slot->next)
             *tape->next++ = slot->value;
@@ -113,7 +124,7 @@ static void open_tapes(const Loop *loop, int64_t elements) {
 }
 
 // What a receiver leaves on its tape goes back into the channel, which is as full as it was.
-static void close_tapes(const Loop *loop) {
+static void close_tapes(const Loop *loop, Reels *reels) {
     for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
         if (action->kind != ACTION_SEND && action->kind != ACTION_RECEIVE)
             continue;
@@ -123,7 +134,7 @@ static void close_tapes(const Loop *loop) {
             FifoSlot *slot = fifo->head;
             for (int64_t k = 0; k < fifo->depth && slot->state == SLOT_FULL; k++, slot = slot->next)
                 slot->value = *tape->next++;
-            g_clear_pointer(&tape->words, g_free);
+            g_ptr_array_add(reels->spare, g_steal_pointer(&tape->words));
         }
         tape->next = tape->words;
         tape->stride = 0;
@@ -131,14 +142,16 @@ static void close_tapes(const Loop *loop) {
 }
 
 static void compute_values(const Group *group, int64_t paces) {
+    g_autoptr(GPtrArray) spare = g_ptr_array_new_with_free_func(g_free);
+    Reels reels = {spare, (size_t)(group->deepest + MIN(paces, BATCH_WORDS) * group->most_words)};
     for (int64_t batch; paces > 0; paces -= batch) {
         batch = MIN(paces, BATCH_WORDS);
         for (guint i = 0; i < group->members->len; i++) {
             Loop *loop = loop_of(group, i);
             int64_t elements = batch * member_at(group, i)->pace;
-            open_tapes(loop, elements);
+            open_tapes(loop, &reels);
             stream_values_in_bulk(loop, elements);
-            close_tapes(loop);
+            close_tapes(loop, &reels);
             loop->left -= elements;
         }
     }
@@ -193,6 +206,7 @@ static void jump(ts_task *task) {
         find_period_and_jump(&group);
     for (guint i = 0; i < group.members->len; i++)
         loop_of(&group, i)->stop = 0;
+    run_to_stops(&group, false);
     group_clear(&group);
 }
 

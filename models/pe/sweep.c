@@ -124,13 +124,16 @@ static Cycle queue_piece(ts_task *task, int64_t pieces) {
     task_take_turn(&task->core);
     BankLoad *loads = &g_array_index(task->bank_loads, BankLoad, 0);
     int64_t bank_bytes = task->machine->scratchpad.bank_bytes;
+    bool is_watched = task->core.engine->options.watcher;
     Cycle now = task->core.now, served = now;
     for (guint i = 0, count = task->bank_loads->len; i < count; i++) {
         int64_t accesses = deal(&loads[i].dealer, pieces);
-        if (accesses) {
-            Cycle end = resource_use(loads[i].bank, now, accesses, accesses * bank_bytes);
-            served = MAX(served, end);
-        }
+        if (!accesses)
+            continue;
+        Cycle end = resource_occupy(loads[i].bank, now, accesses);
+        served = MAX(served, end);
+        if (G_UNLIKELY(is_watched))
+            resource_show(loads[i].bank, end - accesses, end, accesses * bank_bytes);
     }
     return served;
 }
@@ -142,7 +145,9 @@ void sweep_run(const Sweep *sweep, Cycle compute_cycles) {
     int64_t pieces = MAX(divide_up(sweep->bank_accesses * pad->bank_bytes, pad->piece_bytes), 1);
     for (guint i = 0; i < task->bank_loads->len; i++) {
         BankLoad *load = &g_array_index(task->bank_loads, BankLoad, i);
-        load->dealer = dealer_of(load->accesses, pieces);
+        bool is_as_last = i && load->accesses == load[-1].accesses;
+        load->dealer = is_as_last ? load[-1].dealer : dealer_of(load->accesses, pieces);
+        resource_count(load->bank, load->accesses, load->accesses * pad->bank_bytes);
     }
     Cycle access_cycles = divide_up(sweep->issued_bytes, machine->pe.access_bytes);
     if (machine->pe.parallel_access)

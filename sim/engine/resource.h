@@ -31,10 +31,19 @@ static inline void resource_show(const Resource *resource, Cycle start, Cycle en
 }
 
 // Occupies it for whole cycles, from `earliest` or when it is next free. Returns the end.
-static inline Cycle resource_use(Resource *resource, Cycle earliest, Cycle cycles, int64_t bytes) {
-    resource->free_at = MAX(resource->free_at, earliest) + cycles;
+static inline Cycle resource_occupy(Resource *resource, Cycle earliest, Cycle cycles) {
+    return resource->free_at = MAX(resource->free_at, earliest) + cycles;
+}
+
+static inline void resource_count(Resource *resource, Cycle cycles, int64_t bytes) {
     resource->busy_cycles += cycles;
     resource->bytes += bytes;
+}
+
+// Occupies, counts and shows.
+static inline Cycle resource_use(Resource *resource, Cycle earliest, Cycle cycles, int64_t bytes) {
+    resource_occupy(resource, earliest, cycles);
+    resource_count(resource, cycles, bytes);
     resource_show(resource, resource->free_at - cycles, resource->free_at, bytes);
     return resource->free_at;
 }
