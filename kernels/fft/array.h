@@ -41,6 +41,7 @@ typedef struct {
     ts_span transforms;
     Links links[2];
     ts_buffer *held; // a compute tile's twiddles, or a memory tile's points
+    struct Job *job; // a compute tile's, which is too large for its stack
 } Tile;
 
 void fft_run_compute_tile(ts_task *task, const void *arguments);

@@ -82,23 +82,23 @@ static void take_twiddles(ts_task *task, const Tile *tile, const Stage *stage, c
 static void run_stage(ts_task *task, const Tile *tile, const Stage *stage, const Links *links,
                       int64_t transforms) {
     int64_t held = tile->array->held_twiddles, uses = stage->parts * transforms;
-    Job job;
-    fft_job_init(&job, tile, stage, links->position);
+    Job *job = tile->job;
+    fft_job_init(job, tile, stage, links->position);
     // The first two steps pick the twiddle.
-    Program program;
-    program.count = 2;
-    lay_out(&program, &job, stage, links);
+    Program *program = &job->laid_out;
+    program->count = 2;
+    lay_out(program, job, stage, links);
     for (int64_t i = 0; i * held < stage->positions; i++) {
         int64_t count = ts_piece(stage->positions, held, i).count;
         take_twiddles(task, tile, stage, links, 2 * count);
         for (int part = 0; part < 2; part++)
-            program.steps[part] =
-                TS_STEP(TS_MOVE, ts_reg(&job.twiddle[part]),
+            program->steps[part] =
+                TS_STEP(TS_MOVE, ts_reg(&job->twiddle[part]),
                         ts_in(ts_repeat(ts_strided(tile->held, part, count, 2), uses, 0)));
-        program_run(task, &program, count * uses);
-        if (job.passed.count)
+        program_run(task, program, count * uses);
+        if (job->passed.count)
             ts_flush(task, links->out);
-        if (job.results.count)
+        if (job->results.count)
             ts_flush(task, links->results_out);
     }
 }

@@ -1,4 +1,4 @@
-// What a compute tile of the systolic FFT does with each turn of its line, in no order of time.
+// What a compute tile of the systolic FFT does with each turn of its line.
 #pragma once
 
 #include "kernels/fft/array.h"
@@ -18,12 +18,13 @@ static inline int fft_words_find(const Words *words, const ts_word *word) {
 }
 
 // It points into itself.
-typedef struct {
+typedef struct Job {
     Program arithmetic;
     int first, end; // the steps that are this tile's
     ts_word inputs[2 * FFT_MAX_RADIX], twiddle[2];
     Words received, passed; // along the line
     Words results;          // across the lines
+    Program laid_out;       // all of that in order of time; fft_job_init leaves it alone
 } Job;
 
 void fft_job_init(Job *job, const Tile *tile, const Stage *stage, int64_t position);
