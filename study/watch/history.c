@@ -33,11 +33,15 @@ static guint least_missed(const History *history) {
     return best;
 }
 
-void history_add(History *history, Record *record) {
+guint history_room(const History *history) {
     enum { LEAST_RECORDS = 16 };
     size_t room = HISTORY_MOST_BYTES / record_bytes(history);
+    return (guint)CLAMP(room, LEAST_RECORDS, HISTORY_MOST_RECORDS);
+}
+
+void history_add(History *history, Record *record) {
     g_ptr_array_add(history->records, record);
-    while (history->records->len > CLAMP(room, LEAST_RECORDS, HISTORY_MOST_RECORDS))
+    while (history->records->len > history_room(history))
         g_ptr_array_remove_index(history->records, least_missed(history));
 }
 

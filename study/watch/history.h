@@ -92,7 +92,9 @@ enum { HISTORY_MOST_RECORDS = 2048, HISTORY_MOST_BYTES = 128 << 20 };
 void history_clear(History *history);
 // A record of zeros, with room for the parts that there are now.
 Record *history_new_record(const History *history);
-// Takes the record, and drops older ones to stay within both limits. It keeps them closest together
+// How many records it keeps, to stay within both limits.
+guint history_room(const History *history);
+// Takes the record, and drops older ones that there is no room for. It keeps them closest together
 // at the start of the run and at its latest cycle.
 void history_add(History *history, Record *record);
 // The index of the last record at or before the cycle.

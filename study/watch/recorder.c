@@ -9,8 +9,7 @@
 
 #include <inttypes.h>
 
-// Records are no further apart than this share of the run so far.
-enum { STRIDES_SO_FAR = 256, SLICE_MICROSECONDS = 4000 };
+enum { SLICE_MICROSECONDS = 20000 };
 
 struct Recorder {
     Feed feed;
@@ -93,7 +92,9 @@ static void advance(Feed *feed, Cycle cycle, gint64 deadline) {
         gint64 start = g_get_monotonic_time();
         if (deadline && start > deadline)
             break;
-        Cycle now = history_end(history), stride = MIN(1 + now / STRIDES_SO_FAR, cycle - now);
+        // Records much closer together than the history can keep would only slow the run.
+        Cycle now = history_end(history),
+              stride = MIN(1 + 8 * now / history_room(history), cycle - now);
         if (deadline)
             stride = MIN(stride, recorder->quick_stride);
         step_to(recorder, now + stride);

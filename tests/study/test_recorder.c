@@ -113,7 +113,8 @@ START_TEST(a_large_machine_keeps_fewer_records) {
                                 "machine: {base: stream, noc.columns: 128, noc.rows: 128}");
     g_autoptr(Recorder) recorder = recorder_new(run, NULL);
     Feed *feed = recorder_feed(recorder);
-    feed->advance(feed, 120, 0);
+    for (Cycle cycle = 1; cycle <= 120; cycle++)
+        feed->advance(feed, cycle, 0);
     ck_assert_uint_le(feed->history->records->len * sizeof(TileTotals) * 128 * 128,
                       HISTORY_MOST_BYTES);
     ck_assert_int_eq(history_end(feed->history), 120);

@@ -110,7 +110,7 @@ START_TEST(every_piece_is_in_sight_and_can_be_picked) {
     g_autoptr(Stand) stand = stand_new(NULL, experiments[_i]);
     const Floor *plan = &stand->scene.floor;
     const History *history = stand->scene.history;
-    stand->scene.shows_all_channels = true;
+
     stand_draw_at(stand, CYCLE_NEVER);
     for (int tile = 0; tile < history_tiles(history); tile++)
         if (!floor_hides(plan, tile))

@@ -162,7 +162,7 @@ START_TEST(the_mouse_picks_scrubs_zooms_and_pans) {
     point_at(corner, "mousedown 1 mousemove_relative -- -30 0 mouseup 1");
     point_at(stand_point(stand, first, -0.2, 0.5), "click 1");
     await_title("tile 6 ");
-    act("key plus minus c 0");
+    act("key plus minus 0");
     await_colour(gap, COLOUR_BACKGROUND);
 
     // At half the size, everything is half as far from the corner.
@@ -188,11 +188,11 @@ END_TEST
 
 // To its end, this run would take many minutes.
 START_TEST(closing_the_window_ends_a_long_run) {
-    open_window(ENDLESS, _i ? "run --view" : "view");
+    open_window(ENDLESS, _i == 1 ? "run --view" : "view");
     act("key End");
     await_title("simulating");
-    act("key q");
-    ck_assert_int_eq(await_exit(), _i ? STATUS_HOST_FAULT : STATUS_DONE);
+    act(_i == 2 ? "windowclose $WINDOW" : "key q");
+    ck_assert_int_eq(await_exit(), _i == 1 ? STATUS_HOST_FAULT : STATUS_DONE);
 }
 END_TEST
 
@@ -200,5 +200,5 @@ Suite *test_suite(void) {
     return suite_add_loop(SUITE("window", keys_play_pause_step_and_save,
                                 the_mouse_picks_scrubs_zooms_and_pans,
                                 a_watched_run_gives_the_same_report_and_trace),
-                          closing_the_window_ends_a_long_run, 2);
+                          closing_the_window_ends_a_long_run, 3);
 }

@@ -56,9 +56,7 @@ static void press_key(Controls *controls, SDL_Keysym key) {
     case SDLK_KP_0:
         scene_zoom(scene, box_centre(scene->machine), 0);
         break;
-    case SDLK_c:
-        scene->shows_all_channels = !scene->shows_all_channels;
-        break;
+
     case SDLK_s:
         save_picture(controls, has_shift ? "svg" : "png");
         break;

@@ -27,7 +27,7 @@ static inline bool is_in_sight(const Drawing *drawing, Box box) {
 void draw_clusters(const Drawing *drawing);
 void draw_tiles(const Drawing *drawing);
 void draw_parts(const Drawing *drawing);
-// What is picked, channels that have no place of their own, and the waiters of a deadlock.
+// What is picked, with its channels to PEs further off, and the waiters of a deadlock.
 void draw_marks(const Drawing *drawing);
 
 void draw_timeline(const Drawing *drawing);

@@ -62,10 +62,11 @@ void draw_keys(const Drawing *drawing) {
         {"Space", "pause, play"},
         {"← →", "step; with Shift, one cycle"},
         {"↑ ↓", "faster, slower"},
-        {"Home End", "first, last cycle; or scrub"},
+        {"Home End", "first, last cycle"},
+        {"timeline", "click or drag to scrub"},
         {"wheel + −", "zoom; drag pans; 0 fits"},
         {"click", "counters of a PE or link"},
-        {"C", "all channels"},
+
         {"S", "save PNG; with Shift, SVG"},
         {"Q Esc", "close"},
     };

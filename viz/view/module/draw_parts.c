@@ -77,18 +77,12 @@ static void join_tiles(const Drawing *drawing, int from, int to, double width, C
                         (Point){end.x - step.x, end.y - step.y}, width, colour);
 }
 
-static void draw_far_channels(const Drawing *drawing) {
-    const Scene *scene = drawing->scene;
-    double busiest = busiest_channel(drawing);
-    for (guint i = 0; i < scene->floor.footprints->len; i++) {
+static void draw_channels_of(const Drawing *drawing, int tile) {
+    for (guint i = 0; i < drawing->history->parts->len; i++) {
         const Part *part = history_part(drawing->history, i);
-        if (part->kind != PART_CHANNEL)
-            continue;
-        if (scene->pick.kind == PICK_TILE &&
-            (part->from == scene->pick.index || part->to == scene->pick.index))
+        if (part->kind == PART_CHANNEL && (part->from == tile || part->to == tile) &&
+            !floor_footprint(&drawing->scene->floor, i)->box_count)
             join_tiles(drawing, part->from, part->to, 2, COLOUR_TEXT);
-        else if (scene->shows_all_channels && !floor_footprint(&scene->floor, i)->box_count)
-            join_tiles(drawing, part->from, part->to, 1.5, channel_colour(drawing, i, busiest));
     }
 }
 
@@ -108,7 +102,8 @@ static void draw_waiters(const Drawing *drawing) {
 void draw_marks(const Drawing *drawing) {
     const Floor *plan = &drawing->scene->floor;
     Pick pick = drawing->scene->pick;
-    draw_far_channels(drawing);
+    if (pick.kind == PICK_TILE)
+        draw_channels_of(drawing, pick.index);
     if (drawing->moment.after->cycle == history_end(drawing->history))
         draw_waiters(drawing);
     if (pick.kind == PICK_PART)

@@ -95,7 +95,8 @@ static double draw_stages(const Drawing *drawing) {
         StageSpan span = g_array_index(stages, StageSpan, i);
         int lane = 0;
         // A record's stretch may hold both the end of one stage and the start of the next.
-        while (lane + 1 < MOST_LANES && free_from[lane] > span.start + 1 + span.start / 128)
+        while (lane + 1 < MOST_LANES &&
+               free_from[lane] > span.start + 1 + 16 * span.start / history_room(drawing->history))
             lane++;
         double left = x_of(drawing, (double)MAX(span.start, free_from[lane]));
         Box box = {left, drawing->scene->chart.y + lane * STAGE_HEIGHT,

@@ -181,7 +181,7 @@ static Footprint place_channel(const Floor *plan, const Part *channel) {
     Point way = {rint(to.x - from.x), rint(to.y - from.y)};
     if (plan->is_flat || fabs(way.x) + fabs(way.y) != 1)
         return (Footprint){0};
-    return (Footprint){{between(from, to, way, 0.16, 0.3)}, 1, way};
+    return (Footprint){{between(from, to, way, 0.14, 0.26)}, 1, way};
 }
 
 static void place_parts(Floor *plan) {

@@ -13,7 +13,7 @@ typedef struct {
     Floor floor;
     Cycle cycle;
     Pick pick;
-    bool shows_all_channels;
+
     char status[128]; // what the player is doing
 
     double zoom; // 1 shows the whole machine

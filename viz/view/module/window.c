@@ -5,16 +5,33 @@
 #include "viz/view/module/frame.h"
 
 #include <SDL.h>
+#include <dlfcn.h>
 #include <math.h>
 
-// A frame is due after the first of these, and the simulation may have the second.
-enum { FRAME_MICROSECONDS = 25000, SIMULATION_MICROSECONDS = 20000, REST_MILLISECONDS = 250 };
+// A run that cannot keep up may hold a frame back, so that it gets most of the time.
+enum { FRAME_MICROSECONDS = 25000, SIMULATION_MICROSECONDS = 60000, REST_MILLISECONDS = 250 };
 
 static bool refuse(const char *cause, GError **error) {
     return error_set(error, STATUS_HOST_FAULT,
                      "cannot open a window: %s\nTo draw a frame without one: tilesim view FILE "
                      "--at CYCLE -o frame.png",
                      cause);
+}
+
+static int ask_to_quit(void *display, void *problem) {
+    (void)display, (void)problem;
+    SDL_PushEvent(&(SDL_Event){.type = SDL_QUIT});
+    return 0;
+}
+
+// Xlib would end the process with a status of its own if another program destroyed the window, or
+// if one of SDL's messages arrived after it had closed. SDL keeps a handler that was set before it.
+static void take_x11_errors_as_closing(void) {
+    void *library = dlopen("libX11.so.6", RTLD_LAZY);
+    void *(*set_handler)(int (*)(void *, void *)) =
+        library ? dlsym(library, "XSetErrorHandler") : NULL;
+    if (set_handler)
+        set_handler(ask_to_quit);
 }
 
 static bool open_display(GError **error) {
@@ -26,6 +43,7 @@ static bool open_display(GError **error) {
     SDL_SetHint(SDL_HINT_VIDEO_ALLOW_SCREENSAVER, "1");
     SDL_SetHint(SDL_HINT_VIDEO_X11_NET_WM_BYPASS_COMPOSITOR, "0");
     SDL_SetHint(SDL_HINT_MOUSE_FOCUS_CLICKTHROUGH, "1");
+    take_x11_errors_as_closing();
     if (SDL_Init(SDL_INIT_VIDEO) != 0)
         return refuse(SDL_GetError(), error);
     if (g_strv_contains(unseen, SDL_GetCurrentVideoDriver()))
@@ -143,6 +161,8 @@ static bool show_on_display(Feed *feed, ViewOptions options, GError **error) {
         play(window, &(Controls){.scene = &scene, .player = &player}, options.closes_at_end) ||
         refuse(SDL_GetError(), error);
     scene_clear(&scene);
+    // SDL must have heard of it if the window has already gone.
+    SDL_PumpEvents();
     SDL_DestroyWindow(window);
     return is_shown;
 }
