@@ -48,7 +48,7 @@ static void print_objects(const json_t *objects, json_t *rows) {
     json_array_foreach(objects, i, object) {
         const char *label = json_string_value(json_object_get(object, "name"));
         printf("%-*s %11s %6s", width, label, COUNT(object, "bytes"),
-               json_is_true(json_object_get(object, "used")) ? COUNT(object, "group") : "unused");
+               json_is_true(json_object_get(object, "used")) ? COUNT(object, "group") : "-");
         json_object_foreach(rows, name, row)
             if (json_object_get(row, "placement"))
                 printf(" %8s",

@@ -23,7 +23,8 @@ static bool compile_probe(Build *build, const void *unused, GError **error) {
            build_run(build, TOOL_CLANG, ARGUMENTS("-O2", "-c", "probe.c"), error);
 }
 
-// Crashes and endless loops are kept as they were written.
+// Crashes and endless loops are kept as they were written. With the large code model, huge arrays
+// link, and can then be refused by name.
 static bool compile_program(Build *build, const void *source, GError **error) {
     g_autofree char *folder = build_cached(ARGUMENTS("probe"), compile_probe, NULL, error);
     g_autofree char *probe = folder ? g_build_filename(folder, "probe.o", NULL) : NULL;
@@ -37,7 +38,8 @@ static bool compile_program(Build *build, const void *source, GError **error) {
                          error) &&
            build_run(build, TOOL_LLVM, ARGUMENTS("profile", "plain.bc", "hooked.bc", "graph.json"),
                      error) &&
-           build_run(build, TOOL_CLANG, ARGUMENTS("-w", "hooked.bc", probe, "-lm", "-o", "program"),
+           build_run(build, TOOL_CLANG,
+                     ARGUMENTS("-w", "-mcmodel=large", probe, "hooked.bc", "-lm", "-o", "program"),
                      error);
 }
 

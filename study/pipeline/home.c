@@ -31,6 +31,8 @@ static bool read_clusters(const Pipeline *pipeline, const Node *node, Handover *
                           GError **error) {
     Parameter cluster = {handover->name, PARAMETER_INTEGER, .maximum = PARAMETER_LIMIT};
     bool is_list = node->kind == NODE_LIST;
+    if (handover->home.count)
+        return mark_fail(node->key_mark, error, "data: %s is placed twice", handover->name);
     handover->home.count = is_list ? (int)node_count(node) : 1;
     if (handover->home.count == 0)
         return mark_fail(node->mark, error, "data.%s names no cluster", handover->name);
@@ -74,19 +76,19 @@ static bool read_map(const Pipeline *pipeline, const Node *map, const char *stag
 }
 
 bool home_choose(Pipeline *pipeline, GError **error) {
+    const Node *data = node_get(pipeline->experiment, "data");
+    Value strategy = {0};
+    if (data && !(data->kind == NODE_MAP ? read_map(pipeline, data, NULL, error)
+                                         : parameter_parse(&data_key, data, "", &strategy, error)))
+        return false;
     // Kernels deal rows out to their clusters in order, so with a slab in each of the first
     // reader's clusters, most of what it reads is already there.
     for (guint i = 0; i < pipeline->handovers->len; i++) {
         Handover *handover = pipeline_handover(pipeline, i);
         guint first_reader = (guint)__builtin_ctzll(handover->consumers);
-        handover->home = clusters_of(pipeline_stage(pipeline, first_reader));
+        if (handover->home.count == 0)
+            handover->home = clusters_of(pipeline_stage(pipeline, first_reader));
     }
-    const Node *data = node_get(pipeline->experiment, "data");
-    if (data && data->kind == NODE_MAP)
-        return read_map(pipeline, data, NULL, error);
-    Value strategy = {0};
-    if (data && !parameter_parse(&data_key, data, "", &strategy, error))
-        return false;
     return !strategy.integer || locality_place(pipeline, (Strategy)strategy.integer, error);
 }
 

@@ -2,7 +2,7 @@
 #include "record.h"
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -112,6 +112,11 @@ void tilesim_touch(int64_t operation, uintptr_t address) {
     int object = granule_at(address)->owner - 1;
     if (object >= 0)
         record_touched(record, operation)[object / 8] |= (uint8_t)(1 << object % 8);
+}
+
+// For a main that returns void, and so would leave any status.
+void tilesim_exit(int64_t status) {
+    exit((int)status);
 }
 
 void tilesim_claim_globals(void);

@@ -76,18 +76,20 @@ static void hook_allocation(Writer *writer, LLVMValueRef object, LLVMValueRef ca
              g_str_has_prefix(name, "realloc") ? first : number(0));
 }
 
-static void hook_objects(Writer *writer, const GPtrArray *values) {
+static void hook_objects(Writer *writer, const Objects *objects) {
     LLVMValueRef claim = LLVMAddFunction(writer->module, "tilesim_claim_globals",
                                          LLVMFunctionType(LLVMVoidType(), NULL, 0, false));
     LLVMPositionBuilderAtEnd(writer->builder, LLVMAppendBasicBlock(claim, ""));
     LLVMValueRef end = LLVMBuildRetVoid(writer->builder);
-    for (guint i = 0; i < values->len; i++) {
-        LLVMValueRef value = values->pdata[i];
+    for (guint i = 0; i < objects->values->len; i++) {
+        LLVMValueRef value = objects->values->pdata[i];
+        LLVMValueRef object =
+            number(GPOINTER_TO_INT(g_hash_table_lookup(objects->numbers, value)) - 1);
         bool is_global = LLVMIsAGlobalVariable(value);
         LLVMPositionBuilderBefore(writer->builder, is_global ? end : LLVMGetNextInstruction(value));
         LLVMSetCurrentDebugLocation2(writer->builder, NULL);
         if (LLVMIsACallInst(value)) {
-            hook_allocation(writer, number(i), value);
+            hook_allocation(writer, object, value);
             continue;
         }
         LLVMSetAlignment(value, MAX(LLVMGetAlignment(value), GRANULE_BYTES));
@@ -95,11 +97,11 @@ static void hook_objects(Writer *writer, const GPtrArray *values) {
             // Or the linker may give two constants one address.
             LLVMSetUnnamedAddress(value, LLVMNoUnnamedAddr);
             LLVMSetLinkage(value, LLVMInternalLinkage);
-            CALL(writer, "tilesim_claim", number(i), value,
-                 LLVMSizeOf(LLVMGlobalGetValueType(value)), number(0));
+            CALL(writer, "tilesim_claim", object, value, LLVMSizeOf(LLVMGlobalGetValueType(value)),
+                 number(0));
         } else {
             CALL(
-                writer, "tilesim_push", number(i), value,
+                writer, "tilesim_push", object, value,
                 product(writer, LLVMSizeOf(LLVMGetAllocatedType(value)), LLVMGetOperand(value, 0)));
         }
     }
@@ -118,6 +120,9 @@ static void hook_ends(Writer *writer, LLVMValueRef function) {
             CALL(writer, "tilesim_release", LLVMGetOperand(at, 0));
         else if (g_str_has_prefix(library, "llvm.stackrestore"))
             CALL(writer, "tilesim_unwind", LLVMGetOperand(at, 0));
+        else if (LLVMIsAReturnInst(at) && !LLVMGetNumOperands(at) &&
+                 g_str_equal(walk_name(function), "main"))
+            CALL(writer, "tilesim_exit", number(0));
         else if (LLVMIsAReturnInst(at) && has_frame)
             CALL(writer, "tilesim_unwind",
                  call_intrinsic(writer, "llvm.frameaddress", LLVMPointerType(LLVMInt8Type(), 0),
@@ -137,6 +142,6 @@ void hooks_insert(LLVMModuleRef module, const Graph *graph) {
             LLVMSetLinkage(function, LLVMInternalLinkage);
         hook_ends(&writer, function);
     }
-    hook_objects(&writer, graph->objects.values);
+    hook_objects(&writer, &graph->objects);
     LLVMDisposeBuilder(writer.builder);
 }

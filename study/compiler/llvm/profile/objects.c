@@ -1,5 +1,6 @@
 #include "study/compiler/llvm/profile/objects.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Target.h>
 #include <string.h>
 
@@ -41,11 +42,18 @@ void objects_prepare(LLVMModuleRef module) {
 
 static void add(Objects *objects, LLVMValueRef value, const char *name, const char *kind,
                 unsigned long long bytes) {
-    g_autofree char *stem = g_utf8_make_valid(name, (gssize)strcspn(name, "|"));
+    // The copies that unrolling makes of an allocation are one object.
+    void *place = LLVMIsAInstruction(value) ? LLVMInstructionGetDebugLoc(value) : NULL;
+    place = place && LLVMGetDebugLocLine(value) ? place : value;
+    if (!g_hash_table_contains(objects->numbers, place)) {
+        g_autofree char *stem = g_utf8_make_valid(name, (gssize)strcspn(name, "|"));
+        json_array_append_new(objects->json, json_pack("{ss ss sI}", "name", stem, "kind", kind,
+                                                       "bytes", (json_int_t)bytes));
+        g_hash_table_insert(objects->numbers, place,
+                            GSIZE_TO_POINTER(json_array_size(objects->json)));
+    }
+    g_hash_table_insert(objects->numbers, value, g_hash_table_lookup(objects->numbers, place));
     g_ptr_array_add(objects->values, value);
-    g_hash_table_insert(objects->numbers, value, GUINT_TO_POINTER(objects->values->len));
-    json_array_append_new(objects->json, json_pack("{ss ss sI}", "name", stem, "kind", kind,
-                                                   "bytes", (json_int_t)bytes));
 }
 
 Objects objects_find(LLVMModuleRef module) {

@@ -6,9 +6,9 @@
 #include <jansson.h>
 
 typedef struct {
-    GPtrArray *values;   // the global, alloca or call of each
-    GHashTable *numbers; // from those to their index plus one
-    json_t *json;        // each one's name, kind, line, and bytes if they are known before the run
+    GPtrArray *values;   // the globals, allocas and calls
+    GHashTable *numbers; // from those, and their places in the source, to their objects plus one
+    json_t *json;        // each one's name, kind, and bytes if they are known before the run
 } Objects;
 
 // Before optimisation: marks each local with the name of its function, and gives each struct that
