@@ -1,8 +1,8 @@
 """CFAR on RAW: efficiency against the row's length, across the edge of the cache."""
 
-from figure import bound, draw, sweep
+from figure import Row, bound, draw, sweep
 
-rows = [
+rows: list[Row] = [
     row | {"Samples": "complex" if row["problem.complex"] else "real"} for row in sweep("cfar")
 ]
 for name, level in (("slides, 15%", 0.15), ("slides, 11%", 0.11)):

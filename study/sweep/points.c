@@ -53,7 +53,7 @@ static void tidy_key(char *key) {
     for (char *part = key, *end; !is_users && *part; part = end + (*end == '.')) {
         end = strchrnul(part, '.');
         for (char *letter = part; letter < end; letter++)
-            *letter = *letter == '-' || *letter == ' ' ? '_' : g_ascii_tolower(*letter);
+            *letter = (char)(*letter == '-' || *letter == ' ' ? '_' : g_ascii_tolower(*letter));
         g_autofree char *name = g_strndup(part, (size_t)(end - part));
         is_users = g_strv_contains(
             (const char *[]){"stages", "inputs", "outputs", "placement", "args", NULL}, name);
