@@ -1,5 +1,6 @@
 #include "cli/summary.h"
 
+#include "cli/profile.h"
 #include "cli/text.h"
 #include "sim/arithmetic.h"
 #include "study/report.h"
@@ -225,4 +226,5 @@ void summary_print(const json_t *report) {
     print_causes(report);
     print_map(report);
     print_resources(report);
+    profile_print(report);
 }

@@ -18,7 +18,8 @@ const ts_kernel *catalogue_find(const char *name) {
     return *kernel;
 }
 
-const ts_kernel *catalogue_read(const Node *name, GError **error) {
+const ts_kernel *catalogue_read(const Node *stage, GError **error) {
+    const Node *name = node_get(stage, "kernel");
     if (!node_expect(name, NODE_SCALAR, "kernel", error))
         return NULL;
     const ts_kernel *kernel = catalogue_find(name->text);

@@ -9,5 +9,5 @@ extern const ts_kernel *const catalogue_kernels[];
 
 // A built-in kernel, or NULL.
 const ts_kernel *catalogue_find(const char *name);
-// The kernel that an experiment's `kernel` names.
-const ts_kernel *catalogue_read(const Node *name, GError **error);
+// The kernel that the `kernel` of an experiment or a stage names. It is never freed.
+const ts_kernel *catalogue_read(const Node *stage, GError **error);

@@ -127,6 +127,19 @@ static json_t *bytes_of(const Chip *chip) {
                      (json_int_t)chip_scratchpad_peak_bytes(chip));
 }
 
+static json_t *profile_of(const Run *run) {
+    json_t *profile = json_array();
+    for (guint i = 0; i < run->stages->len; i++) {
+        const Stage *stage = run_stage_at(run, i);
+        if (!stage->plan->profile)
+            continue;
+        json_t *entry = json_pack("{ss}", "stage", stage->name);
+        json_object_update(entry, stage->plan->profile);
+        json_array_append_new(profile, entry);
+    }
+    return profile;
+}
+
 json_t *report_new(const Run *run) {
     const Machine *machine = run->machine;
     Totals totals = {0};
@@ -169,6 +182,7 @@ json_t *report_new(const Run *run) {
         {"bytes", bytes_of(run->chip)},
         {"energy", energy_report(run)},
         {"metrics", only ? json_incref(only->metrics) : json_object()},
+        {"profile", profile_of(run)},
         {"deadline", section_of_deadline(run)},
         {"frames", section_of_frames(run)},
         {"stages", section_of_stages(run)},

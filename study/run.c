@@ -3,8 +3,8 @@
 #include "study/pipeline/handover.h"
 
 static const char *const experiment_keys[] = {
-    "format", "machine", "kernel",   "problem", "mapping",  "inputs", "outputs", "seed",
-    "sweep",  "stages",  "handover", "frames",  "deadline", "data",   NULL,
+    "format", "machine", "kernel",   "problem", "mapping",  "inputs", "outputs",    "seed",
+    "sweep",  "stages",  "handover", "frames",  "deadline", "data",   "max_cycles", NULL,
 };
 
 static bool read_seed(Run *run, GError **error) {
@@ -28,6 +28,18 @@ static bool read_deadline(Run *run, GError **error) {
     return true;
 }
 
+// The flag wins over the key.
+static bool read_limit(const Run *run, EngineOptions *options, GError **error) {
+    static const Parameter limit = {"max_cycles", PARAMETER_INTEGER, .minimum = 1,
+                                    .maximum = (double)CYCLE_LIMIT};
+    const Node *node = node_get(run->experiment, "max_cycles");
+    Value value = {0};
+    if (node && !parameter_parse(&limit, node, "", &value, error))
+        return false;
+    options->max_cycles = options->max_cycles ? options->max_cycles : value.integer;
+    return true;
+}
+
 static bool read_machine(Run *run, GError **error) {
     const Node *node = node_get(run->experiment, "machine");
     if (!node)
@@ -40,7 +52,8 @@ static Run *prepare(const Node *experiment, RunOptions options, bool generates, 
     g_autoptr(Run) run = g_new0(Run, 1);
     run->experiment = node_copy(experiment);
     if (!node_expect_keys(run->experiment, experiment_keys, "an experiment", error) ||
-        !read_machine(run, error) || !read_seed(run, error) || !read_deadline(run, error))
+        !read_machine(run, error) || !read_seed(run, error) || !read_deadline(run, error) ||
+        !read_limit(run, &options.engine, error))
         return NULL;
     run->pipeline = pipeline_read(run->experiment, run->machine,
                                   (PipelineOptions){run->seed, options.kernel, generates}, error);

@@ -3,8 +3,8 @@
 #include "models/plan/check.h"
 #include "models/plan/placement.h"
 #include "sim/data/tensor_file.h"
+#include "study/shape.h"
 
-#include <math.h>
 #include <string.h>
 
 static void file_clear(void *pointer) {
@@ -21,7 +21,8 @@ static Tensor *load(StageFile *file, const Node *name, char **path, GError **err
         return (file->signal = signal_read(name, error)) ? signal_tensor(file->signal) : NULL;
     if (!node_expect(name, NODE_SCALAR, "a tensor's file", error))
         return NULL;
-    Tensor *tensor = tensor_file_read(*path = node_path(name), error);
+    Tensor *tensor = (file->is_exact ? tensor_file_read_exact
+                                     : tensor_file_read)(*path = node_path(name), error);
     if (!tensor)
         mark_prefix(name->mark, error);
     return tensor;
@@ -50,7 +51,7 @@ static bool read_input(StageFile *file, const Node *entry, GError **error) {
 }
 
 static bool read_output(StageFile *file, const Node *entry, GError **error) {
-    static const char *const keys[] = {"file", "expect", "tolerance", NULL};
+    static const char *const keys[] = {"file", "expect", "tolerance", "shape", "complex", NULL};
     static const Parameter tolerance = {"tolerance", PARAMETER_REAL, .preset = "1e-4"};
     const Node *name = file_name_of(entry), *expected = node_get(entry, "expect");
     Value value = {.real = 1e-4};
@@ -60,6 +61,9 @@ static bool read_output(StageFile *file, const Node *entry, GError **error) {
          !parameter_parse(&tolerance, node_get(entry, "tolerance"), "", &value, error)))
         return false;
     file->tolerance = value.real;
+    file->has_tolerance = value.node;
+    if (!shape_read(entry, &file->shape, error))
+        return false;
     if (name && !tensor_file_expect_format(file->path = node_path(name), error))
         return mark_prefix(name->mark, error);
     return !expected || (file->expected = load(file, expected, &file->expected_path, error));
@@ -81,7 +85,8 @@ static bool read_files(Stage *stage, bool are_outputs, GError **error) {
         const Node *entry = node_at(entries, i);
         if (entry->kind == NODE_NULL)
             continue;
-        StageFile file = {ports_find(stage->plan, entry->key), .mark = entry->mark};
+        StageFile file = {ports_find_among(stage->plan, entry->key, are_outputs),
+                          .mark = entry->mark, .is_exact = stage->plan->kernel->driver};
         bool is_read = (are_outputs ? read_output : read_input)(&file, entry, error);
         g_array_append_val(stage->files, file);
         if (!is_read)
@@ -111,6 +116,13 @@ static bool expect_usable(StageFile *file, GError **error) {
     if (!port->buffer)
         return mark_fail(file->mark, error, "there is no %s unless problem.%s is true",
                          port->spec->name, port->spec->only_if);
+    if (file->shape.rank && !is_alike(file->shape, port->tensor->shape)) {
+        g_autofree char *shape = shape_text(&port->tensor->shape);
+        return mark_fail(file->mark, error, "output %s has shape %s, which its problem sets",
+                         port->spec->name, shape);
+    }
+    if (!file->has_tolerance && tensor_type(port->tensor).kind != 'f')
+        file->tolerance = 0;
     if (file->expected && port->tensor->shape.is_complex) {
         g_autoptr(Tensor) as_read = file->expected;
         if (!(file->expected = tensor_as_complex(as_read, error)))
@@ -135,12 +147,13 @@ static ts_plan *new_plan(const Stage *stage, const ts_kernel *kernel, Machine *m
 Stage *stage_new(const Node *map, const ts_kernel *kernel, Machine *machine, uint64_t seed,
                  GError **error) {
     g_autoptr(Stage) stage = g_new(Stage, 1);
-    *stage = (Stage){.name = kernel->name,
-                     .map = map,
-                     .seed = seed,
-                     .past_plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free),
-                     .files = g_array_new(false, false, sizeof(StageFile)),
-                     .machine_grows = !machine->clusters};
+    *stage =
+        (Stage){.name = strchr(kernel->name, '/') ? strrchr(kernel->name, '/') + 1 : kernel->name,
+                .map = map,
+                .seed = seed,
+                .past_plans = g_ptr_array_new_with_free_func((GDestroyNotify)plan_free),
+                .files = g_array_new(false, false, sizeof(StageFile)),
+                .machine_grows = !machine->clusters};
     g_array_set_clear_func(stage->files, file_clear);
     stage->plan = new_plan(stage, kernel, machine, error);
     return stage->plan ? g_steal_pointer(&stage) : NULL;
@@ -167,7 +180,9 @@ static bool build(const Stage *stage, ts_plan *plan, GError **error) {
     plan->reserved_bytes = stage->reserved_bytes;
     for (guint i = 0; i < stage->files->len; i++) {
         const StageFile *file = stage_file_at(stage, i);
-        Port *port = ports_find(plan, file->port->spec->name);
+        Port *port = ports_find_among(plan, file->port->spec->name, file->port->is_output);
+        port->wanted = file->expected && !file->shape.rank ? file->expected->shape : file->shape;
+        port->mark = port->is_output && file->is_exact ? file->mark : port->mark;
         if (file->given) {
             ports_give(port, tensor_ref(file->given), file->mark);
         } else if (!port->is_output) {
@@ -217,7 +232,7 @@ static void strip(ts_plan *plan) {
 void stage_adopt(Stage *stage, ts_plan *plan) {
     for (guint i = 0; i < stage->files->len; i++) {
         StageFile *file = stage_file_at(stage, i);
-        file->port = ports_find(plan, file->port->spec->name);
+        file->port = ports_find_among(plan, file->port->spec->name, file->port->is_output);
     }
     // Its own notes only repeat those of the first.
     g_ptr_array_unref(plan->notes);
@@ -232,20 +247,12 @@ int stage_clusters(const Stage *stage) {
     return (int)(stage->machine_grows ? plan->machine->clusters : plan->share.clusters);
 }
 
-static void compare_with_expected(ts_plan *plan, const StageFile *file) {
-    const float *expected = file->expected->words, *actual = file->port->tensor->words;
-    int64_t count = shape_words(&file->expected->shape);
-    float largest = 0;
-    for (int64_t i = 0; i < count; i++)
-        largest = MAX(largest, fabsf(expected[i]));
-    for (int64_t i = 0; i < count; i++)
-        ts_expect(plan, actual[i], expected[i], file->tolerance * largest);
-}
-
 bool stage_check(Stage *stage, GError **error) {
     for (guint i = 0; i < stage->files->len; i++)
         if (stage_file_at(stage, i)->expected)
-            compare_with_expected(stage->plan, stage_file_at(stage, i));
+            plan_expect_tensor(stage->plan, stage_file_at(stage, i)->port->tensor,
+                               stage_file_at(stage, i)->expected,
+                               stage_file_at(stage, i)->tolerance);
     if (!plan_check(stage->plan, error))
         return false;
     tally_add_verdict(&stage->tally, &stage->plan->verdict);
@@ -255,9 +262,12 @@ bool stage_check(Stage *stage, GError **error) {
 static json_t *entry_of(const StageFile *file) {
     json_t *signal = file->signal ? signal_to_json(file->signal) : NULL;
     if (file->expected)
-        return json_pack("{ss* so sf}", "file", file->path, "expect",
-                         signal ? signal : json_string(file->expected_path), "tolerance",
-                         file->tolerance);
+        return shape_add_to(json_pack("{ss* so sf}", "file", file->path, "expect",
+                                      signal ? signal : json_string(file->expected_path),
+                                      "tolerance", file->tolerance),
+                            &file->shape);
+    if (file->port->is_output && (file->shape.rank || !file->path))
+        return shape_add_to(json_pack("{ss*}", "file", file->path), &file->shape);
     if (file->from)
         return json_pack("{ss}", "from", file->from);
     return signal ? signal : json_string(file->path);

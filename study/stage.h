@@ -20,6 +20,8 @@ typedef struct {
     char *expected_path; // of an output's expected values, or NULL
     Tensor *expected;
     double tolerance; // as a share of the largest expected value
+    Shape shape;      // that the user gives an output; otherwise of rank 0
+    bool is_exact, has_tolerance;
 } StageFile;
 
 typedef struct {

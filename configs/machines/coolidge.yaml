@@ -26,6 +26,7 @@ scratchpad:
 cache: {bytes: 16 KiB, ways: 4, line_bytes: 64, hit_cycles: 3, write_back: false}
 dma: {threads: 4, issue_cycles: 4, setup_cycles: 100}
 ddr: {channels: 2, bytes: 3584 MiB, bytes_per_cycle: 23, latency_cycles: 200}
+host: {bytes_per_cycle: 28.6, latency_cycles: 1100, launch_cycles: 11000}
 
 # The grid has a node for each cluster and each DDR channel, and is sized to fit.
 noc:
@@ -65,4 +66,5 @@ sourced:
   cache.line_bytes: cache.h in kalray/linux
   cache.hit_cycles: kalray/shim-model
   cache.write_back: kalray/shim-model
+  host.bytes_per_cycle: the line rate, 31.5 GB/s, of the PCIe Gen4 x16 link in kalray/barebox
   dma.threads: kvx-dma-hw.h in kalray/linux

@@ -65,7 +65,8 @@ typedef struct {
     void (*blocked)(ts_plan *plan);              // plans the data-parallel mapping, which needs DMA
     int64_t (*useful_operations)(ts_plan *plan); // C(N): no padding, no repeated work
     int64_t (*w)(ts_plan *plan);                 // the most input words that one output depends on
-    void (*check)(ts_plan *plan); // after the run: compares the outputs with a reference
+    void (*check)(ts_plan *plan);   // after the run: compares the outputs with a reference
+    const struct ts_driver *driver; // the simulator's own: leave it out
 } ts_kernel;
 
 // ---- Planning -----------------------------------------------------------------------------------
@@ -193,6 +194,9 @@ bool ts_is_greater(ts_task *task, ts_word a, ts_word b); // the same, to branch 
 
 // Work that is not arithmetic, such as indexing. It is counted as `overhead`.
 void ts_spend(ts_task *task, int64_t cycles);
+// Marks the present cycle in `--trace`, and takes no time. Names that end in _ENTER and _EXIT make
+// a slice.
+void ts_tracepoint(ts_task *task, const char *name, int64_t value);
 // Ends the run as a fault of the simulated program.
 _Noreturn void ts_fault(ts_task *task, const char *format, ...) TS_PRINTF(2, 3);
 

@@ -65,6 +65,11 @@ typedef struct {
 } EnergySpec;
 
 typedef struct {
+    double bytes_per_cycle;
+    int64_t latency_cycles, launch_cycles;
+} HostSpec;
+
+typedef struct {
     const char *name, *summary;
     double clock_mhz;
     int64_t clusters; // 0 until machine_fit, if it takes the size that the mapping needs
@@ -75,6 +80,7 @@ typedef struct {
     DmaSpec dma;
     DdrSpec ddr;
     NocSpec noc;
+    HostSpec host;
     EnergySpec energy;
     int64_t barrier_cycles;
 

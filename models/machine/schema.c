@@ -76,6 +76,11 @@ static const Parameter table[] = {
     KEY(ddr.nodes, TREE, NULL, 0, 0, NULL,
         "A list of [x, y], dealt to the channels in turn; auto is the nodes after the clusters'"),
 
+    KEY(host.bytes_per_cycle, REAL, "16", 1e-3, 1e6, "bytes/cycle",
+        "Of the link to an OpenCL host, each way"),
+    CYCLES(host.latency_cycles, "1000", 0, "Added to each write or read of a buffer by the host"),
+    CYCLES(host.launch_cycles, "10000", 0, "From the host's launch of a kernel to its start"),
+
     CHOICE(noc.switching, "static", "packet, static",
            "Packets between DMA engines, or words on fixed routes between PEs"),
     CHOICE(noc.topology, "mesh", "mesh, torus, ring, crossbar", "How the nodes are joined"),

@@ -1,8 +1,15 @@
 #include "models/parts/cache.h"
 
+size_t cache_size(const CacheSpec *spec) {
+    return sizeof(Cache) + (size_t)(spec->bytes / spec->line_bytes) * sizeof(CacheEntry);
+}
+
 Cache *cache_new(const CacheSpec *spec) {
+    return cache_init(g_malloc(cache_size(spec)), spec);
+}
+
+Cache *cache_init(Cache *cache, const CacheSpec *spec) {
     int64_t lines = spec->bytes / spec->line_bytes;
-    Cache *cache = g_malloc(sizeof(Cache) + (size_t)lines * sizeof(CacheEntry));
     *cache = (Cache){spec, lines / spec->ways, -1};
     for (int64_t i = 0; i < lines; i++)
         cache->entries[i] = (CacheEntry){.line = -1};
@@ -10,7 +17,9 @@ Cache *cache_new(const CacheSpec *spec) {
 }
 
 static CacheEntry *set_of(Cache *cache, int64_t line) {
-    return &cache->entries[line % cache->sets * cache->spec->ways];
+    int64_t mask = cache->sets - 1;
+    return &cache->entries[(cache->sets & mask ? line % cache->sets : line & mask) *
+                           cache->spec->ways];
 }
 
 static void put_first(CacheEntry *set, int64_t way, CacheEntry entry) {

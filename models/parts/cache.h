@@ -17,6 +17,9 @@ typedef struct {
 
 // Free it with g_free.
 Cache *cache_new(const CacheSpec *spec);
+// An empty one in `cache_size` bytes of the caller's.
+Cache *cache_init(Cache *cache, const CacheSpec *spec);
+size_t cache_size(const CacheSpec *spec);
 
 // The line's entry, now the most recently used, or NULL on a miss.
 CacheEntry *cache_find(Cache *cache, int64_t line);

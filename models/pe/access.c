@@ -4,45 +4,42 @@
 
 #include <string.h>
 
-// A store does not wait for DDR, unless more is queued there than one latency would clear. However
-// short that is, a few accesses can be under way.
-static Cycle slack_of(const Ddr *ddr) {
-    enum { LEAST_QUEUE_CYCLES = 32 };
-    return ddr->spec->latency_cycles + MAX(ddr->spec->latency_cycles, LEAST_QUEUE_CYCLES);
-}
-
-static void post_store(ts_task *task, int64_t address, int64_t bytes, int64_t burst_bytes) {
-    Ddr *ddr = &task->chip->ddr;
-    task_take_turn(&task->core);
-    task->traffic.ddr_written_bytes += bytes;
-    Cycle end = ddr_serve(ddr, ddr_channel_of(ddr, address), bytes, burst_bytes, true);
-    task_wait_until(&task->core, CAUSE_DDR, end - slack_of(ddr));
-}
-
-static void write_back(ts_task *task, CacheEntry entry) {
-    int64_t bytes = task->machine->cache.line_bytes, address = entry.line * bytes;
-    if (entry.is_dirty)
-        post_store(task, address, bytes, ddr_burst_bytes(&task->chip->ddr, address, bytes));
-}
-
-static void fetch_line(ts_task *task, int64_t line) {
+Cycle access_request_line(ts_task *task, int64_t line, bool writes) {
     Ddr *ddr = &task->chip->ddr;
     int64_t bytes = task->machine->cache.line_bytes, address = line * bytes;
-    task->traffic.ddr_read_bytes += bytes;
-    task_take_turn(&task->core);
-    task_wait_until(&task->core, CAUSE_DDR,
-                    ddr_serve(ddr, ddr_channel_of(ddr, address), bytes,
-                              ddr_burst_bytes(ddr, address, bytes), false));
+    *(writes ? &task->traffic.ddr_written_bytes : &task->traffic.ddr_read_bytes) += bytes;
+    return ddr_serve(ddr, ddr_channel_of(ddr, address), bytes, ddr_burst_bytes(ddr, address, bytes),
+                     writes);
 }
 
 // A store that follows on from the last one joins its burst.
-static void write_through(ts_task *task, Cache *cache, int64_t address, int64_t bytes) {
-    const Ddr *ddr = &task->chip->ddr;
+Cycle access_request_store(ts_task *task, Cache *cache, int64_t address, int64_t bytes) {
+    Ddr *ddr = &task->chip->ddr;
     int64_t burst_bytes = ddr_burst_bytes(ddr, address, bytes);
     if (address == cache->stored_end && address % ddr->spec->burst_bytes)
         burst_bytes -= ddr->spec->burst_bytes;
     cache->stored_end = address + bytes;
-    post_store(task, address, bytes, burst_bytes);
+    task->traffic.ddr_written_bytes += bytes;
+    return ddr_serve(ddr, ddr_channel_of(ddr, address), bytes, burst_bytes, true);
+}
+
+static void write_back(ts_task *task, CacheEntry entry) {
+    if (!entry.is_dirty)
+        return;
+    task_take_turn(&task->core);
+    task_wait_until(&task->core, CAUSE_DDR,
+                    access_store_release(task, access_request_line(task, entry.line, true)));
+}
+
+static void fetch_line(ts_task *task, int64_t line) {
+    task_take_turn(&task->core);
+    task_wait_until(&task->core, CAUSE_DDR, access_request_line(task, line, false));
+}
+
+static void write_through(ts_task *task, Cache *cache, int64_t address, int64_t bytes) {
+    task_take_turn(&task->core);
+    task_wait_until(&task->core, CAUSE_DDR,
+                    access_store_release(task, access_request_store(task, cache, address, bytes)));
 }
 
 // A port has a DRAM beside it and no cache. It reads ahead, so a load waits as a store does.
@@ -52,7 +49,7 @@ static void stream_at_port(ts_task *task, int64_t address, int64_t bytes, bool w
     task_take_turn(&task->core);
     *(writes ? &task->traffic.ddr_written_bytes : &task->traffic.ddr_read_bytes) += bytes;
     Cycle end = ddr_serve(ddr, channel, bytes, ddr_burst_bytes(ddr, address, bytes), writes);
-    task_wait_until(&task->core, CAUSE_DDR, end - slack_of(ddr));
+    task_wait_until(&task->core, CAUSE_DDR, access_store_release(task, end));
 }
 
 void access_through_cache(ts_task *task, int64_t address, int64_t bytes, bool writes) {

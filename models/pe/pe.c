@@ -1,6 +1,7 @@
 #include "models/pe/pe.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static bool take_registers(ts_task *task, const ts_buffer *buffer, GError **error) {
     int64_t free_bytes = task->machine->pe.register_words * WORD_BYTES - task->register_bytes;
@@ -74,6 +75,19 @@ void ts_spend(ts_task *task, int64_t cycles) {
     if (cycles < 0)
         task_fault(&task->core, "it spends %" PRId64 " cycles", cycles);
     task_spend(&task->core, CAUSE_OVERHEAD, MIN(cycles, CYCLE_LIMIT + 1));
+}
+
+void ts_tracepoint(ts_task *task, const char *name, int64_t value) {
+    if (!task->core.engine->options.watcher)
+        return;
+    bool enters = g_str_has_suffix(name, "_ENTER"), exits = g_str_has_suffix(name, "_EXIT");
+    g_autofree char *label =
+        g_utf8_make_valid(name, enters || exits ? strrchr(name, '_') - name : -1);
+    g_autofree char *values = g_strdup_printf("{\"value\":%" PRId64 "}", value);
+    activity_tracepoint(&task->core, (Tracepoint){enters  ? TRACEPOINT_ENTER
+                                                  : exits ? TRACEPOINT_EXIT
+                                                          : TRACEPOINT_INSTANT,
+                                                  label, values});
 }
 
 void ts_fault(ts_task *task, const char *format, ...) {

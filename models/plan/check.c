@@ -30,6 +30,24 @@ void ts_expect_words(ts_plan *plan, const float *actual, const double *expected,
     plan->verdict = verdict;
 }
 
+void plan_expect_tensor(ts_plan *plan, const Tensor *actual, const Tensor *expected,
+                        double tolerance) {
+    int64_t count = shape_words(&expected->shape);
+    double largest = 0;
+    for (int64_t i = 0; i < count; i++) {
+        double size = fabs((double)tensor_number(expected, i));
+        largest = isfinite(size) ? MAX(largest, size) : largest;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        // To the precision of the output, so that a right one is exactly right.
+        long double is = tensor_number(actual, i),
+                    wanted = actual->exact ? tensor_number(expected, i) : expected->words[i];
+        bool is_same = is == wanted || (isnan(is) && isnan(wanted));
+        compare(&plan->verdict, is_same ? 0 : (double)(is - wanted), 0, tolerance * largest);
+    }
+    plan->verdict.largest_expected = MAX(plan->verdict.largest_expected, largest);
+}
+
 // The worst case grows with the number of terms, but errors that are not all of one sign grow with
 // its root (Higham and Mary, 2019). The last term allows for underflow.
 double ts_rounding(int64_t terms, double magnitude) {

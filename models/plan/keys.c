@@ -40,14 +40,22 @@ static Settings *declare(Settings *settings, const ts_parameter *table, GError *
     return settings;
 }
 
+static void declare_own(Settings *settings, const Parameter *table) {
+    for (; table && table->name; table++)
+        settings_declare(settings, table, NULL);
+}
+
 Settings *keys_of_problem(const ts_kernel *kernel, Mark mark, GError **error) {
-    return declare(settings_new("problem.", mark), kernel->problem, error);
+    Settings *settings = settings_new("problem.", mark);
+    declare_own(settings, kernel->driver ? kernel->driver->problem : NULL);
+    return declare(settings, kernel->problem, error);
 }
 
 Settings *keys_of_mapping(const ts_kernel *kernel, Mark mark, GError **error) {
     Settings *settings = settings_new("mapping.", mark);
     for (size_t i = 0; i < G_N_ELEMENTS(common_mapping_keys); i++)
         settings_declare(settings, &common_mapping_keys[i], NULL);
+    declare_own(settings, kernel->driver ? kernel->driver->mapping : NULL);
     return declare(settings, kernel->mapping, error);
 }
 

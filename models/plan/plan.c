@@ -49,6 +49,7 @@ void plan_free(ts_plan *plan) {
     settings_free(plan->problem);
     settings_free(plan->mapping);
     json_decref(plan->metrics);
+    json_decref(plan->profile);
     g_free(plan);
 }
 
@@ -126,7 +127,8 @@ static void (*choose_style(ts_plan *plan))(ts_plan *plan) {
 static void build(ts_plan *plan) {
     const ts_kernel *kernel = plan->kernel;
     take_share(plan);
-    sizes_settle(plan);
+    if (!kernel->driver)
+        sizes_settle(plan);
     keys_follow(plan->mapping);
     if (kernel->validate)
         kernel->validate(plan);

@@ -17,6 +17,12 @@ typedef struct {
     double largest_error, largest_expected;
 } Verdict;
 
+// Of a kernel that is compiled from OpenCL C. Its tensors keep their types, and are of any shape:
+// it makes its outputs itself, when it validates.
+struct ts_driver {
+    const Parameter *problem, *mapping; // further keys; each table ends with {0}
+};
+
 struct ts_plan {
     const ts_kernel *kernel;
     Mark mark; // where the kernel is named
@@ -41,6 +47,7 @@ struct ts_plan {
     void *context;
 
     json_t *metrics;
+    json_t *profile; // or NULL
     Verdict verdict;
     bool is_checking;
 

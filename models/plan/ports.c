@@ -24,14 +24,24 @@ GPtrArray *ports_new(const ts_kernel *kernel, Mark mark) {
     return ports;
 }
 
-Port *ports_find(const ts_plan *plan, const char *name) {
+static Port *find(const ts_plan *plan, const char *name, bool inputs, bool outputs) {
     Port *found = NULL;
     for (guint i = 0; i < plan->ports->len; i++) {
         Port *port = plan->ports->pdata[i];
-        if (strcmp(port->spec->name, name) == 0 || (!found && names_match(port->spec->name, name)))
+        if ((port->is_output ? outputs : inputs) &&
+            (strcmp(port->spec->name, name) == 0 ||
+             (!found && names_match(port->spec->name, name))))
             found = port;
     }
     return found;
+}
+
+Port *ports_find(const ts_plan *plan, const char *name) {
+    return find(plan, name, true, true);
+}
+
+Port *ports_find_among(const ts_plan *plan, const char *name, bool outputs) {
+    return find(plan, name, !outputs, outputs);
 }
 
 void ports_give(Port *port, Tensor *tensor, Mark mark) {

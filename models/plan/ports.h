@@ -10,11 +10,14 @@ typedef struct {
     Tensor *tensor;    // both NULL after plan_build if `only_if` leaves it out
     ts_buffer *buffer; // among the plan's buffers
     const char *path;  // of an input with no shape, which is no tensor: the kernel reads it
+    Shape wanted;      // of an output, if the user says or expects one; otherwise of rank 0
 } Port;
 
 GPtrArray *ports_new(const ts_kernel *kernel, Mark mark);
 // NULL if there is none.
 Port *ports_find(const ts_plan *plan, const char *name);
+// Where an input and an output have one name, ports_find gives the output.
+Port *ports_find_among(const ts_plan *plan, const char *name, bool outputs);
 // Gives an input its values, and takes the reference.
 void ports_give(Port *port, Tensor *tensor, Mark mark);
 

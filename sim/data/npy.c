@@ -3,7 +3,6 @@
 #include "sim/arithmetic.h"
 
 #include <inttypes.h>
-#include <math.h>
 #include <string.h>
 
 static const char magic[6] = {'\x93', 'N', 'U', 'M', 'P', 'Y'};
@@ -13,6 +12,9 @@ typedef struct {
     size_t size; // of a real element, or of half a complex one
     bool big_endian, fortran_order;
     Shape shape;
+    size_t offset;  // of a field, in its record
+    GArray *fields; // of Header, one for each number of a record; NULL if records are refused
+    size_t record_size;
 } Header;
 
 // What follows `'key':` in the header's Python dictionary, or "".
@@ -36,6 +38,34 @@ static bool parse_type(const char *text, Header *header, GError **error) {
         return true;
     return error_set(error, STATUS_BAD_INPUT, "its type '%.*s' is not a type of number",
                      (int)MIN(strcspn(text + 1, "'\""), 16), text + 1);
+}
+
+// [('x', '<f4'), ('', '|V4'), ('ids', '<i8', (2,))], where V is padding.
+static bool parse_record(const char *text, Header *header, GError **error) {
+    enum { MOST_FIELDS = 65536 };
+    g_autoptr(GRegex) regex =
+        g_regex_new("('[<>|=](\\w)(\\d+)')(?:, \\(([\\d, ]*)\\))?\\)|(\\], \\()", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_auto(GStrv) parts = g_match_info_fetch_all(match);
+        int64_t count = 1;
+        for (char *at = parts[4]; at && g_ascii_isdigit(*at); at += strspn(at, ", "))
+            count = multiply_capped(count, g_ascii_strtoll(at, &at, 10));
+        size_t size = g_ascii_strtoull(parts[3], NULL, 10);
+        if (!size || size > MOST_FIELDS || count > MOST_FIELDS - header->fields->len ||
+            *parts[2] == 'c')
+            return error_set(
+                error, STATUS_BAD_INPUT,
+                "its records are too large, or hold complex numbers or arrays of records");
+        for (int64_t i = 0; i < count; i++, header->record_size += size) {
+            Header field = {.offset = header->record_size};
+            if (*parts[2] != 'V' && !parse_type(parts[1], &field, error))
+                return false;
+            g_array_append_vals(header->fields, &field, *parts[2] != 'V');
+        }
+    }
+    return header->fields->len || error_set(error, STATUS_BAD_INPUT, "its records hold no numbers");
 }
 
 static bool parse_shape(const char *text, Shape *shape, GError **error) {
@@ -73,40 +103,22 @@ static size_t parse_header(const uint8_t *data, size_t size, Header *header, GEr
         return error_set(error, STATUS_BAD_INPUT, "it is cut short in its header");
     g_autofree char *text = g_strndup((const char *)data + start, length);
     header->fortran_order = g_str_has_prefix(find_value(text, "fortran_order"), "True");
-    bool parsed = parse_type(find_value(text, "descr"), header, error) &&
-                  parse_shape(find_value(text, "shape"), &header->shape, error);
+    const char *type = find_value(text, "descr");
+    bool parsed =
+        (*type == '[' && header->fields ? parse_record : parse_type)(type, header, error) &&
+        parse_shape(find_value(text, "shape"), &header->shape, error);
     return parsed ? start + length : 0;
 }
 
-static float from_half(uint64_t bits) {
-    int exponent = (int)(bits >> 10 & 31);
-    float fraction = (float)(bits & 1023);
-    float size = exponent == 31  ? (fraction != 0 ? NAN : INFINITY)
-                 : exponent == 0 ? ldexpf(fraction, -24)
-                                 : ldexpf(1024 + fraction, exponent - 25);
-    return bits >> 15 ? -size : size;
+static NumberType type_of(const Header *header) {
+    return (NumberType){(char)(header->kind == 'b' ? 'u' : header->kind), (int)header->size};
 }
 
-static float read_number(const uint8_t *data, const Header *header) {
-    union {
-        uint8_t bytes[16];
-        float single;
-        double twice;
-        long double extended;
-    } number = {0};
-    size_t size = header->size;
-    if (header->kind == 'f' && size > 2) {
-        bool swapped = header->big_endian != (G_BYTE_ORDER == G_BIG_ENDIAN);
-        for (size_t i = 0; i < size; i++)
-            number.bytes[i] = data[swapped ? size - 1 - i : i];
-        return size == 4 ? number.single : size == 8 ? (float)number.twice : (float)number.extended;
-    }
-    uint64_t bits = read_bits(data, size, header->big_endian);
-    if (header->kind == 'f')
-        return from_half(bits);
-    size_t unused_bits = (64 - 8 * size) % 64;
-    return header->kind == 'i' ? (float)((int64_t)(bits << unused_bits) >> unused_bits)
-                               : (float)bits;
+static long double read_number(const uint8_t *data, const Header *header) {
+    uint8_t bytes[16];
+    for (size_t i = 0; header->big_endian && i < header->size; i++)
+        bytes[i] = data[header->size - 1 - i];
+    return number_load(header->big_endian ? bytes : data, type_of(header));
 }
 
 // Where the element that is `index`-th in column order goes in row order.
@@ -119,35 +131,72 @@ static int64_t row_order_index(const Shape *shape, int64_t index) {
     return result;
 }
 
-Tensor *npy_decode(const uint8_t *data, size_t size, GError **error) {
-    Header header = {0};
+// A record's numbers make a last axis.
+static Tensor *read_records(const uint8_t *data, const Header *header, GError **error) {
+    Shape shape = header->shape;
+    int64_t count = shape_elements(&shape), width = header->fields->len;
+    shape = shape.rank < SHAPE_MAX_RANK ? shape : (Shape){1, .sizes = {count}};
+    shape.sizes[shape.rank++] = width;
+    Tensor *tensor = tensor_new_of(&shape, (NumberType){'f', sizeof(long double)}, error);
+    for (int64_t i = 0; tensor && i < count; i++, data += header->record_size) {
+        int64_t record = header->fortran_order ? row_order_index(&header->shape, i) : i;
+        for (int64_t j = 0; j < width; j++) {
+            const Header *field = &g_array_index(header->fields, Header, j);
+            tensor_set(tensor, record * width + j, read_number(data + field->offset, field));
+        }
+    }
+    return tensor;
+}
+
+static Tensor *decode(const uint8_t *data, size_t size, bool is_exact, GError **error) {
+    g_autoptr(GArray) fields = is_exact ? g_array_new(false, false, sizeof(Header)) : NULL;
+    Header header = {.fields = fields};
     size_t start = parse_header(data, size, &header, error);
     if (!start)
         return NULL;
-    int64_t needed = multiply_capped(shape_words(&header.shape), (int64_t)header.size);
+    int64_t needed =
+        multiply_capped(shape_words(&header.shape), (int64_t)(header.size + header.record_size));
     if ((uint64_t)needed > size - start) {
         error_set(error, STATUS_BAD_INPUT,
                   "it is cut short: its shape needs %" PRId64 " bytes of values, and it has %zu",
                   needed, size - start);
         return NULL;
     }
-    Tensor *tensor = tensor_new(&header.shape, error);
+    if (header.record_size)
+        return read_records(data + start, &header, error);
+    Tensor *tensor = is_exact ? tensor_new_of(&header.shape, type_of(&header), error)
+                              : tensor_new(&header.shape, error);
     int64_t parts = header.shape.is_complex ? 2 : 1, count = shape_elements(&header.shape);
     data += start;
+    if (tensor && header.kind == 'f' && header.size == sizeof(float) && !header.big_endian &&
+        !header.fortran_order) {
+        memcpy(tensor->words, data, (size_t)needed);
+        return tensor;
+    }
     for (int64_t i = 0; tensor && i < count; i++) {
         int64_t element = header.fortran_order ? row_order_index(&header.shape, i) : i;
         for (int64_t part = 0; part < parts; part++, data += header.size)
-            tensor->words[element * parts + part] = read_number(data, &header);
+            tensor_set(tensor, element * parts + part, read_number(data, &header));
     }
     return tensor;
+}
+
+Tensor *npy_decode(const uint8_t *data, size_t size, GError **error) {
+    return decode(data, size, false, error);
+}
+
+Tensor *npy_decode_exact(const uint8_t *data, size_t size, GError **error) {
+    return decode(data, size, true, error);
 }
 
 bool npy_encode(const Tensor *tensor, FILE *stream, GError **error) {
     (void)error;
     const Shape *shape = &tensor->shape;
     g_autoptr(GString) header = g_string_new(NULL);
-    g_string_printf(header, "{'descr': '%c%s', 'fortran_order': False, 'shape': (",
-                    G_BYTE_ORDER == G_BIG_ENDIAN ? '>' : '<', shape->is_complex ? "c8" : "f4");
+    NumberType type = tensor_type(tensor);
+    g_string_printf(header, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",
+                    type.bytes == 1 ? '|' : '<', shape->is_complex ? 'c' : type.kind,
+                    type.bytes * (shape->is_complex ? 2 : 1));
     for (int axis = 0; axis < shape->rank; axis++)
         g_string_append_printf(header, "%" PRId64 ", ", shape->sizes[axis]);
     g_string_append(header, "), }");
@@ -155,6 +204,7 @@ bool npy_encode(const Tensor *tensor, FILE *stream, GError **error) {
     int length = (int)round_up((int64_t)header->len + 11, 64) - 10;
     fwrite(magic, 1, sizeof magic, stream);
     fprintf(stream, "%c%c%c%c%-*s\n", 1, 0, length & 255, length >> 8, length - 1, header->str);
-    fwrite(tensor->words, sizeof(float), (size_t)shape_words(shape), stream);
+    fwrite(tensor->exact ? tensor->exact : (char *)tensor->words, (size_t)type.bytes,
+           (size_t)shape_words(shape), stream);
     return true;
 }

@@ -5,15 +5,15 @@
 #include <string.h>
 
 // Reads 1.5, 2j, 1-2i or (1+2j), and returns the rest of the text, or NULL if there is none such.
-static const char *read_value(const char *text, float value[2], bool *is_complex) {
+static const char *read_value(const char *text, double value[2], bool *is_complex) {
     bool is_bracketed = *text == '(';
     char *end;
-    value[0] = (float)g_ascii_strtod(text += is_bracketed, &end);
+    value[0] = g_ascii_strtod(text += is_bracketed, &end);
     value[1] = 0;
     if (end == text || memchr(text, 'x', (size_t)(end - text)))
         return NULL;
     if (*end == '+' || *end == '-') {
-        value[1] = (float)g_ascii_strtod(text = end, &end);
+        value[1] = g_ascii_strtod(text = end, &end);
         if (end == text || (*end != 'j' && *end != 'i'))
             return NULL;
     } else if (*end == 'j' || *end == 'i') {
@@ -33,7 +33,7 @@ static const char *read_value(const char *text, float value[2], bool *is_complex
 static bool is_heading(const Table *table, guint row) {
     for (guint column = 0; column < table_row(table, row)->cell_count; column++) {
         const char *cell = table_cell(table, row, column);
-        float value[2];
+        double value[2];
         bool is_complex;
         if (g_ascii_isdigit(cell[strspn(cell, "(+-.")]) || read_value(cell, value, &is_complex))
             return false;
@@ -61,7 +61,7 @@ static bool read_row(const Table *table, guint row, GArray *values, bool *is_com
             return false;
         const char *rest = cell;
         do {
-            float value[2];
+            double value[2];
             if (!(rest = read_value(rest, value, is_complex)) || (*rest && cells > 1))
                 return table_fail(table, row, column, error,
                                   *cell ? "'%.40s' is not a number" : "the cell is empty%s", cell);
@@ -72,20 +72,21 @@ static bool read_row(const Table *table, guint row, GArray *values, bool *is_com
 }
 
 // Takes every `step`th word.
-static Tensor *tensor_of(Shape shape, const float *words, int64_t step, GError **error) {
+static Tensor *tensor_of(Shape shape, const double *words, int64_t step, NumberType type,
+                         GError **error) {
     if (shape.sizes[0] == 1 || shape.sizes[1] == 1)
         shape = (Shape){1, {shape_elements(&shape)}, shape.is_complex};
-    Tensor *tensor = tensor_new(&shape, error);
+    Tensor *tensor = tensor_new_of(&shape, type, error);
     for (int64_t i = 0, count = shape_words(&shape); tensor && i < count; i++)
-        tensor->words[i] = words[i * step];
+        tensor_set(tensor, i, words[i * step]);
     return tensor;
 }
 
-Tensor *table_tensor_decode(const uint8_t *data, size_t size, GError **error) {
+static Tensor *decode(const uint8_t *data, size_t size, NumberType type, GError **error) {
     g_autoptr(Table) table = table_parse(NULL, (const char *)data, size, error);
     if (!table)
         return NULL;
-    g_autoptr(GArray) values = g_array_new(false, false, 2 * sizeof(float));
+    g_autoptr(GArray) values = g_array_new(false, false, 2 * sizeof(double));
     bool has_parts = false, is_complex = false;
     int64_t rows = 0, columns = 0;
     for (guint row = 0; row < table_row_count(table); row++) {
@@ -103,21 +104,32 @@ Tensor *table_tensor_decode(const uint8_t *data, size_t size, GError **error) {
         }
         columns = count;
     }
-    const float *words = (const float *)(void *)values->data;
+    const double *words = (const double *)(void *)values->data;
     if (has_parts && columns == 2 && !is_complex)
-        return tensor_of((Shape){2, {rows, 1}, true}, words, 2, error);
-    return tensor_of((Shape){2, {rows, columns}, is_complex}, words, is_complex ? 1 : 2, error);
+        return tensor_of((Shape){2, {rows, 1}, true}, words, 2, type, error);
+    return tensor_of((Shape){2, {rows, columns}, is_complex}, words, is_complex ? 1 : 2, type,
+                     error);
+}
+
+Tensor *table_tensor_decode(const uint8_t *data, size_t size, GError **error) {
+    return decode(data, size, (NumberType){'f', sizeof(float)}, error);
+}
+
+Tensor *table_tensor_decode_exact(const uint8_t *data, size_t size, GError **error) {
+    return decode(data, size, (NumberType){'f', sizeof(double)}, error);
 }
 
 bool table_tensor_encode(const Tensor *tensor, FILE *stream, GError **error) {
     (void)error;
     const Shape *shape = &tensor->shape;
     int64_t columns = shape->rank > 1 ? shape->sizes[shape->rank - 1] : 1;
+    int digits = !tensor->exact ? 9 : tensor->exact_type.kind == 'f' ? 17 : 20;
     for (int64_t i = 0, count = shape_elements(shape); i < count; i++) {
         if (shape->is_complex)
-            fprintf(stream, "%.9g%+.9gj", tensor->words[2 * i], tensor->words[2 * i + 1]);
+            fprintf(stream, "%.*Lg%+.*Lgj", digits, tensor_number(tensor, 2 * i), digits,
+                    tensor_number(tensor, 2 * i + 1));
         else
-            fprintf(stream, "%.9g", tensor->words[i]);
+            fprintf(stream, "%.*Lg", digits, tensor_number(tensor, i));
         fputc((i + 1) % columns ? ',' : '\n', stream);
     }
     return true;

@@ -7,4 +7,6 @@
 #include <stdio.h>
 
 Tensor *table_tensor_decode(const uint8_t *data, size_t size, GError **error);
+// In double precision.
+Tensor *table_tensor_decode_exact(const uint8_t *data, size_t size, GError **error);
 bool table_tensor_encode(const Tensor *tensor, FILE *stream, GError **error);

@@ -36,8 +36,35 @@ Tensor *tensor_new(const Shape *shape, GError **error) {
         return NULL;
     }
     Tensor *tensor = g_rc_box_new(Tensor);
-    *tensor = (Tensor){*shape, words};
+    *tensor = (Tensor){*shape, .words = words};
     return tensor;
+}
+
+Tensor *tensor_new_of(const Shape *shape, NumberType type, GError **error) {
+    g_autoptr(Tensor) tensor = tensor_new(shape, error);
+    if (!tensor || (type.kind == 'f' && type.bytes == sizeof(float)))
+        return g_steal_pointer(&tensor);
+    tensor->exact_type = type;
+    if ((tensor->exact = g_try_malloc0_n((size_t)shape_words(shape) + 1, (size_t)type.bytes)))
+        return g_steal_pointer(&tensor);
+    error_set(error, STATUS_HOST_FAULT, "no memory for a tensor's values");
+    return NULL;
+}
+
+void tensor_set(Tensor *tensor, int64_t index, long double value) {
+    tensor->words[index] = (float)value;
+    if (tensor->exact)
+        number_store(tensor->exact + index * tensor->exact_type.bytes, tensor->exact_type, value);
+}
+
+long double tensor_number(const Tensor *tensor, int64_t index) {
+    return tensor->exact
+               ? number_load(tensor->exact + index * tensor->exact_type.bytes, tensor->exact_type)
+               : tensor->words[index];
+}
+
+NumberType tensor_type(const Tensor *tensor) {
+    return tensor->exact ? tensor->exact_type : (NumberType){'f', sizeof(float)};
 }
 
 Tensor *tensor_ref(Tensor *tensor) {
@@ -46,6 +73,7 @@ Tensor *tensor_ref(Tensor *tensor) {
 
 static void clear(void *tensor) {
     g_free(((Tensor *)tensor)->words);
+    g_free(((Tensor *)tensor)->exact);
 }
 
 void tensor_unref(Tensor *tensor) {

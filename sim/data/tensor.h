@@ -1,6 +1,7 @@
 // A dense array of 32-bit floats in row order. A complex element is two: real, then imaginary.
 #pragma once
 
+#include "sim/data/number.h"
 #include "sim/error.h"
 
 #include <stdint.h>
@@ -17,6 +18,9 @@ typedef struct {
 typedef struct {
     Shape shape;
     float *words;
+    // Unless it is NULL, the true values, of another type. The words are then the nearest floats.
+    char *exact;
+    NumberType exact_type;
 } Tensor;
 
 // INT64_MAX if the product overflows.
@@ -27,6 +31,12 @@ char *shape_text(const Shape *shape);
 
 // Filled with zeros. It is refused if it is past the limit or the host has no room for it.
 Tensor *tensor_new(const Shape *shape, GError **error);
+// One that holds numbers of that type, which tensor_set and tensor_number keep exact.
+Tensor *tensor_new_of(const Shape *shape, NumberType type, GError **error);
+// The index counts words. The value must suit the type.
+void tensor_set(Tensor *tensor, int64_t index, long double value);
+long double tensor_number(const Tensor *tensor, int64_t index);
+NumberType tensor_type(const Tensor *tensor);
 // Shared by counting, so that one stage's output can be the input of others.
 Tensor *tensor_ref(Tensor *tensor);
 void tensor_unref(Tensor *tensor);

@@ -11,6 +11,7 @@
 Engine *engine_new(EngineOptions options) {
     Engine *engine = g_new0(Engine, 1);
     engine->options = options;
+    engine->has_user_limit = options.max_cycles > 0;
     if (options.max_cycles <= 0 || options.max_cycles > CYCLE_LIMIT)
         engine->options.max_cycles = CYCLE_LIMIT;
     engine->tasks = g_ptr_array_new_with_free_func((GDestroyNotify)task_release);
@@ -65,7 +66,7 @@ static void run_ahead(Engine *engine) {
 static EngineState pass_limit(Engine *engine) {
     error_set(&engine->error, STATUS_PROGRAM_FAULT,
               "the run has not ended after %" PRId64
-              " cycles (raise --max-cycles if it needs more)",
+              " cycles (raise --max-cycles, or the key max_cycles, if it needs more)",
               engine->options.max_cycles);
     return ENGINE_FAILED;
 }

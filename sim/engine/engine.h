@@ -25,6 +25,7 @@ typedef struct {
     GError *error;
     GPtrArray *tasks, *resources, *turns;
     int unfinished;
+    bool has_user_limit; // on its cycles
     Queue queue;
 } Engine;
 

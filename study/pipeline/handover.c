@@ -87,7 +87,7 @@ void handovers_house(const Pipeline *pipeline, const Stage *stage, ts_plan *plan
         const StageFile *file = stage_file_at(stage, i);
         if (file->from)
             house(pipeline, pipeline_find_handover(pipeline, file->from),
-                  ports_find(plan, file->port->spec->name)->buffer, frame);
+                  ports_find_among(plan, file->port->spec->name, false)->buffer, frame);
     }
 }
 

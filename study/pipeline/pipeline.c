@@ -127,7 +127,7 @@ static const ts_kernel *kernel_of(const Reader *reader, const Node *map, GError 
     if (given && (!is_listed || (name && g_strcmp0(name->text, given->name) == 0)))
         return given;
     if (name)
-        return catalogue_read(name, error);
+        return catalogue_read(map, error);
     mark_fail(map->mark, error, "the %s has no kernel (add, for one, 'kernel: matmul')",
               is_listed ? "stage" : "experiment");
     return NULL;

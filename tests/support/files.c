@@ -18,7 +18,7 @@ const char *scratch_file(const char *name, const char *text) {
 
 const char *scratch_tensor(const char *name, Shape shape, const float *words) {
     g_autoptr(Output) output =
-        tensor_file_write(scratch_path(name), &(Tensor){shape, (float *)words}, NULL);
+        tensor_file_write(scratch_path(name), &(Tensor){shape, .words = (float *)words}, NULL);
     ck_assert(output && output_commit(output, NULL));
     return scratch_path(name);
 }
