@@ -10,11 +10,13 @@
 enum { SWEEPS = 2 };
 // What one sweep may spend, in the units of scheduler_work. Regions get shares by their run time.
 #define SWEEP_EFFORT 4e6
+enum { REGION_OVERHEAD = 20, OPERATION_OVERHEAD = 4 };
 
 struct Assigner {
     const Program *program;
     const Target *target;
     Scheduler *scheduler;
+    int64_t overhead; // the work of sweeps beside their scheduling
     GArray *flow;
     GPtrArray *levels;   // of each region
     GHashTable *refined; // from a region's situation to the clusters that it was given
@@ -45,6 +47,7 @@ static void sweep_regions(Assigner *assigner, bool is_memory_locked, ClusterId *
     const Program *program = assigner->program;
     for (int i = 0; i < program->region_count; i++) {
         const CodeRegion *region = &program->regions[i];
+        assigner->overhead += REGION_OVERHEAD + OPERATION_OVERHEAD * region->size;
         double share = (double)region->count * region->size / (double)program->executed;
         Refinement job = {program,
                           assigner->target,
@@ -187,6 +190,7 @@ Assigner *assigner_new(const Program *program, const Target *target) {
         program,
         target,
         scheduler_new(program, target),
+        0,
         g_array_new(false, false, sizeof(Tie)),
         g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
         g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, g_free),
@@ -226,5 +230,5 @@ const GArray *assigner_flow(const Assigner *assigner) {
 }
 
 int64_t assigner_work(const Assigner *assigner) {
-    return scheduler_work(assigner->scheduler);
+    return scheduler_work(assigner->scheduler) + assigner->overhead;
 }

@@ -1,5 +1,6 @@
 #include "study/partition/child.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -46,10 +47,13 @@ bool child_run(const char *path, int descriptor, int as_descriptor, double secon
                         G_SPAWN_FILE_AND_ARGV_ZERO | G_SPAWN_CLOEXEC_PIPES;
     g_autoptr(GError) problem = NULL;
     GPid child;
-    int pipe;
-    if (!g_spawn_async_with_pipes_and_fds(NULL, line, NULL, flags, confine, NULL, -1, -1, -1,
-                                          &descriptor, &as_descriptor, 1, &child, NULL, NULL, &pipe,
-                                          &problem))
+    // If our standard input is closed, the descriptor has its number, and would be replaced.
+    int pipe, copy = fcntl(descriptor, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    bool has_started =
+        g_spawn_async_with_pipes_and_fds(NULL, line, NULL, flags, confine, NULL, -1, -1, -1, &copy,
+                                         &as_descriptor, 1, &child, NULL, NULL, &pipe, &problem);
+    close(copy);
+    if (!has_started)
         return error_set(error, STATUS_HOST_FAULT, "%s", problem->message);
     *end = (ChildEnd){0};
     int64_t deadline = g_get_monotonic_time() + (int64_t)(seconds * G_USEC_PER_SEC);

@@ -21,7 +21,7 @@ static int compare_regions(const void *left, const void *right) {
 // Each region's `first` is still its number in the profile.
 static void find_regions(Program *program, const Profile *profile) {
     const json_t *operations = json_object_get(profile->graph, "operations");
-    program->regions = g_new(CodeRegion, (size_t)profile->record->regions);
+    program->regions = g_new0(CodeRegion, (size_t)profile->record->regions);
     int64_t previous = -1;
     for (size_t i = 0; i < json_array_size(operations); i++) {
         int64_t region = entry_integer(json_array_get(operations, i), "region");

@@ -110,7 +110,7 @@ END_TEST
 
 START_TEST(table_shows_rawcaudio) {
     g_autoptr(Outcome) outcome =
-        shell("tilesim partition configs/examples/partition/adpcm_encode.c | tr -s ' '");
+        shell("tilesim partition configs/examples/partition/adpcm_encode.c <&- | tr -s ' '");
     const char *parts[] = {"\nsamples 2,000 ",
                            "\ncodes 500 ",
                            "\nstep_table 356 ",
