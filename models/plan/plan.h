@@ -46,6 +46,7 @@ struct ts_plan {
     void (*on_end)(ts_plan *plan, void *context); // optional: called in the last task's last turn
     void *context;
 
+    void *state; // the driver's, from one of its functions to the next
     json_t *metrics;
     json_t *profile; // or NULL
     Verdict verdict;

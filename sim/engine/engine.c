@@ -84,9 +84,29 @@ static EngineState conclude(Engine *engine) {
     return ENGINE_FAILED;
 }
 
-EngineState engine_run(Engine *engine, Cycle until) {
-    engine->horizon = MIN(until, engine->options.max_cycles);
+static void set_horizon(Engine *engine) {
+    engine->horizon = MIN(engine->until, engine->options.max_cycles);
     engine->attention = engine_allows_shortcuts(engine) ? engine->horizon + 1 : 0;
+}
+
+void engine_limit_by_default(Engine *engine, Cycle cycle) {
+    if (engine->has_user_limit)
+        return;
+    engine->options.max_cycles =
+        engine->limited_tasks++ ? MAX(engine->options.max_cycles, cycle) : cycle;
+    set_horizon(engine);
+}
+
+void engine_lift_default_limit(Engine *engine) {
+    if (engine->has_user_limit || --engine->limited_tasks)
+        return;
+    engine->options.max_cycles = CYCLE_LIMIT;
+    set_horizon(engine);
+}
+
+EngineState engine_run(Engine *engine, Cycle until) {
+    engine->until = until;
+    set_horizon(engine);
     while (!engine->error) {
         Cycle next = queue_next_cycle(&engine->queue);
         if (next == CYCLE_NEVER)

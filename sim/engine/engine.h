@@ -20,12 +20,14 @@ typedef struct {
     Cycle attention; // a task whose clock reaches this leaves its fast path
     EventList ready; // tasks that may run ahead now
     EngineOptions options;
+    Cycle until;   // where the present call pauses
     Cycle horizon; // tasks do not run ahead of this
     Cycle end;     // when the last task or resource finished
     GError *error;
     GPtrArray *tasks, *resources, *turns;
     int unfinished;
     bool has_user_limit; // on its cycles
+    int limited_tasks;
     Queue queue;
 } Engine;
 
@@ -37,6 +39,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
 
 // Simulates every cycle up to `until`. After ENGINE_FAILED, engine->error says why.
 EngineState engine_run(Engine *engine, Cycle until);
+
+// For a task that might never end, in its turn: unless the user has set a limit, the run fails at
+// that cycle, or at the latest that another such task has asked for. The limit goes when each has
+// lifted it.
+void engine_limit_by_default(Engine *engine, Cycle cycle);
+void engine_lift_default_limit(Engine *engine);
 
 static inline Cycle engine_now(const Engine *engine) {
     return engine->queue.now;
