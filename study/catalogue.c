@@ -1,5 +1,11 @@
 #include "study/catalogue.h"
 
+#include "study/compiler/source.h"
+#include "study/opencl/kernel.h"
+#include "study/own/kernel.h"
+
+#include <string.h>
+
 #define KERNEL(name) extern const ts_kernel name##_kernel;
 #include "generated/kernels.h"
 #undef KERNEL
@@ -18,10 +24,27 @@ const ts_kernel *catalogue_find(const char *name) {
     return *kernel;
 }
 
+bool catalogue_is_file(const char *name) {
+    return g_regex_match_simple("\\.(c|cl|ocl)$", name, G_REGEX_CASELESS, 0) ||
+           source_is_cplusplus(name);
+}
+
+static const ts_kernel *read_file(const Node *stage, const Node *name, GError **error) {
+    g_autofree char *path = node_path(name);
+    if (!source_expect_supported(path, error)) {
+        mark_prefix(name->mark, error);
+        return NULL;
+    }
+    bool is_c = g_ascii_tolower(path[strlen(path) - 1]) == 'c';
+    return is_c ? own_kernel_load(path, error) : opencl_kernel_of(path, stage);
+}
+
 const ts_kernel *catalogue_read(const Node *stage, GError **error) {
     const Node *name = node_get(stage, "kernel");
     if (!node_expect(name, NODE_SCALAR, "kernel", error))
         return NULL;
+    if (catalogue_is_file(name->text))
+        return read_file(stage, name, error);
     const ts_kernel *kernel = catalogue_find(name->text);
     if (kernel)
         return kernel;

@@ -9,5 +9,7 @@ extern const ts_kernel *const catalogue_kernels[];
 
 // A built-in kernel, or NULL.
 const ts_kernel *catalogue_find(const char *name);
+// Whether the name is that of a file of source code.
+bool catalogue_is_file(const char *name);
 // The kernel that the `kernel` of an experiment or a stage names. It is never freed.
 const ts_kernel *catalogue_read(const Node *stage, GError **error);

@@ -3,6 +3,7 @@
 #include "models/plan/keys.h"
 #include "sim/config/embedded.h"
 #include "study/catalogue.h"
+#include "study/opencl/limits.h"
 
 #include <string.h>
 
@@ -50,14 +51,20 @@ json_t *describe_machine(const Machine *machine) {
                                               "origin", origin, "source", source));
         json_array_append_new(rows, row);
     }
-    return json_pack("{ss ss so}", "machine", machine->name, "summary", machine->summary,
-                     "parameters", rows);
+    return json_pack("{ss ss so so*}", "machine", machine->name, "summary", machine->summary,
+                     "parameters", rows, "opencl", limits_describe(machine));
 }
 
 json_t *describe_named(const char *name, GError **error) {
-    const ts_kernel *kernel = catalogue_find(name);
-    if (kernel)
-        return describe_kernel(kernel, error);
+    g_autofree char *directory = g_get_current_dir();
+    g_autoptr(Node) node = node_new_scalar(
+        name, (Mark){.source = "describe", .directory = g_intern_string(directory)});
+    if (catalogue_find(name) || catalogue_is_file(name)) {
+        g_autoptr(Node) stage = node_new(NODE_MAP, node->mark);
+        node_put(stage, "kernel", g_steal_pointer(&node));
+        const ts_kernel *kernel = catalogue_read(stage, error);
+        return kernel ? describe_kernel(kernel, error) : NULL;
+    }
     g_autoptr(Node) preset = embedded_read("machines", name);
     if (!preset && !strpbrk(name, "./")) {
         g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -70,9 +77,6 @@ json_t *describe_named(const char *name, GError **error) {
         error_set(error, STATUS_BAD_INPUT, "no kernel or machine is named '%s'%s", name, hint);
         return NULL;
     }
-    g_autofree char *directory = g_get_current_dir();
-    g_autoptr(Node) node = node_new_scalar(
-        name, (Mark){.source = "describe", .directory = g_intern_string(directory)});
     g_autoptr(Machine) machine = machine_read(node, error);
     return machine ? describe_machine(machine) : NULL;
 }

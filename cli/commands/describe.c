@@ -16,7 +16,7 @@ static void print_parameters(const json_t *kernel, const char *section) {
     json_t *row;
     printf("\n%s:\n", section);
     json_array_foreach(json_object_get(kernel, section), i, row) {
-        printf("  %-13s %-9s %s", field(row, "name"), field(row, "default"), field(row, "help"));
+        printf("  %-17s %-9s %s", field(row, "name"), field(row, "default"), field(row, "help"));
         if (*field(row, "choices"))
             printf(" [%s]", field(row, "choices"));
         if (*field(row, "style"))
@@ -32,7 +32,7 @@ static void print_tensors(const json_t *kernel, const char *section) {
         printf("\n%s:\n", section);
     json_array_foreach(json_object_get(kernel, section), i, row)
         if (json_object_get(row, "shape"))
-            printf("  %-13s [%s], %s. %s\n", field(row, "name"), field(row, "shape"),
+            printf("  %-17s [%s], %s. %s\n", field(row, "name"), field(row, "shape"),
                    field(row, "element"), field(row, "help"));
         else
             printf("  %-13s %s\n", field(row, "name"), field(row, "help"));
@@ -46,6 +46,25 @@ static void print_kernel(const json_t *kernel) {
     print_tensors(kernel, "outputs");
 }
 
+// Under the labels that clinfo has: "Global memory size".
+static void print_device(json_t *limits) {
+    const char *key;
+    json_t *value;
+    if (limits)
+        puts("\nAs an OpenCL device");
+    json_object_foreach(limits, key, value) {
+        g_autoptr(GString) label = g_string_new(key);
+        bool is_size = g_string_replace(label, "_bytes", " size", 0);
+        g_string_replace(label, "_mhz", " (MHz)", 0);
+        g_string_replace(label, "opencl_c", "OpenCL C", 0);
+        g_string_replace(label, "_", " ", 0);
+        label->str[0] = g_ascii_toupper(label->str[0]);
+        printf("  %-33s %s", label->str,
+               json_is_string(value) ? json_string_value(value) : text_json(value).chars);
+        printf(is_size ? " (%s)\n" : "\n", text_bytes(json_number_value(value)).chars);
+    }
+}
+
 static void print_machine(const json_t *machine) {
     size_t i;
     json_t *row;
@@ -57,6 +76,7 @@ static void print_machine(const json_t *machine) {
                (is_size ? text_bytes(json_number_value(value)) : text_json(value)).chars,
                field(row, "origin"), *field(row, "source") ? ": " : "", field(row, "source"));
     }
+    print_device(json_object_get(machine, "opencl"));
 }
 
 static Status describe(char ***arguments, GError **error) {

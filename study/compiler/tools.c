@@ -1,21 +1,13 @@
 #include "study/compiler/tools.h"
 
+#include "sim/helper.h"
+
 #include <glib/gstdio.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 
 enum { MOST_CPU_SECONDS = 120, MOST_MESSAGE_BYTES = 8192 };
-
-static char *find_helper(void) {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(self ? self : ".");
-    char *path = g_build_filename(folder, "tilesim-llvm", NULL);
-    if (g_file_test(path, G_FILE_TEST_IS_EXECUTABLE))
-        return path;
-    g_free(path);
-    return g_build_filename(folder, "..", "lib", "tilesim", "tilesim-llvm", NULL);
-}
 
 static void limit_time(void *unused) {
     (void)unused;
@@ -32,7 +24,7 @@ static bool report_missing(Tool tool, GError **error) {
 
 bool tool_run(Tool tool, const char *folder, const char *const *arguments, GError **error) {
     // Only the helper knows which clang writes bitcode that it can read.
-    g_autofree char *program = tool == TOOL_CC ? g_strdup("cc") : find_helper();
+    g_autofree char *program = tool == TOOL_CC ? g_strdup("cc") : helper_path("tilesim-llvm");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, program, tool == TOOL_CLANG ? "clang" : NULL, NULL);
     g_strv_builder_addv(builder, (const char **)arguments);
@@ -53,7 +45,7 @@ bool tool_run(Tool tool, const char *folder, const char *const *arguments, GErro
 }
 
 char *tools_identity(void) {
-    g_autofree char *helper = find_helper(), *compiler = g_find_program_in_path("cc");
+    g_autofree char *helper = helper_path("tilesim-llvm"), *compiler = g_find_program_in_path("cc");
     const char *paths[] = {"/proc/self/exe", helper, compiler};
     GString *identity = g_string_new(TILESIM_VERSION);
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {

@@ -1,0 +1,78 @@
+// What compiled code needs of the machine beyond tilesim.h: bytes, and arithmetic that the host
+// does itself. It is not installed, and promises nothing.
+//
+// Such code runs a piece at a time, always in its task's turn, and tallies what the piece costs.
+// device_settle then queues the piece's accesses at the banks, spends its cycles and waits for the
+// next turn. So neither values nor cycles depend on the engine, or on where a run pauses.
+#pragma once
+
+#include "models/include/tilesim.h"
+
+enum { DEVICE_MAX_BANKS = 256, DEVICE_SHARED_WAYS = 16 };
+
+typedef struct {
+    int64_t cycles;          // in all; what the next two leave is overhead
+    int64_t compute, memory; // as the report counts them
+    int64_t piece_cycles;    // when the piece should end
+    // An access of up to `direct_bytes` to the PE's own scratchpad may be tallied by adding 1 to
+    // bank_accesses[address >> bank_shift & bank_mask].
+    int64_t direct_bytes, bank_shift, bank_mask;
+    int32_t bank_accesses[DEVICE_MAX_BANKS];
+} DeviceTally;
+
+// Cycles that the machine added to a tally, in the caller's account of choice.
+typedef struct {
+    int64_t latency, bank_conflict, ddr, dma, barrier;
+} DeviceStalls;
+
+typedef struct Device Device;           // a PE
+typedef struct SharedCache SharedCache; // a part of a scratchpad, between its PEs' caches and DDR
+
+// These last as long as the plan. Make a device when its task starts. The cache may be NULL.
+SharedCache *shared_cache_new(ts_plan *plan, ts_task *owner, int64_t bytes);
+Device *device_new(ts_task *task, DeviceTally *tally, SharedCache *cache);
+
+void device_settle(Device *device, DeviceStalls *stalls);
+// The task's clock, with the tally.
+int64_t device_now(const Device *device);
+// Once the clock has passed that cycle, settling sets piece_cycles to 0. If the user has set a
+// limit on the run's cycles, that holds instead.
+void device_set_alarm(Device *device, int64_t cycle);
+// Settles, and marks the trace.
+void device_mark(Device *device, const char *name, int64_t value, DeviceStalls *stalls);
+
+void *device_bytes(const ts_buffer *buffer);
+// The buffer's address, if it is in the PE's own scratchpad; otherwise -1.
+int64_t device_local_address(const Device *device, const ts_buffer *buffer);
+
+typedef enum {
+    DEVICE_WRITES = 1,
+    DEVICE_UNCACHED = 2, // it passes the PE's cache by, and has a turn of its own
+} DeviceFlags;
+
+// Takes the time of an access that is in bounds, but for its issue slot and its latency when
+// nothing is in its way. The caller moves the values. Returns whether it went past the PE's own
+// cache.
+bool device_access(Device *device, const ts_buffer *buffer, int64_t offset, int64_t bytes,
+                   unsigned flags, DeviceStalls *stalls);
+int64_t device_latency(const Device *device, const ts_buffer *buffer);
+
+// Empties the PE's cache and, if asked, the shared one. It takes a cycle for each line in use.
+void device_invalidate(Device *device, bool shared_too, DeviceStalls *stalls);
+// Writes dirty lines back, and waits until the PE's stores have reached DDR.
+void device_flush(Device *device, DeviceStalls *stalls);
+
+// Runs of bytes, repeated along two axes.
+typedef struct {
+    ts_buffer *buffer;
+    int64_t offset, run_bytes;
+    int64_t count[2], stride[2];
+} DeviceExtent;
+
+bool device_extents_overlap(const DeviceExtent *a, const DeviceExtent *b);
+
+// Each of these settles first.
+ts_dma device_copy(Device *device, const DeviceExtent *to, const DeviceExtent *from,
+                   DeviceStalls *stalls);
+void device_await(Device *device, ts_dma copy, DeviceStalls *stalls);
+void device_barrier(Device *device, ts_barrier *barrier, DeviceStalls *stalls);

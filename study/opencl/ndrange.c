@@ -1,0 +1,130 @@
+#include "sim/arithmetic.h"
+#include "study/opencl/job.h"
+#include "study/opencl/limits.h"
+#include "study/shape.h"
+
+#include <inttypes.h>
+
+// Returns how many sizes the key has, or 0 if it is not given.
+static int read_sizes(const Job *job, const Settings *section, const char *name, int least,
+                      int64_t *sizes) {
+    const Node *node = settings_find(section, name)->value.node;
+    g_autofree char *key = g_strconcat(section->prefix, name, NULL);
+    Shape shape = {0};
+    bool is_read = (node && g_strcmp0(node->text, "auto") == 0) ||
+                   shape_read_sizes(node, key, least, &shape, &job->plan->refusal);
+    int dimensions = job->launch.dimensions;
+    if (is_read && shape.rank > 3)
+        is_read = mark_fail(node->mark, &job->plan->refusal, "%s has more than 3 dimensions", key);
+    for (int axis = dimensions; is_read && dimensions && axis < shape.rank; axis++)
+        if (shape.sizes[axis] != least)
+            is_read = mark_fail(node->mark, &job->plan->refusal,
+                                "%s has %d dimensions, but problem.global has %d", key, shape.rank,
+                                dimensions);
+    if (!is_read) {
+        g_clear_pointer(&key, g_free);
+        plan_escape(job->plan);
+    }
+    for (int axis = 0; axis < 3; axis++)
+        sizes[axis] = axis < shape.rank ? shape.sizes[axis] : least;
+    return shape.rank;
+}
+
+// The largest group that a cluster's PEs can run at once, and of those the widest.
+static void choose_local(Launch *launch, int64_t most) {
+    int64_t best = 0;
+    for (int64_t x = most; x > 0; x--) {
+        for (int64_t y = most / x; y > 0 && launch->global[0] % x == 0; y--) {
+            for (int64_t z = most / x / y; z > 0 && launch->global[1] % y == 0; z--) {
+                if (launch->global[2] % z == 0 && x * y * z > best) {
+                    best = x * y * z;
+                    launch->local[0] = x, launch->local[1] = y, launch->local[2] = z;
+                }
+            }
+        }
+    }
+}
+
+static int64_t product(const int64_t *sizes) {
+    return multiply_capped(multiply_capped(sizes[0], sizes[1]), sizes[2]);
+}
+
+static void read_local(Job *job, bool is_native) {
+    Launch *launch = &job->launch;
+    const json_t *required = json_object_get(job->program->summary, "required");
+    bool is_given = read_sizes(job, job->plan->mapping, "local", 1, launch->local);
+    if (!is_given && !is_native)
+        choose_local(launch, job->plan->share.pes_per_cluster);
+    for (size_t axis = 0; axis < json_array_size(required); axis++) {
+        if (is_given && launch->local[axis] != summary_item(required, axis))
+            ts_refuse(
+                job->plan, "mapping.local",
+                "the kernel's reqd_work_group_size is [%" PRId64 ", %" PRId64 ", %" PRId64 "]",
+                summary_item(required, 0), summary_item(required, 1), summary_item(required, 2));
+        launch->local[axis] = summary_item(required, axis);
+    }
+    for (int axis = 0; axis < 3; axis++)
+        if (launch->global[axis] % launch->local[axis])
+            ts_refuse(job->plan, is_given ? "mapping.local" : "problem.global",
+                      "the global size %" PRId64 " is no multiple of the local size %" PRId64
+                      ", as OpenCL 1.2 asks (%" PRId64 " is)",
+                      launch->global[axis], launch->local[axis],
+                      round_up(launch->global[axis], launch->local[axis]));
+}
+
+static void expect_mode_suits(const Job *job) {
+    ts_plan *plan = job->plan;
+    const Launch *launch = &job->launch;
+    int64_t items = product(launch->local), pes = plan->share.pes_per_cluster;
+    if (launch->mode == MODE_SPMD && items > pes)
+        ts_refuse(plan, "mapping.local",
+                  "a work-group of %" PRId64
+                  " items is too large for spmd mode, which has at most %" PRId64
+                  ", one on each PE (use mode: linearized)",
+                  items, pes);
+    if (launch->mode == MODE_NATIVE && items > 1)
+        ts_refuse(plan, "mapping.local", "in native mode a work-group is 1 item, not %" PRId64,
+                  items);
+    if (items > MOST_GROUP_ITEMS)
+        ts_refuse(plan, "mapping.local",
+                  "a work-group of %" PRId64 " items is past the limit of %d", items,
+                  MOST_GROUP_ITEMS);
+    if (launch->mode != MODE_NATIVE && launch->step_count > 1)
+        ts_refuse(plan, "mapping.mode", "the kernel calls parallel_for, which needs mode: native");
+}
+
+static void show(Settings *section, const char *name, const int64_t *sizes, int count) {
+    json_t *list = json_array();
+    for (int axis = 0; axis < count; axis++)
+        json_array_append_new(list, json_integer(sizes[axis]));
+    setting_choose_list(settings_find(section, name), list);
+}
+
+void ndrange_read(Job *job) {
+    ts_plan *plan = job->plan;
+    Launch *launch = &job->launch;
+    const Value *mode = &settings_find(plan->mapping, "mode")->value;
+    bool is_native = mode->known ? mode->integer == MODE_NATIVE : launch->step_count > 1;
+    launch->dimensions = read_sizes(job, plan->problem, "global", 1, launch->global);
+    if (!launch->dimensions && !is_native)
+        ts_refuse(
+            plan, "problem.global",
+            "problem.global must give the number of work-items, such as [1024] or [640, 480]");
+    if (!launch->dimensions) {
+        launch->dimensions = 1;
+        launch->global[0] = plan->share.clusters;
+    }
+    if (product(launch->global) > MOST_ITEMS)
+        ts_refuse(plan, "problem.global",
+                  "problem.global is past the limit of %" PRId64 " work-items", MOST_ITEMS);
+    read_sizes(job, plan->problem, "offset", 0, launch->offset);
+    read_local(job, is_native);
+    launch->mode =
+        (Mode)ts_choose(plan, "mapping.mode",
+                        is_native                                              ? MODE_NATIVE
+                        : product(launch->local) > plan->share.pes_per_cluster ? MODE_LINEARIZED
+                                                                               : MODE_SPMD);
+    expect_mode_suits(job);
+    show(plan->problem, "global", launch->global, launch->dimensions);
+    show(plan->mapping, "local", launch->local, launch->dimensions);
+}

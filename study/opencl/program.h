@@ -1,0 +1,24 @@
+// One kernel of an OpenCL C file, compiled and loaded.
+#pragma once
+
+#include "kernels/opencl/abi.h"
+#include "models/plan/plan.h"
+
+typedef struct {
+    json_t *summary; // as in study/compiler/opencl_format.h
+    Step **steps;
+    void *library;
+} Program;
+
+// Follows the plan's `entry`, `options`, `defines` and `link`, and refuses what does not compile.
+// The program is never freed.
+const Program *program_load(ts_plan *plan);
+// The initial values of an entry of the summary's `objects`.
+const void *program_data(const Program *program, size_t object);
+
+int64_t summary_integer(const json_t *object, const char *key);
+const char *summary_text(const json_t *object, const char *key);
+int64_t summary_item(const json_t *row, size_t index);
+
+// Makes a list the value of a key, for the report to show. It takes the list.
+void setting_choose_list(Setting *setting, json_t *list);

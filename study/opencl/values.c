@@ -1,0 +1,82 @@
+#include "study/opencl/values.h"
+
+#include "study/shape.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+// As C writes it too: 0xff, 1.5f, 7u. A long double holds every 64-bit integer.
+static bool parse_number(const char *text, long double *value) {
+    char *end;
+    g_autofree char *plain = g_strdup(text);
+    for (char *gap; (gap = strchr(plain, '_'));)
+        memmove(gap, gap + 1, strlen(gap));
+    *value = strtold(
+        plain + (g_regex_match_simple("^\\.(inf|nan)", plain, G_REGEX_CASELESS, 0) ? 1 : 0), &end);
+    if (names_match(text, "true") || names_match(text, "false")) {
+        *value = names_match(text, "true");
+        return true;
+    }
+    return end > plain && !end[strspn(end, "fFuUlL")];
+}
+
+static bool add_numbers(GArray *numbers, const Node *node, const char *name, GError **error) {
+    for (guint i = 0; node->kind == NODE_LIST && i < node_count(node); i++)
+        if (!add_numbers(numbers, node_at(node, i), name, error))
+            return false;
+    long double value = 0;
+    if (node->kind != NODE_LIST && (!node->text || !parse_number(node->text, &value)))
+        return mark_fail(node->mark, error,
+                         "argument '%s' takes a number or a list of them, not %s%s%s", name,
+                         node->text ? "'" : "", node->text ? node->text : "keys with values",
+                         node->text ? "'" : "");
+    g_array_append_vals(numbers, &value, node->kind != NODE_LIST);
+    return true;
+}
+
+Tensor *values_of_list(const Node *node, const char *name, GError **error) {
+    g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(long double));
+    if (!add_numbers(numbers, node, name, error))
+        return NULL;
+    Tensor *tensor = tensor_new_of(&(Shape){1, .sizes = {numbers->len}},
+                                   (NumberType){'f', sizeof(long double)}, error);
+    for (guint i = 0; tensor && i < numbers->len; i++)
+        tensor_set(tensor, i, g_array_index(numbers, long double, i));
+    return tensor;
+}
+
+Tensor *values_of_fill(ts_plan *plan, const Node *node, const Layout *layout, GError **error) {
+    enum { ZEROS, INDEX, RANDOM };
+    static const Parameter keys[] = {
+        {"shape", .type = PARAMETER_TREE},
+        {"fill", PARAMETER_CHOICE, .preset = "zeros", .choices = "zeros, index, random"},
+        {"low", PARAMETER_REAL, .preset = "0", .minimum = -PARAMETER_LIMIT},
+        {"high", PARAMETER_REAL, .minimum = -PARAMETER_LIMIT},
+    };
+    g_autofree char *prefix = g_strconcat("problem.args.", node->key, ".", NULL);
+    g_autoptr(Settings) settings = settings_new(prefix, node->mark);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        settings_declare(settings, &keys[i], NULL);
+    Shape shape;
+    if (!settings_read(settings, node, NULL, error) || !shape_read(node, &shape, error))
+        return NULL;
+    if (!shape.rank) {
+        mark_fail(node->mark, error, "buffer '%s' needs a shape", node->key);
+        return NULL;
+    }
+    int64_t fill = settings_find(settings, "fill")->value.integer;
+    const Value *high = &settings_find(settings, "high")->value;
+    double low = settings_find(settings, "low")->value.real;
+    Tensor *tensor =
+        tensor_new_of(&shape, (NumberType){'f', layout_is_words(layout) ? 4 : 8}, error);
+    if (!tensor && error)
+        mark_prefix(node->mark, error);
+    for (int64_t i = 0; tensor && fill != ZEROS && i < shape_words(&shape); i++) {
+        bool is_real = layout->fields[i % layout->field_count].type.kind == 'f';
+        double span = high->known ? high->real - low : is_real ? 1 : 100;
+        double value = low + (fill == INDEX ? (double)i : ts_random(plan) * span);
+        tensor_set(tensor, i, is_real ? value : floor(value));
+    }
+    return tensor;
+}

@@ -1,0 +1,9 @@
+// `kernel: mine.c`.
+#pragma once
+
+#include "models/include/tilesim.h"
+#include "sim/error.h"
+
+// Compiles the file, unless the cache has it, and loads it. The descriptor's name is the path, and
+// its functions are guarded. It is never freed.
+const ts_kernel *own_kernel_load(const char *path, GError **error);
