@@ -1,5 +1,6 @@
 #include "study/stage.h"
 
+#include "models/pe/channel.h"
 #include "models/plan/check.h"
 #include "models/plan/placement.h"
 #include "sim/data/tensor_file.h"
@@ -222,8 +223,18 @@ static void strip(ts_plan *plan) {
         if (buffer->home == HOME_DDR && !buffer->is_housed)
             space_give_back(&plan->chip->ddr.space, buffer->address, buffer->bytes);
     }
-    for (guint i = 0; i < plan->tasks->len; i++)
-        g_clear_pointer(&((ts_task *)plan->tasks->pdata[i])->allocated, g_ptr_array_unref);
+    for (guint i = 0; i < plan->tasks->len; i++) {
+        ts_task *task = plan->tasks->pdata[i];
+        g_clear_pointer(&task->allocated, g_ptr_array_unref);
+        g_clear_pointer(&task->bank_loads, g_array_unref);
+        g_clear_pointer(&task->loop, g_free);
+    }
+    // A token that was never received may still be on its way.
+    for (guint i = plan->channels->len; i-- > 0;) {
+        const FifoSlot *oldest = ((ts_channel *)plan->channels->pdata[i])->fifo.head;
+        if (!oldest || oldest->state == SLOT_FREE)
+            g_ptr_array_remove_index_fast(plan->channels, i);
+    }
     GPtrArray *data[] = {plan->ports, plan->buffers, plan->host_memory};
     for (size_t i = 0; i < G_N_ELEMENTS(data); i++)
         g_ptr_array_set_size(data[i], 0);
