@@ -1,5 +1,6 @@
 // The data-parallel CFAR. The cells are cut into patches: several short rows, or a part of a long
-// one with the gates that its windows reach. The PEs take patches in turn, each by its own DMA.
+// one with the gates that its windows reach. Each cluster has a run of them, which its PEs take in
+// turn, each by its own DMA.
 #include "kernels/cfar/detector.h"
 
 #include <inttypes.h>
@@ -14,7 +15,8 @@ typedef struct {
 typedef struct {
     Detector detector;
     Patches patches;
-    int64_t index, workers, buffers;
+    int64_t first, stride, end; // of the patches that it takes
+    int64_t buffers;
     ts_buffer *cells[2], *detections[2];
 } Worker;
 
@@ -37,7 +39,7 @@ static ts_span gates_of(const Worker *worker, int64_t patch) {
 
 static ts_dma fetch(ts_task *task, const Worker *worker, int64_t patch, int64_t slot) {
     const Cfar *cfar = &worker->detector.cfar;
-    if (patch >= worker->patches.count)
+    if (patch >= worker->end)
         return (ts_dma){0};
     ts_span rows = rows_of(worker, patch), needed = cfar_needed(cfar, gates_of(worker, patch));
     int64_t words = rows.count * needed.count * cfar->parts;
@@ -49,14 +51,14 @@ static ts_dma fetch(ts_task *task, const Worker *worker, int64_t patch, int64_t 
 static void work(ts_task *task, const void *arguments) {
     const Worker *worker = arguments;
     const Cfar *cfar = &worker->detector.cfar;
-    int64_t stride = worker->workers;
-    ts_dma gets[2] = {fetch(task, worker, worker->index, 0)}, puts[2] = {{0}};
+    int64_t stride = worker->stride;
+    ts_dma gets[2] = {fetch(task, worker, worker->first, 0)}, puts[2] = {{0}};
     // By now every PE has asked for its first patch, so no second one gets in their way.
     cfar_prepare(task, &worker->detector);
     if (worker->buffers == 2)
-        gets[1] = fetch(task, worker, worker->index + stride, 1);
-    for (int64_t patch = worker->index; patch < worker->patches.count; patch += stride) {
-        int64_t slot = patch / stride % worker->buffers;
+        gets[1] = fetch(task, worker, worker->first + stride, 1);
+    for (int64_t patch = worker->first; patch < worker->end; patch += stride) {
+        int64_t slot = (patch - worker->first) / stride % worker->buffers;
         ts_span rows = rows_of(worker, patch), gates = gates_of(worker, patch);
         int64_t words = rows.count * gates.count;
         ts_dma_wait(task, gets[slot]);
@@ -104,11 +106,17 @@ void cfar_plan_blocked(ts_plan *plan) {
     int64_t count = ts_smaller(ts_smaller(machine->tiles, machine->clusters * room), patches.count);
     Worker *workers = ts_host_memory(plan, count, sizeof *workers);
     for (int64_t i = 0; i < count; i++) {
-        ts_task *task = ts_task_new(
-            plan, (ts_task_def){work, &workers[i], .place = ts_in_cluster(i % machine->clusters)},
-            "worker_%" PRId64, i);
-        workers[i] = (Worker){cfar_detector_new(plan, task, patches.rows, patches.gates), patches,
-                              i, count, .buffers = buffers};
+        int64_t cluster = i % machine->clusters;
+        ts_span run = ts_share(patches.count, machine->clusters, cluster);
+        ts_task *task =
+            ts_task_new(plan, (ts_task_def){work, &workers[i], .place = ts_in_cluster(cluster)},
+                        "worker_%" PRId64, i);
+        workers[i] = (Worker){cfar_detector_new(plan, task, patches.rows, patches.gates),
+                              patches,
+                              run.first + i / machine->clusters,
+                              ts_share(count, machine->clusters, cluster).count,
+                              run.first + run.count,
+                              .buffers = buffers};
         for (int64_t slot = 0; slot < buffers; slot++) {
             workers[i].cells[slot] = ts_local_new(plan, task, "cells", patches.cells);
             workers[i].detections[slot] =

@@ -1,4 +1,4 @@
-// The data-parallel FFT. The clusters take tiles in turn. A cluster's first PE fetches each tile
+// The data-parallel FFT. Each cluster takes a run of tiles. A cluster's first PE fetches each tile
 // and puts it back, and all its PEs share the butterflies of every pass.
 //
 // A tile holds whole transforms if they fit. If not, the data makes several trips through the
@@ -76,8 +76,6 @@ static ts_view local_view(const Trip *trip, const Tile *tile, ts_buffer *buffer)
 
 static void fetch(ts_task *task, const Fft *fft, const Trip *trip, int64_t number, const Slot *slot,
                   Copies *copies) {
-    if (number >= trip->tiles)
-        return;
     Tile tile = tile_of(fft, trip, number);
     copies->get = ts_dma_start(task, local_view(trip, &tile, slot->pair[0]), tile.from);
     if (trip->coarse)
@@ -131,19 +129,21 @@ static void make_trip(ts_task *task, const Worker *worker, const Trip *trip) {
     const Cluster *cluster = worker->cluster;
     const Schedule *schedule = cluster->schedule;
     const Fft *fft = &schedule->fft;
-    int64_t stride = schedule->clusters, buffers = schedule->buffers;
+    ts_span tiles = ts_share(trip->tiles, schedule->clusters, cluster->index);
+    int64_t end = tiles.first + tiles.count, buffers = schedule->buffers;
     bool leads = worker->member == 0;
     Slot slots[2] = {cluster->slots[0], cluster->slots[1]};
     Copies copies[2] = {0};
     if (leads) {
-        fetch(task, fft, trip, cluster->index, &slots[0], &copies[0]);
+        if (tiles.count)
+            fetch(task, fft, trip, tiles.first, &slots[0], &copies[0]);
         fetch_table(task, cluster->twiddles, trip->twiddles);
         fetch_table(task, cluster->fine, trip->fine);
-        if (buffers == 2)
-            fetch(task, fft, trip, cluster->index + stride, &slots[1], &copies[1]);
+        if (buffers == 2 && tiles.count > 1)
+            fetch(task, fft, trip, tiles.first + 1, &slots[1], &copies[1]);
     }
-    for (int64_t number = cluster->index; number < trip->tiles; number += stride) {
-        Slot *slot = &slots[number / stride % buffers];
+    for (int64_t number = tiles.first; number < end; number++) {
+        Slot *slot = &slots[(number - tiles.first) % buffers];
         Copies *mine = &copies[slot - slots];
         Tile tile = tile_of(fft, trip, number);
         ts_dma_wait(task, mine->get);
@@ -154,7 +154,8 @@ static void make_trip(ts_task *task, const Worker *worker, const Trip *trip) {
         if (!leads)
             continue;
         mine->put = ts_dma_start(task, tile.to, local_view(trip, &tile, slot->pair[1]));
-        fetch(task, fft, trip, number + buffers * stride, slot, mine);
+        if (number + buffers < end)
+            fetch(task, fft, trip, number + buffers, slot, mine);
     }
     ts_dma_fence(task);
 }
