@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { SEARCH_BUDGET = 20, PIPELINE_SEARCH_BUDGET = 12, STAGES_SHOWN = 3, MAPPINGS_SHOWN = 6 };
+enum { SEARCH_BUDGET = 20, PIPELINE_SEARCH_BUDGET = 10, STAGES_SHOWN = 3, MAPPINGS_SHOWN = 6 };
 
 // A smaller gain is no remedy, unless it meets the deadline.
 static const double least_gain = 0.005;

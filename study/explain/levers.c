@@ -14,11 +14,14 @@ enum {
     BANKS = BIT(BANK_CONFLICT) | BIT(DMA),
 };
 
+// Of the run: what takes less is not worth a simulation.
+static const double least_share = 0.03;
+
 typedef struct {
     const char *key, *limit, *what;
     double factor;   // of one step; a boolean is turned on
     unsigned causes; // on the critical chain, that it could shorten
-    enum { ALWAYS, WITH_DDR, WITH_DMA, WITH_BANKS, WITH_SLOW_OPERATIONS } needs;
+    enum { ALWAYS, WITH_DDR, WITH_DMA, WITH_BANKS, WITH_SLOW_OPERATIONS, WITH_MANY_COPIES } needs;
     bool is_broad;
 } Lever;
 
@@ -43,7 +46,8 @@ static const Lever levers[] = {
      .causes = BIT(MEMORY)},
     {"scratchpad.bytes", "scratchpad", "Bytes of each scratchpad", 2, DATA, WITH_BANKS, true},
     {"dma.setup_cycles", "dma", "Cycles to set a DMA job up", 0.25, DATA, .needs = WITH_DMA},
-    {"dma.issue_cycles", "dma", "Cycles to queue a DMA job", 0.25, BIT(DMA), .needs = WITH_DMA},
+    {"dma.issue_cycles", "dma", "Cycles to queue a DMA job", 0.25, BIT(DMA),
+     .needs = WITH_MANY_COPIES},
     {"dma.threads", "dma", "DMA threads in a cluster", 2, DATA, .needs = WITH_DMA},
     {"barrier_cycles", "sync", "Cycles for a barrier", 0.25, .causes = BIT(BARRIER)},
 };
@@ -75,14 +79,31 @@ static bool has_slow_operations(const Run *run) {
     return false;
 }
 
+static bool has_many_copies(const Run *run) {
+    int64_t copies = 0;
+    for (guint i = 0; i < run->stages->len; i++) {
+        const GPtrArray *tasks = run_stage_at(run, i)->plan->tasks;
+        int64_t most = 0;
+        for (guint j = 0; j < tasks->len; j++)
+            most = MAX(most, ((ts_task *)tasks->pdata[j])->copies_started);
+        copies += most * run->pipeline->frames;
+    }
+    return (double)copies * (double)run->machine->dma.issue_cycles >=
+           least_share * (double)run->engine->end;
+}
+
 static bool has_reason(const Lever *lever, const Run *run, const json_t *report) {
     const Machine *machine = run->machine;
-    const bool has[] = {true, machine->ddr.channels > 0, machine->dma.threads > 0,
-                        machine->scratchpad.banks > 0, has_slow_operations(run)};
+    const bool has[] = {true,
+                        machine->ddr.channels > 0,
+                        machine->dma.threads > 0,
+                        machine->scratchpad.banks > 0,
+                        has_slow_operations(run),
+                        has_many_copies(run)};
     double cycles = 0;
     for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
         cycles += lever->causes >> cause & 1 ? chain_cycles(report, cause) : 0;
-    return has[lever->needs] && cycles >= 0.02 * report_number(report, "cycles");
+    return has[lever->needs] && cycles >= least_share * report_number(report, "cycles");
 }
 
 // Returns NULL at the end of the key's range.

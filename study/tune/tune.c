@@ -18,6 +18,9 @@ enum {
     PATIENCE = 3,         // a run is given up at this many times the best so far
 };
 
+// A stage that takes less of the run than this is left as it is.
+static const double least_share = 0.01;
+
 typedef struct {
     struct Tuner *tuner;
     int stage; // whose cycles are the cost, or -1 for the whole run's time
@@ -184,11 +187,13 @@ static bool run_alternatives(Tuner *tuner, const Run *file, GHashTable *seen, GE
     return true;
 }
 
+static double cycles_of_stage(const Trial *trial, guint stage) {
+    return report_number(json_array_get(report_get(trial->report, "stages"), stage), "cycles");
+}
+
 static double cost_of(const Lane *lane, const Trial *trial) {
-    if (lane->stage < 0 || isinf(trial_seconds(trial)))
-        return trial_seconds(trial);
-    const json_t *stages = report_get(trial->report, "stages");
-    return report_number(json_array_get(stages, (size_t)lane->stage), "cycles");
+    bool is_whole = lane->stage < 0 || isinf(trial_seconds(trial));
+    return is_whole ? trial_seconds(trial) : cycles_of_stage(trial, (guint)lane->stage);
 }
 
 // Takes the choices.
@@ -216,6 +221,8 @@ static void add_mapping_lanes(Tuner *tuner, GHashTable *seen) {
     tuner->tuning->points = 1;
     for (guint i = 0; run && i < run->stages->len; i++) {
         bool is_alone = run->stages->len == 1;
+        if (cycles_of_stage(best, i) < least_share * trial_cycles(best) && !is_alone)
+            continue;
         g_autoptr(GHashTable) own = is_alone ? g_hash_table_ref(seen) : seen_new();
         Choices *choices = choices_of_mapping(run->pipeline, run_stage_at(run, i));
         Lane *lane = add_lane(tuner, choices, is_alone ? -1 : (int)i, own);
@@ -346,7 +353,7 @@ static bool search_all(Tuner *tuner, const Points *points, GError **error) {
         return false;
     if (!is_swept && tuning->best)
         add_mapping_lanes(tuner, seen);
-    bool has_many = tuner->lanes->len > 1;
+    bool has_many = !is_swept && file->stages->len > 1 && tuning->best;
     return run_lanes(tuner, tuning->budget - has_many, error) &&
            (!has_many || run_bests_together(tuner, seen, error));
 }
