@@ -89,7 +89,8 @@ SCRIPTS = $(shell grep -rlE '^#!/(usr/)?bin/(env )?(ba)?sh' .ci $(wildcard $(FOL
 lint:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
 	@clang-format --dry-run -Werror $(C_FILES)
-	@shellcheck $(SCRIPTS)
+	@python3 tests/lint_includes.py $(C_FILES)
+	@shellcheck $(SCRIPTS) cli/install/completion.bash
 	@flake8 --max-line-length 100 $(PYTHON_FILES)
 	@mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
 	@$(MAKE) $(JOBS) --output-sync --keep-going $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))

@@ -2,8 +2,10 @@
 
 #include <cblas.h>
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define COMMAND(name) extern const Command name##_command;
 #include "generated/commands.h"
@@ -52,9 +54,20 @@ static void print_as_is(const char *text) {
     fputs(text, stdout);
 }
 
+// GLib's only fatal error here is that it could not allocate.
+static void give_up(const char *domain, GLogLevelFlags level, const char *message, void *context) {
+    (void)domain, (void)level, (void)context;
+    fprintf(stderr, "tilesim: the host is out of memory (%s)\n", message);
+    _exit(STATUS_HOST_FAULT);
+}
+
 int main(int argc, char **argv) {
     (void)argc;
     g_set_print_handler(print_as_is);
+    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION, give_up,
+                      NULL);
+    // A write past a quota then fails as one to a full disk does.
+    signal(SIGXFSZ, SIG_IGN);
     openblas_set_num_threads(1);
     g_auto(GStrv) arguments = g_strdupv(argv + 1);
     g_autoptr(GError) error = NULL;

@@ -1,5 +1,7 @@
 #include "models/pe/pe.h"
 
+#include "sim/host_memory.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -44,7 +46,7 @@ bool pe_house_buffer(ts_task *task, ts_buffer *buffer, GError **error) {
                                          : take_memory(task, buffer, error)))
         return false;
     buffer->owns_words = true;
-    buffer->words = g_try_malloc0((size_t)buffer->bytes + WORD_BYTES);
+    buffer->words = host_memory_take((size_t)buffer->bytes + WORD_BYTES, 1);
     return buffer->words ||
            error_set(error, STATUS_HOST_FAULT, "no host memory for buffer '%s'", buffer->name);
 }

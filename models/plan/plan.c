@@ -6,6 +6,7 @@
 #include "models/plan/keys.h"
 #include "models/plan/ports.h"
 #include "models/plan/sizes.h"
+#include "sim/host_memory.h"
 #include "sim/random.h"
 
 #include <inttypes.h>
@@ -161,7 +162,7 @@ double ts_random(ts_plan *plan) {
 }
 
 void *ts_host_memory(ts_plan *plan, int64_t count, size_t size) {
-    void *block = count >= 0 ? g_try_malloc0_n((size_t)count + 1, MAX(size, 1)) : NULL;
+    void *block = count >= 0 ? host_memory_take((size_t)count + 1, MAX(size, 1)) : NULL;
     if (!block) {
         error_set(&plan->refusal, STATUS_HOST_FAULT,
                   "no host memory for kernel %s: %" PRId64 " items of %zu bytes",

@@ -1,6 +1,7 @@
 #include "sim/data/tensor.h"
 
 #include "sim/arithmetic.h"
+#include "sim/host_memory.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -25,14 +26,16 @@ char *shape_text(const Shape *shape) {
 
 Tensor *tensor_new(const Shape *shape, GError **error) {
     int64_t count = shape_words(shape);
-    float *words = count <= TENSOR_MAX_WORDS ? g_try_new0(float, (size_t)count + 1) : NULL;
+    float *words =
+        count <= TENSOR_MAX_WORDS ? host_memory_take((size_t)count + 1, sizeof(float)) : NULL;
     if (!words) {
         g_autofree char *text = shape_text(shape);
         if (count > TENSOR_MAX_WORDS)
             error_set(error, STATUS_BAD_INPUT, "shape %s is past the limit of %" PRId64 " words",
                       text, TENSOR_MAX_WORDS);
         else
-            error_set(error, STATUS_HOST_FAULT, "no memory for a tensor of shape %s", text);
+            error_set(error, STATUS_HOST_FAULT,
+                      "the host has too little memory left for a tensor of shape %s", text);
         return NULL;
     }
     Tensor *tensor = g_rc_box_new(Tensor);

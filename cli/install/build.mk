@@ -1,0 +1,33 @@
+# `make install` and `make deb`. The program finds its helpers in ../lib/tilesim.
+
+PREFIX ?= /usr/local
+ROOT = $(DESTDIR)$(PREFIX)
+SUBSTITUTE = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@PREFIX@|$(PREFIX)|'
+.PHONY: install uninstall deb
+
+install: all
+	install -D -t '$(ROOT)/bin' $(BUILD)/tilesim
+	$(if $(INSTALLED_HELPERS),install -D -t '$(ROOT)/lib/tilesim' $(INSTALLED_HELPERS))
+	install -D -m 644 -t '$(ROOT)/include' models/include/tilesim.h
+	install -D -m 644 cli/install/completion.bash '$(ROOT)/share/bash-completion/completions/tilesim'
+	install -d '$(ROOT)/lib/pkgconfig' '$(ROOT)/share/man/man1' '$(ROOT)/share/tilesim' \
+		'$(ROOT)/share/doc/tilesim'
+	$(SUBSTITUTE) cli/install/tilesim.pc >'$(ROOT)/lib/pkgconfig/tilesim.pc'
+	cli/install/manual.sh $(BUILD)/tilesim '$(PREFIX)' >'$(ROOT)/share/man/man1/tilesim.1'
+	$(BUILD)/tilesim schema experiment >'$(ROOT)/share/tilesim/experiment.schema.json'
+	$(BUILD)/tilesim schema machine >'$(ROOT)/share/tilesim/machine.schema.json'
+	cp -R configs '$(ROOT)/share/tilesim'
+	rm -rf '$(ROOT)'/share/tilesim/configs/figures/*.py
+	cp -R README.md docs '$(ROOT)/share/doc/tilesim'
+	install -m 644 LICENSE '$(ROOT)/share/doc/tilesim/copyright'
+
+uninstall:
+	cd '$(ROOT)' && rm -rf bin/tilesim lib/tilesim include/tilesim.h lib/pkgconfig/tilesim.pc \
+		share/bash-completion/completions/tilesim share/man/man1/tilesim.1 share/tilesim \
+		share/doc/tilesim
+
+deb:
+	@.ci/install-packages $(BUILD_PACKAGES) $(VIEW_PACKAGES) clang llvm-dev dpkg-dev
+	@rm -rf $(BUILD)/deb
+	@umask 022 && $(MAKE) $(JOBS) --silent install PREFIX=/usr DESTDIR=$(BUILD)/deb/debian/tilesim
+	@cli/install/deb.sh $(BUILD)/deb $(VERSION) $(notdir $(shell $(LLVM_CONFIG) --prefix 2>/dev/null))

@@ -1,0 +1,30 @@
+#!/bin/sh
+# Packs what is installed under FOLDER/debian/tilesim, beside FOLDER: deb.sh FOLDER VERSION llvm-N
+set -eu
+umask 022
+cd "$1"
+root=debian/tilesim
+strip "$root"/usr/lib/tilesim/*
+strip --strip-debug "$root/usr/bin/tilesim"
+gzip -9n "$root/usr/share/man/man1/tilesim.1"
+
+: >debian/control
+libraries=$(dpkg-shlibdeps -O --warnings=0 "$root/usr/bin/tilesim" "$root"/usr/lib/tilesim/*)
+mkdir -p "$root/DEBIAN"
+cat >"$root/DEBIAN/control" <<END
+Package: tilesim
+Version: $2
+Architecture: $(dpkg --print-architecture)
+Maintainer: The tilesim project
+Section: science
+Priority: optional
+Installed-Size: $(du -sk "$root/usr" | cut -f1)
+Depends: ${libraries#*=}, gcc, libc6-dev, clang-${3#llvm-}
+Recommends: gnuplot-nox, fonts-dejavu-core
+Suggests: parallel
+Description: cycle-approximate simulator of tiled processors
+ Runs signal-processing kernels, or your own in C or OpenCL C, on models of
+ Kalray's Coolidge, MIT's RAW and other tiled chips. It checks the result, and
+ says what limits the speed and what would fix it.
+END
+dpkg-deb --root-owner-group --build "$root" ..

@@ -1,0 +1,28 @@
+#include "sim/host_memory.h"
+
+#include <glib.h>
+#include <malloc.h>
+#include <unistd.h>
+
+// The host's memory, or the share of it that a container is given.
+static size_t capacity_bytes(void) {
+    size_t physical = (size_t)sysconf(_SC_PHYS_PAGES) * (size_t)sysconf(_SC_PAGESIZE);
+    g_autofree char *text = NULL;
+    g_file_get_contents("/sys/fs/cgroup/memory.max", &text, NULL, NULL);
+    size_t allowed = text ? g_ascii_strtoull(text, NULL, 10) : 0;
+    return allowed ? MIN(allowed, physical) : physical;
+}
+
+void *host_memory_take(size_t count, size_t size) {
+    enum { TRIFLE_BYTES = 1 << 20 };
+    size_t bytes;
+    if (!g_size_checked_mul(&bytes, count, size))
+        return NULL;
+    if (bytes >= TRIFLE_BYTES) {
+        struct mallinfo2 held = mallinfo2();
+        size_t capacity = capacity_bytes();
+        if (bytes > capacity - MIN(held.hblkhd + held.uordblks, capacity))
+            return NULL;
+    }
+    return g_try_malloc0(bytes);
+}
