@@ -14,3 +14,16 @@ $(addprefix check-,$(TESTS)): check-%: $(BUILD)/tests/% test-programs
 $(BUILD)/tests/%: private LDLIBS += $(shell pkg-config --silence-errors --libs check)
 $(addprefix $(BUILD)/tests/,$(TESTS)): $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(SUPPORT_OBJECTS) $(CORE_OBJECTS)
 	$(link)
+
+.PHONY: pin coverage
+pin: all
+	@{ echo "# The cycles of each shipped experiment. After a deliberate change, run make pin."; \
+		tests/cli/pin.sh $(BUILD)/tilesim $$(tests/cli/pin.sh); } >$(BUILD)/pinned_cycles.txt
+	@mv $(BUILD)/pinned_cycles.txt tests/cli/
+
+coverage:
+	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) gcovr
+	@rm -f $$(find $(BUILD)/coverage -name '*.gcda' 2>/dev/null)
+	@$(MAKE) $(JOBS) --output-sync check CC=gcc BUILD=$(BUILD)/coverage CFLAGS='-O1 --coverage'
+	@gcovr --root . --exclude tests/ --exclude viz/ --exclude $(BUILD)/ --fail-under-line 90 \
+		--sort-uncovered $(BUILD)/coverage

@@ -1,17 +1,22 @@
-// Every shipped experiment runs.
+// Every shipped experiment runs, and takes the cycles that are pinned for it.
 #include "tests/support/support.h"
 
-#include <glob.h>
+static char **files;
 
-static glob_t files;
-
-START_TEST(runs_and_is_verified) {
-    g_autoptr(Outcome) outcome = shell("tilesim run '%s'", files.gl_pathv[_i]);
-    ck_assert_msg(outcome->status == 0, "%s: %.1000s", files.gl_pathv[_i], outcome->err);
+START_TEST(takes_its_pinned_cycles) {
+    g_autoptr(Outcome) outcome = shell("tests/cli/pin.sh tilesim '%s'", files[_i]);
+    ck_assert_msg(outcome->status == 0, "%s: %.1000s", files[_i], outcome->err);
+    g_autofree char *pinned = NULL, *line = g_strconcat("\n", outcome->out, NULL);
+    ck_assert(g_file_get_contents("tests/cli/pinned_cycles.txt", &pinned, NULL, NULL));
+    ck_assert_msg(strstr(pinned, line), "not as pinned (if that is meant, run make pin): %s",
+                  outcome->out);
 }
 END_TEST
 
 Suite *test_suite(void) {
-    glob("configs/{.,examples,classify,figures}/*.yaml", GLOB_BRACE, NULL, &files);
-    return suite_add_loop(suite_create("examples"), runs_and_is_verified, (int)files.gl_pathc);
+    g_autofree char *list = NULL;
+    g_spawn_command_line_sync("tests/cli/pin.sh", &list, NULL, NULL, NULL);
+    files = g_strsplit(g_strchomp(list), "\n", -1);
+    return suite_add_loop(suite_create("examples"), takes_its_pinned_cycles,
+                          (int)g_strv_length(files));
 }

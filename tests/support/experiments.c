@@ -49,6 +49,40 @@ static void assert_sound(const json_t *report, const char *text) {
         ck_assert_msg(report_number(item, "utilization") <= 1, "over 100%%: %.1500s", text);
 }
 
+// Adds up what it is shown.
+typedef struct {
+    Watcher watcher;
+    int64_t compute_cycles, bytes;
+} Onlooker;
+
+static void see_task(Watcher *watcher, const Task *task, Cause cause, Cycle start, Cycle end) {
+    (void)task;
+    ((Onlooker *)watcher)->compute_cycles += cause == CAUSE_COMPUTE ? end - start : 0;
+}
+
+static void see_resource(Watcher *watcher, const Resource *resource, double start, double end,
+                         int64_t bytes) {
+    (void)resource, (void)start, (void)end;
+    ((Onlooker *)watcher)->bytes += bytes;
+}
+
+static int64_t total_of(const json_t *report, const char *array, const char *key) {
+    int64_t total = 0;
+    for (size_t i = 0; i < json_array_size(json_object_get(report, array)); i++)
+        total += integer_at(json_array_get(json_object_get(report, array), i), key);
+    return total;
+}
+
+static void assert_same_when_watched(const json_t *report, const ts_kernel *kernel,
+                                     const char *text) {
+    Onlooker onlooker = {.watcher = {.task_span = see_task, .resource_span = see_resource}};
+    g_autoptr(json_t) watched =
+        report_with(text, (RunOptions){{.watcher = &onlooker.watcher}, kernel}, CYCLE_NEVER);
+    ck_assert_msg(json_equal(report, watched), "watching changes the report: %.1500s", text);
+    ck_assert_int_eq(onlooker.bytes, total_of(report, "resources", "bytes"));
+    ck_assert_int_eq(onlooker.compute_cycles, total_of(report, "pes", "cycles.compute"));
+}
+
 json_t *sound_report_of(const ts_kernel *kernel, const char *format, ...) {
     FORMATTED(text, format);
     json_t *fast = report_with(text, (RunOptions){.kernel = kernel}, CYCLE_NEVER);
@@ -58,6 +92,7 @@ json_t *sound_report_of(const ts_kernel *kernel, const char *format, ...) {
     assert_sound(fast, text);
     ck_assert_msg(json_equal(fast, strict), "the engines differ: %.1500s", text);
     ck_assert_msg(json_equal(fast, paused), "pauses change the report: %.1500s", text);
+    assert_same_when_watched(fast, kernel, text);
     return fast;
 }
 

@@ -22,8 +22,9 @@ Suite *suite_add_loop(Suite *suite, const TTest *test, int count);
 Node *experiment_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // The report. The test fails if there is an error.
 json_t *report_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
-// The report, which must be the same from both engines and with pauses, verified if there is a
-// reference, with counters that sum to T and no resource over 100%. `kernel` may be NULL.
+// The report, which must be the same from both engines, with pauses and when watched, verified if
+// there is a reference, with counters that sum to T and no resource over 100%. `kernel` may be
+// NULL.
 json_t *sound_report_of(const ts_kernel *kernel, const char *format, ...) G_GNUC_PRINTF(2, 3);
 // The experiment must fail with that status, in both engines alike, and its message hold `part`.
 void assert_refused(const ts_kernel *kernel, Status status, const char *part, const char *format,

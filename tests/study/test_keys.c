@@ -1,0 +1,112 @@
+// No key is an ornament: each changes the report of some experiment.
+#include "study/catalogue.h"
+#include "study/describe.h"
+#include "study/experiment.h"
+#include "tests/support/support.h"
+
+// Without the experiment, which would differ whatever the key did. NULL if it is refused.
+static json_t *results_of(const Node *experiment, json_t **filled) {
+    json_t *report = report_of_experiment(experiment, (RunOptions){0}, NULL);
+    if (filled)
+        *filled = json_incref(json_object_get(report, "experiment"));
+    json_object_del(report, "experiment");
+    return report;
+}
+
+static GStrv other_values(const json_t *row, const json_t *present) {
+    const char *type = json_string_value(json_object_get(row, "type"));
+    const char *choices = json_string_value(json_object_get(row, "choices"));
+    double value = json_is_number(present) ? json_number_value(present) : 4;
+    g_autofree char *numbers = g_strdup_printf("%.0f, %.0f, 1, 2, 4, 0", value * 2, value / 2);
+    return g_strsplit(choices                        ? choices
+                      : g_str_equal(type, "boolean") ? "true, false"
+                      : g_str_equal(type, "tree")    ? "yx, [[2,2]], {worker_0_0: [4,9]}"
+                                                     : numbers,
+                      ", ", -1);
+}
+
+static bool changes(const char *text, const char *key, const json_t *row) {
+    g_autoptr(Node) experiment = experiment_of("%s", text);
+    g_autoptr(json_t) filled = NULL;
+    g_autoptr(json_t) base = results_of(experiment, &filled);
+    ck_assert_msg(base != NULL, "refused: %s", text);
+    g_auto(GStrv) values = other_values(row, report_get(filled, key));
+    for (size_t i = 0; values[i]; i++) {
+        g_autofree char *assignment = g_strconcat(key, "=", values[i], NULL);
+        ck_assert(experiment_set(experiment, assignment, NULL));
+        g_autoptr(json_t) varied = results_of(experiment, NULL);
+        if (varied && !json_equal(base, varied))
+            return true;
+    }
+    return false;
+}
+
+static void expect_changes(const json_t *rows, const char *section, const char *const *texts) {
+    g_autoptr(GString) idle = g_string_new(NULL);
+    size_t i;
+    json_t *row;
+    json_array_foreach(rows, i, row) {
+        const char *name = json_string_value(json_object_get(row, "name"));
+        g_autofree char *key = g_strconcat(section, ".", name, NULL);
+        // These two are the same for every kernel, and a kernel may have only one style.
+        bool matters = g_strv_contains((const char *[]){"style", "placement", NULL}, name);
+        for (size_t j = 0; !matters && texts[j]; j++)
+            matters = changes(texts[j], key, row);
+        if (!matters)
+            g_string_append_printf(idle, " %s", key);
+    }
+    ck_assert_msg(!idle->len, "nothing changes with%s, in %s", idle->str, texts[0]);
+}
+
+START_TEST(each_machine_key_matters) {
+    static const char *const texts[] = {
+        "{machine: coolidge, kernel: qr, problem: {n: 24}}",
+        "{machine: coolidge, kernel: blur, problem: {width: 300, height: 40}}",
+        "{machine: coolidge, kernel: matmul, problem: {n: 16}, mapping: {style: stream}}",
+        "{machine: raw, kernel: cfar, problem: {n: 4096, rows: 2}}",
+        "{machine: raw, kernel: blur, problem: {width: 99, height: 3}, mapping: {r: 1}}",
+        "{machine: raw, kernel: matmul, problem: {n: 12}}",
+        "{machine: {base: coolidge, dma.reply_bytes_per_cycle: 8}, kernel: dot}",
+        NULL,
+    };
+    g_autoptr(json_t) machine = describe_named("coolidge", NULL);
+    expect_changes(json_object_get(machine, "parameters"), "machine", texts);
+}
+END_TEST
+
+START_TEST(each_kernel_key_matters) {
+    const ts_kernel *kernel = catalogue_kernels[_i];
+    g_autoptr(json_t) description = describe_kernel(kernel, NULL);
+    static const char *const problems[][2] = {
+        {"blur", "problem: {width: 40}"},
+        {"cfar", "problem: {n: 256, rows: 8}"},
+        {"conv", "problem: {n: 256, taps: 8, channels: 8}"},
+        {"fft", "problem: {n: 256, batch: 8}"},
+        {"matmul", "problem: {n: 48}"},
+        {"qr", "problem: {n: 32, m: 80}"},
+        {"traffic", "problem: {cycles: 400, pattern: hotspot}"},
+        {"transfers", "inputs: {program: configs/validation/gather.csv}"},
+        {"transpose", "problem: {n: 96}"},
+    };
+    const char *problem = "seed: 1";
+    for (size_t i = 0; i < G_N_ELEMENTS(problems); i++)
+        problem = g_str_equal(problems[i][0], kernel->name) ? problems[i][1] : problem;
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_null_terminated(2, g_free, true);
+    const char *machine = g_str_equal(kernel->name, "transfers") ? "wormhole" : "coolidge";
+    static const char form[] = "{machine: %s, kernel: %s, %s, mapping: {style: %s}}";
+    if (kernel->blocked)
+        g_ptr_array_add(texts, g_strdup_printf(form, machine, kernel->name, problem, "blocked"));
+    if (kernel->stream)
+        g_ptr_array_add(texts, g_strdup_printf(form, machine, kernel->name, problem, "stream"));
+    expect_changes(json_object_get(description, "problem"), "problem", (const char **)texts->pdata);
+    expect_changes(json_object_get(description, "mapping"), "mapping", (const char **)texts->pdata);
+}
+END_TEST
+
+Suite *test_suite(void) {
+    int kernels = 0;
+    while (catalogue_kernels[kernels])
+        kernels++;
+    return suite_add_loop(SUITE("keys", each_machine_key_matters), each_kernel_key_matters,
+                          kernels);
+}
