@@ -1,42 +1,20 @@
 #include "study/run.h"
 
 #include "study/pipeline/handover.h"
+#include "study/stage/grammar.h"
 
-static const char *const experiment_keys[] = {
-    "format", "machine", "kernel",   "problem", "mapping",  "inputs", "outputs",    "seed",
-    "sweep",  "stages",  "handover", "frames",  "deadline", "data",   "max_cycles", NULL,
-};
-
-static bool read_seed(Run *run, GError **error) {
-    static const Parameter seed = {"seed", PARAMETER_INTEGER, .preset = "1"};
-    const Node *node = node_get(run->experiment, "seed");
-    Value value = {.integer = 1};
-    if (node && !parameter_parse(&seed, node, "", &value, error))
+static bool read_keys(Run *run, EngineOptions *options, GError **error) {
+    const Node *map = run->experiment;
+    Value seed, deadline, limit;
+    if (!parameters_expect(experiment_keys, kernel_keys, map, "an experiment", error) ||
+        !parameters_read(experiment_keys, "seed", map, &seed, error) ||
+        !parameters_read(experiment_keys, "deadline", map, &deadline, error) ||
+        !parameters_read(experiment_keys, "max_cycles", map, &limit, error))
         return false;
-    run->seed = (uint64_t)value.integer;
-    return true;
-}
-
-static bool read_deadline(Run *run, GError **error) {
-    static const Parameter deadline = {"deadline", PARAMETER_SECONDS, .minimum = 1e-12,
-                                       .maximum = 1e6};
-    const Node *node = node_get(run->experiment, "deadline");
-    Value value = {0};
-    if (node && !parameter_parse(&deadline, node, "", &value, error))
-        return false;
-    run->deadline_seconds = value.real;
-    return true;
-}
-
-// The flag wins over the key.
-static bool read_limit(const Run *run, EngineOptions *options, GError **error) {
-    static const Parameter limit = {"max_cycles", PARAMETER_INTEGER, .minimum = 1,
-                                    .maximum = (double)CYCLE_LIMIT};
-    const Node *node = node_get(run->experiment, "max_cycles");
-    Value value = {0};
-    if (node && !parameter_parse(&limit, node, "", &value, error))
-        return false;
-    options->max_cycles = options->max_cycles ? options->max_cycles : value.integer;
+    run->seed = (uint64_t)seed.integer;
+    run->deadline_seconds = deadline.real;
+    // The flag wins over the key.
+    options->max_cycles = options->max_cycles ? options->max_cycles : limit.integer;
     return true;
 }
 
@@ -51,9 +29,7 @@ static bool read_machine(Run *run, GError **error) {
 static Run *prepare(const Node *experiment, RunOptions options, bool generates, GError **error) {
     g_autoptr(Run) run = g_new0(Run, 1);
     run->experiment = node_copy(experiment);
-    if (!node_expect_keys(run->experiment, experiment_keys, "an experiment", error) ||
-        !read_machine(run, error) || !read_seed(run, error) || !read_deadline(run, error) ||
-        !read_limit(run, &options.engine, error))
+    if (!read_keys(run, &options.engine, error) || !read_machine(run, error))
         return NULL;
     run->pipeline = pipeline_read(run->experiment, run->machine,
                                   (PipelineOptions){run->seed, options.kernel, generates}, error);

@@ -1,8 +1,11 @@
 #include "study/signal.h"
 
 #include "sim/random.h"
+#include "study/shape.h"
+#include "study/stage/grammar.h"
 
 #include <complex.h>
+#include <inttypes.h>
 #include <math.h>
 
 typedef struct {
@@ -33,7 +36,7 @@ static int64_t integer_of(const Signal *signal, const char *key) {
 }
 
 static Settings *read_keys(const Parameter *keys, const Node *map, const char *prefix,
-                           const char *const *skipped, GError **error) {
+                           const Parameter *skipped, GError **error) {
     g_autoptr(Settings) settings = settings_new(prefix, map->mark);
     for (; keys->name; keys++)
         settings_declare(settings, keys, NULL);
@@ -64,22 +67,20 @@ static bool measure_echoes(Signal *signal, Shape *shape, GError **error) {
     int64_t gates = integer_of(signal, "gates");
     *shape =
         (Shape){3, {integer_of(signal, "channels"), integer_of(signal, "pulses"), gates}, true};
-    const Parameter keys[] = {
-        {"gate", PARAMETER_INTEGER, .preset = "0", .maximum = fmax((double)gates - 1, 0.5)},
-        {"doppler", PARAMETER_REAL, .preset = "0", .minimum = -PARAMETER_LIMIT},
-        {"amplitude", PARAMETER_REAL, .preset = "1"},
-        {0},
-    };
     const Node *targets = value_of(signal->settings, "targets")->node;
     signal->items = g_array_new(false, false, sizeof(Target));
     if (!node_expect(targets, NODE_LIST, "targets", error))
         return false;
     for (guint i = 0; i < node_count(targets); i++) {
-        g_autoptr(Settings) read = read_keys(keys, node_at(targets, i), "target.", NULL, error);
+        g_autoptr(Settings) read = read_keys(target_keys, node_at(targets, i), "target.", NULL, error);
         if (!read)
             return false;
         Target target = {value_of(read, "gate")->integer, value_of(read, "doppler")->real,
                          value_of(read, "amplitude")->real};
+        if (target.gate >= gates)
+            return mark_fail(settings_mark(read, "gate"), error,
+                             "target.gate must be from 0 to %" PRId64 ", not %" PRId64, gates - 1,
+                             target.gate);
         g_array_append_val(signal->items, target);
     }
     return true;
@@ -114,33 +115,17 @@ static void fill_echoes(const Signal *signal, uint64_t seed) {
         add_target(signal, &g_array_index(signal->items, Target, i));
 }
 
-static bool read_integers(const Node *list, const Parameter *item, Shape *to, GError **error) {
-    if (!node_expect(list, NODE_LIST, item->name, error))
-        return false;
-    if (node_count(list) > SHAPE_MAX_RANK)
-        return mark_fail(list->mark, error, "%s has more than %d axes", item->name, SHAPE_MAX_RANK);
-    for (to->rank = 0; to->rank < (int)node_count(list); to->rank++) {
-        Value value;
-        if (!parameter_parse(item, node_at(list, (guint)to->rank), "an entry of ", &value, error))
-            return false;
-        to->sizes[to->rank] = value.integer;
-    }
-    return true;
-}
-
 static bool measure_cells(Signal *signal, Shape *shape, GError **error) {
-    static const Parameter size = {"shape", .preset = "1", .minimum = 1};
-    static const Parameter index = {"a cell", .preset = "0"};
     const Node *sizes = value_of(signal->settings, "shape")->node;
     const Node *cells = value_of(signal->settings, "at")->node;
     signal->items = g_array_new(false, false, sizeof(Shape));
     if (!sizes)
         return mark_fail(signal->settings->mark, error, "cells need a shape, such as [4, 64]");
-    if (!read_integers(sizes, &size, shape, error) || !node_expect(cells, NODE_LIST, "at", error))
+    if (!shape_read_sizes(sizes, "shape", 1, shape, error) || !node_expect(cells, NODE_LIST, "at", error))
         return false;
     for (guint i = 0; i < node_count(cells); i++) {
         Shape cell = {0};
-        if (!read_integers(node_at(cells, i), &index, &cell, error))
+        if (!shape_read_sizes(node_at(cells, i), "a cell", 0, &cell, error))
             return false;
         bool is_inside = cell.rank == shape->rank;
         for (int axis = 0; axis < cell.rank; axis++)
@@ -165,20 +150,9 @@ static void fill_cells(const Signal *signal, uint64_t seed) {
 }
 
 static const Kind kinds[] = {
-    {"chirp", (const Parameter[]){{"samples", .preset = "128", .minimum = 1}, {0}}, measure_chirp,
-     fill_chirp},
-    {"echoes",
-     (const Parameter[]){{"channels", .preset = "1", .minimum = 1},
-                         {"pulses", .preset = "64", .minimum = 1},
-                         {"gates", .preset = "1024", .minimum = 1},
-                         {"samples", .preset = "128", .minimum = 1},
-                         {"noise", PARAMETER_REAL, .preset = "1"},
-                         {"targets", .type = PARAMETER_TREE},
-                         {0}},
-     measure_echoes, fill_echoes},
-    {"cells",
-     (const Parameter[]){{"shape", .type = PARAMETER_TREE}, {"at", .type = PARAMETER_TREE}, {0}},
-     measure_cells, fill_cells},
+    {"chirp", chirp_keys, measure_chirp, fill_chirp},
+    {"echoes", echoes_keys, measure_echoes, fill_echoes},
+    {"cells", cells_keys, measure_cells, fill_cells},
 };
 
 bool signal_is_described(const Node *node) {
@@ -186,16 +160,13 @@ bool signal_is_described(const Node *node) {
 }
 
 Signal *signal_read(const Node *map, GError **error) {
-    static const Parameter name = {"signal", PARAMETER_CHOICE, .preset = "chirp",
-                                   .choices = "chirp, echoes, cells"};
-    static const char *const skipped[] = {"signal", NULL};
     Value kind;
-    if (!parameter_parse(&name, node_get(map, "signal"), "", &kind, error))
+    if (!parameters_read(signal_keys, "signal", map, &kind, error))
         return NULL;
     Signal *signal = g_new0(Signal, 1);
     signal->kind = &kinds[kind.integer];
     Shape shape = {0};
-    if ((signal->settings = read_keys(signal->kind->keys, map, "signal.", skipped, error)) &&
+    if ((signal->settings = read_keys(signal->kind->keys, map, "signal.", signal_keys, error)) &&
         signal->kind->measure(signal, &shape, error) &&
         ((signal->tensor = tensor_new(&shape, error)) || mark_prefix(map->mark, error)))
         return signal;

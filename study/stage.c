@@ -5,7 +5,9 @@
 #include "models/plan/placement.h"
 #include "sim/data/tensor_file.h"
 #include "study/shape.h"
+#include "study/stage/grammar.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static void file_clear(void *pointer) {
@@ -34,17 +36,35 @@ static const Node *file_name_of(const Node *entry) {
     return entry->kind == NODE_MAP ? node_get(entry, "file") : entry;
 }
 
+// Raw samples and tables cannot say what their axes are.
+static bool reshape(StageFile *file, GError **error) {
+    Shape *found = &file->given->shape;
+    if (!file->shape.rank)
+        return true;
+    if (shape_elements(&file->shape) != shape_elements(found)) {
+        g_autofree char *wanted = shape_text(&file->shape);
+        return mark_fail(file->mark, error, "%s holds %" PRId64 " values, which do not make %s",
+                         file->path, shape_elements(found), wanted);
+    }
+    found->rank = file->shape.rank;
+    memcpy(found->sizes, file->shape.sizes, sizeof found->sizes);
+    return true;
+}
+
 static bool read_input(StageFile *file, const Node *entry, GError **error) {
-    static const char *const keys[] = {"file", "from", "signal", NULL};
     bool is_signal = signal_is_described(entry);
     const Node *name = is_signal ? entry : file_name_of(entry);
-    if (entry->kind == NODE_MAP && !is_signal && !node_expect_keys(entry, keys, "an input", error))
+    if (entry->kind == NODE_MAP && !is_signal && !parameters_expect(input_keys, NULL, entry, "an input", error))
         return false;
     if (!name == !node_get(entry, "from"))
         return mark_fail(entry->mark, error, "input %s names %s", entry->key,
                          name ? "both a file and a stage" : "no file");
+    if (!is_signal && !shape_read(entry, &file->shape, error))
+        return false;
+    if (file->shape.rank && !(name && file->port->spec->shape))
+        return mark_fail(entry->mark, error, "only a tensor's file can be given a shape");
     if (file->port->spec->shape)
-        return !name || (file->given = load(file, name, &file->path, error));
+        return !name || ((file->given = load(file, name, &file->path, error)) && reshape(file, error));
     if (!name || name->kind != NODE_SCALAR)
         return mark_fail(entry->mark, error, "input %s takes the name of a file", entry->key);
     file->path = node_path(name);
@@ -52,14 +72,11 @@ static bool read_input(StageFile *file, const Node *entry, GError **error) {
 }
 
 static bool read_output(StageFile *file, const Node *entry, GError **error) {
-    static const char *const keys[] = {"file", "expect", "tolerance", "shape", "complex", NULL};
-    static const Parameter tolerance = {"tolerance", PARAMETER_REAL, .preset = "1e-4"};
     const Node *name = file_name_of(entry), *expected = node_get(entry, "expect");
-    Value value = {.real = 1e-4};
-    if ((entry->kind == NODE_MAP && !node_expect_keys(entry, keys, "an output", error)) ||
+    Value value;
+    if ((entry->kind == NODE_MAP && !parameters_expect(output_keys, NULL, entry, "an output", error)) ||
         !node_expect(name, NODE_SCALAR, "a tensor's file", error) ||
-        (node_get(entry, "tolerance") &&
-         !parameter_parse(&tolerance, node_get(entry, "tolerance"), "", &value, error)))
+        !parameters_read(output_keys, "tolerance", entry, &value, error))
         return false;
     file->tolerance = value.real;
     file->has_tolerance = value.node;
@@ -117,7 +134,7 @@ static bool expect_usable(StageFile *file, GError **error) {
     if (!port->buffer)
         return mark_fail(file->mark, error, "there is no %s unless problem.%s is true",
                          port->spec->name, port->spec->only_if);
-    if (file->shape.rank && !is_alike(file->shape, port->tensor->shape)) {
+    if (port->is_output && file->shape.rank && !is_alike(file->shape, port->tensor->shape)) {
         g_autofree char *shape = shape_text(&port->tensor->shape);
         return mark_fail(file->mark, error, "output %s has shape %s, which its problem sets",
                          port->spec->name, shape);
@@ -277,7 +294,7 @@ static json_t *entry_of(const StageFile *file) {
                                       signal ? signal : json_string(file->expected_path),
                                       "tolerance", file->tolerance),
                             &file->shape);
-    if (file->port->is_output && (file->shape.rank || !file->path))
+    if (file->shape.rank || (file->port->is_output && !file->path))
         return shape_add_to(json_pack("{ss*}", "file", file->path), &file->shape);
     if (file->from)
         return json_pack("{ss}", "from", file->from);

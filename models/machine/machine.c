@@ -31,7 +31,6 @@ static Node *read_named(const Node *name, GError **error) {
 }
 
 static bool read_layers(Machine *machine, const Node *node, int depth, GError **error) {
-    static const char *const not_parameters[] = {"format", "base", "sourced", "fitted", NULL};
     if (depth > MAX_BASES)
         return mark_fail(node->mark, error, "more than %d bases: is the machine its own base?",
                          MAX_BASES);
@@ -42,7 +41,7 @@ static bool read_layers(Machine *machine, const Node *node, int depth, GError **
     if (base && !read_layers(machine, base, depth + 1, error))
         return false;
     g_ptr_array_add(machine->layers, layer);
-    return settings_read(machine->settings, g_steal_pointer(&layer), not_parameters, error);
+    return settings_read(machine->settings, g_steal_pointer(&layer), machine_file_keys, error);
 }
 
 // Fills in the sides that are not set, as near to a square as holds the nodes.

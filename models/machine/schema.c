@@ -114,6 +114,14 @@ static const Parameter table[] = {
     ENERGY(ddr_byte_pj, "100", "pJ", "A byte read from or written to DDR"),
 };
 
+const Parameter machine_file_keys[] = {
+    {"format", PARAMETER_INTEGER, "The version of this file's format", .preset = "1", .minimum = 1},
+    {"base", PARAMETER_TREE, .help = "The preset or machine file that this one changes"},
+    {"sourced", PARAMETER_TREE, .help = "From a dotted key to where its value was published"},
+    {"fitted", PARAMETER_TREE, .help = "From a dotted key to the data that its value was fitted to"},
+    {0},
+};
+
 Settings *machine_settings_new(Mark mark) {
     Settings *settings = settings_new("machine.", mark);
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++)

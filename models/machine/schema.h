@@ -3,7 +3,10 @@
 
 #include "models/machine/machine.h"
 
-// Every key, at its default.
+// What a machine file has beside the parameters.
+extern const Parameter machine_file_keys[];
+
+// Every parameter, at its default.
 Settings *machine_settings_new(Mark mark);
 
 // Refuses parts that cannot work together.

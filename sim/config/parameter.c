@@ -80,7 +80,7 @@ static bool parse_choice(const char *choices, const char *text, Value *value) {
     return false;
 }
 
-static double maximum_of(const Parameter *parameter) {
+double parameter_maximum(const Parameter *parameter) {
     return parameter->maximum != 0 ? parameter->maximum : PARAMETER_LIMIT;
 }
 
@@ -117,9 +117,9 @@ bool parameter_parse(const Parameter *parameter, const Node *node, const char *p
                          text);
     if (type == PARAMETER_BOOLEAN)
         return true;
-    if (value->real < parameter->minimum || value->real > maximum_of(parameter))
+    if (value->real < parameter->minimum || value->real > parameter_maximum(parameter))
         return mark_fail(node->mark, error, "%s must be from %.15g to %.15g, not %s", name,
-                         parameter->minimum, maximum_of(parameter), text);
+                         parameter->minimum, parameter_maximum(parameter), text);
     value->integer = fabs(value->real) < 0x1p62 ? (int64_t)value->real : 0;
     return true;
 }
@@ -155,7 +155,30 @@ json_t *parameter_to_json(const Parameter *parameter) {
                             parameter->style, "help", parameter->help);
     if (is_quantity(parameter->type)) {
         json_object_set_new(row, "minimum", json_real(parameter->minimum));
-        json_object_set_new(row, "maximum", json_real(maximum_of(parameter)));
+        json_object_set_new(row, "maximum", json_real(parameter_maximum(parameter)));
     }
     return row;
+}
+
+bool parameters_expect(const Parameter *table, const Parameter *more, const Node *map,
+                       const char *what, GError **error) {
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(16, NULL, true);
+    for (; table->name; table++)
+        g_ptr_array_add(names, (char *)table->name);
+    for (; more && more->name; more++)
+        g_ptr_array_add(names, (char *)more->name);
+    return node_expect_keys(map, (const char *const *)names->pdata, what, error);
+}
+
+bool parameters_read(const Parameter *table, const char *name, const Node *map, Value *value,
+                     GError **error) {
+    while (strcmp(table->name, name) != 0)
+        table++;
+    if (node_get(map, name))
+        return parameter_parse(table, node_get(map, name), "", value, error);
+    *value = (Value){0};
+    if (table->preset)
+        parameter_parse(table, &(Node){NODE_SCALAR, .text = (char *)table->preset}, "", value, NULL);
+    value->node = NULL;
+    return true;
 }

@@ -40,6 +40,15 @@ typedef struct {
 
 bool parameter_parse(const Parameter *parameter, const Node *node, const char *prefix, Value *value,
                      GError **error);
+double parameter_maximum(const Parameter *parameter);
 json_t *parameter_value_to_json(const Parameter *parameter, const Value *value);
 // The table's row: name, type, unit, range, choices, default and help.
 json_t *parameter_to_json(const Parameter *parameter);
+
+// For a map whose keys are read one by one. Tables end with {0}.
+// Refuses a key that is in neither table, of which `more` may be NULL.
+bool parameters_expect(const Parameter *table, const Parameter *more, const Node *map,
+                       const char *what, GError **error);
+// The value of the table's key of that name. If the map lacks it, that is its default.
+bool parameters_read(const Parameter *table, const char *name, const Node *map, Value *value,
+                     GError **error);

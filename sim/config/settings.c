@@ -68,7 +68,7 @@ static bool read_entry(Settings *settings, const Node *node, const char *group, 
     return true;
 }
 
-bool settings_read(Settings *settings, const Node *map, const char *const *skipped,
+bool settings_read(Settings *settings, const Node *map, const Parameter *skipped,
                    GError **error) {
     g_autofree char *section = g_strndup(settings->prefix, MAX(strlen(settings->prefix), 1) - 1);
     if (!node_expect(map, NODE_MAP, section, error))
@@ -77,8 +77,8 @@ bool settings_read(Settings *settings, const Node *map, const char *const *skipp
     for (guint i = 0; i < node_count(map); i++) {
         const Node *child = node_at(map, i);
         bool is_skipped = false;
-        for (const char *const *name = skipped; name && *name; name++)
-            is_skipped |= names_match(*name, child->key);
+        for (const Parameter *key = skipped; key && key->name; key++)
+            is_skipped |= names_match(key->name, child->key);
         if (!is_skipped && !read_entry(settings, child, "", seen, error))
             return false;
     }

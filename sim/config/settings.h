@@ -24,7 +24,7 @@ bool settings_declare(Settings *settings, const Parameter *parameter, GError **e
 // Takes values from a map, which may be NULL and must outlive the settings. Keys may be nested or
 // dotted. A later read overrides an earlier one. Keys in `skipped` (or NULL) are left to the
 // caller.
-bool settings_read(Settings *settings, const Node *map, const char *const *skipped, GError **error);
+bool settings_read(Settings *settings, const Node *map, const Parameter *skipped, GError **error);
 
 static inline guint settings_count(const Settings *settings) {
     return settings->items->len;

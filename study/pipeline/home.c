@@ -1,9 +1,7 @@
 #include "study/pipeline/home.h"
 
 #include "study/pipeline/locality.h"
-
-static const Parameter data_key = {"data", PARAMETER_CHOICE, .preset = "auto",
-                                   .choices = "auto, unaware, greedy, global"};
+#include "study/stage/grammar.h"
 
 // "turn.y", or "turn" if that stage hands over nothing else.
 static Handover *handover_named(const Pipeline *pipeline, const char *name, Mark mark,
@@ -79,7 +77,7 @@ bool home_choose(Pipeline *pipeline, GError **error) {
     const Node *data = node_get(pipeline->experiment, "data");
     Value strategy = {0};
     if (data && !(data->kind == NODE_MAP ? read_map(pipeline, data, NULL, error)
-                                         : parameter_parse(&data_key, data, "", &strategy, error)))
+                                         : parameters_read(experiment_keys, "data", pipeline->experiment, &strategy, error)))
         return false;
     // Kernels deal rows out to their clusters in order, so with a slab in each of the first
     // reader's clusters, most of what it reads is already there.

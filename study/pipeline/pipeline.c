@@ -4,18 +4,10 @@
 #include "sim/words.h"
 #include "study/catalogue.h"
 #include "study/pipeline/order.h"
+#include "study/stage/grammar.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-enum { MAX_FRAMES = 1000 };
-
-static const Parameter frames_key = {"frames", PARAMETER_INTEGER, .preset = "1", .minimum = 1,
-                                     .maximum = MAX_FRAMES};
-static const Parameter handover_key = {"handover", PARAMETER_CHOICE, .preset = "auto",
-                                       .choices = "auto, ddr, scratchpad"};
-static const Parameter first_cluster_key = {"first_cluster", PARAMETER_INTEGER,
-                                            .maximum = MACHINE_MAX_TILES};
 
 typedef struct {
     Pipeline *pipeline;
@@ -23,12 +15,6 @@ typedef struct {
     Value handover;
     int next_cluster;
 } Reader;
-
-// Leaves the value as it is if the map lacks the key.
-static bool read_key(const Node *map, const Parameter *key, Value *value, GError **error) {
-    const Node *node = node_get(map, key->name);
-    return !node || parameter_parse(key, node, "", value, error);
-}
 
 static void handover_free(Handover *handover) {
     tensor_unref(handover->copies[0]);
@@ -105,8 +91,8 @@ static bool read_first_cluster(Reader *reader, Stage *stage, GError **error) {
     const Value *wanted = &settings_find(stage->plan->mapping, "clusters")->value;
     int64_t count = wanted->known ? wanted->integer : 1;
     bool has_room = wanted->known && reader->next_cluster + count <= machine->clusters;
-    Value first = {0};
-    if (!read_key(stage->map, &first_cluster_key, &first, error))
+    Value first;
+    if (!parameters_read(stage_keys, "first_cluster", stage->map, &first, error))
         return false;
     stage->first_cluster = first.known ? (int)first.integer : has_room ? reader->next_cluster : 0;
     if (wanted->known)
@@ -134,10 +120,8 @@ static const ts_kernel *kernel_of(const Reader *reader, const Node *map, GError 
 }
 
 static bool read_stage(Reader *reader, const Node *map, GError **error) {
-    static const char *const keys[] = {"name",    "kernel",   "problem",       "mapping", "inputs",
-                                       "outputs", "handover", "first_cluster", NULL};
     Pipeline *pipeline = reader->pipeline;
-    if (pipeline->is_listed && !node_expect_keys(map, keys, "a stage", error))
+    if (pipeline->is_listed && !parameters_expect(kernel_keys, stage_keys, map, "a stage", error))
         return false;
     // Each stage draws its own random inputs.
     uint64_t seed = reader->options.seed + pipeline->stages->len * UINT64_C(0xd1342543de82ef95);
@@ -149,23 +133,22 @@ static bool read_stage(Reader *reader, const Node *map, GError **error) {
     g_ptr_array_add(pipeline->stages, stage);
     if (pipeline->is_listed)
         stage->name = order_name_of(map);
-    Value handover = reader->handover;
-    if (!read_key(map, &handover_key, &handover, error))
+    Value handover;
+    if (!parameters_read(stage_keys, "handover", map, &handover, error))
         return false;
-    stage->handover = (HandoverKind)handover.integer;
+    stage->handover = (HandoverKind)(handover.node ? handover : reader->handover).integer;
     return read_first_cluster(reader, stage, error) &&
            stage_read_files(stage, reader->options.fills_signals, error) &&
            connect_inputs(pipeline, stage, error) && stage_build(stage, error);
 }
 
 static bool read_list(Reader *reader, GError **error) {
-    static const char *const stage_keys[] = {"kernel", "problem", "mapping", "inputs", "outputs"};
     const Node *experiment = reader->pipeline->experiment;
-    for (size_t i = 0; i < G_N_ELEMENTS(stage_keys); i++)
-        if (node_get(experiment, stage_keys[i]))
-            return mark_fail(node_get(experiment, stage_keys[i])->key_mark, error,
+    for (const Parameter *key = kernel_keys; key->name; key++)
+        if (node_get(experiment, key->name))
+            return mark_fail(node_get(experiment, key->name)->key_mark, error,
                              "in a pipeline, '%s' belongs to a stage (as stages.NAME.%s)",
-                             stage_keys[i], stage_keys[i]);
+                             key->name, key->name);
     g_autoptr(GPtrArray) maps = order_stages(node_get(experiment, "stages"), error);
     for (guint i = 0; maps && i < maps->len; i++)
         if (!read_stage(reader, maps->pdata[i], error))
@@ -234,9 +217,9 @@ Pipeline *pipeline_read(const Node *experiment, Machine *machine, PipelineOption
         .handovers = g_ptr_array_new_with_free_func((GDestroyNotify)handover_free),
     };
     Reader reader = {pipeline, .options = options};
-    Value frames = {.integer = 1};
-    if (!read_key(experiment, &frames_key, &frames, error) ||
-        !read_key(experiment, &handover_key, &reader.handover, error) ||
+    Value frames;
+    if (!parameters_read(experiment_keys, "frames", experiment, &frames, error) ||
+        !parameters_read(experiment_keys, "handover", experiment, &reader.handover, error) ||
         !(pipeline->is_listed ? read_list(&reader, error)
                               : read_stage(&reader, experiment, error)) ||
         !place(pipeline, error))

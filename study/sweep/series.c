@@ -1,12 +1,9 @@
 #include "study/sweep/series.h"
 
-#include "sim/config/parameter.h"
+#include "study/stage/grammar.h"
 
 #include <float.h>
 #include <math.h>
-
-static const char *const range_keys[] = {"from", "to", "step", "times", "round", NULL};
-static const char *const follower_keys[] = {"follow", "times", "plus", "round", NULL};
 
 bool quantity_parse(const char *text, double *number, bool *is_time) {
     const char *unit = number_parse(text, number);
@@ -25,8 +22,8 @@ bool quantity_parse(const char *text, double *number, bool *is_time) {
 
 bool series_is_written_by(const Node *node) {
     bool has_rule = node_get(node, "follow") != NULL;
-    for (const char *const *key = range_keys; *key; key++)
-        has_rule |= node_get(node, *key) != NULL;
+    for (const Parameter *key = range_keys; key->name; key++)
+        has_rule |= node_get(node, key->name) != NULL;
     return node->kind != NODE_MAP || !node_count(node) || has_rule;
 }
 
@@ -42,12 +39,10 @@ static bool read_number(Series *series, const char *key, double *number, GError 
     return true;
 }
 
-static bool read_rule(Series *series, const char *const *keys, const char *what, GError **error) {
-    static const Parameter rounds = {"round", PARAMETER_BOOLEAN, .preset = "false"};
-    const Node *round = node_get(series->node, "round");
-    Value value = {0};
-    if (!node_expect_keys(series->node, keys, what, error) ||
-        (round && !parameter_parse(&rounds, round, "", &value, error)))
+static bool read_rule(Series *series, const Parameter *keys, const char *what, GError **error) {
+    Value value;
+    if (!parameters_expect(keys, NULL, series->node, what, error) ||
+        !parameters_read(keys, "round", series->node, &value, error))
         return false;
     series->rounds = value.integer;
     return read_number(series, "times", &series->times, error);

@@ -1,0 +1,13 @@
+// The keys of an experiment file, but for those of machines and kernels. Each table ends with {0}.
+#pragma once
+
+#include "sim/config/parameter.h"
+
+extern const Parameter experiment_keys[];
+// A pipeline's stages have both of these. An experiment with one kernel has only the first.
+extern const Parameter kernel_keys[], stage_keys[];
+extern const Parameter input_keys[], output_keys[];
+// The two rules for a swept key's values.
+extern const Parameter range_keys[], follower_keys[];
+// A signal has `signal`, and the keys of that kind.
+extern const Parameter signal_keys[], chirp_keys[], echoes_keys[], target_keys[], cells_keys[];
