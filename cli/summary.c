@@ -61,22 +61,26 @@ void summary_print_verdict(const json_t *report) {
 
 static void print_figures(const json_t *report) {
 #define FIGURE(format, key) text_##format(report_number(report, key)).chars
-    printf("Time        %s cycles = %s, %s GFLOP/s\n", FIGURE(count, "cycles"),
-           FIGURE(seconds, "seconds"), FIGURE(real, "gflops"));
+    bool computes = report_number(report, "ops.executed") > 0;
+    printf("Time        %s cycles = %s", FIGURE(count, "cycles"), FIGURE(seconds, "seconds"));
+    printf(computes ? ", %s GFLOP/s\n" : "\n", FIGURE(real, "gflops"));
     if (report_number(report, "frames.count") > 1)
         printf("Frames      %s, each within %s; one every %s cycles, or %s a second\n",
                FIGURE(count, "frames.count"), FIGURE(seconds, "frames.latency_seconds"),
                FIGURE(count, "frames.period_cycles"), FIGURE(real, "frames.per_second"));
     summary_print_deadline(report);
-    printf("Efficiency  E = %s on the %zu tiles in use; %s on the %s that compute; %s on all %s\n",
-           FIGURE(real, "efficiency"), json_array_size(report_get(report, "pes")),
-           FIGURE(real, "efficiency_compute"), FIGURE(count, "tiles.compute"),
-           FIGURE(real, "efficiency_machine"), FIGURE(count, "tiles.machine"));
-    if (!is_pipeline(report))
+    if (computes)
+        printf(
+            "Efficiency  E = %s on the %zu tiles in use; %s on the %s that compute; %s on all %s\n",
+            FIGURE(real, "efficiency"), json_array_size(report_get(report, "pes")),
+            FIGURE(real, "efficiency_compute"), FIGURE(count, "tiles.compute"),
+            FIGURE(real, "efficiency_machine"), FIGURE(count, "tiles.machine"));
+    if (computes && !is_pipeline(report))
         printf("W/Q         %s (W = %s, Q = %s)\n", FIGURE(real, "w_over_q"), FIGURE(count, "w"),
                FIGURE(real, "q"));
-    printf("Operations  %s useful, %s executed\n", FIGURE(count, "ops.useful"),
-           FIGURE(count, "ops.executed"));
+    if (computes)
+        printf("Operations  %s useful, %s executed\n", FIGURE(count, "ops.useful"),
+               FIGURE(count, "ops.executed"));
     printf("Bytes       DDR %s in, %s out; network %s; fullest scratchpad %s\n",
            FIGURE(bytes, "bytes.ddr_read"), FIGURE(bytes, "bytes.ddr_written"),
            FIGURE(bytes, "bytes.noc"), FIGURE(bytes, "bytes.scratchpad_peak"));

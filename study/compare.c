@@ -1,8 +1,8 @@
 #include "study/compare.h"
 
 #include "study/explain/chain.h"
-#include "study/figure.h"
 #include "study/report.h"
+#include "study/stage/figure.h"
 
 #include <string.h>
 

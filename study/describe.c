@@ -2,8 +2,8 @@
 
 #include "models/plan/keys.h"
 #include "sim/config/embedded.h"
-#include "study/catalogue.h"
 #include "study/opencl/limits.h"
+#include "study/stage/catalogue.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "study/energy.h"
 
-#include "study/figure.h"
+#include "study/stage/figure.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
 #include "models/plan/graph.h"
 #include "sim/config/format.h"
 #include "study/energy.h"
-#include "study/figure.h"
 #include "study/pipeline/home.h"
-#include "study/pipeline/sections.h"
+#include "study/sections.h"
+#include "study/stage/figure.h"
 
 #include <math.h>
 #include <string.h>

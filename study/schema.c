@@ -80,9 +80,9 @@ static json_t *tensors_of(const ts_tensor *table, const char *form) {
 
 // What a stage must be if its `kernel` is as `condition` says.
 static json_t *kernel_rule(const ts_kernel *kernel, json_t *condition) {
-    json_t *keys =
-        json_pack("{so so}", "problem", object_of_settings(keys_of_problem(kernel, (Mark){0}, NULL)),
-                  "mapping", object_of_settings(keys_of_mapping(kernel, (Mark){0}, NULL)));
+    json_t *keys = json_pack(
+        "{so so}", "problem", object_of_settings(keys_of_problem(kernel, (Mark){0}, NULL)),
+        "mapping", object_of_settings(keys_of_mapping(kernel, (Mark){0}, NULL)));
     if (kernel->inputs)
         json_object_set_new(keys, "inputs", tensors_of(kernel->inputs, "input"));
     if (kernel->outputs)
@@ -125,9 +125,9 @@ static json_t *definitions(void) {
     json_t *output = object_of(output_keys, NULL);
     refine(output, "expect", either(of_type("string"), reference("signal")));
     // Swept keys may be nested, so a map that is no rule holds further keys.
-    json_t *series = json_pack("{s[{s{ss}} o o o]}", "anyOf", "not", "type", "object",
-                               reference("range"), reference("follower"),
-                               map_of(reference("series")));
+    json_t *series =
+        json_pack("{s[{s{ss}} o o o]}", "anyOf", "not", "type", "object", reference("range"),
+                  reference("follower"), map_of(reference("series")));
     const struct {
         const char *name;
         json_t *form;
@@ -166,12 +166,12 @@ json_t *schema_of_experiment(void) {
     refine(object, "sweep", map_of(reference("series")));
     refine(object, "stages", list_of(reference("stage")));
     json_t *data = json_object_get(json_object_get(object, "properties"), "data");
-    refine(object, "data", either(json_pack("{sO}", "enum", json_object_get(data, "enum")),
-                                  of_type("object")));
+    refine(object, "data",
+           either(json_pack("{sO}", "enum", json_object_get(data, "enum")), of_type("object")));
     json_object_del(data, "enum");
-    json_object_update_new(
-        object, json_pack("{s[s] s[{s[s]} {s[s]}] so}", "required", "machine", "oneOf", "required",
-                          "kernel", "required", "stages", "definitions", definitions()));
+    json_object_update_new(object, json_pack("{s[s] s[{s[s]} {s[s]}] so}", "required", "machine",
+                                             "oneOf", "required", "kernel", "required", "stages",
+                                             "definitions", definitions()));
     return document("A tilesim experiment", object);
 }
 

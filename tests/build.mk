@@ -15,12 +15,7 @@ $(BUILD)/tests/%: private LDLIBS += $(shell pkg-config --silence-errors --libs c
 $(addprefix $(BUILD)/tests/,$(TESTS)): $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(SUPPORT_OBJECTS) $(CORE_OBJECTS)
 	$(link)
 
-.PHONY: pin coverage
-pin: all
-	@{ echo "# The cycles of each shipped experiment. After a deliberate change, run make pin."; \
-		tests/cli/pin.sh $(BUILD)/tilesim $$(tests/cli/pin.sh); } >$(BUILD)/pinned_cycles.txt
-	@mv $(BUILD)/pinned_cycles.txt tests/cli/
-
+.PHONY: coverage
 coverage:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) gcovr
 	@rm -f $$(find $(BUILD)/coverage -name '*.gcda' 2>/dev/null)

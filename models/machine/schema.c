@@ -118,7 +118,8 @@ const Parameter machine_file_keys[] = {
     {"format", PARAMETER_INTEGER, "The version of this file's format", .preset = "1", .minimum = 1},
     {"base", PARAMETER_TREE, .help = "The preset or machine file that this one changes"},
     {"sourced", PARAMETER_TREE, .help = "From a dotted key to where its value was published"},
-    {"fitted", PARAMETER_TREE, .help = "From a dotted key to the data that its value was fitted to"},
+    {"fitted", PARAMETER_TREE,
+     .help = "From a dotted key to the data that its value was fitted to"},
     {0},
 };
 

@@ -178,7 +178,8 @@ bool parameters_read(const Parameter *table, const char *name, const Node *map, 
         return parameter_parse(table, node_get(map, name), "", value, error);
     *value = (Value){0};
     if (table->preset)
-        parameter_parse(table, &(Node){NODE_SCALAR, .text = (char *)table->preset}, "", value, NULL);
+        parameter_parse(table, &(Node){NODE_SCALAR, .text = (char *)table->preset}, "", value,
+                        NULL);
     value->node = NULL;
     return true;
 }

@@ -68,8 +68,7 @@ static bool read_entry(Settings *settings, const Node *node, const char *group, 
     return true;
 }
 
-bool settings_read(Settings *settings, const Node *map, const Parameter *skipped,
-                   GError **error) {
+bool settings_read(Settings *settings, const Node *map, const Parameter *skipped, GError **error) {
     g_autofree char *section = g_strndup(settings->prefix, MAX(strlen(settings->prefix), 1) - 1);
     if (!node_expect(map, NODE_MAP, section, error))
         return false;

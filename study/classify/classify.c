@@ -2,11 +2,11 @@
 
 #include "models/pe/dataflow.h"
 #include "sim/config/embedded.h"
-#include "study/catalogue.h"
 #include "study/classify/growth.h"
 #include "study/classify/measure.h"
 #include "study/experiment.h"
 #include "study/report.h"
+#include "study/stage/catalogue.h"
 #include "study/workers.h"
 
 #include <math.h>

@@ -3,8 +3,8 @@
 #include "study/explain/chain.h"
 #include "study/explain/findings.h"
 #include "study/explain/levers.h"
-#include "study/figure.h"
 #include "study/report.h"
+#include "study/stage/figure.h"
 
 #include <string.h>
 

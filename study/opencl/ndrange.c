@@ -1,7 +1,7 @@
 #include "sim/arithmetic.h"
 #include "study/opencl/job.h"
 #include "study/opencl/limits.h"
-#include "study/shape.h"
+#include "sim/config/shape.h"
 
 #include <inttypes.h>
 

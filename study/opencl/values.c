@@ -1,6 +1,6 @@
 #include "study/opencl/values.h"
 
-#include "study/shape.h"
+#include "sim/config/shape.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -77,7 +77,8 @@ bool home_choose(Pipeline *pipeline, GError **error) {
     const Node *data = node_get(pipeline->experiment, "data");
     Value strategy = {0};
     if (data && !(data->kind == NODE_MAP ? read_map(pipeline, data, NULL, error)
-                                         : parameters_read(experiment_keys, "data", pipeline->experiment, &strategy, error)))
+                                         : parameters_read(experiment_keys, "data",
+                                                           pipeline->experiment, &strategy, error)))
         return false;
     // Kernels deal rows out to their clusters in order, so with a slab in each of the first
     // reader's clusters, most of what it reads is already there.

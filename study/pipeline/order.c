@@ -1,7 +1,7 @@
 #include "study/pipeline/order.h"
 
 #include "sim/words.h"
-#include "study/stage.h"
+#include "study/stage/stage.h"
 
 #include <string.h>
 

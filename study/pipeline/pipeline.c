@@ -2,8 +2,8 @@
 
 #include "models/plan/placement.h"
 #include "sim/words.h"
-#include "study/catalogue.h"
 #include "study/pipeline/order.h"
+#include "study/stage/catalogue.h"
 #include "study/stage/grammar.h"
 
 #include <inttypes.h>

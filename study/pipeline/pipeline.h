@@ -2,7 +2,7 @@
 // one stage.
 #pragma once
 
-#include "study/stage.h"
+#include "study/stage/stage.h"
 
 // Where a tensor lies in scratchpad: in equal slabs, one in each of some consecutive clusters.
 typedef struct {

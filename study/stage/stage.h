@@ -2,8 +2,8 @@
 #pragma once
 
 #include "models/plan/ports.h"
-#include "study/signal.h"
-#include "study/tally.h"
+#include "study/stage/signal.h"
+#include "study/stage/tally.h"
 
 // A pipeline keeps sets of its stages as the bits of a word.
 enum { MAX_STAGES = 64 };

@@ -1,4 +1,4 @@
-#include "study/tally.h"
+#include "study/stage/tally.h"
 
 #include <math.h>
 

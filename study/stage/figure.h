@@ -1,7 +1,7 @@
 // Figures as a report holds them. One that is not known is null.
 #pragma once
 
-#include "study/tally.h"
+#include "study/stage/tally.h"
 
 #include <math.h>
 

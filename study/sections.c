@@ -1,6 +1,6 @@
-#include "study/pipeline/sections.h"
+#include "study/sections.h"
 
-#include "study/figure.h"
+#include "study/stage/figure.h"
 
 static double hertz_of(const Run *run) {
     return run->machine->clock_mhz * 1e6;

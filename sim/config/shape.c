@@ -1,6 +1,6 @@
-#include "study/shape.h"
+#include "sim/config/shape.h"
 
-#include "study/stage/grammar.h"
+#include "sim/config/parameter.h"
 
 bool shape_read_sizes(const Node *node, const char *name, int least, Shape *shape, GError **error) {
     const Parameter size = {name, PARAMETER_INTEGER, .preset = "1", .minimum = least};
@@ -20,10 +20,11 @@ bool shape_read_sizes(const Node *node, const char *name, int least, Shape *shap
 }
 
 bool shape_read(const Node *entry, Shape *shape, GError **error) {
+    static const Parameter complex = {"complex", PARAMETER_BOOLEAN, .preset = "false"};
     const Node *flag = node_get(entry, "complex");
-    Value value;
+    Value value = {0};
     if (!shape_read_sizes(node_get(entry, "shape"), "shape", 1, shape, error) ||
-        !parameters_read(output_keys, "complex", entry, &value, error))
+        (flag && !parameter_parse(&complex, flag, "", &value, error)))
         return false;
     shape->is_complex = value.integer;
     return !flag || shape->rank || mark_fail(flag->mark, error, "'complex' goes with a 'shape'");

@@ -1,7 +1,7 @@
-#include "study/signal.h"
+#include "study/stage/signal.h"
 
+#include "sim/config/shape.h"
 #include "sim/random.h"
-#include "study/shape.h"
 #include "study/stage/grammar.h"
 
 #include <complex.h>
@@ -72,7 +72,8 @@ static bool measure_echoes(Signal *signal, Shape *shape, GError **error) {
     if (!node_expect(targets, NODE_LIST, "targets", error))
         return false;
     for (guint i = 0; i < node_count(targets); i++) {
-        g_autoptr(Settings) read = read_keys(target_keys, node_at(targets, i), "target.", NULL, error);
+        g_autoptr(Settings) read =
+            read_keys(target_keys, node_at(targets, i), "target.", NULL, error);
         if (!read)
             return false;
         Target target = {value_of(read, "gate")->integer, value_of(read, "doppler")->real,
@@ -121,7 +122,8 @@ static bool measure_cells(Signal *signal, Shape *shape, GError **error) {
     signal->items = g_array_new(false, false, sizeof(Shape));
     if (!sizes)
         return mark_fail(signal->settings->mark, error, "cells need a shape, such as [4, 64]");
-    if (!shape_read_sizes(sizes, "shape", 1, shape, error) || !node_expect(cells, NODE_LIST, "at", error))
+    if (!shape_read_sizes(sizes, "shape", 1, shape, error) ||
+        !node_expect(cells, NODE_LIST, "at", error))
         return false;
     for (guint i = 0; i < node_count(cells); i++) {
         Shape cell = {0};

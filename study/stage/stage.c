@@ -1,10 +1,10 @@
-#include "study/stage.h"
+#include "study/stage/stage.h"
 
 #include "models/pe/channel.h"
 #include "models/plan/check.h"
 #include "models/plan/placement.h"
+#include "sim/config/shape.h"
 #include "sim/data/tensor_file.h"
-#include "study/shape.h"
 #include "study/stage/grammar.h"
 
 #include <inttypes.h>
@@ -54,7 +54,8 @@ static bool reshape(StageFile *file, GError **error) {
 static bool read_input(StageFile *file, const Node *entry, GError **error) {
     bool is_signal = signal_is_described(entry);
     const Node *name = is_signal ? entry : file_name_of(entry);
-    if (entry->kind == NODE_MAP && !is_signal && !parameters_expect(input_keys, NULL, entry, "an input", error))
+    if (entry->kind == NODE_MAP && !is_signal &&
+        !parameters_expect(input_keys, NULL, entry, "an input", error))
         return false;
     if (!name == !node_get(entry, "from"))
         return mark_fail(entry->mark, error, "input %s names %s", entry->key,
@@ -64,7 +65,8 @@ static bool read_input(StageFile *file, const Node *entry, GError **error) {
     if (file->shape.rank && !(name && file->port->spec->shape))
         return mark_fail(entry->mark, error, "only a tensor's file can be given a shape");
     if (file->port->spec->shape)
-        return !name || ((file->given = load(file, name, &file->path, error)) && reshape(file, error));
+        return !name ||
+               ((file->given = load(file, name, &file->path, error)) && reshape(file, error));
     if (!name || name->kind != NODE_SCALAR)
         return mark_fail(entry->mark, error, "input %s takes the name of a file", entry->key);
     file->path = node_path(name);
@@ -74,7 +76,8 @@ static bool read_input(StageFile *file, const Node *entry, GError **error) {
 static bool read_output(StageFile *file, const Node *entry, GError **error) {
     const Node *name = file_name_of(entry), *expected = node_get(entry, "expect");
     Value value;
-    if ((entry->kind == NODE_MAP && !parameters_expect(output_keys, NULL, entry, "an output", error)) ||
+    if ((entry->kind == NODE_MAP &&
+         !parameters_expect(output_keys, NULL, entry, "an output", error)) ||
         !node_expect(name, NODE_SCALAR, "a tensor's file", error) ||
         !parameters_read(output_keys, "tolerance", entry, &value, error))
         return false;

@@ -1,4 +1,4 @@
-#include "study/catalogue.h"
+#include "study/stage/catalogue.h"
 
 #include "study/compiler/source.h"
 #include "study/opencl/kernel.h"

@@ -1,0 +1,88 @@
+"""Prints docs/reference.md, from the output of `tilesim schema` on standard input."""
+
+import json
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+Schema = dict[str, Any]
+
+INTRODUCTION = """# Reference
+
+Every key of experiment and machine files. `make reference` writes this page from the tables that
+check them. `auto` is chosen for each run, and the report shows what was chosen."""
+
+SECTIONS = {
+    "source": "An input, as a map",
+    "output": "An output, as a map",
+    "range": "A sweep's range",
+    "follower": "A swept key that follows another",
+    "chirp": "A chirp signal",
+    "echoes": "An echoes signal",
+    "target": "A target among echoes",
+    "cells": "A cells signal",
+}
+
+
+def spelt(value: object) -> str:
+    if isinstance(value, float) and value >= 2**20 and int(value).bit_count() == 1:
+        return f"2^{int(value).bit_length() - 1}"
+    if isinstance(value, float):
+        return f"{value:g}"
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def values_of(key: Schema) -> str:
+    if "minimum" not in key:
+        choices = key.get("anyOf", [key])[0].get("enum", [])
+        return ", ".join(f"`{spelt(choice)}`" for choice in choices if choice != "auto")
+    least, most = key["minimum"], key["maximum"]
+    span = f"{spelt(least)} to {spelt(most)}" if most != 2**40 else f"from {spelt(least)}"
+    return f"{span if least > -most else 'any'} {key.get('x-unit', '')}".strip()
+
+
+def default_of(key: Schema) -> str:
+    takes_auto = "auto" in key.get("pattern", "") or "auto" in key.get("enum", [])
+    default = spelt(key.get("default", "auto" if takes_auto else ""))
+    return f"`{default}`" if default else ""
+
+
+def rows(section: Schema, prefix: str = "", known: Schema | None = None) -> Iterator[str]:
+    for name, key in section.get("properties", {}).items():
+        if "description" in key and key != (known or {}).get(name):
+            yield f"| `{prefix}{name}` | {default_of(key)} | {values_of(key)} | {key['description']} |"
+
+
+def print_table(title: str, lines: Iterator[str]) -> None:
+    print(f"\n{title}\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|", *lines, sep="\n")
+
+
+def main(schema: Schema) -> None:
+    forms = schema["definitions"]
+    kernels = forms["kernels"]["allOf"]
+    mapping = kernels[0]["then"]["properties"]["mapping"]["properties"]
+    common = {name: mapping[name] for name in ("style", "clusters", "placement")}
+    print(INTRODUCTION)
+    print_table("## An experiment", rows(schema))
+    print_table(
+        "### A stage\n\nIt also has the first five keys above.",
+        rows(forms["stage"], known=schema["properties"]),
+    )
+    for name, title in SECTIONS.items():
+        print_table(f"### {title}", rows(forms[name]))
+    print_table(
+        "## A machine\n\nKeys may be nested or dotted. These defaults hold where there is no `base`;"
+        "\n`tilesim describe MACHINE` gives a preset's values and their sources.",
+        rows(forms["machine"]),
+    )
+    print_table("## Kernels\n\nAll have these keys.", rows({"properties": common}, "mapping."))
+    for kernel in kernels:
+        sections = kernel["then"]["properties"].items()
+        print_table(
+            f"### {kernel['title']}\n\n{kernel['description']}.",
+            (row for name, section in sections for row in rows(section, f"{name}.", common)),
+        )
+
+
+if __name__ == "__main__":
+    main(json.load(sys.stdin))
