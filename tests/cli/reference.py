@@ -1,6 +1,7 @@
 """Prints docs/reference.md, from the output of `tilesim schema` on standard input."""
 
 import json
+import math
 import sys
 from collections.abc import Iterator
 from typing import Any
@@ -25,10 +26,10 @@ SECTIONS = {
 
 
 def spelt(value: object) -> str:
-    if isinstance(value, float) and value >= 2**20 and int(value).bit_count() == 1:
-        return f"2^{int(value).bit_length() - 1}"
     if isinstance(value, float):
-        return f"{value:g}"
+        power = round(math.log2(max(value, 1)))
+        is_power = power >= 20 and math.isclose(value, 2**power)
+        return f"2^{power}" if is_power else f"{value:g}".replace("e+0", "e").replace("e+", "e")
     return value if isinstance(value, str) else json.dumps(value)
 
 
@@ -37,7 +38,7 @@ def values_of(key: Schema) -> str:
         choices = key.get("anyOf", [key])[0].get("enum", [])
         return ", ".join(f"`{spelt(choice)}`" for choice in choices if choice != "auto")
     least, most = key["minimum"], key["maximum"]
-    span = f"{spelt(least)} to {spelt(most)}" if most != 2**40 else f"from {spelt(least)}"
+    span = f"{spelt(least)} to {spelt(most)}" if most != 2**40 else f"{spelt(least)} or more"
     return f"{span if least > -most else 'any'} {key.get('x-unit', '')}".strip()
 
 
@@ -50,11 +51,12 @@ def default_of(key: Schema) -> str:
 def rows(section: Schema, prefix: str = "", known: Schema | None = None) -> Iterator[str]:
     for name, key in section.get("properties", {}).items():
         if "description" in key and key != (known or {}).get(name):
-            yield f"| `{prefix}{name}` | {default_of(key)} | {values_of(key)} | {key['description']} |"
+            cells = [f"`{prefix}{name}`", default_of(key), values_of(key), key["description"]]
+            yield f"| {' | '.join(cells)} |"
 
 
 def print_table(title: str, lines: Iterator[str]) -> None:
-    print(f"\n{title}\n\n| Key | Default | Values | Meaning |\n|---|---|---|---|", *lines, sep="\n")
+    print("", title, "", "| Key | Default | Values | Meaning |", "|---" * 4 + "|", *lines, sep="\n")
 
 
 def main(schema: Schema) -> None:
@@ -71,8 +73,8 @@ def main(schema: Schema) -> None:
     for name, title in SECTIONS.items():
         print_table(f"### {title}", rows(forms[name]))
     print_table(
-        "## A machine\n\nKeys may be nested or dotted. These defaults hold where there is no `base`;"
-        "\n`tilesim describe MACHINE` gives a preset's values and their sources.",
+        "## A machine\n\nKeys may be nested or dotted. These defaults hold where there is no "
+        "`base`;\n`tilesim describe MACHINE` gives a preset's values and their sources.",
         rows(forms["machine"]),
     )
     print_table("## Kernels\n\nAll have these keys.", rows({"properties": common}, "mapping."))
