@@ -1,4 +1,4 @@
-#include "study/compare.h"
+#include "study/explain/compare.h"
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/summary.h"

@@ -21,6 +21,7 @@ Choices *choices_of_mapping(const Pipeline *pipeline, const Stage *stage);
 // Without the keys that would change the problem. The points must outlive it.
 Choices *choices_of_sweep(const Points *points);
 void choices_free(Choices *choices);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Choices, choices_free)
 
 // Whether a column of a sweep would change what is computed, and not how.
 bool choices_leave_out(const Points *points, const PointColumn *column);

@@ -1,30 +1,7 @@
 // Searches for the fastest variant of an experiment. The result does not depend on the workers.
 #pragma once
 
-#include "study/tune/trial.h"
-
-typedef struct {
-    int64_t budget; // the most simulations; 0 chooses it from the size of the space
-    int workers;
-    bool ignores_sweep;
-    json_t *report; // of the experiment as it is, if the caller has it; it stands even if wrong
-    void (*on_progress)(int64_t done, int64_t budget); // optional
-} TuneOptions;
-
-typedef struct {
-    GPtrArray *trials; // all that were simulated, or did not fit; the first is the file's own
-    // Of a pipeline's mapping keys: each stage's best alone, the most gain first. They have not
-    // run.
-    GPtrArray *stage_bests;
-    const Trial *seed; // around which the mapping keys were searched
-    const Trial *best;
-    double points; // in the space
-    int64_t budget, evaluated;
-    int64_t unfit, bounded, repeated; // those that were passed over, by cause
-    GPtrArray *notes;
-} Tuning;
+#include "study/tune/tuning.h"
 
 // Fails if no variant runs to the right result.
 Tuning *tune(const Node *experiment, TuneOptions options, GError **error);
-void tuning_free(Tuning *tuning);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuning, tuning_free)

@@ -1,4 +1,4 @@
-#include "study/compare.h"
+#include "study/explain/compare.h"
 
 #include "study/explain/chain.h"
 #include "study/report.h"

@@ -1,0 +1,167 @@
+#include "study/tune/lanes.h"
+
+#include "study/report.h"
+
+#include <math.h>
+
+// That a lane may look at, for each run of the budget.
+enum { PLANS_PER_RUN = 40 };
+
+// A stage that takes less of the run than this is left as it is.
+static const double least_share = 0.01;
+
+typedef struct {
+    struct Lanes *lanes;
+    int stage; // whose cycles are the cost, or -1 for the whole run's time
+    const Choices *choices;
+    Search *search;
+    int64_t plans;
+} Lane;
+
+typedef struct Lanes {
+    Tuner *tuner;
+    const Trial *origin; // what the points are applied to
+    const Run *origin_plans;
+    Trial *draft; // of the next simulation, with the points of the lanes so far
+    int count;
+    Lane each[MAX_STAGES];
+} Lanes;
+
+static void lanes_clear(Lanes *lanes) {
+    for (int i = 0; i < lanes->count; i++)
+        search_free(lanes->each[i].search);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lanes, lanes_clear)
+
+static Lane *add_lane(Lanes *lanes, const Choices *choices, int stage) {
+    Lane *lane = &lanes->each[lanes->count++];
+    *lane = (Lane){lanes, stage, choices, search_new(choices->grid, choices->start >= 0), 0};
+    return lane;
+}
+
+static double cycles_of_stage(const Trial *trial, guint stage) {
+    return report_number(json_array_get(report_get(trial->report, "stages"), stage), "cycles");
+}
+
+static double cost_of(const Lane *lane, const Trial *trial) {
+    bool is_whole = lane->stage < 0 || isinf(trial_seconds(trial));
+    return fmax(is_whole ? trial_seconds(trial) : cycles_of_stage(trial, (guint)lane->stage),
+                1e-30);
+}
+
+static bool hands_over_alike(const Run *a, const Run *b) {
+    for (guint i = 0; i < a->stages->len; i++)
+        if (run_stage_at(a, i)->handover != run_stage_at(b, i)->handover)
+            return false;
+    return true;
+}
+
+static bool accept(void *context, int64_t point) {
+    Lane *lane = context;
+    Lanes *lanes = lane->lanes;
+    Tuning *tuning = lanes->tuner->tuning;
+    if (++lane->plans > PLANS_PER_RUN * tuning->budget)
+        return false;
+    g_autoptr(Trial) trial = trial_copy(lanes->draft);
+    choices_apply(lane->choices, point, trial);
+    g_autoptr(Run) plans = trial_plan(trial);
+    // A mapping that crowds a hand-over out would also change the times of other stages.
+    bool fits = plans && (lane->stage < 0 || hands_over_alike(plans, lanes->origin_plans));
+    if (tuner_screen(lanes->tuner, trial, fits ? plans : NULL, lane->stage)) {
+        trial_free(lanes->draft);
+        lanes->draft = g_steal_pointer(&trial);
+        return true;
+    }
+    if (trial->failure && lane->stage < 0)
+        g_ptr_array_add(tuning->trials, g_steal_pointer(&trial));
+    return false;
+}
+
+// Returns a trial with the next point of each lane, which it also gives in `points`; or NULL.
+static Trial *propose(Lanes *lanes, int64_t *points) {
+    const Tuning *tuning = lanes->tuner->tuning;
+    double daring = 1 - (double)tuning->evaluated / (double)tuning->budget;
+    bool has_any = false;
+    lanes->draft = trial_copy(lanes->origin);
+    for (int i = 0; i < lanes->count; i++) {
+        Lane *lane = &lanes->each[i];
+        points[i] = lane->choices->grid.rank ? search_next(lane->search, daring, accept, lane) : -1;
+        has_any |= points[i] >= 0;
+    }
+    if (!has_any)
+        g_clear_pointer(&lanes->draft, trial_free);
+    return g_steal_pointer(&lanes->draft);
+}
+
+static bool run_lanes(Lanes *lanes, int64_t budget, GError **error) {
+    enum { LARGEST_BATCH = 16 };
+    int64_t size = CLAMP(budget / 8, 2, LARGEST_BATCH), points[LARGEST_BATCH][MAX_STAGES];
+    for (;;) {
+        g_autoptr(GPtrArray) batch = g_ptr_array_new();
+        for (Trial *next; batch->len < MIN(size, budget - lanes->tuner->tuning->evaluated) &&
+                          (next = propose(lanes, points[batch->len]));)
+            g_ptr_array_add(batch, next);
+        if (!batch->len)
+            return true;
+        if (!tuner_run_batch(lanes->tuner, batch, error))
+            return false;
+        for (guint i = 0; i < batch->len; i++)
+            for (int j = 0; j < lanes->count; j++)
+                if (points[i][j] >= 0)
+                    search_observe(lanes->each[j].search, points[i][j],
+                                   cost_of(&lanes->each[j], batch->pdata[i]));
+    }
+}
+
+bool lanes_search_sweep(Tuner *tuner, const Trial *file, const Choices *choices, GError **error) {
+    g_auto(Lanes) lanes = {.tuner = tuner, .origin = file};
+    add_lane(&lanes, choices, -1);
+    return run_lanes(&lanes, tuner->tuning->budget, error);
+}
+
+static double gain_of(const Lane *lane) {
+    return cost_of(lane, lane->lanes->origin) - search_least_cost(lane->search);
+}
+
+static int compare_gains(const void *a, const void *b) {
+    double left = gain_of(a), right = gain_of(b);
+    return (left < right) - (left > right);
+}
+
+static bool run_bests_together(Lanes *lanes, GError **error) {
+    // A stage's time also shifts a little with what the others do.
+    double least_gain = 0.001 * trial_cycles(lanes->origin);
+    Trial *together = trial_copy(lanes->origin);
+    qsort(lanes->each, (size_t)lanes->count, sizeof(Lane), compare_gains);
+    for (int i = 0; i < lanes->count && gain_of(&lanes->each[i]) > least_gain; i++) {
+        const Lane *lane = &lanes->each[i];
+        Trial *alone = trial_copy(lanes->origin);
+        choices_apply(lane->choices, search_best(lane->search), alone);
+        g_ptr_array_add(lanes->tuner->tuning->stage_bests, alone);
+        choices_apply(lane->choices, search_best(lane->search), together);
+    }
+    return tuner_try(lanes->tuner, together, error);
+}
+
+bool lanes_search_mappings(Tuner *tuner, GError **error) {
+    Tuning *tuning = tuner->tuning;
+    const Trial *seed = tuning->seed = tuning->best;
+    g_autoptr(Run) plans = run_plan(seed->experiment, error);
+    if (!plans)
+        return false;
+    g_autoptr(GPtrArray) spaces = g_ptr_array_new_with_free_func((GDestroyNotify)choices_free);
+    g_auto(Lanes) lanes = {tuner, seed, .origin_plans = plans};
+    bool has_many = plans->stages->len > 1;
+    for (guint i = 0; i < plans->stages->len; i++) {
+        if (has_many && cycles_of_stage(seed, i) < least_share * trial_cycles(seed))
+            continue;
+        Choices *choices = choices_of_mapping(plans->pipeline, run_stage_at(plans, i));
+        g_ptr_array_add(spaces, choices);
+        Lane *lane = add_lane(&lanes, choices, has_many ? (int)i : -1);
+        tuner_see(tuner, plans, lane->stage);
+        search_observe(lane->search, choices->start, cost_of(lane, seed));
+        tuning->points *= (double)grid_points(&choices->grid);
+    }
+    return run_lanes(&lanes, tuning->budget - has_many, error) &&
+           (!has_many || run_bests_together(&lanes, error));
+}

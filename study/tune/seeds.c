@@ -1,0 +1,59 @@
+#include "study/tune/seeds.h"
+
+#include "study/tune/choices.h"
+
+static Trial *with_default_mappings(const Trial *file) {
+    Trial *trial = trial_copy(file);
+    const Node *stages = node_get(file->experiment, "stages");
+    if (node_get(file->experiment, "mapping"))
+        trial_set(trial, "mapping={}");
+    for (guint i = 0; i < node_count(stages); i++) {
+        const Node *stage = node_at(stages, i);
+        const Node *name = node_get(stage, node_get(stage, "name") ? "name" : "kernel");
+        if (name && name->text && node_get(stage, "mapping"))
+            trial_set(trial, "stages.%s.mapping={}", name->text);
+    }
+    return trial;
+}
+
+bool seeds_try_file(Tuner *tuner, const Trial *file, GError **error) {
+    Trial *own = trial_copy(file);
+    own->report = json_incref(tuner->options.report);
+    return tuner_try(tuner, own, error) && tuner_try(tuner, with_default_mappings(file), error);
+}
+
+static Trial *with_handover(const Trial *from, const Pipeline *pipeline, const char *kind) {
+    Trial *trial = trial_copy(from);
+    trial_set(trial, "handover=%s", kind);
+    for (guint i = 0; i < pipeline->stages->len; i++)
+        if (node_get(pipeline_stage(pipeline, i)->map, "handover"))
+            trial_set(trial, "stages.%s.handover=%s", pipeline_stage(pipeline, i)->name, kind);
+    return trial;
+}
+
+bool seeds_try_alternatives(Tuner *tuner, const Run *file, GError **error) {
+    static const char *const handovers[] = {"auto", "scratchpad", "ddr"};
+    static const char *const styles[] = {"stream", "blocked"};
+    const Tuning *tuning = tuner->tuning;
+    const Trial *from = tuning->best ? tuning->best : tuning->trials->pdata[0];
+    for (size_t i = 0; file->pipeline->handovers->len && i < G_N_ELEMENTS(handovers); i++)
+        if (!tuner_try(tuner, with_handover(from, file->pipeline, handovers[i]), error))
+            return false;
+    if (node_get(from->experiment, "data")) {
+        Trial *spread = trial_copy(from);
+        trial_set(spread, "data=auto");
+        if (!tuner_try(tuner, spread, error))
+            return false;
+    }
+    const Stage *stage = run_stage_at(file, 0);
+    const ts_kernel *kernel = stage->plan->kernel;
+    bool has_both = kernel->stream && kernel->blocked && stage->plan->share.has_dma;
+    for (size_t i = 0; has_both && file->stages->len == 1 && i < G_N_ELEMENTS(styles); i++) {
+        g_autofree char *key = mapping_key_of(file->pipeline, stage);
+        Trial *trial = trial_copy(tuning->trials->pdata[0]);
+        trial_set(trial, "%s={style: %s}", key, styles[i]);
+        if (!tuner_try(tuner, trial, error))
+            return false;
+    }
+    return true;
+}

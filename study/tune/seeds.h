@@ -1,0 +1,9 @@
+// The variants that a search tries first, and goes on from.
+#pragma once
+
+#include "study/tune/tuner.h"
+
+// The file as it is, and with its default mappings.
+bool seeds_try_file(Tuner *tuner, const Trial *file, GError **error);
+// Then the other hand-overs, place for the data, and style. `file` has the file's plans.
+bool seeds_try_alternatives(Tuner *tuner, const Run *file, GError **error);

@@ -1,0 +1,101 @@
+#include "study/tune/tuner.h"
+
+#include "study/report.h"
+
+#include <math.h>
+
+// A run is given up at this many times the best so far.
+enum { PATIENCE = 3 };
+
+Tuner *tuner_new(Tuning *tuning, TuneOptions options) {
+    Tuner *tuner = g_new(Tuner, 1);
+    *tuner = (Tuner){tuning, options, g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL),
+                     INFINITY};
+    return tuner;
+}
+
+void tuner_free(Tuner *tuner) {
+    g_hash_table_unref(tuner->seen);
+    g_free(tuner);
+}
+
+bool tuner_see(Tuner *tuner, const Run *plans, int stage) {
+    g_autoptr(json_t) keys = json_pack("{si}", "stage", stage);
+    if (stage >= 0) {
+        stage_to_json(run_stage_at(plans, (guint)stage), keys);
+    } else {
+        json_object_set_new(keys, "machine", settings_to_json(plans->machine->settings, NULL));
+        pipeline_to_json(plans->pipeline, keys);
+    }
+    return g_hash_table_add(tuner->seen, json_dumps(keys, JSON_COMPACT));
+}
+
+// No run can be faster than its slowest stage with every task at its peak. An algorithm may do with
+// fewer operations than count as useful, so this allows for a quarter fewer than any run has done.
+static double least_seconds(const Run *run, double fewest_operations) {
+    const Machine *machine = run->machine;
+    double useful = 0, slowest = 0;
+    for (guint i = 0; i < run->stages->len; i++) {
+        const ts_plan *plan = run_stage_at(run, i)->plan;
+        double operations = (double)(MAX(plan->useful_operations, 0) * run->pipeline->frames);
+        useful += operations;
+        slowest = fmax(slowest, operations / plan->tasks->len);
+    }
+    double peak = (double)machine->pe.lanes * (machine->pe.fma ? 2 : 1) * machine->clock_mhz * 1e6;
+    return 0.75 * fmin(fewest_operations / useful, 1) * slowest / peak;
+}
+
+bool tuner_screen(Tuner *tuner, Trial *trial, const Run *plans, int stage) {
+    Tuning *tuning = tuner->tuning;
+    if (!plans) {
+        tuning->unfit++;
+        return false;
+    }
+    if (!tuner_see(tuner, plans, stage)) {
+        tuning->repeated++;
+        return false;
+    }
+    double best = trial_seconds(tuning->best);
+    if (isinf(best))
+        return true;
+    if (least_seconds(plans, tuner->fewest_operations) > best) {
+        tuning->bounded++;
+        return false;
+    }
+    trial->limit =
+        (Cycle)fmin(ceil(PATIENCE * best * plans->machine->clock_mhz * 1e6), CYCLE_LIMIT);
+    return true;
+}
+
+bool tuner_run_batch(Tuner *tuner, GPtrArray *batch, GError **error) {
+    Tuning *tuning = tuner->tuning;
+    for (guint i = 0; i < batch->len; i++)
+        g_ptr_array_add(tuning->trials, batch->pdata[i]);
+    if (!trials_run(batch, tuner->options.workers, error))
+        return false;
+    tuning->evaluated += batch->len;
+    for (guint i = 0; i < batch->len; i++) {
+        const Trial *trial = batch->pdata[i];
+        if (trial_seconds(trial) < trial_seconds(tuning->best))
+            tuning->best = trial;
+        tuner->fewest_operations =
+            fmin(tuner->fewest_operations, report_number(trial->report, "ops.executed"));
+    }
+    if (tuner->options.on_progress)
+        tuner->options.on_progress(tuning->evaluated, tuning->budget);
+    return true;
+}
+
+bool tuner_try(Tuner *tuner, Trial *trial, GError **error) {
+    Tuning *tuning = tuner->tuning;
+    g_autoptr(GPtrArray) batch = g_ptr_array_new();
+    bool has_budget = tuning->evaluated < tuning->budget;
+    g_autoptr(Run) plans = has_budget ? trial_plan(trial) : NULL;
+    if (has_budget && tuner_screen(tuner, trial, plans, -1))
+        g_ptr_array_add(batch, trial);
+    else if (!tuning->trials->len) // the file's own is always kept
+        g_ptr_array_add(tuning->trials, trial);
+    else
+        trial_free(trial);
+    return tuner_run_batch(tuner, batch, error);
+}

@@ -1,0 +1,25 @@
+// A search under way: which variants are worth simulating, and the best so far.
+#pragma once
+
+#include "study/tune/tuning.h"
+
+typedef struct {
+    Tuning *tuning;
+    TuneOptions options;
+    GHashTable *seen; // the experiments and stages, with their defaults filled in
+    double fewest_operations;
+} Tuner;
+
+Tuner *tuner_new(Tuning *tuning, TuneOptions options);
+void tuner_free(Tuner *tuner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuner, tuner_free)
+
+// Notes the keys of a stage, or with -1 of the whole experiment. Returns whether they are new.
+bool tuner_see(Tuner *tuner, const Run *plans, int stage);
+// Whether a trial with these plans (NULL if it has none) is worth simulating: it fits, it is new
+// in that stage, and no bound rules it out.
+bool tuner_screen(Tuner *tuner, Trial *trial, const Run *plans, int stage);
+
+// Both take the trials. The second screens its own, and keeps within the budget.
+bool tuner_run_batch(Tuner *tuner, GPtrArray *batch, GError **error);
+bool tuner_try(Tuner *tuner, Trial *trial, GError **error);
