@@ -76,7 +76,7 @@ $(BUILD)/generated/embedded_files.h: FORCE
 
 demo:
 	@.ci/install-packages $(BUILD_PACKAGES)
-	@$(MAKE) $(JOBS) $(BUILD)/tilesim
+	@$(MAKE) $(JOBS) all
 	$(BUILD)/tilesim run configs/matmul.yaml
 
 # `check` is the same without the packages.

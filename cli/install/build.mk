@@ -3,9 +3,13 @@
 PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(PREFIX)
 SUBSTITUTE = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@PREFIX@|$(PREFIX)|'
-.PHONY: install uninstall deb
+.PHONY: install trial-install uninstall deb
 
-install: all
+# For the tests, inside the build folder.
+trial-install: override DESTDIR :=
+trial-install: override PREFIX := $(abspath $(BUILD))/installed
+
+install trial-install: all
 	install -D -t '$(ROOT)/bin' $(BUILD)/tilesim
 	$(if $(INSTALLED_HELPERS),install -D -t '$(ROOT)/lib/tilesim' $(INSTALLED_HELPERS))
 	install -D -m 644 -t '$(ROOT)/include' models/include/tilesim.h

@@ -10,3 +10,5 @@ pin: all
 
 reference: $(BUILD)/tilesim
 	$(BUILD)/tilesim schema | python3 tests/cli/reference.py >docs/reference.md
+
+check-cli/test_install: trial-install

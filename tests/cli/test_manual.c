@@ -14,7 +14,7 @@ static char *text_of(const char *path) {
 // A page's `sh` blocks run in turn, in a folder of their own. Those for `make` are what started us.
 START_TEST(its_commands_run) {
     g_autofree char *text = text_of(pages.gl_pathv[_i]);
-    g_autoptr(GString) script = g_string_new("set -e\n");
+    g_autoptr(GString) script = g_string_new("set -e\nmkdir build\n");
     for (const char *at = text; (at = strstr(at, "```sh\n"));) {
         at += strlen("```sh\n");
         if (!g_str_has_prefix(at, "make "))

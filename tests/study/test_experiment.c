@@ -53,6 +53,21 @@ START_TEST(files_must_agree) {
 }
 END_TEST
 
+START_TEST(an_input_takes_the_shape_that_it_is_given) {
+    const char *in = scratch_tensor("x.npy", (Shape){1, .sizes = {6}}, (float[]){1, 2, 3, 4, 5, 6});
+    const char *out = scratch_path("y.csv");
+    static const char run[] =
+        "tilesim run configs/transpose.yaml --set outputs.y=%s --set problem.complex=no"
+        " --set 'inputs.x={file: %s, shape: %s}'";
+    g_autoptr(Outcome) fits = shell(run, out, in, "[2, 3]");
+    g_autoptr(Outcome) written = shell("cat %s", out);
+    ck_assert_str_eq(written->out, "1,4\n2,5\n3,6\n");
+    g_autoptr(Outcome) misfits = shell(run, out, in, "[2, 4]");
+    ck_assert_int_eq(misfits->status, STATUS_BAD_INPUT);
+    assert_contains(misfits->err, "[2, 4]");
+}
+END_TEST
+
 START_TEST(set_reaches_into_a_preset) {
     g_autoptr(Node) experiment = experiment_of(MATMUL "problem: {n: 8}");
     ck_assert(experiment_set(experiment, "machine.scratchpad.bytes=2 MiB", NULL));
@@ -83,7 +98,8 @@ START_TEST(the_check_can_fail) {
 END_TEST
 
 Suite *test_suite(void) {
-    Suite *suite = SUITE("experiment", files_must_agree, set_reaches_into_a_preset);
+    Suite *suite = SUITE("experiment", files_must_agree, an_input_takes_the_shape_that_it_is_given,
+                         set_reaches_into_a_preset);
     suite_add_loop(suite, a_reports_experiment_runs_to_the_same_report, 2);
     suite_add_loop(suite, the_check_can_fail, 2);
     return suite_add_loop(suite, names_the_place_and_the_cause, G_N_ELEMENTS(refusals));

@@ -17,7 +17,8 @@ static GStrv other_values(const json_t *row, const json_t *present) {
     const char *type = json_string_value(json_object_get(row, "type"));
     const char *choices = json_string_value(json_object_get(row, "choices"));
     double value = json_is_number(present) ? json_number_value(present) : 4;
-    g_autofree char *numbers = g_strdup_printf("%.0f, %.0f, 1, 2, 4, 0", value * 2, value / 2);
+    g_autofree char *numbers =
+        g_strdup_printf("%.0f, %.0f, 1, 2, 4, 0, 65536", value * 2, value / 2);
     return g_strsplit(choices                        ? choices
                       : g_str_equal(type, "boolean") ? "true, false"
                       : g_str_equal(type, "tree")    ? "yx, [[2,2]], {worker_0_0: [4,9]}"
@@ -35,7 +36,8 @@ static bool changes(const char *text, const char *key, const json_t *row) {
         g_autofree char *assignment = g_strconcat(key, "=", values[i], NULL);
         ck_assert(experiment_set(experiment, assignment, NULL));
         g_autoptr(json_t) varied = results_of(experiment, NULL);
-        if (varied && !json_equal(base, varied))
+        // All that DDR's size decides is whether the problem fits.
+        if (varied ? !json_equal(base, varied) : g_str_equal(assignment, "machine.ddr.bytes=4"))
             return true;
     }
     return false;
@@ -48,8 +50,9 @@ static void expect_changes(const json_t *rows, const char *section, const char *
     json_array_foreach(rows, i, row) {
         const char *name = json_string_value(json_object_get(row, "name"));
         g_autofree char *key = g_strconcat(section, ".", name, NULL);
-        // These two are the same for every kernel, and a kernel may have only one style.
-        bool matters = g_strv_contains((const char *[]){"style", "placement", NULL}, name);
+        // A kernel may have one style, each names its tasks, and switching changes only with DMA.
+        bool matters =
+            g_strv_contains((const char *[]){"style", "placement", "noc.switching", NULL}, name);
         for (size_t j = 0; !matters && texts[j]; j++)
             matters = changes(texts[j], key, row);
         if (!matters)
@@ -59,14 +62,22 @@ static void expect_changes(const json_t *rows, const char *section, const char *
 }
 
 START_TEST(each_machine_key_matters) {
-    static const char *const texts[] = {
+    g_autofree char *transfers = g_strdup_printf(
+        "{machine: wormhole, kernel: transfers, inputs: {program: %s}}",
+        scratch_file("program.csv", "x,y,noc,delay_cycles,op,peer_x,peer_y,bytes\n"
+                                    "1,1,0,0,read,1,1,8192\n2,1,0,0,write,4,1,65536\n"
+                                    "3,1,0,0,write,4,1,65536\n4,1,0,0,read,2,1,65536\n"));
+    const char *const texts[] = {
         "{machine: coolidge, kernel: qr, problem: {n: 24}}",
         "{machine: coolidge, kernel: blur, problem: {width: 300, height: 40}}",
         "{machine: coolidge, kernel: matmul, problem: {n: 16}, mapping: {style: stream}}",
         "{machine: raw, kernel: cfar, problem: {n: 4096, rows: 2}}",
         "{machine: raw, kernel: blur, problem: {width: 99, height: 3}, mapping: {r: 1}}",
         "{machine: raw, kernel: matmul, problem: {n: 12}}",
-        "{machine: {base: coolidge, dma.reply_bytes_per_cycle: 8}, kernel: dot}",
+        "{machine: coolidge, kernel: matmul, problem: {n: 200}}",
+        transfers,
+        "{machine: coolidge, kernel: configs/examples/vector_mul.cl, problem: {global: [25],"
+        " args: {left: {shape: [25]}, right: {shape: [25]}}}, outputs: {product: {shape: [25]}}}",
         NULL,
     };
     g_autoptr(json_t) machine = describe_named("coolidge", NULL);
@@ -83,6 +94,7 @@ START_TEST(each_kernel_key_matters) {
         {"conv", "problem: {n: 256, taps: 8, channels: 8}"},
         {"fft", "problem: {n: 256, batch: 8}"},
         {"matmul", "problem: {n: 48}"},
+        {"multiply", "problem: {n: 8, batch: 2, complex: true}"},
         {"qr", "problem: {n: 32, m: 80}"},
         {"traffic", "problem: {cycles: 400, pattern: hotspot}"},
         {"transfers", "inputs: {program: configs/validation/gather.csv}"},
@@ -92,7 +104,9 @@ START_TEST(each_kernel_key_matters) {
     for (size_t i = 0; i < G_N_ELEMENTS(problems); i++)
         problem = g_str_equal(problems[i][0], kernel->name) ? problems[i][1] : problem;
     g_autoptr(GPtrArray) texts = g_ptr_array_new_null_terminated(2, g_free, true);
-    const char *machine = g_str_equal(kernel->name, "transfers") ? "wormhole" : "coolidge";
+    const char *machine =
+        g_strv_contains((const char *[]){"traffic", "transfers", NULL}, kernel->name) ? "wormhole"
+                                                                                      : "coolidge";
     static const char form[] = "{machine: %s, kernel: %s, %s, mapping: {style: %s}}";
     if (kernel->blocked)
         g_ptr_array_add(texts, g_strdup_printf(form, machine, kernel->name, problem, "blocked"));
