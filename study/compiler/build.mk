@@ -57,3 +57,6 @@ endif
 
 # What tests compile stays in the build folder.
 check-%: export XDG_CACHE_HOME := $(abspath $(BUILD)/cache)
+
+# The examples are linted with what tilesim gives them.
+$(BUILD)/tidy/configs/examples/%: TIDY_FLAGS += -Imodels/include -include kernels/opencl/library/native.h
