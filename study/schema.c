@@ -4,6 +4,9 @@
 #include "models/plan/keys.h"
 #include "sim/config/embedded.h"
 #include "sim/config/parameter_schema.h"
+#include "study/opencl/kernel.h"
+#include "study/opencl/values.h"
+#include "study/own/kernel.h"
 #include "study/stage/catalogue.h"
 #include "study/stage/grammar.h"
 
@@ -13,6 +16,10 @@ static json_t *reference(const char *definition) {
 
 static json_t *of_type(const char *type) {
     return json_pack("{ss}", "type", type);
+}
+
+static json_t *not_a_map(void) {
+    return json_pack("{so}", "not", of_type("object"));
 }
 
 static json_t *either(json_t *one, json_t *other) {
@@ -92,11 +99,41 @@ static json_t *kernel_rule(const ts_kernel *kernel, json_t *condition) {
                      "then", "properties", keys);
 }
 
+static json_t *section_of(const json_t *rule, const char *name) {
+    return json_object_get(json_object_get(json_object_get(rule, "then"), "properties"), name);
+}
+
+static json_t *c_rule(void) {
+    static const ts_kernel any = {
+        .name = "A .c file",
+        .summary = "A kernel in C declares its own keys, which `tilesim describe FILE.c` lists"};
+    json_t *rule = kernel_rule(&any, json_pack("{ss}", "pattern", C_FILE));
+    json_object_del(section_of(rule, "problem"), "additionalProperties");
+    json_object_del(section_of(rule, "mapping"), "additionalProperties");
+    return rule;
+}
+
+static json_t *opencl_rule(void) {
+    json_t *rule = kernel_rule(&opencl_kernel, json_pack("{ss}", "pattern", OPENCL_FILE));
+    json_t *problem = section_of(rule, "problem"), *mapping = section_of(rule, "mapping");
+    refine(problem, "global", reference("sizes"));
+    refine(problem, "offset", reference("sizes"));
+    refine(problem, "args",
+           map_of(either(not_a_map(), either(reference("buffer"), reference("local")))));
+    refine(problem, "defines", map_of(not_a_map()));
+    refine(problem, "link", either(of_type("string"), list_of(of_type("string"))));
+    refine(mapping, "local", reference("sizes"));
+    refine(mapping, "in_scratchpad", map_of(of_type("integer")));
+    return rule;
+}
+
 static json_t *kernel_rules(void) {
     json_t *rules = json_array();
     for (const ts_kernel *const *kernel = catalogue_kernels; *kernel; kernel++)
         json_array_append_new(rules,
                               kernel_rule(*kernel, json_pack("{ss}", "const", (*kernel)->name)));
+    json_array_append_new(rules, c_rule());
+    json_array_append_new(rules, opencl_rule());
     return json_pack("{so}", "allOf", rules);
 }
 
@@ -125,9 +162,8 @@ static json_t *definitions(void) {
     json_t *output = object_of(output_keys, NULL);
     refine(output, "expect", either(of_type("string"), reference("signal")));
     // Swept keys may be nested, so a map that is no rule holds further keys.
-    json_t *series =
-        json_pack("{s[{s{ss}} o o o]}", "anyOf", "not", "type", "object", reference("range"),
-                  reference("follower"), map_of(reference("series")));
+    json_t *series = json_pack("{s[o o o o]}", "anyOf", not_a_map(), reference("range"),
+                               reference("follower"), map_of(reference("series")));
     const struct {
         const char *name;
         json_t *form;
@@ -143,6 +179,10 @@ static json_t *definitions(void) {
         {"echoes", signal_of("echoes", echoes_keys)},
         {"target", object_of(target_keys, NULL)},
         {"cells", signal_of("cells", cells_keys)},
+        {"sizes", json_pack("{s[sss] si so}", "type", "array", "integer", "string", "maxItems", 3,
+                            "items", not_a_map())},
+        {"buffer", object_of(buffer_keys, NULL)},
+        {"local", object_of(local_keys, NULL)},
         {"series", series},
         {"range", object_of(range_keys, NULL)},
         {"follower", object_of(follower_keys, NULL)},

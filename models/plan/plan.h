@@ -40,6 +40,7 @@ struct ts_plan {
     GPtrArray *tasks, *channels, *barriers, *buffers;
     GPtrArray *host_memory;
     int64_t useful_operations, w; // -1 if the kernel does not say
+    int64_t own_input_words;      // that a driver makes, beside those of the ports
 
     Chip *chip;
     guint unfinished;

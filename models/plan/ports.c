@@ -130,7 +130,7 @@ bool ports_generate(ts_plan *plan, GError **error) {
 }
 
 int64_t ports_input_words(const ts_plan *plan) {
-    int64_t words = 0;
+    int64_t words = plan->own_input_words;
     for (guint i = 0; i < plan->ports->len; i++) {
         const Port *port = plan->ports->pdata[i];
         words += port->buffer && !port->is_output ? ts_buffer_words(port->buffer) : 0;

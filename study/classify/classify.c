@@ -5,6 +5,7 @@
 #include "study/classify/growth.h"
 #include "study/classify/measure.h"
 #include "study/experiment.h"
+#include "study/opencl/kernel.h"
 #include "study/report.h"
 #include "study/stage/catalogue.h"
 #include "study/workers.h"
@@ -165,7 +166,7 @@ static bool expect_recordable(const Node *experiment, GError **error) {
     const Node *stages = node_get(experiment, "stages"), *kernel = node_get(experiment, "kernel");
     if (stages)
         return mark_fail(stages->key_mark, error, "classify takes one kernel, not a pipeline");
-    return !kernel || !kernel->text || !g_str_has_suffix(kernel->text, ".cl") ||
+    return !kernel || !kernel->text || !g_regex_match_simple(OPENCL_FILE, kernel->text, 0, 0) ||
            mark_fail(kernel->mark, error,
                      "classify records arithmetic through tilesim.h, so it cannot take OpenCL");
 }

@@ -5,6 +5,7 @@
 #include "study/explain/levers.h"
 #include "study/report.h"
 #include "study/stage/figure.h"
+#include "study/tune/fingerprint.h"
 
 #include <string.h>
 
@@ -192,7 +193,8 @@ static Tuning *search_mappings(const Run *run, const Trial *base, TuneOptions op
 
 json_t *explain(const Run *run, json_t *report, TuneOptions options, GError **error) {
     g_autoptr(Trial) base = trial_new(run->experiment);
-    base->report = json_incref(report);
+    base->report = json_copy(report);
+    fingerprints_add(base->report, run);
     g_autoptr(GArray) remedies = g_array_new(false, false, sizeof(Remedy));
     g_autoptr(GPtrArray) extras = trials_new();
     Explainer explainer = {base, options.workers, remedies, extras};

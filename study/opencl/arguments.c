@@ -102,13 +102,13 @@ static void bind_value(const Job *job, const json_t *argument, const Node *node,
 }
 
 static int64_t local_bytes(const Job *job, const Node *node) {
-    static const Parameter size = {"local", PARAMETER_BYTES, .preset = "1", .minimum = 1};
     Value value = {0};
-    if (node_count(node) != 1 || !node_get(node, "local"))
+    if (node_count(node) != 1 || !node_get(node, "local") ||
+        g_strcmp0(node_get(node, "local")->text, "auto") == 0)
         job_refuse(job, node->mark,
                    "argument '%s' is __local, and takes its size, such as {local: 1 KiB}",
                    node->key);
-    if (!parameter_parse(&size, node_get(node, "local"), "", &value, &job->plan->refusal))
+    if (!parameter_parse(local_keys, node_get(node, "local"), "", &value, &job->plan->refusal))
         plan_escape(job->plan);
     return value.integer;
 }
@@ -197,6 +197,7 @@ static void bind_buffer(const Job *job, Binding *binding, const Node *node) {
                     binding->object->name, mark);
     }
     binding->is_sent = binding->input || node;
+    job->plan->own_input_words += node ? binding->object->bytes / WORD_BYTES : 0;
     tensor_unref(initial);
 }
 

@@ -140,6 +140,14 @@ static void plan_tasks(ts_plan *plan) {
     launch_plan(plan, &job->launch);
 }
 
+const ts_kernel opencl_kernel = {
+    .name = "A .cl file",
+    .summary = "A kernel in OpenCL C 1.2",
+    .validate = validate,
+    .blocked = plan_tasks,
+    .driver = &driver,
+};
+
 static ts_tensor *ports_named_in(const Node *map, GString *key) {
     ts_tensor *table = g_new0(ts_tensor, node_count(map) + 1), *next = table;
     for (guint i = 0; map && map->kind == NODE_MAP && i < node_count(map); i++) {
@@ -160,13 +168,10 @@ const ts_kernel *opencl_kernel_of(const char *path, const Node *stage) {
     if (!kernels)
         kernels = g_hash_table_new(g_str_hash, g_str_equal);
     if (!g_hash_table_contains(kernels, key->str)) {
-        ts_kernel kernel = {g_intern_string(path),
-                            "A kernel in OpenCL C 1.2",
-                            .inputs = g_steal_pointer(&inputs),
-                            .outputs = g_steal_pointer(&outputs),
-                            .validate = validate,
-                            .blocked = plan_tasks,
-                            .driver = &driver};
+        ts_kernel kernel = opencl_kernel;
+        kernel.name = g_intern_string(path);
+        kernel.inputs = g_steal_pointer(&inputs);
+        kernel.outputs = g_steal_pointer(&outputs);
         g_hash_table_insert(kernels, g_strdup(key->str), g_memdup2(&kernel, sizeof kernel));
     }
     return g_hash_table_lookup(kernels, key->str);

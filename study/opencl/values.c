@@ -6,6 +6,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+const Parameter buffer_keys[] = {
+    {"shape", PARAMETER_TREE, .help = "Its sizes, which count numbers and not vectors"},
+    {"fill", PARAMETER_CHOICE, "Its values", .preset = "zeros", .choices = "zeros, index, random"},
+    {"low", PARAMETER_REAL, "The first index, or the least random value", .preset = "0",
+     .minimum = -PARAMETER_LIMIT},
+    {"high", PARAMETER_REAL, "Random values are below it; auto is low + 1, or + 100 for integers",
+     .minimum = -PARAMETER_LIMIT},
+    {0},
+};
+
+const Parameter local_keys[] = {
+    {"local", PARAMETER_BYTES, "Its size, for each work-group", "bytes", .minimum = 1},
+    {0},
+};
+
 // As C writes it too: 0xff, 1.5f, 7u. A long double holds every 64-bit integer.
 static bool parse_number(const char *text, long double *value) {
     char *end;
@@ -48,16 +63,10 @@ Tensor *values_of_list(const Node *node, const char *name, GError **error) {
 
 Tensor *values_of_fill(ts_plan *plan, const Node *node, const Layout *layout, GError **error) {
     enum { ZEROS, INDEX, RANDOM };
-    static const Parameter keys[] = {
-        {"shape", .type = PARAMETER_TREE},
-        {"fill", PARAMETER_CHOICE, .preset = "zeros", .choices = "zeros, index, random"},
-        {"low", PARAMETER_REAL, .preset = "0", .minimum = -PARAMETER_LIMIT},
-        {"high", PARAMETER_REAL, .minimum = -PARAMETER_LIMIT},
-    };
     g_autofree char *prefix = g_strconcat("problem.args.", node->key, ".", NULL);
     g_autoptr(Settings) settings = settings_new(prefix, node->mark);
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        settings_declare(settings, &keys[i], NULL);
+    for (const Parameter *key = buffer_keys; key->name; key++)
+        settings_declare(settings, key, NULL);
     Shape shape;
     if (!settings_read(settings, node, NULL, error) || !shape_read(node, &shape, error))
         return NULL;

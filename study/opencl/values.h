@@ -3,7 +3,10 @@
 
 #include "study/opencl/job.h"
 
+// Of an argument that is a map: a global buffer, or local memory.
+extern const Parameter buffer_keys[], local_keys[];
+
 // A number, or lists of them, as a vector. The plan does not own it.
 Tensor *values_of_list(const Node *node, const char *name, GError **error);
-// {shape: [...], fill: zeros | index | random, low: ..., high: ...}
+// From a map of buffer_keys.
 Tensor *values_of_fill(ts_plan *plan, const Node *node, const Layout *layout, GError **error);

@@ -4,6 +4,9 @@
 #include "models/include/tilesim.h"
 #include "sim/error.h"
 
+// A regular expression that finds the ending of such a file's name.
+#define C_FILE "\\.[cC]$"
+
 // Compiles the file, unless the cache has it, and loads it. The descriptor's name is the path, and
 // its functions are guarded. It is never freed.
 const ts_kernel *own_kernel_load(const char *path, GError **error);

@@ -4,8 +4,6 @@
 #include "study/opencl/kernel.h"
 #include "study/own/kernel.h"
 
-#include <string.h>
-
 #define KERNEL(name) extern const ts_kernel name##_kernel;
 #include "generated/kernels.h"
 #undef KERNEL
@@ -25,8 +23,7 @@ const ts_kernel *catalogue_find(const char *name) {
 }
 
 bool catalogue_is_file(const char *name) {
-    return g_regex_match_simple("\\.(c|cl|ocl)$", name, G_REGEX_CASELESS, 0) ||
-           source_is_cplusplus(name);
+    return g_regex_match_simple(C_FILE "|" OPENCL_FILE, name, 0, 0) || source_is_cplusplus(name);
 }
 
 static const ts_kernel *read_file(const Node *stage, const Node *name, GError **error) {
@@ -35,8 +32,8 @@ static const ts_kernel *read_file(const Node *stage, const Node *name, GError **
         mark_prefix(name->mark, error);
         return NULL;
     }
-    bool is_c = g_ascii_tolower(path[strlen(path) - 1]) == 'c';
-    return is_c ? own_kernel_load(path, error) : opencl_kernel_of(path, stage);
+    return g_regex_match_simple(OPENCL_FILE, path, 0, 0) ? opencl_kernel_of(path, stage)
+                                                         : own_kernel_load(path, error);
 }
 
 const ts_kernel *catalogue_read(const Node *stage, GError **error) {

@@ -155,7 +155,9 @@ bool choices_leave_out(const Points *points, const PointColumn *column) {
     g_auto(GStrv) parts = g_strsplit(column->name, ".", 4);
     const char *section =
         names_match(parts[0], "stages") && parts[1] && parts[2] ? parts[2] : parts[0];
-    for (size_t i = 0; i < G_N_ELEMENTS(problem_keys); i++)
+    // A macro may be either. A variant whose outputs it changes does not count.
+    bool is_macro = strstr(column->name, "problem.defines.");
+    for (size_t i = 0; !is_macro && i < G_N_ELEMENTS(problem_keys); i++)
         if (names_match(section, problem_keys[i]))
             return true;
     int leader = column->axis < 0 && column->series.leader

@@ -2,6 +2,7 @@
 
 #include "study/experiment.h"
 #include "study/report.h"
+#include "study/tune/fingerprint.h"
 #include "study/workers.h"
 
 #include <math.h>
@@ -72,6 +73,7 @@ static json_t *simulate(void *context, int64_t job, GError **error) {
     json_object_del(report, "pes");
     json_object_del(report, "tasks");
     json_object_del(report, "resources");
+    fingerprints_add(report, run);
     return report;
 }
 

@@ -1,6 +1,7 @@
 #include "study/tune/tuner.h"
 
 #include "study/report.h"
+#include "study/tune/fingerprint.h"
 
 #include <math.h>
 
@@ -75,7 +76,12 @@ bool tuner_run_batch(Tuner *tuner, GPtrArray *batch, GError **error) {
         return false;
     tuning->evaluated += batch->len;
     for (guint i = 0; i < batch->len; i++) {
-        const Trial *trial = batch->pdata[i];
+        Trial *trial = batch->pdata[i];
+        const Trial *file = tuning->trials->pdata[0];
+        if (!trial->failure && fingerprints_differ(trial->report, file->report)) {
+            trial->failure = g_strdup("its outputs differ from the file's");
+            trial->status = STATUS_CHECK_FAILED;
+        }
         if (trial_seconds(trial) < trial_seconds(tuning->best))
             tuning->best = trial;
         tuner->fewest_operations =

@@ -22,6 +22,8 @@ SECTIONS = {
     "echoes": "An echoes signal",
     "target": "A target among echoes",
     "cells": "A cells signal",
+    "buffer": "A global buffer in an OpenCL kernel's `args`",
+    "local": "Local memory in an OpenCL kernel's `args`",
 }
 
 
@@ -56,7 +58,9 @@ def rows(section: Schema, prefix: str = "", known: Schema | None = None) -> Iter
 
 
 def print_table(title: str, lines: Iterator[str]) -> None:
-    print("", title, "", "| Key | Default | Values | Meaning |", "|---" * 4 + "|", *lines, sep="\n")
+    body = list(lines)
+    head = ["", "| Key | Default | Values | Meaning |", "|---" * 4 + "|"] if body else []
+    print("", title, *head, *body, sep="\n")
 
 
 def main(schema: Schema) -> None:

@@ -38,6 +38,9 @@ START_TEST(finds_each_mistake) {
         {"{machine: {base: raw, ddr: {chanels: 1}}, kernel: dot}", "$.machine"},
         {"{machine: raw, kernel: dot, deadline: 3}", "$.deadline"},
         {"{machine: raw, stages: [{kernel: qr, problem: {n: 0}}]}", "$.stages[0].problem.n"},
+        {"{machine: raw, kernel: a.cl, mapping: {mode: simd}}", "$.mapping.mode"},
+        {"{machine: raw, kernel: a.cl, problem: {args: {x: {fil: zeros}}}}", "$.problem.args.x"},
+        {"{machine: raw, kernel: a.c, mapping: {own: 1, clusters: 0}}", "$.mapping.clusters"},
         {"{kernel: dot}", "'machine' is a required"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(mistakes); i++) {
