@@ -2,7 +2,7 @@
 
 from timing import Job, Ratio, measure, print_header, print_row, run_command
 
-FRAMES = [
+FRAMES: list[tuple[str, str, int, list[str], int | None]] = [
     ("80 PEs on Coolidge", "matmul", 4_000_000, [], 16),
     ("80 PEs on a mesh", "matmul-stream", 4000, [], 16),
     ("32 x 32", "matmul-stream", 2000, ["mapping.r=32"], 33),
