@@ -2,6 +2,7 @@
 #include "viz/plot/axis.h"
 
 #include <math.h>
+#include <string.h>
 
 #define RESULTS                                                                                    \
     "A title\nmapping.r,problem.n,verified,cycles,model,note\n"                                    \
@@ -32,6 +33,32 @@ START_TEST(rows_become_sorted_curves) {
     ck_assert(x.scale == SCALE_LOG && x.tick_count == 3);
     ck_assert(y.scale == SCALE_LINEAR && y.low == 0);
     ck_assert_str_eq(y.label, "Time (cycles)");
+}
+
+// The first x, and what gives the next: a factor and a term.
+static const double spreads[][3] = {{1, 4, 0},     {1, 10, 0},  {1024, 2, 0},   {1e-9, 7, 0},
+                                    {1e8, 1, 1e8}, {0, 1, 0.1}, {-5e9, 1, 7e8}, {3, 1.2, 0}};
+
+START_TEST(tick_labels_keep_apart) {
+    g_autoptr(GString) table = g_string_new("x,y,curve\n");
+    double x = spreads[_i][0];
+    for (int i = 0; i < 16; i++, x = x * spreads[_i][1] + spreads[_i][2])
+        g_string_append_printf(table, "%.17g,1,a name that leaves little room\n", x);
+    g_autoptr(Outcome) outcome = plot(table->str, "-x x -y y --by curve -o p.svg && cat p.svg");
+    g_autoptr(GRegex) label =
+        g_regex_new("translate\\(([\\d.]+),[^>]*\"middle\">\\s*<text>([-+e\\d.]+)<", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int count = 0;
+    double right = 0;
+    for (g_regex_match(label, outcome->out, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL), count++) {
+        g_auto(GStrv) parts = g_match_info_fetch_all(match);
+        // A digit of DejaVu Sans, the widest of the usual fonts, is 0.64 of the font's 14 pixels.
+        double centre = g_ascii_strtod(parts[1], NULL), half = 4.5 * (double)strlen(parts[2]);
+        ck_assert_msg(centre - half > right, "%s touches the label before it", parts[2]);
+        right = centre + half;
+    }
+    ck_assert_int_ge(count, 3);
 }
 
 static const char *const drawings[][3] = {
@@ -114,6 +141,7 @@ Suite *test_suite(void) {
     Suite *suite =
         SUITE("plot", rows_become_sorted_curves, text_stays_text, a_figure_is_drawn_with_its_csv,
               too_many_curves_or_names_are_refused, without_gnuplot_it_names_the_package);
+    suite_add_loop(suite, tick_labels_keep_apart, G_N_ELEMENTS(spreads));
     suite_add_loop(suite, draws, G_N_ELEMENTS(drawings));
     return suite_add_loop(suite, bad_input_is_refused, G_N_ELEMENTS(refusals));
 }

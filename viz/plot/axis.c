@@ -2,8 +2,9 @@
 
 #include "study/sweep/series.h"
 
+#include <float.h>
 #include <math.h>
-#include <string.h>
+#include <stdio.h>
 
 static const struct {
     const char *column, *label;
@@ -118,25 +119,78 @@ static void fit_range(Axis *axis, const GArray *values, double share) {
         axis->high = value_at(axis, high + margin);
 }
 
-// A sweep's own values make the best ticks, if they are few, round and well apart.
-static void tick_values(Axis *axis, const GArray *values) {
-    const double *data = (double *)values->data;
-    if (values->len > AXIS_MAX_TICKS)
-        return;
-    for (guint i = 0; i < values->len; i++)
-        if (data[i] != round(data[i]) ||
-            (i && axis_share(axis, data[i]) - axis_share(axis, data[i - 1]) < 1.0 / 16))
-            return;
-    for (guint i = 0; i < values->len; i++)
-        axis->ticks[axis->tick_count++] = data[i];
+// How many letters fit along the x axis, beside the legend.
+static double letters_across(const Chart *chart) {
+    glong legend = g_utf8_strlen(chart->legend_title, -1);
+    for (guint i = 0; i < chart->curves->len; i++)
+        legend = MAX(legend, g_utf8_strlen(chart_curve(chart, i)->name, -1));
+    return 85 - (legend ? 6 + (double)MIN(legend, CHART_LONGEST_NAME) : 0);
 }
 
-// Sizes are mostly powers of two.
-static void tick_powers_of_two(Axis *axis) {
-    int first = (int)ceil(log2(axis->low)), last = (int)floor(log2(axis->high));
-    for (int power = first; first >= 0 && last > first && last < 40 && power <= last;
-         power += (last - first) / AXIS_MAX_TICKS + 1)
-        axis->ticks[axis->tick_count++] = ldexp(1, power);
+// Fails, and leaves no ticks, if there would be too many or two labels would touch.
+static bool add_tick(Axis *axis, double value, double letters) {
+    double last = axis->tick_count ? axis->ticks[axis->tick_count - 1] : NAN;
+    double needed = snprintf(NULL, 0, TICK_FORMAT TICK_FORMAT, last, value) / 2.0 + 2;
+    if (axis->tick_count == AXIS_MAX_TICKS ||
+        (axis_share(axis, value) - axis_share(axis, last)) * letters < needed) {
+        axis->tick_count = 0;
+        return false;
+    }
+    axis->ticks[axis->tick_count++] = value;
+    return true;
+}
+
+// A sweep's own values make the best ticks, if they are whole.
+static bool tick_values(Axis *axis, const GArray *values, double letters) {
+    for (guint i = 0; i < values->len; i++) {
+        double value = g_array_index(values, double, i);
+        if (value != round(value) || !add_tick(axis, value, letters)) {
+            axis->tick_count = 0;
+            break;
+        }
+    }
+    return axis->tick_count;
+}
+
+// Fails if fewer than three powers are in range.
+static bool tick_powers(Axis *axis, double base, double letters) {
+    int first = (int)ceil(log(fmax(axis->low, DBL_MIN)) / log(base));
+    int last = (int)floor(log(CLAMP(axis->high, DBL_MIN, DBL_MAX)) / log(base));
+    for (int stride = 1; !axis->tick_count && last - first >= 2; stride++)
+        for (int power = first; power <= last && add_tick(axis, pow(base, power), letters);)
+            power += stride;
+    return axis->tick_count;
+}
+
+// Multiples of 1, 2 or 5 times a power of ten. It may fail, if the range is extreme.
+static void tick_steps(Axis *axis, double letters) {
+    static const double factors[] = {1, 2, 5, 10, 20, 50, 100};
+    double decade = pow(10, floor(log10((axis->high - axis->low) / AXIS_MAX_TICKS)));
+    for (size_t i = 0; !axis->tick_count && i < G_N_ELEMENTS(factors); i++) {
+        double step = decade * factors[i], first = ceil(axis->low / step);
+        for (int count = 0; (first + count) * step <= axis->high &&
+                            add_tick(axis, (first + count) * step, letters);)
+            count++;
+    }
+}
+
+static bool are_mostly_powers_of_two(const GArray *values) {
+    guint count = 0;
+    for (guint i = 0; i < values->len; i++) {
+        int exponent;
+        count += frexp(g_array_index(values, double, i), &exponent) == 0.5;
+    }
+    return 2 * count > values->len;
+}
+
+// gnuplot's own ticks take no heed of how long their labels are.
+static void tick_across(Axis *x, const Chart *chart) {
+    g_autoptr(GArray) values = values_of(chart, true, false);
+    double letters = letters_across(chart);
+    double base = are_mostly_powers_of_two(values) && x->high < 1e10 ? 2 : 10;
+    if (!tick_values(x, values, letters) &&
+        !(x->scale == SCALE_LOG && (tick_powers(x, base, letters) || tick_powers(x, 2, letters))))
+        tick_steps(x, letters);
 }
 
 bool axes_settle(Axis *x, Axis *y, const Chart *chart, GError **error) {
@@ -148,10 +202,8 @@ bool axes_settle(Axis *x, Axis *y, const Chart *chart, GError **error) {
         !settle(y, chart->y_name, y_values, chart->style == CHART_BARS ? INFINITY : 100, error))
         return false;
     fit_range(x, x_values, 0.03);
-    g_autoptr(GArray) measured = values_of(chart, true, false);
-    tick_values(x, measured);
-    if (x->scale == SCALE_LOG && !x->tick_count)
-        tick_powers_of_two(x);
+    if (!chart->categories->len)
+        tick_across(x, chart);
     if (y->scale == SCALE_LOG)
         fit_range(y, y_values, 0.08);
     else if (isnan(y->low) && !(y->high <= 0) && g_array_index(y_values, double, 0) >= 0)

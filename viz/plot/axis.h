@@ -6,6 +6,7 @@
 typedef enum { SCALE_AUTO, SCALE_LINEAR, SCALE_LOG } Scale;
 
 enum { AXIS_MAX_TICKS = 10 };
+#define TICK_FORMAT "%.10g"
 
 typedef struct {
     const char *label; // NULL for one made from the column's name

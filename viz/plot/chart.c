@@ -1,7 +1,5 @@
 #include "viz/plot/chart.h"
 
-#include "viz/plot/selection.h"
-
 #include <math.h>
 
 static void curve_free(void *pointer) {

@@ -1,23 +1,9 @@
 // What a plot shows, read from a CSV.
 #pragma once
 
-#include "sim/data/table.h"
+#include "viz/plot/selection.h"
 
-enum { CHART_MAX_CURVES = 40, CHART_MAX_CATEGORIES = 200 };
-
-typedef enum { CHART_AUTO, CHART_LINES, CHART_POINTS, CHART_BARS } ChartStyle;
-
-// Columns go by their names, or by the last parts of those: `n` finds `problem.n`. Lists end with
-// NULL. All but `x` and `y` may be NULL.
-typedef struct {
-    char *x;
-    GStrv y;
-    GStrv by;    // a curve for each combination of their values
-    GStrv where; // COLUMN=VALUE, which a row must match
-    char *line;  // values to draw as a dashed line, such as a formula's
-    char *mark;  // a row with text here gets a ring, and the text
-    ChartStyle style;
-} ChartColumns;
+enum { CHART_MAX_CURVES = 40, CHART_MAX_CATEGORIES = 200, CHART_LONGEST_NAME = 40 };
 
 typedef struct {
     double x, y;

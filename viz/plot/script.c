@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_NAME = 40, LONGEST_TITLE = 90 };
+enum { LONGEST_TITLE = 90 };
 
 // Okabe and Ito's colours for colour-blind readers. Shapes differ too.
 static const char *const colours[] = {"#0072B2", "#D55E00", "#009E73", "#CC79A7",
@@ -69,7 +69,7 @@ static void write_categories(FILE *script, const GPtrArray *categories) {
     glong longest = 0;
     for (guint i = 0; i < categories->len; i++) {
         fprintf(script, "set xtics %s(", i ? "add " : "");
-        write_text(script, categories->pdata[i], LONGEST_NAME, true);
+        write_text(script, categories->pdata[i], CHART_LONGEST_NAME, true);
         fprintf(script, " %u)\n", i);
         longest = MAX(longest, g_utf8_strlen(categories->pdata[i], -1));
     }
@@ -102,7 +102,7 @@ static void write_marks(FILE *script, const GArray *spots, double shift, const A
         if (!*spot->mark)
             continue;
         fputs("set label ", script);
-        write_text(script, spot->mark, LONGEST_NAME, false);
+        write_text(script, spot->mark, CHART_LONGEST_NAME, false);
         fprintf(script, " at %.17e,%.17e %s front point pt 6 ps 2.2 lc 'black' offset 0,0.9\n",
                 spot->x + shift, spot->y, axis_share(x, spot->x) < 0.2 ? "left" : "right");
     }
@@ -110,7 +110,7 @@ static void write_marks(FILE *script, const GArray *spots, double shift, const A
 
 static void write_title(FILE *script, const char *title) {
     fputs(" title ", script);
-    write_text(script, title, LONGEST_NAME, false);
+    write_text(script, title, CHART_LONGEST_NAME, false);
     fputs(", ", script);
 }
 
@@ -149,7 +149,7 @@ static void write_plot(FILE *script, const Chart *chart) {
 
 void script_write(FILE *script, const char *terminal, const Chart *chart, const Layout *layout) {
     fprintf(script, "set encoding utf8\nset terminal %s noenhanced\n", terminal);
-    fputs("set border 3\nset tics nomirror out\nset format '%.10g'\n"
+    fputs("set border 3\nset tics nomirror out\nset format '" TICK_FORMAT "'\n"
           "set dashtype 2 (8,4)\nset dashtype 3 (2,4)\n"
           "set grid lt 1 lc '#e4e4e4'\nset style fill solid noborder\n"
           "set key outside right top Left reverse samplen 2.5 spacing 1.3\n",
@@ -157,7 +157,7 @@ void script_write(FILE *script, const char *terminal, const Chart *chart, const 
     if (layout->title)
         write_setting(script, "title", layout->title, LONGEST_TITLE);
     if (*chart->legend_title)
-        write_setting(script, "key title", chart->legend_title, LONGEST_NAME);
+        write_setting(script, "key title", chart->legend_title, CHART_LONGEST_NAME);
     write_axis(script, 'x', &layout->x);
     write_axis(script, 'y', &layout->y);
     write_categories(script, chart->categories);

@@ -1,7 +1,21 @@
 // The columns and rows of a table that a chart uses.
 #pragma once
 
-#include "viz/plot/chart.h"
+#include "sim/data/table.h"
+
+typedef enum { CHART_AUTO, CHART_LINES, CHART_POINTS, CHART_BARS } ChartStyle;
+
+// Columns go by their names, or by the last parts of those: `n` finds `problem.n`. Lists end with
+// NULL. All but `x` and `y` may be NULL.
+typedef struct {
+    char *x;
+    GStrv y;
+    GStrv by;    // a curve for each combination of their values
+    GStrv where; // COLUMN=VALUE, which a row must match
+    char *line;  // values to draw as a dashed line, such as a formula's
+    char *mark;  // a row with text here gets a ring, and the text
+    ChartStyle style;
+} ChartColumns;
 
 typedef struct {
     const Table *table;
