@@ -80,7 +80,7 @@ START_TEST(ordinary_c_gives_its_objects) {
                    {"main.malloc:17", 30},
                    {"main.strdup:18", 6},
                    {"main.posix_memalign:18", 72},
-                   {"main.vla", 200}};
+                   {"main.vla:19", 200}};
     g_autoptr(json_t) report = partition_of(ordinary, "--clusters 5");
     for (size_t i = 0; i < G_N_ELEMENTS(objects); i++)
         ck_assert_int_eq(of_object(report, objects[i].name, "bytes"), objects[i].bytes);
@@ -92,6 +92,20 @@ START_TEST(ordinary_c_gives_its_objects) {
     ck_assert_uint_eq(json_array_size(report_get(report, "placements")), 0);
     g_autoptr(json_t) again = partition_of(ordinary, "--clusters 5");
     ck_assert(json_equal(report, again));
+}
+END_TEST
+
+START_TEST(allocations_at_one_place_are_apart) {
+    g_autoptr(json_t) report = partition_of(
+        "#include <stdlib.h>\n#define BOTH char *c = malloc(n), *d = malloc(2 * n)\nint n = 8;\n"
+        "int main(void) { char a[n], b[2 * n]; BOTH;\n"
+        "  for (int i = 0; i < n; i++) a[i] = b[i] = c[i] = d[i] = i;\n"
+        "  return a[n / 2] + b[n / 2] - c[n / 2] - d[n / 2]; }",
+        "");
+    ck_assert_int_eq(of_object(report, "main.vla:4", "bytes"), 8);
+    ck_assert_int_eq(of_object(report, "main.vla:4#2", "bytes"), 16);
+    ck_assert_int_eq(of_object(report, "main.malloc:4", "bytes"), 8);
+    ck_assert_int_eq(of_object(report, "main.malloc:4#2", "bytes"), 16);
 }
 END_TEST
 
@@ -164,6 +178,7 @@ END_TEST
 
 Suite *test_suite(void) {
     return suite_add_loop(SUITE("partition", pointer_example_merges, ordinary_c_gives_its_objects,
+                                allocations_at_one_place_are_apart,
                                 global_balances_independent_data, table_shows_rawcaudio),
                           fault_is_named, G_N_ELEMENTS(refusals));
 }

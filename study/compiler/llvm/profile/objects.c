@@ -24,17 +24,41 @@ static void copy_struct_parameters(LLVMBuilderRef builder, LLVMValueRef function
     }
 }
 
+static bool is_allocation(LLVMValueRef value) {
+    return g_strv_contains(allocators, walk_library_name(value));
+}
+
+// Two allocations have one place if a macro or one declaration makes both.
+static void give_own_column(LLVMValueRef instruction, unsigned column) {
+    LLVMMetadataRef place = LLVMInstructionGetDebugLoc(instruction);
+    if (place)
+        LLVMInstructionSetDebugLoc(instruction, LLVMDIBuilderCreateDebugLocation(
+                                                    LLVMGetTypeContext(LLVMTypeOf(instruction)),
+                                                    LLVMDILocationGetLine(place), column,
+                                                    LLVMDILocationGetScope(place), NULL));
+}
+
+// Only an array whose size is found at run time has a line, and clang drops its name.
+static void name_stack_object(LLVMValueRef array) {
+    unsigned line = LLVMGetDebugLocLine(array);
+    const char *function = walk_name(walk_function_of(array));
+    // The optimiser's suffixes will fall after the bar.
+    g_autofree char *name =
+        line ? g_strdup_printf("%s.%s:%u|", function, *walk_name(array) ? "vla" : "alloca", line)
+             : g_strdup_printf("%s.%s|", function, *walk_name(array) ? walk_name(array) : "alloca");
+    LLVMSetValueName2(array, name, strlen(name));
+}
+
 void objects_prepare(LLVMModuleRef module) {
     LLVMBuilderRef builder = LLVMCreateBuilder();
     FOR_FUNCTIONS(function, module) {
         copy_struct_parameters(builder, function);
+        unsigned count = 0;
         FOR_INSTRUCTIONS(at, function) {
-            if (!LLVMIsAAllocaInst(at))
-                continue;
-            // The optimiser's suffixes will fall after the bar.
-            g_autofree char *name = g_strdup_printf("%s.%s|", walk_name(function),
-                                                    *walk_name(at) ? walk_name(at) : "alloca");
-            LLVMSetValueName2(at, name, strlen(name));
+            if (LLVMIsAAllocaInst(at))
+                name_stack_object(at);
+            if (LLVMIsAAllocaInst(at) || is_allocation(at))
+                give_own_column(at, ++count);
         }
     }
     LLVMDisposeBuilder(builder);
@@ -69,7 +93,7 @@ Objects objects_find(LLVMModuleRef module) {
             if (LLVMIsAAllocaInst(at)) {
                 add(&objects, at, walk_name(at), "stack",
                     LLVMABISizeOfType(layout, LLVMGetAllocatedType(at)));
-            } else if (g_strv_contains(allocators, walk_library_name(at))) {
+            } else if (is_allocation(at)) {
                 g_autofree char *name =
                     g_strdup_printf("%s.%s:%u", walk_name(function), walk_library_name(at),
                                     LLVMGetDebugLocLine(at));
