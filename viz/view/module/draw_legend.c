@@ -31,7 +31,7 @@ void draw_legend(const Drawing *drawing) {
     enum { PITCH = 18 };
     Canvas *canvas = drawing->canvas;
     const Moment *moment = &drawing->moment;
-    Box room = draw_panel(drawing, drawing->scene->legend, "A PE");
+    Box room = draw_panel(drawing, drawing->scene->legend, "PEs");
     double right = room.x + room.width, y = room.y + PITCH / 2.0, left = 1;
     canvas_text(canvas, (Point){right, room.y - 14},
                 (Font){11, COLOUR_DIM_TEXT, ALIGN_RIGHT, false, 0}, "recent share of those in use");
@@ -66,7 +66,6 @@ void draw_keys(const Drawing *drawing) {
         {"timeline", "click or drag to scrub"},
         {"wheel + −", "zoom; drag pans; 0 fits"},
         {"click", "counters of a PE or link"},
-
         {"S", "save PNG; with Shift, SVG"},
         {"Q Esc", "close"},
     };

@@ -86,6 +86,22 @@ static void draw_shares(const Drawing *drawing, int tile, Box strip) {
     }
 }
 
+// A name that is too long loses its start, because tasks differ by the numbers at their ends.
+static void draw_name(Canvas *canvas, const char *name, Box box, Colour ink) {
+    enum { MOST_BYTES = 64 };
+    double room = 0.92 * box.width;
+    g_autofree char *shown =
+        g_utf8_make_valid(name + MAX(strlen(name), MOST_BYTES) - MOST_BYTES, -1);
+    Font font = {fmin(0.18 * box.width, 14), ink, ALIGN_CENTRE, false, 0};
+    font.size =
+        fmax(font.size * fmin(0.97 * room / canvas_text_width(canvas, font, shown), 1), 8.5);
+    g_autoptr(GString) text = g_string_new(shown);
+    for (const char *rest = shown; *rest && canvas_text_width(canvas, font, text->str) > room;)
+        g_string_printf(text, "…%s", rest = g_utf8_next_char(rest));
+    canvas_text(canvas, (Point){box_centre(box).x, box.y + 0.74 * box.height}, font, "%s",
+                text->str);
+}
+
 static void draw_role(const Drawing *drawing, const Actor *actor, Box box, Colour ink) {
     enum { LEAST_NAMED_EDGE = 50 };
     bool computes = strcmp(actor->role, "compute") == 0;
@@ -94,11 +110,7 @@ static void draw_role(const Drawing *drawing, const Actor *actor, Box box, Colou
     Point at = box_centre(box);
     if (box.width >= LEAST_NAMED_EDGE) {
         canvas_text(drawing->canvas, (Point){at.x, at.y - 0.17 * box.height}, font, "%s", letters);
-        double letter_width = 0.9 * box.width / (double)MAX(strlen(actor->name), 8);
-        font =
-            (Font){CLAMP(1.6 * letter_width, 8.5, 14), ink, ALIGN_CENTRE, false, 0.94 * box.width};
-        canvas_text(drawing->canvas, (Point){at.x, at.y + 0.24 * box.height}, font, "%s",
-                    actor->name);
+        draw_name(drawing->canvas, actor->name, box, ink);
     } else if (font.size >= LEAST_FONT_SIZE) {
         canvas_text(drawing->canvas, at, font, "%s", letters);
     } else if (!computes) {

@@ -86,18 +86,37 @@ static double draw_strips(const Drawing *drawing) {
     return rows * STRIP_PITCH;
 }
 
-// Stages that overlap get lanes of their own. Returns the height that they take.
+// Each stage once, in the order in which they first start.
+static GPtrArray *stage_names(const GArray *spans) {
+    GPtrArray *names = g_ptr_array_new();
+    for (guint i = 0; i < spans->len; i++)
+        if (!g_ptr_array_find(names, g_array_index(spans, StageSpan, i).name, NULL))
+            g_ptr_array_add(names, (char *)g_array_index(spans, StageSpan, i).name);
+    return names;
+}
+
+static int free_lane(const History *history, const Cycle *free_from, Cycle start) {
+    int lane = 0;
+    // A record's stretch may hold both the end of one stage and the start of the next.
+    while (lane + 1 < MOST_LANES &&
+           free_from[lane] > start + 1 + 16 * start / history_room(history))
+        lane++;
+    return lane;
+}
+
+// Stages that overlap get lanes of their own, and those that come again keep theirs. Returns the
+// height that they take.
 static double draw_stages(const Drawing *drawing) {
     const GArray *stages = drawing->history->stages;
+    g_autoptr(GPtrArray) names = stage_names(stages);
     Cycle free_from[MOST_LANES] = {0};
     int lanes = 0;
     for (guint i = 0; stages->len > 1 && i < stages->len; i++) {
         StageSpan span = g_array_index(stages, StageSpan, i);
-        int lane = 0;
-        // A record's stretch may hold both the end of one stage and the start of the next.
-        while (lane + 1 < MOST_LANES &&
-               free_from[lane] > span.start + 1 + 16 * span.start / history_room(drawing->history))
-            lane++;
+        guint rank = 0;
+        g_ptr_array_find(names, span.name, &rank);
+        int lane = names->len < stages->len ? (int)rank % MOST_LANES
+                                            : free_lane(drawing->history, free_from, span.start);
         double left = x_of(drawing, (double)MAX(span.start, free_from[lane]));
         Box box = {left, drawing->scene->chart.y + lane * STAGE_HEIGHT,
                    x_of(drawing, (double)span.end) - left - 1, STAGE_HEIGHT - 1};

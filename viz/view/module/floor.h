@@ -19,7 +19,6 @@ typedef struct {
     Box *nodes, *tiles, *scratchpads;
     bool *is_ddr_node;  // DDR is drawn in the node's place
     GArray *footprints; // of Footprint, by part
-
 } Floor;
 
 void floor_init(Floor *plan, const History *history);
