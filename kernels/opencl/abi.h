@@ -23,7 +23,7 @@ typedef struct {
 
 // What a basic block costs, and how often it has run.
 typedef struct {
-    int64_t cycles, compute, memory, runs;
+    int64_t cycles, compute, memory, operations, runs;
 } Block;
 
 typedef struct {

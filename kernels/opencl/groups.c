@@ -258,6 +258,7 @@ static void begin(Worker *worker) {
 }
 
 void worker_run(ts_task *task, const void *argument) {
+    (void)task;
     Worker *worker = (Worker *)argument;
     Launch *launch = worker->launch;
     Crew *crew = worker->team->crew;
@@ -277,5 +278,5 @@ void worker_run(ts_task *task, const void *argument) {
         return;
     launch->end = device_now(worker->device);
     move_placed_buffers(launch, true);
-    launch->on_end(launch, task);
+    launch->on_end(launch);
 }

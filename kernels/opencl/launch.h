@@ -52,7 +52,7 @@ typedef struct Launch {
     bool invalidates, flushes;
 
     // Called in the turn of the last task to end, with the results in their buffers.
-    void (*on_end)(struct Launch *launch, ts_task *last);
+    void (*on_end)(struct Launch *launch);
     int64_t local_bytes, private_bytes; // for each group, and each item
     int64_t start, end, item_regions;
     char *printed;

@@ -13,7 +13,8 @@ enum { DEVICE_MAX_BANKS = 256, DEVICE_SHARED_WAYS = 16 };
 typedef struct {
     int64_t cycles;          // in all; what the next two leave is overhead
     int64_t compute, memory; // as the report counts them
-    int64_t piece_cycles;    // when the piece should end
+    int64_t operations;
+    int64_t piece_cycles; // when the piece should end
     // An access of up to `direct_bytes` to the PE's own scratchpad may be tallied by adding 1 to
     // bank_accesses[address >> bank_shift & bank_mask].
     int64_t direct_bytes, bank_shift, bank_mask;

@@ -99,6 +99,8 @@ void device_settle(Device *device, DeviceStalls *stalls) {
     DeviceTally *tally = device->tally;
     Task *task = &device->task->core;
     stall_until(device, serve_banks(device), &device->bank_cycles, &stalls->bank_conflict);
+    device->task->operations += tally->operations;
+    tally->operations = 0;
     task_spend(task, CAUSE_DDR, device->ddr_cycles);
     task_spend(task, CAUSE_OVERHEAD, tally->cycles - tally->compute - tally->memory);
     task_spend(task, CAUSE_MEMORY, tally->memory);

@@ -71,10 +71,10 @@ void costs_settle(Job *job) {
     launch->blocks = ts_host_memory(job->plan, (int64_t)json_array_size(blocks), sizeof(Block));
     for (size_t i = 0; i < json_array_size(blocks); i++) {
         Cycle sum[1][CAUSE_COUNT] = {0};
-        add_block(machine, json_array_get(blocks, i), 1, sum, 0);
+        int64_t operations = add_block(machine, json_array_get(blocks, i), 1, sum, 0);
         launch->blocks[i] =
             (Block){sum[0][CAUSE_COMPUTE] + sum[0][CAUSE_OVERHEAD] + sum[0][CAUSE_MEMORY],
-                    sum[0][CAUSE_COMPUTE], sum[0][CAUSE_MEMORY], 0};
+                    sum[0][CAUSE_COMPUTE], sum[0][CAUSE_MEMORY], operations, 0};
     }
     launch->assumed_latency[SPACE_PRIVATE] = launch->assumed_latency[SPACE_LOCAL] =
         machine->scratchpad.latency_cycles - 1;

@@ -93,12 +93,12 @@ static void read_objects(Job *job) {
     }
 }
 
-static void conclude(Launch *launch, ts_task *last) {
+static void conclude(Launch *launch) {
     const Job *job = CONTAINER_OF(launch, Job, launch);
     const Value *stated = &settings_find(job->plan->problem, "operations")->value;
     arguments_collect(job);
-    last->operations = profile_make(job);
-    job->plan->useful_operations = stated->known ? stated->integer : last->operations;
+    int64_t executed = profile_make(job);
+    job->plan->useful_operations = stated->known ? stated->integer : executed;
 }
 
 static void validate(ts_plan *plan) {

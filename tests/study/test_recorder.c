@@ -82,6 +82,20 @@ START_TEST(records_are_exact_and_change_nothing) {
 }
 END_TEST
 
+START_TEST(opencl_counts_its_operations_as_it_runs) {
+    scratch_file("square.cl", "kernel void square(global float *x) {\n"
+                              "  for (int i = 0; i < 1000; i++) x[get_global_id(0)] *= 0.5f; }");
+    g_autofree char *text = g_strdup_printf(
+        "{machine: coolidge, kernel: '%s', problem: {global: [80], args: {x: {shape: [80]}}}}",
+        scratch_path("square.cl"));
+    g_autoptr(Run) run = run_of(NULL, text);
+    g_autoptr(Recorder) recorder = recorder_new(run, NULL);
+    Feed *feed = recorder_feed(recorder);
+    feed->advance(feed, CYCLE_NEVER, 0);
+    ck_assert_double_eq(last_record(feed)->sums.operations, 80 * 1000);
+}
+END_TEST
+
 static void work_for_long(ts_task *task, const Rig *rig) {
     ts_spend(task, rig->index ? 0 : 5000000000);
     ts_barrier_wait(task, rig->barrier);
@@ -171,8 +185,9 @@ END_TEST
 
 Suite *test_suite(void) {
     return suite_add_loop(
-        SUITE("recorder", old_records_are_merged, stages_and_their_frames_are_marked,
-              a_large_machine_keeps_fewer_records, the_end_is_known_before_it_is_reached,
+        SUITE("recorder", old_records_are_merged, opencl_counts_its_operations_as_it_runs,
+              stages_and_their_frames_are_marked, a_large_machine_keeps_fewer_records,
+              the_end_is_known_before_it_is_reached,
               a_line_of_waiters_ends_at_the_task_that_finished),
         records_are_exact_and_change_nothing, 18);
 }

@@ -8,6 +8,7 @@ void opencl_block(Core *core, int64_t site, int64_t number) {
     core->tally.cycles += block->cycles;
     core->tally.compute += block->compute;
     core->tally.memory += block->memory;
+    core->tally.operations += block->operations;
 }
 
 void opencl_loop(Core *core, int64_t site) {
