@@ -181,19 +181,33 @@ int table_find_header(const Table *table, const char *name) {
     return -1;
 }
 
+// Spreadsheets in many countries group a number's digits with no-break spaces.
+static char *without_grouping_spaces(const char *cell) {
+    if (g_str_is_ascii(cell) || !g_ascii_isdigit(cell[*cell == '-']))
+        return g_strdup(cell);
+    GString *text = g_string_new(cell);
+    g_string_replace(text, "\u00a0", "", 0);
+    g_string_replace(text, "\u202f", "", 0);
+    return g_string_free(text, false);
+}
+
 char *table_cell_with_point(const Table *table, guint row, guint column, GError **error) {
-    const char *cell = table_cell(table, row, column);
+    g_autofree char *cell = without_grouping_spaces(table_cell(table, row, column));
     MarkUse comma = use_of(cell, ',');
     bool commas_are_decimal = table->has_decimal_comma && !table->has_decimal_point;
+    bool points_may_group =
+        commas_are_decimal || (table->has_decimal_comma && table->separator != ',');
     if ((comma == MARK_MAY_GROUP && !commas_are_decimal) ||
-        (commas_are_decimal && use_of(cell, '.') == MARK_MAY_GROUP)) {
+        (points_may_group && use_of(cell, '.') == MARK_MAY_GROUP)) {
         table_fail(table, row, column, error,
                    "'%s' may be a decimal or thousands (write numbers with no thousands mark, and "
                    "with a decimal point)",
                    cell);
         return NULL;
     }
-    return comma == MARK_ABSENT ? g_strdup(cell) : g_strdelimit(g_strdup(cell), ",", '.');
+    if (comma != MARK_ABSENT)
+        g_strdelimit(cell, ",", '.');
+    return g_steal_pointer(&cell);
 }
 
 bool table_number(const Table *table, guint row, guint column, double *number, GError **error) {

@@ -31,7 +31,8 @@ static bool find_header(Part *part, GError **error) {
         if (shard_read_heading(table_cell(table, part->header, part->last), &part->shard))
             return true;
     }
-    return error_set(error, STATUS_BAD_INPUT, "%s: not a shard (sweep --shard I/N writes them)",
+    return error_set(error, STATUS_BAD_INPUT,
+                     "%s: not a shard, or its columns were changed (sweep --shard I/N writes them)",
                      table->path);
 }
 
@@ -127,19 +128,30 @@ static GStrv write_header(const GPtrArray *parts, FILE *stream) {
     return columns;
 }
 
-static void write_row(const Part *part, guint row, GStrv columns, FILE *stream, SweepTally *tally) {
+// A spreadsheet may have saved the shard with decimal commas. It then has another separator, and
+// only then is a label such as "1,5" taken for a number.
+static bool copy_cell(const Part *part, guint row, guint column, FILE *stream, GError **error) {
+    const Table *table = part->table;
+    g_autofree char *text = column <= part->status && table->separator == ','
+                                ? g_strdup(table_cell(table, row, column))
+                                : table_cell_with_point(table, row, column, error);
+    if (text)
+        results_write_cell(stream, text, column == 0);
+    return text != NULL;
+}
+
+static bool write_row(const Part *part, guint row, GStrv columns, FILE *stream, GError **error) {
     for (guint i = 0; i < part->status; i++)
-        results_write_cell(stream, table_cell(part->table, row, i), i == 0);
+        if (!copy_cell(part, row, i, stream, error))
+            return false;
     for (GStrv name = columns; *name; name++) {
         const json_t *index = json_object_get(part->columns, *name);
-        guint column = index ? (guint)json_integer_value(index) : G_MAXUINT;
-        // A spreadsheet may have saved the shard with decimal commas.
-        g_autofree char *number = table_cell_with_point(part->table, row, column, NULL);
-        results_write_cell(stream, number ? number : table_cell(part->table, row, column), false);
+        if (!copy_cell(part, row, index ? (guint)json_integer_value(index) : G_MAXUINT, stream,
+                       error))
+            return false;
     }
     fputc('\n', stream);
-    const char *status = table_cell(part->table, row, part->status);
-    sweep_tally_row(tally, strcmp(status, "ok") == 0 ? NULL : status);
+    return true;
 }
 
 bool merge_shards(char *const *paths, const char *output_path, SweepTally *tally, GError **error) {
@@ -162,8 +174,11 @@ bool merge_shards(char *const *paths, const char *output_path, SweepTally *tally
     g_auto(GStrv) columns = write_header(parts, output->stream);
     for (int64_t point = 0; point < whole->points; point++) {
         const Part *part = slots[shard_of_point(whole, point) - 1];
-        write_row(part, part->header + 1 + (guint)(point / whole->count), columns, output->stream,
-                  tally);
+        guint row = part->header + 1 + (guint)(point / whole->count);
+        if (!write_row(part, row, columns, output->stream, error))
+            return false;
+        const char *status = table_cell(part->table, row, part->status);
+        sweep_tally_row(tally, strcmp(status, "ok") == 0 ? NULL : status);
     }
     return output_commit(output, error);
 }

@@ -67,6 +67,7 @@ static const char *const drawings[][3] = {
     {RESULTS, "-x n -y cycles -o p.PNG 2>&1 && head -c 4 p.PNG", "--by or --where)\n\x89PNG"},
     {RESULTS, "-x n -y cycles --by r --style bars -o p.pdf && head -c 4 p.pdf", "%PDF"},
     {"a;b\n1 KiB;0,5\n3 KiB;1,5\n1 MiB;900\n", "-x a -y b -o p.svg && cat p.svg", ">1000<"},
+    {"a;b\n1\u00a0024;0,5\n2\u202f048;1\n", "-x a -y b -o p.svg && cat p.svg", ">2048<"},
     {"a,b\n0,0\n", "-x a -y b -o p.svg && cat p.svg", "</svg>"},
     {"a,b\n1,-5\n2,-5\n", "-x a -y b --x-range 0:8 -o p.svg && cat p.svg", "</svg>"},
 };
@@ -102,6 +103,7 @@ static const char *const refusals[][3] = {
     {RESULTS, "-x n -y cycles -o r.csv", "would replace its data"},
     {RESULTS, "-x n -o p.svg", "are needed"},
     {"a,b\n0,1\n", "-x a -y b --x-scale log -o p.svg", "cannot show 0"},
+    {"a;b\n1.024;0,5\n4;1.5e-7\n", "-x a -y b -o p.svg", "may be a decimal or thousands"},
     {"", "-x a -y b -o p.svg", "the table is empty"},
 };
 

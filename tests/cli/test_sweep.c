@@ -123,6 +123,16 @@ START_TEST(shards_merge_to_the_same_bytes) {
     assert_runs("[ ! -e x.csv ]", 0, "");
 }
 
+START_TEST(a_shard_from_a_spreadsheet_keeps_its_numbers) {
+    scratch_file("a.yaml", MATMUL "problem: {n: 8}\nsweep: {machine.clock_mhz: [425.5]}");
+    assert_runs("tilesim sweep a.yaml -o a.csv && tilesim sweep a.yaml -o s.csv --shard 1/1 && "
+                "sed '1y/,/;/; 2y/,./;,/' s.csv >t.csv && tilesim merge t.csv -o m.csv && "
+                "cmp a.csv m.csv",
+                0, "");
+    assert_runs("sed 's/,1024,/,\"1,024\",/' s.csv >t.csv; tilesim merge t.csv -o m.csv", 2,
+                "may be a decimal or thousands");
+}
+
 // The limit on the size of a file kills the sweep in the middle of a line of its journal.
 #define KILLED "(ulimit -f 24; exec tilesim sweep a.yaml -o b.csv -j 2); [ ! -e b.csv ] && "
 
@@ -179,7 +189,8 @@ Suite *test_suite(void) {
     Suite *suite =
         SUITE("sweep", each_point_is_a_row_and_a_failure_stops_none, labels_stay_text,
               a_pipeline_has_columns_for_its_stages, published_layer_tables_run_as_they_are,
-              shards_merge_to_the_same_bytes, a_killed_sweep_resumes_to_the_same_bytes,
+              shards_merge_to_the_same_bytes, a_shard_from_a_spreadsheet_keeps_its_numbers,
+              a_killed_sweep_resumes_to_the_same_bytes,
               a_point_that_the_host_stopped_is_tried_again, gnu_parallel_runs_the_shards);
     suite_add_loop(suite, no_point_of_a_changed_experiment_is_reused, G_N_ELEMENTS(changes));
     return suite_add_loop(suite, bad_input_is_refused_before_any_work, G_N_ELEMENTS(refusals));
