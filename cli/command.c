@@ -4,6 +4,18 @@
 
 #include <stdio.h>
 
+// People write -j8, as for make, which GLib does not read.
+static void split_job_counts(char ***arguments) {
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (char **word = *arguments; *word; word++)
+        if (g_str_has_prefix(*word, "-j") && g_ascii_isdigit((*word)[2]))
+            g_strv_builder_add_many(words, "-j", *word + 2, NULL);
+        else
+            g_strv_builder_add(words, *word);
+    g_strfreev(*arguments);
+    *arguments = g_strv_builder_end(words);
+}
+
 bool command_parse(const Command *command, const GOptionEntry *entries, char ***arguments,
                    GError **error) {
     g_autoptr(GOptionContext) context = g_option_context_new(command->operands);
@@ -12,6 +24,7 @@ bool command_parse(const Command *command, const GOptionEntry *entries, char ***
     g_option_context_set_summary(context, command->summary);
     if (entries)
         g_option_context_add_main_entries(context, entries, NULL);
+    split_job_counts(arguments);
     g_autoptr(GError) problem = NULL;
     if (!g_option_context_parse_strv(context, arguments, &problem))
         return error_set(error, STATUS_BAD_INPUT, "%s: %s (see %s --help)", program,

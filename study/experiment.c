@@ -75,9 +75,12 @@ bool experiment_put(Node *experiment, const char *key, Node *value, GError **err
     const char *rest = key;
     // Keys may have dots of their own: those of `sweep`, and any that a file wrote so.
     for (const char *dot; (dot = strchr(rest, '.')) && !node_get(group, rest); rest = dot + 1) {
-        if (group->key && names_match(group->key, "sweep"))
-            break;
+        bool is_sweep = group->key && names_match(group->key, "sweep");
+        if (is_sweep)
+            dot = strrchr(rest, '.');
         g_autofree char *name = g_strndup(rest, (size_t)(dot - rest));
+        if (is_sweep && !(node_get(group, name) && node_get(group, name)->kind == NODE_MAP))
+            break;
         bool is_list = group->kind == NODE_LIST;
         if (!(group = open_group(group, name, value->mark)))
             return mark_fail(value->mark, error,

@@ -26,7 +26,8 @@ static const char *cell(const Table *table, guint row, const char *column) {
 START_TEST(each_point_is_a_row_and_a_failure_stops_none) {
     scratch_file("a.yaml", GRID);
     assert_runs("tilesim sweep a.yaml -o a.csv -j 1", 1, "9 points, 3 failed");
-    assert_runs("tilesim sweep ./a.yaml -o /dev/stdout -j 8 | cmp - a.csv", 0, "");
+    assert_runs("tilesim sweep ./a.yaml -o /dev/stdout -j8 | cmp - a.csv", 0, "");
+    assert_runs("tilesim sweep a.yaml -o b.csv --set sweep.problem.n.to=8", 1, "6 points");
     g_autoptr(Table) table = table_read(scratch_path("a.csv"), NULL);
     ck_assert_uint_eq(table_row_count(table), 10);
     ck_assert_int_eq(table_column(table, 0, "status"), 2);
