@@ -130,9 +130,12 @@ static void run_as_one_item(Worker *worker) {
         site = run_region(worker, worker->rank, site);
         if (worker->launch->sites[site].bytes == MEETING_COPY)
             continue;
-        opencl_pause(&worker->core, site);
-        if (worker->team->transfers)
+        // Most barriers need no turn of their own, which saves a third of the changes of stack.
+        if (worker->team->transfers || worker->team->size == 1 ||
+            !worker->core.tally.piece_cycles) {
+            opencl_pause(&worker->core, site);
             await_copies(worker, site);
+        }
         if (arrive(worker, worker->rank, site))
             copies_release(worker);
         if (worker->team->size > 1)

@@ -48,13 +48,20 @@ static void inherit(ts_task *waiter, const ts_task *last) {
     waiter->inherited[CAUSE_BARRIER] -= last->core.now - waiter->core.now;
 }
 
-static void release(ts_barrier *barrier, const ts_task *last) {
+static void release(ts_barrier *barrier) {
+    const ts_task *last = barrier->arrived->pdata[0];
     const Machine *machine = last->machine;
     bool spans_clusters = false;
-    for (guint i = 0; i < barrier->arrived->len; i++)
-        spans_clusters |= ((ts_task *)barrier->arrived->pdata[i])->cluster != last->cluster;
-    Cycle cycles = machine->barrier_cycles +
-                   (spans_clusters ? machine->scratchpad.remote_latency_cycles - 1 : 0);
+    for (guint i = 1; i < barrier->arrived->len; i++) {
+        const ts_task *task = barrier->arrived->pdata[i];
+        spans_clusters |= task->cluster != last->cluster;
+        if (task->core.now > last->core.now ||
+            (task->core.now == last->core.now && task->core.id > last->core.id))
+            last = task;
+    }
+    Cycle cycles = MAX(machine->barrier_cycles +
+                           (spans_clusters ? machine->scratchpad.remote_latency_cycles - 1 : 0),
+                       1);
     for (guint i = 0; i < barrier->arrived->len; i++) {
         ts_task *waiter = barrier->arrived->pdata[i];
         inherit(waiter, last);
@@ -63,12 +70,16 @@ static void release(ts_barrier *barrier, const ts_task *last) {
     g_ptr_array_set_size(barrier->arrived, 0);
 }
 
+void barrier_arrive(ts_barrier *barrier, ts_task *task) {
+    g_ptr_array_add(barrier->arrived, task);
+    if (barrier->arrived->len == barrier->members->len)
+        release(barrier);
+    task_sleep(&task->core, CAUSE_BARRIER, &barrier->obstacle);
+}
+
 void ts_barrier_wait(ts_task *task, ts_barrier *barrier) {
     if (!barrier || !g_hash_table_contains(barrier->membership, task))
         task_fault(&task->core, "it waits at a barrier that it has not joined");
     task_take_turn(&task->core);
-    g_ptr_array_add(barrier->arrived, task);
-    if (barrier->arrived->len == barrier->members->len)
-        release(barrier, task);
-    task_sleep(&task->core, CAUSE_BARRIER, &barrier->obstacle);
+    barrier_arrive(barrier, task);
 }

@@ -1,6 +1,7 @@
 #include "models/include/device.h"
 
 #include "models/pe/access.h"
+#include "models/pe/barrier.h"
 #include "models/pe/copy.h"
 
 enum { SHARED_FILLS = 256 };
@@ -95,7 +96,7 @@ static void stall_until(Device *device, Cycle cycle, Cycle *pending, int64_t *ac
     *account += cycles;
 }
 
-void device_settle(Device *device, DeviceStalls *stalls) {
+static void spend_piece(Device *device, DeviceStalls *stalls) {
     DeviceTally *tally = device->tally;
     Task *task = &device->task->core;
     stall_until(device, serve_banks(device), &device->bank_cycles, &stalls->bank_conflict);
@@ -109,7 +110,11 @@ void device_settle(Device *device, DeviceStalls *stalls) {
     tally->cycles = tally->compute = tally->memory = device->ddr_cycles = device->bank_cycles = 0;
     if (task->now > device->alarm)
         tally->piece_cycles = 0;
-    task_take_turn(task);
+}
+
+void device_settle(Device *device, DeviceStalls *stalls) {
+    spend_piece(device, stalls);
+    task_take_turn(&device->task->core);
 }
 
 void device_mark(Device *device, const char *name, int64_t value, DeviceStalls *stalls) {
@@ -285,8 +290,8 @@ void device_await(Device *device, ts_dma copy, DeviceStalls *stalls) {
 }
 
 void device_barrier(Device *device, ts_barrier *barrier, DeviceStalls *stalls) {
-    device_settle(device, stalls);
+    spend_piece(device, stalls);
     Cycle start = device_now(device);
-    ts_barrier_wait(device->task, barrier);
+    barrier_arrive(barrier, device->task);
     stalls->barrier += device_now(device) - start;
 }

@@ -14,6 +14,7 @@ class Job:
 
     command: list[str]
     work: float = 1
+    setup: list[str] | None = None  # does all but the work; its time is taken off
 
 
 @dataclass
@@ -47,9 +48,16 @@ def measure(command: list[str]) -> Sample:
     return Sample(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, output)
 
 
+def measure_job(job: Job) -> Sample:
+    setup_seconds = measure(job.setup).seconds if job.setup else 0
+    sample = measure(job.command)
+    sample.seconds -= setup_seconds
+    return sample
+
+
 def compare(ratio: Ratio) -> list[str]:
     """Runs the two in turn, so that a busy host slows both alike."""
-    pairs = [(measure(ratio.ours.command), measure(ratio.peer.command)) for _ in range(REPEATS)]
+    pairs = [(measure_job(ratio.ours), measure_job(ratio.peer)) for _ in range(REPEATS)]
     values = [
         (ratio.ours.work / ours.seconds / (ratio.peer.work / peer.seconds))
         ** (-1 if ratio.of_time else 1)
