@@ -29,7 +29,14 @@ G_GNUC_PRINTF(2, 3) static void print_wrapped(const char *lead, const char *form
 }
 
 static void print_bottleneck(const json_t *explanation) {
+    // For a machine key, or else for the limit.
     static const char *const sentences[][2] = {
+        {"ddr.latency_cycles",
+         "the PEs wait out DDR's latency, with too little on its way at once"},
+        {"cache.bytes", "the PEs wait for misses in caches that are too small"},
+        {"noc.hop_cycles", "the PEs wait out the network's latency, hop by hop"},
+        {"scratchpad.banks", "the PEs and the DMA engines queue at the scratchpad's banks"},
+        {"dma.setup_cycles", "the PEs wait while the DMA engines set their copies up"},
         {"compute", "the PEs' arithmetic sets the pace"},
         {"ddr", "the PEs wait for DDR to bring or take their data"},
         {"noc", "the PEs wait for data that is queued on the network's links"},
@@ -37,9 +44,12 @@ static void print_bottleneck(const json_t *explanation) {
         {"dma", "the PEs wait for the DMA engines to get to their copies"},
         {"sync", "the PEs wait for one another"},
     };
-    for (size_t i = 0; i < G_N_ELEMENTS(sentences); i++)
-        if (strcmp(sentences[i][0], text_at(explanation, "bottleneck")) == 0)
-            printf("Bottleneck  %s: %s\n", sentences[i][0], sentences[i][1]);
+    const char *limit = text_at(explanation, "bottleneck");
+    size_t i = 0;
+    while (g_strcmp0(sentences[i][0], text_at(explanation, "bottleneck_key")) != 0 &&
+           strcmp(sentences[i][0], limit) != 0)
+        i++;
+    printf("Bottleneck  %s: %s\n", limit, sentences[i][1]);
 }
 
 static void print_roofline(const json_t *roofline) {
@@ -124,7 +134,7 @@ static void print_remedies(const json_t *explanation, const char *group) {
         trials_print_sets(report_get(remedy, "set"), "      ");
     }
     if (hidden)
-        printf("  and %zu that gain less, which --json lists\n", hidden);
+        printf("  and %zu more, which --json lists\n", hidden);
     if (!shown)
         puts("  None of those that were tried is faster by 0.5%.");
 }

@@ -36,7 +36,13 @@ Text summary_title(const json_t *report) {
                    machine.chars);
 }
 
+#define FIGURE(format, key) text_##format(report_number(report, key)).chars
+
 void summary_print_deadline(const json_t *report) {
+    if (report_number(report, "frames.count") > 1)
+        printf("Frames      %s, each within %s; one every %s cycles, or %s a second\n",
+               FIGURE(count, "frames.count"), FIGURE(seconds, "frames.latency_seconds"),
+               FIGURE(count, "frames.period_cycles"), FIGURE(real, "frames.per_second"));
     double slack = report_number(report, "deadline.slack_seconds");
     if (!isnan(slack))
         printf(json_is_true(report_get(report, "deadline.met"))
@@ -60,14 +66,9 @@ void summary_print_verdict(const json_t *report) {
 }
 
 static void print_figures(const json_t *report) {
-#define FIGURE(format, key) text_##format(report_number(report, key)).chars
     bool computes = report_number(report, "ops.executed") > 0;
     printf("Time        %s cycles = %s", FIGURE(count, "cycles"), FIGURE(seconds, "seconds"));
     printf(computes ? ", %s GFLOP/s\n" : "\n", FIGURE(real, "gflops"));
-    if (report_number(report, "frames.count") > 1)
-        printf("Frames      %s, each within %s; one every %s cycles, or %s a second\n",
-               FIGURE(count, "frames.count"), FIGURE(seconds, "frames.latency_seconds"),
-               FIGURE(count, "frames.period_cycles"), FIGURE(real, "frames.per_second"));
     summary_print_deadline(report);
     if (computes)
         printf(
@@ -86,7 +87,6 @@ static void print_figures(const json_t *report) {
            FIGURE(bytes, "bytes.noc"), FIGURE(bytes, "bytes.scratchpad_peak"));
     printf("Energy      %s at %s W (an estimate)\n", FIGURE(joules, "energy.joules"),
            FIGURE(real, "energy.watts"));
-#undef FIGURE
 }
 
 // Where the stage leaves its outputs for others.

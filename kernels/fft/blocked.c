@@ -27,7 +27,8 @@ typedef struct {
     int64_t radix, buffers, clusters, members;
     int trip_count;
     Trip trips[FFT_MAX_BITS];
-    ts_barrier *between_trips;
+    ts_barrier *leaders;
+    ts_buffer **twiddles; // each cluster's
 } Schedule;
 
 // The passes over a tile go to and fro between two buffers.
@@ -39,7 +40,7 @@ typedef struct {
     const Schedule *schedule;
     int64_t index;
     Slot slots[2];
-    ts_buffer *twiddles, *fine;
+    ts_buffer *fine;
     ts_barrier *barrier;
 } Cluster;
 
@@ -89,6 +90,30 @@ static void fetch_table(ts_task *task, ts_buffer *local, ts_buffer *table) {
         ts_copy(task, ts_range(local, 0, words), ts_range(table, 0, words));
 }
 
+// The table is as long as a transform. So each cluster takes only its share from DDR, and the rest
+// from the others.
+static void fetch_twiddles(ts_task *task, const Cluster *cluster, ts_buffer *table) {
+    enum { LEAST_SHARED_WORDS = 1024 };
+    const Schedule *schedule = cluster->schedule;
+    ts_buffer *local = schedule->twiddles[cluster->index];
+    int64_t words = ts_buffer_words(table), count = schedule->clusters;
+    if (words < LEAST_SHARED_WORDS || count == 1) {
+        fetch_table(task, local, table);
+        return;
+    }
+    for (int64_t i = 0; i < count; i++) {
+        int64_t owner = (cluster->index + i) % count;
+        ts_span share = ts_share(words, count, owner);
+        ts_dma copy =
+            ts_dma_start(task, ts_range(local, share.first, share.count),
+                         ts_range(i ? schedule->twiddles[owner] : table, share.first, share.count));
+        if (i == 0) {
+            ts_dma_wait(task, copy);
+            ts_barrier_wait(task, schedule->leaders);
+        }
+    }
+}
+
 static void end_pass(const Cluster *cluster, Pass *pass) {
     ts_barrier_wait(pass->task, cluster->barrier);
     ts_buffer *written = pass->to;
@@ -107,7 +132,7 @@ static void transform(ts_task *task, const Worker *worker, const Trip *trip, int
     Butterflies shape = {.inner = trip->width,
                          .outer = trip->length,
                          .rows = rows,
-                         .twiddles = cluster->twiddles,
+                         .twiddles = schedule->twiddles[cluster->index],
                          .scale = fft->inverse && !trip->coarse ? 1 / (float)fft->n : 1};
     while (shape.outer > 1) {
         shape.radix = ts_smaller(schedule->radix, shape.outer);
@@ -137,8 +162,10 @@ static void make_trip(ts_task *task, const Worker *worker, const Trip *trip) {
     if (leads) {
         if (tiles.count)
             fetch(task, fft, trip, tiles.first, &slots[0], &copies[0]);
-        fetch_table(task, cluster->twiddles, trip->twiddles);
+        fetch_twiddles(task, cluster, trip->twiddles);
         fetch_table(task, cluster->fine, trip->fine);
+        // Until the first tile is in, the second would only take DDR's time from it.
+        ts_dma_fence(task);
         if (buffers == 2 && tiles.count > 1)
             fetch(task, fft, trip, tiles.first + 1, &slots[1], &copies[1]);
     }
@@ -165,7 +192,7 @@ static void work(ts_task *task, const void *arguments) {
     const Schedule *schedule = worker->cluster->schedule;
     for (int i = 0; i < schedule->trip_count; i++) {
         if (i > 0 && worker->member == 0)
-            ts_barrier_wait(task, schedule->between_trips);
+            ts_barrier_wait(task, schedule->leaders);
         make_trip(task, worker, &schedule->trips[i]);
     }
 }
@@ -227,10 +254,10 @@ static void plan_cluster(ts_plan *plan, const Schedule *schedule, int64_t index,
         ts_barrier_join(cluster->barrier, task);
         leader = i ? leader : task;
     }
-    ts_barrier_join(schedule->between_trips, leader);
+    ts_barrier_join(schedule->leaders, leader);
     // No later trip is longer than the first.
     const Trip *first = schedule->trips;
-    cluster->twiddles = ts_local_new(plan, leader, "twiddles", 2 * first->length);
+    schedule->twiddles[index] = ts_local_new(plan, leader, "twiddles", 2 * first->length);
     if (first->fine)
         cluster->fine = ts_local_new(plan, leader, "fine twist", ts_buffer_words(first->fine));
     for (Slot *slot = cluster->slots; slot < cluster->slots + schedule->buffers; slot++) {
@@ -259,13 +286,16 @@ static int64_t default_chunk(const ts_machine *machine, const Fft *fft, int64_t 
 void fft_plan_blocked(ts_plan *plan) {
     // A smaller share of a pass is not worth a PE.
     enum { LEAST_POINTS = 16 };
+    // In so small a tile, barriers take much of a pass, and fewer passes pay.
+    enum { SMALL_CHUNK = 1024 };
     const ts_machine *machine = ts_machine_of(plan);
     Schedule *schedule = ts_host_memory(plan, 1, sizeof *schedule);
-    *schedule = (Schedule){fft_of(plan), ts_choose(plan, "mapping.radix", 4),
-                           ts_integer(plan, "mapping.buffers"),
-                           .between_trips = ts_barrier_new(plan, "trip")};
-    int64_t chunk = default_chunk(machine, &schedule->fft, schedule->buffers);
-    plan_trips(plan, schedule, ts_choose(plan, "mapping.chunk", chunk));
+    *schedule = (Schedule){fft_of(plan), .buffers = ts_integer(plan, "mapping.buffers"),
+                           .leaders = ts_barrier_new(plan, "leaders")};
+    int64_t chunk =
+        ts_choose(plan, "mapping.chunk", default_chunk(machine, &schedule->fft, schedule->buffers));
+    schedule->radix = ts_choose(plan, "mapping.radix", chunk <= SMALL_CHUNK ? 8 : 4);
+    plan_trips(plan, schedule, chunk);
     int64_t points = 0, tiles = 0;
     for (const Trip *trip = schedule->trips; trip < schedule->trips + schedule->trip_count;
          trip++) {
@@ -274,6 +304,7 @@ void fft_plan_blocked(ts_plan *plan) {
     }
     schedule->clusters = ts_smaller(machine->clusters, tiles);
     schedule->members = ts_smaller(machine->pes_per_cluster, ts_divide_up(points, LEAST_POINTS));
+    schedule->twiddles = ts_host_memory(plan, schedule->clusters, sizeof(ts_buffer *));
     for (int64_t i = 0; i < schedule->clusters; i++)
         plan_cluster(plan, schedule, i, points);
     ts_metric(plan, "trips", schedule->trip_count);

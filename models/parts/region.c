@@ -53,13 +53,18 @@ int64_t region_bytes(const Region *region) {
     return region->run_bytes * region->count[0] * region->count[1] * region->count[2];
 }
 
+// From 0 up to the period. Most periods are powers of two, and a division is slow.
+static int64_t phase_of(int64_t offset, int64_t period) {
+    return period & (period - 1) ? (offset % period + period) % period : offset & (period - 1);
+}
+
 // The bounds, without the axes whose stride is a multiple of `period`; 0 leaves none out.
 static void bounds_within(const Region *region, int64_t period, int64_t *low, int64_t *high) {
     *low = region->offset;
     *high = region->offset + region->run_bytes;
     for (int axis = 0; axis < REGION_AXES; axis++) {
         int64_t reach = (region->count[axis] - 1) * region->stride[axis];
-        if (reach && (!period || region->stride[axis] % period))
+        if (reach && (!period || phase_of(region->stride[axis], period)))
             *(reach < 0 ? low : high) += reach;
     }
 }
@@ -73,7 +78,7 @@ static bool interleave(const Region *a, const Region *b, int64_t period) {
     int64_t a_low, a_high, b_low, b_high;
     bounds_within(a, period, &a_low, &a_high);
     bounds_within(b, period, &b_low, &b_high);
-    int64_t gap = ((b_low - a_low) % period + period) % period;
+    int64_t gap = phase_of(b_low - a_low, period);
     return gap >= a_high - a_low && gap + b_high - b_low <= period;
 }
 
@@ -106,7 +111,8 @@ bool regions_overlap(const Region *a, const Region *b) {
         return false;
     for (int axis = 0; axis < REGION_AXES; axis++)
         if ((a->stride[axis] && interleave(a, b, llabs(a->stride[axis]))) ||
-            (b->stride[axis] && interleave(a, b, llabs(b->stride[axis]))))
+            (b->stride[axis] && b->stride[axis] != a->stride[axis] &&
+             interleave(a, b, llabs(b->stride[axis]))))
             return false;
     return share_a_byte(a, b, low, high);
 }

@@ -43,11 +43,13 @@ void bank_demand_add(BankDemand *demand, const ScratchpadSpec *spec, int64_t add
         demand->everywhere += left / per_round * per_line * times;
         left %= per_round;
     }
-    int64_t bank = (access >> line_shift) % spec->banks;
+    // A division is slow, and most machines have a power of two.
+    int64_t line = access >> line_shift, last = spec->banks - 1;
+    int64_t bank = spec->banks & last ? line % spec->banks : line & last;
     for (int64_t here = per_line - (access & (per_line - 1)); left > 0; here = per_line) {
         demand->extra[bank] += MIN(here, left) * times;
         left -= here;
-        bank = bank + 1 == spec->banks ? 0 : bank + 1;
+        bank = bank == last ? 0 : bank + 1;
     }
 }
 

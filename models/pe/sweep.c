@@ -38,9 +38,10 @@ static void drop_axis(Region *region, int axis) {
     region->stride[axis] = 0;
 }
 
-// Words that are close enough to come in one access are taken as a run, gaps and all. An outer axis
-// that only repeats goes into *times.
-static Region as_accessed(Region region, int64_t access_bytes, int64_t *times) {
+// Words that are close enough to come in one access are taken as a run, gaps and all. Where an axis
+// only repeats, or comes round to the same banks, that goes into *times.
+static Region as_accessed(Region region, const ScratchpadSpec *spec, int64_t *times) {
+    int64_t access_bytes = spec->bank_bytes, round_bytes = spec->banks * spec->interleave_bytes;
     if (region.run_bytes == WORD_BYTES && llabs(region.stride[0]) <= access_bytes) {
         int64_t reach = (region.count[0] - 1) * region.stride[0];
         region.offset += MIN(reach, 0);
@@ -51,6 +52,13 @@ static Region as_accessed(Region region, int64_t access_bytes, int64_t *times) {
         if (region.stride[axis] == 0) {
             *times *= region.count[axis];
             drop_axis(&region, axis);
+            continue;
+        }
+        int64_t period =
+            round_bytes >> __builtin_ctzll((uint64_t)(region.stride[axis] | round_bytes));
+        if (region.count[axis] > period && region.count[axis] % period == 0) {
+            *times *= region.count[axis] / period;
+            region.count[axis] = period;
         }
     }
     return region;
@@ -75,7 +83,7 @@ static void add_to_banks(Sweep *sweep, const Region *exact, int64_t times) {
     Scratchpad *pad =
         &sweep->task->chip->scratchpads[buffer_cluster_at(exact->buffer, exact->offset)];
     const ScratchpadSpec *spec = pad->spec;
-    Region region = as_accessed(*exact, spec->bank_bytes, &times);
+    Region region = as_accessed(*exact, spec, &times);
     BankDemand demand;
     bank_demand_reset(&demand, spec);
     RegionCursor cursor = region_begin(&region);

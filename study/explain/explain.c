@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { SEARCH_BUDGET = 20, PIPELINE_SEARCH_BUDGET = 10, STAGES_SHOWN = 3, MAPPINGS_SHOWN = 6 };
+enum { SEARCH_BUDGET = 20, PIPELINE_SEARCH_BUDGET = 8, STAGES_SHOWN = 3, MAPPINGS_SHOWN = 6 };
 
 // A smaller gain is no remedy, unless it meets the deadline.
 static const double least_gain = 0.005;
@@ -50,20 +50,23 @@ static int compare_remedies(const void *a, const void *b) {
     return compare_trials(&((const Remedy *)a)->trial, &((const Remedy *)b)->trial);
 }
 
-// The fastest, and then each that is the fastest with fewer changes.
+// The fastest, and then each that is the fastest with fewer changes, or the first to be in time.
 static void add_mappings(Explainer *explainer, const Tuning *tuning) {
     g_autoptr(GPtrArray) sorted = g_ptr_array_new();
     g_ptr_array_extend(sorted, tuning->trials, NULL, NULL);
     g_ptr_array_extend(sorted, tuning->stage_bests, NULL, NULL);
     g_ptr_array_sort(sorted, compare_trials);
     guint fewest = G_MAXUINT, shown = 0;
+    bool has_turned = false;
     for (guint i = 0; i < sorted->len && shown < MAPPINGS_SHOWN; i++) {
         const Trial *trial = sorted->pdata[i];
         bool is_of_one_stage = g_ptr_array_find(tuning->stage_bests, trial, NULL);
         bool is_blend = tuning->stage_bests->len && !is_of_one_stage && i > 0 &&
                         trial->sets->len > tuning->seed->sets->len;
-        if (is_blend || (trial->sets->len >= fewest && !is_of_one_stage))
+        bool is_first_in_time = !has_turned && turns_verdict(explainer->base, trial);
+        if (!is_first_in_time && (is_blend || (trial->sets->len >= fewest && !is_of_one_stage)))
             continue;
+        has_turned |= is_first_in_time;
         fewest = MIN(fewest, trial->sets->len);
         shown += add_remedy(explainer, (Remedy){trial, .group = "mapping"});
     }
@@ -103,7 +106,7 @@ static bool add_combination(Explainer *explainer, const Trial *mapping, GError *
 }
 
 // The limit whose relief gains most. If none gains much, the chain's main cause tells it.
-static const char *bottleneck_of(const Trial *base, const GArray *pulls) {
+static const char *bottleneck_of(const Trial *base, const GArray *pulls, const char **key) {
     static const char *const limits[CAUSE_IDLE] = {
         [CAUSE_COMPUTE] = "compute",   [CAUSE_OVERHEAD] = "compute",
         [CAUSE_MEMORY] = "scratchpad", [CAUSE_BANK_CONFLICT] = "scratchpad",
@@ -124,6 +127,7 @@ static const char *bottleneck_of(const Trial *base, const GArray *pulls) {
     // A wait for DMA does not say what held the copy up.
     bool is_clear =
         best && (main == CAUSE_DMA || trial_cycles(best->trial) < 0.9 * trial_cycles(base));
+    *key = is_clear ? best->key : NULL;
     return is_clear ? best->limit : limits[main];
 }
 
@@ -211,10 +215,11 @@ json_t *explain(const Run *run, json_t *report, TuneOptions options, GError **er
     if (!add_combination(&explainer, tuning->best, error))
         return NULL;
     g_array_sort(remedies, compare_remedies);
-    return json_pack("{sO sO sO sO ss so so so so}", "cycles", report_get(report, "cycles"),
+    const char *key, *bottleneck = bottleneck_of(base, pulls, &key);
+    return json_pack("{sO sO sO sO ss ss? so so so so}", "cycles", report_get(report, "cycles"),
                      "seconds", report_get(report, "seconds"), "verified",
                      report_get(report, "verified"), "deadline", report_get(report, "deadline"),
-                     "bottleneck", bottleneck_of(base, pulls), "critical", critical_of(report),
-                     "roofline", roofline_of(run, report), "findings", findings_of(run), "remedies",
-                     remedies_to_json(&explainer));
+                     "bottleneck", bottleneck, "bottleneck_key", key, "critical",
+                     critical_of(report), "roofline", roofline_of(run, report), "findings",
+                     findings_of(run), "remedies", remedies_to_json(&explainer));
 }

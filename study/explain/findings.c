@@ -2,6 +2,8 @@
 
 #include "sim/text.h"
 
+#include <math.h>
+
 // A stage that takes less of the run than this is not worth a remark.
 static const double least_share = 0.03;
 
@@ -29,6 +31,11 @@ static double per_frame(const Stage *stage, int64_t total) {
 static void find_refetches(const Finder *finder) {
     const Stage *stage = finder->stage;
     double read = per_frame(stage, stage->tally.traffic.ddr_read_bytes), copied = 0, held = 0;
+    const DdrSpec *ddr = &finder->run->machine->ddr;
+    double carried =
+        per_frame(stage, stage->tally.busy_cycles) * (double)ddr->channels * ddr->bytes_per_cycle;
+    // Less than this is too small a part of what is read, or of what DDR could carry meanwhile.
+    double least = fmax(0.1 * read, 0.01 * carried);
     for (guint i = 0; i < stage->plan->buffers->len; i++) {
         const ts_buffer *buffer = stage->plan->buffers->pdata[i];
         if (buffer->home != HOME_DDR)
@@ -36,7 +43,7 @@ static void find_refetches(const Finder *finder) {
         double bytes = (double)buffer->bytes, fetched = (double)buffer->fetched_bytes;
         copied += fetched;
         held += buffer->is_output ? 0 : bytes;
-        if (fetched >= 2 * bytes && fetched - bytes >= 0.1 * read && fetched > 0)
+        if (fetched >= 2 * bytes && fetched - bytes >= least && fetched > 0)
             add(finder, "refetch",
                 "%s (%s) is fetched from DDR %.3g times over, %s in all. Larger blocks, or one "
                 "copy that PEs share, would fetch it less often.",
@@ -96,7 +103,12 @@ static void find_unused_pes(const Finder *finder) {
     double pes = (double)(machine->pes_per_cluster * (finder->run->pipeline->is_serial
                                                           ? machine->clusters
                                                           : stage_clusters(finder->stage)));
-    if (2 * tasks <= pes && !finder->stage->machine_grows)
+    const Tally *tally = &finder->stage->tally;
+    // More PEs would not help those that mostly wait.
+    double working = (double)(tally->spent[CAUSE_COMPUTE] + tally->spent[CAUSE_OVERHEAD] +
+                              tally->spent[CAUSE_MEMORY]);
+    if (2 * tasks <= pes && !finder->stage->machine_grows &&
+        4 * working >= tasks * (double)tally->busy_cycles)
         add(finder, "unused_pes",
             "It runs on %.0f of %.0f PEs, and the others stand idle meanwhile.", tasks, pes);
 }

@@ -14,14 +14,18 @@ enum {
     BANKS = BIT(BANK_CONFLICT) | BIT(DMA),
 };
 
-// Of the run: what takes less is not worth a simulation.
+// Of the run: what takes less is not worth a simulation, unless the deadline is missed by less.
 static const double least_share = 0.03;
+
+// Those of the later rounds are pulled only if an earlier run shows that they could pay.
+typedef enum { AT_ONCE, IF_LATENCIES_PAY, IF_TRAFFIC_PAYS, IF_BANKS_PAY } Round;
 
 typedef struct {
     const char *key, *limit, *what;
     double factor;   // of one step; a boolean is turned on
     unsigned causes; // on the critical chain, that it could shorten
-    enum { ALWAYS, WITH_DDR, WITH_DMA, WITH_BANKS, WITH_SLOW_OPERATIONS, WITH_MANY_COPIES } needs;
+    enum { ALWAYS, WITH_DDR, WITH_DMA, WITH_BANKS, WITH_SLOW_OPERATIONS } needs;
+    Round round;
     bool is_broad;
 } Lever;
 
@@ -32,25 +36,41 @@ static const Lever levers[] = {
      .needs = WITH_SLOW_OPERATIONS},
     {"pe.divide_cycles", "compute", "Cycles for a divide", 0.25, BIT(COMPUTE),
      .needs = WITH_SLOW_OPERATIONS},
-    {"clusters", "compute", "Clusters", 2, BIT(COMPUTE) | BIT(OVERHEAD), WITH_DMA, true},
-    {"ddr.channels", "ddr", "DDR channels", 2, DATA, WITH_DDR, true},
+    {"clusters", "compute", "Clusters", 2, BIT(COMPUTE) | BIT(OVERHEAD), WITH_DMA,
+     .is_broad = true},
     {"ddr.bytes_per_cycle", "ddr", "Bytes a cycle of each DDR channel", 2, DATA, .needs = WITH_DDR},
-    {"ddr.latency_cycles", "ddr", "Cycles of DDR latency", 0.25, DATA, .needs = WITH_DDR},
+    {"ddr.channels", "ddr", "DDR channels", 2, DATA, WITH_DDR, IF_TRAFFIC_PAYS, true},
+    {"ddr.latency_cycles", "ddr", "Cycles of DDR latency", 0.25, DATA, WITH_DDR,
+     .round = IF_LATENCIES_PAY},
     {"cache.bytes", "ddr", "Bytes of each PE's cache", 4, BIT(DDR), .needs = WITH_DDR},
     {"noc.link_bytes", "noc", "Bytes a cycle of each link", 2, .causes = DATA},
-    {"noc.hop_cycles", "noc", "Cycles for a hop", 0.25, .causes = DATA},
-    {"scratchpad.banks", "scratchpad", "Banks", 2, BANKS, .needs = WITH_BANKS},
-    {"scratchpad.latency_cycles", "scratchpad", "Cycles of scratchpad latency", 0.25,
-     .causes = BIT(MEMORY)},
+    {"noc.hop_cycles", "noc", "Cycles for a hop", 0.25, DATA, .round = IF_LATENCIES_PAY},
+    {"scratchpad.banks", "scratchpad", "Banks in each scratchpad", 2, BANKS, .needs = WITH_BANKS},
+    {"scratchpad.bank_bytes", "scratchpad", "Bytes a cycle of each bank", 2, BANKS, WITH_BANKS,
+     .round = IF_BANKS_PAY},
+    {"scratchpad.latency_cycles", "scratchpad", "Cycles of scratchpad latency", 0.25, BIT(MEMORY),
+     .round = IF_LATENCIES_PAY},
     {"pe.access_bytes", "scratchpad", "Bytes that a PE loads or stores in a cycle", 2,
      .causes = BIT(MEMORY)},
-    {"scratchpad.bytes", "scratchpad", "Bytes of each scratchpad", 2, DATA, WITH_BANKS, true},
-    {"dma.setup_cycles", "dma", "Cycles to set a DMA job up", 0.25, DATA, .needs = WITH_DMA},
-    {"dma.issue_cycles", "dma", "Cycles to queue a DMA job", 0.25, BIT(DMA),
-     .needs = WITH_MANY_COPIES},
+    {"scratchpad.bytes", "scratchpad", "Bytes of each scratchpad", 2, DATA, WITH_BANKS,
+     .is_broad = true},
+    {"dma.setup_cycles", "dma", "Cycles to set a DMA job up", 0.25, DATA, WITH_DMA,
+     .round = IF_LATENCIES_PAY},
+    {"dma.issue_cycles", "dma", "Cycles to queue a DMA job", 0.25, BIT(DMA), WITH_DMA,
+     .round = IF_LATENCIES_PAY},
     {"dma.threads", "dma", "DMA threads in a cluster", 2, DATA, .needs = WITH_DMA},
-    {"barrier_cycles", "sync", "Cycles for a barrier", 0.25, .causes = BIT(BARRIER)},
+    {"barrier_cycles", "sync", "Cycles for a barrier", 0.25, BIT(BARRIER),
+     .round = IF_LATENCIES_PAY},
 };
+
+typedef struct {
+    const Run *run;
+    const Trial *base;
+    TuneOptions options;
+    double least_share;
+    int64_t done; // simulations
+    GArray *pulls;
+} Puller;
 
 typedef struct {
     const Lever *lever;
@@ -79,52 +99,51 @@ static bool has_slow_operations(const Run *run) {
     return false;
 }
 
-static bool has_many_copies(const Run *run) {
-    int64_t copies = 0;
-    for (guint i = 0; i < run->stages->len; i++) {
-        const GPtrArray *tasks = run_stage_at(run, i)->plan->tasks;
-        int64_t most = 0;
-        for (guint j = 0; j < tasks->len; j++)
-            most = MAX(most, ((ts_task *)tasks->pdata[j])->copies_started);
-        copies += most * run->pipeline->frames;
-    }
-    return (double)copies * (double)run->machine->dma.issue_cycles >=
-           least_share * (double)run->engine->end;
-}
-
-static bool has_reason(const Lever *lever, const Run *run, const json_t *report) {
-    const Machine *machine = run->machine;
-    const bool has[] = {true,
-                        machine->ddr.channels > 0,
-                        machine->dma.threads > 0,
-                        machine->scratchpad.banks > 0,
-                        has_slow_operations(run),
-                        has_many_copies(run)};
+static bool has_reason(const Lever *lever, const Puller *puller) {
+    const Machine *machine = puller->run->machine;
+    const bool has[] = {true, machine->ddr.channels > 0, machine->dma.threads > 0,
+                        machine->scratchpad.banks > 0, has_slow_operations(puller->run)};
     double cycles = 0;
     for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
-        cycles += lever->causes >> cause & 1 ? chain_cycles(report, cause) : 0;
-    return has[lever->needs] && cycles >= least_share * report_number(report, "cycles");
+        cycles += lever->causes >> cause & 1 ? chain_cycles(puller->base->report, cause) : 0;
+    return has[lever->needs] && cycles >= puller->least_share * trial_cycles(puller->base);
 }
 
-// Returns NULL at the end of the key's range.
-static Trial *step(Progress *progress, const Trial *base) {
+// Fills in the levers of a set of rounds that there is a reason to pull. Returns how many.
+static size_t start(const Puller *puller, unsigned rounds, Progress *active) {
+    size_t count = 0;
+    for (const Lever *lever = levers; lever < levers + G_N_ELEMENTS(levers); lever++) {
+        const Setting *setting = settings_find(puller->run->machine->settings, lever->key);
+        if (rounds >> lever->round & 1 && has_reason(lever, puller))
+            active[count++] =
+                (Progress){lever, setting, value_of(setting), .cycles = trial_cycles(puller->base)};
+    }
+    return count;
+}
+
+static Trial *variant_of(const Trial *base) {
+    Trial *trial = trial_copy(base);
+    // The machine changes no value, but for how a sum is rounded.
+    trial->skips_checks = true;
+    trial->limit = (Cycle)trial_cycles(base);
+    return trial;
+}
+
+// Changes the key in the trial. Returns false at the end of its range.
+static bool step(Progress *progress, Trial *trial) {
     const Parameter *range = &progress->setting->parameter;
     double value = progress->value * progress->lever->factor;
     if (range->type != PARAMETER_REAL)
         value = floor(value);
     value = range->type == PARAMETER_BOOLEAN ? 1 : fmax(value, range->minimum);
     if (value == progress->value || progress->steps++ == MOST_STEPS)
-        return NULL;
-    Trial *trial = trial_copy(base);
-    // The machine changes no value, but for how a sum is rounded.
-    trial->skips_checks = true;
-    trial->limit = (Cycle)trial_cycles(base);
+        return false;
     progress->value = value;
     if (range->type == PARAMETER_BOOLEAN)
         trial_set(trial, "machine.%s=true", range->name);
     else
         trial_set(trial, "machine.%s=%.15g", range->name, value);
-    return trial;
+    return true;
 }
 
 static void pull_clear(void *pointer) {
@@ -135,7 +154,7 @@ static void pull_clear(void *pointer) {
 
 static Pull pull_of(const Progress *progress) {
     const Lever *lever = progress->lever;
-    Pull pull = {trial_copy(progress->latest), lever->limit, !lever->is_broad,
+    Pull pull = {trial_copy(progress->latest), lever->limit, lever->key, !lever->is_broad,
                  progress->setting->parameter.type == PARAMETER_BOOLEAN
                      ? g_strdup(lever->what)
                      : g_strdup_printf("%s: %.15g in place of %.15g", lever->what, progress->value,
@@ -165,32 +184,77 @@ static bool judge(Progress *progress, const Trial *base, GArray *pulls) {
     return !progress->lever->is_broad && gain >= (json_is_false(met) ? 0.08 : 0.25);
 }
 
+static bool run_all(Puller *puller, GPtrArray *trials, GError **error) {
+    if (puller->options.on_progress)
+        puller->options.on_progress(puller->done, puller->done + trials->len);
+    puller->done += trials->len;
+    return trials_run(trials, puller->options.workers, error);
+}
+
+static bool pull_rounds(Puller *puller, unsigned rounds, GError **error) {
+    Progress active[G_N_ELEMENTS(levers)];
+    for (size_t count = start(puller, rounds, active), left; count; count = left) {
+        g_autoptr(GPtrArray) trials = trials_new();
+        left = 0;
+        for (size_t i = 0; i < count; i++) {
+            g_autoptr(Trial) trial = active[i].latest = variant_of(puller->base);
+            if (!step(&active[i], trial))
+                continue;
+            g_ptr_array_add(trials, g_steal_pointer(&trial));
+            active[left++] = active[i];
+        }
+        if (!run_all(puller, trials, error))
+            return false;
+        left = 0;
+        for (size_t i = 0; i < trials->len; i++)
+            if (judge(&active[i], puller->base, puller->pulls))
+                active[left++] = active[i];
+    }
+    return true;
+}
+
+// Whether a trial saves so many times the least share that is worth a simulation.
+static bool pays(const Puller *puller, const Trial *trial, double times) {
+    return trial_cycles(trial) <= (1 - times * puller->least_share) * trial_cycles(puller->base);
+}
+
+// One run cuts them all.
+static bool probe_latencies(Puller *puller, bool *do_pay, GError **error) {
+    Progress active[G_N_ELEMENTS(levers)];
+    Trial *trial = variant_of(puller->base);
+    g_autoptr(GPtrArray) trials = trials_new();
+    g_ptr_array_add(trials, trial);
+    for (size_t i = start(puller, 1U << IF_LATENCIES_PAY, active); i-- > 0;)
+        step(&active[i], trial);
+    if (trial->sets->len > 1 && !run_all(puller, trials, error))
+        return false;
+    *do_pay = trial->sets->len == 1 || pays(puller, trial, 1);
+    return true;
+}
+
+static bool relief_pays(const Puller *puller, const char *limit) {
+    for (guint i = 0; i < puller->pulls->len; i++) {
+        const Pull *pull = &g_array_index(puller->pulls, Pull, i);
+        if (g_str_equal(pull->limit, limit) && pays(puller, pull->trial, 2))
+            return true;
+    }
+    return false;
+}
+
 GArray *levers_pull(const Run *run, const Trial *base, TuneOptions options, GError **error) {
     g_autoptr(GArray) pulls = g_array_new(false, false, sizeof(Pull));
     g_array_set_clear_func(pulls, pull_clear);
-    Progress active[G_N_ELEMENTS(levers)];
-    size_t count = 0;
-    for (size_t i = 0; i < G_N_ELEMENTS(levers); i++) {
-        const Setting *setting = settings_find(run->machine->settings, levers[i].key);
-        if (has_reason(&levers[i], run, base->report))
-            active[count++] =
-                (Progress){&levers[i], setting, value_of(setting), .cycles = trial_cycles(base)};
-    }
-    for (int64_t done = 0; count;) {
-        g_autoptr(GPtrArray) round = trials_new();
-        for (size_t i = 0; i < count; i++)
-            if ((active[i].latest = step(&active[i], base)))
-                g_ptr_array_add(round, active[i].latest);
-        if (options.on_progress)
-            options.on_progress(done, done + round->len);
-        done += round->len;
-        if (!trials_run(round, options.workers, error))
-            return NULL;
-        size_t left = 0;
-        for (size_t i = 0; i < count; i++)
-            if (active[i].latest && judge(&active[i], base, pulls))
-                active[left++] = active[i];
-        count = left;
-    }
-    return g_steal_pointer(&pulls);
+    double miss = -report_number(base->report, "deadline.slack_cycles") /
+                  report_number(base->report, "frames.latency_cycles");
+    Puller puller = {run, base, options, miss > 0 ? fmin(miss, least_share) : least_share,
+                     .pulls = pulls};
+    bool latencies_pay;
+    if (!pull_rounds(&puller, 1U << AT_ONCE, error) ||
+        !probe_latencies(&puller, &latencies_pay, error))
+        return NULL;
+    bool traffic_pays = relief_pays(&puller, "ddr") || relief_pays(&puller, "noc");
+    unsigned rounds = (unsigned)latencies_pay << IF_LATENCIES_PAY |
+                      (unsigned)traffic_pays << IF_TRAFFIC_PAYS |
+                      (unsigned)relief_pays(&puller, "scratchpad") << IF_BANKS_PAY;
+    return pull_rounds(&puller, rounds, error) ? g_steal_pointer(&pulls) : NULL;
 }

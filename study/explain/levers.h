@@ -6,6 +6,7 @@
 typedef struct {
     Trial *trial;
     const char *limit; // that it relieves: "compute", "ddr", "noc", "scratchpad", "dma" or "sync"
+    const char *key;   // of the machine
     bool is_pure;      // it relieves nothing else, as more clusters would
     char *text;        // "DDR channels: 4 in place of 2"
 } Pull;

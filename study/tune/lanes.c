@@ -1,6 +1,6 @@
 #include "study/tune/lanes.h"
 
-#include "study/report.h"
+#include "study/tune/twins.h"
 
 #include <math.h>
 
@@ -15,6 +15,7 @@ typedef struct {
     int stage; // whose cycles are the cost, or -1 for the whole run's time
     const Choices *choices;
     Search *search;
+    Twins *twins;
     int64_t plans;
 } Lane;
 
@@ -28,24 +29,31 @@ typedef struct Lanes {
 } Lanes;
 
 static void lanes_clear(Lanes *lanes) {
-    for (int i = 0; i < lanes->count; i++)
+    for (int i = 0; i < lanes->count; i++) {
         search_free(lanes->each[i].search);
+        twins_free(lanes->each[i].twins);
+    }
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lanes, lanes_clear)
 
 static Lane *add_lane(Lanes *lanes, const Choices *choices, int stage) {
+    // Long steps seldom pay, and those to tiny transfers are slow to simulate.
+    enum { BUDGET_FOR_LONG_STEPS = 16 };
+    SearchRange local =
+        lanes->tuner->tuning->budget < BUDGET_FOR_LONG_STEPS ? SEARCH_NEARBY : SEARCH_OUTWARD;
     Lane *lane = &lanes->each[lanes->count++];
-    *lane = (Lane){lanes, stage, choices, search_new(choices->grid, choices->start >= 0), 0};
+    *lane = (Lane){lanes,
+                   stage,
+                   choices,
+                   search_new(choices->grid, choices->start >= 0 ? local : SEARCH_ANYWHERE),
+                   twins_new(&choices->grid),
+                   0};
     return lane;
-}
-
-static double cycles_of_stage(const Trial *trial, guint stage) {
-    return report_number(json_array_get(report_get(trial->report, "stages"), stage), "cycles");
 }
 
 static double cost_of(const Lane *lane, const Trial *trial) {
     bool is_whole = lane->stage < 0 || isinf(trial_seconds(trial));
-    return fmax(is_whole ? trial_seconds(trial) : cycles_of_stage(trial, (guint)lane->stage),
+    return fmax(is_whole ? trial_seconds(trial) : trial_stage_cycles(trial, (guint)lane->stage),
                 1e-30);
 }
 
@@ -54,6 +62,23 @@ static bool hands_over_alike(const Run *a, const Run *b) {
         if (run_stage_at(a, i)->handover != run_stage_at(b, i)->handover)
             return false;
     return true;
+}
+
+// A point whose cost is known without a run still tells the search about its neighbours.
+static bool recall(Lane *lane, int64_t point, const Run *plans) {
+    twins_add(lane->twins, point, plans);
+    const Trial *same = lane->stage < 0 ? tuner_find(lane->lanes->tuner, plans) : NULL;
+    double cost = same ? cost_of(lane, same) : twins_cost(lane->twins, point);
+    if (isnan(cost))
+        return false;
+    search_observe(lane->search, point, cost);
+    lane->lanes->tuner->tuning->repeated++;
+    return true;
+}
+
+static void observe(Lane *lane, int64_t point, const Trial *trial) {
+    search_observe(lane->search, point, cost_of(lane, trial));
+    twins_observe(lane->twins, point, cost_of(lane, trial));
 }
 
 static bool accept(void *context, int64_t point) {
@@ -67,6 +92,8 @@ static bool accept(void *context, int64_t point) {
     g_autoptr(Run) plans = trial_plan(trial);
     // A mapping that crowds a hand-over out would also change the times of other stages.
     bool fits = plans && (lane->stage < 0 || hands_over_alike(plans, lanes->origin_plans));
+    if (fits && recall(lane, point, plans))
+        return false;
     if (tuner_screen(lanes->tuner, trial, fits ? plans : NULL, lane->stage)) {
         trial_free(lanes->draft);
         lanes->draft = g_steal_pointer(&trial);
@@ -108,8 +135,7 @@ static bool run_lanes(Lanes *lanes, int64_t budget, GError **error) {
         for (guint i = 0; i < batch->len; i++)
             for (int j = 0; j < lanes->count; j++)
                 if (points[i][j] >= 0)
-                    search_observe(lanes->each[j].search, points[i][j],
-                                   cost_of(&lanes->each[j], batch->pdata[i]));
+                    observe(&lanes->each[j], points[i][j], batch->pdata[i]);
     }
 }
 
@@ -153,13 +179,14 @@ bool lanes_search_mappings(Tuner *tuner, GError **error) {
     g_auto(Lanes) lanes = {tuner, seed, .origin_plans = plans};
     bool has_many = plans->stages->len > 1;
     for (guint i = 0; i < plans->stages->len; i++) {
-        if (has_many && cycles_of_stage(seed, i) < least_share * trial_cycles(seed))
+        if (has_many && trial_stage_cycles(seed, i) < least_share * trial_cycles(seed))
             continue;
         Choices *choices = choices_of_mapping(plans->pipeline, run_stage_at(plans, i));
         g_ptr_array_add(spaces, choices);
         Lane *lane = add_lane(&lanes, choices, has_many ? (int)i : -1);
-        tuner_see(tuner, plans, lane->stage);
-        search_observe(lane->search, choices->start, cost_of(lane, seed));
+        tuner_see(tuner, seed, plans, lane->stage);
+        twins_add(lane->twins, choices->start, plans);
+        observe(lane, choices->start, seed);
         tuning->points *= (double)grid_points(&choices->grid);
     }
     return run_lanes(&lanes, tuning->budget - has_many, error) &&

@@ -21,6 +21,7 @@ typedef struct {
 struct Search {
     Grid grid;
     bool is_local;
+    int64_t longest_reach;
     GArray *samples;
     GHashTable *offered;
     uint64_t random;
@@ -58,10 +59,14 @@ int64_t grid_moved(const Grid *grid, int64_t point, int axis, int64_t digit) {
     return point + (digit - grid_digit(grid, point, axis)) * stride_of(grid, axis);
 }
 
-Search *search_new(Grid grid, bool is_local) {
+Search *search_new(Grid grid, SearchRange range) {
     Search *search = g_new(Search, 1);
-    *search = (Search){grid, is_local, g_array_new(false, false, sizeof(Sample)),
-                       g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL), 1};
+    *search = (Search){grid,
+                       range != SEARCH_ANYWHERE,
+                       range == SEARCH_NEARBY ? LOCAL_REACH : WIDE_REACH,
+                       g_array_new(false, false, sizeof(Sample)),
+                       g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL),
+                       1};
     return search;
 }
 
@@ -215,9 +220,8 @@ int64_t search_next(Search *search, double daring, bool (*accept)(void *context,
                     void *context) {
     int64_t chosen = -1;
     Model *model = fit(search);
-    // A local search takes longer steps only when no short one is left.
     for (int64_t reach = search->is_local ? LOCAL_REACH : WIDE_REACH;
-         chosen < 0 && reach <= WIDE_REACH; reach *= 2) {
+         chosen < 0 && reach <= search->longest_reach; reach *= 2) {
         g_autoptr(GArray) candidates = candidates_of(search, reach);
         for (guint i = 0; i < candidates->len; i++) {
             int32_t digits[GRID_MAX_AXES];

@@ -23,8 +23,14 @@ int64_t grid_moved(const Grid *grid, int64_t point, int axis, int64_t digit);
 
 typedef struct Search Search;
 
-// A local search goes only in short steps from its best points, so it needs one to start from.
-Search *search_new(Grid grid, bool is_local);
+// The last two go in steps from their best points, so they need one to start from.
+typedef enum {
+    SEARCH_ANYWHERE,
+    SEARCH_OUTWARD, // takes longer steps when no short one is left
+    SEARCH_NEARBY,  // stops then
+} SearchRange;
+
+Search *search_new(Grid grid, SearchRange range);
 void search_free(Search *search);
 
 // Offers untried points, the most promising first, until `accept` takes one. Returns that, or -1.

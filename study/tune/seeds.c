@@ -2,6 +2,8 @@
 
 #include "study/tune/choices.h"
 
+#include <math.h>
+
 static Trial *with_default_mappings(const Trial *file) {
     Trial *trial = trial_copy(file);
     const Node *stages = node_get(file->experiment, "stages");
@@ -29,6 +31,50 @@ static Trial *with_handover(const Trial *from, const Pipeline *pipeline, const c
         if (node_get(pipeline_stage(pipeline, i)->map, "handover"))
             trial_set(trial, "stages.%s.handover=%s", pipeline_stage(pipeline, i)->name, kind);
     return trial;
+}
+
+// Gives the busiest stage a spare cluster, or else one from the stage that can best do without it.
+// Returns NULL if stages do not have clusters of their own.
+static Trial *with_cluster_moved(const Trial *from) {
+    g_autoptr(Run) plans = run_plan(from->experiment, NULL);
+    if (!plans || plans->pipeline->is_serial || plans->stages->len == 1)
+        return NULL;
+    guint count = plans->stages->len, taker = 0, giver = count;
+    int clusters[MAX_STAGES], spare = (int)plans->machine->clusters;
+    for (guint i = 0; i < count; i++) {
+        spare -= clusters[i] = stage_clusters(run_stage_at(plans, i));
+        taker = trial_stage_cycles(from, i) > trial_stage_cycles(from, taker) ? i : taker;
+    }
+    double least = INFINITY;
+    for (guint i = 0; i < count && spare <= 0; i++) {
+        if (i == taker || clusters[i] == 1)
+            continue;
+        double cycles = trial_stage_cycles(from, i) * clusters[i] / (clusters[i] - 1);
+        giver = cycles < least ? i : giver;
+        least = fmin(least, cycles);
+    }
+    if (spare <= 0 && giver == count)
+        return NULL;
+    Trial *trial = trial_copy(from);
+    for (guint i = 0; i < count; i++)
+        if (i == taker || i == giver)
+            trial_set(trial, "stages.%s.mapping.clusters=%d", run_stage_at(plans, i)->name,
+                      clusters[i] + (i == taker ? 1 : -1));
+    return trial;
+}
+
+bool seeds_balance_clusters(Tuner *tuner, GError **error) {
+    const Tuning *tuning = tuner->tuning;
+    const Trial *from = tuning->trials->pdata[0];
+    for (Trial *next; isfinite(trial_seconds(from)) && (next = with_cluster_moved(from));) {
+        guint tried = tuning->trials->len;
+        if (!tuner_try(tuner, next, error))
+            return false;
+        if (tried == tuning->trials->len || !trial_beats(tuning->trials->pdata[tried], from))
+            break;
+        from = tuning->trials->pdata[tried];
+    }
+    return true;
 }
 
 bool seeds_try_alternatives(Tuner *tuner, const Run *file, GError **error) {

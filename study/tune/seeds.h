@@ -5,5 +5,7 @@
 
 // The file as it is, and with its default mappings.
 bool seeds_try_file(Tuner *tuner, const Trial *file, GError **error);
-// Then the other hand-overs, place for the data, and style. `file` has the file's plans.
+// Where the file's stages have clusters of their own, moves one at a time while that pays.
+bool seeds_balance_clusters(Tuner *tuner, GError **error);
+// The other hand-overs, place for the data, and style. `file` has the file's plans.
 bool seeds_try_alternatives(Tuner *tuner, const Run *file, GError **error);

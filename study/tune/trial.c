@@ -6,6 +6,7 @@
 #include "study/workers.h"
 
 #include <math.h>
+#include <string.h>
 
 Trial *trial_new(const Node *experiment) {
     Trial *trial = g_new0(Trial, 1);
@@ -46,6 +47,9 @@ void trial_set(Trial *trial, const char *format, ...) {
     va_start(arguments, format);
     char *assignment = g_strdup_vprintf(format, arguments);
     va_end(arguments);
+    for (guint i = trial->sets->len; i-- > 0;)
+        if (!strncmp(trial->sets->pdata[i], assignment, strcspn(assignment, "=") + 1))
+            g_ptr_array_remove_index(trial->sets, i);
     g_ptr_array_add(trial->sets, assignment);
     g_autoptr(GError) error = NULL;
     if (!experiment_set(trial->experiment, assignment, &error))
@@ -116,6 +120,20 @@ double trial_seconds(const Trial *trial) {
 
 double trial_cycles(const Trial *trial) {
     return figure_of(trial, "cycles");
+}
+
+static bool is_in_time(const Trial *trial) {
+    return isfinite(trial_seconds(trial)) &&
+           json_is_true(report_get(trial->report, "deadline.met"));
+}
+
+bool trial_beats(const Trial *trial, const Trial *other) {
+    return is_in_time(trial) != is_in_time(other) ? is_in_time(trial)
+                                                  : trial_seconds(trial) < trial_seconds(other);
+}
+
+double trial_stage_cycles(const Trial *trial, guint stage) {
+    return report_number(json_array_get(report_get(trial->report, "stages"), stage), "cycles");
 }
 
 json_t *trial_sets_to_json(const Trial *trial) {

@@ -21,7 +21,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trial, trial_free)
 // A list that owns its trials.
 GPtrArray *trials_new(void);
 
-// Changes a key exactly as --set does.
+// Changes a key exactly as --set does. This takes the place of an earlier change to that key.
 void trial_set(Trial *trial, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void trial_fail(Trial *trial, const GError *error);
 // Its plans, without running it. If there are none, it has failed.
@@ -33,4 +33,9 @@ bool trials_run(GPtrArray *trials, int workers, GError **error);
 // Infinite unless it has run, and given the right result.
 double trial_seconds(const Trial *trial);
 double trial_cycles(const Trial *trial);
+// One that meets its deadline beats one that does not, since many frames can end sooner though
+// each takes longer. Otherwise the faster wins. The second may be NULL.
+bool trial_beats(const Trial *trial, const Trial *other);
+// While a stage ran, over all frames.
+double trial_stage_cycles(const Trial *trial, guint stage);
 json_t *trial_sets_to_json(const Trial *trial);

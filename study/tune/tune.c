@@ -33,7 +33,7 @@ static bool search_sweep(Tuner *tuner, const Trial *file, const Choices *choices
 
 static bool search_mappings(Tuner *tuner, const Trial *file, GError **error) {
     g_autoptr(Run) plans = run_plan(file->experiment, error);
-    return plans && seeds_try_file(tuner, file, error) &&
+    return plans && seeds_try_file(tuner, file, error) && seeds_balance_clusters(tuner, error) &&
            seeds_try_alternatives(tuner, plans, error) &&
            (!tuner->tuning->best || lanes_search_mappings(tuner, error));
 }

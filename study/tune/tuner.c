@@ -3,12 +3,16 @@
 #include "study/report.h"
 #include "study/tune/fingerprint.h"
 
+#include <malloc.h>
 #include <math.h>
 
 // A run is given up at this many times the best so far.
 enum { PATIENCE = 3 };
 
 Tuner *tuner_new(Tuning *tuning, TuneOptions options) {
+    // Plans take tensors that they never touch. Fresh pages are free, but used ones must be
+    // cleared.
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     Tuner *tuner = g_new(Tuner, 1);
     *tuner = (Tuner){tuning, options, g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL),
                      INFINITY};
@@ -20,7 +24,7 @@ void tuner_free(Tuner *tuner) {
     g_free(tuner);
 }
 
-bool tuner_see(Tuner *tuner, const Run *plans, int stage) {
+static char *signature_of(const Run *plans, int stage) {
     g_autoptr(json_t) keys = json_pack("{si}", "stage", stage);
     if (stage >= 0) {
         stage_to_json(run_stage_at(plans, (guint)stage), keys);
@@ -28,7 +32,17 @@ bool tuner_see(Tuner *tuner, const Run *plans, int stage) {
         json_object_set_new(keys, "machine", settings_to_json(plans->machine->settings, NULL));
         pipeline_to_json(plans->pipeline, keys);
     }
-    return g_hash_table_add(tuner->seen, json_dumps(keys, JSON_COMPACT));
+    return json_dumps(keys, JSON_COMPACT);
+}
+
+void tuner_see(Tuner *tuner, const Trial *trial, const Run *plans, int stage) {
+    g_hash_table_insert(tuner->seen, signature_of(plans, stage), stage < 0 ? (Trial *)trial : NULL);
+}
+
+const Trial *tuner_find(const Tuner *tuner, const Run *plans) {
+    g_autofree char *signature = signature_of(plans, -1);
+    const Trial *trial = g_hash_table_lookup(tuner->seen, signature);
+    return trial && trial->report ? trial : NULL;
 }
 
 // No run can be faster than its slowest stage with every task at its peak. An algorithm may do with
@@ -52,19 +66,19 @@ bool tuner_screen(Tuner *tuner, Trial *trial, const Run *plans, int stage) {
         tuning->unfit++;
         return false;
     }
-    if (!tuner_see(tuner, plans, stage)) {
+    g_autofree char *signature = signature_of(plans, stage);
+    if (g_hash_table_contains(tuner->seen, signature)) {
         tuning->repeated++;
         return false;
     }
     double best = trial_seconds(tuning->best);
-    if (isinf(best))
-        return true;
-    if (least_seconds(plans, tuner->fewest_operations) > best) {
+    if (isfinite(best) && least_seconds(plans, tuner->fewest_operations) > best) {
         tuning->bounded++;
         return false;
     }
-    trial->limit =
-        (Cycle)fmin(ceil(PATIENCE * best * plans->machine->clock_mhz * 1e6), CYCLE_LIMIT);
+    tuner_see(tuner, trial, plans, stage);
+    double limit = ceil(PATIENCE * best * plans->machine->clock_mhz * 1e6);
+    trial->limit = isfinite(best) ? (Cycle)fmin(limit, CYCLE_LIMIT) : 0;
     return true;
 }
 
@@ -82,7 +96,7 @@ bool tuner_run_batch(Tuner *tuner, GPtrArray *batch, GError **error) {
             trial->failure = g_strdup("its outputs differ from the file's");
             trial->status = STATUS_CHECK_FAILED;
         }
-        if (trial_seconds(trial) < trial_seconds(tuning->best))
+        if (trial_beats(trial, tuning->best))
             tuning->best = trial;
         tuner->fewest_operations =
             fmin(tuner->fewest_operations, report_number(trial->report, "ops.executed"));

@@ -14,10 +14,12 @@ Tuner *tuner_new(Tuning *tuning, TuneOptions options);
 void tuner_free(Tuner *tuner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuner, tuner_free)
 
-// Notes the keys of a stage, or with -1 of the whole experiment. Returns whether they are new.
-bool tuner_see(Tuner *tuner, const Run *plans, int stage);
+// Notes the keys of a stage, or with -1 of the whole experiment, as tried.
+void tuner_see(Tuner *tuner, const Trial *trial, const Run *plans, int stage);
+// The trial that has run this very experiment, or NULL.
+const Trial *tuner_find(const Tuner *tuner, const Run *plans);
 // Whether a trial with these plans (NULL if it has none) is worth simulating: it fits, it is new
-// in that stage, and no bound rules it out.
+// in that stage, and no bound rules it out. If so, the caller must run it.
 bool tuner_screen(Tuner *tuner, Trial *trial, const Run *plans, int stage);
 
 // Both take the trials. The second screens its own, and keeps within the budget.

@@ -108,7 +108,8 @@ static const char *const wastes[][2] = {
     {"matmul, problem: {n: 32}, machine: {base: coolidge, scratchpad.banks: 1}",
      "wait for busy banks"},
     {"matmul, problem: {n: 64}, mapping: {style: stream, r: 8, block: 8}", "crosses the NoC"},
-    {"dot, problem: {n: 64}", "It runs on 1 of 80 PEs"},
+    {"matmul, problem: {n: 64}, mapping: {style: stream, r: 1, block: 32}",
+     "It runs on 3 of 80 PEs"},
     {"slice, problem: {n: 32768, step: 64}", "of what DDR's bursts carry"},
     {"dot, machine: stream", "no DDR traffic"},
 };

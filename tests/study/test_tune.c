@@ -47,7 +47,7 @@ static bool take_any(void *context, int64_t point) {
 
 START_TEST(finds_the_bottom_of_a_skewed_valley) {
     Grid grid = {3, {20, 20, 20}, {true, true, true}};
-    Search *search = search_new(grid, false);
+    Search *search = search_new(grid, SEARCH_ANYWHERE);
     for (int i = 0; i < 60; i++) {
         int64_t point = search_next(search, 1 - i / 60., take_any, NULL);
         double x = (double)grid_digit(&grid, point, 0), y = (double)grid_digit(&grid, point, 1);
