@@ -113,7 +113,12 @@ END_TEST
 START_TEST(keeps_ddr_busy) {
     static const struct {
         int n, batch, trips;
-    } cases[] = {{64, 4096, 1}, {4096, 64, 1}, {1 << 20, 1, 2}};
+        double most; // of the DDR time
+    } cases[] = {{64, 4096, 1, 1.1},
+                 {4096, 64, 1, 1.1},
+                 {1 << 20, 1, 2, 1.1},
+                 {1024, 16, 1, 1.5},
+                 {65536, 16, 1, 1.5}};
     g_autoptr(json_t) report =
         report_of("{machine: coolidge, kernel: fft, problem: {n: %d, batch: %d}}", cases[_i].n,
                   cases[_i].batch);
@@ -121,7 +126,8 @@ START_TEST(keeps_ddr_busy) {
     ck_assert_int_eq(integer_at(report, "tiles.compute"), 80);
     ck_assert_int_eq(integer_at(report, "metrics.trips"), cases[_i].trips);
     double ddr_cycles = 16.0 * cases[_i].n * cases[_i].batch * cases[_i].trips / (2 * 23);
-    ck_assert_double_eq_tol(report_number(report, "cycles") / ddr_cycles, 1.075, 0.075);
+    ck_assert_double_ge(report_number(report, "cycles"), ddr_cycles);
+    ck_assert_double_le(report_number(report, "cycles"), cases[_i].most * ddr_cycles);
 }
 END_TEST
 
@@ -229,7 +235,7 @@ Suite *test_suite(void) {
     suite_add_loop(suite, takes_real_samples, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, gives_the_hpec_filter, 2);
     suite_add_loop(suite, nears_the_limits_of_the_slides, 3);
-    suite_add_loop(suite, keeps_ddr_busy, 3);
+    suite_add_loop(suite, keeps_ddr_busy, 5);
     suite_add_loop(suite, runs_every_size_with_one_word_of_buffer, 6);
     suite_add_loop(suite, defaults_suit_small_machines, 5);
     return suite_add_loop(suite, is_sound_on_random_machines, 75);
