@@ -118,7 +118,7 @@ static bool compile(Build *build, const Sources *sources, const char *const *fix
     const char *const *common = ARGUMENTS(
         "-O2", "-Xclang", "-disable-llvm-passes", "-fno-strict-aliasing", "-fno-finite-loops",
         "-fno-delete-null-pointer-checks", "-fno-discard-value-names", "-fdebug-compilation-dir=/",
-        "-ferror-limit=5", "-emit-llvm", "-c");
+        "-ferror-limit=5", "-fno-crash-diagnostics", "-emit-llvm", "-c");
     for (; *common; common++)
         g_ptr_array_add(line, (char *)*common);
     for (; *fixed; fixed++)

@@ -46,8 +46,8 @@ static bool read_entry(Points *points, const Node *node, const char *group, GErr
     return series.leader || add_axis(points, series.count, node->mark, error);
 }
 
-// Spells a key as the report does. Names that the user chose (of stages, tensors, tasks and
-// arguments) keep their case.
+// Spells a key as the report does. Names that the user chose (of stages, tensors, tasks,
+// arguments and macros) keep their case.
 static void tidy_key(char *key) {
     bool is_users = false;
     for (char *part = key, *end; !is_users && *part; part = end + (*end == '.')) {
@@ -55,8 +55,9 @@ static void tidy_key(char *key) {
         for (char *letter = part; letter < end; letter++)
             *letter = (char)(*letter == '-' || *letter == ' ' ? '_' : g_ascii_tolower(*letter));
         g_autofree char *name = g_strndup(part, (size_t)(end - part));
-        is_users = g_strv_contains(
-            (const char *[]){"stages", "inputs", "outputs", "placement", "args", NULL}, name);
+        is_users = g_strv_contains((const char *[]){"stages", "inputs", "outputs", "placement",
+                                                    "args", "defines", "in_scratchpad", NULL},
+                                   name);
     }
 }
 

@@ -1,0 +1,136 @@
+// `kernel: mine.c`.
+#include "tests/support/support.h"
+
+#define OS_CFAR "configs/examples/os_cfar"
+
+// The second smallest of each gate's four neighbours, times 3, is the threshold. The second target
+// would hide the first from a mean, and the last is found only because windows wrap.
+START_TEST(the_tutorial_finds_close_targets) {
+    g_autoptr(json_t) report =
+        sound_report_of(NULL,
+                        "{machine: coolidge, kernel: " OS_CFAR
+                        ".c, problem: {window: 2, guard: 0, rank: 2, mu: 3}, "
+                        "inputs: {x: %s}, outputs: {detections: {expect: %s}}}",
+                        scratch_file("x.csv", "1,1,4,90,1,3,2,9,9,4"),
+                        scratch_file("hits.csv", "0,0,1,1,0,0,0,0,1,1"));
+    ck_assert(json_is_true(report_get(report, "verified")));
+    ck_assert_int_eq(integer_at(report, "ops.executed"), 100);
+    assert_refused(NULL, STATUS_BAD_INPUT, "the window has only 16 gates",
+                   "{machine: coolidge, kernel: " OS_CFAR ".c, problem: {rank: 17}}");
+}
+END_TEST
+
+START_TEST(the_tutorial_quotes_its_file) {
+    g_autofree char *page = NULL, *source = NULL;
+    ck_assert(g_file_get_contents("docs/c-kernels.md", &page, NULL, NULL));
+    ck_assert(g_file_get_contents(OS_CFAR ".c", &source, NULL, NULL));
+    g_auto(GStrv) parts = g_strsplit(page, "```c\n", -1);
+    ck_assert_uint_gt(g_strv_length(parts), 5);
+    for (char **part = parts + 1; *part; part++) {
+        *strstr(*part, "```") = '\0';
+        ck_assert_msg(strstr(source, *part), "not in the file: %.200s", *part);
+    }
+}
+END_TEST
+
+static const char *const lines[][2] = {
+    {"tilesim sweep $small -o s.csv && cat s.csv", "\n40,ok,true,"},
+    {"tilesim classify $small", "the class is bounded"},
+    {"tilesim view $small --at 500 -o v.svg && cat v.svg", "</svg>"},
+    {"tilesim explain $small", "Bottleneck"},
+    {"tilesim tune $small --set mapping.workers=1 -o b.yaml && cat b.yaml", "workers: 80"},
+    {"tilesim run $small --trace t.json && echo slices $(grep -c '\"B\".*\"detect\"' t.json)",
+     "slices 160"},
+    {"t=$(command -v tilesim); PATH=/none $t run $small 2>&1; echo $?", "gcc and libc6-dev\n4"},
+};
+
+START_TEST(a_command_takes_it) {
+    g_autoptr(Outcome) outcome =
+        shell("small=\"$PWD/" OS_CFAR ".yaml --set problem.n=32\"; cd %s; %s", scratch_path(""),
+              lines[_i][0]);
+    ck_assert_msg(strstr(outcome->out, lines[_i][1]), "%s: %.500s%.500s", lines[_i][0],
+                  outcome->out, outcome->err);
+}
+END_TEST
+
+START_TEST(it_is_a_stage_of_a_pipeline) {
+    g_autoptr(json_t) report = sound_report_of(
+        NULL, "{machine: coolidge, stages: [{kernel: transpose, problem: {m: 32, n: 6}}, {name: "
+              "own, kernel: " OS_CFAR ".c, inputs: {x: {from: transpose.y}}}]}");
+    ck_assert(json_is_true(report_get(entry_named(report, "stages", "own"), "verified")));
+}
+END_TEST
+
+static const char *kernel_that(const char *task, const char *plan) {
+    g_autofree char *text = g_strdup_printf(
+        "#include <stdlib.h>\n#include \"tilesim.h\"\n#include \"own.h\"\n"
+        "static void work(ts_task *task, const void *arguments) { %s }\n"
+        "static void plan(ts_plan *plan) { %s ts_task_new(plan, (ts_task_def){work}, \"one\"); }\n"
+        "const ts_kernel mine = {.blocked = plan};\n",
+        task, plan);
+    scratch_file("own.h", "");
+    return scratch_file("mine.c", text);
+}
+
+START_TEST(it_is_compiled_again_only_when_a_file_changes) {
+    const char *kernel = kernel_that("ts_spend(task, CYCLES);", "");
+    const char *headers[] = {"#define CYCLES 70", "#define CYCLES 90", "#define CYCLES 70"};
+    g_setenv("XDG_CACHE_HOME", scratch_path("cache"), true);
+    for (int i = 0; i < TS_COUNT(headers); i++) {
+        scratch_file("own.h", headers[i]);
+        g_autoptr(Outcome) outcome =
+            shell("tilesim run %s --json | grep -m1 '^  \"cycles'; ls "
+                  "$XDG_CACHE_HOME/tilesim/*/kernel.so | wc -l",
+                  scratch_file("mine.yaml", "{machine: coolidge, kernel: mine.c}"));
+        g_autofree char *wanted =
+            g_strdup_printf("  \"cycles\": %d,\n%d\n", i == 1 ? 90 : 70, i ? 2 : 1);
+        ck_assert_msg(g_str_equal(outcome->out, wanted), "%s: %s", kernel, outcome->out);
+    }
+}
+END_TEST
+
+static const struct {
+    const char *task, *plan;
+    Status status;
+    const char *message;
+} faults[] = {
+    {"oops;", "", STATUS_BAD_INPUT, "mine.c:4:"},
+    {"void absent(void); absent();", "", STATUS_BAD_INPUT, "undefined symbol: absent"},
+    {"\n#pragma omp parallel\n", "", STATUS_BAD_INPUT, "OpenMP is not supported"},
+    {"*(volatile int *)arguments = 1;", "", STATUS_PROGRAM_FAULT, "code crashed (a bad pointer"},
+    {"volatile char big[1 << 20]; big[0] = 1;", "", STATUS_PROGRAM_FAULT, "512 KiB of a task's"},
+    {"exit(0);", "", STATUS_PROGRAM_FAULT, "or called exit"},
+    {"", "abort();", STATUS_PROGRAM_FAULT, "the kernel's plan crashed"},
+    {"for (;;) ts_spend(task, 10000);", "", STATUS_PROGRAM_FAULT, "raise --max-cycles"},
+};
+
+START_TEST(a_fault_is_the_kernels) {
+    kernel_that(faults[_i].task, faults[_i].plan);
+    g_autoptr(Outcome) outcome =
+        shell("tilesim run %s", scratch_file("mine.yaml", "{machine: coolidge, kernel: mine.c}"));
+    assert_contains(outcome->err, faults[_i].message);
+    ck_assert_int_eq(outcome->status, faults[_i].status);
+}
+END_TEST
+
+START_TEST(the_cycle_limit_can_be_raised) {
+    g_autoptr(json_t) report = report_of("{machine: coolidge, kernel: %s, max_cycles: 1e10}",
+                                         kernel_that("ts_spend(task, 5000000000);", ""));
+    ck_assert_int_eq(integer_at(report, "cycles"), 5000000000);
+}
+END_TEST
+
+START_TEST(a_file_must_describe_a_kernel) {
+    assert_refused(NULL, STATUS_BAD_INPUT, "it describes no kernel",
+                   "{machine: coolidge, kernel: %s}", scratch_file("none.c", "int number;"));
+}
+END_TEST
+
+Suite *test_suite(void) {
+    Suite *suite =
+        SUITE("own kernel", the_tutorial_finds_close_targets, the_tutorial_quotes_its_file,
+              it_is_a_stage_of_a_pipeline, it_is_compiled_again_only_when_a_file_changes,
+              the_cycle_limit_can_be_raised, a_file_must_describe_a_kernel);
+    suite_add_loop(suite, a_command_takes_it, TS_COUNT(lines));
+    return suite_add_loop(suite, a_fault_is_the_kernels, TS_COUNT(faults));
+}
