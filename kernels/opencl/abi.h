@@ -43,7 +43,6 @@ typedef int64_t Step(Core *core, void *frame, int64_t from);
 
 // The runtime's side. Those that a kernel spends its time in are in library/inline.c.
 void opencl_pause(Core *core, int64_t site);
-void opencl_order(Core *core, int64_t site);
 _Noreturn void opencl_trap(Core *core, int64_t site);
 // The place on the host of the bytes that the site loads or stores.
 void *opencl_access(Core *core, int64_t site, uint64_t pointer);

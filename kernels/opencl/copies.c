@@ -165,9 +165,8 @@ int64_t opencl_copy(Core *core, int64_t site, uint64_t to, uint64_t from, int64_
     if (!of_group || ++transfer->arrivals == group_items(worker->launch)) {
         transfer->issuer = worker;
         if (transfer->to.object)
-            transfer->copy =
-                device_copy(worker->device, &transfer->to.extent, &transfer->from.extent,
-                            &worker->launch->sites[site].stalls);
+            transfer->copy = device_copy(worker->device, &transfer->to.extent,
+                                         &transfer->from.extent, stalls_at(worker, site));
     }
     return transfer->event;
 }
@@ -180,7 +179,7 @@ static void await_marked(Worker *worker, int64_t site, bool of_group) {
             transfer = transfer->next;
             continue;
         }
-        device_await(worker->device, transfer->copy, &worker->launch->sites[site].stalls);
+        device_await(worker->device, transfer->copy, stalls_at(worker, site));
         transfer->issuer = NULL;
         if (!of_group)
             drop(worker, transfer);

@@ -2,64 +2,7 @@
 #include "kernels/opencl/team.h"
 
 #include <inttypes.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
-
-typedef struct {
-    char text[96];
-} Index;
-
-static Index index_text(const Launch *launch, const uint64_t *ids) {
-    Index index;
-    snprintf(index.text, sizeof index.text,
-             launch->dimensions == 1   ? "%" PRIu64
-             : launch->dimensions == 2 ? "(%" PRIu64 ", %" PRIu64 ")"
-                                       : "(%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")",
-             ids[0], ids[1], ids[2]);
-    return index;
-}
-
-void worker_fault(const Worker *worker, int64_t site, const char *format, ...) {
-    char cause[400];
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(cause, sizeof cause, format, arguments);
-    va_end(arguments);
-    const Launch *launch = worker->launch;
-    device_settle(worker->device, &launch->sites[site].stalls);
-    ts_fault(worker->task, "%s:%d: work-item %s of group %s: %s", launch->sites[site].file,
-             launch->sites[site].line,
-             index_text(launch, worker->core.answers[QUERY_GLOBAL_ID]).text,
-             index_text(launch, worker->core.answers[QUERY_GROUP_ID]).text, cause);
-}
-
-static DeviceStalls *stalls_at(const Worker *worker, int64_t site) {
-    return &worker->launch->sites[site].stalls;
-}
-
-void opencl_pause(Core *core, int64_t site) {
-    Worker *worker = worker_of(core);
-    device_settle(worker->device, stalls_at(worker, site));
-    if (!core->tally.piece_cycles)
-        worker_fault(worker, site,
-                     "the work-group has not ended after %d cycles, the limit (if it needs more, "
-                     "give --max-cycles or max_cycles)",
-                     GROUP_CYCLE_LIMIT);
-}
-
-void opencl_order(Core *core, int64_t site) {
-    opencl_pause(core, site);
-}
-
-void opencl_trap(Core *core, int64_t site) {
-    worker_fault(worker_of(core), site, "it aborts, or does something that has no defined meaning");
-}
-
-void opencl_mark(Core *core, int64_t site, uint64_t name, int64_t value) {
-    Worker *worker = worker_of(core);
-    device_mark(worker->device, memory_string(worker, site, name), value, stalls_at(worker, site));
-}
 
 static void split_index(int64_t index, const uint64_t *sizes, uint64_t *ids) {
     ids[0] = (uint64_t)index % sizes[0];
@@ -165,57 +108,12 @@ static void run_all_items(Worker *worker) {
     } while (site);
 }
 
-static void run_share(Worker *worker, int64_t site) {
-    Team *team = worker->team;
-    Core *core = &worker->core;
-    ts_span share = ts_share(team->fork.count, team->size, worker->rank);
-    uint64_t arguments[] = {0, team->fork.context};
-    core->arguments = arguments;
-    for (int64_t i = 0; i < share.count; i++) {
-        arguments[0] = (uint64_t)(share.first + i);
-        core->tally.cycles++;
-        worker->launch->item_regions++;
-        worker->launch->steps[team->fork.step](core, NULL, 0);
-        if (core->tally.cycles >= core->tally.piece_cycles)
-            opencl_pause(core, site);
-    }
-    core->arguments = worker->launch->arguments;
-    if (worker->rank)
-        opencl_await(core, site, EVERY_EVENT, false);
-    device_barrier(worker->device, team->barrier, stalls_at(worker, site));
-}
-
-void opencl_fork(Core *core, int64_t site, int64_t count, int64_t body, uint64_t context) {
-    Worker *worker = worker_of(core);
-    worker->team->fork = (Fork){ts_larger(count, 0), body, context, site};
-    device_barrier(worker->device, worker->team->barrier, stalls_at(worker, site));
-    if (body)
-        run_share(worker, site);
-    opencl_pause(core, site);
-}
-
-static void help(Worker *worker) {
-    const Team *team = worker->team;
-    for (;;) {
-        device_barrier(worker->device, team->barrier, stalls_at(worker, 0));
-        if (!team->fork.step) {
-            device_set_alarm(worker->device, INT64_MAX);
-            return;
-        }
-        memcpy(worker->core.answers, team->workers->core.answers, sizeof worker->core.answers);
-        device_set_alarm(worker->device, team->workers->deadline);
-        worker->copies_passed = team->workers->copies_passed;
-        run_share(worker, team->fork.site);
-    }
-}
-
 static void run_groups(Worker *worker) {
     const Launch *launch = worker->launch;
     uint64_t(*answers)[4] = worker->core.answers;
-    const uint64_t *groups = answers[QUERY_GROUPS];
-    for (int64_t group = worker->team->index; group < (int64_t)(groups[0] * groups[1] * groups[2]);
+    for (int64_t group = worker->team->index; group < group_count(launch);
          group += worker->team->crew->team_count) {
-        split_index(group, groups, answers[QUERY_GROUP_ID]);
+        split_index(group, answers[QUERY_GROUPS], answers[QUERY_GROUP_ID]);
         set_global_id(&worker->core);
         worker->deadline = device_now(worker->device) + GROUP_CYCLE_LIMIT;
         device_set_alarm(worker->device, worker->deadline);
@@ -223,7 +121,7 @@ static void run_groups(Worker *worker) {
     }
     device_set_alarm(worker->device, INT64_MAX);
     if (launch->mode == MODE_NATIVE && worker->team->size > 1)
-        opencl_fork(&worker->core, 0, 0, 0, 0);
+        forks_dismiss(worker);
 }
 
 static void move_placed_buffers(const Launch *launch, bool back) {
@@ -272,7 +170,7 @@ void worker_run(ts_task *task, const void *argument) {
             device_barrier(worker->device, crew->between_launches, stalls);
         if (launch->invalidates)
             device_invalidate(worker->device, worker->team->owns_cache && !worker->rank, stalls);
-        (launch->mode == MODE_NATIVE && worker->rank ? help : run_groups)(worker);
+        (launch->mode == MODE_NATIVE && worker->rank ? forks_help : run_groups)(worker);
         if (launch->flushes)
             device_flush(worker->device, stalls);
     }

@@ -1,5 +1,4 @@
-// A compiled OpenCL kernel with its arguments and its NDRange: all that the runtime needs to run
-// it.
+// A compiled OpenCL kernel with its arguments and its NDRange: all that the runtime needs.
 #pragma once
 
 #include "kernels/opencl/abi.h"
@@ -58,6 +57,13 @@ typedef struct Launch {
     char *printed;
 } Launch;
 
-// Makes the tasks and their memory, or refuses the launch. The launch must last as long as the
-// plan.
+static inline int64_t group_items(const Launch *launch) {
+    return launch->local[0] * launch->local[1] * launch->local[2];
+}
+
+static inline int64_t group_count(const Launch *launch) {
+    return launch->global[0] * launch->global[1] * launch->global[2] / group_items(launch);
+}
+
+// Makes the tasks and their memory, or refuses. The launch must last as long as the plan.
 void launch_plan(ts_plan *plan, Launch *launch);

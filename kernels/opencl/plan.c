@@ -113,16 +113,14 @@ void launch_plan(ts_plan *plan, Launch *launch) {
                     (double)launch->private_bytes * (double)private_copies(launch, machine);
     if (needed > (double)free_bytes(launch, machine))
         refuse_memory(plan, launch);
-    int64_t bytes = (int64_t)needed, groups = 1;
-    for (int axis = 0; axis < 3; axis++)
-        groups *= launch->global[axis] / launch->local[axis];
+    int64_t bytes = (int64_t)needed;
     // In linearized mode as many of a cluster's PEs run a group as there is memory for.
     int64_t teams = launch->mode == MODE_LINEARIZED ? machine->pes_per_cluster : 1;
     if (bytes)
         teams = ts_smaller(teams, free_bytes(launch, machine) / bytes);
     Crew *crew = ts_host_memory(plan, 1, sizeof *crew);
     *crew = (Crew){.plan = plan,
-                   .team_count = ts_smaller(groups, teams * machine->clusters),
+                   .team_count = ts_smaller(group_count(launch), teams * machine->clusters),
                    .between_launches = ts_barrier_new(plan, "launch")};
     crew->teams = ts_host_memory(plan, crew->team_count, sizeof(Team));
     launch->printed = ts_host_memory(plan, PRINTED_BYTES, 1);

@@ -60,12 +60,19 @@ static inline Worker *worker_of(Core *core) {
     return (Worker *)core;
 }
 
-static inline int64_t group_items(const Launch *launch) {
-    return launch->local[0] * launch->local[1] * launch->local[2];
+static inline DeviceStalls *stalls_at(const Worker *worker, int64_t site) {
+    return &worker->launch->sites[site].stalls;
 }
 
 // groups.c
 void worker_run(ts_task *task, const void *worker);
+
+// forks.c
+// Does a share of each parallel_for, until the team's first PE dismisses it.
+void forks_help(Worker *worker);
+void forks_dismiss(Worker *worker);
+
+// worker.c
 _Noreturn void worker_fault(const Worker *worker, int64_t site, const char *format, ...)
     TS_PRINTF(3, 4);
 

@@ -1,15 +1,18 @@
 // What the helper's opencl pass says of a kernel, as JSON:
 //
-//     entry       its name;  line, where it starts;  required, its group size or null
+//     entry       its name
+//     required    its reqd_work_group_size, or an empty list
 //     arguments   name, type, space, is_pointer, is_written, slot, bytes (of an element), and
 //                 fields: [kind, bytes, offset] for each number in an element
-//     objects     name, space, bytes, and root: the step that owns a private one. Object i + 1 is
+//     objects     name, space, bytes, and the step that owns a private one. Object i + 1 is
 //                 entry i, and its values, if any, are in the symbol tilesim_data_<i>.
 //     lines       [file, line]
 //     sites       [line, space, bytes, flags]; for a meeting, `bytes` is its kind
 //     blocks      a list of [line, operation, elements, bits] for each
-//     steps       how many symbols tilesim_step_<i> there are: the kernel, then parallel_for's
-//     bodies slots, frame_bytes
+//     steps       how many symbols tilesim_step_<i> there are: the kernel, then each body of a
+//                 parallel_for
+//     slots       how many 64-bit words the arguments take
+//     frame_bytes the room for an item's registers at a meeting
 #pragma once
 
 typedef enum {

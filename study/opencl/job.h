@@ -26,12 +26,15 @@ typedef struct {
 // ndrange.c: the mode, and the global and local sizes.
 void ndrange_read(Job *job);
 
-// arguments.c: gives each argument its value or its buffer, and makes the outputs' tensors.
+// arguments.c: gives each argument its value or its buffer.
 void arguments_bind(Job *job);
+
+// buffers.c: sizes and fills one, and makes its output's tensor. `node` is its entry in `args`.
+void buffers_bind(const Job *job, Binding *binding, const Node *node);
 // Once the ports have buffers: joins the objects to them.
-void arguments_attach(Job *job);
+void buffers_attach(Job *job);
 // After the run: fills the outputs' tensors.
-void arguments_collect(const Job *job);
+void buffers_collect(const Job *job);
 
 // costs.c: what each block takes on the plan's machine.
 void costs_settle(Job *job);

@@ -96,7 +96,7 @@ static void read_objects(Job *job) {
 static void conclude(Launch *launch) {
     const Job *job = CONTAINER_OF(launch, Job, launch);
     const Value *stated = &settings_find(job->plan->problem, "operations")->value;
-    arguments_collect(job);
+    buffers_collect(job);
     int64_t executed = profile_make(job);
     job->plan->useful_operations = stated->known ? stated->integer : executed;
 }
@@ -136,7 +136,7 @@ static void validate(ts_plan *plan) {
 
 static void plan_tasks(ts_plan *plan) {
     Job *job = plan->state;
-    arguments_attach(job);
+    buffers_attach(job);
     launch_plan(plan, &job->launch);
 }
 

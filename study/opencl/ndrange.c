@@ -1,7 +1,8 @@
 #include "sim/arithmetic.h"
+#include "sim/config/shape.h"
 #include "study/opencl/job.h"
 #include "study/opencl/limits.h"
-#include "sim/config/shape.h"
+#include "study/opencl/sources.h"
 
 #include <inttypes.h>
 

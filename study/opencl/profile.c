@@ -104,13 +104,11 @@ int64_t profile_make(const Job *job) {
     Cycle(*lines)[CAUSE_COUNT] = ts_host_memory(
         job->plan, (int64_t)json_array_size(json_object_get(summary, "lines")), sizeof *lines);
     Cycle totals[CAUSE_COUNT] = {0}, cycles = launch->end - launch->start;
-    int64_t operations = costs_by_line(job, lines), groups = 1;
-    for (int axis = 0; axis < 3; axis++)
-        groups *= launch->global[axis] / launch->local[axis];
+    int64_t operations = costs_by_line(job, lines);
     json_t *list = lines_to_json(job, lines, totals);
     job->plan->profile = json_pack(
         "{ss sI sI sI sf sI sI so so so so}", "kernel", summary_text(summary, "entry"), "launches",
-        (json_int_t)launch->launches, "work_groups", (json_int_t)groups, "cycles",
+        (json_int_t)launch->launches, "work_groups", (json_int_t)group_count(launch), "cycles",
         (json_int_t)cycles, "seconds", (double)cycles / (job->plan->machine->clock_mhz * 1e6),
         "local_bytes", (json_int_t)launch->local_bytes, "private_bytes",
         (json_int_t)launch->private_bytes, "causes", causes_to_json(totals), "host",

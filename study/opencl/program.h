@@ -19,6 +19,3 @@ const void *program_data(const Program *program, size_t object);
 int64_t summary_integer(const json_t *object, const char *key);
 const char *summary_text(const json_t *object, const char *key);
 int64_t summary_item(const json_t *row, size_t index);
-
-// Makes a list the value of a key, for the report to show. It takes the list.
-void setting_choose_list(Setting *setting, json_t *list);

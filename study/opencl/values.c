@@ -2,6 +2,7 @@
 
 #include "sim/config/shape.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -88,4 +89,31 @@ Tensor *values_of_fill(ts_plan *plan, const Node *node, const Layout *layout, GE
         tensor_set(tensor, i, is_real ? value : floor(value));
     }
     return tensor;
+}
+
+// A picture's grey levels may be fractions, so bytes are rounded.
+void values_store(const Job *job, Tensor *tensor, const Layout *layout, char *values,
+                  const char *name, Mark mark) {
+    int64_t count = shape_words(&tensor->shape), i = 0, rounded = 0;
+    for (; i < count; i++) {
+        long double value = tensor_number(tensor, i);
+        if (layout_store(layout, values, i, value))
+            continue;
+        if (tensor->exact || layout->fields->type.bytes > 1 ||
+            !layout_store(layout, values, i, rintl(value)))
+            break;
+        rounded++;
+    }
+    long double misfit = i < count ? tensor_number(tensor, i) : 0;
+    tensor_unref(tensor);
+    if (i < count && count == 1)
+        job_refuse(job, mark, "argument '%s' is of type %s, which cannot hold %.19Lg", name,
+                   layout->name, misfit);
+    if (i < count)
+        job_refuse(job, mark,
+                   "argument '%s' is of type %s, which cannot hold its value %" PRId64 ", %.19Lg",
+                   name, layout->name, i, misfit);
+    if (rounded)
+        plan_note(job->plan, mark, "%" PRId64 " values of '%s' are rounded to whole numbers",
+                  rounded, name);
 }

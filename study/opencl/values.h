@@ -10,3 +10,6 @@ extern const Parameter buffer_keys[], local_keys[];
 Tensor *values_of_list(const Node *node, const char *name, GError **error);
 // From a map of buffer_keys.
 Tensor *values_of_fill(ts_plan *plan, const Node *node, const Layout *layout, GError **error);
+// Takes the tensor, and writes its numbers in the layout. It refuses one that does not fit.
+void values_store(const Job *job, Tensor *tensor, const Layout *layout, char *values,
+                  const char *name, Mark mark);

@@ -13,8 +13,7 @@
 EMBED(tilesim_header, "models/include/tilesim.h");
 
 enum { STALL_SECONDS = 10 };
-// Unless the user sets a limit, a kernel's tasks share this many cycles, but have at least the
-// second.
+// The default limit: a kernel's tasks share the first, but each has at least the second.
 static const Cycle shared_cycles = 4000000000, least_cycles = 100000000;
 
 typedef struct {

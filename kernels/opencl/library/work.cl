@@ -2,7 +2,7 @@
 
 PURE ulong tilesim_hook_query(ulong query, ulong dimension);
 void tilesim_hook_meet(ulong meeting);
-void tilesim_hook_order(void);
+void tilesim_hook_pause(void);
 void *tilesim_hook_copy(ulong to, ulong from, ulong run, ulong lines, ulong planes, ulong to_line,
                         ulong to_plane, ulong from_line, ulong from_plane, void *event,
                         ulong of_group);
@@ -31,7 +31,7 @@ BUILTIN void barrier(cl_mem_fence_flags flags) {
 
 #define FENCE(name)                                                                                \
     BUILTIN void name(cl_mem_fence_flags flags) {                                                  \
-        tilesim_hook_order();                                                                      \
+        tilesim_hook_pause();                                                                      \
     }
 FENCE(mem_fence)
 FENCE(read_mem_fence)

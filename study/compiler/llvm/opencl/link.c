@@ -16,8 +16,8 @@ static LLVMModuleRef open_library(const char *start, const char *end) {
         LLVMCreateMemoryBufferWithMemoryRange(start, (size_t)(end - start), "library", false),
         &library);
     FOR_EACH_FUNCTION(function, library)
-    if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
-        LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+        if (!LLVMIsDeclaration(function) && LLVMGetLinkage(function) == LLVMExternalLinkage)
+            LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
     return library;
 }
 
@@ -97,8 +97,8 @@ static bool prepare_to_inline(Kernel *kernel, GError **error) {
         LLVMSetLinkage(function, LLVMInternalLinkage);
     }
     FOR_EACH_FUNCTION(function, kernel->module)
-    if (!prepare_calls(kernel, function, error))
-        return false;
+        if (!prepare_calls(kernel, function, error))
+            return false;
     return true;
 }
 

@@ -1,0 +1,20 @@
+// What the keys of `problem` say is to be compiled, and how.
+#pragma once
+
+#include "models/plan/plan.h"
+
+typedef struct {
+    const char *path, *entry, *fusion;
+    Mark entry_mark;
+    GPtrArray *macros;   // -D, -U and -I, which C files get too
+    GPtrArray *language; // other options
+    GPtrArray *natives;
+} Sources;
+
+// Clear it afterwards, even if this fails.
+bool sources_read(Sources *sources, ts_plan *plan, GError **error);
+void sources_clear(Sources *sources);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sources, sources_clear)
+
+// Makes a list the value of a key, for the report to show. It takes the list.
+void setting_choose_list(Setting *setting, json_t *list);
