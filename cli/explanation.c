@@ -33,6 +33,8 @@ static void print_bottleneck(const json_t *explanation) {
     static const char *const sentences[][2] = {
         {"ddr.latency_cycles",
          "the PEs wait out DDR's latency, with too little on its way at once"},
+        {"pe.root_cycles", "square roots take much of the PEs' time"},
+        {"pe.divide_cycles", "divides take much of the PEs' time"},
         {"cache.bytes", "the PEs wait for misses in caches that are too small"},
         {"noc.hop_cycles", "the PEs wait out the network's latency, hop by hop"},
         {"scratchpad.banks", "the PEs and the DMA engines queue at the scratchpad's banks"},
@@ -113,7 +115,7 @@ static void print_findings(const json_t *findings, bool names_stages) {
     }
 }
 
-static void print_remedies(const json_t *explanation, const char *group) {
+static void print_remedies(const json_t *explanation, const char *group, bool has_frames) {
     enum { MOST_SHOWN = 6 };
     size_t i, shown = 0, hidden = 0;
     json_t *remedy;
@@ -128,8 +130,10 @@ static void print_remedies(const json_t *explanation, const char *group) {
         }
         double cycles = report_number(remedy, "cycles");
         const char *text = text_at(remedy, "text");
-        printf("  %s cycles (%+.1f%%)%s%s%s\n", text_count(cycles).chars,
+        Text latency = text_seconds(report_number(remedy, "latency_seconds"));
+        printf("  %s cycles (%+.1f%%)%s%s%s%s\n", text_count(cycles).chars,
                100 * (cycles / report_number(explanation, "cycles") - 1),
+               has_frames ? text_of(", each frame within %s", latency.chars).chars : "",
                turns ? ", MEETS THE DEADLINE" : "", text ? ". " : "", text ? text : "");
         trials_print_sets(report_get(remedy, "set"), "      ");
     }
@@ -150,6 +154,7 @@ void explanation_print(const json_t *explanation, const json_t *report) {
     print_chain(report_get(explanation, "critical"), cycles);
     print_findings(report_get(explanation, "findings"),
                    json_array_size(report_get(report, "stages")) > 1);
-    print_remedies(explanation, "mapping");
-    print_remedies(explanation, "machine");
+    bool has_frames = report_number(report, "frames.count") > 1;
+    print_remedies(explanation, "mapping", has_frames);
+    print_remedies(explanation, "machine", has_frames);
 }

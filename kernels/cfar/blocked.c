@@ -84,9 +84,10 @@ static int64_t workers_with_room(const ts_machine *machine, const Cfar *cfar, in
 
 static int64_t default_chunk(const ts_machine *machine, const Cfar *cfar, int64_t buffers) {
     // A patch should be long beside its reach, which is read and summed again for its neighbour.
-    enum { PATCHES_EACH = 4, LEAST = 512, MOST = 4096, REACHES = 16 };
-    int64_t share = cfar->n * cfar->rows / machine->tiles, chunk = LEAST;
-    while ((chunk < MOST && 2 * chunk * PATCHES_EACH <= share) ||
+    enum { PATCHES_EACH = 4, USUAL = 512, MOST = 4096, REACHES = 16 };
+    int64_t share = cfar->n * cfar->rows / machine->tiles, chunk = 1;
+    while (chunk < ts_smaller(USUAL, share) ||
+           (chunk < MOST && 2 * chunk * PATCHES_EACH <= share) ||
            chunk < ts_smaller(REACHES * cfar->reach, ts_larger(share, cfar->reach)))
         chunk *= 2;
     // Once it is mostly reach, it is better to do with fewer PEs.

@@ -270,11 +270,12 @@ static void plan_cluster(ts_plan *plan, const Schedule *schedule, int64_t index,
 
 static int64_t default_chunk(const ts_machine *machine, const Fft *fft, int64_t buffers) {
     // With this many tiles, little of a cluster's time goes on its first get and its last put.
-    enum { TILES_EACH = 8, LEAST = 1024, MOST = 32768, ALIGNMENT_WORDS = 72 };
+    enum { TILES_EACH = 8, LEAST_FOR_A_PE = 64, MOST = 32768, ALIGNMENT_WORDS = 72 };
+    int64_t least = fft_round_down(LEAST_FOR_A_PE * machine->pes_per_cluster);
     int64_t share = fft_round_down(fft->n * fft->batch / (machine->clusters * TILES_EACH));
-    int64_t chunk = ts_smaller(ts_larger(share, LEAST), MOST);
+    int64_t chunk = ts_smaller(ts_larger(share, least), MOST);
     // A second trip pays only where long transforms would leave most clusters idle.
-    if (fft->n / LEAST <= 4 || 2 * fft->batch > machine->clusters)
+    if (fft->n <= 4 * least || 2 * fft->batch > machine->clusters)
         chunk = ts_larger(chunk, fft->n);
     // A third never does.
     chunk = ts_larger(chunk, (int64_t)LEAST_WIDTH << ts_divide_up(fft_bits(fft->n), 2));

@@ -9,7 +9,7 @@
 
 #include <string.h>
 
-enum { SEARCH_BUDGET = 20, PIPELINE_SEARCH_BUDGET = 8, STAGES_SHOWN = 3, MAPPINGS_SHOWN = 6 };
+enum { STAGES_SHOWN = 3, MAPPINGS_SHOWN = 6 };
 
 // A smaller gain is no remedy, unless it meets the deadline.
 static const double least_gain = 0.005;
@@ -60,6 +60,9 @@ static void add_mappings(Explainer *explainer, const Tuning *tuning) {
     bool has_turned = false;
     for (guint i = 0; i < sorted->len && shown < MAPPINGS_SHOWN; i++) {
         const Trial *trial = sorted->pdata[i];
+        // If only one stage gains, its best is also that of them all together.
+        if (shown && trial_cycles(trial) == trial_cycles(sorted->pdata[i - 1]))
+            continue;
         bool is_of_one_stage = g_ptr_array_find(tuning->stage_bests, trial, NULL);
         bool is_blend = tuning->stage_bests->len && !is_of_one_stage && i > 0 &&
                         trial->sets->len > tuning->seed->sets->len;
@@ -170,13 +173,14 @@ static json_t *remedies_to_json(const Explainer *explainer) {
     for (guint i = 0; i < explainer->remedies->len; i++) {
         const Remedy *remedy = &g_array_index(explainer->remedies, Remedy, i);
         const json_t *report = remedy->trial->report;
-        json_array_append_new(list, json_pack("{ss so sO sO sO sb ss? ss?}", "group", remedy->group,
-                                              "set", trial_sets_to_json(remedy->trial), "cycles",
-                                              report_get(report, "cycles"), "seconds",
-                                              report_get(report, "seconds"), "deadline_met",
-                                              report_get(report, "deadline.met"), "turns_verdict",
-                                              turns_verdict(explainer->base, remedy->trial),
-                                              "relieves", remedy->limit, "text", remedy->text));
+        json_array_append_new(
+            list, json_pack("{ss so sO sO sO sO sb ss? ss?}", "group", remedy->group, "set",
+                            trial_sets_to_json(remedy->trial), "cycles",
+                            report_get(report, "cycles"), "seconds", report_get(report, "seconds"),
+                            "latency_seconds", report_get(report, "frames.latency_seconds"),
+                            "deadline_met", report_get(report, "deadline.met"), "turns_verdict",
+                            turns_verdict(explainer->base, remedy->trial), "relieves",
+                            remedy->limit, "text", remedy->text));
     }
     return list;
 }
@@ -186,7 +190,9 @@ static Tuning *search_mappings(const Run *run, const Trial *base, TuneOptions op
                                GError **error) {
     options.ignores_sweep = true;
     options.report = base->report;
-    options.budget = run->stages->len > 1 ? PIPELINE_SEARCH_BUDGET : SEARCH_BUDGET;
+    // A longer pipeline takes longer to run, and each run tries more.
+    guint stages = run->stages->len;
+    options.budget = stages == 1 ? 20 : stages <= 4 ? 12 : 8;
     g_autoptr(Tuning) tuning = tune(run->experiment, options, error);
     if (!tuning)
         return NULL;

@@ -181,7 +181,9 @@ static bool judge(Progress *progress, const Trial *base, GArray *pulls) {
     progress->spare = is_milestone ? 0 : progress->spare;
     progress->has_met |= json_is_true(met);
     progress->cycles = cycles;
-    return !progress->lever->is_broad && gain >= (json_is_false(met) ? 0.08 : 0.25);
+    // Only a large first gain is followed up, unless the deadline is still missed.
+    double enough = json_is_false(met) || progress->steps > 1 ? 0.08 : 0.25;
+    return !progress->lever->is_broad && gain >= enough;
 }
 
 static bool run_all(Puller *puller, GPtrArray *trials, GError **error) {

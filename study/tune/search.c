@@ -119,7 +119,7 @@ static double likeness(const Model *model, const int32_t *a, const int32_t *b) {
         sum += along;
         product *= along;
     }
-    return 0.5 * sum / model->grid->rank + 0.5 * product;
+    return 0.2 * sum / model->grid->rank + 0.8 * product;
 }
 
 // Gives the mean and the variance at a point. `digits` and `row` are what would add it to the fit.
@@ -153,7 +153,7 @@ static Model *fit(const Search *search) {
     for (int axis = 0; axis < grid->rank; axis++) {
         model->likeness[axis] = g_new(double, (size_t)grid->sizes[axis]);
         for (int64_t steps = 0; steps < grid->sizes[axis]; steps++) {
-            double distance = 4 * (double)steps / (double)grid->sizes[axis];
+            double distance = 6 * (double)steps / (double)grid->sizes[axis];
             model->likeness[axis][steps] = grid->is_ordered[axis] ? (1 + distance) * exp(-distance)
                                            : steps                ? 0.4
                                                                   : 1;

@@ -82,6 +82,10 @@ bool seeds_try_alternatives(Tuner *tuner, const Run *file, GError **error) {
     static const char *const styles[] = {"stream", "blocked"};
     const Tuning *tuning = tuner->tuning;
     const Trial *from = tuning->best ? tuning->best : tuning->trials->pdata[0];
+    // On its own too, for those who want the least change.
+    if (file->pipeline->handovers->len && from != tuning->trials->pdata[0] &&
+        !tuner_try(tuner, with_handover(tuning->trials->pdata[0], file->pipeline, "auto"), error))
+        return false;
     for (size_t i = 0; file->pipeline->handovers->len && i < G_N_ELEMENTS(handovers); i++)
         if (!tuner_try(tuner, with_handover(from, file->pipeline, handovers[i]), error))
             return false;

@@ -51,7 +51,7 @@ static const struct {
     {"--set machine.ddr.bytes_per_cycle=0.5", "ddr", "machine.ddr."},
     {"--set machine.noc.link_bytes=1", "noc", "machine.noc.link_bytes"},
     {"--set machine.scratchpad.banks=1 --set machine.scratchpad.bank_bytes=8", "scratchpad",
-     "machine.scratchpad.banks"},
+     "machine.scratchpad.bank"},
     {"--set machine.dma.setup_cycles=5000", "dma", "machine.dma.setup_cycles"},
     {"--set machine.barrier_cycles=20000", "sync", "machine.barrier_cycles"},
     {"--set machine.pes_per_cluster=1", "compute", "machine.pe.lanes"},
@@ -65,8 +65,7 @@ START_TEST(names_what_is_starved_and_relieves_it) {
     const json_t *best = first_with(report_get(explanation, "remedies"), "group", "machine");
     assert_contains(json_string_value(json_array_get(report_get(best, "set"), 0)), starved[_i].key);
     ck_assert_int_lt(2 * integer_at(best, "cycles"), integer_at(explanation, "cycles"));
-    if (_i == 0)
-        assert_remedies_hold(explanation, file, starved[_i].flags);
+    assert_remedies_hold(explanation, file, starved[_i].flags);
 }
 END_TEST
 
@@ -81,8 +80,30 @@ START_TEST(marks_the_remedies_that_meet_the_deadline) {
     first_with(report_get(explanation, "findings"), "kind", "handover_in_ddr");
     g_autoptr(Outcome) text = shell("tilesim explain %s -j 1 %s", file, flags);
     assert_contains(text->out, "MEETS THE DEADLINE\n      --set ");
-    assert_contains(text->out, "--set handover=auto\n");
+    assert_contains(text->out, "      --set handover=auto\n");
     assert_contains(text->out, "The same, by stage\n  there ");
+}
+END_TEST
+
+START_TEST(gives_each_remedy_once_with_its_latency) {
+    const char *file = scratch_file(
+        "frames.yaml",
+        "machine: coolidge\nframes: 3\ndeadline: 9 us\nstages:\n"
+        "- {name: a, kernel: magnitude, problem: {n: 256, batch: 32}, mapping: {clusters: 3}}\n"
+        "- {name: b, kernel: fft, inputs: {x: {from: a}}, mapping: {clusters: 1}}\n");
+    g_autoptr(json_t) explanation =
+        json_of(shell("tilesim explain %s --json", file), STATUS_CHECK_FAILED);
+    assert_remedies_hold(explanation, file, "");
+    const json_t *remedies = report_get(explanation, "remedies");
+    int in_time = 0;
+    for (size_t i = 0; i < json_array_size(remedies); i++) {
+        const json_t *remedy = json_array_get(remedies, i);
+        bool turns = json_is_true(report_get(remedy, "turns_verdict"));
+        ck_assert(turns == (report_number(remedy, "latency_seconds") <= 9e-6));
+        ck_assert(!json_equal(remedy, json_array_get(remedies, i + 1)));
+        in_time += turns;
+    }
+    ck_assert_int_gt(in_time, 0);
 }
 END_TEST
 
@@ -112,6 +133,8 @@ static const char *const wastes[][2] = {
      "It runs on 3 of 80 PEs"},
     {"slice, problem: {n: 32768, step: 64}", "of what DDR's bursts carry"},
     {"dot, machine: stream", "no DDR traffic"},
+    {"transpose, problem: {m: 16, n: 16}", "no arithmetic"},
+    {"dot, problem: {n: 64}", "wait out DDR's latency"},
 };
 
 START_TEST(points_out_waste) {
@@ -158,9 +181,9 @@ START_TEST(compare_accounts_for_the_whole_difference) {
 END_TEST
 
 Suite *test_suite(void) {
-    Suite *suite =
-        SUITE("explain", marks_the_remedies_that_meet_the_deadline,
-              joins_remedies_if_none_is_enough, compare_accounts_for_the_whole_difference);
+    Suite *suite = SUITE("explain", marks_the_remedies_that_meet_the_deadline,
+                         gives_each_remedy_once_with_its_latency, joins_remedies_if_none_is_enough,
+                         compare_accounts_for_the_whole_difference);
     suite_add_loop(suite, points_out_waste, G_N_ELEMENTS(wastes));
     return suite_add_loop(suite, names_what_is_starved_and_relieves_it, G_N_ELEMENTS(starved));
 }
