@@ -216,26 +216,60 @@ static GArray *candidates_of(Search *search, int64_t reach) {
     return candidates;
 }
 
-int64_t search_next(Search *search, double daring, bool (*accept)(void *context, int64_t point),
-                    void *context) {
-    int64_t chosen = -1;
-    Model *model = fit(search);
-    for (int64_t reach = search->is_local ? LOCAL_REACH : WIDE_REACH;
-         chosen < 0 && reach <= search->longest_reach; reach *= 2) {
-        g_autoptr(GArray) candidates = candidates_of(search, reach);
-        for (guint i = 0; i < candidates->len; i++) {
-            int32_t digits[GRID_MAX_AXES];
-            double row[MOST_FITTED], variance;
-            double mean = predict(model, sample_at(candidates, i)->point, digits, row, &variance);
-            sample_at(candidates, i)->cost = mean - (0.5 + 1.5 * daring) * sqrt(variance);
-        }
-        g_array_sort(candidates, compare_samples);
-        for (guint i = 0; chosen < 0 && i < candidates->len; i++) {
-            int64_t point = sample_at(candidates, i)->point;
-            if (mark_offered(search, point) && accept(context, point))
-                chosen = point;
+// A step along each of two ordered axes. The model is slow to see a valley that runs that way, as
+// one does where the product of two keys matters.
+static GArray *diagonals_of_best(const Search *search) {
+    const Grid *grid = &search->grid;
+    GArray *candidates = g_array_new(false, false, sizeof(Sample));
+    for (int pair = 0; search->samples->len && pair < grid->rank * grid->rank; pair++) {
+        int a = pair / grid->rank, b = pair % grid->rank;
+        if (a >= b || !grid->is_ordered[a] || !grid->is_ordered[b] ||
+            MIN(grid->sizes[a], grid->sizes[b]) < 3)
+            continue;
+        int64_t best = search_best(search);
+        for (int corner = 0; corner < 4; corner++) {
+            int64_t x = grid_digit(grid, best, a) + (corner & 1 ? 1 : -1);
+            int64_t y = grid_digit(grid, best, b) + (corner & 2 ? 1 : -1);
+            if (x >= 0 && x < grid->sizes[a] && y >= 0 && y < grid->sizes[b])
+                consider(search, candidates, grid_moved(grid, grid_moved(grid, best, a, x), b, y));
         }
     }
+    return candidates;
+}
+
+// Takes the candidates, and sorts them with the most promising first.
+static GArray *ranked(GArray *candidates, const Model *model, double daring) {
+    for (guint i = 0; i < candidates->len; i++) {
+        int32_t digits[GRID_MAX_AXES];
+        double row[MOST_FITTED], variance;
+        double mean = predict(model, sample_at(candidates, i)->point, digits, row, &variance);
+        sample_at(candidates, i)->cost = mean - (0.5 + 1.5 * daring) * sqrt(variance);
+    }
+    g_array_sort(candidates, compare_samples);
+    return candidates;
+}
+
+// Takes the candidates. Returns the first that is accepted, or -1.
+static int64_t offer(Search *search, GArray *owned, SearchAccept accept, void *context) {
+    g_autoptr(GArray) candidates = owned;
+    for (guint i = 0; i < candidates->len; i++) {
+        int64_t point = sample_at(candidates, i)->point;
+        if (mark_offered(search, point) && accept(context, point))
+            return point;
+    }
+    return -1;
+}
+
+int64_t search_next(Search *search, double daring, SearchAccept accept, void *context) {
+    static const double late = 0.35;
+    int64_t chosen = -1;
+    Model *model = fit(search);
+    if (daring < late)
+        chosen = offer(search, ranked(diagonals_of_best(search), model, daring), accept, context);
+    for (int64_t reach = search->is_local ? LOCAL_REACH : WIDE_REACH;
+         chosen < 0 && reach <= search->longest_reach; reach *= 2)
+        chosen =
+            offer(search, ranked(candidates_of(search, reach), model, daring), accept, context);
     model_free(model);
     if (chosen >= 0)
         search_observe(search, chosen, NAN);

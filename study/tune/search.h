@@ -33,10 +33,10 @@ typedef enum {
 Search *search_new(Grid grid, SearchRange range);
 void search_free(Search *search);
 
+typedef bool (*SearchAccept)(void *context, int64_t point);
 // Offers untried points, the most promising first, until `accept` takes one. Returns that, or -1.
 // No point is offered twice. As `daring` goes from 1 to 0, it keeps closer to what is known.
-int64_t search_next(Search *search, double daring, bool (*accept)(void *context, int64_t point),
-                    void *context);
+int64_t search_next(Search *search, double daring, SearchAccept accept, void *context);
 // The cost must be positive, and may be infinite.
 void search_observe(Search *search, int64_t point, double cost);
 // The observed point of least cost, and that cost. There must be one.

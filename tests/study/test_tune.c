@@ -20,6 +20,12 @@ static const char *const sweeps[] = {
     "mapping.chunk: [4, 8, 12, 24, 48], mapping.buffers: [1, 2], mapping.clusters: [2, 4]}",
     "kernel: cfar, problem: {n: 128, rows: 24}, sweep: {mapping.clusters: [1, 2, 3, 4, 5], "
     "mapping.chunk: {from: 16, to: 160, step: 16}, machine.dma.threads: [1, 4]}",
+    // Most of this one is a plateau, where a chunk is more than a PE's share.
+    "kernel: dot, problem: {n: 20000}, sweep: {mapping.chunk: {from: 16, to: 1600, step: 16}}",
+    // The best lie along a diagonal, of equal chunk times clusters.
+    "kernel: multiply, problem: {n: 1000, batch: 30}, sweep: {mapping.buffers: [1, 2], "
+    "mapping.chunk: [32, 48, 64, 100, 128, 200, 256, 500, 512, 1000], mapping.clusters: [1, 2, 3, "
+    "4, 5]}",
 };
 
 START_TEST(is_within_two_percent_of_the_sweep_in_a_third_of_its_runs) {
@@ -112,6 +118,42 @@ START_TEST(tunes_each_stage_alike_with_any_workers) {
 }
 END_TEST
 
+#define UNEVEN                                                                                     \
+    "machine: coolidge, frames: 4, stages: [{name: a, kernel: magnitude, problem: {n: 256, "       \
+    "batch: 32}, mapping: {clusters: 3}}, "                                                        \
+    "{name: b, kernel: fft, inputs: {x: {from: a}}, mapping: {clusters: 1}}]"
+
+START_TEST(balances_clusters_but_keeps_the_deadline) {
+    g_autoptr(Tuning) fastest = tuning_of("{" UNEVEN "}", (TuneOptions){.budget = 8});
+    g_autoptr(json_t) by_hand =
+        report_of("{machine: coolidge, frames: 4, stages: [{name: a, kernel: magnitude, problem: "
+                  "{n: 256, batch: 32}, mapping: {clusters: 2}}, "
+                  "{name: b, kernel: fft, inputs: {x: {from: a}}, mapping: {clusters: 3}}]}");
+    ck_assert_double_le(trial_cycles(fastest->best), report_number(by_hand, "cycles"));
+    // A frame goes through sooner if each stage has all the clusters in turn.
+    g_autofree char *text =
+        g_strdup_printf("{" UNEVEN ", deadline: %.0f ns}",
+                        0.9e9 * report_number(fastest->best->report, "frames.latency_seconds"));
+    g_autoptr(Tuning) in_time = tuning_of(text, (TuneOptions){.budget = 8});
+    ck_assert(json_is_true(report_get(in_time->best->report, "deadline.met")));
+    ck_assert_double_gt(trial_cycles(in_time->best), report_number(by_hand, "cycles"));
+}
+END_TEST
+
+START_TEST(finds_another_style_and_says_what_it_gained) {
+    const char *file = scratch_file(
+        "slow.yaml",
+        "{machine: coolidge, kernel: dot, problem: {n: 4096}, mapping: {style: stream, block: 1}}");
+    const char *best = scratch_path("best.yaml");
+    g_autoptr(Outcome) first = shell("tilesim tune %s -o %s --budget 4; cat %s", file, best, best);
+    assert_contains(first->out, "times as fast");
+    assert_contains(first->out, "style: blocked");
+    g_autoptr(Outcome) again =
+        shell("tilesim tune %s -o %s --set 'sweep={mapping.clusters: [1, 9]}'", best, file);
+    assert_contains(again->out, "Skipped     1 that do not fit");
+}
+END_TEST
+
 START_TEST(bad_input_writes_nothing) {
     static const char *const cases[][2] = {
         {"", "-o BEST.yaml is needed"},
@@ -134,9 +176,11 @@ START_TEST(bad_input_writes_nothing) {
 END_TEST
 
 Suite *test_suite(void) {
-    Suite *suite = SUITE("tune", finds_the_bottom_of_a_skewed_valley,
-                         the_saved_winner_is_the_winner, is_never_worse_than_the_default_mapping,
-                         tunes_each_stage_alike_with_any_workers, bad_input_writes_nothing);
+    Suite *suite =
+        SUITE("tune", finds_the_bottom_of_a_skewed_valley, the_saved_winner_is_the_winner,
+              is_never_worse_than_the_default_mapping, tunes_each_stage_alike_with_any_workers,
+              balances_clusters_but_keeps_the_deadline, finds_another_style_and_says_what_it_gained,
+              bad_input_writes_nothing);
     return suite_add_loop(suite, is_within_two_percent_of_the_sweep_in_a_third_of_its_runs,
                           G_N_ELEMENTS(sweeps));
 }
