@@ -12,9 +12,13 @@
 #include <inttypes.h>
 
 typedef struct {
+    int64_t down, across;
+} Phase;
+
+typedef struct {
     Matmul problem;
     int64_t r, block;
-    int64_t phases, phases_across;
+    Phase phases; // how many there are
     int64_t steps; // tokens of a or b in a phase
     bool overlaps; // a result can wait in its channel while the next phase starts
 } Array;
@@ -28,14 +32,18 @@ typedef struct Tile {
     const struct Tile *first_of_row; // for a west tile
 } Tile;
 
-// The rows of c that a row of tiles has in a phase. At the edge of c there may be none.
-static ts_span rows_of(const Array *array, int64_t phase, int64_t row) {
-    return ts_piece(array->problem.m, array->block, phase / array->phases_across * array->r + row);
+// The rows or columns of c that a row or column of tiles has in a phase. At c's edge there may be none.
+static ts_span rows_of(const Array *array, Phase phase, int64_t row) {
+    return ts_piece(array->problem.m, array->block, phase.down * array->r + row);
 }
 
-static ts_span columns_of(const Array *array, int64_t phase, int64_t column) {
-    return ts_piece(array->problem.n, array->block,
-                    phase % array->phases_across * array->r + column);
+static ts_span columns_of(const Array *array, Phase phase, int64_t column) {
+    return ts_piece(array->problem.n, array->block, phase.across * array->r + column);
+}
+
+static Phase after(const Array *array, Phase phase) {
+    return phase.across + 1 < array->phases.across ? (Phase){phase.down, phase.across + 1}
+                                                   : (Phase){phase.down + 1, 0};
 }
 
 static void multiply_words(ts_task *task, const Tile *tile, ts_channel *east, ts_channel *south) {
@@ -61,7 +69,7 @@ static void multiply_blocks(ts_task *task, const Tile *tile, ts_channel *east, t
 static void compute(ts_task *task, const void *arguments) {
     const Tile *tile = arguments;
     const Array *array = tile->array;
-    for (int64_t phase = 0; phase < array->phases; phase++) {
+    for (Phase phase = {0}; phase.down < array->phases.down; phase = after(array, phase)) {
         int64_t rows = rows_of(array, phase, tile->row).count;
         int64_t columns = columns_of(array, phase, tile->column).count;
         ts_channel *east = columns_of(array, phase, tile->column + 1).count ? tile->east : NULL;
@@ -73,8 +81,15 @@ static void compute(ts_task *task, const void *arguments) {
     }
 }
 
+static void feed_words(ts_task *task, ts_channel *channel, ts_view view, int64_t count) {
+    if (count == 1)
+        ts_send(task, channel, ts_load(task, view.buffer, view.offset));
+    else
+        TS_APPLY(task, count, TS_MOVE, ts_to(channel), ts_in(view));
+}
+
 // Sends some of a phase's tokens: of a from a west tile, or of b from a north one.
-static void feed(ts_task *task, const Tile *tile, int64_t phase, int64_t first, int64_t end) {
+static void feed(ts_task *task, const Tile *tile, Phase phase, int64_t first, int64_t end) {
     const Array *array = tile->array;
     const Matmul *p = &array->problem;
     ts_channel *channel = tile->east ? tile->east : tile->south;
@@ -87,13 +102,13 @@ static void feed(ts_task *task, const Tile *tile, int64_t phase, int64_t first, 
         ts_view view = tile->east ? matmul_patch(p->a, p->k, mine, terms)
                                   : matmul_patch(p->b, p->n, terms, mine);
         if (array->block == 1)
-            TS_APPLY(task, terms.count, TS_MOVE, ts_to(channel), ts_in(view));
+            feed_words(task, channel, view, terms.count);
         else
             ts_send_block(task, channel, view);
     }
 }
 
-static void store_result(ts_task *task, const Tile *from, int64_t phase) {
+static void store_result(ts_task *task, const Tile *from, Phase phase) {
     const Array *array = from->array;
     ts_span rows = rows_of(array, phase, from->row),
             columns = columns_of(array, phase, from->column);
@@ -109,13 +124,15 @@ static void feed_and_store(ts_task *task, const void *arguments) {
     enum { LEAD_TOKENS = 3 };
     const Tile *tile = arguments;
     const Array *array = tile->array;
-    for (int64_t phase = 0; phase <= array->phases; phase++) {
-        int64_t sent = 0, steps = phase < array->phases ? array->steps : 0;
-        for (int64_t column = 0; phase > 0 && column < array->r; column++) {
+    feed(task, tile, (Phase){0}, 0, array->steps);
+    for (Phase last = {0}, phase; last.down < array->phases.down; last = phase) {
+        phase = after(array, last);
+        int64_t sent = 0, steps = phase.down < array->phases.down ? array->steps : 0;
+        for (int64_t column = 0; column < array->r; column++) {
             int64_t due = array->overlaps ? ts_smaller(column + LEAD_TOKENS, steps) : 0;
             feed(task, tile, phase, sent, due);
             sent = due;
-            store_result(task, &tile->first_of_row[column], phase - 1);
+            store_result(task, &tile->first_of_row[column], last);
         }
         feed(task, tile, phase, sent, steps);
     }
@@ -123,8 +140,9 @@ static void feed_and_store(ts_task *task, const void *arguments) {
 
 static void feed_only(ts_task *task, const void *arguments) {
     const Tile *tile = arguments;
-    for (int64_t phase = 0; phase < tile->array->phases; phase++)
-        feed(task, tile, phase, 0, tile->array->steps);
+    const Array *array = tile->array;
+    for (Phase phase = {0}; phase.down < array->phases.down; phase = after(array, phase))
+        feed(task, tile, phase, 0, array->steps);
 }
 
 static int64_t default_r(ts_plan *plan, const Matmul *p) {
@@ -154,8 +172,7 @@ static const Array *array_new(ts_plan *plan) {
                   " memory tiles, but there is room for %" PRId64,
                   r, r * r, 2 * r, ts_machine_of(plan)->tiles);
     array->block = ts_choose(plan, "mapping.block", default_block(ts_machine_of(plan), p, r));
-    array->phases_across = ts_divide_up(p->n, r * array->block);
-    array->phases = array->phases_across * ts_divide_up(p->m, r * array->block);
+    array->phases = (Phase){ts_divide_up(p->m, r * array->block), ts_divide_up(p->n, r * array->block)};
     array->steps = ts_divide_up(p->k, array->block);
     array->overlaps = array->block == 1 || ts_machine_of(plan)->has_dma;
     return array;

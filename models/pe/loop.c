@@ -25,6 +25,7 @@ static Loop *loop_new(int step_count) {
                  cells * (sizeof(float) + sizeof(Register) + sizeof(Access) + sizeof(bool)));
     Loop *loop = carve(&block, sizeof *loop);
     loop->step_capacity = step_count;
+    loop->settling_rounds = 0;
     loop->cells = carve(&block, cells * sizeof(float));
     loop->actions = carve(&block, actions * sizeof(Action));
     loop->registers = carve(&block, cells * sizeof(Register));

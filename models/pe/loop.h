@@ -65,6 +65,7 @@ typedef struct Loop {
     Cycle counted_cycles;                 // stream_direct's
     int64_t group_pace, unsorted_senders; // stream_group's, and
     const ts_task *latecomer;             // for whom its group was last found to wait
+    int64_t settling_rounds;              // stream_jump's, kept from stream to stream
 } Loop;
 
 // Builds the task's loop, with its registers read in. Faults if a step is malformed.

@@ -4,7 +4,7 @@
 #include "models/pe/stream_direct.h"
 #include "models/pe/stream_group.h"
 
-enum { ROUND_PACES = 1, BATCH_WORDS = 512, MOST_STEPS_TO_ALIGN = 8 };
+enum { MOST_UNWATCHED = 8, BATCH_WORDS = 512, MOST_STEPS_TO_ALIGN = 8 };
 
 static Loop *loop_of(const Group *group, guint index) {
     return member_at(group, index)->task->loop;
@@ -60,9 +60,9 @@ static int64_t paces_left(const Group *group) {
     return paces;
 }
 
-static bool run_round(const Group *group) {
+static bool run_paces(const Group *group, int64_t paces) {
     for (guint i = 0; i < group->members->len; i++)
-        loop_of(group, i)->stop = loop_of(group, i)->left - ROUND_PACES * member_at(group, i)->pace;
+        loop_of(group, i)->stop = loop_of(group, i)->left - paces * member_at(group, i)->pace;
     return run_to_stops(group, false);
 }
 
@@ -170,25 +170,30 @@ static void find_period_and_jump(const Group *group) {
     g_autofree Cycle *send_cycles = g_new(Cycle, count);
     Cycle *clocks = send_cycles + members;
     const Task *first = &member_at(group, 0)->task->core;
-    int64_t left = paces_left(group) / ROUND_PACES;
-    for (int64_t round = 0, recorded = 0; 2 * round < left;) {
-        if (round - recorded >= round / 4 && round > 0) {
+    // Groups tend to take as long to settle as they did last time, and need no watching till then.
+    int64_t *settling = &loop_of(group, 0)->settling_rounds;
+    int64_t left = paces_left(group), start = MIN(CLAMP(*settling, 1, MOST_UNWATCHED), left / 4);
+    if (!run_paces(group, start))
+        return;
+    for (int64_t round = start, recorded = -start - 1; 2 * round < left;) {
+        if (round - recorded >= (round - start) / 4) {
             recorded = round;
             use_clocks(group, CLOCKS_RECORD, clocks, 0);
             for (guint i = 0; i < members; i++)
                 send_cycles[i] = *send_cycles_of(group, i);
         }
-        if (!run_round(group))
+        if (!run_paces(group, 1))
             return;
         round++;
-        if (!recorded || !use_clocks(group, CLOCKS_COMPARE, clocks, first->now - clocks[0]))
+        if (!use_clocks(group, CLOCKS_COMPARE, clocks, first->now - clocks[0]))
             continue;
+        *settling = recorded;
         int64_t period = round - recorded, shift = first->now - clocks[0];
         int64_t periods = MIN((left - round) / period, CYCLE_LIMIT / MAX(shift, 1));
         use_clocks(group, CLOCKS_SHIFT, NULL, periods * shift);
         for (guint i = 0; i < members; i++)
             *send_cycles_of(group, i) += periods * (*send_cycles_of(group, i) - send_cycles[i]);
-        compute_values(group, periods * period * ROUND_PACES);
+        compute_values(group, periods * period);
         return;
     }
 }
