@@ -100,16 +100,20 @@ static Resource *link_of(const Route *route, guint hop) {
 // What is left of the way when a word has started on its last link.
 static Cycle last_leg(const Route *route) {
     const NocSpec *spec = route->network->spec;
-    return spec->hop_cycles + route->word_cycles - 1 + 2 * spec->endpoint_cycles;
+    return spec->hop_cycles + route->fifo->send_cycles - 1 + 2 * spec->endpoint_cycles;
+}
+
+int64_t route_room(const Route *route) {
+    return route->links->len * route->network->spec->buffer_flits;
 }
 
 void route_open(Route *route, Fifo *fifo, const char *name, Task *sender, Task *receiver) {
     const NocSpec *spec = route->network->spec;
     int64_t hops = route->links->len;
-    fifo_init(fifo, name, sender, receiver, hops * spec->buffer_flits, hops * spec->hop_cycles);
+    fifo_init(fifo, name, sender, receiver, route_room(route), hops * spec->hop_cycles);
     route->fifo = fifo;
-    route->word_cycles = divide_up(WORD_BYTES, spec->link_bytes);
-    route->latency = (hops - 1) * spec->hop_cycles + last_leg(route);
+    fifo->send_cycles = divide_up(WORD_BYTES, spec->link_bytes);
+    fifo->latency = (hops - 1) * spec->hop_cycles + last_leg(route);
     route->is_direct = true;
     for (guint hop = 0; hop < hops; hop++)
         route->is_direct &= ((Wire *)route->links->pdata[hop])->routes == 1;
@@ -145,7 +149,7 @@ static void take_link(Event *event) {
 static void show_word(const Route *route, Cycle sent) {
     for (guint hop = 0; hop < route->links->len; hop++) {
         Cycle start = sent + hop * route->network->spec->hop_cycles;
-        resource_show(link_of(route, hop), start, start + route->word_cycles, WORD_BYTES);
+        resource_show(link_of(route, hop), start, start + route->fifo->send_cycles, WORD_BYTES);
     }
 }
 
@@ -154,19 +158,19 @@ void route_send(Route *route, float word) {
     Task *sender = fifo->sender;
     FifoSlot *slot = fifo_claim(fifo);
     route->sent_words++;
-    task_wait_until(sender, CAUSE_SEND, route->next_send);
-    route->next_send = sender->now + route->word_cycles;
+    task_wait_until(sender, CAUSE_SEND, fifo->next_send);
+    fifo->next_send = sender->now + fifo->send_cycles;
     if (route->is_direct) {
         if (sender->engine->options.watcher)
             show_word(route, sender->now);
-        fifo_deliver(fifo, slot, word, sender->now + route->latency);
+        fifo_deliver(fifo, slot, word, sender->now + fifo->latency);
         return;
     }
     task_take_turn(sender);
     MovingWord *moving = spare_word(route->network);
     Wire **links = (Wire **)route->links->pdata;
     *moving = (MovingWord){{0},   route->network, links, links + route->links->len - 1,
-                           route, slot,           word,  (int)route->word_cycles};
+                           route, slot,           word,  (int)fifo->send_cycles};
     take_link(&moving->event);
 }
 
@@ -178,8 +182,8 @@ void route_close(Route *route) {
         wire->routes--;
         if (route->is_direct && words) {
             Resource *link = wire->resource;
-            resource_count(link, words * route->word_cycles, words * WORD_BYTES);
-            link->free_at = route->next_send + hop * route->network->spec->hop_cycles;
+            resource_count(link, words * route->fifo->send_cycles, words * WORD_BYTES);
+            link->free_at = route->fifo->next_send + hop * route->network->spec->hop_cycles;
         }
     }
 }

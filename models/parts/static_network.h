@@ -10,9 +10,6 @@ typedef struct StaticNetwork StaticNetwork;
 
 typedef struct {
     Fifo *fifo;
-    Cycle next_send;   // a link takes one word at a time
-    Cycle word_cycles; // for which a word holds a link
-    Cycle latency;     // from sending to arrival, if nothing is in the way
     int64_t sent_words;
     // No other route uses its links, so a word's arrival is known when it is sent.
     bool is_direct;
@@ -28,6 +25,7 @@ int64_t static_network_payload_bytes(const StaticNetwork *network);
 // A route is laid, on the network where it meets the fewest others. When all are laid it is
 // opened, which sets up `fifo` with the buffers of every hop.
 void route_lay(Route *route, StaticNetwork *network, int from, int to);
+int64_t route_room(const Route *route); // in words
 void route_open(Route *route, Fifo *fifo, const char *name, Task *sender, Task *receiver);
 // Called by the sender.
 void route_send(Route *route, float word);

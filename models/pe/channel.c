@@ -1,7 +1,7 @@
 #include "models/pe/channel.h"
 
 ts_channel *channel_new(ts_channel_def def) {
-    ts_channel *channel = g_new0(ts_channel, 1);
+    ts_channel *channel = g_aligned_alloc0(1, sizeof *channel, HOST_LINE_BYTES);
     channel->def = def;
     channel->def.name = g_intern_string(def.name ? def.name : "channel");
     return channel;
@@ -12,7 +12,7 @@ void channel_free(ts_channel *channel) {
     route_clear(&channel->route);
     ring_clear(&channel->ring);
     g_clear_pointer(&channel->landing, buffer_free);
-    g_free(channel);
+    g_aligned_free(channel);
 }
 
 void channel_lay(ts_channel *channel) {
@@ -27,6 +27,10 @@ bool channel_open(ts_channel *channel, GError **error) {
     const ts_channel_def *def = &channel->def;
     if (channel->is_ring)
         return ring_open(&channel->ring, &channel->fifo, def, error);
+    if (route_room(&channel->route) > FIFO_MAX_DEPTH)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "channel %s from %s has buffers for more than %d words on its way: lower machine.noc.buffer_flits",
+                         def->name, def->from->core.name, FIFO_MAX_DEPTH);
     route_open(&channel->route, &channel->fifo, def->name, &def->from->core, &def->to->core);
     if (!def->token_words)
         return true;

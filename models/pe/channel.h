@@ -5,18 +5,19 @@
 
 enum { CHANNEL_MAX_TOKEN_WORDS = 1 << 24, CHANNEL_MAX_TOKENS = 1 << 16 };
 
-// The words that a channel carries during a jump, `stride` of them for each element.
+// The words that a channel carries during a jump.
 typedef struct {
     float *words, *next;
-    int64_t stride, taken;
+    int taken; // of the present element's
 } Tape;
 
 struct ts_channel {
-    Route route;
     Fifo fifo;
     bool is_ring, is_in_group;
-    Tape tape;
+    int sends, receives; // for each element, while that end is in a direct stream
     ts_channel_def def;
+    Route route;
+    Tape tape;
     ts_buffer *landing; // where a block from a route is put
     Ring ring;
     ts_channel *next_of_sender;

@@ -21,8 +21,8 @@ static Loop *loop_new(int step_count) {
     size_t cells = (size_t)step_count * OPERANDS_PER_STEP;
     size_t actions = (size_t)step_count * ACTIONS_PER_STEP + 1;
     char *block =
-        g_malloc(sizeof(Loop) + actions * sizeof(Action) +
-                 cells * (sizeof(float) + sizeof(Register) + sizeof(Access) + sizeof(bool)));
+        g_aligned_alloc(1, sizeof(Loop) + actions * sizeof(Action) +
+                 cells * (sizeof(float) + sizeof(Register) + sizeof(Access) + sizeof(bool)), HOST_LINE_BYTES);
     Loop *loop = carve(&block, sizeof *loop);
     loop->step_capacity = step_count;
     loop->settling_rounds = 0;
@@ -36,7 +36,7 @@ static Loop *loop_new(int step_count) {
 
 static Loop *empty_loop(ts_task *task, int64_t count, int step_count) {
     if (!task->loop || step_count > task->loop->step_capacity) {
-        g_free(task->loop);
+        g_aligned_free(task->loop);
         task->loop = loop_new(step_count);
     }
     Loop *loop = task->loop;
@@ -145,7 +145,7 @@ static void add_step(ts_task *task, const ts_step *step) {
     if (result->tee)
         add_transfer(task, result->tee, compute.cell, true);
     compute.memory_cycles =
-        (int32_t)(pe->parallel_access ? MAX(access_slots - compute.compute_cycles, 0)
+        (uint16_t)(pe->parallel_access ? MAX(access_slots - compute.compute_cycles, 0)
                                       : access_slots);
     *placed = compute;
     loop->compute_cycles += compute.compute_cycles;

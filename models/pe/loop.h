@@ -18,16 +18,26 @@ typedef enum {
 typedef struct {
     uint8_t code; // its kind or, if it computes, its operation
     uint8_t kind;
-    uint16_t cell;        // written, or sent or stored
-    uint16_t operands[3]; // the cells that it computes from
+    uint16_t cell; // written, or sent or stored
+    int32_t compute_cycles;
     union {
         struct {
-            int32_t compute_cycles, memory_cycles;
+            uint16_t operands[3]; // the cells that it computes from
+            uint16_t memory_cycles;
         };
         ts_channel *channel;
         struct Access *access;
     };
 } Action;
+
+static inline bool action_is_transfer(const Action *action) {
+    return action->kind == ACTION_SEND || action->kind == ACTION_RECEIVE;
+}
+
+// The count of a transfer's like among its loop's actions.
+static inline int *action_uses(const Action *action) {
+    return action->kind == ACTION_SEND ? &action->channel->sends : &action->channel->receives;
+}
 
 typedef struct Access {
     Walk walk;
@@ -44,11 +54,12 @@ typedef struct {
 enum { LOOP_MAX_CELLS = 4 * TS_MAX_STEPS, LOOP_MAX_ACTIONS = 9 * TS_MAX_STEPS };
 
 typedef struct Loop {
-    int64_t left;       // elements, the present one included
+    _Alignas(HOST_LINE_BYTES) int64_t left; // elements, the present one included
     int64_t stop;       // for the shortcuts: the value of `left` at which to pause
     const Action *next; // the present element's next action
     Action *actions;
     float *cells;
+    Cycle send_cycles; // that the shortcuts have waited to send
     bool is_fused;
     int action_count, cell_count, access_count, register_count;
     Access *accesses;

@@ -14,8 +14,8 @@ typedef struct {
 } TaskTraffic;
 
 struct ts_task {
-    Task core;
     struct Loop *loop;         // the stream that it is in, or was last in
+    Task core;
     int64_t operations;        // executed so far
     struct Dataflow *dataflow; // set if its operations are recorded
     const Machine *machine;

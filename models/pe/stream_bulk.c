@@ -32,12 +32,13 @@ ALWAYS_INLINE void transfer(float *memory, int64_t stride, float *row, int64_t c
 }
 
 ALWAYS_INLINE void move_row(const Action *action, float *row, int64_t count) {
-    if (action->kind == ACTION_SEND || action->kind == ACTION_RECEIVE) {
+    if (action_is_transfer(action)) {
         // The actions that share a channel take its words in turn.
         Tape *tape = &action->channel->tape;
-        transfer(tape->next++, tape->stride, row, count, action->kind == ACTION_SEND);
-        if (++tape->taken == tape->stride) {
-            tape->next += (count - 1) * tape->stride;
+        int stride = *action_uses(action);
+        transfer(tape->next++, stride, row, count, action->kind == ACTION_SEND);
+        if (++tape->taken == stride) {
+            tape->next += (count - 1) * stride;
             tape->taken = 0;
         }
         return;
@@ -57,9 +58,11 @@ ALWAYS_INLINE void compute_with(ts_op op, bool fused, const Rows *rows, int64_t 
     // The usual running sums stay in a register of the host.
     float carry = result[-1];
     if (op >= TS_FMA && c == result - 1 && a != c && b != c)
+#pragma GCC unroll 8
         for (int64_t i = 0; i < count; i++)
             result[i] = carry = alu_result(op, fused, a[i], b[i], carry);
     else if (op == TS_ADD && a == result - 1 && b != a)
+#pragma GCC unroll 8
         for (int64_t i = 0; i < count; i++)
             result[i] = carry = alu_result(op, fused, carry, b[i], 0);
     else
@@ -147,7 +150,7 @@ static int64_t lay_out_rows(const Loop *loop, const int *writers, float *storage
     }
     for (int i = 0; i < loop->action_count; i++) {
         const Action *action = &loop->actions[i];
-        for (int k = 0; k < 3; k++)
+        for (int k = 0; k < 3 && action->kind == ACTION_COMPUTE; k++)
             rows[i].operands[k] = current[action->operands[k]];
         if (writers[action->cell] == i) {
             current[action->cell] = storage + action->cell * pitch;

@@ -33,16 +33,15 @@ receive : {
 }
 send : {
     Fifo *fifo = &action->channel->fifo;
-    Route *route = &action->channel->route;
     FifoSlot *slot = fifo->tail;
     if (slot->state != SLOT_FREE)
         goto leave;
     send_cycles -= now;
-    now = MAX(now, MAX(slot->cycle, route->next_send));
+    now = MAX(now, MAX(slot->cycle, fifo->next_send));
     send_cycles += now;
-    route->next_send = now + route->word_cycles;
-    fifo->tail = slot->next;
-    fifo_deliver(fifo, slot, cells[action->cell], now + route->latency);
+    fifo->next_send = now + fifo->send_cycles;
+    fifo->tail = fifo_after(slot);
+    fifo_deliver(fifo, slot, cells[action->cell], now + fifo->latency);
     NEXT;
 }
 load:
@@ -64,7 +63,7 @@ end:
         goto *labels[action->code];
 leave:
     core->now = now;
-    core->spent[CAUSE_SEND] += send_cycles;
+    loop->send_cycles += send_cycles;
     loop->next = action;
     return loop->left == loop->stop;
 }
@@ -95,13 +94,17 @@ static bool resume(Task *core) {
 void stream_begin_direct(ts_task *task) {
     Task *core = &task->core;
     Loop *loop = task->loop;
-    for (int i = 0; i < loop->action_count; i++)
-        if (loop->actions[i].kind == ACTION_SEND)
-            loop->actions[i].channel->route.sent_words += loop->left;
+    for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
+        if (action_is_transfer(action))
+            ++*action_uses(action);
+        if (action->kind == ACTION_SEND)
+            action->channel->route.sent_words += loop->left;
+    }
     core->spent[CAUSE_COMPUTE] += loop->left * loop->compute_cycles;
     core->spent[CAUSE_MEMORY] += loop->left * loop->memory_cycles;
-    loop->counted_cycles = core->now - core->spent[CAUSE_SEND] +
+    loop->counted_cycles = core->now +
                            loop->left * (loop->compute_cycles + loop->memory_cycles);
+    loop->send_cycles = 0;
     loop->next = loop->actions;
     core->continuation = resume;
 }
@@ -111,7 +114,12 @@ void stream_end_direct(ts_task *task) {
     if (!resume(core))
         fiber_suspend(core->fiber);
     core->continuation = NULL;
-    core->spent[CAUSE_RECEIVE] += core->now - core->spent[CAUSE_SEND] - task->loop->counted_cycles;
+    const Loop *loop = task->loop;
+    for (const Action *action = loop->actions; action->code != ACTION_END; action++)
+        if (action_is_transfer(action))
+            *action_uses(action) = 0;
+    core->spent[CAUSE_SEND] += loop->send_cycles;
+    core->spent[CAUSE_RECEIVE] += core->now - loop->send_cycles - loop->counted_cycles;
     // Lets the task pause here if it has passed the horizon.
     task_spend(core, CAUSE_COMPUTE, 0);
 }

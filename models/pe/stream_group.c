@@ -5,17 +5,6 @@
 // Divisible by the usual ratios between two tasks' words for each element.
 enum { FIRST_PACE = 5040, MOST_PACE = 64 };
 
-static bool is_transfer(const Action *action) {
-    return action->kind == ACTION_SEND || action->kind == ACTION_RECEIVE;
-}
-
-static int64_t uses_of(const Loop *loop, const ts_channel *channel) {
-    int64_t uses = 0;
-    for (int i = 0; i < loop->action_count; i++)
-        uses += is_transfer(&loop->actions[i]) && loop->actions[i].channel == channel;
-    return uses;
-}
-
 static bool is_streaming(const ts_task *task) {
     return task->core.continuation && task->loop->left >= GROUP_LEAST_ELEMENTS;
 }
@@ -35,19 +24,20 @@ static void admit(Group *group, ts_task *task, int64_t pace) {
 
 // Follows one channel from a member. False if what is at its other end cannot join.
 static bool follow(Group *group, ts_task *task, ts_channel *channel) {
-    ts_task *peer = channel->def.from == task ? channel->def.to : channel->def.from;
-    int64_t uses = uses_of(task->loop, channel), words = task->loop->group_pace * uses;
+    bool sends = channel->def.from == task;
+    ts_task *peer = sends ? channel->def.to : channel->def.from;
+    int64_t words = task->loop->group_pace * (sends ? channel->sends : channel->receives);
+    int peer_uses = sends ? channel->receives : channel->sends;
     group->latecomer = awaited_by(peer);
-    int64_t peer_uses = group->latecomer ? 0 : uses_of(peer->loop, channel);
-    if (!peer_uses || words > INT32_MAX)
+    if (group->latecomer || !peer_uses || words > INT32_MAX)
         return false;
     if (!peer->loop->group_pace)
-        admit(group, peer, MAX((int32_t)words / (int32_t)peer_uses, 1));
+        admit(group, peer, MAX((int32_t)words / peer_uses, 1));
     channel->is_in_group = true;
     group->deepest = MAX(group->deepest, channel->fifo.depth);
     group->most_words = MAX(group->most_words, words);
     g_ptr_array_add(group->channels, channel);
-    channel->def.to->loop->unsorted_senders += channel->def.from == task ? uses : peer_uses;
+    channel->def.to->loop->unsorted_senders += channel->sends;
     return peer->loop->group_pace * peer_uses == words;
 }
 
@@ -55,7 +45,7 @@ static bool spread(Group *group) {
     for (guint i = 0; i < group->members->len; i++) {
         ts_task *task = member_at(group, i)->task;
         for (const Action *action = task->loop->actions; action->code != ACTION_END; action++)
-            if (is_transfer(action) && !action->channel->is_in_group &&
+            if (action_is_transfer(action) && !action->channel->is_in_group &&
                 !follow(group, task, action->channel))
                 return false;
     }
@@ -95,7 +85,7 @@ static bool sort(Group *group) {
 bool group_gather(Group *group, ts_task *task) {
     // Most tasks start their stream before some neighbour does.
     for (const Action *action = task->loop->actions; action->code != ACTION_END; action++)
-        if (is_transfer(action) &&
+        if (action_is_transfer(action) &&
             !(is_streaming(action->channel->def.from) && is_streaming(action->channel->def.to)))
             return false;
     *group = (Group){g_array_sized_new(false, false, sizeof(Member), 64),

@@ -86,11 +86,12 @@ __attribute__((always_inline)) static inline bool use_clocks(const Group *group,
     for (guint i = 0; i < group->channels->len; i++) {
         ts_channel *channel = channel_of(group, i);
         FifoSlot *slot = channel->fifo.head;
-        if (!use_clock(use, &channel->route.next_send, &record, shift))
+        if (!use_clock(use, &channel->fifo.next_send, &record, shift))
             return false;
-        for (int64_t k = 0; k < channel->fifo.depth; k++, slot = slot->next)
+        do {
             if (!use_clock(use, &slot->cycle, &record, shift))
                 return false;
+        } while ((slot = fifo_after(slot)) != channel->fifo.head);
     }
     return true;
 }
@@ -108,17 +109,14 @@ static float *take_reel(Reels *reels) {
 
 // A sender's tape starts with the words that are in the channel.
 static void open_tapes(const Loop *loop, Reels *reels) {
-    for (const Action *action = loop->actions; action->code != ACTION_END; action++)
-        if (action->kind == ACTION_SEND || action->kind == ACTION_RECEIVE)
-            action->channel->tape.stride++;
     for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
         if (action->kind != ACTION_SEND || action->channel->tape.words)
             continue;
         Tape *tape = &action->channel->tape;
         const Fifo *fifo = &action->channel->fifo;
         tape->next = tape->words = take_reel(reels);
-        const FifoSlot *slot = fifo->head;
-        for (int64_t k = 0; k < fifo->depth && slot->state == SLOT_FULL; k++, slot = slot->next)
+        FifoSlot *slot = fifo->head;
+        for (int64_t k = 0; k < fifo->depth && slot->state == SLOT_FULL; k++, slot = fifo_after(slot))
             *tape->next++ = slot->value;
     }
 }
@@ -126,18 +124,17 @@ static void open_tapes(const Loop *loop, Reels *reels) {
 // What a receiver leaves on its tape goes back into the channel, which is as full as it was.
 static void close_tapes(const Loop *loop, Reels *reels) {
     for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
-        if (action->kind != ACTION_SEND && action->kind != ACTION_RECEIVE)
+        if (!action_is_transfer(action))
             continue;
         Tape *tape = &action->channel->tape;
         const Fifo *fifo = &action->channel->fifo;
         if (action->kind == ACTION_RECEIVE && tape->words) {
             FifoSlot *slot = fifo->head;
-            for (int64_t k = 0; k < fifo->depth && slot->state == SLOT_FULL; k++, slot = slot->next)
+            for (int64_t k = 0; k < fifo->depth && slot->state == SLOT_FULL; k++, slot = fifo_after(slot))
                 slot->value = *tape->next++;
             g_ptr_array_add(reels->spare, g_steal_pointer(&tape->words));
         }
         tape->next = tape->words;
-        tape->stride = 0;
     }
 }
 
@@ -155,10 +152,6 @@ static void compute_values(const Group *group, int64_t paces) {
             loop->left -= elements;
         }
     }
-}
-
-static Cycle *send_cycles_of(const Group *group, guint index) {
-    return &member_at(group, index)->task->core.spent[CAUSE_SEND];
 }
 
 // The state is recorded ever more rarely, so that a period of any length is found (Brent's method).
@@ -180,7 +173,7 @@ static void find_period_and_jump(const Group *group) {
             recorded = round;
             use_clocks(group, CLOCKS_RECORD, clocks, 0);
             for (guint i = 0; i < members; i++)
-                send_cycles[i] = *send_cycles_of(group, i);
+                send_cycles[i] = loop_of(group, i)->send_cycles;
         }
         if (!run_paces(group, 1))
             return;
@@ -192,7 +185,7 @@ static void find_period_and_jump(const Group *group) {
         int64_t periods = MIN((left - round) / period, CYCLE_LIMIT / MAX(shift, 1));
         use_clocks(group, CLOCKS_SHIFT, NULL, periods * shift);
         for (guint i = 0; i < members; i++)
-            *send_cycles_of(group, i) += periods * (*send_cycles_of(group, i) - send_cycles[i]);
+            loop_of(group, i)->send_cycles += periods * (loop_of(group, i)->send_cycles - send_cycles[i]);
         compute_values(group, periods * period);
         return;
     }

@@ -27,7 +27,7 @@ ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ..
     if (plan->tasks->len == MIN(plan->share.tiles + plan_edge_ports(plan), PLAN_MAX_TASKS))
         ts_refuse(plan, "mapping.", "no PE is left for task %s: the mapping may use %" PRId64, name,
                   plan->share.tiles);
-    ts_task *task = g_new(ts_task, 1);
+    ts_task *task = g_aligned_alloc(1, sizeof *task, HOST_LINE_BYTES);
     *task = (ts_task){.core.name = g_strdup(name),
                       .machine = plan->machine,
                       .plan = plan,
@@ -39,13 +39,13 @@ ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ..
 }
 
 void graph_free_task(ts_task *task) {
-    g_free(task->loop);
+    g_aligned_free(task->loop);
     g_clear_pointer(&task->allocated, g_ptr_array_unref);
     g_clear_pointer(&task->copies, g_ptr_array_unref);
     g_clear_pointer(&task->bank_loads, g_array_unref);
     g_free((char *)task->core.name);
     g_free((char *)task->core.place);
-    g_free(task);
+    g_aligned_free(task);
 }
 
 const char *graph_role_name(ts_role role) {

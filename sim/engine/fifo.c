@@ -11,7 +11,7 @@ void fifo_init(Fifo *fifo, const char *name, Task *sender, Task *receiver, int64
                Cycle credit_cycles) {
     FifoSlot *slots = (size_t)depth <= G_N_ELEMENTS(fifo->few_slots)
                           ? fifo->few_slots
-                          : g_new(FifoSlot, (size_t)depth);
+                          : g_new0(FifoSlot, (size_t)depth);
     *fifo = (Fifo){
         .head = slots,
         .tail = slots,
@@ -22,8 +22,7 @@ void fifo_init(Fifo *fifo, const char *name, Task *sender, Task *receiver, int64
         .receiver = receiver,
         .obstacle = {name, other_end},
     };
-    for (int64_t i = 0; i < depth; i++)
-        slots[i] = (FifoSlot){.next = &slots[i + 1 < depth ? i + 1 : 0]};
+    slots[depth - 1].wrap_bytes = ((size_t)depth * sizeof *slots) & 0xffffff;
 }
 
 void fifo_clear(Fifo *fifo) {

@@ -6,27 +6,38 @@
 
 typedef enum { SLOT_FREE, SLOT_CLAIMED, SLOT_FULL } SlotState;
 
-typedef struct FifoSlot {
-    Cycle cycle; // when its token arrives or, if it is free, when the sender learns of that
-    float value;
-    SlotState state;
-    struct FifoSlot *next; // round the ring
-} FifoSlot;
+enum { FIFO_MAX_DEPTH = 1 << 19 };
 
 typedef struct {
-    FifoSlot *head, *tail; // the next to be received from, and the next to be claimed
+    Cycle cycle; // when its token arrives or, if it is free, when the sender learns of that
+    float value;
+    unsigned state : 8; // a SlotState
+    unsigned wrap_bytes : 24; // back to the ring's start in its last slot, and 0 in the others
+} FifoSlot;
+
+// A word that passes through a short fifo touches two lines of the host's cache.
+typedef struct {
+    _Alignas(HOST_LINE_BYTES) FifoSlot *head; // the next to be received from
+    FifoSlot *tail;                           // the next to be claimed
     Task *blocked_sender, *blocked_receiver;
     Cycle credit_cycles; // at least 1
-    int64_t depth;
+    // For a sender on a wire: when it may next send, for how long a token holds the wire, and the
+    // time from sending to arrival if nothing is in the way.
+    Cycle next_send, send_cycles, latency;
+    FifoSlot few_slots[4]; // used if they are enough
     FifoSlot *slots;
+    int64_t depth;
     Task *sender, *receiver;
     Obstacle obstacle;
-    FifoSlot few_slots[4]; // used if they are enough, so that the host finds them close by
 } Fifo;
 
 void fifo_init(Fifo *fifo, const char *name, Task *sender, Task *receiver, int64_t depth,
                Cycle credit_cycles);
 void fifo_clear(Fifo *fifo);
+
+static inline FifoSlot *fifo_after(FifoSlot *slot) {
+    return (FifoSlot *)((char *)(slot + 1) - slot->wrap_bytes);
+}
 
 static inline void fifo_unblock(Task **blocked) {
     if (*blocked) {
@@ -43,7 +54,7 @@ static inline FifoSlot *fifo_claim(Fifo *fifo) {
         task_block(fifo->sender, CAUSE_SEND, &fifo->obstacle);
     }
     slot->state = SLOT_CLAIMED;
-    fifo->tail = slot->next;
+    fifo->tail = fifo_after(slot);
     task_wait_until(fifo->sender, CAUSE_SEND, slot->cycle);
     return slot;
 }
@@ -61,7 +72,7 @@ static inline void fifo_deliver(Fifo *fifo, FifoSlot *slot, float value, Cycle a
 // Frees the oldest token's room, at the receiver's time `now`.
 static inline void fifo_release(Fifo *fifo, Cycle now) {
     FifoSlot *slot = fifo->head;
-    fifo->head = slot->next;
+    fifo->head = fifo_after(slot);
     slot->cycle = now + fifo->credit_cycles;
     slot->state = SLOT_FREE;
     fifo_unblock(&fifo->blocked_sender);

@@ -4,6 +4,9 @@
 #include "sim/engine/engine.h"
 #include "sim/engine/fiber.h"
 
+// What every simulated step touches is laid out to fill few lines of the host's cache.
+enum { HOST_LINE_BYTES = 64 };
+
 // Something that a task can block on. It explains itself when there is a deadlock.
 typedef struct Obstacle {
     const char *name;
