@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     Matmul problem;
     int64_t r, block;
-    Phase phases; // how many there are
+    Phase phases;  // how many there are
     int64_t steps; // tokens of a or b in a phase
     bool overlaps; // a result can wait in its channel while the next phase starts
 } Array;
@@ -32,7 +32,8 @@ typedef struct Tile {
     const struct Tile *first_of_row; // for a west tile
 } Tile;
 
-// The rows or columns of c that a row or column of tiles has in a phase. At c's edge there may be none.
+// The rows or columns of c that a row or column of tiles has in a phase. At c's edge there may be
+// none.
 static ts_span rows_of(const Array *array, Phase phase, int64_t row) {
     return ts_piece(array->problem.m, array->block, phase.down * array->r + row);
 }
@@ -172,7 +173,8 @@ static const Array *array_new(ts_plan *plan) {
                   " memory tiles, but there is room for %" PRId64,
                   r, r * r, 2 * r, ts_machine_of(plan)->tiles);
     array->block = ts_choose(plan, "mapping.block", default_block(ts_machine_of(plan), p, r));
-    array->phases = (Phase){ts_divide_up(p->m, r * array->block), ts_divide_up(p->n, r * array->block)};
+    array->phases =
+        (Phase){ts_divide_up(p->m, r * array->block), ts_divide_up(p->n, r * array->block)};
     array->steps = ts_divide_up(p->k, array->block);
     array->overlaps = array->block == 1 || ts_machine_of(plan)->has_dma;
     return array;

@@ -29,7 +29,8 @@ bool channel_open(ts_channel *channel, GError **error) {
         return ring_open(&channel->ring, &channel->fifo, def, error);
     if (route_room(&channel->route) > FIFO_MAX_DEPTH)
         return error_set(error, STATUS_BAD_INPUT,
-                         "channel %s from %s has buffers for more than %d words on its way: lower machine.noc.buffer_flits",
+                         "channel %s from %s has buffers for more than %d words on its way: lower "
+                         "machine.noc.buffer_flits",
                          def->name, def->from->core.name, FIFO_MAX_DEPTH);
     route_open(&channel->route, &channel->fifo, def->name, &def->from->core, &def->to->core);
     if (!def->token_words)

@@ -20,9 +20,11 @@ static void *carve(char **block, size_t bytes) {
 static Loop *loop_new(int step_count) {
     size_t cells = (size_t)step_count * OPERANDS_PER_STEP;
     size_t actions = (size_t)step_count * ACTIONS_PER_STEP + 1;
-    char *block =
-        g_aligned_alloc(1, sizeof(Loop) + actions * sizeof(Action) +
-                 cells * (sizeof(float) + sizeof(Register) + sizeof(Access) + sizeof(bool)), HOST_LINE_BYTES);
+    char *block = g_aligned_alloc(
+        1,
+        sizeof(Loop) + actions * sizeof(Action) +
+            cells * (sizeof(float) + sizeof(Register) + sizeof(Access) + sizeof(bool)),
+        HOST_LINE_BYTES);
     Loop *loop = carve(&block, sizeof *loop);
     loop->step_capacity = step_count;
     loop->settling_rounds = 0;
@@ -146,7 +148,7 @@ static void add_step(ts_task *task, const ts_step *step) {
         add_transfer(task, result->tee, compute.cell, true);
     compute.memory_cycles =
         (uint16_t)(pe->parallel_access ? MAX(access_slots - compute.compute_cycles, 0)
-                                      : access_slots);
+                                       : access_slots);
     *placed = compute;
     loop->compute_cycles += compute.compute_cycles;
     loop->memory_cycles += compute.memory_cycles;

@@ -14,7 +14,7 @@ typedef struct {
 } TaskTraffic;
 
 struct ts_task {
-    struct Loop *loop;         // the stream that it is in, or was last in
+    struct Loop *loop; // the stream that it is in, or was last in
     Task core;
     int64_t operations;        // executed so far
     struct Dataflow *dataflow; // set if its operations are recorded

@@ -102,8 +102,7 @@ void stream_begin_direct(ts_task *task) {
     }
     core->spent[CAUSE_COMPUTE] += loop->left * loop->compute_cycles;
     core->spent[CAUSE_MEMORY] += loop->left * loop->memory_cycles;
-    loop->counted_cycles = core->now +
-                           loop->left * (loop->compute_cycles + loop->memory_cycles);
+    loop->counted_cycles = core->now + loop->left * (loop->compute_cycles + loop->memory_cycles);
     loop->send_cycles = 0;
     loop->next = loop->actions;
     core->continuation = resume;

@@ -116,7 +116,8 @@ static void open_tapes(const Loop *loop, Reels *reels) {
         const Fifo *fifo = &action->channel->fifo;
         tape->next = tape->words = take_reel(reels);
         FifoSlot *slot = fifo->head;
-        for (int64_t k = 0; k < fifo->depth && slot->state == SLOT_FULL; k++, slot = fifo_after(slot))
+        for (int64_t k = 0; k < fifo->depth && slot->state == SLOT_FULL;
+             k++, slot = fifo_after(slot))
             *tape->next++ = slot->value;
     }
 }
@@ -130,7 +131,8 @@ static void close_tapes(const Loop *loop, Reels *reels) {
         const Fifo *fifo = &action->channel->fifo;
         if (action->kind == ACTION_RECEIVE && tape->words) {
             FifoSlot *slot = fifo->head;
-            for (int64_t k = 0; k < fifo->depth && slot->state == SLOT_FULL; k++, slot = fifo_after(slot))
+            for (int64_t k = 0; k < fifo->depth && slot->state == SLOT_FULL;
+                 k++, slot = fifo_after(slot))
                 slot->value = *tape->next++;
             g_ptr_array_add(reels->spare, g_steal_pointer(&tape->words));
         }
@@ -185,7 +187,8 @@ static void find_period_and_jump(const Group *group) {
         int64_t periods = MIN((left - round) / period, CYCLE_LIMIT / MAX(shift, 1));
         use_clocks(group, CLOCKS_SHIFT, NULL, periods * shift);
         for (guint i = 0; i < members; i++)
-            loop_of(group, i)->send_cycles += periods * (loop_of(group, i)->send_cycles - send_cycles[i]);
+            loop_of(group, i)->send_cycles +=
+                periods * (loop_of(group, i)->send_cycles - send_cycles[i]);
         compute_values(group, periods * period);
         return;
     }

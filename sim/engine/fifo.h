@@ -11,7 +11,7 @@ enum { FIFO_MAX_DEPTH = 1 << 19 };
 typedef struct {
     Cycle cycle; // when its token arrives or, if it is free, when the sender learns of that
     float value;
-    unsigned state : 8; // a SlotState
+    unsigned state : 8;       // a SlotState
     unsigned wrap_bytes : 24; // back to the ring's start in its last slot, and 0 in the others
 } FifoSlot;
 

@@ -48,8 +48,10 @@ static inline void event_list_append(EventList *list, Event *event) {
 
 static inline Event *event_list_pop(EventList *list) {
     Event *event = list->first;
-    if (event)
+    if (event) {
         list->first = event->next;
+        __builtin_prefetch(list->first);
+    }
     return event;
 }
 

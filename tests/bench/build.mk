@@ -7,7 +7,7 @@ bench-programs: $(BUILD)/tilesim $(BUILD)/bench/systolic $(BUILD)/bench/native
 bench:
 	@.ci/install-packages $(BUILD_PACKAGES) $(BENCH_PACKAGES)
 	@$(MAKE) $(JOBS) bench-programs
-	@python3 tests/bench/bench.py $(BUILD) $(ONLY)
+	@python3 tests/bench/bench.py $(BUILD) '$(ONLY)'
 
 $(BUILD)/bench/systolic: tests/bench/systolic.cpp
 	@mkdir -p $(@D)

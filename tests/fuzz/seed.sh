@@ -3,7 +3,7 @@
 set -eu
 mkdir -p "$2"
 case $1 in
-experiment) cp configs/*.yaml configs/machines/*.yaml configs/figures/*.yaml "$2" ;;
+experiment) cp configs/*.yaml configs/machines/*.yaml "$2" ;;
 npy) PATH=/usr/bin:$PATH python3 tests/sim/write_samples.py "$2" ;;
 csv)
     printf 'Title\r\n\r\nn;m\r\n1,5;"2"\r\n1.024;-3e2;\r\n' >"$2/semicolons"
