@@ -16,7 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!experiment || experiment->kind != NODE_MAP)
         return 0;
     g_autoptr(Points) points = points_new(experiment, NULL);
-    g_autoptr(Node) last = points ? points_experiment(points, points->count - 1, NULL) : NULL;
+    if (points)
+        node_free(points_experiment(points, points->count - 1, NULL));
     g_autoptr(Run) run = run_plan(experiment, &error);
     fuzz_expect_outcome(run, error);
     return 0;
