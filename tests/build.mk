@@ -15,10 +15,12 @@ $(BUILD)/tests/%: private LDLIBS += $(shell pkg-config --silence-errors --libs c
 $(addprefix $(BUILD)/tests/,$(TESTS)): $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(SUPPORT_OBJECTS) $(CORE_OBJECTS)
 	$(link)
 
+# A worker leaves by _exit, which would drop its counts.
 .PHONY: coverage
 coverage:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) gcovr
 	@rm -f $$(find $(BUILD)/coverage -name '*.gcda' 2>/dev/null)
-	@$(MAKE) $(JOBS) --output-sync check CC=gcc BUILD=$(BUILD)/coverage CFLAGS='-O1 --coverage'
+	@$(MAKE) $(JOBS) --output-sync check CC=gcc BUILD=$(BUILD)/coverage \
+		CFLAGS='-O1 --coverage -D_exit=exit'
 	@gcovr --root . --exclude tests/ --exclude viz/ --exclude $(BUILD)/ --fail-under-line 90 \
 		--sort-uncovered $(BUILD)/coverage

@@ -168,6 +168,15 @@ START_TEST(no_point_of_a_changed_experiment_is_reused) {
     assert_runs(line, 0, "no point is reused");
 }
 
+START_TEST(a_changed_header_of_a_kernel_is_a_changed_experiment) {
+    scratch_file("a.yaml", "machine: coolidge\nkernel: k.c\nsweep: {seed: [1]}\n");
+    scratch_file("k.c", "#include \"inner.h\"\n");
+    assert_runs("cp $top/configs/examples/os_cfar.c inner.h; "
+                "tilesim sweep a.yaml -o 1.csv --shard 1/2 && echo >>inner.h && "
+                "tilesim sweep a.yaml -o 2.csv --shard 2/2 && tilesim merge ?.csv -o m.csv",
+                2, "a foreign shard");
+}
+
 START_TEST(a_point_that_the_host_stopped_is_tried_again) {
     scratch_file("a.yaml", MATMUL "mapping: {r: 2}\nsweep: {problem.n: [4, 4096]}");
     assert_runs("(ulimit -t 1; tilesim sweep a.yaml -o a.csv)", 1, "stopped from outside");
@@ -187,12 +196,12 @@ START_TEST(gnu_parallel_runs_the_shards) {
 }
 
 Suite *test_suite(void) {
-    Suite *suite =
-        SUITE("sweep", each_point_is_a_row_and_a_failure_stops_none, labels_stay_text,
-              a_pipeline_has_columns_for_its_stages, published_layer_tables_run_as_they_are,
-              shards_merge_to_the_same_bytes, a_shard_from_a_spreadsheet_keeps_its_numbers,
-              a_killed_sweep_resumes_to_the_same_bytes,
-              a_point_that_the_host_stopped_is_tried_again, gnu_parallel_runs_the_shards);
+    Suite *suite = SUITE(
+        "sweep", each_point_is_a_row_and_a_failure_stops_none, labels_stay_text,
+        a_pipeline_has_columns_for_its_stages, published_layer_tables_run_as_they_are,
+        shards_merge_to_the_same_bytes, a_shard_from_a_spreadsheet_keeps_its_numbers,
+        a_killed_sweep_resumes_to_the_same_bytes, a_point_that_the_host_stopped_is_tried_again,
+        gnu_parallel_runs_the_shards, a_changed_header_of_a_kernel_is_a_changed_experiment);
     suite_add_loop(suite, no_point_of_a_changed_experiment_is_reused, G_N_ELEMENTS(changes));
     return suite_add_loop(suite, bad_input_is_refused_before_any_work, G_N_ELEMENTS(refusals));
 }
