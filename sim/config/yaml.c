@@ -9,6 +9,8 @@ typedef struct {
     yaml_parser_t parser;
     yaml_event_t event;
     Mark origin;
+    const char *text;
+    size_t length;
     GHashTable *anchors;
     size_t weight; // of all that has been built, in nodes
     GError **error;
@@ -23,6 +25,19 @@ static Mark mark_at(const Reader *reader, yaml_mark_t place) {
     return mark;
 }
 
+// The parser's own message does not name what pasting or an editor left unseen.
+static const char *hint_for(const Reader *reader) {
+    static const char *const hints[][2] = {
+        {"\n\t", " (indent with spaces, not tabs)"},
+        {"\u00a0", " (the file has a no-break space: type a plain one)"},
+        {"```", " (remove the ``` lines)"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
+        if (g_strstr_len(reader->text, (gssize)reader->length, hints[i][0]))
+            return hints[i][1];
+    return "";
+}
+
 static bool advance(Reader *reader) {
     yaml_event_delete(&reader->event);
     const yaml_parser_t *parser = &reader->parser;
@@ -31,9 +46,9 @@ static bool advance(Reader *reader) {
     if (parser->error == YAML_READER_ERROR)
         return mark_fail(mark_at(reader, parser->mark), reader->error,
                          "not UTF-8 text: %s at byte %zu", parser->problem, parser->problem_offset);
-    return mark_fail(mark_at(reader, parser->problem_mark), reader->error, "not valid YAML: %s%s%s",
-                     parser->problem, parser->context ? " " : "",
-                     parser->context ? parser->context : "");
+    return mark_fail(mark_at(reader, parser->problem_mark), reader->error,
+                     "not valid YAML: %s%s%s%s", parser->problem, parser->context ? " " : "",
+                     parser->context ? parser->context : "", hint_for(reader));
 }
 
 // Long text counts as several nodes, so that aliases cannot multiply it without bound.
@@ -176,7 +191,8 @@ static Node *read_stream(Reader *reader) {
 Node *yaml_read_text(const char *text, size_t length, Mark origin, GError **error) {
     g_autoptr(GHashTable) anchors =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)node_free);
-    Reader reader = {.origin = origin, .anchors = anchors, .error = error};
+    Reader reader = {
+        .origin = origin, .text = text, .length = length, .anchors = anchors, .error = error};
     yaml_parser_initialize(&reader.parser);
     yaml_parser_set_input_string(&reader.parser, (const unsigned char *)text, length);
     Node *root = read_stream(&reader);

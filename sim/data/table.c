@@ -70,6 +70,8 @@ typedef struct {
 static void take_cell(void *bytes, size_t size, void *context) {
     Table *table = ((Reader *)context)->table;
     char *cell = g_string_chunk_insert_len(table->text, size ? bytes : "", (gssize)size);
+    if (g_str_has_prefix(cell, "\u2212")) // a typeset minus
+        *(cell += strlen("\u2212") - 1) = '-';
     g_ptr_array_add(table->cells, cell);
     table->has_decimal_comma |= use_of(cell, ',') == MARK_DECIMAL;
     table->has_decimal_point |= use_of(cell, '.') == MARK_DECIMAL;

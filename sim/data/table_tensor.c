@@ -20,13 +20,21 @@ static const char *read_value(const char *text, double value[2], bool *is_comple
         value[1] = value[0];
         value[0] = 0;
     }
-    if (*end == 'j' || *end == 'i') {
-        *is_complex = true;
-        end++;
-    }
-    if (is_bracketed && *end++ != ')')
+    bool is_imaginary = *end == 'j' || *end == 'i';
+    *is_complex |= is_imaginary;
+    end += is_imaginary;
+    // Only a complex number has brackets: to an accountant, (3) is -3.
+    if (is_bracketed && (!is_imaginary || *end++ != ')'))
         return NULL;
     return !*end || g_ascii_isspace(*end) ? end + strspn(end, " \t") : NULL;
+}
+
+static bool is_spreadsheet_error(const char *cell) {
+    return *cell == '#' && g_regex_match_simple("^#(N/A|NV|[A-Z/0]+[!?])$", cell, 0, 0);
+}
+
+static bool is_comment(const char *cell) {
+    return *cell == '#' && !is_spreadsheet_error(cell);
 }
 
 // A title or a header has no cell that even starts like a number, so a mistyped row is no title.
@@ -35,7 +43,8 @@ static bool is_heading(const Table *table, guint row) {
         const char *cell = table_cell(table, row, column);
         double value[2];
         bool is_complex;
-        if (g_ascii_isdigit(cell[strspn(cell, "(+-.")]) || read_value(cell, value, &is_complex))
+        if (g_ascii_isdigit(cell[strspn(cell, "(+-.")]) || is_spreadsheet_error(cell) ||
+            read_value(cell, value, &is_complex))
             return false;
     }
     return true;
@@ -90,7 +99,7 @@ static Tensor *decode(const uint8_t *data, size_t size, NumberType type, GError 
     bool has_parts = false, is_complex = false;
     int64_t rows = 0, columns = 0;
     for (guint row = 0; row < table_row_count(table); row++) {
-        if (*table_cell(table, row, 0) == '#' || (!rows && is_heading(table, row))) {
+        if (is_comment(table_cell(table, row, 0)) || (!rows && is_heading(table, row))) {
             has_parts |= heads_parts(table, row);
             continue;
         }

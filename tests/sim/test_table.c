@@ -13,6 +13,7 @@ static const char *const same_matrix[] = {
     " 1.5 ,\t-2,\t3,\n\n,,,\n4,\t5E+3,\t.25,\n\n",
     "\"1,5\",\"-2\",\"3\"\n\"4\",\"5000\",\"0,25\"\n",
     "Gains, as measured\n\nleft;middle;right\n1.5;-2;3\n4;5000;0.25\n",
+    "1.5,\u22122,3\n4,5000,0.25\n",
     "sep=;\n1.5;-2;3\n4;5000;0.25\n",
     "# from numpy.savetxt\n1.5e+00 -2.0e+00 3.0e+00\n4.0e+00 5.0e+03 2.5e-01\n",
 };
@@ -42,6 +43,9 @@ END_TEST
 static const char *const refusals[][2] = {
     {"1,2\n3,4x\n", "m.csv:2:2: '4x' is not a number"},
     {"4x\n1\n", "m.csv:1:1: '4x' is not a number"},
+    {"1,(3)\n", "m.csv:1:2: '(3)' is not a number"},
+    {"#DIV/0!,2\n3,4\n", "m.csv:1:1: '#DIV/0!' is not a number"},
+    {"#N/A\n3\n", "m.csv:1:1: '#N/A' is not a number"},
     {"1,0x10\n", "'0x10' is not a number"},
     {"1,2,3\r\n\r\n4,,6\r\n", "m.csv:3:2: the cell is empty"},
     {"1,2,3\n4,5\n", "m.csv:2:1: the row has 2 values, but those above it have 3"},

@@ -29,6 +29,8 @@ static const char *const refusals[][2] = {
     {"a: &a [*a]", "1:8: alias *a has no anchor that ends before it"},
     {"a: 1\n---\nb: 2", "3:1: a second document"},
     {"a:\n\tb: 1", "2:1: not valid YAML"},
+    {"a:\n\tb: 1", "not tabs"},
+    {"a: 1\nb:\u00a02\nc: 3", "no-break space"},
     {"a: \xe9", "not UTF-8"},
     {"<<: 1", "'<<' takes keys with values"},
     {TEN(TEN("[")), "nested more than"},
