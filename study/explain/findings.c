@@ -51,9 +51,11 @@ static void find_refetches(const Finder *finder) {
     }
     if (held > 0 && read - copied >= 2 * held)
         add(finder, "refetch",
-            "Cache misses fetch %s from DDR for %s of data. Copy tiles into the scratchpad, or "
-            "load neighbouring words together.",
-            text_bytes(read - copied).chars, text_bytes(held).chars);
+            "Cache misses fetch %s from DDR for %s of data. %s, or load neighbouring words "
+            "together.",
+            text_bytes(read - copied).chars, text_bytes(held).chars,
+            finder->run->machine->dma.threads ? "Copy tiles into the scratchpad"
+                                              : "Give each PE no more than its cache holds");
 }
 
 static void find_tiny_transfers(const Finder *finder) {

@@ -122,7 +122,8 @@ static Trial *propose(Lanes *lanes, int64_t *points) {
 
 static bool run_lanes(Lanes *lanes, int64_t budget, GError **error) {
     enum { LARGEST_BATCH = 16 };
-    int64_t size = CLAMP(budget / 8, 2, LARGEST_BATCH), points[LARGEST_BATCH][MAX_STAGES];
+    int64_t size = CLAMP(budget / 8, 2, LARGEST_BATCH);
+    int64_t points[LARGEST_BATCH][MAX_STAGES] = {{0}};
     for (;;) {
         g_autoptr(GPtrArray) batch = g_ptr_array_new();
         for (Trial *next; batch->len < MIN(size, budget - lanes->tuner->tuning->evaluated) &&

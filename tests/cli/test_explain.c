@@ -134,6 +134,8 @@ static const char *const wastes[][2] = {
     {"matmul, problem: {n: 64}, mapping: {style: stream, r: 1, block: 32}",
      "It runs on 3 of 80 PEs"},
     {"slice, problem: {n: 32768, step: 64}", "of what DDR's bursts carry"},
+    {"cfar, problem: {n: 1024, rows: 16}, machine: {base: raw, cache.bytes: 2 KiB}",
+     "no more than its cache holds"},
 };
 
 START_TEST(points_out_waste) {
