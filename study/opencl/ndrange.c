@@ -10,22 +10,22 @@
 static int read_sizes(const Job *job, const Settings *section, const char *name, int least,
                       int64_t *sizes) {
     const Node *node = settings_find(section, name)->value.node;
-    g_autofree char *key = g_strconcat(section->prefix, name, NULL);
+    Mark mark = settings_mark(section, name);
+    const char *prefix = section->prefix;
+    char *key = g_strconcat(prefix, name, NULL);
     Shape shape = {0};
     bool is_read = (node && g_strcmp0(node->text, "auto") == 0) ||
                    shape_read_sizes(node, key, least, &shape, &job->plan->refusal);
-    int dimensions = job->launch.dimensions;
-    if (is_read && shape.rank > 3)
-        is_read = mark_fail(node->mark, &job->plan->refusal, "%s has more than 3 dimensions", key);
-    for (int axis = dimensions; is_read && dimensions && axis < shape.rank; axis++)
-        if (shape.sizes[axis] != least)
-            is_read = mark_fail(node->mark, &job->plan->refusal,
-                                "%s has %d dimensions, but problem.global has %d", key, shape.rank,
-                                dimensions);
-    if (!is_read) {
-        g_clear_pointer(&key, g_free);
+    g_free(key);
+    if (!is_read)
         plan_escape(job->plan);
-    }
+    if (shape.rank > 3)
+        job_refuse(job, mark, "%s%s has more than 3 dimensions", prefix, name);
+    int dimensions = job->launch.dimensions;
+    for (int axis = dimensions; dimensions && axis < shape.rank; axis++)
+        if (shape.sizes[axis] != least)
+            job_refuse(job, mark, "%s%s has %d dimensions, but problem.global has %d", prefix, name,
+                       shape.rank, dimensions);
     for (int axis = 0; axis < 3; axis++)
         sizes[axis] = axis < shape.rank ? shape.sizes[axis] : least;
     return shape.rank;

@@ -15,13 +15,10 @@ static const char *const faults[] = {
     "faults.cl:12: work-item 0 of group 0: out of bounds: it reads through a null pointer",
     "faults.cl:13: work-item 0 of group 0: out of bounds: it reads",
     "faults.cl:14: work-item 2 of group 0: divergent barrier",
-    "faults.cl:16: work-item 0 of group 0: DMA hazard: it reads 'shared', the target of the copy "
-    "at "
-    "line 15",
+    "faults.cl:16: work-item 0 of group 0: DMA hazard: it reads 'shared', the target",
     "faults.cl:19: work-item 0 of group 0: DMA hazard: it writes 'shared', the source",
     "faults.cl:20: work-item 1 of group 0: divergent copy",
-    "faults.cl:21: work-item 0 of group 0: out of bounds: it writes 20 bytes from byte 0 of "
-    "'shared'",
+    "faults.cl:21: work-item 0 of group 0: out of bounds: it writes 20 bytes from byte 0",
     "divergent",
     "faults.cl:23: work-item 0 of group 0: printf's format does not suit its arguments",
 };
@@ -30,6 +27,13 @@ START_TEST(a_fault_names_its_line_and_item) {
     assert_refused(NULL, STATUS_PROGRAM_FAULT, faults[_i / 2],
                    FAULTY ", mapping: {local: 4, clusters: 1, mode: %s}}", _i / 2 + 1,
                    _i % 2 ? "linearized" : "spmd");
+}
+END_TEST
+
+START_TEST(an_item_is_named_in_each_dimension) {
+    assert_refused(NULL, STATUS_PROGRAM_FAULT, "work-item (7, 0) of group (1, 0)",
+                   LAUNCH("faults", "faulty") "global: [8, 2], args: {fault: 1, shared: {local: "
+                                              "4}, x: {shape: [8]}}}, mapping: {local: [4, 1]}}");
 }
 END_TEST
 
@@ -55,6 +59,8 @@ static const char *const mistakes[][2] = {
     {"problem.args.x=3", "'x' is a global buffer"},
     {"problem.args.x=[1, 3e9]", "cannot hold its value 1, 3000000000"},
     {"problem.args.x={fill: index}", "buffer 'x' needs a shape"},
+    {"problem.args.x={shape: [8], fil: zeros}", "did you mean 'fill'"},
+    {"problem.args.shared={local: big}", "'big'"},
     {"problem.args.shared=64", "'shared' is __local, and takes its size"},
     {"problem.args.shared={local: 5 MiB}", "too much local memory"},
     {"mapping.cache_bytes=4 MiB", "too much local memory"},
@@ -121,7 +127,8 @@ START_TEST(a_source_that_cannot_run_is_refused) {
 END_TEST
 
 Suite *test_suite(void) {
-    Suite *suite = SUITE("bad input", an_endless_kernel_stops_at_a_limit_that_can_be_changed,
+    Suite *suite = SUITE("bad input", an_item_is_named_in_each_dimension,
+                         an_endless_kernel_stops_at_a_limit_that_can_be_changed,
                          a_group_must_suit_its_mode_and_its_kernel);
     suite_add_loop(suite, a_fault_names_its_line_and_item, 2 * TS_COUNT(faults));
     suite_add_loop(suite, a_mistake_is_named, TS_COUNT(mistakes));

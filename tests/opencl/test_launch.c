@@ -9,7 +9,8 @@ START_TEST(dot4_begins_as_the_tutorial_does) {
     ck_assert_msg(outcome->status == 0, "%s", outcome->err);
     g_autoptr(Tensor) c = read_tensor(scratch_path("c.npy"));
     const float start[] = {0, 8, 32, 72, 128};
-    ck_assert_mem_eq(c->words, start, sizeof start);
+    for (int i = 0; i < TS_COUNT(start); i++)
+        ck_assert_float_eq(c->words[i], start[i]);
     ck_assert_int_eq(shape_words(&c->shape), 269);
     assert_contains(outcome->out, "Profile of dot4: 1 launch of 17 work-groups");
     assert_contains(outcome->out, "c[i] = dot(a[i], b[i]);");
@@ -92,6 +93,19 @@ START_TEST(a_range_may_start_anywhere) {
 }
 END_TEST
 
+START_TEST(an_output_has_an_element_for_each_item_by_default) {
+    g_autoptr(Outcome) outcome = shell(
+        "tilesim run %s --set kernel=tests/opencl/features.cl",
+        scratch_file(
+            "ids.yaml",
+            "{machine: coolidge, problem: {entry: ids, global: [3, 2]}, outputs: {out: out.npy}}"));
+    g_autoptr(Tensor) out = read_tensor(scratch_path("out.npy"));
+    g_autofree char *shape = shape_text(&out->shape);
+    ck_assert_int_eq(outcome->status, 0);
+    ck_assert_str_eq(shape, "[2, 3, 4]");
+}
+END_TEST
+
 START_TEST(arguments_keep_their_types) {
     const char *experiment = scratch_file(
         "values.yaml",
@@ -148,7 +162,8 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite =
         SUITE("launch", each_step_of_the_filter_is_right_and_faster, a_range_may_start_anywhere,
-              arguments_keep_their_types, the_host_is_timed_apart);
+              an_output_has_an_element_for_each_item_by_default, arguments_keep_their_types,
+              the_host_is_timed_apart);
     suite_add_loop(suite, dot4_begins_as_the_tutorial_does, 2);
     suite_add_loop(suite, a_mode_decides_the_pes, 6);
     suite_add_loop(suite, barriers_and_copies_do_not_depend_on_the_engine, 6);
