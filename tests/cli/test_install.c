@@ -4,6 +4,7 @@
 static const char *const trials[][2] = {
     {"tilesim run $examples/../matmul.yaml --set problem.n=64", "matmul on coolidge: verified"},
     {"tilesim run $examples/vector_mul.yaml", "verified"},
+    {"tilesim run $examples/os_cfar.yaml", "verified"},
     {"tilesim view $examples/../dot.yaml --at 99 -o frame.svg && cat frame.svg", "<svg"},
     {"echo '#include <tilesim.h>' | cc -fsyntax-only -x c - $(pkg-config --define-prefix --cflags"
      " tilesim) && echo compiles",
