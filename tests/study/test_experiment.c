@@ -17,6 +17,8 @@ static const char *const refusals[][2] = {
     {"{machine: coolige, kernel: dot}", "did you mean 'coolidge'?"},
     {"{machine: stream, kernel: dot, mapping: {style: blocked}}", "needs DMA"},
     {MATMUL "mapping: {style: stream, r: 9}", "3:29: r = 9 needs 81 compute and 18 memory tiles"},
+    {"{machine: {base: stream, noc.buffer_flits: 65536}, kernel: matmul, mapping: {r: 9}}",
+     "buffers for more than 524288 words"},
     {MATMUL "mapping: {clusters: 6}", "mapping.clusters is 6, but machine coolidge has 5"},
     {MATMUL "mapping: {style: stream, block: 512}", "needs 1048576 bytes, but the scratchpad"},
     {MATMUL "mapping: {placement: {worker_0_0: [5, 0]}}", "cluster 5, but there are only 0 to 4"},
