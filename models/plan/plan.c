@@ -1,58 +1,10 @@
 #include "models/plan/plan.h"
 
-#include "models/pe/barrier.h"
-#include "models/pe/channel.h"
-#include "models/plan/graph.h"
-#include "models/plan/keys.h"
-#include "models/plan/ports.h"
-#include "models/plan/sizes.h"
 #include "sim/host_memory.h"
 #include "sim/random.h"
 
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
-
-ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const Node *problem,
-                  const Node *mapping, uint64_t seed, GError **error) {
-    ts_plan *plan = g_new(ts_plan, 1);
-    *plan = (ts_plan){
-        .kernel = kernel,
-        .mark = mark,
-        .machine = machine,
-        .random = seed,
-        .notes = g_ptr_array_new_with_free_func(g_free),
-        .ports = ports_new(kernel, mark),
-        .batch_axes = {.rank = -1},
-        .tasks = g_ptr_array_new_with_free_func((GDestroyNotify)graph_free_task),
-        .channels = g_ptr_array_new_with_free_func((GDestroyNotify)channel_free),
-        .barriers = g_ptr_array_new_with_free_func((GDestroyNotify)barrier_free),
-        .buffers = g_ptr_array_new_with_free_func((GDestroyNotify)buffer_free),
-        .host_memory = g_ptr_array_new_with_free_func(g_free),
-        .metrics = json_object(),
-    };
-    if ((plan->problem = keys_of_problem(kernel, problem ? problem->mark : mark, error)) &&
-        (plan->mapping = keys_of_mapping(kernel, mapping ? mapping->mark : mark, error)) &&
-        settings_read(plan->problem, problem, NULL, error) &&
-        settings_read(plan->mapping, mapping, NULL, error))
-        return plan;
-    plan_free(plan);
-    return NULL;
-}
-
-void plan_free(ts_plan *plan) {
-    if (!plan)
-        return;
-    GPtrArray *owned[] = {plan->notes, plan->ports,   plan->channels,   plan->barriers,
-                          plan->tasks, plan->buffers, plan->host_memory};
-    for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
-        g_ptr_array_unref(owned[i]);
-    settings_free(plan->problem);
-    settings_free(plan->mapping);
-    json_decref(plan->metrics);
-    json_decref(plan->profile);
-    g_free(plan);
-}
 
 bool plan_call(ts_plan *plan, void (*function)(ts_plan *plan), GError **error) {
     jmp_buf escape;
@@ -77,72 +29,6 @@ void plan_note(ts_plan *plan, Mark mark, const char *format, ...) {
     va_end(arguments);
     g_autofree char *place = mark_text(mark);
     g_ptr_array_add(plan->notes, g_strdup_printf("%s: note: %s", place, text));
-}
-
-static void take_share(ts_plan *plan) {
-    const Machine *machine = plan->machine;
-    int64_t clusters = machine->clusters ? machine->clusters - plan->first_cluster : 0;
-    if (clusters || settings_find(plan->mapping, "clusters")->value.known) {
-        int64_t wanted = ts_choose(plan, "mapping.clusters", clusters);
-        if (clusters && wanted > clusters)
-            ts_refuse(plan, "mapping.clusters",
-                      "mapping.clusters is %" PRId64 ", but machine %s has %" PRId64, wanted,
-                      machine->name, clusters);
-        clusters = wanted;
-    }
-    plan->share = (ts_machine){
-        .clusters = clusters,
-        .pes_per_cluster = machine->pes_per_cluster,
-        .tiles =
-            clusters ? MIN(clusters * machine->pes_per_cluster, PLAN_MAX_TASKS) : PLAN_MAX_TASKS,
-        .lanes = machine->pe.lanes,
-        .register_words = machine->pe.register_words,
-        .scratchpad_words = (machine->scratchpad.bytes - plan->reserved_bytes) / WORD_BYTES,
-        .has_dma = machine->dma.threads > 0,
-        .cache_words = machine->cache.bytes / WORD_BYTES,
-    };
-}
-
-// Returns the kernel's function for the style.
-static void (*choose_style(ts_plan *plan))(ts_plan *plan) {
-    const ts_kernel *kernel = plan->kernel;
-    bool prefers_blocked = !kernel->stream || (plan->share.has_dma && kernel->blocked);
-    bool is_blocked = ts_choose(plan, "mapping.style", prefers_blocked);
-    plan->style = is_blocked ? "blocked" : "stream";
-    if (!(is_blocked ? kernel->blocked : kernel->stream))
-        ts_refuse(plan, "mapping.style", "kernel %s has no %s style", kernel->name, plan->style);
-    if (is_blocked && !plan->share.has_dma)
-        ts_refuse(plan, "mapping.style", "the blocked style needs DMA, which machine %s lacks%s",
-                  plan->machine->name, kernel->stream ? " (use style: stream)" : "");
-    for (guint i = 0; i < settings_count(plan->mapping); i++) {
-        const Setting *setting = settings_at(plan->mapping, i);
-        const char *style = setting->parameter.style;
-        if (setting->value.node && style && strcmp(style, plan->style) != 0)
-            plan_note(plan, setting->value.node->key_mark,
-                      "mapping.%s belongs to the %s style, and is not used",
-                      setting->parameter.name, style);
-    }
-    return is_blocked ? kernel->blocked : kernel->stream;
-}
-
-static void build(ts_plan *plan) {
-    const ts_kernel *kernel = plan->kernel;
-    take_share(plan);
-    if (!kernel->driver)
-        sizes_settle(plan);
-    keys_follow(plan->mapping);
-    if (kernel->validate)
-        kernel->validate(plan);
-    ports_allocate(plan);
-    choose_style(plan)(plan);
-    if (!plan->tasks->len)
-        ts_refuse(plan, NULL, "kernel %s plans no task", kernel->name);
-    plan->useful_operations = kernel->useful_operations ? kernel->useful_operations(plan) : -1;
-    plan->w = kernel->w ? kernel->w(plan) : -1;
-}
-
-bool plan_build(ts_plan *plan, GError **error) {
-    return plan_call(plan, build, error);
 }
 
 const ts_machine *ts_machine_of(ts_plan *plan) {

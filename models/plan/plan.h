@@ -57,20 +57,11 @@ struct ts_plan {
     GError *refusal;
 };
 
-// The nodes, either of which may be NULL, and the machine must outlive the plan.
-ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const Node *problem,
-                  const Node *mapping, uint64_t seed, GError **error);
-// Free the engine first.
-void plan_free(ts_plan *plan);
-
 // Edge ports serve only a plan that has the whole machine.
 static inline int64_t plan_edge_ports(const ts_plan *plan) {
     const NocSpec *noc = &plan->machine->noc;
     return plan->share.clusters == noc->columns * noc->rows ? edge_port_count(noc) : 0;
 }
-
-// Settles the sizes and the style, and has the kernel make its tasks.
-bool plan_build(ts_plan *plan, GError **error);
 
 // Calls one of the kernel's functions, which may be NULL. Returns false if it refuses.
 bool plan_call(ts_plan *plan, void (*function)(ts_plan *plan), GError **error);

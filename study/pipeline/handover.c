@@ -1,5 +1,6 @@
 #include "study/pipeline/handover.h"
 
+#include "models/plan/build.h"
 #include "models/plan/launch.h"
 #include "sim/arithmetic.h"
 #include "study/pipeline/home.h"

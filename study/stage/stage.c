@@ -1,6 +1,7 @@
 #include "study/stage/stage.h"
 
 #include "models/pe/channel.h"
+#include "models/plan/build.h"
 #include "models/plan/check.h"
 #include "models/plan/placement.h"
 #include "sim/config/shape.h"
