@@ -1,5 +1,6 @@
 #include "study/describe.h"
 
+#include "models/machine/read.h"
 #include "models/plan/keys.h"
 #include "sim/config/embedded.h"
 #include "study/opencl/limits.h"

@@ -1,5 +1,6 @@
 #include "study/run.h"
 
+#include "models/machine/read.h"
 #include "study/pipeline/handover.h"
 #include "study/stage/grammar.h"
 

@@ -1,4 +1,5 @@
 #include "models/plan/placement.h"
+#include "models/machine/read.h"
 
 #include <inttypes.h>
 #include <math.h>

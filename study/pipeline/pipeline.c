@@ -1,5 +1,6 @@
 #include "study/pipeline/pipeline.h"
 
+#include "models/machine/read.h"
 #include "models/plan/placement.h"
 #include "sim/words.h"
 #include "study/pipeline/order.h"

@@ -1,4 +1,5 @@
 // The packet network alone, against figures worked out on paper.
+#include "models/machine/read.h"
 #include "models/parts/noc.h"
 #include "models/parts/topology.h"
 #include "tests/support/support.h"

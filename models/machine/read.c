@@ -1,4 +1,4 @@
-#include "models/machine/machine.h"
+#include "models/machine/read.h"
 
 #include "models/machine/layout.h"
 #include "models/machine/schema.h"

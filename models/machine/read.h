@@ -1,0 +1,16 @@
+// From what the user wrote to a whole machine.
+#pragma once
+
+#include "models/machine/machine.h"
+
+// From a preset's name, a file's path, or a map with an optional `base`.
+Machine *machine_read(const Node *node, GError **error);
+void machine_free(Machine *machine);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Machine, machine_free)
+
+// Gives a machine of no fixed size a grid of at least that size, with at least that many tiles.
+bool machine_fit(Machine *machine, int64_t tiles, int64_t columns, int64_t rows, GError **error);
+
+// Where a key's value comes from: "sourced" or "fitted", with *note saying from what; "assumed",
+// for the rest of a preset; or "set".
+const char *machine_provenance(const Machine *machine, const char *key, const char **note);
