@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -30,6 +31,8 @@ Forecast *forecast_start(Run *run) {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC | O_NONBLOCK) != 0)
         return NULL;
+    // A copy that calls exit would write what a trace has buffered a second time.
+    fflush(NULL);
     pid_t parent = getpid(), child = fork();
     if (child == 0)
         go_ahead(run, parent, ends[1]);
