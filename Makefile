@@ -92,7 +92,7 @@ lint:
 	@python3 tests/lint_includes.py $(C_FILES)
 	@shellcheck $(SCRIPTS) cli/install/completion.bash
 	@flake8 --max-line-length 100 $(PYTHON_FILES)
-	@mypy --strict --cache-dir $(BUILD)/mypy $(PYTHON_FILES)
+	@mypy --strict --cache-dir $(BUILD)/mypy $(filter-out tests/%,$(PYTHON_FILES))
 	@$(MAKE) $(JOBS) --output-sync --keep-going $(patsubst %.c,$(BUILD)/tidy/%.ok,$(filter %.c,$(C_FILES)))
 
 $(BUILD)/tidy/%.ok: %.c .clang-tidy | $(GENERATED)

@@ -1,6 +1,7 @@
 """Times commands against each other, in CPU seconds."""
 
 import os
+import resource
 import statistics
 import subprocess
 from dataclasses import dataclass
@@ -36,16 +37,21 @@ class Sample:
     output: str
 
 
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def measure(command: list[str]) -> Sample:
     environment = dict(os.environ, SYSTEMC_DISABLE_COPYRIGHT_MESSAGE="1")
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
-        assert process.stdout
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"exit {process.returncode}: {' '.join(command)}")
-    return Sample(usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024 / 1e6, output)
+    # A child of this script would inherit its peak memory; a child of GNU time starts small.
+    timed = ["time", "--format=%M", *command]
+    before = children_seconds()
+    done = subprocess.run(timed, capture_output=True, text=True, env=environment)
+    if done.returncode:
+        raise SystemExit(f"{' '.join(command)}\n{done.stderr}")
+    kibibytes = int(done.stderr.split()[-1])
+    return Sample(children_seconds() - before, kibibytes * 1024 / 1e6, done.stdout)
 
 
 def measure_job(job: Job) -> Sample:

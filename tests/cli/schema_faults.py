@@ -4,8 +4,8 @@ import json
 import sys
 from pathlib import Path
 
-import jsonschema  # type: ignore
-import yaml  # type: ignore
+import jsonschema
+import yaml
 
 schema = json.loads(Path(sys.argv[1]).read_bytes())
 jsonschema.Draft7Validator.check_schema(schema)

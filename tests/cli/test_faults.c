@@ -34,6 +34,7 @@ END_TEST
 START_TEST(a_closed_pipe_leaves_the_output_whole) {
     g_autoptr(Outcome) outcome =
         shell("tilesim run %s --json | true", scratch_file("run.yaml", EXPERIMENT));
+    ck_assert_str_eq(outcome->err, "");
     g_autoptr(Tensor) c = read_tensor(scratch_path("c.npy"));
     ck_assert_int_eq(shape_words(&c->shape), 64 * 64);
 }

@@ -4,8 +4,7 @@
 
 static const char *const same_matrix[] = {
     "1.5,-2,3\n4,5e3,0.25\n",
-    "\xef\xbb\xbf"
-    "1.5,-2,3\r\n4,5e3,0.25",
+    "\uFEFF1.5,-2,3\r\n4,5e3,0.25",
     "1.5,-2,3\r4,5e3,0.25\r",
     "1,5;-2;3\n4;5e3;0,25\n",
     "1,5\t-2\t3\t\n4\t5e3\t0,25\t\n",
@@ -36,7 +35,9 @@ static const char *const same_vector[] = {
 START_TEST(reads_complex_vectors) {
     g_autoptr(Tensor) tensor = read_tensor(scratch_file("v.csv", same_vector[_i]));
     ck_assert(tensor->shape.is_complex && tensor->shape.rank == 1 && tensor->shape.sizes[0] == 3);
-    ck_assert_mem_eq(tensor->words, ((float[]){1, 2, 0, -3, 4, 0}), 6 * sizeof(float));
+    static const float expected[] = {1, 2, 0, -3, 4, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
+        ck_assert_float_eq(tensor->words[i], expected[i]);
 }
 END_TEST
 

@@ -62,6 +62,7 @@ START_TEST(an_input_takes_the_shape_that_it_is_given) {
         "tilesim run configs/transpose.yaml --set outputs.y=%s --set problem.complex=no"
         " --set 'inputs.x={file: %s, shape: %s}'";
     g_autoptr(Outcome) fits = shell(run, out, in, "[2, 3]");
+    ck_assert_int_eq(fits->status, 0);
     g_autoptr(Outcome) written = shell("cat %s", out);
     ck_assert_str_eq(written->out, "1,4\n2,5\n3,6\n");
     g_autoptr(Outcome) misfits = shell(run, out, in, "[2, 4]");

@@ -76,8 +76,8 @@ START_TEST(each_machine_key_matters) {
         "{machine: raw, kernel: matmul, problem: {n: 12}}",
         "{machine: coolidge, kernel: matmul, problem: {n: 200}}",
         transfers,
-        "{machine: coolidge, kernel: configs/examples/vector_mul.cl, problem: {global: [25],"
-        " args: {left: {shape: [25]}, right: {shape: [25]}}}, outputs: {product: {shape: [25]}}}",
+        ("{machine: coolidge, kernel: configs/examples/vector_mul.cl, problem: {global: [25],"
+         " args: {left: {shape: [25]}, right: {shape: [25]}}}, outputs: {product: {shape: [25]}}}"),
         NULL,
     };
     g_autoptr(json_t) machine = describe_named("coolidge", NULL);

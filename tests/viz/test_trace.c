@@ -127,9 +127,9 @@ static const char *const commands[] = {
     "tilesim run configs/fft.yaml --set 'problem={n: 256, batch: 20}'",
     "tilesim run configs/validation/wormhole.yaml",
     "tilesim run configs/matmul-raw.yaml --set problem.n=8",
-    "echo '{machine: coolidge, frames: 3, stages: [{name: a, kernel: fft, problem: {n: 64, batch: "
-    "4}}, "
-    "{name: b, kernel: magnitude, inputs: {x: {from: a.y}}}]}' | tilesim run /dev/stdin",
+    ("echo '{machine: coolidge, frames: 3, stages: ["
+     "{name: a, kernel: fft, problem: {n: 64, batch: 4}}, "
+     "{name: b, kernel: magnitude, inputs: {x: {from: a.y}}}]}' | tilesim run /dev/stdin"),
 };
 
 START_TEST(a_trace_adds_up_to_the_report) {

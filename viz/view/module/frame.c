@@ -29,8 +29,10 @@ static void draw_header(const Drawing *drawing) {
     Point right = {scene->header.x + scene->header.width, 19};
     Font large = {19, COLOUR_TEXT, ALIGN_RIGHT, true, 0};
     Font small = {12.5, COLOUR_DIM_TEXT, ALIGN_RIGHT, false, scene->header.width / 2};
-    g_autofree char *of = g_strdup_printf(history->expected_end ? " of %s" : "",
-                                          text_count((double)history->expected_end).chars);
+    g_autofree char *of =
+        history->expected_end
+            ? g_strdup_printf(" of %s", text_count((double)history->expected_end).chars)
+            : g_strdup("");
     double upper =
         canvas_text(canvas, right, large, "cycle %s%s", text_count((double)scene->cycle).chars, of);
     right.y = 42;

@@ -34,7 +34,7 @@ double canvas_text(Canvas *canvas, Point at, Font font, const char *format, ...)
         width = canvas_text_width(canvas, font, text->str);
     }
     canvas_use(canvas, font.colour);
-    cairo_move_to(canvas->cairo, rint((at.x - width * font.alignment / 2) * canvas->scale),
+    cairo_move_to(canvas->cairo, rint((at.x - width * (int)font.alignment / 2) * canvas->scale),
                   rint((at.y + 0.365 * font.size) * canvas->scale));
     cairo_show_text(canvas->cairo, text->str);
     cairo_new_path(canvas->cairo);
