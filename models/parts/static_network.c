@@ -4,15 +4,10 @@
 #include "models/parts/topology.h"
 #include "sim/arithmetic.h"
 
-typedef struct {
-    Resource *resource;
-    int routes;
-} Wire;
-
 struct StaticNetwork {
     Engine *engine;
     const NocSpec *spec;
-    Wire *wires;
+    Resource **links; // NULL until a route uses it
     int64_t payload_bytes;
     GPtrArray *words; // all that have been made, and
     Event *spare;     // those that are not under way
@@ -22,7 +17,7 @@ struct StaticNetwork {
 typedef struct {
     Event event;
     StaticNetwork *network;
-    Wire **link, **last_link;
+    Resource **link, **last_link;
     Route *route;
     FifoSlot *slot;
     float value;
@@ -33,14 +28,14 @@ StaticNetwork *static_network_new(Engine *engine, const NocSpec *spec) {
     StaticNetwork *network = g_new(StaticNetwork, 1);
     int64_t nodes = topology_nodes(spec) + edge_port_count(spec);
     size_t count = (size_t)(nodes * LINKS_PER_NODE * spec->static_networks);
-    *network = (StaticNetwork){engine, spec, g_new0(Wire, count),
+    *network = (StaticNetwork){engine, spec, g_new0(Resource *, count),
                                .words = g_ptr_array_new_with_free_func(g_free)};
     return network;
 }
 
 void static_network_free(StaticNetwork *network) {
     g_ptr_array_unref(network->words);
-    g_free(network->wires);
+    g_free(network->links);
     g_free(network);
 }
 
@@ -48,8 +43,8 @@ int64_t static_network_payload_bytes(const StaticNetwork *network) {
     return network->payload_bytes;
 }
 
-static Wire *wire_at(const StaticNetwork *network, int plane, Hop hop) {
-    return &network->wires[hop.link * network->spec->static_networks + plane];
+static Resource **link_at(const StaticNetwork *network, int plane, Hop hop) {
+    return &network->links[hop.link * network->spec->static_networks + plane];
 }
 
 // A port has one link in and one out, both to its tile.
@@ -67,7 +62,8 @@ static int quietest_plane(const StaticNetwork *network, int from, int to) {
         int met = 0;
         for (Hop hop = {.next = from}; hop.next != to;) {
             hop = next_hop(network->spec, hop.next, to);
-            met += wire_at(network, plane, hop)->routes;
+            const Resource *link = *link_at(network, plane, hop);
+            met += link ? link->routes : 0;
         }
         if (met < fewest) {
             fewest = met;
@@ -77,24 +73,22 @@ static int quietest_plane(const StaticNetwork *network, int from, int to) {
     return best;
 }
 
-void route_lay(Route *route, StaticNetwork *network, int from, int to) {
-    *route = (Route){.network = network, .links = g_ptr_array_new()};
+void route_lay(Route *route, StaticNetwork *network, Arena *arena, int from, int to) {
+    *route = (Route){.network = network};
+    for (int at = from; at != to; at = next_hop(network->spec, at, to).next)
+        route->hops++;
+    route->links = arena_take(arena, (size_t)route->hops * sizeof *route->links);
     int plane = quietest_plane(network, from, to);
-    for (int at = from; at != to;) {
+    for (int i = 0, at = from; i < route->hops; i++) {
         Hop hop = next_hop(network->spec, at, to);
-        Wire *wire = wire_at(network, plane, hop);
-        if (!wire->resource)
-            wire->resource =
-                resource_new(network->engine, "link", at, hop.next,
-                             plane ? "link%d>%d.%d" : "link%d>%d", at, hop.next, plane);
-        wire->routes++;
-        g_ptr_array_add(route->links, wire);
+        Resource **link = link_at(network, plane, hop);
+        if (!*link)
+            *link = resource_new(network->engine, "link", at, hop.next,
+                                 plane ? "link%d>%d.%d" : "link%d>%d", at, hop.next, plane);
+        (*link)->routes++;
+        route->links[i] = *link;
         at = hop.next;
     }
-}
-
-static Resource *link_of(const Route *route, guint hop) {
-    return ((Wire *)route->links->pdata[hop])->resource;
 }
 
 // What is left of the way when a word has started on its last link.
@@ -104,19 +98,19 @@ static Cycle last_leg(const Route *route) {
 }
 
 int64_t route_room(const Route *route) {
-    return route->links->len * route->network->spec->buffer_flits;
+    return route->hops * route->network->spec->buffer_flits;
 }
 
 void route_open(Route *route, Fifo *fifo, const char *name, Task *sender, Task *receiver) {
     const NocSpec *spec = route->network->spec;
-    int64_t hops = route->links->len;
+    int64_t hops = route->hops;
     fifo_init(fifo, name, sender, receiver, route_room(route), hops * spec->hop_cycles);
     route->fifo = fifo;
     fifo->send_cycles = divide_up(WORD_BYTES, spec->link_bytes);
     fifo->latency = (hops - 1) * spec->hop_cycles + last_leg(route);
     route->is_direct = true;
-    for (guint hop = 0; hop < hops; hop++)
-        route->is_direct &= ((Wire *)route->links->pdata[hop])->routes == 1;
+    for (int hop = 0; hop < hops; hop++)
+        route->is_direct &= route->links[hop]->routes == 1;
 }
 
 static MovingWord *spare_word(StaticNetwork *network) {
@@ -135,8 +129,7 @@ static void take_link(Event *event) {
     StaticNetwork *network = word->network;
     Engine *engine = network->engine;
     Cycle start =
-        resource_use((*word->link)->resource, engine_now(engine), word->cycles, WORD_BYTES) -
-        word->cycles;
+        resource_use(*word->link, engine_now(engine), word->cycles, WORD_BYTES) - word->cycles;
     if (word->link++ != word->last_link) {
         engine_schedule(engine, event, start + network->spec->hop_cycles, take_link);
         return;
@@ -147,9 +140,9 @@ static void take_link(Event *event) {
 }
 
 static void show_word(const Route *route, Cycle sent) {
-    for (guint hop = 0; hop < route->links->len; hop++) {
+    for (int hop = 0; hop < route->hops; hop++) {
         Cycle start = sent + hop * route->network->spec->hop_cycles;
-        resource_show(link_of(route, hop), start, start + route->fifo->send_cycles, WORD_BYTES);
+        resource_show(route->links[hop], start, start + route->fifo->send_cycles, WORD_BYTES);
     }
 }
 
@@ -168,26 +161,26 @@ void route_send(Route *route, float word) {
     }
     task_take_turn(sender);
     MovingWord *moving = spare_word(route->network);
-    Wire **links = (Wire **)route->links->pdata;
-    *moving = (MovingWord){{0},   route->network, links, links + route->links->len - 1,
-                           route, slot,           word,  (int)fifo->send_cycles};
+    *moving = (MovingWord){.network = route->network,
+
+                           .link = route->links,
+                           .last_link = route->links + route->hops - 1,
+                           .route = route,
+                           .slot = slot,
+                           .value = word,
+                           .cycles = (int)fifo->send_cycles};
     take_link(&moving->event);
 }
 
 void route_close(Route *route) {
     int64_t words = route->sent_words;
     route->network->payload_bytes += words * WORD_BYTES;
-    for (guint hop = 0; hop < route->links->len; hop++) {
-        Wire *wire = route->links->pdata[hop];
-        wire->routes--;
+    for (int hop = 0; hop < route->hops; hop++) {
+        Resource *link = route->links[hop];
+        link->routes--;
         if (route->is_direct && words) {
-            Resource *link = wire->resource;
             resource_count(link, words * route->fifo->send_cycles, words * WORD_BYTES);
             link->free_at = route->fifo->next_send + hop * route->network->spec->hop_cycles;
         }
     }
-}
-
-void route_clear(Route *route) {
-    g_clear_pointer(&route->links, g_ptr_array_unref);
 }

@@ -13,8 +13,9 @@ typedef struct {
     int64_t sent_words;
     // No other route uses its links, so a word's arrival is known when it is sent.
     bool is_direct;
+    int hops;
     StaticNetwork *network;
-    GPtrArray *links;
+    Resource **links;
 } Route;
 
 StaticNetwork *static_network_new(Engine *engine, const NocSpec *spec);
@@ -24,11 +25,10 @@ int64_t static_network_payload_bytes(const StaticNetwork *network);
 
 // A route is laid, on the network where it meets the fewest others. When all are laid it is
 // opened, which sets up `fifo` with the buffers of every hop.
-void route_lay(Route *route, StaticNetwork *network, int from, int to);
+void route_lay(Route *route, StaticNetwork *network, Arena *arena, int from, int to);
 int64_t route_room(const Route *route); // in words
 void route_open(Route *route, Fifo *fifo, const char *name, Task *sender, Task *receiver);
 // Called by the sender.
 void route_send(Route *route, float word);
 // Adds up what it carried, and frees its links for later routes.
 void route_close(Route *route);
-void route_clear(Route *route);

@@ -1,18 +1,16 @@
 #include "models/pe/channel.h"
 
 ts_channel *channel_new(ts_channel_def def) {
-    ts_channel *channel = g_aligned_alloc0(1, sizeof *channel, HOST_LINE_BYTES);
+    ts_channel *channel = arena_take(def.from->arena, sizeof *channel);
     channel->def = def;
     channel->def.name = g_intern_string(def.name ? def.name : "channel");
     return channel;
 }
 
-void channel_free(ts_channel *channel) {
+void channel_clear(ts_channel *channel) {
     fifo_clear(&channel->fifo);
-    route_clear(&channel->route);
     ring_clear(&channel->ring);
     g_clear_pointer(&channel->landing, buffer_free);
-    g_aligned_free(channel);
 }
 
 void channel_lay(ts_channel *channel) {
@@ -20,7 +18,7 @@ void channel_lay(ts_channel *channel) {
     StaticNetwork *network = def->from->chip->static_network;
     channel->is_ring = !network;
     if (network)
-        route_lay(&channel->route, network, def->from->cluster, def->to->cluster);
+        route_lay(&channel->route, network, def->from->arena, def->from->cluster, def->to->cluster);
 }
 
 bool channel_open(ts_channel *channel, GError **error) {

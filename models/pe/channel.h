@@ -24,7 +24,7 @@ struct ts_channel {
 };
 
 ts_channel *channel_new(ts_channel_def def);
-void channel_free(ts_channel *channel);
+void channel_clear(ts_channel *channel);
 
 // Once the tasks are placed, every channel is laid, and then every channel is opened.
 void channel_lay(ts_channel *channel);

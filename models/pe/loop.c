@@ -17,17 +17,14 @@ static void *carve(char **block, size_t bytes) {
 }
 
 // One block holds the loop and its arrays, those that each element uses first.
-static Loop *loop_new(int step_count) {
+static Loop *loop_new(Arena *arena, int step_count) {
     size_t cells = (size_t)step_count * OPERANDS_PER_STEP;
     size_t actions = (size_t)step_count * ACTIONS_PER_STEP + 1;
-    char *block = g_aligned_alloc(
-        1,
-        sizeof(Loop) + actions * sizeof(Action) +
-            cells * (sizeof(float) + sizeof(Register) + sizeof(Access) + sizeof(bool)),
-        HOST_LINE_BYTES);
+    char *block = arena_take(
+        arena, sizeof(Loop) + actions * sizeof(Action) +
+                   cells * (sizeof(float) + sizeof(Register) + sizeof(Access) + sizeof(bool)));
     Loop *loop = carve(&block, sizeof *loop);
     loop->step_capacity = step_count;
-    loop->settling_rounds = 0;
     loop->cells = carve(&block, cells * sizeof(float));
     loop->actions = carve(&block, actions * sizeof(Action));
     loop->registers = carve(&block, cells * sizeof(Register));
@@ -37,10 +34,10 @@ static Loop *loop_new(int step_count) {
 }
 
 static Loop *empty_loop(ts_task *task, int64_t count, int step_count) {
-    if (!task->loop || step_count > task->loop->step_capacity) {
-        g_aligned_free(task->loop);
-        task->loop = loop_new(step_count);
-    }
+    // An outgrown loop stays in the arena, so each is at least twice the last.
+    int capacity = task->loop ? task->loop->step_capacity : 0;
+    if (!task->loop || step_count > capacity)
+        task->loop = loop_new(task->arena, MAX(step_count, 2 * capacity));
     Loop *loop = task->loop;
     loop->left = count;
     loop->stop = loop->operations = loop->group_pace = 0;

@@ -21,6 +21,7 @@ struct ts_task {
     const Machine *machine;
     Chip *chip;
     ts_plan *plan;
+    Arena *arena; // for its loops, and the channels that it sends on
     ts_task_def def;
     int cluster, pe; // -1 until it is placed
     int edge_port;   // that it sits on or, in a memory or I/O role, beside; else -1

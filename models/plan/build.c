@@ -21,8 +21,8 @@ ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const No
         .notes = g_ptr_array_new_with_free_func(g_free),
         .ports = ports_new(kernel, mark),
         .batch_axes = {.rank = -1},
-        .tasks = g_ptr_array_new_with_free_func((GDestroyNotify)graph_free_task),
-        .channels = g_ptr_array_new_with_free_func((GDestroyNotify)channel_free),
+        .tasks = g_ptr_array_new_with_free_func((GDestroyNotify)graph_clear_task),
+        .channels = g_ptr_array_new_with_free_func((GDestroyNotify)channel_clear),
         .barriers = g_ptr_array_new_with_free_func((GDestroyNotify)barrier_free),
         .buffers = g_ptr_array_new_with_free_func((GDestroyNotify)buffer_free),
         .host_memory = g_ptr_array_new_with_free_func(g_free),
@@ -44,6 +44,8 @@ void plan_free(ts_plan *plan) {
                           plan->tasks, plan->buffers, plan->host_memory};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
         g_ptr_array_unref(owned[i]);
+    arena_clear(&plan->task_arena);
+    arena_clear(&plan->stream_arena);
     settings_free(plan->problem);
     settings_free(plan->mapping);
     json_decref(plan->metrics);

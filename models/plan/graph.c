@@ -27,10 +27,11 @@ ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ..
     if (plan->tasks->len == MIN(plan->share.tiles + plan_edge_ports(plan), PLAN_MAX_TASKS))
         ts_refuse(plan, "mapping.", "no PE is left for task %s: the mapping may use %" PRId64, name,
                   plan->share.tiles);
-    ts_task *task = g_aligned_alloc(1, sizeof *task, HOST_LINE_BYTES);
+    ts_task *task = arena_take(&plan->task_arena, sizeof *task);
     *task = (ts_task){.core.name = g_strdup(name),
                       .machine = plan->machine,
                       .plan = plan,
+                      .arena = &plan->stream_arena,
                       .def = def,
                       .cluster = -1,
                       .pe = -1};
@@ -38,14 +39,12 @@ ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ..
     return task;
 }
 
-void graph_free_task(ts_task *task) {
-    g_aligned_free(task->loop);
+void graph_clear_task(ts_task *task) {
     g_clear_pointer(&task->allocated, g_ptr_array_unref);
     g_clear_pointer(&task->copies, g_ptr_array_unref);
     g_clear_pointer(&task->bank_loads, g_array_unref);
     g_free((char *)task->core.name);
     g_free((char *)task->core.place);
-    g_aligned_free(task);
 }
 
 const char *graph_role_name(ts_role role) {

@@ -3,7 +3,7 @@
 
 #include "models/plan/plan.h"
 
-void graph_free_task(ts_task *task);
+void graph_clear_task(ts_task *task);
 
 // "compute", "memory" or "io"
 const char *graph_role_name(ts_role role);

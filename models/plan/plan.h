@@ -39,6 +39,8 @@ struct ts_plan {
     Shape batch_axes; // what "batch..." stands for; a rank of -1 until a file says
     GPtrArray *tasks, *channels, *barriers, *buffers;
     GPtrArray *host_memory;
+    Arena task_arena;
+    Arena stream_arena;           // loops, channels and routes, which the report does not need
     int64_t useful_operations, w; // -1 if the kernel does not say
     int64_t own_input_words;      // that a driver makes, beside those of the ports
 

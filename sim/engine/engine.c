@@ -15,7 +15,7 @@ Engine *engine_new(EngineOptions options) {
     if (options.max_cycles <= 0 || options.max_cycles > CYCLE_LIMIT)
         engine->options.max_cycles = CYCLE_LIMIT;
     engine->tasks = g_ptr_array_new_with_free_func((GDestroyNotify)task_release);
-    engine->resources = g_ptr_array_new_with_free_func((GDestroyNotify)resource_free);
+    engine->resources = g_ptr_array_new_with_free_func((GDestroyNotify)resource_clear);
     engine->turns = g_ptr_array_new();
     queue_init(&engine->queue);
     return engine;
@@ -25,6 +25,7 @@ void engine_free(Engine *engine) {
     g_ptr_array_unref(engine->tasks);
     g_ptr_array_unref(engine->resources);
     g_ptr_array_unref(engine->turns);
+    arena_clear(&engine->arena);
     g_clear_error(&engine->error);
     queue_clear(&engine->queue);
     g_free(engine);
@@ -59,8 +60,10 @@ static void give_turns(Engine *engine) {
 }
 
 static void run_ahead(Engine *engine) {
-    for (Event *event; !engine->error && (event = event_list_pop(&engine->ready));)
+    for (Event *event; !engine->error && (event = engine->ready);) {
+        engine->ready = event->next;
         task_resume(CONTAINER_OF(event, Task, link));
+    }
 }
 
 static EngineState pass_limit(Engine *engine) {

@@ -5,6 +5,7 @@
 // turns and events push events, so what happens never depends on how far any task had run ahead.
 #pragma once
 
+#include "sim/arena.h"
 #include "sim/engine/activity.h"
 #include "sim/error.h"
 
@@ -18,13 +19,14 @@ typedef struct {
 
 typedef struct {
     Cycle attention; // a task whose clock reaches this leaves its fast path
-    EventList ready; // tasks that may run ahead now
+    Event *ready;    // tasks that may run ahead now: a stack, as the newest is still in the cache
     EngineOptions options;
     Cycle until;   // where the present call pauses
     Cycle horizon; // tasks do not run ahead of this
     Cycle end;     // when the last task or resource finished
     GError *error;
     GPtrArray *tasks, *resources, *turns;
+    Arena arena; // of the resources
     int unfinished;
     bool has_user_limit; // on its cycles
     int limited_tasks;

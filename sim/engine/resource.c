@@ -4,7 +4,7 @@
 
 Resource *resource_new(Engine *engine, const char *kind, int from, int to, const char *name_format,
                        ...) {
-    Resource *resource = g_new(Resource, 1);
+    Resource *resource = arena_take(&engine->arena, sizeof *resource);
     *resource = (Resource){
         .engine = engine, .id = (int)engine->resources->len, .kind = kind, .from = from, .to = to};
     va_list arguments;
@@ -15,9 +15,8 @@ Resource *resource_new(Engine *engine, const char *kind, int from, int to, const
     return resource;
 }
 
-void resource_free(Resource *resource) {
+void resource_clear(Resource *resource) {
     g_free(resource->name);
-    g_free(resource);
 }
 
 static void add_ticks(Cycle *cycles, int64_t *remainder, int64_t ticks) {

@@ -13,6 +13,7 @@ struct Resource {
     int64_t free_at_ticks, busy_ticks;
     Engine *engine;
     int id;           // its place in engine->resources
+    int routes;       // of the static network, that lie over it now
     const char *kind; // "ddr", "link", "bank", "dma" or "port"
     char *name;
     int from, to; // the nodes that a link joins; for other kinds, its owner and its number there
@@ -21,7 +22,7 @@ struct Resource {
 // The engine owns it.
 Resource *resource_new(Engine *engine, const char *kind, int from, int to, const char *name_format,
                        ...) G_GNUC_PRINTF(5, 6);
-void resource_free(Resource *resource);
+void resource_clear(Resource *resource);
 
 // Tells the watcher, if there is one, of a use that is counted elsewhere.
 static inline void resource_show(const Resource *resource, Cycle start, Cycle end, int64_t bytes) {

@@ -4,9 +4,6 @@
 #include "sim/engine/engine.h"
 #include "sim/engine/fiber.h"
 
-// What every simulated step touches is laid out to fill few lines of the host's cache.
-enum { HOST_LINE_BYTES = 64 };
-
 // Something that a task can block on. It explains itself when there is a deadlock.
 typedef struct Obstacle {
     const char *name;
@@ -70,7 +67,8 @@ static inline void task_block(Task *task, Cause cause, const Obstacle *obstacle)
 
 // Lets a blocked task run ahead. It must move its clock past global time before its next turn.
 static inline void task_make_ready(Task *task) {
-    event_list_append(&task->engine->ready, &task->link);
+    task->link.next = task->engine->ready;
+    task->engine->ready = &task->link;
 }
 
 // Blocks, in the task's turn, until task_wake. It goes on in a turn again, the wait counted.

@@ -248,7 +248,7 @@ static void strip(ts_plan *plan) {
         ts_task *task = plan->tasks->pdata[i];
         g_clear_pointer(&task->allocated, g_ptr_array_unref);
         g_clear_pointer(&task->bank_loads, g_array_unref);
-        g_clear_pointer(&task->loop, g_free);
+        task->loop = NULL;
     }
     // A token that was never received may still be on its way.
     for (guint i = plan->channels->len; i-- > 0;) {
@@ -256,6 +256,8 @@ static void strip(ts_plan *plan) {
         if (!oldest || oldest->state == SLOT_FREE)
             g_ptr_array_remove_index_fast(plan->channels, i);
     }
+    if (!plan->channels->len)
+        arena_clear(&plan->stream_arena);
     GPtrArray *data[] = {plan->ports, plan->buffers, plan->host_memory};
     for (size_t i = 0; i < G_N_ELEMENTS(data); i++)
         g_ptr_array_set_size(data[i], 0);
