@@ -56,7 +56,14 @@ void summary_print_verdict(const json_t *report) {
     const json_t *verified = report_get(report, "verified");
     double error = report_number(report, "max_error");
     printf("%s: ", summary_title(report).chars);
-    if (json_is_null(verified))
+    const json_t *stages = report_get(report, "stages");
+    size_t checked = 0;
+    for (size_t i = 0; i < json_array_size(stages); i++)
+        checked += !json_is_null(report_get(json_array_get(stages, i), "verified"));
+    if (checked && checked < json_array_size(stages) && !json_is_false(verified))
+        printf("%zu verified, and %zu with no reference to check against\n", checked,
+               json_array_size(stages) - checked);
+    else if (json_is_null(verified))
         puts("done, with no reference to check against");
     else if (isnan(error))
         puts("WRONG RESULT: an output is infinite or NaN");

@@ -33,6 +33,11 @@ void sweep_progress_end(const SweepProgress *progress) {
         fputs("\r\033[K", stderr);
 }
 
+void sweep_progress_note(const char *note, void *context) {
+    sweep_progress_end(context);
+    fprintf(stderr, "%s\n", note);
+}
+
 Status sweep_progress_sum_up(const SweepTally *tally, const char *output) {
     fprintf(stderr, "%s: %s point%s", output, text_count((double)tally->rows).chars,
             tally->rows == 1 ? "" : "s");

@@ -11,6 +11,7 @@ typedef struct {
 // An on_progress for a sweep, whose context is a SweepProgress. A terminal gets one line that
 // changes; a log gets new lines, ever more rarely.
 void sweep_progress_show(const SweepTally *tally, void *context);
+void sweep_progress_note(const char *note, void *context);
 void sweep_progress_end(const SweepProgress *progress);
 // Returns the exit status.
 Status sweep_progress_sum_up(const SweepTally *tally, const char *output);

@@ -145,6 +145,9 @@ json_t *report_new(const Run *run) {
     Totals totals = {0};
     for (guint i = 0; i < run->stages->len; i++)
         add_stage(&totals, run_stage_at(run, i));
+    // Checks of earlier stages say nothing for a last one that has none.
+    if (!totals.tally.wrong && !run_stage_at(run, run->stages->len - 1)->tally.compared)
+        totals.tally.compared = 0;
     const ts_plan *only = run->stages->len == 1 ? run_stage_at(run, 0)->plan : NULL;
     int64_t w = only ? only->w : -1;
     json_t *pes = json_array(), *tasks = json_array();

@@ -4,6 +4,8 @@
 #include "study/pipeline/handover.h"
 #include "study/stage/grammar.h"
 
+#include <stdio.h>
+
 static bool read_keys(Run *run, EngineOptions *options, GError **error) {
     const Node *map = run->experiment;
     Value seed, deadline, limit;
@@ -64,7 +66,10 @@ void run_free(Run *run) {
 }
 
 EngineState run_until(Run *run, Cycle cycle, GError **error) {
+    FILE *reports = stdout;
+    stdout = stderr; // what a user's task prints must not get into a report
     EngineState state = engine_run(run->engine, cycle);
+    stdout = reports;
     if (state == ENGINE_FAILED) {
         g_propagate_error(error, g_error_copy(run->engine->error));
         if (run->engine->error->code == STATUS_PROGRAM_FAULT)

@@ -32,7 +32,8 @@ static Status sweep(char ***arguments, GError **error) {
         {0},
     };
     SweepProgress progress = {0};
-    SweepOptions options = {.on_progress = sweep_progress_show, .context = &progress};
+    SweepOptions options = {
+        .on_progress = sweep_progress_show, .on_note = sweep_progress_note, .context = &progress};
     Value workers = {0};
     if (!command_parse(&sweep_command, flags, arguments, error) ||
         !command_read_flag(&jobs_flag, jobs, &workers, error) ||

@@ -24,6 +24,8 @@ install trial-install: all
 	rm -rf '$(ROOT)'/share/tilesim/configs/figures/*.py
 	cp -R README.md docs '$(ROOT)/share/doc/tilesim'
 	install -m 644 LICENSE '$(ROOT)/share/doc/tilesim/copyright'
+	ln -sf copyright '$(ROOT)/share/doc/tilesim/LICENSE'
+	ln -sfn ../../tilesim/configs '$(ROOT)/share/doc/tilesim/configs'
 
 uninstall:
 	cd '$(ROOT)' && rm -rf bin/tilesim lib/tilesim include/tilesim.h lib/pkgconfig/tilesim.pc \

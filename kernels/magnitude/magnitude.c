@@ -49,8 +49,12 @@ static void check(ts_plan *plan) {
     Elementwise work = work_of(plan);
     int64_t parts = work.operands[0].parts;
     const float *x = ts_tensor_values(plan, "x"), *y = ts_tensor_values(plan, "y");
-    double underflow = work.option ? ts_rounding(2, 0) : sqrt(ts_rounding(2, 0));
-    double rounding = ts_rounding(2, 1);
+    double rounding = ts_rounding(2, 1), largest = 0;
+    for (int64_t i = 0; i < work.rows * work.columns * parts; i++)
+        largest = fmax(largest, fabsf(x[i]));
+    // A power that underflows is excused only if its root is lost beside the other elements.
+    double underflow =
+        work.option ? ts_rounding(2, 0) : fmin(sqrt(ts_rounding(2, 0)), rounding * largest);
     for (int64_t i = 0; i < work.rows * work.columns; i++, x += parts) {
         double power = (double)x[0] * x[0] + (parts == 2 ? (double)x[1] * x[1] : 0);
         double expected = work.option ? power : sqrt(power);

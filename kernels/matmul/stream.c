@@ -146,9 +146,15 @@ static void feed_only(ts_task *task, const void *arguments) {
         feed(task, tile, phase, 0, array->steps);
 }
 
+// The memory tiles take a row and a column of the grid, or else its edge ports.
+static bool array_fits(ts_plan *plan, int64_t r) {
+    int64_t tiles = r * (r + 2), side = tiles > ts_machine_of(plan)->tiles ? r : r + 1;
+    return ts_fits(plan, tiles, side, side);
+}
+
 static int64_t default_r(ts_plan *plan, const Matmul *p) {
     int64_t r = ts_smaller(ts_larger(p->m, p->n), ts_machine_of(plan)->clusters ? 128 : 8);
-    while (r > 1 && !ts_fits(plan, r * (r + 2), r + 1, r + 1))
+    while (r > 1 && !array_fits(plan, r))
         r--;
     return r;
 }

@@ -379,6 +379,7 @@ typedef enum { TS_SET, TS_ACCUMULATE, TS_SUBTRACT } ts_update;
 void ts_block_multiply(ts_task *task, ts_view c, ts_update update, ts_view a, ts_view b);
 
 // Copies and waits: by DMA if there is one and a side is in DDR, otherwise by loads and stores.
+// The two must not overlap.
 void ts_copy(ts_task *task, ts_view to, ts_view from);
 
 // Sends the view, which may be in global memory, as one token.

@@ -26,6 +26,10 @@ static Node *read_named(const Node *name, GError **error) {
     g_autoptr(Node) file = yaml_read_file(path, error);
     if (!file && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         mark_prefix(name->mark, error);
+    if (file && (node_get(file, "kernel") || node_get(file, "stages"))) {
+        mark_fail(name->mark, error, "%s is an experiment, not a machine file", name->text);
+        return NULL;
+    }
     return file && node_expect(file, NODE_MAP, "a machine file", error) ? g_steal_pointer(&file)
                                                                         : NULL;
 }
@@ -46,6 +50,10 @@ static bool read_layers(Machine *machine, const Node *node, int depth, GError **
 
 // Fills in the sides that are not set, as near to a square as holds the nodes.
 static void complete_grid(NocSpec *noc, int64_t nodes) {
+    // A ring would pass through the nodes to spare.
+    if (noc->topology == TOPOLOGY_RING && noc->switching == SWITCHING_PACKET && !noc->columns &&
+        !noc->rows)
+        noc->rows = 1;
     if (!noc->columns)
         noc->columns = noc->rows ? divide_up(nodes, noc->rows) : (int64_t)ceil(sqrt((double)nodes));
     if (!noc->rows)

@@ -134,35 +134,54 @@ static bool is_power_of_two(int64_t value) {
     return (value & (value - 1)) == 0;
 }
 
+// A rule on a preset's key was broken by a key of the user's, which is the place to point at.
+static Mark blame(const Settings *settings, const char *key, const char *other_keys) {
+    g_autofree char *all = g_strjoin(" ", key, other_keys, NULL);
+    g_auto(GStrv) keys = g_strsplit(all, " ", -1);
+    for (GStrv name = keys; *name; name++) {
+        const Node *node = settings_find(settings, *name)->value.node;
+        if (node && node->mark.directory)
+            return node->mark;
+    }
+    return settings->mark;
+}
+
 bool machine_validate(const Machine *machine, GError **error) {
     const ScratchpadSpec *pad = &machine->scratchpad;
     const CacheSpec *cache = &machine->cache;
     bool packets = machine->noc.switching == SWITCHING_PACKET;
     const struct {
         bool holds;
-        const char *key, *rule;
+        const char *key, *rule, *other_keys;
     } rules[] = {
-        {packets || machine->pes_per_cluster == 1, "pes_per_cluster", "be 1 on a static network"},
-        {packets || !machine->dma.threads, "dma.threads", "be 0 on a static network"},
-        {!packets || machine->dma.threads, "dma.threads", "be at least 1 on a packet network"},
-        {!packets || machine->ddr.channels, "ddr.channels", "be at least 1 on a packet network"},
-        {!packets || pad->banks, "scratchpad.banks", "be at least 1 on a packet network"},
+        {packets || machine->pes_per_cluster == 1, "pes_per_cluster", "be 1 on a static network",
+         "noc.switching"},
+        {packets || !machine->dma.threads, "dma.threads", "be 0 on a static network",
+         "noc.switching"},
+        {!packets || machine->dma.threads, "dma.threads", "be at least 1 on a packet network",
+         "noc.switching"},
+        {!packets || machine->ddr.channels, "ddr.channels", "be at least 1 on a packet network",
+         "noc.switching"},
+        {!packets || pad->banks, "scratchpad.banks", "be at least 1 on a packet network",
+         "noc.switching"},
         {!packets || machine->clusters, "clusters",
-         "be given on a packet network, or else noc.columns and noc.rows"},
+         "be given on a packet network, or else noc.columns and noc.rows", "noc.switching"},
         {machine->noc.piece_flits <= machine->noc.buffer_flits, "noc.piece_flits",
-         "be at most noc.buffer_flits"},
+         "be at most noc.buffer_flits", "noc.buffer_flits"},
         {!machine->noc.edge_ports ||
              (!packets && machine->ddr.channels && machine->noc.topology == TOPOLOGY_MESH),
-         "noc.edge_ports", "be false except on a static mesh with DDR"},
-        {is_power_of_two(pad->bank_bytes), "scratchpad.bank_bytes", "be a power of two"},
+         "noc.edge_ports", "be false except on a static mesh with DDR",
+         "noc.switching noc.topology ddr.channels"},
+        {is_power_of_two(pad->bank_bytes), "scratchpad.bank_bytes", "be a power of two", NULL},
         {is_power_of_two(pad->interleave_bytes) && pad->interleave_bytes >= pad->bank_bytes,
-         "scratchpad.interleave_bytes", "be a power of two, and at least scratchpad.bank_bytes"},
+         "scratchpad.interleave_bytes", "be a power of two, and at least scratchpad.bank_bytes",
+         "scratchpad.bank_bytes"},
         {cache->bytes % (cache->ways * cache->line_bytes) == 0, "cache.bytes",
-         "be a multiple of cache.ways x cache.line_bytes"},
+         "be a multiple of cache.ways x cache.line_bytes", "cache.ways cache.line_bytes"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
         if (!rules[i].holds)
-            return mark_fail(settings_mark(machine->settings, rules[i].key), error,
+            return mark_fail(blame(machine->settings, rules[i].key, rules[i].other_keys), error,
                              "machine.%s must %s", rules[i].key, rules[i].rule);
     Mark mark = settings_mark(machine->settings, "clusters");
     const NocSpec *noc = &machine->noc;

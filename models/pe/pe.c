@@ -74,9 +74,16 @@ ts_buffer *ts_allocate(ts_task *task, const char *name, int64_t words) {
 }
 
 void ts_spend(ts_task *task, int64_t cycles) {
+    enum { LONG_STEP_CYCLES = 100000000 };
     if (cycles < 0)
         task_fault(&task->core, "it spends %" PRId64 " cycles", cycles);
-    task_spend(&task->core, CAUSE_OVERHEAD, MIN(cycles, CYCLE_LIMIT + 1));
+    cycles = MIN(cycles, CYCLE_LIMIT + 1);
+    // The default limit is there to bound the host's time, and one long step takes none.
+    if (cycles >= LONG_STEP_CYCLES) {
+        task_take_turn(&task->core);
+        engine_extend_default_limit(task->core.engine, cycles);
+    }
+    task_spend(&task->core, CAUSE_OVERHEAD, cycles);
 }
 
 void ts_tracepoint(ts_task *task, const char *name, int64_t value) {

@@ -99,6 +99,17 @@ static void (*choose_style(ts_plan *plan))(ts_plan *plan) {
     return is_blocked ? kernel->blocked : kernel->stream;
 }
 
+// Placements and reports know a task by its name.
+static const char *repeated_task_name(const ts_plan *plan) {
+    g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < plan->tasks->len; i++) {
+        const char *name = ((ts_task *)plan->tasks->pdata[i])->core.name;
+        if (!g_hash_table_add(names, (char *)name))
+            return name;
+    }
+    return NULL;
+}
+
 static void build(ts_plan *plan) {
     const ts_kernel *kernel = plan->kernel;
     take_share(plan);
@@ -111,6 +122,9 @@ static void build(ts_plan *plan) {
     choose_style(plan)(plan);
     if (!plan->tasks->len)
         ts_refuse(plan, NULL, "kernel %s plans no task", kernel->name);
+    const char *repeated = repeated_task_name(plan);
+    if (repeated)
+        ts_refuse(plan, NULL, "kernel %s plans two tasks named %s", kernel->name, repeated);
     plan->useful_operations = kernel->useful_operations ? kernel->useful_operations(plan) : -1;
     plan->w = kernel->w ? kernel->w(plan) : -1;
 }

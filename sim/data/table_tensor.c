@@ -30,7 +30,8 @@ static const char *read_value(const char *text, double value[2], bool *is_comple
 }
 
 static bool is_spreadsheet_error(const char *cell) {
-    return *cell == '#' && g_regex_match_simple("^#(N/A|NV|[A-Z/0]+[!?])$", cell, 0, 0);
+    return (*cell == '#' || *cell == 'N') &&
+           g_regex_match_simple("^(N/?A|#(N/A|NV|[A-Z/0]+[!?]))$", cell, 0, 0);
 }
 
 static bool is_comment(const char *cell) {
@@ -58,6 +59,44 @@ static bool heads_parts(const Table *table, guint row) {
             table_column(table, row, names[i][1]) == 1)
             return true;
     return false;
+}
+
+// As R and pandas write it above a column of row names.
+static bool heads_row_names(const Table *table, guint row) {
+    guint cells = table_row(table, row)->cell_count;
+    return !*table_cell(table, row, 0) && *table_cell(table, row, 1) &&
+           row + 1 < table_row_count(table) && table_row(table, row + 1)->cell_count == cells &&
+           *table_cell(table, row + 1, 0);
+}
+
+// The first row counts from 0 in whole numbers, as pandas names columns, above nothing but
+// decimals.
+static bool numbers_columns(const Table *table) {
+    guint columns = table_row_count(table) > 1 ? table_row(table, 0)->cell_count : 0;
+    for (guint i = 0; columns > 1 && i < table->cells->len; i++) {
+        char number[16];
+        const char *cell = table->cells->pdata[i];
+        g_snprintf(number, sizeof number, "%u", i);
+        if (i < columns ? strcmp(cell, number) != 0 : !strpbrk(cell, ".,e"))
+            return false;
+    }
+    return columns > 1;
+}
+
+static bool expect_no_labels(const Table *table, GError **error) {
+    if (numbers_columns(table))
+        return table_fail(
+            table, 0, 0, error,
+            "this row may be data or the columns' numbers (remove it, or write 0 as 0.0)");
+    for (guint row = 0; row < table_row_count(table); row++) {
+        if (heads_row_names(table, row))
+            return table_fail(table, row, 0, error,
+                              "the first column has no heading, so it may be row names (remove the "
+                              "column, or fill this cell)");
+        if (!is_heading(table, row))
+            break;
+    }
+    return true;
 }
 
 // Appends real and imaginary parts. A row of one cell may hold many values, with spaces between.
@@ -93,7 +132,7 @@ static Tensor *tensor_of(Shape shape, const double *words, int64_t step, NumberT
 
 static Tensor *decode(const uint8_t *data, size_t size, NumberType type, GError **error) {
     g_autoptr(Table) table = table_parse(NULL, (const char *)data, size, error);
-    if (!table)
+    if (!table || !expect_no_labels(table, error))
         return NULL;
     g_autoptr(GArray) values = g_array_new(false, false, 2 * sizeof(double));
     bool has_parts = false, is_complex = false;

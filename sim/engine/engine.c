@@ -100,6 +100,13 @@ void engine_limit_by_default(Engine *engine, Cycle cycle) {
     set_horizon(engine);
 }
 
+void engine_extend_default_limit(Engine *engine, Cycle cycles) {
+    if (!engine->limited_tasks)
+        return;
+    engine->options.max_cycles = MIN(engine->options.max_cycles + cycles, CYCLE_LIMIT);
+    set_horizon(engine);
+}
+
 void engine_lift_default_limit(Engine *engine) {
     if (engine->has_user_limit || --engine->limited_tasks)
         return;

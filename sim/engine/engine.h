@@ -46,6 +46,7 @@ EngineState engine_run(Engine *engine, Cycle until);
 // that cycle, or at the latest that another such task has asked for. The limit goes when each has
 // lifted it.
 void engine_limit_by_default(Engine *engine, Cycle cycle);
+void engine_extend_default_limit(Engine *engine, Cycle cycles);
 void engine_lift_default_limit(Engine *engine);
 
 static inline Cycle engine_now(const Engine *engine) {

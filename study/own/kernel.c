@@ -8,6 +8,7 @@
 #include "study/own/sandbox.h"
 
 #include <dlfcn.h>
+#include <stdio.h>
 #include <time.h>
 
 EMBED(tilesim_header, "models/include/tilesim.h");
@@ -58,7 +59,10 @@ static void answer(void *argument) {
 static int64_t ask(Question question, const char *what, double seconds) {
     ts_plan *plan = question.plan;
     jmp_buf *outer = plan->escape;
+    FILE *reports = stdout;
+    stdout = stderr; // what the kernel prints must not get into a report
     const char *cause = sandbox_call(answer, &question, NULL, seconds);
+    stdout = reports;
     plan->escape = outer;
     if (cause && !plan->refusal)
         error_set(&plan->refusal, STATUS_PROGRAM_FAULT, "%s: the kernel's %s %s",

@@ -15,15 +15,50 @@ typedef struct {
     Shard shard; // the whole sweep is shard 1/1
     SweepTally *tally;
     Journal *journal;
+    GHashTable *notes; // that have been passed on
 } Study;
+
+static void note_labels_like_keys(const Points *points, const json_t *report, json_t *notes) {
+    for (guint i = 0; i < points->columns->len; i++) {
+        const PointColumn *column = points_column(points, i);
+        g_autofree char *name = g_ascii_strdown(column->name, -1), *place = mark_text(column->mark);
+        const char *section =
+            json_object_get(report_get(report, "experiment.problem"), name)   ? "problem"
+            : json_object_get(report_get(report, "experiment.mapping"), name) ? "mapping"
+                                                                              : NULL;
+        if (column->is_label && section)
+            json_array_append_new(
+                notes, json_sprintf("%s: note: '%s' is only a label (to apply it, head it %s.%s)",
+                                    place, column->name, section, name));
+    }
+}
 
 static json_t *run_row(void *context, int64_t row, GError **error) {
     const Study *study = context;
     g_autoptr(Node) experiment =
         points_experiment(study->points, shard_point(&study->shard, row), error);
-    g_autoptr(json_t) report =
-        experiment ? report_of_experiment(experiment, (RunOptions){0}, error) : NULL;
-    return report ? results_of_report(report) : NULL;
+    g_autoptr(Run) run = experiment ? run_new(experiment, (RunOptions){0}, error) : NULL;
+    if (!run || run_until(run, CYCLE_NEVER, error) != ENGINE_FINISHED)
+        return NULL;
+    g_autoptr(json_t) report = report_new(run);
+    json_t *notes = json_array();
+    for (guint i = 0; i < run->stages->len; i++) {
+        const GPtrArray *of_stage = run_stage_at(run, i)->plan->notes;
+        for (guint j = 0; j < of_stage->len; j++)
+            json_array_append_new(notes, json_string(of_stage->pdata[j]));
+    }
+    note_labels_like_keys(study->points, report, notes);
+    return json_pack("{so so}", "cells", results_of_report(report), "notes", notes);
+}
+
+static void pass_on_notes(const Study *study, const json_t *notes) {
+    enum { MOST_NOTES = 10 };
+    for (size_t i = 0; study->options.on_note && i < json_array_size(notes); i++) {
+        const char *note = json_string_value(json_array_get(notes, i));
+        if (g_hash_table_size(study->notes) < MOST_NOTES &&
+            g_hash_table_add(study->notes, g_strdup(note)))
+            study->options.on_note(note, study->options.context);
+    }
 }
 
 static bool is_done(void *context, int64_t row) {
@@ -39,7 +74,9 @@ static void show_progress(const Study *study) {
 static bool take_row(void *context, int64_t row, json_t *result, const GError *failure,
                      GError **error) {
     Study *study = context;
-    g_autoptr(json_t) cells = result ? json_incref(result) : results_of_failure(failure);
+    g_autoptr(json_t) cells =
+        result ? json_incref(json_object_get(result, "cells")) : results_of_failure(failure);
+    pass_on_notes(study, json_object_get(result, "notes"));
     // What the host did, such as killing the worker, says nothing about the point.
     if (!journal_add(study->journal, row, cells, result || failure->code != STATUS_HOST_FAULT,
                      error))
@@ -114,6 +151,8 @@ static bool run_rows(Study *study, const char *identity, GError **error) {
                : NULL;
     if (!journal)
         return false;
+    g_autoptr(GHashTable) notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    study->notes = notes;
     study->journal = journal;
     tally->reused = journal_count(journal);
     show_progress(study);

@@ -18,6 +18,8 @@ typedef struct {
     Shard shard; // its index and count; a count of 0 for the whole sweep
     // Optional: called before the first point and after each.
     void (*on_progress)(const SweepTally *tally, void *context);
+    // Optional: called once with each of the first few notes that the points give.
+    void (*on_note)(const char *note, void *context);
     void *context;
 } SweepOptions;
 

@@ -39,6 +39,19 @@ START_TEST(each_point_is_a_row_and_a_failure_stops_none) {
     ck_assert_int_eq(atol(cell(table, 9, "cycles")), integer_at(report, "cycles"));
 }
 
+START_TEST(a_value_that_is_not_applied_is_noted_once) {
+    scratch_file(
+        "a.yaml",
+        "{machine: coolidge, kernel: matmul, problem: {n: 4}, sweep: {mapping.r: [2, 3]}}");
+    assert_runs("tilesim sweep a.yaml -o a.csv 2>&1 | grep -c 'mapping.r belongs' >&2", 0, "1\n");
+    scratch_file("x.csv", "1,2,3,4");
+    scratch_file("b.yaml",
+                 "{machine: coolidge, kernel: fft, inputs: {x: x.csv}, sweep: {points: p.csv}}");
+    scratch_file("p.csv", "n,Batch\n8,5\n");
+    assert_runs("tilesim sweep b.yaml -o b.csv", 0, "sets problem.n to 4, in place of 8");
+    assert_runs("tilesim sweep b.yaml -o b.csv", 0, "p.csv:1:2: note: 'Batch' is only a label");
+}
+
 START_TEST(labels_stay_text) {
     scratch_file("a.yaml", MATMUL "sweep: {points: layers.csv}");
     scratch_file("layers.csv",
@@ -197,7 +210,8 @@ START_TEST(gnu_parallel_runs_the_shards) {
 
 Suite *test_suite(void) {
     Suite *suite = SUITE(
-        "sweep", each_point_is_a_row_and_a_failure_stops_none, labels_stay_text,
+        "sweep", each_point_is_a_row_and_a_failure_stops_none,
+        a_value_that_is_not_applied_is_noted_once, labels_stay_text,
         a_pipeline_has_columns_for_its_stages, published_layer_tables_run_as_they_are,
         shards_merge_to_the_same_bytes, a_shard_from_a_spreadsheet_keeps_its_numbers,
         a_killed_sweep_resumes_to_the_same_bytes, a_point_that_the_host_stopped_is_tried_again,

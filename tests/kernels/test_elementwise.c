@@ -122,9 +122,21 @@ START_TEST(sizes_that_make_no_sense_are_refused) {
 }
 END_TEST
 
+START_TEST(an_underflow_passes_only_beside_larger_values) {
+    const char *const inputs[] = {"3e-25+4e-25j,3e-25+4e-25j", "3e-25+4e-25j,1"};
+    for (int i = 0; i < 2; i++) {
+        g_autoptr(json_t) report =
+            report_of("{machine: coolidge, kernel: magnitude, inputs: {x: %s}}",
+                      scratch_file("x.csv", inputs[i]));
+        ck_assert_int_eq(json_is_true(report_get(report, "verified")), i);
+    }
+}
+END_TEST
+
 Suite *test_suite(void) {
-    Suite *suite = SUITE("elementwise", a_broadcast_row_is_fetched_once_by_each_pe,
-                         sizes_that_make_no_sense_are_refused);
+    Suite *suite =
+        SUITE("elementwise", a_broadcast_row_is_fetched_once_by_each_pe,
+              sizes_that_make_no_sense_are_refused, an_underflow_passes_only_beside_larger_values);
     suite_add_loop(suite, gives_the_values_worked_out_on_paper, G_N_ELEMENTS(cases));
     return suite_add_loop(suite, any_size_and_mapping_is_sound, 40);
 }

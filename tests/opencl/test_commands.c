@@ -53,6 +53,19 @@ static const char *const lines[][2] = {
      "\n16,ok,true,"},
     {"tilesim view $dot4 --at 500 -o v.svg && cat v.svg", "</svg>"},
     {"tilesim classify $dot4 2>&1; echo $?", "cannot take OpenCL\n2"},
+    {"tilesim run $dot4 --set 'problem.options=-Dbytes=4 -Dstride=2 -Dfrom=1 -Dvalue=0 -Dbody=3'",
+     ": verified"},
+    {"tilesim run $dot4 --set problem.options=-cl-std=CL1.1", ": verified"},
+    {"echo 'kernel void k(global float *x) { x[get_global_id(0)] = 1; }' >k.cl; echo '{machine: "
+     "coolidge, kernel: k.cl, problem: {global: 64, args: {x: {shape: [64]}}}}' >k.yaml; tilesim "
+     "tune k.yaml -o b.yaml 2>&1",
+     "no variant's result is checked"},
+    {"echo 'kernel void k(global const float *x, global float *y) { *y = *x; }' >k.cl; echo "
+     "'{machine: coolidge, stages: [{name: a, kernel: magnitude}, {name: b, kernel: k.cl, problem: "
+     "{global: "
+     "1, args: {y: {shape: [1]}}}, inputs: {x: {from: a.y}}}]}' >k.yaml; tilesim run k.yaml | head "
+     "-1; tilesim run k.yaml --json | grep -m1 verified",
+     "1 verified, and 1 with no reference to check against\n  \"verified\": null"},
     {"tilesim describe $features", "in_scratchpad"},
     {"tilesim describe coolidge | tr -s ' '", "Max work group size 16\n"},
     {"tilesim describe coolidge | tr -s ' '", "Max memory allocation size 1879048192"},

@@ -14,6 +14,9 @@ static const char *const refusals[][2] = {
     {MATMUL "problem: {n: 0}", "problem.n must be from 1"},
     {MATMUL "problem: {n: 1e12}", "past the limit"},
     {MATMUL "inputs: {a: nowhere.npy}", "3:13: "},
+    {"kernel: dot\nmachine:\n  base: raw\n  noc.topology: torus",
+     "test.yaml:4:17: machine.noc.edge_ports must"},
+    {"{machine: configs/dot.yaml, kernel: dot}", "is an experiment, not a machine file"},
     {"{machine: coolige, kernel: dot}", "did you mean 'coolidge'?"},
     {"{machine: stream, kernel: dot, mapping: {style: blocked}}", "needs DMA"},
     {MATMUL "mapping: {style: stream, r: 9}", "3:29: r = 9 needs 81 compute and 18 memory tiles"},
@@ -100,9 +103,18 @@ START_TEST(the_check_can_fail) {
 }
 END_TEST
 
+START_TEST(defaults_fit_the_machine) {
+    g_autoptr(json_t) ring =
+        report_of("{machine: {base: coolidge, noc.topology: ring}, kernel: dot}");
+    ck_assert_int_eq(integer_at(ring, "machine.columns") * integer_at(ring, "machine.rows"), 5 + 2);
+    g_autoptr(json_t) raw = report_of("{machine: raw, kernel: matmul, problem: {n: 16}}");
+    ck_assert_int_eq(integer_at(raw, "experiment.mapping.r"), 4);
+}
+END_TEST
+
 Suite *test_suite(void) {
-    Suite *suite = SUITE("experiment", files_must_agree, an_input_takes_the_shape_that_it_is_given,
-                         set_reaches_into_a_preset);
+    Suite *suite = SUITE("experiment", defaults_fit_the_machine, files_must_agree,
+                         an_input_takes_the_shape_that_it_is_given, set_reaches_into_a_preset);
     suite_add_loop(suite, a_reports_experiment_runs_to_the_same_report, 2);
     suite_add_loop(suite, the_check_can_fail, 2);
     return suite_add_loop(suite, names_the_place_and_the_cause, G_N_ELEMENTS(refusals));

@@ -101,6 +101,9 @@ static const struct {
     {"volatile char big[1 << 20]; big[0] = 1;", "", STATUS_PROGRAM_FAULT, "512 KiB of a task's"},
     {"exit(0);", "", STATUS_PROGRAM_FAULT, "or called exit"},
     {"", "abort();", STATUS_PROGRAM_FAULT, "the kernel's plan crashed"},
+    {"", "ts_task_new(plan, (ts_task_def){work}, \"one\");", STATUS_BAD_INPUT,
+     "two tasks named one"},
+    {"for (;;) ts_spend(task, 5000000000);", "", STATUS_PROGRAM_FAULT, "has not ended"},
     {"for (;;) ts_spend(task, 10000);", "", STATUS_PROGRAM_FAULT, "raise --max-cycles"},
 };
 
@@ -114,9 +117,29 @@ START_TEST(a_fault_is_the_kernels) {
 END_TEST
 
 START_TEST(the_cycle_limit_can_be_raised) {
-    g_autoptr(json_t) report = report_of("{machine: coolidge, kernel: %s, max_cycles: 1e10}",
-                                         kernel_that("ts_spend(task, 5000000000);", ""));
+    g_autoptr(json_t) report =
+        report_of("{machine: coolidge, kernel: %s, max_cycles: 1e10}",
+                  kernel_that("for (int i = 0; i < 500; i++) ts_spend(task, 10000000);", ""));
     ck_assert_int_eq(integer_at(report, "cycles"), 5000000000);
+}
+END_TEST
+
+START_TEST(time_goes_on_after_one_long_step) {
+    g_autoptr(json_t) report =
+        sound_report_of(NULL, "{machine: coolidge, kernel: %s}",
+                        kernel_that("ts_spend(task, 5000000000); ts_spend(task, 7);", ""));
+    ck_assert_int_eq(integer_at(report, "cycles"), 5000000007);
+}
+END_TEST
+
+START_TEST(what_it_prints_stays_out_of_the_report) {
+    kernel_that("printf(\"task %d\\n\", 1);", "puts(\"plan\");");
+    scratch_file("own.h", "#include <stdio.h>");
+    g_autoptr(Outcome) outcome = shell(
+        "tilesim run %s --json", scratch_file("mine.yaml", "{machine: coolidge, kernel: mine.c}"));
+    g_autoptr(json_t) report = json_loads(outcome->out, 0, NULL);
+    ck_assert_ptr_nonnull(report);
+    ck_assert_str_eq(outcome->err, "plan\ntask 1\n");
 }
 END_TEST
 
@@ -130,7 +153,8 @@ Suite *test_suite(void) {
     Suite *suite =
         SUITE("own kernel", the_tutorial_finds_close_targets, the_tutorial_quotes_its_file,
               it_is_a_stage_of_a_pipeline, it_is_compiled_again_only_when_a_file_changes,
-              the_cycle_limit_can_be_raised, a_file_must_describe_a_kernel);
+              the_cycle_limit_can_be_raised, time_goes_on_after_one_long_step,
+              what_it_prints_stays_out_of_the_report, a_file_must_describe_a_kernel);
     suite_add_loop(suite, a_command_takes_it, TS_COUNT(lines));
     return suite_add_loop(suite, a_fault_is_the_kernels, TS_COUNT(faults));
 }

@@ -126,6 +126,7 @@ static const char *const commands[] = {
     "tilesim run configs/matmul-stream.yaml --set problem.n=10 --set mapping.r=3",
     "tilesim run configs/fft.yaml --set 'problem={n: 256, batch: 20}'",
     "tilesim run configs/validation/wormhole.yaml",
+    "tilesim run configs/conv.yaml --set 'problem={n: 64}' --set 'mapping={style: stream}'",
     "tilesim run configs/matmul-raw.yaml --set problem.n=8",
     ("echo '{machine: coolidge, frames: 3, stages: ["
      "{name: a, kernel: fft, problem: {n: 64, batch: 4}}, "

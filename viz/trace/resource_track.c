@@ -87,6 +87,9 @@ static void add_to_counters(ResourceTrack *track, const Scope *scope, double sta
 void resource_track_add(ResourceTrack *track, Scope *scope, const Resource *resource, double start,
                         double end, double bytes) {
     double from = fmax(start, (double)scope->from), to = fmin(end, (double)scope->to);
+    // A store that joins a burst of DDR takes no time of its own.
+    if (start == end && from == to && track->resource && !track->has_slices)
+        track->total_bytes += bytes;
     if (from >= to)
         return;
     if (!track->resource)
