@@ -76,7 +76,7 @@ WORMHOLE_CYCLES = {
 RAW: list[tuple[str, str, float, dict[str, object]]] = [
     ("matmul, 256 x 256", "MFLOP/s", 6310, {"problem": {"n": 256}, "mapping": {"r": 4}}),
     ("qr, 256 x 256, real", "MFLOP/s", 5170, {
-        "kernel": "qr", "problem": {"n": 256, "complex": False}, "mapping": {"r": 3}}),
+        "kernel": "qr", "problem": {"n": 256, "complex": False}, "mapping": {"r": 4}}),
     ("conv, 256 x 16, on 256 channels", "MFLOP/s", 4610, {
         "kernel": "conv", "problem": {"n": 256, "taps": 16, "channels": 256},
         "mapping": {"r": 16, "lines": 1}}),
