@@ -36,6 +36,16 @@ static void fire_phase(Engine *engine, Phase phase) {
         event->fire(event);
 }
 
+// No function returns between one task and the next: see stack_switch.
+__attribute__((always_inline)) static inline void resume(Task *task) {
+    if ((task->continuation && !task->continuation(task)) || (!task->fiber && !task_open(task)) ||
+        fiber_resume(task->fiber))
+        return;
+    task->finished = true;
+    task->engine->unfinished--;
+    task_release(task);
+}
+
 static int compare_ids(const void *a, const void *b) {
     return (*(Task *const *)a)->id - (*(Task *const *)b)->id;
 }
@@ -56,13 +66,13 @@ static void give_turns(Engine *engine) {
     if (count > MOST_INSERTED)
         qsort(turns, count, sizeof *turns, compare_ids);
     for (size_t i = 0; i < count && !engine->error; i++)
-        task_resume(turns[i]);
+        resume(turns[i]);
 }
 
 static void run_ahead(Engine *engine) {
     for (Event *event; !engine->error && (event = engine->ready);) {
         engine->ready = event->next;
-        task_resume(CONTAINER_OF(event, Task, link));
+        resume(CONTAINER_OF(event, Task, link));
     }
 }
 

@@ -1,9 +1,21 @@
 // A function that runs on a guarded stack of its own, and can be suspended.
 #pragma once
 
+#include "sim/engine/stack_switch.h"
+
 #include <stdbool.h>
 
-typedef struct Fiber Fiber;
+typedef struct {
+    StackPlace inside, outside;
+    bool finished;
+    bool is_sanitized; // AddressSanitizer must hear of every change of stack
+    void (*body)(void *argument);
+    void *argument;
+    char *mapping;
+    size_t stack_bytes;
+    const void *outside_stack;
+    size_t outside_stack_bytes;
+} Fiber;
 
 enum { FIBER_STACK_BYTES = 512 * 1024 };
 
@@ -11,6 +23,15 @@ enum { FIBER_STACK_BYTES = 512 * 1024 };
 Fiber *fiber_new(void (*body)(void *argument), void *argument, int colour);
 void fiber_free(Fiber *fiber);
 
+void fiber_resume_sanitized(Fiber *fiber);
+
 // Runs the fiber until it suspends itself (true) or its body returns (false).
-bool fiber_resume(Fiber *fiber);
+__attribute__((always_inline)) static inline bool fiber_resume(Fiber *fiber) {
+    if (fiber->is_sanitized)
+        fiber_resume_sanitized(fiber);
+    else
+        stack_switch(&fiber->outside, &fiber->inside);
+    return !fiber->finished;
+}
+
 void fiber_suspend(Fiber *fiber);

@@ -18,19 +18,10 @@ static void run_body(void *argument) {
     task->body(task);
 }
 
-void task_resume(Task *task) {
-    if (task->continuation && !task->continuation(task))
-        return;
-    if (!task->fiber && !(task->fiber = fiber_new(run_body, task, task->id))) {
-        error_set(&task->engine->error, STATUS_HOST_FAULT, "no memory for the stack of task %s",
-                  task->name);
-        return;
-    }
-    if (!fiber_resume(task->fiber)) {
-        task->finished = true;
-        task->engine->unfinished--;
-        task_release(task);
-    }
+bool task_open(Task *task) {
+    task->fiber = fiber_new(run_body, task, task->id);
+    return task->fiber || error_set(&task->engine->error, STATUS_HOST_FAULT,
+                                    "no memory for the stack of task %s", task->name);
 }
 
 void task_release(Task *task) {

@@ -32,7 +32,7 @@ struct Task {
 void task_start(Task *task, Engine *engine, void (*body)(Task *task), Cycle start);
 
 // For the engine.
-void task_resume(Task *task);
+bool task_open(Task *task); // gives it a stack
 void task_release(Task *task);
 void task_attend(Task *task, Cause cause, Cycle cycles);
 
