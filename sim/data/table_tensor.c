@@ -43,7 +43,7 @@ static bool is_heading(const Table *table, guint row) {
     for (guint column = 0; column < table_row(table, row)->cell_count; column++) {
         const char *cell = table_cell(table, row, column);
         double value[2];
-        bool is_complex;
+        bool is_complex = false;
         if (g_ascii_isdigit(cell[strspn(cell, "(+-.")]) || is_spreadsheet_error(cell) ||
             read_value(cell, value, &is_complex))
             return false;
