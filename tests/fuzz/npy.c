@@ -7,5 +7,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     fuzz_expect_outcome(tensor, error);
     if (tensor)
         tensor_expect_finite(tensor, &error);
+    g_clear_error(&error);
+    g_autoptr(Tensor) exact = npy_decode_exact(data, size, &error);
+    fuzz_expect_outcome(exact, error);
     return 0;
 }

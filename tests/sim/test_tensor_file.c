@@ -3,14 +3,19 @@
 
 #include <glob.h>
 
-START_TEST(reads_all_that_numpy_and_pillow_write) {
-    static const float expected[] = {0, 1, 2, 30, 40, 100};
+static glob_t files_written_by(const char *script) {
     // Debian's own Python is the one that sees Debian's NumPy.
     g_autoptr(Outcome) outcome =
-        shell("PATH=/usr/bin:$PATH python3 tests/sim/write_samples.py %s", scratch_path(""));
+        shell("PATH=/usr/bin:$PATH python3 tests/sim/%s %s", script, scratch_path(""));
     ck_assert_msg(outcome->status == 0, "%s", outcome->err);
     glob_t files;
     glob(scratch_path("*"), 0, NULL, &files);
+    return files;
+}
+
+START_TEST(reads_all_that_numpy_and_pillow_write) {
+    static const float expected[] = {0, 1, 2, 30, 40, 100};
+    glob_t files = files_written_by("write_samples.py");
     ck_assert_uint_eq(files.gl_pathc, 15 * 2 * 2 * 3 + 7);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         g_autoptr(Tensor) tensor = read_tensor(files.gl_pathv[i]);
@@ -18,6 +23,24 @@ START_TEST(reads_all_that_numpy_and_pillow_write) {
         for (size_t j = 0; j < G_N_ELEMENTS(expected); j++)
             ck_assert_msg(tensor->words[j << tensor->shape.is_complex] == expected[j], "%s",
                           files.gl_pathv[i]);
+    }
+    globfree(&files);
+}
+END_TEST
+
+START_TEST(reads_records_as_their_numbers_in_order) {
+    glob_t files = files_written_by("write_records.py");
+    ck_assert_uint_eq(files.gl_pathc, 8);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        g_autoptr(Tensor) tensor = tensor_file_read_exact(files.gl_pathv[i], NULL);
+        ck_assert_msg(tensor && tensor->shape.rank == 3, "%s", files.gl_pathv[i]);
+        ck_assert_mem_eq(tensor->shape.sizes, ((int64_t[]){2, 3, 5}), 3 * sizeof(int64_t));
+        for (int64_t j = 0; j < 6; j++) {
+            long double expected[] = {j, 0x1p62L + j, -j, (double)j / 10, j + 0.5L};
+            for (int64_t field = 0; field < 5; field++)
+                ck_assert_msg(tensor_number(tensor, 5 * j + field) == expected[field], "%s",
+                              files.gl_pathv[i]);
+        }
     }
     globfree(&files);
 }
@@ -67,7 +90,8 @@ START_TEST(names_the_file_and_the_cause) {
 END_TEST
 
 Suite *test_suite(void) {
-    Suite *suite = SUITE("tensor files", reads_all_that_numpy_and_pillow_write);
+    Suite *suite = SUITE("tensor files", reads_all_that_numpy_and_pillow_write,
+                         reads_records_as_their_numbers_in_order);
     suite_add_loop(suite, gives_back_every_bit, G_N_ELEMENTS(complex_names));
     return suite_add_loop(suite, names_the_file_and_the_cause, G_N_ELEMENTS(refusals));
 }
