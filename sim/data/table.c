@@ -193,8 +193,23 @@ static char *without_grouping_spaces(const char *cell) {
     return g_string_free(text, false);
 }
 
+// 1,024.5 and 1.024,5 explain themselves, whatever the rest of the file does.
+static bool has_both_marks(const char *cell) {
+    return strchr(cell, ',') && strchr(cell, '.') &&
+           g_regex_match_simple("^[-+]?[1-9]\\d{0,2}((,\\d{3})+\\.|(\\.\\d{3})+,)\\d+$", cell, 0,
+                                0);
+}
+
+static char *without_grouping_marks(const char *cell) {
+    GString *text = g_string_new(cell);
+    g_string_replace(text, *strpbrk(cell, ",.") == ',' ? "," : ".", "", 0);
+    return g_strdelimit(g_string_free(text, false), ",", '.');
+}
+
 char *table_cell_with_point(const Table *table, guint row, guint column, GError **error) {
     g_autofree char *cell = without_grouping_spaces(table_cell(table, row, column));
+    if (has_both_marks(cell))
+        return without_grouping_marks(cell);
     MarkUse comma = use_of(cell, ',');
     bool commas_are_decimal = table->has_decimal_comma && !table->has_decimal_point;
     bool points_may_group =

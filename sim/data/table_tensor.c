@@ -90,9 +90,9 @@ static bool expect_no_labels(const Table *table, GError **error) {
             "this row may be data or the columns' numbers (remove it, or write 0 as 0.0)");
     for (guint row = 0; row < table_row_count(table); row++) {
         if (heads_row_names(table, row))
-            return table_fail(table, row, 0, error,
-                              "the first column has no heading, so it may be row names (remove the "
-                              "column, or fill this cell)");
+            return table_fail(
+                table, row, 0, error,
+                "the cell is empty (fill it or, if it heads row names, remove the column)");
         if (!is_heading(table, row))
             break;
     }
