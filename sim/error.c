@@ -50,8 +50,10 @@ char *error_hint(const char *word, const char *const *names) {
     }
     if (!nearest)
         return g_strdup(" (there are none)");
-    if (best * 2 <= strlen(word) || count > MOST_LISTED)
+    if (best * 2 <= strlen(word))
         return g_strdup_printf(" (did you mean '%s'?)", nearest);
+    if (count > MOST_LISTED)
+        return g_strdup_printf(" (none is like it; the nearest is '%s')", nearest);
     g_autofree char *list = g_strjoinv(", ", (char **)names);
     return g_strdup_printf(" (known: %s)", list);
 }

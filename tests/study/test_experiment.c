@@ -7,6 +7,7 @@
 static const char *const refusals[][2] = {
     {"kernel: dot", "test.yaml:1:1: the experiment has no machine"},
     {MATMUL "problme: {}", "3:1: unknown key 'problme' in an experiment (did you mean 'problem'?)"},
+    {MATMUL "zzzz: 1", "3:1: unknown key 'zzzz' in an experiment (none is like it; the nearest is"},
     {MATMUL "mapping: {blok: 4}", "3:11: unknown key 'mapping.blok' (did you mean 'block'?)"},
     {MATMUL "problem: {n: 4, N: 5}", "3:17: key 'problem.N' is repeated"},
     {MATMUL "problem: {n: 4x}", "3:14: problem.n must be a whole number, not '4x'"},
