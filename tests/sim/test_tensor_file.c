@@ -33,8 +33,9 @@ START_TEST(reads_records_as_their_numbers_in_order) {
     ck_assert_uint_eq(files.gl_pathc, 8);
     for (size_t i = 0; i < files.gl_pathc; i++) {
         g_autoptr(Tensor) tensor = tensor_file_read_exact(files.gl_pathv[i], NULL);
-        ck_assert_msg(tensor && tensor->shape.rank == 3, "%s", files.gl_pathv[i]);
-        ck_assert_mem_eq(tensor->shape.sizes, ((int64_t[]){2, 3, 5}), 3 * sizeof(int64_t));
+        ck_assert_msg(tensor, "%s", files.gl_pathv[i]);
+        g_autofree char *shape = shape_text(&tensor->shape);
+        ck_assert_str_eq(shape, "[2, 3, 5]");
         for (int64_t j = 0; j < 6; j++) {
             long double expected[] = {j, 0x1p62L + j, -j, (double)j / 10, j + 0.5L};
             for (int64_t field = 0; field < 5; field++)
