@@ -14,9 +14,15 @@ fi
 file=$1 results=$2 shards=$3
 shift 3
 
+# The job is written for sh. Left to itself, parallel takes each host's $SHELL, if it has one.
+export PARALLEL_SHELL=/bin/sh
+
 # A point that fails gives exit 1, and is a row like any other.
 # shellcheck disable=SC2016 # the job's shell expands it
 seq "$shards" | parallel --jobs 1 --workdir . --basefile "$file" --return '{3}.shard{1}of{4}' "$@" \
     'tilesim sweep {2} --shard {1}/{4} --resume -o {3}.shard{1}of{4} || [ $? -eq 1 ]' \
-    :::: - ::: "$file" ::: "$results" ::: "$shards"
+    :::: - ::: "$file" ::: "$results" ::: "$shards" || {
+    echo "$0: not every shard finished, so $results was not written" >&2
+    exit 2
+}
 tilesim merge "$results".shard*of"$shards" -o "$results"

@@ -197,15 +197,31 @@ START_TEST(a_point_that_the_host_stopped_is_tried_again) {
 }
 
 // The other host is a folder, and its ssh a script.
-START_TEST(gnu_parallel_runs_the_shards) {
+// Runs the recipe here and through a stand-in for ssh, which runs `profile` at each login.
+static void assert_recipe_runs(const char *profile, int status, const char *message) {
     scratch_file("my a.yaml", GRID);
+    scratch_file("profile", profile);
     scratch_file("login", "#!/bin/sh\nshift; [ \"$1\" = -- ] && shift\n"
-                          "cd \"$(dirname \"$0\")/far\" && HOME=$PWD exec sh -c \"$*\"\n");
+                          "cd \"$(dirname \"$0\")/far\" && . ../profile\n"
+                          "HOME=$PWD exec sh -c \"$*\"\n");
     assert_runs("mkdir far; chmod +x login; HOME=$PWD $top/configs/recipes/parallel.sh 'my a.yaml' "
                 "b.csv 3 --sshlogin \":,$PWD/login far\"",
-                1, "b.csv: 9 points, 3 failed");
+                status, message);
+}
+
+static const char *const profiles[] = {"export SHELL=/bin/sh", "export SHELL=/bin/false",
+                                       "unset SHELL"};
+
+START_TEST(gnu_parallel_runs_the_shards_whatever_the_login_shell) {
+    assert_recipe_runs(profiles[_i], 1, "b.csv: 9 points, 3 failed");
     assert_runs("ls far/b.csv.shard* && tilesim sweep my*.yaml -o /dev/stdout | cmp - b.csv", 0,
                 "");
+}
+
+START_TEST(a_host_that_fails_is_not_taken_for_a_point_that_fails) {
+    assert_recipe_runs("printf '#!/bin/sh\\nexit 2\\n' >tilesim; chmod +x tilesim; PATH=$PWD:$PATH",
+                       2, "not every shard finished");
+    assert_runs("test -e b.csv", 1, "");
 }
 
 Suite *test_suite(void) {
@@ -215,7 +231,10 @@ Suite *test_suite(void) {
         a_pipeline_has_columns_for_its_stages, published_layer_tables_run_as_they_are,
         shards_merge_to_the_same_bytes, a_shard_from_a_spreadsheet_keeps_its_numbers,
         a_killed_sweep_resumes_to_the_same_bytes, a_point_that_the_host_stopped_is_tried_again,
-        gnu_parallel_runs_the_shards, a_changed_header_of_a_kernel_is_a_changed_experiment);
+        a_host_that_fails_is_not_taken_for_a_point_that_fails,
+        a_changed_header_of_a_kernel_is_a_changed_experiment);
+    suite_add_loop(suite, gnu_parallel_runs_the_shards_whatever_the_login_shell,
+                   G_N_ELEMENTS(profiles));
     suite_add_loop(suite, no_point_of_a_changed_experiment_is_reused, G_N_ELEMENTS(changes));
     return suite_add_loop(suite, bad_input_is_refused_before_any_work, G_N_ELEMENTS(refusals));
 }
