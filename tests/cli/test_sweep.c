@@ -196,8 +196,7 @@ START_TEST(a_point_that_the_host_stopped_is_tried_again) {
     assert_runs("(ulimit -t 1; tilesim sweep a.yaml -o a.csv --resume)", 1, "1 reused");
 }
 
-// The other host is a folder, and its ssh a script.
-// Runs the recipe here and through a stand-in for ssh, which runs `profile` at each login.
+// The other host is a folder, and its ssh a script that runs `profile` at each login.
 static void assert_recipe_runs(const char *profile, int status, const char *message) {
     scratch_file("my a.yaml", GRID);
     scratch_file("profile", profile);
