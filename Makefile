@@ -27,7 +27,7 @@ ifdef SANITIZE
 override CFLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 endif
 
-FOLDERS := sim models kernels study viz cli
+FOLDERS := sim models kernels frontends study viz cli
 C_FILES := $(sort $(shell find $(wildcard $(FOLDERS) tests configs) -name '*.[ch]'))
 # Patterns of the sources that a build.mk builds into something other than the simulator.
 SEPARATE :=
@@ -90,6 +90,8 @@ lint:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
 	@clang-format --dry-run -Werror $(C_FILES)
 	@python3 tests/lint_includes.py $(C_FILES)
+	@$(MAKE) $(JOBS) --silent $(call objects_of,$(SOURCES))
+	@python3 tests/lint_calls.py $(call objects_of,$(SOURCES))
 	@shellcheck $(SCRIPTS) cli/install/completion.bash
 	@flake8 --max-line-length 100 $(PYTHON_FILES)
 	@mypy --strict --cache-dir $(BUILD)/mypy $(filter-out tests/%,$(PYTHON_FILES))

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "study/report.h"
+#include "study/experiment/report.h"
 
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 
 #include "cli/summary.h"
 #include "cli/trials.h"
-#include "study/report.h"
+#include "study/experiment/report.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cli/partition_table.h"
 
 #include "cli/text.h"
-#include "study/report.h"
+#include "study/experiment/report.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "cli/profile.h"
 
 #include "sim/text.h"
-#include "study/report.h"
+#include "study/experiment/report.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // Runs a simulation to its end, and shows how far it is if standard error is a terminal.
 #pragma once
 
-#include "study/run.h"
+#include "study/experiment/run.h"
 
 bool progress_run(Run *run, GError **error);
 // Prints what the run's stages noted since the last call. progress_run ends with it.

@@ -3,7 +3,7 @@
 #include "cli/profile.h"
 #include "cli/text.h"
 #include "sim/arithmetic.h"
-#include "study/report.h"
+#include "study/experiment/report.h"
 
 #include <math.h>
 #include <stdio.h>

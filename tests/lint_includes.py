@@ -1,8 +1,7 @@
 """Checks that includes point one way: lint_includes.py FILE...
 
 A folder includes only those below it in LAYERS, kernels see only the models' public headers, and
-neither the folders nor the headers form a cycle. Within a folder, two sources may call each
-other, as the engine and its tasks do.
+neither the folders nor the modules form a cycle. A module is a source with its header.
 """
 
 import graphlib
@@ -12,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePath
 
-LAYERS = ["sim", "models", "kernels", "study", "viz", "cli", "tests"]
+LAYERS = ["sim", "models", "kernels", "frontends", "study", "viz", "cli", "tests"]
 
 
 def includes(files: list[str]) -> Iterator[tuple[PurePath, PurePath]]:
@@ -25,7 +24,7 @@ def includes(files: list[str]) -> Iterator[tuple[PurePath, PurePath]]:
 
 def faults(files: list[str]) -> Iterator[str]:
     folders: dict[PurePath, set[PurePath]] = defaultdict(set)
-    headers: dict[PurePath, set[PurePath]] = defaultdict(set)
+    modules: dict[PurePath, set[PurePath]] = defaultdict(set)
     for file, header in includes(files):
         upper, lower = file.parts[0], header.parts[0]
         if LAYERS.index(upper) < LAYERS.index(lower) or (upper, lower) == ("viz", "kernels"):
@@ -34,8 +33,9 @@ def faults(files: list[str]) -> Iterator[str]:
             yield f"{file}: includes {header}, but kernels see only models/include/"
         if file.parent != header.parent:
             folders[file.parent].add(header.parent)
-        headers[file].add(header)
-    for graph in (folders, headers):
+        if file.with_suffix("") != header.with_suffix(""):
+            modules[file.with_suffix("")].add(header.with_suffix(""))
+    for graph in (folders, modules):
         try:
             graphlib.TopologicalSorter(graph).prepare()
         except graphlib.CycleError as error:

@@ -2,7 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/text.h"
-#include "study/report.h"
+#include "study/experiment/report.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,8 +2,8 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
-#include "study/experiment.h"
-#include "study/report.h"
+#include "study/experiment/file.h"
+#include "study/experiment/report.h"
 
 #include <math.h>
 #include <stdio.h>

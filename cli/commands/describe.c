@@ -1,4 +1,4 @@
-#include "study/describe.h"
+#include "study/experiment/describe.h"
 #include "cli/command.h"
 #include "cli/text.h"
 

@@ -2,8 +2,8 @@
 #include "cli/explanation.h"
 #include "cli/progress.h"
 #include "cli/trials.h"
-#include "study/experiment.h"
-#include "study/report.h"
+#include "study/experiment/file.h"
+#include "study/experiment/report.h"
 
 extern const Command explain_command;
 

@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "sim/config/embedded.h"
-#include "study/stage/catalogue.h"
+#include "study/experiment/stage/catalogue.h"
 
 #include <stdio.h>
 

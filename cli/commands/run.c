@@ -2,9 +2,9 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "cli/watching.h"
-#include "study/experiment.h"
-#include "study/outputs.h"
-#include "study/report.h"
+#include "study/experiment/file.h"
+#include "study/experiment/outputs.h"
+#include "study/experiment/report.h"
 #include "viz/trace/trace.h"
 #include "viz/view/view.h"
 

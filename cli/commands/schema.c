@@ -1,4 +1,4 @@
-#include "study/schema.h"
+#include "study/experiment/schema.h"
 #include "cli/command.h"
 
 extern const Command schema_command;

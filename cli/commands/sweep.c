@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/sweep_progress.h"
-#include "study/experiment.h"
+#include "study/experiment/file.h"
 #include "study/workers.h"
 
 #include <stdio.h>

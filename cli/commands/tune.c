@@ -1,8 +1,8 @@
 #include "cli/summary.h"
 #include "cli/trials.h"
 #include "sim/data/file.h"
-#include "study/experiment.h"
-#include "study/report.h"
+#include "study/experiment/file.h"
+#include "study/experiment/report.h"
 #include "study/tune/outcome.h"
 
 #include <errno.h>

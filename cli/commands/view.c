@@ -2,8 +2,8 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/watching.h"
-#include "study/experiment.h"
-#include "study/report.h"
+#include "study/experiment/file.h"
+#include "study/experiment/report.h"
 
 #include <inttypes.h>
 

@@ -5,16 +5,16 @@
 #include "sim/engine/task.h"
 
 typedef enum {
-    HOME_REGISTERS,  // free to use
-    HOME_TILE,       // a tile's own memory: an access takes an issue slot, and meets no one
-    HOME_SCRATCHPAD, // in banks
-    HOME_DDR,
-} Home;
+    MEMORY_REGISTERS,  // free to use
+    MEMORY_TILE,       // a tile's own memory: an access takes an issue slot, and meets no one
+    MEMORY_SCRATCHPAD, // in banks
+    MEMORY_DDR,
+} Memory;
 
 struct ts_buffer {
     float *words;
     int64_t bytes;
-    Home home;
+    Memory memory;
     int cluster;     // of a scratchpad
     int64_t address; // in its home
     // If not 0, each further slab of this size is in the next cluster, at the same address.
@@ -29,8 +29,8 @@ struct ts_buffer {
 
 // Whether another task or a DMA engine could change it, or see it change.
 static inline bool buffer_is_shared(const ts_buffer *buffer) {
-    return buffer->home == HOME_SCRATCHPAD ||
-           (buffer->home == HOME_DDR && !buffer->is_read_only && !buffer->owner);
+    return buffer->memory == MEMORY_SCRATCHPAD ||
+           (buffer->memory == MEMORY_DDR && !buffer->is_read_only && !buffer->owner);
 }
 
 static inline int buffer_cluster_at(const ts_buffer *buffer, int64_t offset) {

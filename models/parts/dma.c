@@ -68,7 +68,7 @@ static Dma *dma_of(Chip *chip, int cluster, int network) {
 
 static Side side_at(Chip *chip, const DmaJob *job, RegionCursor cursor) {
     const ts_buffer *buffer = cursor.region->buffer;
-    if (buffer->home != HOME_DDR)
+    if (buffer->memory != MEMORY_DDR)
         return (Side){cursor, NULL, buffer_cluster_at(buffer, region_next_offset(&cursor))};
     if (job->ddr_channel)
         return (Side){cursor, job->ddr_channel, job->ddr_node};

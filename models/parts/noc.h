@@ -2,20 +2,8 @@
 #pragma once
 
 #include "models/machine/machine.h"
+#include "models/parts/packet.h"
 #include "sim/engine/resource.h"
-
-typedef struct Noc Noc;
-
-// The sender owns it, and sets all but the last two fields.
-typedef struct Packet {
-    int network, source, target;
-    bool is_reply;
-    int64_t bytes;                         // of payload, after one flit of header
-    void (*depart)(struct Packet *packet); // optional: called when its tail starts to enter
-    void (*arrive)(struct Packet *packet); // called when its tail has left the network
-    int hops;
-    Event event; // the sender's to use while the packet is not under way
-} Packet;
 
 Noc *noc_new(Engine *engine, const NocSpec *spec);
 void noc_free(Noc *noc);

@@ -9,10 +9,11 @@ void *router_memory(Noc *noc, size_t bytes) {
 }
 
 static Link *link_new(Noc *noc, Router *far, int port) {
-    Link *link = router_memory(noc, sizeof(Link) + (size_t)noc->lane_count * sizeof(Lane));
+    Link *link =
+        router_memory(noc, sizeof(Link) + (size_t)noc->channel_count * sizeof(VirtualChannel));
     *link = (Link){.port = port, .waiting_end = &link->waiting, .far = far, .noc = noc};
-    for (int i = 0; i < noc->lane_count; i++)
-        link->lanes[i] = (Lane){.link = link, .credits = (int)noc->spec->buffer_flits};
+    for (int i = 0; i < noc->channel_count; i++)
+        link->channels[i] = (VirtualChannel){.link = link, .credits = (int)noc->spec->buffer_flits};
     return link;
 }
 
@@ -53,50 +54,52 @@ static void prompt(Link *link) {
     engine_arbitrate(link->noc->engine, &link->event, engine_now(link->noc->engine), choose);
 }
 
-// Finds the next link of the packet at the front of the lane, and the lanes there that it may take.
-static void route(Noc *noc, Lane *lane) {
-    Piece *head = lane->first;
-    Router *router = lane->link->far;
-    int count = noc->lanes_per_class, first = head->is_reply ? count : 0;
+// Finds the next link of the packet at the front of a virtual channel, and the virtual channels
+// there that it may take.
+static void route(Noc *noc, VirtualChannel *channel) {
+    Piece *head = channel->first;
+    Router *router = channel->link->far;
+    int count = noc->channels_per_class, first = head->is_reply ? count : 0;
     Leg *leg = &head->path.legs[!head->path.legs[0].hops];
-    if (lane->link == router->source) {
-        lane->wanted = link_at(noc, router, PORT_ENTRY);
+    if (channel->link == router->source) {
+        channel->wanted = link_at(noc, router, PORT_ENTRY);
     } else if (!leg->hops) {
-        lane->wanted = link_at(noc, router, PORT_EXIT);
+        channel->wanted = link_at(noc, router, PORT_EXIT);
     } else {
         if (noc->spec->topology == TOPOLOGY_CROSSBAR)
             router += head->packet->target - head->packet->source;
-        lane->wanted = link_at(noc, router, leg->direction);
-        // Past the dateline a packet keeps to the upper lanes, so no ring of full buffers can form.
+        channel->wanted = link_at(noc, router, leg->direction);
+        // Past the dateline a packet keeps to the upper channels, so no ring of full buffers can
+        // form.
         if (topology_has_rings(noc->spec)) {
-            head->has_wrapped |= lane->wanted->wraps;
+            head->has_wrapped |= channel->wanted->wraps;
             first += head->has_wrapped ? count - count / 2 : 0;
             count = head->has_wrapped ? count / 2 : count - count / 2;
         }
         if (--leg->hops == 0)
             head->has_wrapped = false;
     }
-    lane->first_choice = (uint8_t)first;
-    lane->choices = (uint8_t)count;
+    channel->first_choice = (uint8_t)first;
+    channel->choices = (uint8_t)count;
 }
 
 static void ask(Event *event) {
-    Lane *lane = CONTAINER_OF(event, Lane, event);
-    if (lane->first->is_head)
-        route(lane->link->noc, lane);
-    Link *link = lane->wanted;
-    lane->next_waiting = NULL;
-    *link->waiting_end = lane;
-    link->waiting_end = &lane->next_waiting;
+    VirtualChannel *channel = CONTAINER_OF(event, VirtualChannel, event);
+    if (channel->first->is_head)
+        route(channel->link->noc, channel);
+    Link *link = channel->wanted;
+    channel->next_waiting = NULL;
+    *link->waiting_end = channel;
+    link->waiting_end = &channel->next_waiting;
     prompt(link);
 }
 
 // Returns whether the piece is in front.
-static bool enqueue(Lane *lane, Piece *piece) {
+static bool enqueue(VirtualChannel *channel, Piece *piece) {
     piece->next = NULL;
-    *(lane->first ? &lane->last->next : &lane->first) = piece;
-    lane->last = piece;
-    return lane->first == piece;
+    *(channel->first ? &channel->last->next : &channel->first) = piece;
+    channel->last = piece;
+    return channel->first == piece;
 }
 
 static void finish_sending(Event *event) {
@@ -107,9 +110,9 @@ static void finish_sending(Event *event) {
     link->is_engaged = false;
     if (input->was_passed_over) {
         input->was_passed_over = false;
-        for (int i = 0; i < link->noc->lane_count; i++)
-            if (input->lanes[i].wanted && input->lanes[i].wanted != link)
-                prompt(input->lanes[i].wanted);
+        for (int i = 0; i < link->noc->channel_count; i++)
+            if (input->channels[i].wanted && input->channels[i].wanted != link)
+                prompt(input->channels[i].wanted);
     }
     prompt(input);
     prompt(link);
@@ -120,22 +123,23 @@ static void reach_target(Event *event) {
     packet->arrive(packet);
 }
 
-static void send_piece(Link *link, Lane *lane, Lane *onward) {
+static void send_piece(Link *link, VirtualChannel *channel, VirtualChannel *onward) {
     Noc *noc = link->noc;
     Engine *engine = noc->engine;
-    Piece *piece = lane->first;
+    Piece *piece = channel->first;
     Cycle now = engine_now(engine);
     Cycle sent = resource_use(link->resource, now, piece->flits, piece->bytes);
-    link->sending = lane;
+    link->sending = channel;
     link->sending_flits = piece->flits;
-    lane->link->is_draining = true;
+    channel->link->is_draining = true;
     engine_schedule(engine, &link->event, sent, finish_sending);
     // A node's own queue is no router's, and needs no allocation.
     Cycle gap = piece->is_tail && link->port != PORT_ENTRY ? noc->spec->allocation_cycles : 0;
-    lane->readable_at = onward->writable_at = sent + gap;
-    if ((lane->first = piece->next))
-        engine_schedule(engine, &lane->event, MAX(lane->first->ready, lane->readable_at), ask);
-    lane->onward = onward;
+    channel->readable_at = onward->writable_at = sent + gap;
+    if ((channel->first = piece->next))
+        engine_schedule(engine, &channel->event, MAX(channel->first->ready, channel->readable_at),
+                        ask);
+    channel->onward = onward;
     onward->is_taken = !piece->is_tail;
     if (link->port == PORT_EXIT) {
         if (piece->is_tail)
@@ -152,15 +156,15 @@ static void send_piece(Link *link, Lane *lane, Lane *onward) {
         piece->packet->depart(piece->packet);
 }
 
-// Where the lane's first piece can go now, or NULL. A head takes the emptiest free lane.
-// Sets *is_early if a lane has room, but is still being allocated.
-static Lane *room_for(Link *link, const Lane *lane, bool *is_early) {
-    const Piece *piece = lane->first;
+// Where the channel's first piece can go now, or NULL. A head takes the emptiest free channel.
+// Sets *is_early if a channel has room, but is still being allocated.
+static VirtualChannel *room_for(Link *link, const VirtualChannel *channel, bool *is_early) {
+    const Piece *piece = channel->first;
     if (!piece->is_head)
-        return lane->onward->credits >= piece->flits ? lane->onward : NULL;
-    Lane *best = NULL, *choice = &link->lanes[lane->first_choice];
+        return channel->onward->credits >= piece->flits ? channel->onward : NULL;
+    VirtualChannel *best = NULL, *choice = &link->channels[channel->first_choice];
     int64_t most = piece->flits - 1;
-    for (int i = 0; i < lane->choices; i++, choice++) {
+    for (int i = 0; i < channel->choices; i++, choice++) {
         if (choice->is_taken || choice->credits <= most)
             continue;
         if (choice->writable_at > engine_now(link->noc->engine)) {
@@ -173,18 +177,19 @@ static Lane *room_for(Link *link, const Lane *lane, bool *is_early) {
     return best;
 }
 
-// The router's inputs take turns and, within one, the lane that has waited longest goes first.
+// The router's inputs take turns and, within one, the channel that has waited longest goes first.
 static void choose(Event *event) {
     Link *link = CONTAINER_OF(event, Link, event);
-    Lane **winner = NULL, *onward = NULL;
+    VirtualChannel **winner = NULL, *onward = NULL;
     int nearest = PORTS;
     bool is_early = false;
-    for (Lane **place = &link->waiting, *lane; (lane = *place); place = &lane->next_waiting) {
-        int turn = lane->link->port - link->last_port - 1;
+    for (VirtualChannel **place = &link->waiting, *channel; (channel = *place);
+         place = &channel->next_waiting) {
+        int turn = channel->link->port - link->last_port - 1;
         turn += turn < 0 ? PORTS : 0;
-        Lane *room = turn < nearest ? room_for(link, lane, &is_early) : NULL;
-        if (room && lane->link->is_draining) {
-            lane->link->was_passed_over = true;
+        VirtualChannel *room = turn < nearest ? room_for(link, channel, &is_early) : NULL;
+        if (room && channel->link->is_draining) {
+            channel->link->was_passed_over = true;
         } else if (room) {
             winner = place;
             onward = room;
@@ -197,17 +202,17 @@ static void choose(Event *event) {
             engine_arbitrate(engine, event, engine_now(engine) + 1, choose);
         return;
     }
-    Lane *lane = *winner;
-    if (!(*winner = lane->next_waiting))
+    VirtualChannel *channel = *winner;
+    if (!(*winner = channel->next_waiting))
         link->waiting_end = winner;
-    link->last_port = lane->link->port;
-    send_piece(link, lane, onward);
+    link->last_port = channel->link->port;
+    send_piece(link, channel, onward);
 }
 
 void router_inject(Noc *noc, Router *router, Piece *piece) {
     if (!router->source)
         router->source = link_new(noc, router, PORT_ENTRY);
-    Lane *queue = &router->source->lanes[piece->is_reply];
+    VirtualChannel *queue = &router->source->channels[piece->is_reply];
     if (enqueue(queue, piece))
         ask(&queue->event);
 }

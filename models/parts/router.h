@@ -1,8 +1,10 @@
 // The inside of the packet networks: routers, their links, and how pieces of packets cross them.
 #pragma once
 
-#include "models/parts/noc.h"
+#include "models/machine/machine.h"
+#include "models/parts/packet.h"
 #include "models/parts/topology.h"
+#include "sim/engine/resource.h"
 
 // A router's ports: its links to other routers, then the way out to its node and the way in.
 enum { PORT_EXIT = LINKS_PER_NODE, PORT_ENTRY, PORTS };
@@ -21,47 +23,47 @@ typedef struct Piece {
 } Piece;
 
 // A virtual channel: one queue at the far end of a link. Only its first piece can move on.
-typedef struct Lane {
+typedef struct VirtualChannel {
     Event event; // when its first piece is ready
     Piece *first, *last;
     Link *link;
-    Link *wanted;        // the next link of the packet in front,
-    struct Lane *onward; // and its lane there, once it has one
-    struct Lane *next_waiting;
+    Link *wanted;                  // the next link of the packet in front,
+    struct VirtualChannel *onward; // and its channel there, once it has one
+    struct VirtualChannel *next_waiting;
     Cycle writable_at, readable_at; // by the next packet, after one has passed
     int64_t credits;                // free flits
-    uint8_t first_choice, choices;  // the lanes of `wanted` that the packet may take
+    uint8_t first_choice, choices;  // the channels of `wanted` that the packet may take
     bool is_taken;                  // by a packet whose tail has yet to come in
-} Lane;
+} VirtualChannel;
 
 typedef struct Router {
     Link *links[PORTS]; // made when first used
-    Link *source;       // whose lanes are the node's own queues, which have no limit
+    Link *source;       // whose channels are the node's own queues, which have no limit
 } Router;
 
 struct Link {
     Event event;
-    bool is_engaged;      // sending, or about to choose
-    bool is_draining;     // one of its lanes is being read, and they share one input of the switch
+    bool is_engaged;  // sending, or about to choose
+    bool is_draining; // one of its channels is being read, and they share one input of the switch
     bool was_passed_over; // for that reason
     bool wraps;
     int port, last_port;
-    Lane *waiting; // the lanes that ask for it, the longest-waiting first
-    Lane **waiting_end;
-    Lane *sending; // the lane that it is reading, and
+    VirtualChannel *waiting; // the channels that ask for it, the longest-waiting first
+    VirtualChannel **waiting_end;
+    VirtualChannel *sending; // the channel that it is reading, and
     int sending_flits;
     Cycle delay;
     Router *far;
     Noc *noc;
     Resource *resource;
-    Lane lanes[];
+    VirtualChannel channels[];
 };
 
 struct Noc {
     Engine *engine;
     const NocSpec *spec;
     Router *routers; // network by network
-    int nodes, lanes_per_class, lane_count, piece_flits;
+    int nodes, channels_per_class, channel_count, piece_flits;
     Piece *spare_pieces;
     GPtrArray *owned;
     uint64_t random;

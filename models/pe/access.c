@@ -109,21 +109,21 @@ void access_bytes(ts_task *task, ts_buffer *buffer, int64_t offset, void *data, 
     }
     char *place = (char *)buffer->words + offset;
     memcpy(writes ? place : data, writes ? data : place, (size_t)bytes);
-    if (buffer->home == HOME_SCRATCHPAD)
+    if (buffer->memory == MEMORY_SCRATCHPAD)
         access_banks(task, buffer, offset, bytes);
-    else if (buffer->home == HOME_DDR)
+    else if (buffer->memory == MEMORY_DDR)
         access_ddr(task, buffer, offset, bytes, writes);
 }
 
 Cycle access_latency(const ts_task *task, const ts_buffer *buffer) {
     const Machine *machine = task->machine;
-    if (buffer->home == HOME_REGISTERS)
+    if (buffer->memory == MEMORY_REGISTERS)
         return 0;
-    if (buffer->home == HOME_DDR)
+    if (buffer->memory == MEMORY_DDR)
         return uses_port(task, buffer) ? machine->ddr.latency_cycles
                                        : machine->cache.hit_cycles - 1;
-    bool is_remote =
-        buffer->home == HOME_SCRATCHPAD && (buffer->slab_bytes || buffer->cluster != task->cluster);
+    bool is_remote = buffer->memory == MEMORY_SCRATCHPAD &&
+                     (buffer->slab_bytes || buffer->cluster != task->cluster);
     return (is_remote ? machine->scratchpad.remote_latency_cycles
                       : machine->scratchpad.latency_cycles) -
            1;
@@ -137,7 +137,7 @@ static void access_word(ts_task *task, ts_buffer *buffer, int64_t offset, ts_wor
         guard_view(task, &view, writes);
     }
     access_bytes(task, buffer, offset * WORD_BYTES, word, WORD_BYTES, writes);
-    if (buffer->home != HOME_REGISTERS)
+    if (buffer->memory != MEMORY_REGISTERS)
         task_spend(&task->core, CAUSE_MEMORY, 1 + (writes ? 0 : access_latency(task, buffer)));
 }
 

@@ -34,7 +34,7 @@ bool channel_open(ts_channel *channel, GError **error) {
     if (!def->token_words)
         return true;
     channel->landing = buffer_new(def->name, def->token_words, &def->to->core);
-    return pe_house_buffer(def->to, channel->landing, error);
+    return pe_allocate_buffer(def->to, channel->landing, error);
 }
 
 void channel_close(ts_channel *channel) {
@@ -43,7 +43,7 @@ void channel_close(ts_channel *channel) {
     else
         route_close(&channel->route);
     if (channel->landing)
-        pe_evict_buffer(channel->def.to->chip, channel->landing);
+        pe_release_buffer(channel->def.to->chip, channel->landing);
 }
 
 void channel_expect_end(ts_task *task, const ts_channel *channel, bool sends) {

@@ -12,12 +12,12 @@ void guard_rights(ts_task *task, const ts_buffer *buffer, bool writes) {
         task_fault(core, "it %s a buffer that is NULL", verb(writes));
     if (writes && buffer->is_read_only)
         task_fault(core, "it writes '%s', which is read-only", buffer->name);
-    if (buffer->home == HOME_SCRATCHPAD || buffer->owner == core)
+    if (buffer->memory == MEMORY_SCRATCHPAD || buffer->owner == core)
         return;
     if (buffer->owner)
         task_fault(core, "it %s '%s', which is private to %s", verb(writes), buffer->name,
                    buffer->owner->name);
-    if (buffer->home == HOME_DDR)
+    if (buffer->memory == MEMORY_DDR)
         return;
     if (task->def.role == TS_COMPUTE)
         task_fault(core, "it %s '%s', but on this machine only memory and I/O tiles reach tensors",

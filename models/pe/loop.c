@@ -99,12 +99,12 @@ static Cycle add_access(ts_task *task, const ts_view *view, uint16_t cell, bool 
     Access *access = &loop->accesses[loop->access_count++];
     *access = (Access){walk_of(*view), region, writes};
     add_action(loop, writes ? ACTION_STORE : ACTION_LOAD, cell)->access = access;
-    Home home = view->buffer->home;
-    loop->has_ddr |= home == HOME_DDR;
-    loop->is_direct &= home == HOME_REGISTERS || home == HOME_TILE;
+    Memory memory = view->buffer->memory;
+    loop->has_ddr |= memory == MEMORY_DDR;
+    loop->is_direct &= memory == MEMORY_REGISTERS || memory == MEMORY_TILE;
     if (!writes)
         loop->latency = MAX(loop->latency, access_latency(task, view->buffer));
-    return home != HOME_REGISTERS;
+    return memory != MEMORY_REGISTERS;
 }
 
 // Returns the cell that will hold the operand.

@@ -18,14 +18,15 @@ static bool take_registers(ts_task *task, const ts_buffer *buffer, GError **erro
 }
 
 static Space *space_of(Chip *chip, const ts_buffer *buffer) {
-    return buffer->home == HOME_DDR ? &chip->ddr.space : &chip->scratchpads[buffer->cluster].space;
+    return buffer->memory == MEMORY_DDR ? &chip->ddr.space
+                                        : &chip->scratchpads[buffer->cluster].space;
 }
 
 static bool take_memory(ts_task *task, ts_buffer *buffer, GError **error) {
     Space *space = space_of(task->chip, buffer);
     if ((buffer->address = space_take(space, buffer->bytes)) >= 0)
         return true;
-    g_autofree char *memory = buffer->home == HOME_DDR
+    g_autofree char *memory = buffer->memory == MEMORY_DDR
                                   ? g_strdup("DDR")
                                   : g_strdup_printf("the scratchpad of cluster %d", task->cluster);
     return error_set(error, STATUS_BAD_INPUT,
@@ -35,15 +36,15 @@ static bool take_memory(ts_task *task, ts_buffer *buffer, GError **error) {
                      space->capacity_bytes - space->used_bytes);
 }
 
-bool pe_house_buffer(ts_task *task, ts_buffer *buffer, GError **error) {
+bool pe_allocate_buffer(ts_task *task, ts_buffer *buffer, GError **error) {
     bool has_only_registers = task->def.role == TS_COMPUTE && !task->def.needs_memory;
     buffer->cluster = task->cluster;
-    buffer->home = task->machine->scratchpad.banks ? HOME_SCRATCHPAD
-                   : has_only_registers            ? HOME_REGISTERS
-                   : task->machine->ddr.channels   ? HOME_DDR
-                                                   : HOME_TILE;
-    if (!(buffer->home == HOME_REGISTERS ? take_registers(task, buffer, error)
-                                         : take_memory(task, buffer, error)))
+    buffer->memory = task->machine->scratchpad.banks ? MEMORY_SCRATCHPAD
+                     : has_only_registers            ? MEMORY_REGISTERS
+                     : task->machine->ddr.channels   ? MEMORY_DDR
+                                                     : MEMORY_TILE;
+    if (!(buffer->memory == MEMORY_REGISTERS ? take_registers(task, buffer, error)
+                                             : take_memory(task, buffer, error)))
         return false;
     buffer->owns_words = true;
     buffer->words = host_memory_take((size_t)buffer->bytes + WORD_BYTES, 1);
@@ -51,8 +52,8 @@ bool pe_house_buffer(ts_task *task, ts_buffer *buffer, GError **error) {
            error_set(error, STATUS_HOST_FAULT, "no host memory for buffer '%s'", buffer->name);
 }
 
-void pe_evict_buffer(Chip *chip, const ts_buffer *buffer) {
-    if (buffer->home != HOME_REGISTERS)
+void pe_release_buffer(Chip *chip, const ts_buffer *buffer) {
+    if (buffer->memory != MEMORY_REGISTERS)
         space_give_back(space_of(chip, buffer), buffer->address, buffer->bytes);
 }
 
@@ -65,7 +66,7 @@ ts_buffer *ts_allocate(ts_task *task, const char *name, int64_t words) {
     ts_buffer *buffer = buffer_new(name, words, &task->core);
     g_ptr_array_add(task->allocated, buffer);
     GError *error = NULL;
-    if (pe_house_buffer(task, buffer, &error))
+    if (pe_allocate_buffer(task, buffer, &error))
         return buffer;
     char cause[512];
     g_strlcpy(cause, error->message, sizeof cause);
@@ -93,10 +94,10 @@ void ts_tracepoint(ts_task *task, const char *name, int64_t value) {
     g_autofree char *label =
         g_utf8_make_valid(name, enters || exits ? strrchr(name, '_') - name : -1);
     g_autofree char *values = g_strdup_printf("{\"value\":%" PRId64 "}", value);
-    activity_tracepoint(&task->core, (Tracepoint){enters  ? TRACEPOINT_ENTER
-                                                  : exits ? TRACEPOINT_EXIT
-                                                          : TRACEPOINT_INSTANT,
-                                                  label, values});
+    task_show_tracepoint(&task->core, (Tracepoint){enters  ? TRACEPOINT_ENTER
+                                                   : exits ? TRACEPOINT_EXIT
+                                                           : TRACEPOINT_INSTANT,
+                                                   label, values});
 }
 
 void ts_fault(ts_task *task, const char *format, ...) {

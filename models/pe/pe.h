@@ -34,7 +34,7 @@ struct ts_task {
     // Added to core.spent, it gives the cycles of the chain of tasks that led here: at a barrier,
     // each task takes over the chain of the last to arrive.
     Cycle inherited[CAUSE_COUNT];
-    GArray *bank_loads; // of the sweep that it is in
+    GArray *bank_loads; // of the long operation that it is in
 };
 
 static inline bool pe_is_on_port(const ts_task *task) {
@@ -42,6 +42,6 @@ static inline bool pe_is_on_port(const ts_task *task) {
 }
 
 // Gives a local buffer a home, an address and zeroed words. If there is no room, says why.
-bool pe_house_buffer(ts_task *task, ts_buffer *buffer, GError **error);
+bool pe_allocate_buffer(ts_task *task, ts_buffer *buffer, GError **error);
 // Gives the address back.
-void pe_evict_buffer(Chip *chip, const ts_buffer *buffer);
+void pe_release_buffer(Chip *chip, const ts_buffer *buffer);

@@ -1,6 +1,6 @@
 #include "models/pe/ring.h"
 
-#include "models/pe/sweep.h"
+#include "models/pe/long_operation.h"
 #include "sim/arithmetic.h"
 
 typedef struct Shipment {
@@ -22,19 +22,19 @@ bool ring_open(Ring *ring, Fifo *fifo, const ts_channel_def *def, GError **error
               is_local ? pad->latency_cycles : pad->remote_latency_cycles);
     int64_t words = multiply_capped(ring->places, ring->token_words);
     ring->outbox = ring->inbox = buffer_new(def->name, words, &def->to->core);
-    if (!pe_house_buffer(def->to, ring->inbox, error))
+    if (!pe_allocate_buffer(def->to, ring->inbox, error))
         return false;
     if (is_local)
         return true;
     ring->outbox = buffer_new(def->name, words, &def->from->core);
     ring->shipments = g_new0(Shipment, (size_t)ring->places);
-    return pe_house_buffer(def->from, ring->outbox, error);
+    return pe_allocate_buffer(def->from, ring->outbox, error);
 }
 
 void ring_close(Ring *ring) {
-    pe_evict_buffer(ring->sender->chip, ring->inbox);
+    pe_release_buffer(ring->sender->chip, ring->inbox);
     if (ring->outbox != ring->inbox)
-        pe_evict_buffer(ring->sender->chip, ring->outbox);
+        pe_release_buffer(ring->sender->chip, ring->outbox);
 }
 
 void ring_clear(Ring *ring) {
@@ -68,7 +68,7 @@ static void landed(DmaJob *job) {
 
 void ring_publish(Ring *ring, int64_t words) {
     ts_task *sender = ring->sender;
-    activity_token(&sender->core, &ring->receiver->core, words * WORD_BYTES);
+    task_show_token(&sender->core, &ring->receiver->core, words * WORD_BYTES);
     if (!ring->shipments) {
         fifo_deliver(ring->fifo, ring->claimed, (float)words,
                      sender->core.now + sender->machine->scratchpad.latency_cycles);
@@ -94,9 +94,9 @@ ts_view ring_receive(Ring *ring) {
 // Single words pay for the scratchpad a token at a time.
 static void pay_for(ts_task *task, ts_view token, bool writes) {
     Region region = region_of_view(&token);
-    Sweep sweep = sweep_begin(task);
-    sweep_add(&sweep, &region, 1, writes);
-    sweep_run(&sweep, 0);
+    LongOperation operation = long_operation_begin(task);
+    long_operation_add(&operation, &region, 1, writes);
+    long_operation_run(&operation, 0);
 }
 
 void ring_flush(Ring *ring) {

@@ -2,9 +2,9 @@
 
 #include "models/pe/barrier.h"
 #include "models/pe/channel.h"
+#include "models/plan/arguments.h"
 #include "models/plan/graph.h"
 #include "models/plan/keys.h"
-#include "models/plan/ports.h"
 #include "models/plan/sizes.h"
 
 #include <inttypes.h>
@@ -19,7 +19,7 @@ ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const No
         .machine = machine,
         .random = seed,
         .notes = g_ptr_array_new_with_free_func(g_free),
-        .ports = ports_new(kernel, mark),
+        .arguments = arguments_new(kernel, mark),
         .batch_axes = {.rank = -1},
         .tasks = g_ptr_array_new_with_free_func((GDestroyNotify)graph_clear_task),
         .channels = g_ptr_array_new_with_free_func((GDestroyNotify)channel_clear),
@@ -40,8 +40,8 @@ ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const No
 void plan_free(ts_plan *plan) {
     if (!plan)
         return;
-    GPtrArray *owned[] = {plan->notes, plan->ports,   plan->channels,   plan->barriers,
-                          plan->tasks, plan->buffers, plan->host_memory};
+    GPtrArray *owned[] = {plan->notes, plan->arguments, plan->channels,   plan->barriers,
+                          plan->tasks, plan->buffers,   plan->host_memory};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
         g_ptr_array_unref(owned[i]);
     arena_clear(&plan->task_arena);
@@ -118,7 +118,7 @@ static void build(ts_plan *plan) {
     keys_follow(plan->mapping);
     if (kernel->validate)
         kernel->validate(plan);
-    ports_allocate(plan);
+    arguments_allocate(plan);
     choose_style(plan)(plan);
     if (!plan->tasks->len)
         ts_refuse(plan, NULL, "kernel %s plans no task", kernel->name);

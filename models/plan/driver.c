@@ -1,10 +1,10 @@
 // The planning half of driver.h.
 #include "models/include/driver.h"
 
-#include "models/plan/ports.h"
+#include "models/plan/arguments.h"
 
 const char *ts_input_path(ts_plan *plan, const char *name) {
-    return ports_find(plan, name)->path;
+    return arguments_find(plan, name)->path;
 }
 
 void ts_refuse_with(ts_plan *plan, GError *error) {

@@ -22,6 +22,16 @@ void plan_escape(ts_plan *plan) {
     longjmp(*plan->escape, 1);
 }
 
+void plan_refuse_at(ts_plan *plan, Mark mark, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    mark_fail(mark, &plan->refusal, "%s", cause);
+    g_free(cause);
+    plan_escape(plan);
+}
+
 void plan_note(ts_plan *plan, Mark mark, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -35,8 +35,8 @@ struct ts_plan {
     uint64_t random;
     GPtrArray *notes; // for the user, each with its place
 
-    GPtrArray *ports; // the inputs, then the outputs
-    Shape batch_axes; // what "batch..." stands for; a rank of -1 until a file says
+    GPtrArray *arguments; // the inputs, then the outputs
+    Shape batch_axes;     // what "batch..." stands for; a rank of -1 until a file says
     GPtrArray *tasks, *channels, *barriers, *buffers;
     GPtrArray *host_memory;
     Arena task_arena;
@@ -70,4 +70,7 @@ bool plan_call(ts_plan *plan, void (*function)(ts_plan *plan), GError **error);
 // Leaves the kernel's function, with plan->refusal as the cause.
 _Noreturn void plan_escape(ts_plan *plan);
 
+// ts_refuse, at a place of the caller's choosing.
+_Noreturn void plan_refuse_at(ts_plan *plan, Mark mark, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);
 void plan_note(ts_plan *plan, Mark mark, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -1,53 +1,55 @@
 #include "models/plan/sizes.h"
 
+#include "models/plan/arguments.h"
 #include "models/plan/axes.h"
 #include "models/plan/keys.h"
-#include "models/plan/ports.h"
 
 #include <inttypes.h>
 
 typedef struct {
     ts_plan *plan;
-    const Port **setters; // for each key of the problem, the input that has set it
+    const Argument **setters; // for each key of the problem, the input that has set it
 } Sizing;
 
 G_GNUC_PRINTF(3, 4)
-_Noreturn static void refuse_shape(ts_plan *plan, const Port *port, const char *format, ...) {
+_Noreturn static void refuse_shape(ts_plan *plan, const Argument *argument, const char *format,
+                                   ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *cause = g_strdup_vprintf(format, arguments), *shape = shape_text(&port->tensor->shape);
+    char *cause = g_strdup_vprintf(format, arguments),
+         *shape = shape_text(&argument->tensor->shape);
     va_end(arguments);
-    mark_fail(port->mark, &plan->refusal, "input %s has shape %s, %s", port->spec->name, shape,
-              cause);
+    mark_fail(argument->mark, &plan->refusal, "input %s has shape %s, %s", argument->spec->name,
+              shape, cause);
     g_free(cause);
     g_free(shape);
     plan_escape(plan);
 }
 
-static const Port **setter_of(const Sizing *sizing, const Setting *key) {
+static const Argument **setter_of(const Sizing *sizing, const Setting *key) {
     return &sizing->setters[key - settings_at(sizing->plan->problem, 0)];
 }
 
-static void set_key(const Sizing *sizing, const Port *port, Setting *key, int64_t size) {
+static void set_key(const Sizing *sizing, const Argument *argument, Setting *key, int64_t size) {
     const Parameter *parameter = &key->parameter;
-    const Port **setter = setter_of(sizing, key);
+    const Argument **setter = setter_of(sizing, key);
     if (*setter && key->value.integer != size)
-        refuse_shape(sizing->plan, port, "so %s is %" PRId64 ", but input %s makes it %" PRId64,
+        refuse_shape(sizing->plan, argument, "so %s is %" PRId64 ", but input %s makes it %" PRId64,
                      parameter->name, size, (*setter)->spec->name, key->value.integer);
     if ((double)size < parameter->minimum ||
         (parameter->maximum != 0 && (double)size > parameter->maximum))
-        refuse_shape(sizing->plan, port, "so %s is %" PRId64 ", but it must be at %s %.15g",
+        refuse_shape(sizing->plan, argument, "so %s is %" PRId64 ", but it must be at %s %.15g",
                      parameter->name, size, (double)size < parameter->minimum ? "least" : "most",
                      (double)size < parameter->minimum ? parameter->minimum : parameter->maximum);
     if (key->value.node && key->value.known && key->value.integer != size)
         plan_note(sizing->plan, key->value.node->mark,
-                  "input %s sets problem.%s to %" PRId64 ", in place of %" PRId64, port->spec->name,
-                  parameter->name, size, key->value.integer);
-    *setter = port;
+                  "input %s sets problem.%s to %" PRId64 ", in place of %" PRId64,
+                  argument->spec->name, parameter->name, size, key->value.integer);
+    *setter = argument;
     setting_choose(key, (double)size);
     // A refusal of this size should point at the file.
     key->value.node = NULL;
-    sizing->plan->problem->mark = port->mark;
+    sizing->plan->problem->mark = argument->mark;
 }
 
 // The file's size on a declared axis. Axes are matched from the last.
@@ -55,28 +57,28 @@ static int64_t size_on(const Shape *shape, const Axes *axes, int axis) {
     return shape->sizes[shape->rank - axes->rank + axis];
 }
 
-static void read_shape(const Sizing *sizing, const Port *port) {
-    Axes axes = axes_of(sizing->plan, port->spec);
-    Shape shape = port->tensor->shape;
+static void read_shape(const Sizing *sizing, const Argument *argument) {
+    Axes axes = axes_of(sizing->plan, argument->spec);
+    Shape shape = argument->tensor->shape;
     int extra = shape.rank - axes.rank;
     if (extra < (axes.first == FIRST_REQUIRED ? 0 : -1) || (extra > 0 && axes.first != FIRST_MANY))
-        refuse_shape(sizing->plan, port, "but kernel %s takes [%s]", sizing->plan->kernel->name,
-                     port->spec->shape);
+        refuse_shape(sizing->plan, argument, "but kernel %s takes [%s]", sizing->plan->kernel->name,
+                     argument->spec->shape);
     for (int axis = axes.first == FIRST_MANY || extra < 0; axis < axes.rank; axis++)
         if (axis_key(&axes.axes[axis]))
-            set_key(sizing, port, axis_key(&axes.axes[axis]),
+            set_key(sizing, argument, axis_key(&axes.axes[axis]),
                     size_on(&shape, &axes, axis) - axes.axes[axis].constant);
     if (axes.first == FIRST_MANY) {
         Shape leading = shape;
         leading.rank = extra + 1;
-        set_key(sizing, port, axis_key(&axes.axes[0]), shape_elements(&leading));
+        set_key(sizing, argument, axis_key(&axes.axes[0]), shape_elements(&leading));
         if (sizing->plan->batch_axes.rank < 0)
             sizing->plan->batch_axes = leading;
     }
 }
 
 // An optional axis that the first input lacks, and that no other file has, is 1 long.
-static void settle_missing_axis(const Sizing *sizing, const Port *first) {
+static void settle_missing_axis(const Sizing *sizing, const Argument *first) {
     Axes axes = axes_of(sizing->plan, first->spec);
     Setting *key = axis_key(&axes.axes[0]);
     if (axes.first == FIRST_OPTIONAL && !*setter_of(sizing, key))
@@ -87,13 +89,13 @@ static void settle_missing_axis(const Sizing *sizing, const Port *first) {
 static void settle_element(ts_plan *plan) {
     Setting *key = settings_find(plan->problem, "complex");
     bool has_real = false, has_complex = false;
-    for (guint i = 0; i < plan->ports->len; i++) {
-        const Port *port = plan->ports->pdata[i];
-        bool is_complex = port->is_given && port->tensor->shape.is_complex;
-        if (is_complex && port->spec->element == TS_REAL)
-            refuse_shape(plan, port, "and is complex, but kernel %s takes real numbers",
+    for (guint i = 0; i < plan->arguments->len; i++) {
+        const Argument *argument = plan->arguments->pdata[i];
+        bool is_complex = argument->is_given && argument->tensor->shape.is_complex;
+        if (is_complex && argument->spec->element == TS_REAL)
+            refuse_shape(plan, argument, "and is complex, but kernel %s takes real numbers",
                          plan->kernel->name);
-        if (port->is_given && port->spec->element == TS_EITHER)
+        if (argument->is_given && argument->spec->element == TS_EITHER)
             *(is_complex ? &has_complex : &has_real) = true;
     }
     if (key && has_complex && key->value.node && !key->value.integer)
@@ -102,27 +104,27 @@ static void settle_element(ts_plan *plan) {
         setting_choose(key, has_complex);
 }
 
-static void expect_sums(ts_plan *plan, const Port *port) {
-    Axes axes = axes_of(plan, port->spec);
+static void expect_sums(ts_plan *plan, const Argument *argument) {
+    Axes axes = axes_of(plan, argument->spec);
     for (int axis = axes.first != FIRST_REQUIRED; axis < axes.rank; axis++) {
         int64_t size = axis_size(plan, &axes.axes[axis]);
-        if (size != size_on(&port->tensor->shape, &axes, axis))
-            refuse_shape(plan, port, "but axis %d of [%s] must be %" PRId64, axis,
-                         port->spec->shape, size);
+        if (size != size_on(&argument->tensor->shape, &axes, axis))
+            refuse_shape(plan, argument, "but axis %d of [%s] must be %" PRId64, axis,
+                         argument->spec->shape, size);
     }
 }
 
 void sizes_settle(ts_plan *plan) {
-    Sizing sizing = {plan, ts_host_memory(plan, settings_count(plan->problem), sizeof(Port *))};
-    Port **ports = (Port **)plan->ports->pdata;
-    for (guint i = 0; i < plan->ports->len; i++)
-        if (ports[i]->is_given)
-            read_shape(&sizing, ports[i]);
-    if (plan->ports->len && ports[0]->is_given)
-        settle_missing_axis(&sizing, ports[0]);
+    Sizing sizing = {plan, ts_host_memory(plan, settings_count(plan->problem), sizeof(Argument *))};
+    Argument **arguments = (Argument **)plan->arguments->pdata;
+    for (guint i = 0; i < plan->arguments->len; i++)
+        if (arguments[i]->is_given)
+            read_shape(&sizing, arguments[i]);
+    if (plan->arguments->len && arguments[0]->is_given)
+        settle_missing_axis(&sizing, arguments[0]);
     settle_element(plan);
     keys_follow(plan->problem);
-    for (guint i = 0; i < plan->ports->len; i++)
-        if (ports[i]->is_given)
-            expect_sums(plan, ports[i]);
+    for (guint i = 0; i < plan->arguments->len; i++)
+        if (arguments[i]->is_given)
+            expect_sums(plan, arguments[i]);
 }

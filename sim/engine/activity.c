@@ -1,7 +1,5 @@
 #include "sim/engine/activity.h"
 
-#include "sim/engine/task.h"
-
 const char *cause_name(Cause cause) {
     static const char *const names[CAUSE_COUNT] = {
         [CAUSE_COMPUTE] = "compute", [CAUSE_OVERHEAD] = "overhead",
@@ -11,16 +9,4 @@ const char *cause_name(Cause cause) {
         [CAUSE_BARRIER] = "barrier", [CAUSE_IDLE] = "idle",
     };
     return names[cause];
-}
-
-void activity_token(const Task *sender, const Task *receiver, int64_t bytes) {
-    Watcher *watcher = sender->engine->options.watcher;
-    if (watcher && watcher->token)
-        watcher->token(watcher, sender, receiver, bytes);
-}
-
-void activity_tracepoint(const Task *task, Tracepoint point) {
-    Watcher *watcher = task->engine->options.watcher;
-    if (watcher && watcher->tracepoint)
-        watcher->tracepoint(watcher, task, &point);
 }

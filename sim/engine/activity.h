@@ -45,8 +45,3 @@ typedef struct Watcher {
     void (*token)(struct Watcher *watcher, const Task *sender, const Task *receiver, int64_t bytes);
     void (*tracepoint)(struct Watcher *watcher, const Task *task, const Tracepoint *point);
 } Watcher;
-
-// Tells the watcher, if there is one, of a token on a channel that has no links of its own.
-void activity_token(const Task *sender, const Task *receiver, int64_t bytes);
-// The same for a tracepoint, which takes no time. Its strings are not kept.
-void activity_tracepoint(const Task *task, Tracepoint point);

@@ -1,4 +1,4 @@
-// Advances simulated time.
+// Simulated time and its events, which tasks and resources share. scheduler.h advances it.
 //
 // Tasks run ahead on clocks of their own. Before a task touches anything shared it waits for its
 // turn: global time reaches its clock, and the tasks of that cycle go in order of their ids. Only
@@ -33,14 +33,8 @@ typedef struct {
     Queue queue;
 } Engine;
 
-typedef enum { ENGINE_PAUSED, ENGINE_FINISHED, ENGINE_FAILED } EngineState;
-
-Engine *engine_new(EngineOptions options);
-void engine_free(Engine *engine);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Engine, engine_free)
-
-// Simulates every cycle up to `until`. After ENGINE_FAILED, engine->error says why.
-EngineState engine_run(Engine *engine, Cycle until);
+// Tasks stop running ahead at that cycle.
+void engine_pause_at(Engine *engine, Cycle cycle);
 
 // For a task that might never end, in its turn: unless the user has set a limit, the run fails at
 // that cycle, or at the latest that another such task has asked for. The limit goes when each has

@@ -61,3 +61,15 @@ void task_fault(Task *task, const char *format, ...) {
     for (;;)
         fiber_suspend(task->fiber);
 }
+
+void task_show_token(const Task *sender, const Task *receiver, int64_t bytes) {
+    Watcher *watcher = sender->engine->options.watcher;
+    if (watcher && watcher->token)
+        watcher->token(watcher, sender, receiver, bytes);
+}
+
+void task_show_tracepoint(const Task *task, Tracepoint point) {
+    Watcher *watcher = task->engine->options.watcher;
+    if (watcher && watcher->tracepoint)
+        watcher->tracepoint(watcher, task, &point);
+}

@@ -1,13 +1,13 @@
 #include "study/classify/classify.h"
 
+#include "frontends/opencl/host/kernel.h"
 #include "models/pe/dataflow.h"
 #include "sim/config/embedded.h"
 #include "study/classify/growth.h"
 #include "study/classify/measure.h"
-#include "study/experiment.h"
-#include "study/opencl/kernel.h"
-#include "study/report.h"
-#include "study/stage/catalogue.h"
+#include "study/experiment/file.h"
+#include "study/experiment/report.h"
+#include "study/experiment/stage/catalogue.h"
 #include "study/workers.h"
 
 #include <math.h>

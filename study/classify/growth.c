@@ -1,6 +1,6 @@
 #include "study/classify/growth.h"
 
-#include "study/experiment.h"
+#include "study/experiment/file.h"
 
 #include <string.h>
 

@@ -1,31 +1,31 @@
 #include "study/classify/measure.h"
 
 #include "study/classify/dependence.h"
-#include "study/report.h"
+#include "study/experiment/report.h"
 
 #include <math.h>
 
 static void start_recording(Dataflow *dataflow, ts_plan *plan) {
     for (guint i = 0; i < plan->tasks->len; i++)
         ((ts_task *)plan->tasks->pdata[i])->dataflow = dataflow;
-    for (guint i = 0; i < plan->ports->len; i++) {
-        const Port *port = plan->ports->pdata[i];
-        for (int64_t j = 0; port->buffer && !port->is_output && j < ts_buffer_words(port->buffer);
-             j++)
-            port->buffer->words[j] = dataflow_add_input(dataflow, port->buffer->words[j]);
+    for (guint i = 0; i < plan->arguments->len; i++) {
+        const Argument *argument = plan->arguments->pdata[i];
+        for (int64_t j = 0;
+             argument->buffer && !argument->is_output && j < ts_buffer_words(argument->buffer); j++)
+            argument->buffer->words[j] = dataflow_add_input(dataflow, argument->buffer->words[j]);
     }
 }
 
 // Puts the values back in the tensors, for the check, and returns the outputs' words.
 static GArray *end_recording(const Dataflow *dataflow, ts_plan *plan) {
     GArray *outputs = g_array_new(false, false, sizeof(float));
-    for (guint i = 0; i < plan->ports->len; i++) {
-        const Port *port = plan->ports->pdata[i];
-        int64_t count = port->buffer ? ts_buffer_words(port->buffer) : 0;
-        if (count && port->is_output)
-            g_array_append_vals(outputs, port->buffer->words, (guint)count);
+    for (guint i = 0; i < plan->arguments->len; i++) {
+        const Argument *argument = plan->arguments->pdata[i];
+        int64_t count = argument->buffer ? ts_buffer_words(argument->buffer) : 0;
+        if (count && argument->is_output)
+            g_array_append_vals(outputs, argument->buffer->words, (guint)count);
         for (int64_t j = 0; j < count; j++)
-            port->buffer->words[j] = dataflow_value(dataflow, port->buffer->words[j]);
+            argument->buffer->words[j] = dataflow_value(dataflow, argument->buffer->words[j]);
     }
     return outputs;
 }
@@ -61,10 +61,10 @@ json_t *measure_dataflow(const Node *experiment, const ts_kernel *kernel, const 
     const Setting *size = settings_find(plan->problem, size_key);
     if (!size || size->value.real <= 0)
         return refuse(plan, "the first problem key of its sweep must be a size", error);
-    if (!ports_input_words(plan))
+    if (!arguments_input_words(plan))
         return refuse(plan, "it has no input words", error);
     // A node is at most two operations.
-    if (ports_input_words(plan) + plan->useful_operations / 2 >= DATAFLOW_MAX_NODES)
+    if (arguments_input_words(plan) + plan->useful_operations / 2 >= DATAFLOW_MAX_NODES)
         return json_null();
     g_autoptr(Dataflow) dataflow = dataflow_new();
     start_recording(dataflow, plan);

@@ -1,8 +1,8 @@
 #include "study/explain/compare.h"
 
+#include "study/experiment/report.h"
+#include "study/experiment/stage/figure.h"
 #include "study/explain/chain.h"
-#include "study/report.h"
-#include "study/stage/figure.h"
 
 #include <string.h>
 

@@ -1,10 +1,10 @@
 #include "study/explain/explain.h"
 
+#include "study/experiment/report.h"
+#include "study/experiment/stage/figure.h"
 #include "study/explain/chain.h"
 #include "study/explain/findings.h"
 #include "study/explain/levers.h"
-#include "study/report.h"
-#include "study/stage/figure.h"
 #include "study/tune/fingerprint.h"
 
 #include <string.h>

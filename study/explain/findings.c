@@ -38,7 +38,7 @@ static void find_refetches(const Finder *finder) {
     double least = fmax(0.1 * read, 0.01 * carried);
     for (guint i = 0; i < stage->plan->buffers->len; i++) {
         const ts_buffer *buffer = stage->plan->buffers->pdata[i];
-        if (buffer->home != HOME_DDR)
+        if (buffer->memory != MEMORY_DDR)
             continue;
         double bytes = (double)buffer->bytes, fetched = (double)buffer->fetched_bytes;
         copied += fetched;

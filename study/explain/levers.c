@@ -1,7 +1,7 @@
 #include "study/explain/levers.h"
 
+#include "study/experiment/report.h"
 #include "study/explain/chain.h"
-#include "study/report.h"
 
 #include <math.h>
 

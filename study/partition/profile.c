@@ -1,8 +1,8 @@
 #include "study/partition/profile.h"
 
+#include "frontends/toolchain/build.h"
+#include "frontends/toolchain/embed.h"
 #include "sim/data/file.h"
-#include "study/compiler/build.h"
-#include "study/compiler/embed.h"
 #include "study/partition/child.h"
 
 #include <errno.h>

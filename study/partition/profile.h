@@ -5,7 +5,7 @@
 #include "study/partition/probe/record.h"
 
 typedef struct {
-    json_t *graph; // as study/compiler/llvm/profile/graph.h describes it
+    json_t *graph; // as study/partition/compiler/graph.h describes it
     Record *record;
     size_t record_bytes;
     int exit_status;

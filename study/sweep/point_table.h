@@ -2,7 +2,7 @@
 // point.
 #pragma once
 
-#include "study/sweep/points.h"
+#include "study/sweep/point_grid.h"
 
 // Reads the file into `points`, and adds its columns, on the axis that will come next.
 bool point_table_read(Points *points, const Node *file, GError **error);

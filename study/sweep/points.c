@@ -1,6 +1,6 @@
 #include "study/sweep/points.h"
 
-#include "study/experiment.h"
+#include "study/experiment/file.h"
 #include "study/sweep/point_table.h"
 
 #include <string.h>

@@ -2,40 +2,13 @@
 // a range or a table's rows. No point is stored: each is worked out from its index.
 #pragma once
 
-#include "sim/data/table.h"
-#include "study/sweep/series.h"
-
-enum { POINTS_MAX = 1000000 };
-
-// A key that the sweep sets, or a label that it carries along.
-typedef struct {
-    char *name;
-    Mark mark;
-    bool is_label;
-    int axis;         // -1 if it follows another key
-    Series series;    // its values, unless it is a table's
-    int table_column; // or -1
-} PointColumn;
-
-typedef struct {
-    Node *base; // the experiment, without `sweep`
-    Node *sweep;
-    int64_t count;
-    GArray *columns;    // of PointColumn, in the file's order
-    GArray *axis_sizes; // of int64_t
-    Table *table;       // or NULL
-    guint header_row;
-} Points;
+#include "study/sweep/point_grid.h"
 
 // Refuses a missing or empty sweep, and one past the limit. Whether its keys exist is for
 // preflight.h to say.
 Points *points_new(const Node *experiment, GError **error);
 void points_free(Points *points);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Points, points_free)
-
-static inline PointColumn *points_column(const Points *points, guint column) {
-    return &g_array_index(points->columns, PointColumn, column);
-}
 
 // The column of a key, or -1.
 int points_find(const Points *points, const char *key);

@@ -3,8 +3,8 @@
 // it was the value or the key that was refused.
 #include "study/sweep/preflight.h"
 
-#include "study/experiment.h"
-#include "study/run.h"
+#include "study/experiment/file.h"
+#include "study/experiment/run.h"
 #include "study/workers.h"
 
 #include <string.h>

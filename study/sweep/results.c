@@ -1,6 +1,6 @@
 #include "study/sweep/results.h"
 
-#include "study/report.h"
+#include "study/experiment/report.h"
 
 #include <csv.h>
 #include <string.h>

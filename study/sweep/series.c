@@ -1,6 +1,6 @@
 #include "study/sweep/series.h"
 
-#include "study/stage/grammar.h"
+#include "study/experiment/stage/grammar.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 #include "study/sweep/sweep.h"
 
 #include "sim/data/file.h"
-#include "study/report.h"
+#include "study/experiment/report.h"
 #include "study/sweep/journal.h"
 #include "study/sweep/preflight.h"
 #include "study/sweep/results.h"

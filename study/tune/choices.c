@@ -1,6 +1,6 @@
 #include "study/tune/choices.h"
 
-#include "study/experiment.h"
+#include "study/experiment/file.h"
 
 #include <math.h>
 #include <string.h>

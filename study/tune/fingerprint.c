@@ -17,9 +17,9 @@ static json_t *fingerprint_of(const Tensor *tensor) {
     return json_pack("[f f]", (double)sum, (double)sqrtl(squares));
 }
 
-static bool has_expectation(const Stage *stage, const Port *port) {
+static bool has_expectation(const Stage *stage, const Argument *argument) {
     for (guint i = 0; i < stage->files->len; i++)
-        if (stage_file_at(stage, i)->port == port && stage_file_at(stage, i)->expected)
+        if (stage_file_at(stage, i)->argument == argument && stage_file_at(stage, i)->expected)
             return true;
     return false;
 }
@@ -28,10 +28,10 @@ void fingerprints_add(json_t *report, const Run *run) {
     json_t *list = json_array();
     for (guint i = 0; i < run->stages->len; i++) {
         const Stage *stage = run_stage_at(run, i);
-        for (guint j = 0; !stage->plan->kernel->check && j < stage->plan->ports->len; j++) {
-            const Port *port = stage->plan->ports->pdata[j];
-            if (port->is_output && port->tensor && !has_expectation(stage, port))
-                json_array_append_new(list, fingerprint_of(port->tensor));
+        for (guint j = 0; !stage->plan->kernel->check && j < stage->plan->arguments->len; j++) {
+            const Argument *argument = stage->plan->arguments->pdata[j];
+            if (argument->is_output && argument->tensor && !has_expectation(stage, argument))
+                json_array_append_new(list, fingerprint_of(argument->tensor));
         }
     }
     json_object_set_new(report, "fingerprints", list);

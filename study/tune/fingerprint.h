@@ -2,7 +2,7 @@
 // OpenCL kernel, for one, often runs with any size of group but is right for only one.
 #pragma once
 
-#include "study/run.h"
+#include "study/experiment/run.h"
 
 // Adds them to the report of a run that has finished.
 void fingerprints_add(json_t *report, const Run *run);

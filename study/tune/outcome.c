@@ -2,8 +2,8 @@
 
 #include "sim/config/embedded.h"
 #include "sim/config/yaml_writer.h"
-#include "study/report.h"
-#include "study/stage/figure.h"
+#include "study/experiment/report.h"
+#include "study/experiment/stage/figure.h"
 
 #include <inttypes.h>
 

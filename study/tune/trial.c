@@ -1,7 +1,7 @@
 #include "study/tune/trial.h"
 
-#include "study/experiment.h"
-#include "study/report.h"
+#include "study/experiment/file.h"
+#include "study/experiment/report.h"
 #include "study/tune/fingerprint.h"
 #include "study/workers.h"
 

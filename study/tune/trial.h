@@ -1,7 +1,7 @@
 // A variant of an experiment, and what it gave when it was simulated.
 #pragma once
 
-#include "study/run.h"
+#include "study/experiment/run.h"
 
 typedef struct {
     Node *experiment;

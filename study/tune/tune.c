@@ -1,6 +1,6 @@
 #include "study/tune/tune.h"
 
-#include "study/report.h"
+#include "study/experiment/report.h"
 #include "study/sweep/preflight.h"
 #include "study/tune/lanes.h"
 #include "study/tune/seeds.h"

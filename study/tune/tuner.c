@@ -1,6 +1,6 @@
 #include "study/tune/tuner.h"
 
-#include "study/report.h"
+#include "study/experiment/report.h"
 #include "study/tune/fingerprint.h"
 
 #include <malloc.h>

@@ -3,7 +3,7 @@
 // have been seen to change nothing while the shape stayed the same.
 #pragma once
 
-#include "study/run.h"
+#include "study/experiment/run.h"
 #include "study/tune/search.h"
 
 typedef struct Twins Twins;

@@ -1,7 +1,7 @@
 // frames FILE WIDTH HEIGHT CYCLE [KEY=VALUE...] plays an experiment to a cycle, and then prints the
 // median and the longest CPU time, in milliseconds, that drawing each of the next frames takes.
-#include "study/experiment.h"
-#include "study/watch/recorder.h"
+#include "study/experiment/file.h"
+#include "viz/recorder/recorder.h"
 #include "viz/view/module/frame.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 // Reads and plans an experiment and its sweep, but runs nothing.
 #include "sim/config/yaml.h"
-#include "study/run.h"
+#include "study/experiment/run.h"
 #include "study/sweep/points.h"
 #include "tests/fuzz/fuzz.h"
 

@@ -1,4 +1,4 @@
-#include "study/experiment.h"
+#include "study/experiment/file.h"
 #include "tests/support/support.h"
 
 static const char *const set_ups[] = {

@@ -1,6 +1,6 @@
 #include "kernels/qr/qr.h"
 #include "study/classify/classify.h"
-#include "study/experiment.h"
+#include "study/experiment/file.h"
 #include "tests/support/support.h"
 
 #include <complex.h>

@@ -2,6 +2,7 @@
 #include "models/machine/read.h"
 #include "models/parts/noc.h"
 #include "models/parts/topology.h"
+#include "sim/engine/scheduler.h"
 #include "tests/support/support.h"
 
 typedef struct {

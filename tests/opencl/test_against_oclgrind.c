@@ -1,7 +1,7 @@
 // Each file in kernels/ leaves the same buffers here and in Oclgrind. Its lines that start with
 // "//:" are its experiment.
-#include "study/experiment.h"
-#include "study/opencl/job.h"
+#include "frontends/opencl/host/invocation.h"
+#include "study/experiment/file.h"
 #include "tests/support/support.h"
 
 #include <glob.h>
@@ -21,17 +21,17 @@ static char *experiment_text(const char *path) {
     return g_string_free(text, false);
 }
 
-static const Job *job_of(const Run *run) {
+static const Invocation *invocation_of(const Run *run) {
     return run_stage_at(run, 0)->plan->state;
 }
 
-static void append_argument(GString *text, const Launch *launch, const json_t *argument) {
-    const uint64_t *slot = &launch->arguments[summary_integer(argument, "slot")];
+static void append_argument(GString *text, const Dispatch *dispatch, const json_t *argument) {
+    const uint64_t *slot = &dispatch->arguments[summary_integer(argument, "slot")];
     const unsigned char *bytes = (const unsigned char *)slot;
     int64_t size = summary_integer(argument, "bytes");
     bool is_pointer = json_is_true(json_object_get(argument, "is_pointer"));
     if (is_pointer) {
-        const Object *object = &launch->objects[*slot >> OFFSET_BITS];
+        const Object *object = &dispatch->objects[*slot >> OFFSET_BITS];
         bytes = object->buffer ? device_bytes(object->buffer) : NULL;
         size = object->bytes;
     }
@@ -43,23 +43,24 @@ static void append_argument(GString *text, const Launch *launch, const json_t *a
 }
 
 // The bytes of each global buffer in turn, after a launch like this one, which has not run yet.
-static GByteArray *oclgrind_results(const Job *job) {
-    const Launch *launch = &job->launch;
-    const json_t *arguments = json_object_get(job->program->summary, "arguments");
+static GByteArray *oclgrind_results(const Invocation *invocation) {
+    const Dispatch *dispatch = &invocation->dispatch;
+    const json_t *arguments = json_object_get(invocation->program->summary, "arguments");
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s\n%s\n", job->plan->kernel->name,
-                    summary_text(job->program->summary, "entry"));
+    g_string_printf(text, "%s\n%s\n", invocation->plan->kernel->name,
+                    summary_text(invocation->program->summary, "entry"));
     for (int i = 0; i < 6; i++)
-        g_string_append_printf(text, "%d\n", (int)(i < 3 ? launch->global : launch->local)[i % 3]);
+        g_string_append_printf(text, "%d\n",
+                               (int)(i < 3 ? dispatch->global : dispatch->local)[i % 3]);
     for (size_t i = 0; i < json_array_size(arguments); i++)
-        append_argument(text, launch, json_array_get(arguments, i));
-    const Value *options = &settings_find(job->plan->problem, "options")->value;
+        append_argument(text, dispatch, json_array_get(arguments, i));
+    const Value *options = &settings_find(invocation->plan->problem, "options")->value;
     g_autoptr(Outcome) outcome =
         shell("oclgrind-kernel --num-threads 1 --build-options '-cl-opt-disable -w -I "
               "tests/opencl/kernels %s' %s",
               options->known ? options->text : "", scratch_file("launch.sim", text->str));
     ck_assert_msg(outcome->status == 0 && !*outcome->err, "%s: Oclgrind: %.1000s",
-                  job->plan->kernel->name, outcome->err);
+                  invocation->plan->kernel->name, outcome->err);
     GByteArray *bytes = g_byte_array_new();
     for (const char *at = outcome->out; *at; at++)
         if (at[0] == ']' && at[1] == ' ' && at[2] == '=')
@@ -74,16 +75,18 @@ static bool agree(long double ours, long double theirs, NumberType type) {
            (isfinite(theirs) && fabsl(ours - theirs) <= rounding * fmaxl(fabsl(theirs), 1));
 }
 
-static void assert_same_buffers(const Job *job, const GByteArray *expected) {
+static void assert_same_buffers(const Invocation *invocation, const GByteArray *expected) {
     const char *theirs = (const char *)expected->data;
-    for (const Binding *at = job->bindings; at < job->bindings + job->binding_count; at++) {
+    for (const Binding *at = invocation->bindings;
+         at < invocation->bindings + invocation->binding_count; at++) {
         const Layout *layout = &at->layout;
         for (int64_t i = 0; layout_bytes(layout, i) < at->object->bytes; i++) {
             long double value = layout_load(layout, device_bytes(at->object->buffer), i);
             long double wanted = layout_load(layout, theirs, i);
             if (!agree(value, wanted, layout->fields[i % layout->field_count].type))
                 ck_abort_msg("%s: number %d of %s is %.20Lg, and in Oclgrind %.20Lg",
-                             job->plan->kernel->name, (int)i, at->object->name, value, wanted);
+                             invocation->plan->kernel->name, (int)i, at->object->name, value,
+                             wanted);
         }
         theirs += at->object->bytes;
     }
@@ -99,10 +102,10 @@ START_TEST(gives_the_same_results) {
         g_autoptr(Run) run = run_new(experiment, (RunOptions){0}, &error);
         ck_assert_msg(run != NULL, "%.1500s", error->message);
         if (!expected)
-            expected = oclgrind_results(job_of(run));
+            expected = oclgrind_results(invocation_of(run));
         ck_assert_msg(run_until(run, CYCLE_NEVER, &error) == ENGINE_FINISHED, "%s", error->message);
-        assert_same_buffers(job_of(run), expected);
-        is_linearized = job_of(run)->launch.mode == MODE_LINEARIZED;
+        assert_same_buffers(invocation_of(run), expected);
+        is_linearized = invocation_of(run)->dispatch.mode == MODE_LINEARIZED;
         ck_assert(experiment_set(experiment, "mapping.mode=linearized", NULL));
     }
 }

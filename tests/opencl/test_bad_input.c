@@ -1,5 +1,5 @@
 // What is wrong with an experiment gives exit 2, and what is wrong with a running kernel exit 3.
-#include "study/experiment.h"
+#include "study/experiment/file.h"
 #include "tests/opencl/launches.h"
 
 #define FAULTY                                                                                     \

@@ -1,7 +1,7 @@
 #include "models/pe/dataflow.h"
 #include "study/classify/classify.h"
 #include "study/classify/residue.h"
-#include "study/experiment.h"
+#include "study/experiment/file.h"
 #include "tests/support/support.h"
 
 // One task, which makes y[n] from x[n] with `body`.

@@ -1,5 +1,5 @@
-#include "study/experiment.h"
-#include "study/stage/catalogue.h"
+#include "study/experiment/file.h"
+#include "study/experiment/stage/catalogue.h"
 #include "tests/support/support.h"
 
 #define MATMUL "machine: coolidge\nkernel: matmul\n"

@@ -1,7 +1,7 @@
 // No key is an ornament: each changes the report of some experiment.
-#include "study/describe.h"
-#include "study/experiment.h"
-#include "study/stage/catalogue.h"
+#include "study/experiment/describe.h"
+#include "study/experiment/file.h"
+#include "study/experiment/stage/catalogue.h"
 #include "tests/support/support.h"
 
 // Without the experiment, which would differ whatever the key did. NULL if it is refused.

@@ -1,6 +1,6 @@
 #include "sim/arithmetic.h"
-#include "study/watch/recorder.h"
 #include "tests/support/rig.h"
+#include "viz/recorder/recorder.h"
 
 #include <math.h>
 #include <string.h>

@@ -2,7 +2,7 @@
 // folder.
 #pragma once
 
-#include "study/report.h"
+#include "study/experiment/report.h"
 
 #include <check.h>
 

@@ -1,8 +1,8 @@
 // A run with a scene and a player on it, for tests that use the view's code directly.
 #pragma once
 
-#include "study/watch/recorder.h"
 #include "tests/support/rig.h"
+#include "viz/recorder/recorder.h"
 #include "viz/view/module/frame.h"
 #include "viz/view/module/player.h"
 

@@ -181,13 +181,13 @@ static const char awkward_name[] = "a \"b\"\\\n}] \xff";
 
 static void mark_and_hang(ts_task *task, const Rig *rig) {
     const Task *core = &task->core;
-    activity_tracepoint(core, (Tracepoint){TRACEPOINT_EXIT, "unmatched", NULL});
-    activity_tracepoint(core, (Tracepoint){TRACEPOINT_ENTER, "outer", NULL});
+    task_show_tracepoint(core, (Tracepoint){TRACEPOINT_EXIT, "unmatched", NULL});
+    task_show_tracepoint(core, (Tracepoint){TRACEPOINT_ENTER, "outer", NULL});
     ts_spend(task, 10);
-    activity_tracepoint(core, (Tracepoint){TRACEPOINT_ENTER, awkward_name, "{\"row\":7}"});
+    task_show_tracepoint(core, (Tracepoint){TRACEPOINT_ENTER, awkward_name, "{\"row\":7}"});
     ts_spend(task, 10);
-    activity_tracepoint(core, (Tracepoint){TRACEPOINT_EXIT, awkward_name, NULL});
-    activity_tracepoint(core, (Tracepoint){TRACEPOINT_INSTANT, "here", NULL});
+    task_show_tracepoint(core, (Tracepoint){TRACEPOINT_EXIT, awkward_name, NULL});
+    task_show_tracepoint(core, (Tracepoint){TRACEPOINT_INSTANT, "here", NULL});
     ts_spend(task, 30 * rig->index);
     ts_receive(task, rig->in);
 }

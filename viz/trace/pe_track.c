@@ -11,38 +11,38 @@ static void write_stretch(PeTrack *pe, const Scope *scope) {
 }
 
 static void close_task(PeTrack *pe, const Scope *scope) {
-    if (!pe->actor)
+    if (!pe->label)
         return;
     int per_cluster = (int)scope->machine->pes_per_cluster;
     json_t *json =
-        json_pack("{ss ss si si}", "stage", pe->actor->stage, "role", pe->actor->role, "cluster",
-                  pe->actor->tile / per_cluster, "pe", pe->actor->tile % per_cluster);
+        json_pack("{ss ss si si}", "stage", pe->label->stage, "role", pe->label->role, "cluster",
+                  pe->label->tile / per_cluster, "pe", pe->label->tile % per_cluster);
     g_autofree char *values = json_dumps(json, JSON_COMPACT);
     json_decref(json);
     // First, so that it is the parent even of a stretch that is as long.
-    events_slice(&scope->events, pe->track, "task", pe->actor->name, (double)pe->actor_start,
+    events_slice(&scope->events, pe->track, "task", pe->label->name, (double)pe->actor_start,
                  (double)pe->end, values);
     write_stretch(pe, scope);
-    pe->actor = NULL;
+    pe->label = NULL;
 }
 
-void pe_track_add(PeTrack *pe, Scope *scope, const Actor *actor, Cause cause, Cycle start,
+void pe_track_add(PeTrack *pe, Scope *scope, const TaskLabel *label, Cause cause, Cycle start,
                   Cycle end) {
     start = MAX(start, scope->from);
     end = MIN(end, scope->to);
     if (start >= end)
         return;
-    if (actor == pe->actor && cause == pe->cause && start == pe->end) {
+    if (label == pe->label && cause == pe->cause && start == pe->end) {
         pe->end = end;
         return;
     }
     if (!pe->track.thread)
-        pe->track = scope_pe_track(scope, actor->tile);
-    if (actor == pe->actor) {
+        pe->track = scope_pe_track(scope, label->tile);
+    if (label == pe->label) {
         write_stretch(pe, scope);
     } else {
         close_task(pe, scope);
-        pe->actor = actor;
+        pe->label = label;
         pe->actor_start = start;
     }
     pe->cause = cause;

@@ -1,6 +1,6 @@
 #include "viz/trace/resource_track.h"
 
-#include "study/watch/cast.h"
+#include "viz/recorder/labels.h"
 
 #include <math.h>
 
@@ -8,7 +8,7 @@
 enum { LEAST_STEP_CYCLES = 16, STEPS_SO_FAR = 256 };
 
 static void start_track(ResourceTrack *track, Scope *scope, const Resource *resource) {
-    PartKind kind = cast_part_kind(resource);
+    PartKind kind = labels_part_kind(resource);
     track->resource = resource;
     track->has_slices = kind == PART_DMA;
     track->is_left_out = kind != PART_DDR && !scope_has_node(scope, resource->from) &&

@@ -1,6 +1,6 @@
 #include "viz/trace/scope.h"
 
-#include "study/watch/cast.h"
+#include "viz/recorder/labels.h"
 
 #include <string.h>
 
@@ -13,7 +13,7 @@ static bool read_tile(const char *text, int64_t tiles, guint64 *tile) {
 
 static bool add_range(Scope *scope, const char *range, GError **error) {
     int64_t per_cluster = scope->machine->pes_per_cluster;
-    int64_t tiles = cast_tile_count(scope->machine);
+    int64_t tiles = labels_tile_count(scope->machine);
     g_auto(GStrv) ends = g_strsplit(range, "-", 2);
     guint64 first = 0, last = 0;
     if (!ends[0] || !read_tile(ends[0], tiles, &first) ||
@@ -29,7 +29,7 @@ static bool add_range(Scope *scope, const char *range, GError **error) {
 
 bool scope_init(Scope *scope, const Machine *machine, Cycle from, Cycle to, const char *tiles,
                 GError **error) {
-    size_t count = (size_t)cast_tile_count(machine),
+    size_t count = (size_t)labels_tile_count(machine),
            clusters = count / (size_t)machine->pes_per_cluster;
     *scope = (Scope){.machine = machine,
                      .from = from,
@@ -109,7 +109,7 @@ Track scope_tracepoint_track(Scope *scope, int tile) {
 }
 
 Track scope_dma_track(Scope *scope, const Resource *thread) {
-    int64_t tiles = cast_tile_count(scope->machine);
+    int64_t tiles = labels_tile_count(scope->machine);
     Track track = track_of(scope, thread->from, 2 * tiles + thread->id);
     events_name(&scope->events, track, "%s", thread->name);
     return track;

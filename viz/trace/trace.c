@@ -1,14 +1,14 @@
 #include "viz/trace/trace.h"
 
 #include "sim/arithmetic.h"
-#include "study/watch/cast.h"
+#include "viz/recorder/labels.h"
 #include "viz/trace/pe_track.h"
 #include "viz/trace/resource_track.h"
 
 struct Trace {
     Watcher watcher;
     Engine *engine;
-    Cast *cast;
+    TaskLabels *labels;
     Output *output;
     Scope scope;
     GArray *pes;       // of PeTrack, by tile
@@ -22,9 +22,9 @@ static void check_output(Trace *trace) {
         output_commit(trace->output, &trace->engine->error);
 }
 
-static const Actor *traced_actor(Trace *trace, const Task *task) {
-    const Actor *actor = cast_actor(trace->cast, task);
-    return trace->scope.has_tile[actor->tile] ? actor : NULL;
+static const TaskLabel *traced_actor(Trace *trace, const Task *task) {
+    const TaskLabel *label = labels_of_task(trace->labels, task);
+    return trace->scope.has_tile[label->tile] ? label : NULL;
 }
 
 static PeTrack *pe_of(const Trace *trace, int tile) {
@@ -33,9 +33,9 @@ static PeTrack *pe_of(const Trace *trace, int tile) {
 
 static void hear_task(Watcher *watcher, const Task *task, Cause cause, Cycle start, Cycle end) {
     Trace *trace = CONTAINER_OF(watcher, Trace, watcher);
-    const Actor *actor = traced_actor(trace, task);
-    if (actor)
-        pe_track_add(pe_of(trace, actor->tile), &trace->scope, actor, cause, start, end);
+    const TaskLabel *label = traced_actor(trace, task);
+    if (label)
+        pe_track_add(pe_of(trace, label->tile), &trace->scope, label, cause, start, end);
     check_output(trace);
 }
 
@@ -51,9 +51,9 @@ static void hear_resource(Watcher *watcher, const Resource *resource, double sta
 
 static void hear_tracepoint(Watcher *watcher, const Task *task, const Tracepoint *point) {
     Trace *trace = CONTAINER_OF(watcher, Trace, watcher);
-    const Actor *actor = traced_actor(trace, task);
-    if (actor)
-        pe_track_mark(pe_of(trace, actor->tile), &trace->scope, actor->tile, point, task->now);
+    const TaskLabel *label = traced_actor(trace, task);
+    if (label)
+        pe_track_mark(pe_of(trace, label->tile), &trace->scope, label->tile, point, task->now);
 }
 
 Trace *trace_new(Run *run, TraceOptions options, GError **error) {
@@ -61,16 +61,17 @@ Trace *trace_new(Run *run, TraceOptions options, GError **error) {
     g_autoptr(Trace) trace = g_new0(Trace, 1);
     trace->watcher = (Watcher){hear_task, hear_resource, .tracepoint = hear_tracepoint};
     trace->engine = run->engine;
-    trace->cast = cast_new(run);
+    trace->labels = labels_new(run);
     trace->pes = g_array_new(false, true, sizeof(PeTrack));
     g_array_set_clear_func(trace->pes, (GDestroyNotify)pe_track_clear);
-    g_array_set_size(trace->pes, (guint)cast_tile_count(machine));
+    g_array_set_size(trace->pes, (guint)labels_tile_count(machine));
     trace->resources = g_array_new(false, true, sizeof(ResourceTrack));
     if (!scope_init(&trace->scope, machine, options.from, options.to, options.tiles, error) ||
         !(trace->output = output_open(options.path, error)))
         return NULL;
     setvbuf(trace->output->stream, trace->buffer, _IOFBF, sizeof trace->buffer);
-    trace->scope.events = events_begin(trace->output->stream, cast_title(run), machine->clock_mhz);
+    trace->scope.events =
+        events_begin(trace->output->stream, labels_title(run), machine->clock_mhz);
     run->engine->options.watcher = &trace->watcher;
     return g_steal_pointer(&trace);
 }
@@ -96,7 +97,7 @@ void trace_free(Trace *trace) {
     trace->engine->options.watcher = NULL;
     output_free(trace->output);
     scope_clear(&trace->scope);
-    cast_free(trace->cast);
+    labels_free(trace->labels);
     g_array_unref(trace->pes);
     g_array_unref(trace->resources);
     g_free(trace);

@@ -1,7 +1,7 @@
 // Streams a run's activity to a file that Perfetto opens. docs/view.md describes the file.
 #pragma once
 
-#include "study/run.h"
+#include "study/experiment/run.h"
 
 typedef struct {
     const char *path;

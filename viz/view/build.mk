@@ -10,7 +10,7 @@ ifeq ($(shell pkg-config --exists $(VIEW_LIBRARIES) && echo yes),yes)
 VIEW_FLAGS := $(call library_flags,$(VIEW_LIBRARIES))
 VIEW_LDLIBS := $(shell pkg-config --libs $(VIEW_LIBRARIES))
 # The module has its own copies of the little that it shares with the program.
-VIEW_SHARED := sim/error.c sim/text.c sim/data/file.c sim/engine/activity.c study/watch/history.c
+VIEW_SHARED := sim/error.c sim/text.c sim/data/file.c sim/engine/activity.c viz/recorder/history.c
 module_objects_of = $(patsubst %.c,$(BUILD)/module/%.o,$(1))
 VIEW_OBJECTS := $(call module_objects_of,$(filter viz/view/module/%.c,$(C_FILES)))
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/error.h"
-#include "study/watch/history.h"
+#include "viz/recorder/history.h"
 
 enum { VIEW_LEAST_WIDTH = 640, VIEW_LEAST_HEIGHT = 400 };
 

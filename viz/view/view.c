@@ -1,7 +1,7 @@
 #include "viz/view/view.h"
 
 #include "sim/helper.h"
-#include "study/watch/recorder.h"
+#include "viz/recorder/recorder.h"
 
 #include <dlfcn.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 // Shows a run in a window, or draws one frame of it to a file.
 #pragma once
 
-#include "study/run.h"
+#include "study/experiment/run.h"
 #include "viz/view/module.h"
 
 enum { VIEW_WIDTH = 1280, VIEW_HEIGHT = 800 };

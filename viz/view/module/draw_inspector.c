@@ -41,11 +41,11 @@ static void add_scratchpad(Table *table, const char *label, int64_t bytes) {
 static void list_tile(Table *table, int tile) {
     const History *history = table->drawing->history;
     const Moment *moment = &table->drawing->moment;
-    const Actor *actor = moment->after->tiles[tile].actor;
-    add_row(table, "task", "%s", actor ? actor->name : "none");
-    if (!actor)
+    const TaskLabel *label = moment->after->tiles[tile].label;
+    add_row(table, "task", "%s", label ? label->name : "none");
+    if (!label)
         return;
-    add_row(table, "role", "%s, in %s", actor->role, actor->stage);
+    add_row(table, "role", "%s, in %s", label->role, label->stage);
     int64_t held = moment->before->scratchpad_bytes[tile / history->pes_per_cluster];
     if (table->drawing->scene->floor.is_flat && held)
         add_scratchpad(table, "holds", held);

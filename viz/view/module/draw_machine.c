@@ -102,15 +102,15 @@ static void draw_name(Canvas *canvas, const char *name, Box box, Colour ink) {
                 text->str);
 }
 
-static void draw_role(const Drawing *drawing, const Actor *actor, Box box, Colour ink) {
+static void draw_role(const Drawing *drawing, const TaskLabel *label, Box box, Colour ink) {
     enum { LEAST_NAMED_EDGE = 50 };
-    bool computes = strcmp(actor->role, "compute") == 0;
-    const char *letters = computes ? "C" : strcmp(actor->role, "memory") == 0 ? "M" : "IO";
+    bool computes = strcmp(label->role, "compute") == 0;
+    const char *letters = computes ? "C" : strcmp(label->role, "memory") == 0 ? "M" : "IO";
     Font font = {fmin(0.56 * box.height, 9 + box.height / 6), ink, ALIGN_CENTRE, !computes, 0};
     Point at = box_centre(box);
     if (box.width >= LEAST_NAMED_EDGE) {
         canvas_text(drawing->canvas, (Point){at.x, at.y - 0.17 * box.height}, font, "%s", letters);
-        draw_name(drawing->canvas, actor->name, box, ink);
+        draw_name(drawing->canvas, label->name, box, ink);
     } else if (font.size >= LEAST_FONT_SIZE) {
         canvas_text(drawing->canvas, at, font, "%s", letters);
     } else if (!computes) {
@@ -121,8 +121,8 @@ static void draw_role(const Drawing *drawing, const Actor *actor, Box box, Colou
 static void draw_tile(const Drawing *drawing, int tile, Box box) {
     enum { LEAST_DETAILED_EDGE = 22 };
     const Floor *plan = &drawing->scene->floor;
-    const Actor *actor = drawing->moment.after->tiles[tile].actor;
-    if (!actor) {
+    const TaskLabel *label = drawing->moment.after->tiles[tile].label;
+    if (!label) {
         canvas_fill(drawing->canvas, box,
                     drawing->history->is_used[tile] ? palette_cause(CAUSE_IDLE)
                     : plan->is_flat                 ? COLOUR_NODE
@@ -136,7 +136,7 @@ static void draw_tile(const Drawing *drawing, int tile, Box box) {
         box.height -= strip;
         draw_shares(drawing, tile, (Box){box.x, box.y + box.height, box.width, strip});
     }
-    draw_role(drawing, actor, box, cause == CAUSE_IDLE ? COLOUR_DIM_TEXT : COLOUR_DARK_TEXT);
+    draw_role(drawing, label, box, cause == CAUSE_IDLE ? COLOUR_DIM_TEXT : COLOUR_DARK_TEXT);
 }
 
 void draw_tiles(const Drawing *drawing) {

@@ -1,7 +1,7 @@
 // The floor plan: where each piece of the machine is drawn, in units of about one PE.
 #pragma once
 
-#include "study/watch/history.h"
+#include "viz/recorder/history.h"
 #include "viz/view/module/canvas.h"
 
 // A link that leaves one edge of the grid and enters at another has two boxes.

@@ -1,7 +1,7 @@
 // What a frame shows of one cycle.
 #pragma once
 
-#include "study/watch/history.h"
+#include "viz/recorder/history.h"
 
 // The cycle lies between `before` and `after`. Shares and loads are over the longer stretch from
 // `since`, so that they do not flicker.

@@ -1,7 +1,7 @@
 // Decides which cycle is shown as real time passes, and has the run simulated that far.
 #pragma once
 
-#include "study/watch/history.h"
+#include "viz/recorder/history.h"
 
 typedef struct {
     Feed *feed;

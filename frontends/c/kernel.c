@@ -1,0 +1,210 @@
+#include "frontends/c/kernel.h"
+
+#include "frontends/c/sandbox.h"
+#include "frontends/toolchain/build.h"
+#include "frontends/toolchain/embed.h"
+#include "frontends/toolchain/source.h"
+#include "models/plan/arguments.h"
+#include "sim/arithmetic.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <time.h>
+
+EMBED(tilesim_header, "models/include/tilesim.h");
+
+enum { STALL_SECONDS = 10 };
+// The default limit: a kernel's tasks share the first, but each has at least the second.
+static const Cycle shared_cycles = 4000000000, least_cycles = 100000000;
+
+typedef struct {
+    ts_kernel guarded;
+    const ts_kernel *own;
+} OwnKernel;
+
+typedef struct {
+    void (*run)(ts_task *task, const void *arguments);
+    const void *arguments;
+    ts_task *task;
+} Call;
+
+typedef struct {
+    ts_plan *plan;
+    void (*act)(ts_plan *plan);
+    int64_t (*count)(ts_plan *plan);
+    void (*fill)(ts_plan *plan, float *words, int64_t count);
+    float *words;
+    int64_t result; // or the count of words to fill
+} Question;
+
+static const ts_kernel *own_of(const ts_plan *plan) {
+    return CONTAINER_OF(plan->kernel, OwnKernel, guarded)->own;
+}
+
+static void answer(void *argument) {
+    Question *question = argument;
+    jmp_buf escape;
+    // A refusal must leave through the sandbox, not past it.
+    question->plan->escape = &escape;
+    if (!setjmp(escape)) {
+        if (question->act)
+            question->act(question->plan);
+        else if (question->fill)
+            question->fill(question->plan, question->words, question->result);
+        else
+            question->result = question->count(question->plan);
+    }
+}
+
+static int64_t ask(Question question, const char *what, double seconds) {
+    ts_plan *plan = question.plan;
+    jmp_buf *outer = plan->escape;
+    FILE *reports = stdout;
+    stdout = stderr; // what the kernel prints must not get into a report
+    const char *cause = sandbox_call(answer, &question, NULL, seconds);
+    stdout = reports;
+    plan->escape = outer;
+    if (cause && !plan->refusal)
+        error_set(&plan->refusal, STATUS_PROGRAM_FAULT, "%s: the kernel's %s %s",
+                  plan->kernel->name, what, cause);
+    if (plan->refusal)
+        plan_escape(plan);
+    return question.result;
+}
+
+static void call_task(void *argument) {
+    const Call *call = argument;
+    call->run(call->task, call->arguments);
+}
+
+static void run_task(ts_task *task, const void *argument) {
+    Engine *engine = task->core.engine;
+    engine_limit_by_default(engine, task->core.now +
+                                        MAX(shared_cycles / task->plan->tasks->len, least_cycles));
+    const char *cause = sandbox_call(call_task, (void *)argument, &task->core.now, STALL_SECONDS);
+    if (cause)
+        task_fault(&task->core, "%s: the kernel's code %s", task->plan->kernel->name, cause);
+    task_take_turn(&task->core);
+    engine_lift_default_limit(engine);
+}
+
+static void plan_tasks(ts_plan *plan, void (*style)(ts_plan *plan)) {
+    ask((Question){plan, .act = style}, "plan", STALL_SECONDS);
+    for (guint i = 0; i < plan->tasks->len; i++) {
+        ts_task *task = plan->tasks->pdata[i];
+        Call *call = ts_host_memory(plan, 1, sizeof *call);
+        *call = (Call){task->def.run, task->def.arguments, task};
+        task->def.run = run_task;
+        task->def.arguments = call;
+    }
+}
+
+static void stream(ts_plan *plan) {
+    plan_tasks(plan, own_of(plan)->stream);
+}
+
+static void blocked(ts_plan *plan) {
+    plan_tasks(plan, own_of(plan)->blocked);
+}
+
+static void validate(ts_plan *plan) {
+    ask((Question){plan, .act = own_of(plan)->validate}, "validate", STALL_SECONDS);
+}
+
+static int64_t useful_operations(ts_plan *plan) {
+    return ask((Question){plan, .count = own_of(plan)->useful_operations}, "useful_operations",
+               STALL_SECONDS);
+}
+
+static int64_t w(ts_plan *plan) {
+    return ask((Question){plan, .count = own_of(plan)->w}, "w", STALL_SECONDS);
+}
+
+// A reference may be slow, in step with the simulation that it checks.
+static void check(ts_plan *plan) {
+    ask((Question){plan, .act = own_of(plan)->check}, "check",
+        STALL_SECONDS + 20.0 * (double)clock() / CLOCKS_PER_SEC);
+}
+
+// The buffer tells which input it is.
+static void generate(ts_plan *plan, float *words, int64_t count) {
+    const ts_tensor *input = own_of(plan)->inputs;
+    while (!arguments_find_among(plan, input->name, false)->buffer ||
+           arguments_find_among(plan, input->name, false)->buffer->words != words)
+        input++;
+    ask((Question){plan, .fill = input->generate, .words = words, .result = count}, "generate",
+        STALL_SECONDS + (double)count * 1e-6);
+}
+
+static bool make(Build *build, const void *path, GError **error) {
+    return build_write(build, "tilesim.h", tilesim_header, error) &&
+           build_compile(build, TOOL_CC,
+                         ARGUMENTS("-std=gnu11", "-O2", "-g1", "-ffp-contract=off",
+                                   "-fstack-clash-protection",
+                                   "-Werror=implicit-function-declaration",
+                                   "-Werror=incompatible-pointer-types", "-fmax-errors=5", "-fPIC",
+                                   "-shared", "-Wl,-Bsymbolic", "-Dexit=tilesim_exit", "-I.", "-x",
+                                   "c", path, "-o", "kernel.so", "-lm"),
+                         error);
+}
+
+// Any name will do, so the candidates come from the source.
+static const ts_kernel *find_descriptor(void *library, const char *text) {
+    g_autoptr(GRegex) regex = g_regex_new("\\bts_kernel\\s+(?:const\\s+)?(\\w+)\\s*=", 0, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    const ts_kernel *own = NULL;
+    for (g_regex_match(regex, text, 0, &match); !own && g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        own = dlsym(library, name);
+    }
+    return own ? own : dlsym(library, "kernel");
+}
+
+static OwnKernel *guard(const ts_kernel *own, const char *path) {
+    size_t count = 0;
+    while (own->inputs && own->inputs[count].name)
+        count++;
+    ts_tensor *inputs = g_new0(ts_tensor, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        inputs[i] = own->inputs[i];
+        inputs[i].generate = inputs[i].generate ? generate : NULL;
+    }
+    OwnKernel *kernel = g_new(OwnKernel, 1);
+    *kernel = (OwnKernel){{g_intern_string(path), own->summary, own->problem, own->mapping, inputs,
+                           own->outputs, own->validate ? validate : NULL,
+                           own->stream ? stream : NULL, own->blocked ? blocked : NULL,
+                           own->useful_operations ? useful_operations : NULL, own->w ? w : NULL,
+                           own->check ? check : NULL, NULL},
+                          own};
+    return kernel;
+}
+
+const ts_kernel *own_kernel_load(const char *path, GError **error) {
+    static GHashTable *kernels; // by folder
+    g_autofree char *text = source_read(path, error);
+    g_autofree char *folder =
+        text ? build_cached(ARGUMENTS("kernel", path), make, path, error) : NULL;
+    if (!folder)
+        return NULL;
+    if (!kernels)
+        kernels = g_hash_table_new(g_str_hash, g_str_equal);
+    OwnKernel *kernel = g_hash_table_lookup(kernels, folder);
+    if (kernel)
+        return &kernel->guarded;
+    void *library = source_open(folder, error);
+    if (!library) {
+        g_prefix_error(error, "%s: ", path);
+        return NULL;
+    }
+    const ts_kernel *own = find_descriptor(library, text);
+    if (!own) {
+        error_set(
+            error, STATUS_BAD_INPUT,
+            "%s: it describes no kernel (add 'const ts_kernel kernel = {...};', and not as static)",
+            path);
+        return NULL;
+    }
+    g_hash_table_insert(kernels, g_steal_pointer(&folder), kernel = guard(own, path));
+    return &kernel->guarded;
+}

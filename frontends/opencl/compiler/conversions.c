@@ -1,0 +1,102 @@
+// Makes the convert_TYPE[_sat][_ROUNDING] functions that are called. There are thousands in all.
+#include "frontends/opencl/compiler/ir.h"
+
+#include <string.h>
+
+typedef struct {
+    const Kernel *kernel;
+    LLVMTypeRef to;
+    bool from_signed, to_signed, saturates;
+    char rounding; // e, z, p, n, or 0 for the type's default
+} Conversion;
+
+static LLVMValueRef bounded(const Conversion *how, LLVMValueRef value, LLVMIntPredicate is_past,
+                            uint64_t bound) {
+    LLVMBuilderRef builder = how->kernel->builder;
+    LLVMTypeRef type = LLVMTypeOf(value);
+    LLVMValueRef limit = ir_splat(LLVMConstInt(ir_scalar(type), bound, true), type);
+    return LLVMBuildSelect(builder, LLVMBuildICmp(builder, is_past, value, limit, ""), limit, value,
+                           "");
+}
+
+static LLVMValueRef integer_to_integer(const Conversion *how, LLVMValueRef value) {
+    unsigned from_bits = LLVMGetIntTypeWidth(ir_scalar(LLVMTypeOf(value))) - how->from_signed;
+    unsigned to_bits = LLVMGetIntTypeWidth(ir_scalar(how->to)) - how->to_signed;
+    uint64_t highest = UINT64_MAX >> (64 - to_bits);
+    if (how->saturates && from_bits > to_bits)
+        value = bounded(how, value, how->from_signed ? LLVMIntSGT : LLVMIntUGT, highest);
+    if (how->saturates && how->from_signed && (!how->to_signed || from_bits > to_bits))
+        value = bounded(how, value, LLVMIntSLT, how->to_signed ? ~highest : 0);
+    return LLVMBuildIntCast2(how->kernel->builder, value, how->to, how->from_signed, "");
+}
+
+// It always saturates, so that a value out of range gives the same on every host.
+static LLVMValueRef real_to_integer(const Conversion *how, LLVMValueRef value) {
+    LLVMTypeRef types[] = {how->to, LLVMTypeOf(value)};
+    const char *rounder = how->rounding == 'e'   ? "llvm.rint"
+                          : how->rounding == 'p' ? "llvm.ceil"
+                          : how->rounding == 'n' ? "llvm.floor"
+                                                 : NULL;
+    if (rounder)
+        value = ir_call_intrinsic(how->kernel, rounder, &types[1], 1, &value, 1);
+    return ir_call_intrinsic(how->kernel, how->to_signed ? "llvm.fptosi.sat" : "llvm.fptoui.sat",
+                             types, 2, &value, 1);
+}
+
+static LLVMValueRef to_nearest(const Conversion *how, LLVMValueRef value, LLVMTypeRef type) {
+    return (ir_is_real(LLVMTypeOf(value)) ? LLVMBuildFPCast
+            : how->from_signed            ? LLVMBuildSIToFP
+                                          : LLVMBuildUIToFP)(how->kernel->builder, value, type, "");
+}
+
+// Rounds to the nearest, and steps to the neighbour if that was on the wrong side.
+static LLVMValueRef to_real(const Conversion *how, LLVMValueRef value) {
+    LLVMBuilderRef builder = how->kernel->builder;
+    LLVMValueRef nearest = to_nearest(how, value, how->to);
+    if (!how->rounding || how->rounding == 'e')
+        return nearest;
+    LLVMTypeRef wide = ir_shaped(LLVMFP128Type(), how->to);
+    LLVMValueRef exact = to_nearest(how, value, wide);
+    LLVMValueRef rounded = LLVMBuildFPExt(builder, nearest, wide, "");
+    LLVMValueRef is_low = LLVMBuildFCmp(builder, LLVMRealOLT, rounded, exact, "");
+    LLVMValueRef is_high = LLVMBuildFCmp(builder, LLVMRealOGT, rounded, exact, "");
+    LLVMValueRef is_negative = LLVMBuildFCmp(builder, LLVMRealOLT, exact, LLVMConstNull(wide), "");
+    LLVMValueRef is_large = LLVMBuildSelect(builder, is_negative, is_low, is_high, "");
+    LLVMValueRef is_wrong = how->rounding == 'p'   ? is_low
+                            : how->rounding == 'n' ? is_high
+                                                   : is_large;
+    LLVMTypeRef scalar =
+        LLVMIntType((unsigned)LLVMSizeOfTypeInBits(how->kernel->layout, ir_scalar(how->to)));
+    LLVMTypeRef bits = ir_shaped(scalar, how->to);
+    LLVMValueRef step = LLVMBuildSelect(builder, is_large, LLVMConstAllOnes(bits),
+                                        ir_splat(LLVMConstInt(scalar, 1, false), bits), "");
+    LLVMValueRef next =
+        LLVMBuildAdd(builder, LLVMBuildBitCast(builder, nearest, bits, ""), step, "");
+    return LLVMBuildSelect(builder, is_wrong, LLVMBuildBitCast(builder, next, how->to, ""), nearest,
+                           "");
+}
+
+void conversions_define(Kernel *kernel) {
+    LLVMSetCurrentDebugLocation2(kernel->builder, NULL);
+    FOR_EACH_FUNCTION(function, kernel->module) {
+        g_autofree char *name = ir_plain_name(function);
+        const char *mangled = ir_name(function), *rounding = strstr(name, "_rt");
+        if (!LLVMIsDeclaration(function) || !g_str_has_prefix(name, "convert_") ||
+            !g_str_has_prefix(mangled, "_Z") || LLVMCountParams(function) != 1)
+            continue;
+        Conversion how = {
+            .kernel = kernel,
+            .to = LLVMGetReturnType(LLVMGlobalGetValueType(function)),
+            .from_signed = !strchr("htjm", mangled[strlen(mangled) - 1]),
+            .to_signed = !g_str_has_prefix(name, "convert_u"),
+            .saturates = strstr(name, "_sat") != NULL,
+            .rounding = (char)(rounding ? rounding[3] : 0),
+        };
+        LLVMPositionBuilderAtEnd(kernel->builder, LLVMAppendBasicBlock(function, ""));
+        LLVMValueRef value = LLVMGetParam(function, 0);
+        LLVMBuildRet(kernel->builder, ir_is_real(how.to) ? to_real(&how, value)
+                                      : ir_is_real(LLVMTypeOf(value))
+                                          ? real_to_integer(&how, value)
+                                          : integer_to_integer(&how, value));
+    }
+}

@@ -1,0 +1,137 @@
+// Wraps the kernel, and each body of a parallel_for, in a step, and inlines all that they call.
+#include "frontends/opencl/compiler/ir.h"
+
+#include <string.h>
+
+static LLVMValueRef read_slot(const Kernel *kernel, int64_t slot) {
+    return ir_call(kernel, HOOK_PREFIX "argument", LLVMInt64Type(),
+                   (LLVMValueRef[]){ir_int64(slot)}, 1);
+}
+
+// Each argument takes whole slots of 64 bits.
+static LLVMValueRef read_argument(const Kernel *kernel, LLVMValueRef function, unsigned index,
+                                  int64_t *slot) {
+    LLVMBuilderRef builder = kernel->builder;
+    LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(function, index));
+    LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(
+        function, index + 1, LLVMGetEnumAttributeKindForName("byval", strlen("byval")));
+    if (!by_value && LLVMGetTypeKind(type) == LLVMPointerTypeKind)
+        return ir_cast(kernel, read_slot(kernel, (*slot)++), type);
+    LLVMTypeRef value_type = by_value ? LLVMGetTypeAttributeValue(by_value) : type;
+    unsigned count = (unsigned)(LLVMABISizeOfType(kernel->layout, value_type) + 7) / 8;
+    LLVMTypeRef slots_type = LLVMArrayType(LLVMInt64Type(), count);
+    LLVMValueRef slots =
+        LLVMBuildAlloca(builder, slots_type, ir_name(LLVMGetParam(function, index)));
+    for (unsigned i = 0; i < count; i++)
+        LLVMBuildStore(builder, read_slot(kernel, (*slot)++),
+                       LLVMBuildGEP2(builder, slots_type, slots,
+                                     (LLVMValueRef[]){ir_int64(0), ir_int64(i)}, 2, ""));
+    LLVMValueRef pointer = ir_cast(kernel, slots, LLVMPointerType(value_type, 0));
+    return by_value ? pointer : LLVMBuildLoad2(builder, type, pointer, "");
+}
+
+// Returns the number of slots. `described` may be NULL.
+static int64_t add_step(Kernel *kernel, LLVMValueRef body, json_t *described) {
+    LLVMTypeRef pointer = LLVMPointerType(LLVMInt8Type(), 0);
+    LLVMTypeRef type = LLVMFunctionType(
+        LLVMInt64Type(), (LLVMTypeRef[]){pointer, pointer, LLVMInt64Type()}, 3, false);
+    g_autofree char *name = g_strdup_printf("tilesim_step_%u", kernel->steps->len);
+    LLVMValueRef step = LLVMAddFunction(kernel->module, name, type);
+    ir_add_attribute(step, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "null_pointer_is_valid");
+    g_ptr_array_add(kernel->steps, step);
+    g_ptr_array_add(kernel->bodies, body);
+    LLVMSetCurrentDebugLocation2(kernel->builder, NULL);
+    LLVMPositionBuilderAtEnd(kernel->builder, LLVMAppendBasicBlock(step, ""));
+    unsigned count = LLVMCountParams(body);
+    g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, count);
+    int64_t slot = 0;
+    for (unsigned i = 0; i < count; i++) {
+        json_object_set_new(json_array_get(described, i), "slot", json_integer(slot));
+        arguments[i] = read_argument(kernel, body, i, &slot);
+    }
+    LLVMBuildCall2(kernel->builder, LLVMGlobalGetValueType(body), body, arguments, count, "");
+    LLVMBuildRet(kernel->builder, ir_int64(0));
+    return slot;
+}
+
+// Puts the number of its step in place of the function that each parallel_for is given.
+static bool add_bodies(Kernel *kernel, GError **error) {
+    g_autoptr(GPtrArray) instructions = ir_instructions(kernel->steps->pdata[0]);
+    for (guint i = 0; i < instructions->len; i++) {
+        LLVMValueRef call = instructions->pdata[i];
+        if (!g_str_equal(ir_callee_name(call), HOOK_PREFIX "fork"))
+            continue;
+        LLVMValueRef operand = LLVMGetOperand(call, 1), body = ir_without_casts(operand);
+        if (!LLVMIsAFunction(body) || LLVMIsDeclaration(body) || LLVMCountParams(body) != 2)
+            return ir_fail(kernel, call, error,
+                           "parallel_for must name a function of (long index, void *context)");
+        guint number = kernel->steps->len;
+        if (!g_ptr_array_find(kernel->bodies, body, &number))
+            add_step(kernel, body, NULL);
+        LLVMSetOperand(call, 1, LLVMConstIntToPtr(ir_int64(number), LLVMTypeOf(operand)));
+    }
+    return true;
+}
+
+// Follows constant steps back from the pointer, and adds them to the offset.
+static LLVMValueRef base_of(const Kernel *kernel, LLVMValueRef pointer, int64_t *offset) {
+    for (; LLVMIsAGetElementPtrInst(pointer = ir_without_casts(pointer));
+         pointer = LLVMGetOperand(pointer, 0)) {
+        LLVMTypeRef type = LLVMGetGEPSourceElementType(pointer);
+        for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(pointer); i++) {
+            if (!LLVMIsAConstantInt(LLVMGetOperand(pointer, i)))
+                return pointer;
+            int64_t index = LLVMConstIntGetSExtValue(LLVMGetOperand(pointer, i));
+            if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
+                *offset += (int64_t)LLVMOffsetOfElement(kernel->layout, type, (unsigned)index);
+                type = LLVMStructGetTypeAtIndex(type, (unsigned)index);
+                continue;
+            }
+            type = i > 1 ? LLVMGetElementType(type) : type;
+            *offset += (int64_t)((uint64_t)index * LLVMABISizeOfType(kernel->layout, type));
+        }
+    }
+    return pointer;
+}
+
+// An array that goes to registers would lose an access outside it in silence. So it stays.
+static void keep_overrun_arrays(Kernel *kernel) {
+    g_autoptr(GPtrArray) instructions = ir_instructions_of_steps(kernel);
+    for (guint i = 0; i < instructions->len; i++) {
+        LLVMValueRef access = instructions->pdata[i], pointer = ir_pointer_of(access);
+        int64_t offset = 0;
+        LLVMValueRef array = pointer ? LLVMIsAAllocaInst(base_of(kernel, pointer, &offset)) : NULL;
+        if (!array ||
+            (uint64_t)offset < LLVMABISizeOfType(kernel->layout, LLVMGetAllocatedType(array)))
+            continue;
+        LLVMPositionBuilderBefore(kernel->builder, access);
+        ir_call(kernel, HOOK_PREFIX "keep", LLVMVoidType(),
+                (LLVMValueRef[]){ir_cast(kernel, array, LLVMInt64Type())}, 1);
+    }
+}
+
+// Full optimisation would vectorise and reorder for the host, and change the operations' count.
+bool flatten(Kernel *kernel, LLVMValueRef entry, GError **error) {
+    static const char *const rounds[] = {
+        "function(sroa,early-cse<memssa>,simplifycfg,loop(loop-rotate),loop-mssa(licm),"
+        "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>,instsimplify)",
+        "function(sroa,early-cse<memssa>,instsimplify,simplifycfg,loop-mssa(licm),adce,simplifycfg)"
+        ","
+        "globaldce",
+    };
+    int64_t slots = add_step(kernel, entry, json_object_get(kernel->summary, "arguments"));
+    if (!pass_optimise(kernel->module, "always-inline,globaldce", error))
+        return false;
+    keep_overrun_arrays(kernel);
+    if (!pass_optimise(kernel->module, "function(sroa)", error) || !add_bodies(kernel, error) ||
+        !pass_optimise(kernel->module, "always-inline,globaldce", error))
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(rounds); i++) {
+        keep_overrun_arrays(kernel);
+        if (!pass_optimise(kernel->module, rounds[i], error))
+            return false;
+    }
+    json_object_update_new(kernel->summary, json_pack("{sI si}", "slots", (json_int_t)slots,
+                                                      "steps", kernel->steps->len));
+    return true;
+}

@@ -1,0 +1,30 @@
+// What the helper's opencl pass says of a kernel, as JSON:
+//
+//     entry       its name
+//     required    its reqd_work_group_size, or an empty list
+//     arguments   name, type, space, is_pointer, is_written, slot, bytes (of an element), and
+//                 fields: [kind, bytes, offset] for each number in an element
+//     objects     name, space, bytes, and the step that owns a private one. Object i + 1 is
+//                 entry i, and its values, if any, are in the symbol tilesim_data_<i>.
+//     lines       [file, line]
+//     sites       [line, space, bytes, flags]; for a sync point, `bytes` is its kind
+//     blocks      a list of [line, operation, elements, bits] for each
+//     steps       how many symbols tilesim_step_<i> there are: the kernel, then each body of a
+//                 parallel_for
+//     slots       how many 64-bit words the arguments take
+//     frame_bytes the room for an item's registers at a sync point
+#pragma once
+
+typedef enum {
+    OPERATION_REAL,
+    OPERATION_FUSED, // a multiply and an add
+    OPERATION_DIVIDE,
+    OPERATION_ROOT,
+    OPERATION_LIBRARY, // such as a sine
+    OPERATION_DATA,    // a conversion, or integer work on loaded values
+    OPERATION_INDEX,   // other integer work, and branches
+    OPERATION_INTEGER_DIVIDE,
+    OPERATION_ACCESS,
+    OPERATION_SCRATCHPAD_LATENCY,
+    OPERATION_CACHE_LATENCY,
+} Operation;

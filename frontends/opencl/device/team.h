@@ -1,0 +1,96 @@
+// The device's state. A team runs one work-group at a time: it has a PE for each item in spmd
+// mode, one PE in linearized mode, and a whole cluster in native mode.
+#pragma once
+
+#include "frontends/opencl/device/dispatch.h"
+
+enum { MOST_PRINTED_VALUES = 256 };
+
+typedef struct Team Team;
+typedef struct AsyncCopy AsyncCopy;
+
+typedef struct {
+    Core core;
+    Dispatch *dispatch;
+    Team *team;
+    int rank; // in its team
+    ts_task *task;
+    Device *device;
+    int64_t deadline;      // of the present group
+    int64_t copies_passed; // those of the group, by the present item
+    uint64_t *last_access; // for each site
+    uint64_t *values;      // that printf has handed over
+    int value_count;
+} Member;
+
+typedef struct {
+    int64_t count, step;
+    uint64_t context;
+    int64_t site;
+} Fork;
+
+typedef struct {
+    ts_plan *plan;
+    Team *teams;
+    int64_t team_count, started, unfinished;
+    ts_barrier *between_launches;
+} TeamSet;
+
+struct Team {
+    TeamSet *set;
+    int64_t index;
+    Member *members;
+    int size;
+    ts_barrier *barrier;
+    ts_buffer *memory; // the local objects, then the private ones
+    SharedCache *cache;
+    bool owns_cache;
+    char *frames;
+    uint64_t *last_miss; // for each site
+
+    int64_t sync_point; // the site that the first item has reached,
+    int64_t first;      // which item that was,
+    int64_t arrivals;   // and how many have come
+    AsyncCopy *copies_under_way, *spare_copies;
+    int64_t copy_count, events;
+    Fork fork; // step 0 sends the helpers home
+};
+
+static inline Member *member_of(Core *core) {
+    return (Member *)core;
+}
+
+static inline DeviceStalls *stalls_at(const Member *member, int64_t site) {
+    return &member->dispatch->sites[site].stalls;
+}
+
+// groups.c
+void member_run(ts_task *task, const void *member);
+
+// forks.c
+// Does a share of each parallel_for, until the team's first PE dismisses it.
+void forks_help(Member *member);
+void forks_dismiss(Member *member);
+
+// member.c
+_Noreturn void member_fault(const Member *member, int64_t site, const char *format, ...)
+    TS_PRINTF(3, 4);
+
+// pointers.c
+// Lets the PE reach a local or private object without the device, or stops that.
+void memory_set_window(Member *member, int object, bool is_direct);
+// Faults unless `bytes` from the pointer on are within its object, and the item may use them so.
+Object *memory_locate(Member *member, int64_t site, uint64_t pointer, uint64_t bytes, bool writes,
+                      DeviceExtent *extent);
+// Where the extent's bytes are on the host.
+char *memory_place(const DeviceExtent *extent);
+const char *memory_string(Member *member, int64_t site, uint64_t pointer);
+
+// copies.c
+// Faults if a copy that has not been waited for owns any of the extent.
+void copies_guard(const Member *member, int64_t site, const Object *object,
+                  const DeviceExtent *extent, bool writes);
+// Waits for those of the group's copies that this PE issued, and that the items wait for.
+void copies_await_issued(Member *member, int64_t site);
+// Once all items are at a sync point: gives the memory of those copies back to them.
+void copies_release(Member *member);

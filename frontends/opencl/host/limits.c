@@ -1,0 +1,38 @@
+#include "frontends/opencl/host/limits.h"
+
+json_t *limits_describe(const Machine *machine) {
+    if (!limits_has_opencl(machine))
+        return NULL;
+    json_int_t pes = machine->pes_per_cluster;
+    const struct {
+        const char *key;
+        json_t *value;
+    } entries[] = {
+        {"device_name", json_string(machine->name)},
+        {"device_type", json_string("Accelerator")},
+        {"opencl_c_version", json_string("OpenCL C 1.2")},
+        {"max_compute_units", json_integer(machine->clusters)},
+        {"max_sub_devices", json_integer(machine->clusters)},
+        {"max_clock_frequency_mhz", json_real(machine->clock_mhz)},
+        {"max_work_item_dimensions", json_integer(3)},
+        {"max_work_item_sizes", json_pack("[I I I]", pes, pes, pes)},
+        {"max_work_group_size", json_integer(pes)},
+        {"max_work_group_size_linearized", json_integer(MOST_GROUP_ITEMS)},
+        {"preferred_vector_width_float", json_integer(machine->pe.lanes)},
+        {"address_bits", json_integer(64)},
+        {"global_memory_bytes", json_integer(machine->ddr.bytes)},
+        {"max_memory_allocation_bytes", json_integer(limits_buffer_bytes(machine))},
+        {"global_memory_cache_bytes", json_integer(machine->cache.bytes)},
+        {"global_memory_cache_line_bytes", json_integer(machine->cache.line_bytes)},
+        {"local_memory_bytes", json_integer(machine->scratchpad.bytes)},
+        {"max_constant_buffer_bytes", json_integer(CONSTANT_BUFFER_BYTES)},
+        {"image_support", json_false()},
+        {"extensions",
+         json_string(COMPILER_EXTENSIONS
+                     " cl_khr_extended_async_copies cl_khr_async_work_group_copy_fence")},
+    };
+    json_t *limits = json_object();
+    for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)
+        json_object_set_new(limits, entries[i].key, entries[i].value);
+    return limits;
+}

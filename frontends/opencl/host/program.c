@@ -1,0 +1,145 @@
+#include "frontends/opencl/host/program.h"
+
+#include "frontends/opencl/host/limits.h"
+#include "frontends/opencl/host/sources.h"
+#include "frontends/toolchain/build.h"
+#include "frontends/toolchain/embed.h"
+#include "frontends/toolchain/source.h"
+
+#include <dlfcn.h>
+
+EMBED(opencl_prelude, "frontends/opencl/library/prelude.clh");
+EMBED(opencl_native, "frontends/opencl/library/native.h");
+
+int64_t summary_integer(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
+const char *summary_text(const json_t *object, const char *key) {
+    return json_string_value(json_object_get(object, key));
+}
+
+int64_t summary_item(const json_t *row, size_t index) {
+    return json_integer_value(json_array_get(row, index));
+}
+
+static bool compile(Build *build, const Sources *sources, const char *const *fixed, bool is_opencl,
+                    GError **error) {
+    g_autoptr(GPtrArray) line = g_ptr_array_new_null_terminated(0, NULL, true);
+    const char *const *common = ARGUMENTS(
+        "-O2", "-Xclang", "-disable-llvm-passes", "-fno-strict-aliasing", "-fno-finite-loops",
+        "-fno-delete-null-pointer-checks", "-fno-discard-value-names", "-fdebug-compilation-dir=/",
+        "-ferror-limit=5", "-fno-crash-diagnostics", "-emit-llvm", "-c");
+    for (; *common; common++)
+        g_ptr_array_add(line, (char *)*common);
+    for (; *fixed; fixed++)
+        g_ptr_array_add(line, (char *)*fixed);
+    g_ptr_array_extend(line, sources->macros, NULL, NULL);
+    if (is_opencl)
+        g_ptr_array_extend(line, sources->language, NULL, NULL);
+    return build_compile(build, TOOL_CLANG, (const char *const *)line->pdata, error);
+}
+
+// The values are the same with and without these, which only make the host faster.
+static const char *host_features(void) {
+#if defined(__x86_64__)
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+        __builtin_cpu_supports("bmi2"))
+        return "-march=x86-64-v3";
+#endif
+    return "-O2";
+}
+
+static bool make(Build *build, const void *context, GError **error) {
+    g_auto(GStrv) names =
+        g_strsplit("-cl-ext=-all __cl_clang_function_pointers " COMPILER_EXTENSIONS, " ", -1);
+    g_autofree char *extensions = g_strjoinv(",+", names);
+    const Sources *sources = context;
+    g_autofree char *folder = g_path_get_dirname(sources->path);
+    g_autoptr(GStrvBuilder) pass = g_strv_builder_new();
+    g_strv_builder_add_many(pass, "opencl", "source.bc", "kernel.bc", "summary.json",
+                            sources->entry, sources->fusion, NULL);
+    if (!build_write(build, "tilesim_prelude.h", opencl_prelude, error) ||
+        !build_write(build, "tilesim_native.h", opencl_native, error) ||
+        !compile(build, sources,
+                 ARGUMENTS("-target", "spir64", "-cl-std=CL1.2", "-Xclang", extensions,
+                           "-cl-kernel-arg-info", "-g", "-D__OPENCL_VERSION__=120", "-include",
+                           "tilesim_prelude.h", "-I", folder, "-x", "cl", sources->path, "-o",
+                           "source.bc"),
+                 true, error))
+        return false;
+    for (guint i = 0; i < sources->natives->len; i++) {
+        g_autofree char *output = g_strdup_printf("native%u.bc", i);
+        g_strv_builder_add(pass, output);
+        if (!compile(build, sources,
+                     ARGUMENTS("-gline-tables-only", "-ffp-contract=on", "-fno-math-errno",
+                               "-fno-stack-protector", "-fPIC",
+                               "-Werror=implicit-function-declaration",
+                               "-Werror=source-uses-openmp", "-include", "tilesim_native.h", "-x",
+                               "c", sources->natives->pdata[i], "-o", output),
+                     false, error))
+            return false;
+    }
+    g_auto(GStrv) line = g_strv_builder_end(pass);
+    if (!build_run(build, TOOL_LLVM, (const char *const *)line, error))
+        return g_path_is_absolute((*error)->message) ? false
+                                                     : mark_prefix(sources->entry_mark, error);
+    return build_run(build, TOOL_CLANG,
+                     ARGUMENTS("-O2", host_features(), "-ffp-contract=off", "-fno-vectorize",
+                               "-fno-slp-vectorize", "-fno-unroll-loops", "-fPIC", "-shared",
+                               "-nostartfiles", "kernel.bc", "-o", "kernel.so", "-lm"),
+                     error);
+}
+
+static Program *open_program(const char *folder, GError **error) {
+    g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
+    Program program = {json_load_file(path, 0, NULL), .library = source_open(folder, error)};
+    if (!program.library || !program.summary) {
+        json_decref(program.summary);
+        if (program.library)
+            error_set(error, STATUS_HOST_FAULT, "%s is damaged: remove its folder", path);
+        return NULL;
+    }
+    program.steps = g_new(Step *, (size_t)summary_integer(program.summary, "steps"));
+    for (int i = 0; i < summary_integer(program.summary, "steps"); i++) {
+        g_autofree char *symbol = g_strdup_printf("tilesim_step_%d", i);
+        program.steps[i] = (Step *)dlsym(program.library, symbol);
+    }
+    return g_memdup2(&program, sizeof program);
+}
+
+static const Program *load(ts_plan *plan, GError **error) {
+    static GHashTable *programs; // by folder
+    g_auto(Sources) sources = {0};
+    if (!sources_read(&sources, plan, error))
+        return NULL;
+    g_autoptr(GPtrArray) key = g_ptr_array_new_null_terminated(0, NULL, true);
+    const char *parts[] = {"opencl", sources.path, sources.entry, sources.fusion, host_features()};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        g_ptr_array_add(key, (char *)parts[i]);
+    g_ptr_array_extend(key, sources.macros, NULL, NULL);
+    g_ptr_array_extend(key, sources.language, NULL, NULL);
+    g_ptr_array_extend(key, sources.natives, NULL, NULL);
+    g_autofree char *folder = build_cached((const char *const *)key->pdata, make, &sources, error);
+    if (!programs)
+        programs = g_hash_table_new(g_str_hash, g_str_equal);
+    Program *program = folder ? g_hash_table_lookup(programs, folder) : NULL;
+    if (folder && !program && (program = open_program(folder, error)))
+        g_hash_table_insert(programs, g_steal_pointer(&folder), program);
+    return program;
+}
+
+const Program *program_load(ts_plan *plan) {
+    const Program *program = load(plan, &plan->refusal);
+    if (!program)
+        plan_escape(plan);
+    Value *entry = &settings_find(plan->problem, "entry")->value;
+    entry->known = true;
+    entry->text = g_intern_string(summary_text(program->summary, "entry"));
+    return program;
+}
+
+const void *program_data(const Program *program, size_t object) {
+    g_autofree char *symbol = g_strdup_printf("tilesim_data_%zu", object);
+    return dlsym(program->library, symbol);
+}

@@ -1,0 +1,121 @@
+#include "frontends/opencl/host/values.h"
+
+#include "sim/config/shape.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+const Parameter buffer_keys[] = {
+    {"shape", PARAMETER_TREE, .help = "Its sizes, which count numbers and not vectors"},
+    {"fill", PARAMETER_CHOICE, "Its values", .preset = "zeros", .choices = "zeros, index, random"},
+    {"low", PARAMETER_REAL, "The first index, or the least random value", .preset = "0",
+     .minimum = -PARAMETER_LIMIT},
+    {"high", PARAMETER_REAL, "Random values are below it; auto is low + 1, or + 100 for integers",
+     .minimum = -PARAMETER_LIMIT},
+    {0},
+};
+
+const Parameter local_keys[] = {
+    {"local", PARAMETER_BYTES, "Its size, for each work-group", "bytes", .minimum = 1},
+    {0},
+};
+
+// As C writes it too: 0xff, 1.5f, 7u. A long double holds every 64-bit integer.
+static bool parse_number(const char *text, long double *value) {
+    char *end;
+    g_autofree char *plain = g_strdup(text);
+    for (char *gap; (gap = strchr(plain, '_'));)
+        memmove(gap, gap + 1, strlen(gap));
+    *value = strtold(
+        plain + (g_regex_match_simple("^\\.(inf|nan)", plain, G_REGEX_CASELESS, 0) ? 1 : 0), &end);
+    if (names_match(text, "true") || names_match(text, "false")) {
+        *value = names_match(text, "true");
+        return true;
+    }
+    return end > plain && !end[strspn(end, "fFuUlL")];
+}
+
+static bool add_numbers(GArray *numbers, const Node *node, const char *name, GError **error) {
+    for (guint i = 0; node->kind == NODE_LIST && i < node_count(node); i++)
+        if (!add_numbers(numbers, node_at(node, i), name, error))
+            return false;
+    long double value = 0;
+    if (node->kind != NODE_LIST && (!node->text || !parse_number(node->text, &value)))
+        return mark_fail(node->mark, error,
+                         "argument '%s' takes a number or a list of them, not %s%s%s", name,
+                         node->text ? "'" : "", node->text ? node->text : "keys with values",
+                         node->text ? "'" : "");
+    g_array_append_vals(numbers, &value, node->kind != NODE_LIST);
+    return true;
+}
+
+Tensor *values_of_list(const Node *node, const char *name, GError **error) {
+    g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(long double));
+    if (!add_numbers(numbers, node, name, error))
+        return NULL;
+    Tensor *tensor = tensor_new_of(&(Shape){1, .sizes = {numbers->len}},
+                                   (NumberType){'f', sizeof(long double)}, error);
+    for (guint i = 0; tensor && i < numbers->len; i++)
+        tensor_set(tensor, i, g_array_index(numbers, long double, i));
+    return tensor;
+}
+
+Tensor *values_of_fill(ts_plan *plan, const Node *node, const Layout *layout, GError **error) {
+    enum { ZEROS, INDEX, RANDOM };
+    g_autofree char *prefix = g_strconcat("problem.args.", node->key, ".", NULL);
+    g_autoptr(Settings) settings = settings_new(prefix, node->mark);
+    for (const Parameter *key = buffer_keys; key->name; key++)
+        settings_declare(settings, key, NULL);
+    Shape shape;
+    if (!settings_read(settings, node, NULL, error) || !shape_read(node, &shape, error))
+        return NULL;
+    if (!shape.rank) {
+        mark_fail(node->mark, error, "buffer '%s' needs a shape", node->key);
+        return NULL;
+    }
+    int64_t fill = settings_find(settings, "fill")->value.integer;
+    const Value *high = &settings_find(settings, "high")->value;
+    double low = settings_find(settings, "low")->value.real;
+    Tensor *tensor =
+        tensor_new_of(&shape, (NumberType){'f', layout_is_words(layout) ? 4 : 8}, error);
+    if (!tensor && error)
+        mark_prefix(node->mark, error);
+    for (int64_t i = 0; tensor && fill != ZEROS && i < shape_words(&shape); i++) {
+        bool is_real = layout->fields[i % layout->field_count].type.kind == 'f';
+        double span = high->known ? high->real - low : is_real ? 1 : 100;
+        double value = low + (fill == INDEX ? (double)i : ts_random(plan) * span);
+        tensor_set(tensor, i, is_real ? value : floor(value));
+    }
+    return tensor;
+}
+
+// A picture's grey levels may be fractions, so bytes are rounded.
+void values_store(const Invocation *invocation, Tensor *tensor, const Layout *layout, char *values,
+                  const char *name, Mark mark) {
+    int64_t count = shape_words(&tensor->shape), i = 0, rounded = 0;
+    for (; i < count; i++) {
+        long double value = tensor_number(tensor, i);
+        if (layout_store(layout, values, i, value))
+            continue;
+        if (tensor->exact || layout->fields->type.bytes > 1 ||
+            !layout_store(layout, values, i, rintl(value)))
+            break;
+        rounded++;
+    }
+    long double misfit = i < count ? tensor_number(tensor, i) : 0;
+    tensor_unref(tensor);
+    if (i < count && count == 1)
+        plan_refuse_at(invocation->plan, mark,
+                       "argument '%s' is of type %s, which cannot hold %.19Lg", name, layout->name,
+                       misfit);
+    if (i < count)
+        plan_refuse_at(invocation->plan, mark,
+                       "argument '%s' is of type %s, which cannot hold its value %" PRId64
+                       ", %.19Lg",
+                       name, layout->name, i, misfit);
+    if (rounded)
+        plan_note(invocation->plan, mark, "%" PRId64 " values of '%s' are rounded to whole numbers",
+                  rounded, name);
+}

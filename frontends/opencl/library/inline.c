@@ -1,0 +1,38 @@
+// The part of the device that is compiled to bitcode, and inlined into each kernel.
+#include "frontends/opencl/device/abi.h"
+
+void opencl_block(Core *core, int64_t site, int64_t number) {
+    (void)site;
+    Block *block = &core->blocks[number];
+    block->runs++;
+    core->tally.cycles += block->cycles;
+    core->tally.compute += block->compute;
+    core->tally.memory += block->memory;
+    core->tally.operations += block->operations;
+}
+
+void opencl_loop(Core *core, int64_t site) {
+    if (__builtin_expect(core->tally.cycles >= core->tally.piece_cycles, false))
+        opencl_pause(core, site);
+}
+
+uint64_t opencl_query(Core *core, int64_t site, uint64_t query, uint64_t dimension) {
+    (void)site;
+    return core->answers[query][dimension < 3 ? dimension : 3];
+}
+
+uint64_t opencl_argument(Core *core, int64_t site, uint64_t slot) {
+    (void)site;
+    return core->arguments[slot];
+}
+
+void *opencl_direct(Core *core, int64_t site, uint64_t pointer, uint64_t bytes, uint64_t is_local) {
+    const Window *window = &core->windows[pointer >> OFFSET_BITS & core->window_mask];
+    uint64_t offset = pointer & ((UINT64_C(1) << OFFSET_BITS) - 1);
+    if (__builtin_expect(offset + bytes > window->direct_bytes[is_local], false))
+        return opencl_access(core, site, pointer);
+    uint64_t address = window->address + offset + (is_local ? 0 : core->private_offset);
+    DeviceTally *tally = &core->tally;
+    tally->bank_accesses[address >> tally->bank_shift & (uint64_t)tally->bank_mask]++;
+    return (void *)(core->scratchpad + address);
+}

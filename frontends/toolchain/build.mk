@@ -1,0 +1,64 @@
+# The helper tilesim-llvm, which is built if LLVM is there. `make LLVM_CONFIG=...` chooses which.
+
+LLVM_CONFIG ?= llvm-config
+TEST_PACKAGES += clang llvm-dev
+# A front end or a study keeps its LLVM pass in compiler/NAME_pass.c, beside what that calls.
+LLVM_SOURCES := frontends/toolchain/llvm/% frontends/opencl/compiler/% study/partition/compiler/%
+SEPARATE += $(LLVM_SOURCES) frontends/opencl/library/%
+
+# Compiled kernels call back into the program that loads them.
+override LDFLAGS += $(foreach name,ts_* opencl_* tilesim_exit,'-Wl,--export-dynamic-symbol=$(name)')
+$(call objects_of,frontends/c/kernel.c): models/include/tilesim.h
+$(call objects_of,frontends/opencl/host/program.c): $(addprefix frontends/opencl/library/,prelude.clh native.h)
+
+GENERATED += $(BUILD)/generated/passes.h
+$(BUILD)/generated/passes.h: FORCE
+	@for file in $(filter %_pass.c,$(C_FILES)); do \
+		echo "PASS($$(basename $$file _pass.c))"; \
+	done | $(update)
+
+LLVM_PREFIX := $(shell $(LLVM_CONFIG) --prefix 2>/dev/null)
+ifneq ($(wildcard $(LLVM_PREFIX)/include/llvm-c/Core.h),)
+CLANG := $(LLVM_PREFIX)/bin/clang
+LLVM_FLAGS := -isystem $(LLVM_PREFIX)/include -DCLANG_PATH='"$(CLANG)"' \
+	-DGENERATED_PATH='"$(BUILD)/generated"'
+LLVM_OBJECTS := $(call objects_of,$(filter $(LLVM_SOURCES),$(filter %.c,$(C_FILES))))
+$(LLVM_OBJECTS): private BASE_FLAGS += $(LLVM_FLAGS)
+$(LLVM_OBJECTS:$(BUILD)/objects/%.o=$(BUILD)/tidy/%.ok): TIDY_FLAGS += $(LLVM_FLAGS)
+
+$(BUILD)/tilesim-llvm: private LDLIBS += $(shell $(LLVM_CONFIG) --ldflags --libs)
+$(BUILD)/tilesim-llvm: $(LLVM_OBJECTS) $(call objects_of,sim/error.c)
+	$(link)
+
+# OpenCL's built-ins and the inline part of its runtime go into the helper, as bitcode.
+$(call objects_of,frontends/opencl/compiler/link.c): $(BUILD)/generated/opencl_library.bc \
+	$(BUILD)/generated/opencl_inline.bc
+
+$(BUILD)/generated/opencl_library.bc: $(wildcard frontends/opencl/library/*.cl) \
+		frontends/opencl/library/instances.sh frontends/opencl/device/calls.h
+	@mkdir -p $(@D)
+	@echo "CL $@"
+	@frontends/opencl/library/instances.sh >$(@D)/opencl_instances.cl
+	@$(CLANG) -target spir64 -cl-std=CL1.2 -cl-no-stdinc -Xclang -finclude-default-header \
+		-O2 -Xclang -disable-llvm-passes -fno-strict-aliasing -I. -I$(BUILD) \
+		-emit-llvm -c frontends/opencl/library/library.cl -o $@
+
+$(BUILD)/generated/opencl_inline.bc: frontends/opencl/library/inline.c frontends/opencl/device/abi.h \
+		frontends/opencl/device/calls.h models/include/device.h
+	@mkdir -p $(@D)
+	@$(CLANG) -O2 -fPIC -fno-plt -I. -emit-llvm -c $< -o $@
+
+# Test programs look for helpers where an installed program would.
+$(BUILD)/tests/lib/tilesim/tilesim-llvm: $(BUILD)/tilesim-llvm
+	@mkdir -p $(@D) && ln -sf ../../../tilesim-llvm $@
+
+INSTALLED_HELPERS += $(BUILD)/tilesim-llvm
+all: $(BUILD)/tilesim-llvm
+test-programs: $(BUILD)/tests/lib/tilesim/tilesim-llvm
+endif
+
+# What tests compile stays in the build folder.
+check-%: export XDG_CACHE_HOME := $(abspath $(BUILD)/cache)
+
+# The examples are linted with what tilesim gives them.
+$(BUILD)/tidy/configs/examples/%: TIDY_FLAGS += -Imodels/include -include frontends/opencl/library/native.h

@@ -1,0 +1,21 @@
+// A pass of the helper, tilesim-llvm, which is the only program that links LLVM.
+//
+//     tilesim-llvm NAME INPUT.bc OUTPUT.bc [ARGUMENT...]
+//
+// Each compiler/NAME_pass.c defines NAME_pass. The other files here and beside it are linked
+// in. Use the calls that work with opaque pointers, so that the helper builds with LLVM 14 and
+// later.
+#pragma once
+
+#include "sim/error.h"
+
+#include <llvm-c/Core.h>
+
+// Changes the module, which is then verified and written. `arguments` ends with NULL. The error's
+// message is printed, and reaches the user as bad input.
+typedef bool Pass(LLVMModuleRef module, char *const *arguments, GError **error);
+
+// Runs LLVM's own passes, named as for `opt -passes=`.
+bool pass_optimise(LLVMModuleRef module, const char *pipeline, GError **error);
+// The module in a bitcode file, in the global context.
+LLVMModuleRef pass_read_module(const char *path, GError **error);

@@ -1,0 +1,13 @@
+// The roots of unity, from which both mappings make their tables.
+#include "kernels/fft/fft.h"
+
+#include <math.h>
+
+void fft_root(float *words, int64_t power, int64_t n) {
+    int64_t quarters = 4 * (power % n) / n;
+    double angle = M_PI_2 * (double)(4 * power % n) / (double)n;
+    float cosine = (float)cos(angle), sine = (float)sin(angle);
+    const float turned[] = {cosine, -sine, -cosine, sine, cosine};
+    words[0] = turned[quarters];
+    words[1] = turned[quarters + 1];
+}

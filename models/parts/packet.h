@@ -1,0 +1,17 @@
+// What travels on a packet network.
+#pragma once
+
+#include "sim/engine/queue.h"
+
+typedef struct Noc Noc;
+
+// The sender owns it, and sets all but the last two fields.
+typedef struct Packet {
+    int network, source, target;
+    bool is_reply;
+    int64_t bytes;                         // of payload, after one flit of header
+    void (*depart)(struct Packet *packet); // optional: called when its tail starts to enter
+    void (*arrive)(struct Packet *packet); // called when its tail has left the network
+    int hops;
+    Event event; // the sender's to use while the packet is not under way
+} Packet;

@@ -1,0 +1,174 @@
+#include "models/pe/long_operation.h"
+
+#include "models/pe/access.h"
+#include "sim/arithmetic.h"
+
+#include <stdlib.h>
+
+// Deals a total out over pieces, in whole parts that differ by at most one.
+typedef struct {
+    int64_t quotient, remainder, carry;
+} Dealer;
+
+static Dealer dealer_of(int64_t total, int64_t pieces) {
+    return (Dealer){total / pieces, total % pieces, 0};
+}
+
+static int64_t deal(Dealer *dealer, int64_t pieces) {
+    bool extra = (dealer->carry += dealer->remainder) >= pieces;
+    dealer->carry -= extra ? pieces : 0;
+    return dealer->quotient + extra;
+}
+
+typedef struct {
+    Resource *bank;
+    int64_t accesses;
+    Dealer dealer;
+} BankLoad;
+
+LongOperation long_operation_begin(ts_task *task) {
+    if (!task->bank_loads)
+        task->bank_loads = g_array_new(false, false, sizeof(BankLoad));
+    g_array_set_size(task->bank_loads, 0);
+    return (LongOperation){.task = task};
+}
+
+static void drop_axis(Region *region, int axis) {
+    region->count[axis] = 1;
+    region->stride[axis] = 0;
+}
+
+// Words that are close enough to come in one access are taken as a run, gaps and all. Where an axis
+// only repeats, or comes round to the same banks, that goes into *times.
+static Region as_accessed(Region region, const ScratchpadSpec *spec, int64_t *times) {
+    int64_t access_bytes = spec->bank_bytes, round_bytes = spec->banks * spec->interleave_bytes;
+    if (region.run_bytes == WORD_BYTES && llabs(region.stride[0]) <= access_bytes) {
+        int64_t reach = (region.count[0] - 1) * region.stride[0];
+        region.offset += MIN(reach, 0);
+        region.run_bytes += llabs(reach);
+        drop_axis(&region, 0);
+    }
+    for (int axis = 0; axis < REGION_AXES; axis++) {
+        if (region.stride[axis] == 0) {
+            *times *= region.count[axis];
+            drop_axis(&region, axis);
+            continue;
+        }
+        int64_t period =
+            round_bytes >> __builtin_ctzll((uint64_t)(region.stride[axis] | round_bytes));
+        if (region.count[axis] > period && region.count[axis] % period == 0) {
+            *times *= region.count[axis] / period;
+            region.count[axis] = period;
+        }
+    }
+    return region;
+}
+
+// The task's entries for the scratchpad's banks.
+static BankLoad *loads_of(ts_task *task, Scratchpad *pad) {
+    GArray *loads = task->bank_loads;
+    Resource **banks = scratchpad_banks(pad);
+    guint count = (guint)pad->spec->banks, first = 0;
+    while (first < loads->len && g_array_index(loads, BankLoad, first).bank != banks[0])
+        first += count;
+    if (first == loads->len) {
+        g_array_set_size(loads, first + count);
+        for (guint i = 0; i < count; i++)
+            g_array_index(loads, BankLoad, first + i) = (BankLoad){.bank = banks[i]};
+    }
+    return &g_array_index(loads, BankLoad, first);
+}
+
+static void add_to_banks(LongOperation *operation, const Region *exact, int64_t times) {
+    Scratchpad *pad =
+        &operation->task->chip->scratchpads[buffer_cluster_at(exact->buffer, exact->offset)];
+    const ScratchpadSpec *spec = pad->spec;
+    Region region = as_accessed(*exact, spec, &times);
+    BankDemand demand;
+    bank_demand_reset(&demand, spec);
+    RegionCursor cursor = region_begin(&region);
+    for (int64_t left = region_bytes(&region), run; left > 0; left -= run) {
+        int64_t address = region.buffer->address + region_next_offset(&cursor);
+        run = region_take(&cursor, left);
+        bank_demand_add(&demand, spec, address, run, times);
+    }
+    task_take_turn(&operation->task->core);
+    BankLoad *loads = loads_of(operation->task, pad);
+    for (int bank = 0; bank < spec->banks; bank++) {
+        int64_t accesses = demand.everywhere + demand.extra[bank];
+        loads[bank].accesses += accesses;
+        operation->bank_accesses += accesses;
+        operation->issued_bytes += accesses * spec->bank_bytes;
+    }
+}
+
+static void walk_ddr(ts_task *task, const Region *region, int64_t times, bool writes) {
+    RegionCursor cursor = region_begin(region);
+    for (int64_t left = region_bytes(region) * times, run; left > 0; left -= run) {
+        int64_t offset = region_next_offset(&cursor);
+        run = region_take(&cursor, left);
+        access_ddr(task, region->buffer, offset, run, writes);
+    }
+}
+
+void long_operation_add(LongOperation *operation, const Region *region, int64_t times,
+                        bool writes) {
+    Memory memory = region->buffer->memory;
+    if (memory == MEMORY_REGISTERS || !region->run_bytes)
+        return;
+    if (!writes)
+        operation->latency =
+            MAX(operation->latency, access_latency(operation->task, region->buffer));
+    if (memory == MEMORY_SCRATCHPAD) {
+        add_to_banks(operation, region, times);
+        return;
+    }
+    int64_t run_bytes = round_up(region->run_bytes, operation->task->machine->pe.access_bytes);
+    operation->issued_bytes += region_bytes(region) / region->run_bytes * run_bytes * times;
+    if (memory == MEMORY_DDR)
+        walk_ddr(operation->task, region, times, writes);
+}
+
+// Queues one piece's accesses, and returns when the last has been served.
+static Cycle queue_piece(ts_task *task, int64_t pieces) {
+    task_take_turn(&task->core);
+    BankLoad *loads = &g_array_index(task->bank_loads, BankLoad, 0);
+    int64_t bank_bytes = task->machine->scratchpad.bank_bytes;
+    bool is_watched = task->core.engine->options.watcher;
+    Cycle now = task->core.now, served = now;
+    for (guint i = 0, count = task->bank_loads->len; i < count; i++) {
+        int64_t accesses = deal(&loads[i].dealer, pieces);
+        if (!accesses)
+            continue;
+        Cycle end = resource_occupy(loads[i].bank, now, accesses);
+        served = MAX(served, end);
+        if (G_UNLIKELY(is_watched))
+            resource_show(loads[i].bank, end - accesses, end, accesses * bank_bytes);
+    }
+    return served;
+}
+
+void long_operation_run(const LongOperation *operation, Cycle compute_cycles) {
+    ts_task *task = operation->task;
+    const Machine *machine = task->machine;
+    const ScratchpadSpec *pad = &machine->scratchpad;
+    int64_t pieces =
+        MAX(divide_up(operation->bank_accesses * pad->bank_bytes, pad->piece_bytes), 1);
+    for (guint i = 0; i < task->bank_loads->len; i++) {
+        BankLoad *load = &g_array_index(task->bank_loads, BankLoad, i);
+        bool is_as_last = i && load->accesses == load[-1].accesses;
+        load->dealer = is_as_last ? load[-1].dealer : dealer_of(load->accesses, pieces);
+        resource_count(load->bank, load->accesses, load->accesses * pad->bank_bytes);
+    }
+    Cycle access_cycles = divide_up(operation->issued_bytes, machine->pe.access_bytes);
+    if (machine->pe.parallel_access)
+        access_cycles = MAX(access_cycles - compute_cycles, 0);
+    Dealer compute = dealer_of(compute_cycles, pieces), access = dealer_of(access_cycles, pieces);
+    for (int64_t piece = 0; piece < pieces; piece++) {
+        Cycle served = operation->bank_accesses ? queue_piece(task, pieces) : 0;
+        task_spend(&task->core, CAUSE_COMPUTE, deal(&compute, pieces));
+        task_spend(&task->core, CAUSE_MEMORY, deal(&access, pieces));
+        task_wait_until(&task->core, CAUSE_BANK_CONFLICT, served);
+    }
+    task_spend(&task->core, CAUSE_MEMORY, operation->latency);
+}

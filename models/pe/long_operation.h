@@ -1,0 +1,20 @@
+// The time of an operation that computes while it streams through memory.
+//
+// The accesses that each bank gets follow from the real addresses. They are spread evenly over
+// pieces, and each piece queues at the banks in its turn, so that contenders interleave.
+#pragma once
+
+#include "models/parts/region.h"
+#include "models/pe/pe.h"
+
+typedef struct {
+    ts_task *task;
+    int64_t issued_bytes; // through the PE's load and store unit
+    int64_t bank_accesses;
+    Cycle latency;
+} LongOperation;
+
+LongOperation long_operation_begin(ts_task *task);
+// Adds `times` passes over the region. One in DDR stalls for its misses here and now.
+void long_operation_add(LongOperation *operation, const Region *region, int64_t times, bool writes);
+void long_operation_run(const LongOperation *operation, Cycle compute_cycles);

@@ -1,0 +1,96 @@
+// Whole-stream operations, done plainly. The shortcuts must give the same values and cycles.
+#include "models/pe/access.h"
+#include "models/pe/alu.h"
+#include "models/pe/guard.h"
+#include "models/pe/long_operation.h"
+#include "models/shortcuts/stream_bulk.h"
+#include "models/shortcuts/stream_jump.h"
+#include "sim/arithmetic.h"
+
+static void compute(ts_task *task, const Action *action) {
+    float *cells = task->loop->cells;
+    const uint16_t *operands = action->operands;
+    cells[action->cell] = alu_apply(task, (ts_op)action->code, cells[operands[0]],
+                                    cells[operands[1]], cells[operands[2]]);
+}
+
+static void act(ts_task *task, const Action *action) {
+    float *cell = &task->loop->cells[action->cell];
+    Access *access = action->access;
+    switch (action->kind) {
+    case ACTION_RECEIVE:
+        *cell = channel_receive(action->channel);
+        break;
+    case ACTION_SEND:
+        channel_send(action->channel, *cell);
+        break;
+    case ACTION_LOAD:
+    case ACTION_STORE:
+        access_bytes(task, access->region.buffer, access->walk.offset * WORD_BYTES, cell,
+                     WORD_BYTES, access->writes);
+        walk_skip(&access->walk, 1);
+        break;
+    case ACTION_COMPUTE:
+        compute(task, action);
+        task_spend(&task->core, CAUSE_COMPUTE, action->compute_cycles);
+        task_spend(&task->core, CAUSE_MEMORY, action->memory_cycles);
+        break;
+    case ACTION_END:
+        break;
+    }
+}
+
+// Each element takes its time in turn, because it may have to wait for a channel or for DDR.
+static void run_by_element(ts_task *task, Loop *loop) {
+    task_spend(&task->core, CAUSE_MEMORY, loop->latency);
+    if (loop->is_direct && engine_allows_shortcuts(task->core.engine)) {
+        stream_run_jumping(task);
+        return;
+    }
+    for (; loop->left; loop->left--)
+        for (int i = 0; i < loop->action_count; i++)
+            act(task, &loop->actions[i]);
+}
+
+static void compute_values(ts_task *task, Loop *loop) {
+    for (int64_t element = 0; element < loop->left; element++) {
+        for (int i = 0; i < loop->action_count; i++) {
+            const Action *action = &loop->actions[i];
+            if (action->kind == ACTION_LOAD)
+                loop->cells[action->cell] = *walk_next(&action->access->walk);
+            else if (action->kind == ACTION_STORE)
+                *walk_next(&action->access->walk) = loop->cells[action->cell];
+            else
+                compute(task, action);
+        }
+    }
+}
+
+// Nothing but banks can hold it up: the values come at once, and then the time is swept.
+static void run_as_long_operation(ts_task *task, Loop *loop) {
+    for (int i = 0; i < loop->access_count; i++)
+        guard_hazards(task, &loop->accesses[i].region, loop->accesses[i].writes);
+    bool is_independent = loop_has_independent_accesses(loop);
+    bool is_parallel = is_independent && !loop->has_carried_cell;
+    if (is_independent && alu_allows_bulk(task) && stream_bulk_applies(loop))
+        stream_values_in_bulk(loop, loop->left);
+    else
+        compute_values(task, loop);
+    LongOperation operation = long_operation_begin(task);
+    for (int i = 0; i < loop->access_count; i++)
+        long_operation_add(&operation, &loop->accesses[i].region, 1, loop->accesses[i].writes);
+    int64_t lanes = is_parallel ? task->machine->pe.lanes : 1;
+    long_operation_run(&operation, divide_up(loop->left, lanes) * loop->compute_cycles);
+}
+
+void ts_stream(ts_task *task, int64_t count, const ts_step *steps, int step_count) {
+    Loop *loop = loop_build(task, count, steps, step_count);
+    if (!count || !step_count)
+        return;
+    task->operations += count * loop->operations;
+    if (loop->has_channels || loop->has_ddr)
+        run_by_element(task, loop);
+    else
+        run_as_long_operation(task, loop);
+    loop_finish(loop);
+}

@@ -1,0 +1,83 @@
+#include "study/experiment/describe.h"
+
+#include "frontends/opencl/host/limits.h"
+#include "models/machine/read.h"
+#include "models/plan/keys.h"
+#include "sim/config/embedded.h"
+#include "study/experiment/stage/catalogue.h"
+
+#include <string.h>
+
+static json_t *rows_of(const Settings *settings) {
+    json_t *rows = json_array();
+    for (guint i = 0; i < settings_count(settings); i++)
+        json_array_append_new(rows, parameter_to_json(&settings_at(settings, i)->parameter));
+    return rows;
+}
+
+static json_t *tensors_of(const ts_tensor *table) {
+    static const char *const elements[] = {"real", "complex", "real or complex"};
+    json_t *rows = json_array();
+    for (const ts_tensor *tensor = table; tensor && tensor->name; tensor++)
+        json_array_append_new(rows, json_pack("{ss ss* ss ss* ss*}", "name", tensor->name, "shape",
+                                              tensor->shape, "element", elements[tensor->element],
+                                              "only_if", tensor->only_if, "help", tensor->help));
+    return rows;
+}
+
+json_t *describe_kernel(const ts_kernel *kernel, GError **error) {
+    Mark mark = {.source = kernel->name};
+    g_autoptr(Settings) problem = keys_of_problem(kernel, mark, error);
+    g_autoptr(Settings) mapping = problem ? keys_of_mapping(kernel, mark, error) : NULL;
+    if (!mapping)
+        return NULL;
+    return json_pack("{ss ss* s[s*s*] so so so so}", "kernel", kernel->name, "summary",
+                     kernel->summary, "styles", kernel->stream ? "stream" : NULL,
+                     kernel->blocked ? "blocked" : NULL, "problem", rows_of(problem), "mapping",
+                     rows_of(mapping), "inputs", tensors_of(kernel->inputs), "outputs",
+                     tensors_of(kernel->outputs));
+}
+
+json_t *describe_machine(const Machine *machine) {
+    json_t *rows = json_array();
+    for (guint i = 0; i < settings_count(machine->settings); i++) {
+        const Setting *setting = settings_at(machine->settings, i);
+        const Parameter *parameter = &setting->parameter;
+        if (strcmp(parameter->name, "name") == 0 || strcmp(parameter->name, "summary") == 0)
+            continue;
+        const char *source = NULL, *origin = machine_provenance(machine, parameter->name, &source);
+        json_t *row = parameter_to_json(parameter);
+        json_object_update_new(row, json_pack("{so ss ss*}", "value",
+                                              parameter_value_to_json(parameter, &setting->value),
+                                              "origin", origin, "source", source));
+        json_array_append_new(rows, row);
+    }
+    return json_pack("{ss ss so so*}", "machine", machine->name, "summary", machine->summary,
+                     "parameters", rows, "opencl", limits_describe(machine));
+}
+
+json_t *describe_named(const char *name, GError **error) {
+    g_autofree char *directory = g_get_current_dir();
+    g_autoptr(Node) node = node_new_scalar(
+        name, (Mark){.source = "describe", .directory = g_intern_string(directory)});
+    if (catalogue_find(name) || catalogue_is_file(name)) {
+        g_autoptr(Node) stage = node_new(NODE_MAP, node->mark);
+        node_put(stage, "kernel", g_steal_pointer(&node));
+        const ts_kernel *kernel = catalogue_read(stage, error);
+        return kernel ? describe_kernel(kernel, error) : NULL;
+    }
+    g_autoptr(Node) preset = embedded_read("machines", name);
+    if (!preset && !strpbrk(name, "./")) {
+        g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+        g_auto(GStrv) presets = embedded_names("machines");
+        g_strv_builder_addv(builder, (const char **)presets);
+        for (size_t i = 0; catalogue_kernels[i]; i++)
+            g_strv_builder_add(builder, catalogue_kernels[i]->name);
+        g_auto(GStrv) names = g_strv_builder_end(builder);
+        g_autofree char *hint = error_hint(name, (const char *const *)names);
+        error_set(error, STATUS_BAD_INPUT, "no kernel or machine is named '%s'%s", name, hint);
+        return NULL;
+    }
+    g_autoptr(Machine) machine = machine_read(node, error);
+    return machine ? describe_machine(machine) : NULL;
+}

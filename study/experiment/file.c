@@ -1,0 +1,95 @@
+#include "study/experiment/file.h"
+
+#include "sim/config/format.h"
+#include "sim/config/yaml.h"
+
+#include <string.h>
+
+Node *experiment_read(const char *path, char *const *assignments, GError **error) {
+    g_autoptr(Node) experiment = yaml_read_file(path, error);
+    if (!experiment)
+        return NULL;
+    if (experiment->kind != NODE_MAP) {
+        mark_fail(experiment->mark, error,
+                  "an experiment is keys with values, such as 'machine: coolidge' and "
+                  "'kernel: matmul'");
+        return NULL;
+    }
+    for (; assignments && *assignments; assignments++)
+        if (!experiment_set(experiment, *assignments, error))
+            return NULL;
+    return format_expect(experiment, error) ? g_steal_pointer(&experiment) : NULL;
+}
+
+bool experiment_set(Node *experiment, const char *assignment, GError **error) {
+    g_autofree char *flag = g_strconcat("--set ", assignment, NULL);
+    g_autofree char *directory = g_get_current_dir();
+    Mark mark = {.source = g_intern_string(flag), .directory = g_intern_string(directory)};
+    const char *equals = strchr(assignment, '=');
+    if (!equals || equals == assignment)
+        return mark_fail(mark, error, "expected KEY=VALUE, such as problem.n=512");
+    g_autofree char *key = g_strstrip(g_strndup(assignment, (size_t)(equals - assignment)));
+    Node *value = yaml_read_text(equals + 1, strlen(equals + 1), mark, error);
+    return value && experiment_put(experiment, key, value, error);
+}
+
+static Node *item_named(const Node *list, const char *name) {
+    for (guint i = 0; i < node_count(list); i++) {
+        const Node *label = node_get(node_at(list, i), "name");
+        if (!label)
+            label = node_get(node_at(list, i), "kernel");
+        if (label && label->text && names_match(label->text, name))
+            return node_at(list, i);
+    }
+    return NULL;
+}
+
+// A single value is short for a map: `machine: x` for {base: x}, and a tensor's `x` for {file: x}.
+static const char *long_form_key(const Node *parent, const char *key) {
+    if (names_match(key, "machine"))
+        return "base";
+    bool is_tensor =
+        parent->key && (names_match(parent->key, "inputs") || names_match(parent->key, "outputs"));
+    return is_tensor ? "file" : NULL;
+}
+
+// The map or list under a key, made if there is none. NULL if something else is there.
+static Node *open_group(Node *parent, const char *key, Mark mark) {
+    if (parent->kind == NODE_LIST)
+        return item_named(parent, key);
+    Node *present = node_get(parent, key);
+    if (present && present->kind != NODE_SCALAR)
+        return present;
+    if (present && !long_form_key(parent, key))
+        return NULL;
+    Node *group = node_new(NODE_MAP, present ? present->mark : mark);
+    if (present)
+        node_put(group, long_form_key(parent, key), node_copy(present));
+    node_put(parent, key, group);
+    return group;
+}
+
+bool experiment_put(Node *experiment, const char *key, Node *value, GError **error) {
+    g_autoptr(Node) owned = value;
+    Node *group = experiment;
+    const char *rest = key;
+    // Keys may have dots of their own: those of `sweep`, and any that a file wrote so.
+    for (const char *dot; (dot = strchr(rest, '.')) && !node_get(group, rest); rest = dot + 1) {
+        bool is_sweep = group->key && names_match(group->key, "sweep");
+        if (is_sweep)
+            dot = strrchr(rest, '.');
+        g_autofree char *name = g_strndup(rest, (size_t)(dot - rest));
+        if (is_sweep && !(node_get(group, name) && node_get(group, name)->kind == NODE_MAP))
+            break;
+        bool is_list = group->kind == NODE_LIST;
+        if (!(group = open_group(group, name, value->mark)))
+            return mark_fail(value->mark, error,
+                             is_list ? "nothing in the list is named '%s'" : "'%s' has no keys",
+                             name);
+    }
+    if (group->kind != NODE_MAP)
+        return mark_fail(value->mark, error, "'%s' is an item of a list: set one of its keys",
+                         rest);
+    node_put(group, rest, g_steal_pointer(&owned));
+    return true;
+}

@@ -1,0 +1,263 @@
+#include "study/experiment/pipeline/pipeline.h"
+
+#include "models/machine/read.h"
+#include "models/plan/placement.h"
+#include "sim/words.h"
+#include "study/experiment/pipeline/order.h"
+#include "study/experiment/stage/catalogue.h"
+#include "study/experiment/stage/grammar.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    Pipeline *pipeline;
+    PipelineOptions options;
+    Value handover;
+    int next_cluster;
+} Reader;
+
+static void handover_free(Handover *handover) {
+    tensor_unref(handover->copies[0]);
+    tensor_unref(handover->copies[1]);
+    g_free(handover);
+}
+
+Handover *pipeline_find_handover(const Pipeline *pipeline, const char *name) {
+    for (guint i = 0; name && i < pipeline->handovers->len; i++)
+        if (strcmp(pipeline_handover(pipeline, i)->name, name) == 0)
+            return pipeline_handover(pipeline, i);
+    return NULL;
+}
+
+// A stage's name alone stands for its only output.
+static const Argument *output_named(const Stage *producer, const Node *from, GError **error) {
+    const char *dot = strchr(from->text, '.');
+    const Argument *named = dot ? arguments_find(producer->plan, dot + 1) : NULL, *last = NULL;
+    if (named && named->is_output && named->buffer)
+        return named;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
+    for (guint i = 0; i < producer->plan->arguments->len; i++) {
+        const Argument *argument = producer->plan->arguments->pdata[i];
+        if (argument->is_output && argument->buffer)
+            g_ptr_array_add(names, (char *)(last = argument)->spec->name);
+    }
+    if (!dot && names->len == 1)
+        return last;
+    g_autofree char *outputs = g_strjoinv(", ", (char **)names->pdata);
+    mark_fail(from->mark, error, "'%s' names no output of stage '%s', which has %s", from->text,
+              producer->name, names->len ? outputs : "none");
+    return NULL;
+}
+
+static bool connect(Pipeline *pipeline, const Stage *stage, StageFile *file, const Node *from,
+                    GError **error) {
+    if (!pipeline->is_listed)
+        return mark_fail(from->mark, error, "'from' names a stage, but there are no 'stages'");
+    guint index = 0;
+    while (!order_refers_to(from, pipeline_stage(pipeline, index)->name))
+        index++;
+    Stage *producer = pipeline_stage(pipeline, index);
+    const Argument *argument = output_named(producer, from, error);
+    if (!argument)
+        return false;
+    g_autofree char *name = g_strconcat(producer->name, ".", argument->spec->name, NULL);
+    Handover *handover = pipeline_find_handover(pipeline, name);
+    if (!handover) {
+        handover = g_new(Handover, 1);
+        *handover = (Handover){g_intern_string(name), producer, argument->spec->name,
+                               .bytes = argument->buffer->bytes};
+        g_ptr_array_add(pipeline->handovers, handover);
+    }
+    handover->consumers |= UINT64_C(1) << stage->index;
+    file->from = handover->name;
+    file->given = tensor_ref(argument->tensor);
+    return true;
+}
+
+static bool connect_inputs(Pipeline *pipeline, const Stage *stage, GError **error) {
+    for (guint i = 0; i < stage->files->len; i++) {
+        StageFile *file = stage_file_at(stage, i);
+        const Node *entry = node_get(node_get(stage->map, "inputs"), file->argument->spec->name);
+        const Node *from = file->argument->is_output ? NULL : node_get(entry, "from");
+        if (from && !connect(pipeline, stage, file, from, error))
+            return false;
+    }
+    return true;
+}
+
+// Stages that say how many clusters they want, and not which, take the next ones in turn.
+static bool read_first_cluster(Reader *reader, Stage *stage, GError **error) {
+    const Machine *machine = reader->pipeline->machine;
+    const Value *wanted = &settings_find(stage->plan->mapping, "clusters")->value;
+    int64_t count = wanted->known ? wanted->integer : 1;
+    bool has_room = wanted->known && reader->next_cluster + count <= machine->clusters;
+    Value first;
+    if (!parameters_read(stage_keys, "first_cluster", stage->map, &first, error))
+        return false;
+    stage->first_cluster = first.known ? (int)first.integer : has_room ? reader->next_cluster : 0;
+    if (wanted->known)
+        reader->next_cluster = stage->first_cluster + (int)count;
+    if (!first.integer || first.integer + count <= machine->clusters)
+        return true;
+    if (!machine->clusters)
+        return mark_fail(first.node->mark, error, "first_cluster needs a machine of a fixed size");
+    return mark_fail(first.node->mark, error,
+                     "the stage asks for cluster %" PRId64 ", but there are only 0 to %" PRId64,
+                     first.integer + count - 1, machine->clusters - 1);
+}
+
+static const ts_kernel *kernel_of(const Reader *reader, const Node *map, GError **error) {
+    const Node *name = node_get(map, "kernel");
+    bool is_listed = reader->pipeline->is_listed;
+    const ts_kernel *given = reader->options.kernel;
+    if (given && (!is_listed || (name && g_strcmp0(name->text, given->name) == 0)))
+        return given;
+    if (name)
+        return catalogue_read(map, error);
+    mark_fail(map->mark, error, "the %s has no kernel (add, for one, 'kernel: matmul')",
+              is_listed ? "stage" : "experiment");
+    return NULL;
+}
+
+static bool read_stage(Reader *reader, const Node *map, GError **error) {
+    Pipeline *pipeline = reader->pipeline;
+    if (pipeline->is_listed && !parameters_expect(kernel_keys, stage_keys, map, "a stage", error))
+        return false;
+    // Each stage draws its own random inputs.
+    uint64_t seed = reader->options.seed + pipeline->stages->len * UINT64_C(0xd1342543de82ef95);
+    const ts_kernel *kernel = kernel_of(reader, map, error);
+    Stage *stage = kernel ? stage_new(map, kernel, pipeline->machine, seed, error) : NULL;
+    if (!stage)
+        return false;
+    stage->index = (int)pipeline->stages->len;
+    g_ptr_array_add(pipeline->stages, stage);
+    if (pipeline->is_listed)
+        stage->name = order_name_of(map);
+    Value handover;
+    if (!parameters_read(stage_keys, "handover", map, &handover, error))
+        return false;
+    stage->handover = (HandoverKind)(handover.node ? handover : reader->handover).integer;
+    return read_first_cluster(reader, stage, error) &&
+           stage_read_files(stage, reader->options.fills_signals, error) &&
+           connect_inputs(pipeline, stage, error) && stage_build(stage, error);
+}
+
+static bool read_list(Reader *reader, GError **error) {
+    const Node *experiment = reader->pipeline->experiment;
+    for (const Parameter *key = kernel_keys; key->name; key++)
+        if (node_get(experiment, key->name))
+            return mark_fail(node_get(experiment, key->name)->key_mark, error,
+                             "in a pipeline, '%s' belongs to a stage (as stages.NAME.%s)",
+                             key->name, key->name);
+    g_autoptr(GPtrArray) maps = order_stages(node_get(experiment, "stages"), error);
+    for (guint i = 0; maps && i < maps->len; i++)
+        if (!read_stage(reader, maps->pdata[i], error))
+            return stage_blame(order_name_of(maps->pdata[i]), error);
+    return maps != NULL;
+}
+
+// A machine of no fixed size grows to hold each of the stages.
+static bool place(const Pipeline *pipeline, GError **error) {
+    int64_t tiles = 0, columns = 0, rows = 0;
+    for (guint i = 0; i < pipeline->stages->len; i++) {
+        const GPtrArray *tasks = pipeline_stage(pipeline, i)->plan->tasks;
+        tiles = MAX(tiles, tasks->len);
+        for (guint j = 0; j < tasks->len; j++) {
+            const ts_place *wish = &((ts_task *)tasks->pdata[j])->def.place;
+            columns = MAX(columns, wish->kind == TS_ON_GRID ? wish->x + 1 : 0);
+            rows = MAX(rows, wish->kind == TS_ON_GRID ? wish->y + 1 : 0);
+        }
+    }
+    if (pipeline->stages->len > 1 && !machine_fit(pipeline->machine, tiles, columns, rows, error))
+        return false;
+    for (guint i = 0; i < pipeline->stages->len; i++)
+        if (!plan_place(pipeline_stage(pipeline, i)->plan, error))
+            return pipeline_blame(pipeline, pipeline_stage(pipeline, i), error);
+    return true;
+}
+
+static bool stages_can_overlap(const Pipeline *pipeline) {
+    // A route is laid on the links that are free when its stage starts, and keeps them.
+    if (pipeline->machine->noc.switching == SWITCHING_STATIC)
+        return false;
+    uint64_t ancestors[MAX_STAGES] = {0};
+    for (guint i = 0; i < pipeline->stages->len; i++) {
+        const Stage *stage = pipeline_stage(pipeline, i);
+        for (guint j = 0; pipeline->frames == 1 && j < pipeline->handovers->len; j++) {
+            int source = pipeline_handover(pipeline, j)->producer->index;
+            if (handover_is_read_by(pipeline_handover(pipeline, j), stage))
+                ancestors[i] |= ancestors[source] | UINT64_C(1) << source;
+        }
+        for (guint j = 0; j < i; j++)
+            if (!(ancestors[i] >> j & 1) &&
+                !clusters_meet(clusters_of(stage), clusters_of(pipeline_stage(pipeline, j))))
+                return true;
+    }
+    return false;
+}
+
+// A real tensor that is read as a complex one takes that one's room.
+static void widen_handovers(const Pipeline *pipeline, const Stage *stage) {
+    for (guint i = 0; i < stage->files->len; i++) {
+        const StageFile *file = stage_file_at(stage, i);
+        Handover *handover = pipeline_find_handover(pipeline, file->from);
+        if (handover)
+            handover->bytes = MAX(handover->bytes, file->argument->buffer->bytes);
+    }
+}
+
+Pipeline *pipeline_read(const Node *experiment, Machine *machine, PipelineOptions options,
+                        GError **error) {
+    g_autoptr(Pipeline) pipeline = g_new(Pipeline, 1);
+    *pipeline = (Pipeline){
+        .experiment = experiment,
+        .machine = machine,
+        .is_listed = node_get(experiment, "stages") != NULL,
+        .stages = g_ptr_array_new_with_free_func((GDestroyNotify)stage_free),
+        .handovers = g_ptr_array_new_with_free_func((GDestroyNotify)handover_free),
+    };
+    Reader reader = {pipeline, .options = options};
+    Value frames;
+    if (!parameters_read(experiment_keys, "frames", experiment, &frames, error) ||
+        !parameters_read(experiment_keys, "handover", experiment, &reader.handover, error) ||
+        !(pipeline->is_listed ? read_list(&reader, error)
+                              : read_stage(&reader, experiment, error)) ||
+        !place(pipeline, error))
+        return NULL;
+    pipeline->frames = frames.integer;
+    pipeline->is_serial = !stages_can_overlap(pipeline);
+    for (guint i = 0; i < pipeline->stages->len; i++)
+        widen_handovers(pipeline, pipeline_stage(pipeline, i));
+    return g_steal_pointer(&pipeline);
+}
+
+void pipeline_free(Pipeline *pipeline) {
+    g_ptr_array_unref(pipeline->handovers);
+    g_ptr_array_unref(pipeline->stages);
+    g_free(pipeline);
+}
+
+void pipeline_to_json(const Pipeline *pipeline, json_t *experiment) {
+    static const char *const kinds[] = {"auto", "ddr", "scratchpad"};
+    if (pipeline->is_listed || pipeline->frames > 1)
+        json_object_set_new(experiment, "frames", json_integer(pipeline->frames));
+    if (!pipeline->is_listed) {
+        stage_to_json(pipeline_stage(pipeline, 0), experiment);
+        return;
+    }
+    json_t *stages = json_array();
+    for (guint i = 0; i < pipeline->stages->len; i++) {
+        const Stage *stage = pipeline_stage(pipeline, i);
+        json_t *entry = json_pack("{ss}", "name", stage->name);
+        stage_to_json(stage, entry);
+        json_object_update_new(entry, json_pack("{si ss}", "first_cluster", stage->first_cluster,
+                                                "handover", kinds[stage->handover]));
+        json_array_append_new(stages, entry);
+    }
+    json_object_set_new(experiment, "stages", stages);
+}
+
+bool pipeline_blame(const Pipeline *pipeline, const Stage *stage, GError **error) {
+    return pipeline->is_listed && stage_blame(stage->name, error);
+}

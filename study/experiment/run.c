@@ -1,0 +1,95 @@
+#include "study/experiment/run.h"
+
+#include "models/machine/read.h"
+#include "study/experiment/pipeline/handover.h"
+#include "study/experiment/stage/grammar.h"
+
+#include <stdio.h>
+
+static bool read_keys(Run *run, EngineOptions *options, GError **error) {
+    const Node *map = run->experiment;
+    Value seed, deadline, limit;
+    if (!parameters_expect(experiment_keys, kernel_keys, map, "an experiment", error) ||
+        !parameters_read(experiment_keys, "seed", map, &seed, error) ||
+        !parameters_read(experiment_keys, "deadline", map, &deadline, error) ||
+        !parameters_read(experiment_keys, "max_cycles", map, &limit, error))
+        return false;
+    run->seed = (uint64_t)seed.integer;
+    run->deadline_seconds = deadline.real;
+    // The flag wins over the key.
+    options->max_cycles = options->max_cycles ? options->max_cycles : limit.integer;
+    return true;
+}
+
+static bool read_machine(Run *run, GError **error) {
+    const Node *node = node_get(run->experiment, "machine");
+    if (!node)
+        return mark_fail(run->experiment->mark, error,
+                         "the experiment has no machine (add, for one, 'machine: coolidge')");
+    return (run->machine = machine_read(node, error)) != NULL;
+}
+
+static Run *prepare(const Node *experiment, RunOptions options, bool generates, GError **error) {
+    g_autoptr(Run) run = g_new0(Run, 1);
+    run->experiment = node_copy(experiment);
+    if (!read_keys(run, &options.engine, error) || !read_machine(run, error))
+        return NULL;
+    run->pipeline = pipeline_read(run->experiment, run->machine,
+                                  (PipelineOptions){run->seed, options.kernel, generates}, error);
+    if (!run->pipeline || !handovers_settle(run->pipeline, error))
+        return NULL;
+    run->stages = run->pipeline->stages;
+    run->engine = engine_new(options.engine);
+    run->chip = chip_new(run->machine, run->engine);
+    run->schedule = schedule_new(run->pipeline, run->chip, error);
+    if (!run->schedule || (generates && !schedule_generate(run->schedule, error)))
+        return NULL;
+    return g_steal_pointer(&run);
+}
+
+Run *run_new(const Node *experiment, RunOptions options, GError **error) {
+    return prepare(experiment, options, true, error);
+}
+
+Run *run_plan(const Node *experiment, GError **error) {
+    return prepare(experiment, (RunOptions){0}, false, error);
+}
+
+void run_free(Run *run) {
+    g_clear_pointer(&run->engine, engine_free);
+    g_clear_pointer(&run->schedule, schedule_free);
+    g_clear_pointer(&run->pipeline, pipeline_free);
+    g_clear_pointer(&run->chip, chip_free);
+    machine_free(run->machine);
+    node_free(run->experiment);
+    g_free(run);
+}
+
+EngineState run_until(Run *run, Cycle cycle, GError **error) {
+    FILE *reports = stdout;
+    stdout = stderr; // what a user's task prints must not get into a report
+    EngineState state = engine_run(run->engine, cycle);
+    stdout = reports;
+    if (state == ENGINE_FAILED) {
+        g_propagate_error(error, g_error_copy(run->engine->error));
+        if (run->engine->error->code == STATUS_PROGRAM_FAULT)
+            schedule_blame(run->schedule, error);
+    }
+    for (guint i = 0;
+         state == ENGINE_FINISHED && !run->pipeline->skips_checks && i < run->stages->len; i++) {
+        if (!stage_check(run_stage_at(run, i), error)) {
+            pipeline_blame(run->pipeline, run_stage_at(run, i), error);
+            return ENGINE_FAILED;
+        }
+    }
+    return state;
+}
+
+double run_progress(const Run *run) {
+    double executed = 0, useful = 0;
+    for (guint i = 0; i < run->stages->len; i++)
+        useful += (double)MAX(run_stage_at(run, i)->plan->useful_operations, 0);
+    for (guint i = 0; i < run->engine->tasks->len; i++)
+        executed += (double)run_task_at(run, i)->operations;
+    return useful > 0 ? MIN(executed / useful / (double)run->pipeline->frames, 1) : 0;
+}

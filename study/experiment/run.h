@@ -1,0 +1,46 @@
+// One run of an experiment. Every study is a loop around this. It is reentrant and prints nothing.
+#pragma once
+
+#include "sim/arithmetic.h"
+#include "sim/engine/scheduler.h"
+#include "study/experiment/pipeline/schedule.h"
+
+typedef struct {
+    EngineOptions engine;
+    const ts_kernel *kernel; // if set, it runs in place of the experiment's `kernel`
+} RunOptions;
+
+typedef struct {
+    Node *experiment;
+    Machine *machine;
+    uint64_t seed;
+    double deadline_seconds; // for each frame; 0 if there is none
+    Pipeline *pipeline;
+    GPtrArray *stages; // the pipeline's
+    Schedule *schedule;
+    Engine *engine;
+    Chip *chip;
+} Run;
+
+// Reads, plans and places the experiment, which it copies, and leaves it at cycle 0.
+Run *run_new(const Node *experiment, RunOptions options, GError **error);
+// The same without generating the inputs: one to look at, and not to run.
+Run *run_plan(const Node *experiment, GError **error);
+void run_free(Run *run);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
+
+// Simulates up to a cycle, or with CYCLE_NEVER to the end. Where it pauses changes no result. It
+// checks the outputs when it finishes, and is not to be called after that.
+EngineState run_until(Run *run, Cycle cycle, GError **error);
+
+// The operations executed so far over the useful ones, up to 1; 0 if that is not known.
+double run_progress(const Run *run);
+
+static inline Stage *run_stage_at(const Run *run, guint index) {
+    return run->stages->pdata[index];
+}
+
+// Of all that have been started, in every stage and frame: as many as the engine has.
+static inline const ts_task *run_task_at(const Run *run, guint index) {
+    return CONTAINER_OF(run->engine->tasks->pdata[index], ts_task, core);
+}

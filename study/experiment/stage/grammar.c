@@ -1,0 +1,117 @@
+#include "study/experiment/stage/grammar.h"
+
+#include "models/machine/machine.h"
+#include "sim/engine/engine.h"
+
+#define TREE(name, text)                                                                           \
+    { name, PARAMETER_TREE, .help = (text) }
+#define TEXT(name, text)                                                                           \
+    { name, PARAMETER_TEXT, .help = (text) }
+#define COUNT(name, default_value, text)                                                           \
+    { name, PARAMETER_INTEGER, text, .preset = (default_value), .minimum = 1 }
+
+const Parameter experiment_keys[] = {
+    COUNT("format", "1", "The version of this file's format"),
+    TREE("machine", "A preset, a machine file, or a machine's keys"),
+    {"seed", PARAMETER_INTEGER, "Of the random inputs", .preset = "1"},
+    TREE("sweep", "From a dotted key to its values, for sweep, tune and classify"),
+    TREE("stages", "A pipeline's list of stages, in place of a kernel"),
+    {"handover", PARAMETER_CHOICE, "Where stages' outputs wait for their readers", .preset = "auto",
+     .choices = "auto, ddr, scratchpad"},
+    {"data", PARAMETER_CHOICE,
+     "How hand-overs in scratchpad are placed; or a map from each to its clusters",
+     .preset = "auto", .choices = "auto, unaware, greedy, global"},
+    {"frames", PARAMETER_INTEGER, "How many times the inputs go through", .preset = "1",
+     .minimum = 1, .maximum = 1000},
+    {"deadline", PARAMETER_SECONDS, "The longest that a frame may take; auto is none",
+     .minimum = 1e-12, .maximum = 1e6},
+    {"max_cycles", PARAMETER_INTEGER, "A run that takes longer fails", "cycles", .minimum = 1,
+     .maximum = (double)CYCLE_LIMIT},
+    {0},
+};
+
+const Parameter kernel_keys[] = {
+    TEXT("kernel", "A built-in kernel, or a .c or .cl file"),
+    TREE("problem", "The kernel's sizes and options"),
+    TREE("mapping", "How the kernel is laid on the machine"),
+    TREE("inputs", "From a tensor's name to a file, a signal or an input's keys"),
+    TREE("outputs", "From a tensor's name to a file or an output's keys"),
+    {0},
+};
+
+const Parameter stage_keys[] = {
+    TEXT("name", "With no '.' or '='; the default is the kernel's"),
+    {"handover", PARAMETER_CHOICE, "Where this stage's outputs wait; the default is the pipeline's",
+     .preset = "auto", .choices = "auto, ddr, scratchpad"},
+    {"first_cluster", PARAMETER_INTEGER, "The first of its mapping.clusters",
+     .maximum = MACHINE_MAX_TILES},
+    {0},
+};
+
+const Parameter input_keys[] = {
+    TEXT("file", "A .npy, .csv, .png or .cf32 file"),
+    TEXT("from", "An output of another stage, as STAGE.TENSOR"),
+    TREE("shape", "Sizes to read the file as, in row-major order"),
+    {0},
+};
+
+const Parameter output_keys[] = {
+    TEXT("file", "A .npy, .csv, .png or .cf32 file to write"),
+    TREE("expect", "A file or a signal to check the output against"),
+    {"tolerance", PARAMETER_REAL, "As a share of the largest expected value", .preset = "1e-4"},
+    TREE("shape", "Its sizes, where the kernel does not give them"),
+    {"complex", PARAMETER_BOOLEAN, "With a shape: pairs of words are complex", .preset = "false"},
+    {0},
+};
+
+#define ROUND                                                                                      \
+    { "round", PARAMETER_BOOLEAN, "Round each value to a whole number", .preset = "false" }
+
+const Parameter range_keys[] = {
+    TREE("from", "The first value"),
+    TREE("to", "The last value"),
+    TREE("step", "Added for each next value; the default is 1"),
+    TREE("times", "In place of step: the ratio of each value to the one before"),
+    ROUND,
+    {0},
+};
+
+const Parameter follower_keys[] = {
+    TEXT("follow", "The dotted key that this one follows"),
+    TREE("times", "Multiplies the followed value"),
+    TREE("plus", "Is then added"),
+    ROUND,
+    {0},
+};
+
+const Parameter signal_keys[] = {
+    {"signal", PARAMETER_CHOICE, "A test signal, in place of a file", .preset = "chirp",
+     .choices = "chirp, echoes, cells"},
+    {0},
+};
+
+const Parameter chirp_keys[] = {COUNT("samples", "128", "The chirp's length"), {0}};
+
+const Parameter echoes_keys[] = {
+    COUNT("channels", "1", "The first axis"),
+    COUNT("pulses", "64", "The second axis"),
+    COUNT("gates", "1024", "The last axis"),
+    COUNT("samples", "128", "The length of each target's chirp"),
+    {"noise", PARAMETER_REAL, "The RMS of the complex Gaussian noise", .preset = "1"},
+    TREE("targets", "A list of targets"),
+    {0},
+};
+
+const Parameter target_keys[] = {
+    {"gate", PARAMETER_INTEGER, "Where its echo starts", .preset = "0"},
+    {"doppler", PARAMETER_REAL, "A bin of the FFT over the pulses", .preset = "0",
+     .minimum = -PARAMETER_LIMIT},
+    {"amplitude", PARAMETER_REAL, "Of its echo", .preset = "1"},
+    {0},
+};
+
+const Parameter cells_keys[] = {
+    TREE("shape", "The sizes of a tensor of zeros"),
+    TREE("at", "A list of the indices that hold 1"),
+    {0},
+};

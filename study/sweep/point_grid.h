@@ -1,0 +1,31 @@
+// The columns and axes of a sweep, which lists, ranges and tables fill in.
+#pragma once
+
+#include "sim/data/table.h"
+#include "study/sweep/series.h"
+
+enum { POINTS_MAX = 1000000 };
+
+// A key that the sweep sets, or a label that it carries along.
+typedef struct {
+    char *name;
+    Mark mark;
+    bool is_label;
+    int axis;         // -1 if it follows another key
+    Series series;    // its values, unless it is a table's
+    int table_column; // or -1
+} PointColumn;
+
+typedef struct {
+    Node *base; // the experiment, without `sweep`
+    Node *sweep;
+    int64_t count;
+    GArray *columns;    // of PointColumn, in the file's order
+    GArray *axis_sizes; // of int64_t
+    Table *table;       // or NULL
+    guint header_row;
+} Points;
+
+static inline PointColumn *points_column(const Points *points, guint column) {
+    return &g_array_index(points->columns, PointColumn, column);
+}

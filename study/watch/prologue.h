@@ -1,8 +1,0 @@
-// What is known of a run before it starts.
-#pragma once
-
-#include "study/run.h"
-#include "study/watch/history.h"
-
-// A history with the machine and the tiles in use, and no records.
-History prologue_of(const Run *run);

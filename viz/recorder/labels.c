@@ -1,0 +1,65 @@
+#include "viz/recorder/labels.h"
+
+#include "models/plan/graph.h"
+
+#include <string.h>
+
+struct TaskLabels {
+    const Run *run;
+    GPtrArray *tasks; // by the task's id
+};
+
+TaskLabels *labels_new(const Run *run) {
+    TaskLabels *labels = g_new(TaskLabels, 1);
+    *labels = (TaskLabels){run, g_ptr_array_new_with_free_func(g_free)};
+    return labels;
+}
+
+void labels_free(TaskLabels *labels) {
+    g_ptr_array_unref(labels->tasks);
+    g_free(labels);
+}
+
+static const char *stage_of(const Run *run, const ts_plan *plan) {
+    for (guint i = 0; i < run->stages->len; i++)
+        if (run_stage_at(run, i)->plan == plan)
+            return run_stage_at(run, i)->name;
+    // Several frames may have gone by since the task was launched.
+    guint index = 0;
+    while (!g_ptr_array_find(run_stage_at(run, index)->past_plans, plan, NULL))
+        index++;
+    return run_stage_at(run, index)->name;
+}
+
+int labels_tile(const ts_task *task) {
+    return task->cluster * (int)task->machine->pes_per_cluster + task->pe;
+}
+
+int labels_tile_count(const Machine *machine) {
+    return (int)(machine->clusters * machine->pes_per_cluster + edge_port_count(&machine->noc));
+}
+
+const TaskLabel *labels_of_task(TaskLabels *labels, const Task *task) {
+    while (labels->tasks->len <= (guint)task->id) {
+        const ts_task *next = run_task_at(labels->run, labels->tasks->len);
+        TaskLabel label = {next->core.name, stage_of(labels->run, next->plan),
+                           graph_role_name(next->def.role), labels_tile(next)};
+        g_ptr_array_add(labels->tasks, g_memdup2(&label, sizeof label));
+    }
+    return labels->tasks->pdata[task->id];
+}
+
+PartKind labels_part_kind(const Resource *resource) {
+    static const char *const kinds[] = {
+        [PART_LINK] = "link", [PART_DDR] = "ddr", [PART_DMA] = "dma", [PART_BANK] = "bank"};
+    for (PartKind kind = 0; kind < G_N_ELEMENTS(kinds); kind++)
+        if (strcmp(kinds[kind], resource->kind) == 0)
+            return kind;
+    return PART_OTHER;
+}
+
+const char *labels_title(const Run *run) {
+    const char *work = run->pipeline->is_listed ? "pipeline" : run_stage_at(run, 0)->name;
+    g_autofree char *title = g_strdup_printf("%s on %s", work, run->machine->name);
+    return g_intern_string(title);
+}

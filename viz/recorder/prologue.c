@@ -1,0 +1,76 @@
+#include "viz/recorder/prologue.h"
+
+#include "viz/recorder/labels.h"
+
+#include <math.h>
+
+// "n = 1024, stream": enough to tell two pictures apart.
+static const char *subtitle_of(const Run *run) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    const Node *problem = node_get(run->experiment, "problem");
+    for (guint i = 0; i < node_count(problem); i++)
+        if (node_at(problem, i)->kind == NODE_SCALAR)
+            g_string_append_printf(text, "%s = %s, ", node_at(problem, i)->key,
+                                   node_at(problem, i)->text);
+    const char *style = run_stage_at(run, 0)->plan->style;
+    if (run->pipeline->is_listed)
+        g_string_append_printf(text, "%u stages, ", run->stages->len);
+    else if (style)
+        g_string_append_printf(text, "%s mapping, ", style);
+    if (run->pipeline->frames > 1)
+        g_string_append_printf(text, "%d frames, ", (int)run->pipeline->frames);
+    g_string_append_printf(text, "%g MHz", run->machine->clock_mhz);
+    return g_intern_string(text->str);
+}
+
+static void locate_nodes(History *history, const NocSpec *noc) {
+    history->spots = g_new(Spot, (size_t)history->nodes);
+    for (int node = 0; node < history->nodes; node++)
+        history->spots[node] =
+            edge_is_port(noc, node)
+                ? (Spot){(int)edge_port_at(noc, node).x, (int)edge_port_at(noc, node).y}
+                : (Spot){node % history->columns, node / history->columns};
+}
+
+static void mark_used_tiles(History *history, const Run *run) {
+    for (guint i = 0; i < run->stages->len; i++) {
+        const GPtrArray *tasks = run_stage_at(run, i)->plan->tasks;
+        for (guint j = 0; j < tasks->len; j++) {
+            bool *is_used = &history->is_used[labels_tile(tasks->pdata[j])];
+            history->used_tiles += !*is_used;
+            *is_used = true;
+        }
+    }
+}
+
+History prologue_of(const Run *run) {
+    const Machine *machine = run->machine;
+    int ports = (int)edge_port_count(&machine->noc);
+    History history = {
+        .title = labels_title(run),
+        .subtitle = subtitle_of(run),
+        .clusters = (int)machine->clusters + ports,
+        .edge_ports = ports,
+        .nodes = (int)(machine->noc.columns * machine->noc.rows) + ports,
+        .ddr_is_on_network = machine->noc.switching == SWITCHING_PACKET,
+        .pes_per_cluster = (int)machine->pes_per_cluster,
+        .columns = (int)machine->noc.columns,
+        .rows = (int)machine->noc.rows,
+        .dma_threads = (int)machine->dma.threads * MAX(machine->noc.networks, 1),
+        .ddr_channels = (int)machine->ddr.channels,
+        .is_grid =
+            machine->noc.topology == TOPOLOGY_MESH || machine->noc.topology == TOPOLOGY_TORUS,
+        .scratchpad_bytes = machine->scratchpad.bytes,
+        .peak_operations = machine->pe.lanes * (machine->pe.fma ? 2 : 1),
+        .clock_mhz = machine->clock_mhz,
+        .records = g_ptr_array_new_with_free_func(g_free),
+        .parts = g_array_new(false, false, sizeof(Part)),
+        .stages = g_array_new(false, false, sizeof(StageSpan)),
+        .is_used = g_new0(bool, (size_t)labels_tile_count(machine)),
+        .efficiency = NAN,
+        .waiters = g_array_new(false, false, sizeof(int)),
+    };
+    locate_nodes(&history, &machine->noc);
+    mark_used_tiles(&history, run);
+    return history;
+}
