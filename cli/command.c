@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "study/experiment/report.h"
+#include "study/experiment/figures_json.h"
 
 #include <stdio.h>
 
@@ -45,7 +45,8 @@ bool command_read_flag(const Parameter *parameter, const char *text, Value *valu
     return true;
 }
 
-void command_print_json(const json_t *json) {
+void command_print_json(json_t *json) {
     json_dumpf(json, stdout, REPORT_JSON_FLAGS);
+    json_decref(json);
     putchar('\n');
 }

@@ -32,4 +32,5 @@ bool command_parse(const Command *command, const GOptionEntry *entries, char ***
 // Checks a flag's text against a parameter named like the flag. NULL leaves *value as it is.
 bool command_read_flag(const Parameter *parameter, const char *text, Value *value, GError **error);
 
-void command_print_json(const json_t *json);
+// It takes the value.
+void command_print_json(json_t *json);

@@ -1,6 +1,6 @@
-// What `explain` found, for people.
+// An explanation, as text.
 #pragma once
 
-#include <jansson.h>
+#include "study/explain/explain.h"
 
-void explanation_print(const json_t *explanation, const json_t *report);
+void explanation_print(const Explanation *explanation);

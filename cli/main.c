@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "frontends/c/crash_guard.h"
 
 #include <cblas.h>
 #include <errno.h>
@@ -68,6 +69,7 @@ int main(int argc, char **argv) {
                       NULL);
     // A write past a quota then fails as one to a full disk does.
     signal(SIGXFSZ, SIG_IGN);
+    crash_guard_install();
     openblas_set_num_threads(1);
     g_auto(GStrv) arguments = g_strdupv(argv + 1);
     g_autoptr(GError) error = NULL;

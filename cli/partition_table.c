@@ -1,86 +1,97 @@
 #include "cli/partition_table.h"
 
-#include "cli/text.h"
-#include "study/experiment/report.h"
+#include "sim/text.h"
 
 #include <stdio.h>
 #include <string.h>
 
-#define COUNT(json, key) text_count(report_number(json, key)).chars
-
 // The strategies, and then the best placement if all were tried.
-static json_t *rows_of(const json_t *report) {
-    json_t *rows = json_copy(report_get(report, "strategies"));
-    json_t *best = json_array_get(report_get(report, "placements"), 0);
-    if (best)
-        json_object_set(rows, "best", best);
+typedef struct {
+    int count;
+    const char *names[STRATEGY_COUNT + 1];
+    const Partition *partitions[STRATEGY_COUNT + 1];
+} Rows;
+
+static Text count_text(int64_t count) {
+    return text_count((double)count);
+}
+
+static Rows rows_of(const Comparison *comparison) {
+    Rows rows = {.count = STRATEGY_COUNT};
+    for (Strategy strategy = 0; strategy < STRATEGY_COUNT; strategy++) {
+        rows.names[strategy] = strategy_name(strategy);
+        rows.partitions[strategy] = &comparison->strategies[strategy];
+    }
+    if (comparison->placements->len) {
+        rows.names[rows.count] = "best";
+        rows.partitions[rows.count++] = &g_array_index(comparison->placements, Partition, 0);
+    }
     return rows;
 }
 
-static void print_strategies(json_t *rows) {
-    const char *name;
-    json_t *row;
+static void print_strategies(const Comparison *comparison, const Rows *rows) {
     printf("\n%-8s %15s %11s %13s  %s\n", "Strategy", "Cycles", "Of unified", "Moves",
            "Bytes in each cluster");
-    json_object_foreach(rows, name, row) {
-        printf("%-8s %15s %10.1f%% %13s", name, COUNT(row, "cycles"),
-               100 * report_number(row, "relative"), COUNT(row, "moves"));
-        const json_t *bytes = json_object_get(row, "bytes");
-        for (size_t i = 0; i < json_array_size(bytes); i++)
+    for (int row = 0; row < rows->count; row++) {
+        const Partition *partition = rows->partitions[row];
+        printf("%-8s %15s %10.1f%% %13s", rows->names[row],
+               count_text(partition->assignment->cycles).chars,
+               100 * partition_relative_speed(comparison, partition),
+               count_text(partition->assignment->moves).chars);
+        for (int i = 0; partition->homes && i < comparison->storage.clusters; i++)
             printf("%s%s", i ? " | " : "  ",
-                   text_count(json_number_value(json_array_get(bytes, i))).chars);
+                   count_text(homes_bytes_in(&comparison->storage, partition->homes, i)).chars);
         putchar('\n');
     }
 }
 
-static void print_objects(const json_t *objects, json_t *rows) {
-    const char *name;
-    size_t i;
-    json_t *object, *row;
+static void print_objects(const Program *program, const Rows *rows) {
     int width = (int)strlen("Object");
-    json_array_foreach(objects, i, object)
-        width = MAX(width, (int)json_string_length(json_object_get(object, "name")));
+    for (int i = 0; i < program->object_count; i++)
+        width = MAX(width, (int)strlen(program->objects[i].name));
     printf("\n%-*s %11s %6s", width, "Object", "Bytes", "Group");
-    json_object_foreach(rows, name, row)
-        if (json_object_get(row, "placement"))
-            printf(" %8s", name);
+    for (int row = 0; row < rows->count; row++)
+        if (rows->partitions[row]->homes)
+            printf(" %8s", rows->names[row]);
     putchar('\n');
-    json_array_foreach(objects, i, object) {
-        const char *label = json_string_value(json_object_get(object, "name"));
-        printf("%-*s %11s %6s", width, label, COUNT(object, "bytes"),
-               json_is_true(json_object_get(object, "used")) ? COUNT(object, "group") : "-");
-        json_object_foreach(rows, name, row)
-            if (json_object_get(row, "placement"))
-                printf(" %8s",
-                       text_json(json_object_get(json_object_get(row, "placement"), label)).chars);
+    for (int i = 0; i < program->object_count; i++) {
+        const DataObject *object = &program->objects[i];
+        bool is_used = object->group < program->used_group_count;
+        printf("%-*s %11s %6s", width, object->name, count_text(object->bytes).chars,
+               is_used ? count_text(object->group).chars : "-");
+        for (int row = 0; row < rows->count; row++)
+            if (rows->partitions[row]->homes)
+                printf(" %8d", rows->partitions[row]->homes[object->group]);
         putchar('\n');
     }
 }
 
-static void print_notes(const json_t *report) {
-    const json_t *placements = report_get(report, "placements");
-    size_t count = json_array_size(placements);
-    if (count)
-        printf("\nPlacements tried: all %zu. The worst gives %.1f%% of unified.\n", count,
-               100 * report_number(json_array_get(placements, count - 1), "relative"));
-    else
+static void print_notes(const PartitionReport *report) {
+    const GArray *placements = report->comparison->placements,
+                 *calls = report->program->library_calls;
+    if (placements->len) {
+        const Partition *worst = &g_array_index(placements, Partition, placements->len - 1);
+        printf("\nPlacements tried: all %u. The worst gives %.1f%% of unified.\n", placements->len,
+               100 * partition_relative_speed(report->comparison, worst));
+    } else {
         puts("\nThere are too many placements to try them all.");
-    const char *name, *lead = "Library calls, whose own work is not counted:";
-    json_t *calls;
-    json_object_foreach(report_get(report, "library_calls"), name, calls) {
-        printf("%s %s (%s)", lead, name, text_count(json_number_value(calls)).chars);
-        lead = ",";
     }
-    printf("%sThe result holds for the input that was profiled.\n", *lead == ',' ? ".\n" : "");
+    for (guint i = 0; i < calls->len; i++) {
+        LibraryCall call = g_array_index(calls, LibraryCall, i);
+        printf("%s %s (%s)", i ? "," : "Library calls, whose own work is not counted:", call.name,
+               count_text(call.count).chars);
+    }
+    printf("%sThe result holds for the input that was profiled.\n", calls->len ? ".\n" : "");
 }
 
-void partition_table_print(const json_t *report) {
+void partition_table_print(const PartitionReport *report) {
+    const Program *program = report->program;
     printf("%s on %s clusters with %s-cycle moves: %s operations in %s regions, %s executed\n",
-           json_string_value(report_get(report, "program")), COUNT(report, "clusters"),
-           COUNT(report, "move_cycles"), COUNT(report, "operations"), COUNT(report, "regions"),
-           COUNT(report, "operations_executed"));
-    g_autoptr(json_t) rows = rows_of(report);
-    print_strategies(rows);
-    print_objects(report_get(report, "objects"), rows);
+           report->name, count_text(report->target.clusters).chars,
+           count_text(report->target.move_cycles).chars, count_text(program->operation_count).chars,
+           count_text(program->region_count).chars, count_text(program->executed).chars);
+    Rows rows = rows_of(report->comparison);
+    print_strategies(report->comparison, &rows);
+    print_objects(program, &rows);
     print_notes(report);
 }

@@ -1,6 +1,6 @@
-// The report of `tilesim partition`, for people.
+// What `tilesim partition` has found, as text.
 #pragma once
 
-#include <jansson.h>
+#include "study/partition/partition.h"
 
-void partition_table_print(const json_t *report);
+void partition_table_print(const PartitionReport *report);

@@ -1,6 +1,6 @@
+// The profile of a stage of compiled code, as text.
 #pragma once
 
-#include <jansson.h>
+#include "study/experiment/stage/stage.h"
 
-// Prints a report's `profile`: for each OpenCL kernel, the host's side and the costliest lines.
-void profile_print(const json_t *report);
+void profile_print(const Stage *stage);

@@ -8,7 +8,7 @@ enum { QUIET_MICROSECONDS = 1000000, SLICE_MICROSECONDS = 100000 };
 
 static void show(const Run *run, double seconds) {
     double done = run_progress(run);
-    fprintf(stderr, "\r\033[Kcycle %" PRId64, engine_now(run->engine));
+    fprintf(stderr, "\r\033[Kcycle %" PRId64, engine_now(run->runtime->engine));
     if (done > 0 && done < 1)
         fprintf(stderr, ", %.0f%% of the work, about %.0f s left", 100 * done,
                 seconds * (1 - done) / done);

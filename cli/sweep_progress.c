@@ -1,6 +1,6 @@
 #include "cli/sweep_progress.h"
 
-#include "cli/text.h"
+#include "sim/text.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -26,12 +26,12 @@ void trials_end_progress(void) {
         fputs("\r\033[K", stderr);
 }
 
-void trials_print_sets(const json_t *sets, const char *indent) {
+void trials_print_sets(const GPtrArray *sets, const char *indent) {
     enum { WIDTH = 96 };
     static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._=+-/";
     int column = printf("%s", indent);
-    for (size_t i = 0; i < json_array_size(sets); i++) {
-        const char *set = json_string_value(json_array_get(sets, i));
+    for (guint i = 0; i < sets->len; i++) {
+        const char *set = sets->pdata[i];
         g_autofree char *word = set[strspn(set, plain)] ? g_shell_quote(set) : g_strdup(set);
         bool wraps = i > 0 && (size_t)column + strlen(" --set ") + strlen(word) > WIDTH;
         if (wraps)

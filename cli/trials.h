@@ -13,4 +13,4 @@ void trials_show_progress(int64_t done, int64_t most);
 void trials_end_progress(void);
 
 // Each KEY=VALUE of a list as a --set flag that a shell takes, on lines that start with `indent`.
-void trials_print_sets(const json_t *sets, const char *indent);
+void trials_print_sets(const GPtrArray *sets, const char *indent);

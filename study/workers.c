@@ -178,3 +178,13 @@ json_t *workers_collect(const Jobs *jobs, GError **error) {
     Jobs collected = {jobs->count, jobs->workers, &collection, collected_work, collect, NULL};
     return workers_run(&collected, error) ? g_steal_pointer(&results) : NULL;
 }
+
+json_t *workers_pack(const void *data, size_t bytes) {
+    g_autofree char *text = g_base64_encode(data, bytes);
+    return json_string(text);
+}
+
+void *workers_unpack(const json_t *result, size_t *bytes) {
+    size_t unwanted;
+    return g_base64_decode(json_string_value(result), bytes ? bytes : &unwanted);
+}

@@ -26,6 +26,12 @@ typedef struct {
 // Fails only if `take` does, or if the host cannot start even one worker.
 bool workers_run(const Jobs *jobs, GError **error);
 
+// Memory without pointers as a result, and back. A worker is the same program, so it means the
+// same.
+json_t *workers_pack(const void *data, size_t bytes);
+// A copy for g_free. `bytes` may be NULL.
+void *workers_unpack(const json_t *result, size_t *bytes);
+
 // The results in the jobs' order. One that failed is {"error": message, "status": exit status}.
 // `take` and `skip` are not used.
 json_t *workers_collect(const Jobs *jobs, GError **error);

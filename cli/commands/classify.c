@@ -1,9 +1,9 @@
 #include "study/classify/classify.h"
 
 #include "cli/command.h"
-#include "cli/text.h"
-#include "study/experiment/report.h"
+#include "sim/text.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -22,37 +22,38 @@ static const char *meaning_of(const char *class) {
     return meanings[i][1];
 }
 
-static void print_table(const json_t *result) {
-    static const char *const keys[] = {"n", "w", "q", "w_over_q", "w_declared", "w_reachable"};
-    const char *class = json_string_value(json_object_get(result, "class"));
-    printf("%14s%12s%12s%12s%12s%12s\n", json_string_value(json_object_get(result, "size_key")),
-           "W", "Q", "W/Q", "declared W", "reachable");
-    size_t index;
-    const json_t *point;
-    json_array_foreach(json_object_get(result, "points"), index, point) {
-        for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-            printf("%*s", i ? 12 : 14, text_real(report_number(point, keys[i])).chars);
-        putchar('\n');
+static void print_table(const Classification *result) {
+    printf("%14s%12s%12s%12s%12s%12s\n", result->size_key, "W", "Q", "W/Q", "declared W",
+           "reachable");
+    for (guint i = 0; i < result->points->len; i++) {
+        const Measurement *point = &g_array_index(result->points, Measurement, i);
+        double ratio = measurement_w_over_q(point);
+        printf("%14s%12s%12s%12s%12s%12s\n", text_real(point->size).chars,
+               text_real((double)point->w).chars, text_real(point->figures.q).chars,
+               text_real(isfinite(ratio) ? ratio : NAN).chars,
+               text_real(point->figures.w >= 0 ? (double)point->figures.w : NAN).chars,
+               text_real((double)point->w_reachable).chars);
     }
-    printf("\nW grows as N^%.2f and Q as N^%.2f, so the class is %s.\n%s\n",
-           report_number(result, "w_slope"), report_number(result, "q_slope"), class,
-           meaning_of(class));
+    printf("\nW grows as N^%.2f and Q as N^%.2f, so the class is %s.\n%s\n", result->w_slope,
+           result->q_slope, result->class, meaning_of(result->class));
 }
 
-static Status print_notes(const json_t *result) {
+static Status print_notes(const Classification *result) {
     Status status = STATUS_DONE;
-    size_t index;
-    const json_t *item;
-    json_array_foreach(json_object_get(result, "notes"), index, item)
-        fprintf(stderr, "note: %s\n", json_string_value(item));
-    json_array_foreach(json_object_get(result, "points"), index, item) {
-        double declared = report_number(item, "w_declared"), measured = report_number(item, "w");
-        Text size = text_real(report_number(item, "n"));
-        if (!isnan(declared) && declared != measured)
-            fprintf(stderr, "note: at size %s the kernel declares W = %.0f, but it measures %.0f\n",
-                    size.chars, declared, measured);
-        if (report_has_failed(item)) {
-            fprintf(stderr, "at size %s the result is wrong\n", size.chars);
+    for (guint i = 0; i < result->notes->len; i++)
+        fprintf(stderr, "note: %s\n", (char *)result->notes->pdata[i]);
+    for (guint i = 0; i < result->points->len; i++) {
+        const Measurement *point = &g_array_index(result->points, Measurement, i);
+        const Mismatch *first = &point->figures.check.first;
+        Text size = text_real(point->size);
+        if (point->figures.w >= 0 && point->figures.w != point->w)
+            fprintf(stderr,
+                    "note: at size %s the kernel declares W = %" PRId64 ", but it measures %" PRId64
+                    "\n",
+                    size.chars, point->figures.w, point->w);
+        if (check_has_failed(&point->figures.check)) {
+            fprintf(stderr, "at size %s the result is wrong: %s: expected %.9g, got %.9g\n",
+                    size.chars, first->place, first->expected, first->got);
             status = STATUS_CHECK_FAILED;
         }
     }
@@ -66,10 +67,14 @@ static Status classify(char ***arguments, GError **error) {
     if (!command_parse(&classify_command, flags, arguments, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Node) experiment = classify_read((*arguments)[1], assignments, error);
-    g_autoptr(json_t) result = experiment ? classify_experiment(experiment, NULL, error) : NULL;
+    g_autoptr(Classification) result =
+        experiment ? classify_experiment(experiment, NULL, error) : NULL;
     if (!result)
         return STATUS_BAD_INPUT;
-    (json ? command_print_json : print_table)(result);
+    if (json)
+        command_print_json(classification_to_json(result));
+    else
+        print_table(result);
     return print_notes(result);
 }
 

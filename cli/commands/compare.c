@@ -1,7 +1,6 @@
 #include "study/explain/compare.h"
 #include "cli/command.h"
 #include "cli/progress.h"
-#include "cli/summary.h"
 #include "study/experiment/file.h"
 #include "study/experiment/report.h"
 
@@ -15,70 +14,67 @@ static void print_row(const char *label, Text a, Text b, Text change) {
            b.chars, change.chars);
 }
 
-static Text verdict_of(const json_t *report, const char *key, const char *good, const char *bad) {
-    const json_t *verdict = report_get(report, key);
-    return text_of("%s", json_is_null(verdict) ? "-" : json_is_true(verdict) ? good : bad);
+static Text result_of(const Figures *figures) {
+    if (!figures->check.compared)
+        return text_of("-");
+    return text_of("%s", check_has_failed(&figures->check) ? "WRONG" : "verified");
 }
 
-static void print_figures(const json_t *a, const json_t *b) {
-    static const struct {
-        const char *label, *key;
-        Text (*format)(double value);
-    } rows[] = {
-        {"Cycles", "cycles", text_count},
-        {"Time", "seconds", text_seconds},
-        {"Frames a second", "frames.per_second", text_real},
-        {"GFLOP/s", "gflops", text_real},
-        {"E on the machine", "efficiency_machine", text_real},
-        {"DDR read", "bytes.ddr_read", text_bytes},
-        {"DDR written", "bytes.ddr_written", text_bytes},
-        {"Network", "bytes.noc", text_bytes},
-        {"Fullest scratchpad", "bytes.scratchpad_peak", text_bytes},
-        {"Energy (an estimate)", "energy.joules", text_joules},
-    };
+static Text deadline_of(const Figures *figures) {
+    if (!figures->deadline.is_set)
+        return text_of("-");
+    return text_of("%s", figures->deadline.is_met ? "met" : "MISSED");
+}
+
+static void print_figure(const char *label, Text (*format)(double value), double a, double b) {
+    if (isfinite(a) || isfinite(b))
+        print_row(label, format(a), format(b),
+                  isfinite(b / a) ? text_of("%+.1f%%", 100 * (b / a - 1)) : (Text){""});
+}
+
+static void print_figures(const Figures *a, const Figures *b) {
     print_row("", text_of("A"), text_of("B"), text_of("B against A"));
-    print_row("Result", verdict_of(a, "verified", "verified", "WRONG"),
-              verdict_of(b, "verified", "verified", "WRONG"), (Text){""});
-    if (!json_is_null(report_get(a, "deadline.met")) ||
-        !json_is_null(report_get(b, "deadline.met")))
-        print_row("Deadline", verdict_of(a, "deadline.met", "met", "MISSED"),
-                  verdict_of(b, "deadline.met", "met", "MISSED"), (Text){""});
-    for (size_t i = 0; i < G_N_ELEMENTS(rows); i++) {
-        double x = report_number(a, rows[i].key), y = report_number(b, rows[i].key);
-        if (!isnan(x) || !isnan(y))
-            print_row(rows[i].label, rows[i].format(x), rows[i].format(y),
-                      isfinite(y / x) ? text_of("%+.1f%%", 100 * (y / x - 1)) : (Text){""});
-    }
+    print_row("Result", result_of(a), result_of(b), (Text){""});
+    if (a->deadline.is_set || b->deadline.is_set)
+        print_row("Deadline", deadline_of(a), deadline_of(b), (Text){""});
+#define BOTH(figure) (double)a->figure, (double)b->figure
+    print_figure("Cycles", text_count, BOTH(cycles));
+    print_figure("Time", text_seconds, BOTH(seconds));
+    print_figure("Frames a second", text_real, BOTH(frames.per_second));
+    print_figure("GFLOP/s", text_real, BOTH(gflops));
+    print_figure("E on the machine", text_real, BOTH(efficiency_machine));
+    print_figure("DDR read", text_bytes, BOTH(bytes.ddr_read));
+    print_figure("DDR written", text_bytes, BOTH(bytes.ddr_written));
+    print_figure("Network", text_bytes, BOTH(bytes.noc));
+    print_figure("Fullest scratchpad", text_bytes, BOTH(bytes.scratchpad_peak));
+    print_figure("Energy (an estimate)", text_joules, BOTH(energy.joules));
+#undef BOTH
 }
 
-static Text setting_of(const json_t *change, const char *side) {
-    const json_t *value = report_get(change, side);
-    return json_is_null(value) ? text_of("-") : text_json(value);
+static Text value_of(const json_t *value) {
+    return !value || json_is_null(value) ? text_of("-") : text_json(value);
 }
 
-static void print_changes(const json_t *changes) {
+static void print_changes(const GArray *changes) {
     enum { MOST_SHOWN = 20 };
-    size_t count = json_array_size(changes);
-    puts(count ? "\nWhat differs, with every default filled in"
-               : "\nThe two experiments are the same.");
-    for (size_t i = 0; i < MIN(count, MOST_SHOWN); i++) {
-        const json_t *change = json_array_get(changes, i);
-        print_row(text_of("  %s", json_string_value(report_get(change, "key"))).chars,
-                  setting_of(change, "a"), setting_of(change, "b"), (Text){""});
+    puts(changes->len ? "\nWhat differs, with every default filled in"
+                      : "\nThe two experiments are the same.");
+    for (guint i = 0; i < MIN(changes->len, MOST_SHOWN); i++) {
+        Change change = g_array_index(changes, Change, i);
+        print_row(text_of("  %s", change.key).chars, value_of(change.a), value_of(change.b),
+                  (Text){""});
     }
-    if (count > MOST_SHOWN)
-        printf("  and %zu more, which --json lists\n", count - MOST_SHOWN);
+    if (changes->len > MOST_SHOWN)
+        printf("  and %u more, which --json lists\n", changes->len - MOST_SHOWN);
 }
 
-static void print_cycles(const char *title, const json_t *rows) {
-    size_t i;
-    json_t *row;
+static void print_cycles(const char *title, const GArray *rows) {
     printf("\n%s\n", title);
-    json_array_foreach(rows, i, row) {
-        double a = report_number(row, "a"), b = report_number(row, "b");
+    for (guint i = 0; i < rows->len; i++) {
+        CyclesRow row = g_array_index(rows, CyclesRow, i);
+        double a = (double)row.a, b = (double)row.b;
         if (a > 0 || b > 0)
-            print_row(text_of("  %s", json_string_value(report_get(row, "name"))).chars,
-                      text_count(a), text_count(b),
+            print_row(text_of("  %s", row.name).chars, text_count(a), text_count(b),
                       text_of("%s%s", b > a ? "+" : "", text_count(b - a).chars));
     }
 }
@@ -108,20 +104,21 @@ static Status run(char ***arguments, GError **error) {
     g_autoptr(Run) second = first ? prepare((*arguments)[2], (char **)of_b->pdata, error) : NULL;
     if (!second || !progress_run(first, error) || !progress_run(second, error))
         return STATUS_BAD_INPUT;
-    g_autoptr(json_t) a = report_new(first), b = report_new(second);
-    g_autoptr(json_t) comparison = compare_reports(a, b);
+    g_autoptr(Report) a = report_new(first), b = report_new(second);
+    g_autoptr(RunComparison) comparison = compare_reports(a, b);
     if (json) {
-        command_print_json(comparison);
+        command_print_json(run_comparison_to_json(comparison));
     } else {
-        printf("A  %s: %s\nB  %s: %s\n\n", (*arguments)[1], summary_title(a).chars, (*arguments)[2],
-               summary_title(b).chars);
-        print_figures(a, b);
-        print_changes(report_get(comparison, "changes"));
-        print_cycles("The chain that finished last, by cause", report_get(comparison, "causes"));
+        printf("A  %s: %s\nB  %s: %s\n\n", (*arguments)[1], a->title.chars, (*arguments)[2],
+               b->title.chars);
+        print_figures(&a->figures, &b->figures);
+        print_changes(comparison->changes);
+        print_cycles("The critical path, by cause", comparison->causes);
         if (MAX(first->stages->len, second->stages->len) > 1)
-            print_cycles("The same, by stage", report_get(comparison, "stages"));
+            print_cycles("The same, by stage", comparison->stages);
     }
-    return report_has_failed(a) || report_has_failed(b) ? STATUS_CHECK_FAILED : STATUS_DONE;
+    bool has_failed = figures_show_failure(&a->figures) || figures_show_failure(&b->figures);
+    return has_failed ? STATUS_CHECK_FAILED : STATUS_DONE;
 }
 
 const Command compare_command = {

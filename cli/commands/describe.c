@@ -1,6 +1,6 @@
 #include "study/experiment/describe.h"
 #include "cli/command.h"
-#include "cli/text.h"
+#include "sim/text.h"
 
 #include <stdio.h>
 
@@ -88,7 +88,7 @@ static Status describe(char ***arguments, GError **error) {
     if (!description)
         return STATUS_BAD_INPUT;
     if (json)
-        command_print_json(description);
+        command_print_json(g_steal_pointer(&description));
     else
         (json_object_get(description, "kernel") ? print_kernel : print_machine)(description);
     return STATUS_DONE;

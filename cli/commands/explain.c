@@ -20,16 +20,16 @@ static Status run(char ***arguments, GError **error) {
     g_autoptr(Run) simulation = experiment ? run_new(experiment, (RunOptions){0}, error) : NULL;
     if (!simulation || !progress_run(simulation, error))
         return STATUS_BAD_INPUT;
-    g_autoptr(json_t) report = report_new(simulation);
-    g_autoptr(json_t) explanation = explain(simulation, report, options, error);
+    g_autoptr(Report) report = report_new(simulation);
+    g_autoptr(Explanation) explanation = explain(report, options, error);
     trials_end_progress();
     if (!explanation)
         return STATUS_HOST_FAULT;
     if (json)
-        command_print_json(explanation);
+        command_print_json(explanation_to_json(explanation));
     else
-        explanation_print(explanation, report);
-    return report_has_failed(report) ? STATUS_CHECK_FAILED : STATUS_DONE;
+        explanation_print(explanation);
+    return figures_show_failure(&report->figures) ? STATUS_CHECK_FAILED : STATUS_DONE;
 }
 
 const Command explain_command = {

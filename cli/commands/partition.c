@@ -43,12 +43,15 @@ static Status partition(char ***arguments, GError **error) {
         return STATUS_BAD_INPUT;
     Target target = {(int)values[CLUSTERS].integer, (int)values[MOVE_CYCLES].integer,
                      values[MEMORY_BYTES].integer, values[BALANCE].real};
-    g_autoptr(json_t) report =
+    g_autoptr(PartitionReport) report =
         partition_report((*arguments)[1], &target, values[MAX_SECONDS].real, error);
     if (!report)
         return STATUS_BAD_INPUT;
-    (json ? command_print_json : partition_table_print)(report);
-    int status = (int)json_integer_value(json_object_get(report, "exit_status"));
+    if (json)
+        command_print_json(partition_report_to_json(report));
+    else
+        partition_table_print(report);
+    int status = report->exit_status;
     if (status)
         fprintf(stderr, "%s: the program exited with status %d, which counts as a failed check\n",
                 (*arguments)[1], status);

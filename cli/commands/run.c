@@ -4,7 +4,7 @@
 #include "cli/watching.h"
 #include "study/experiment/file.h"
 #include "study/experiment/outputs.h"
-#include "study/experiment/report.h"
+#include "study/experiment/report_json.h"
 #include "viz/trace/trace.h"
 #include "viz/view/view.h"
 
@@ -55,7 +55,7 @@ static bool run_in_view(Run *run, GError **error) {
         error_set(error, STATUS_HOST_FAULT,
                   "the window was closed at cycle %" PRId64
                   ", before the run had ended: there is no report, and no file was written",
-                  engine_now(run->engine));
+                  engine_now(run->runtime->engine));
     return state == ENGINE_FINISHED;
 }
 
@@ -105,9 +105,12 @@ static Status run(char ***arguments, GError **error) {
     progress_print_notes(simulation);
     if (!simulate(simulation, tracing, in_view, error) || !outputs_write(simulation, error))
         return STATUS_PROGRAM_FAULT;
-    g_autoptr(json_t) report = report_new(simulation);
-    (json ? command_print_json : summary_print)(report);
-    return report_has_failed(report) ? STATUS_CHECK_FAILED : STATUS_DONE;
+    g_autoptr(Report) report = report_new(simulation);
+    if (json)
+        command_print_json(report_to_json(report));
+    else
+        summary_print(report);
+    return figures_show_failure(&report->figures) ? STATUS_CHECK_FAILED : STATUS_DONE;
 }
 
 const Command run_command = {"run", "FILE", "Simulate an experiment, check it and report",

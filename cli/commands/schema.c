@@ -10,8 +10,7 @@ static Status schema(char ***arguments, GError **error) {
     if (!command_parse(&schema_command, NULL, arguments, error) ||
         !command_read_flag(&file, (*arguments)[1], &kind, error))
         return STATUS_BAD_INPUT;
-    g_autoptr(json_t) json = kind.integer ? schema_of_machine() : schema_of_experiment();
-    command_print_json(json);
+    command_print_json(kind.integer ? schema_of_machine() : schema_of_experiment());
     return STATUS_DONE;
 }
 

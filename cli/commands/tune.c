@@ -12,10 +12,10 @@
 extern const Command tune_command;
 
 static void print_tuning(const Tuning *tuning, const char *path) {
-    const json_t *report = tuning->best->report;
+    const TrialResults *best = tuning->best->results;
     const Trial *file = tuning->trials->pdata[0];
     double cycles = trial_cycles(tuning->best);
-    printf("%s: simulated %" PRId64 " variants, in a space of %s\n\n", summary_title(report).chars,
+    printf("%s: simulated %" PRId64 " variants, in a space of %s\n\n", best->title.chars,
            tuning->evaluated,
            (tuning->points < 1e9 ? text_count(tuning->points) : text_of("%.0e", tuning->points))
                .chars);
@@ -33,10 +33,9 @@ static void print_tuning(const Tuning *tuning, const char *path) {
         putchar('\n');
     else
         printf(", %.3g times as fast\n", trial_seconds(file) / trial_seconds(tuning->best));
-    g_autoptr(json_t) sets = trial_sets_to_json(tuning->best);
-    if (json_array_size(sets))
-        trials_print_sets(sets, "            ");
-    summary_print_deadline(report);
+    if (tuning->best->sets->len)
+        trials_print_sets(tuning->best->sets, "            ");
+    summary_print_deadline(&best->figures);
     printf("Written to  %s\n", path);
 }
 
@@ -85,12 +84,13 @@ static Status run(char ***arguments, GError **error) {
         error_set(error, STATUS_HOST_FAULT, "cannot write %s: %s", path, g_strerror(errno));
     if (*error || !output_commit(output, error))
         return STATUS_HOST_FAULT;
-    g_autoptr(json_t) outcome = tuning_to_json(tuning);
+
     if (json)
-        command_print_json(outcome);
+        command_print_json(tuning_to_json(tuning));
     else
         print_tuning(tuning, path);
-    return report_has_failed(tuning->best->report) ? STATUS_CHECK_FAILED : STATUS_DONE;
+    return figures_show_failure(&tuning->best->results->figures) ? STATUS_CHECK_FAILED
+                                                                 : STATUS_DONE;
 }
 
 const Command tune_command = {

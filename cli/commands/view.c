@@ -63,11 +63,11 @@ static Status view(char ***arguments, GError **error) {
     progress_print_notes(run);
     if (state != ENGINE_FINISHED)
         return STATUS_DONE;
-    if (options.at >= run->engine->end)
+    if (options.at >= run->runtime->engine->end)
         fprintf(stderr, "note: the run takes only %" PRId64 " cycles, so --at shows its last\n",
-                run->engine->end);
-    g_autoptr(json_t) report = report_new(run);
-    return report_has_failed(report) ? STATUS_CHECK_FAILED : STATUS_DONE;
+                run->runtime->engine->end);
+    g_autoptr(Report) report = report_new(run);
+    return figures_show_failure(&report->figures) ? STATUS_CHECK_FAILED : STATUS_DONE;
 }
 
 const Command view_command = {"view", "FILE", "Watch an experiment run, or draw one frame of it",

@@ -1,6 +1,6 @@
 #include "frontends/c/kernel.h"
 
-#include "frontends/c/sandbox.h"
+#include "frontends/c/crash_guard.h"
 #include "frontends/toolchain/build.h"
 #include "frontends/toolchain/embed.h"
 #include "frontends/toolchain/source.h"
@@ -8,10 +8,10 @@
 #include "sim/arithmetic.h"
 
 #include <dlfcn.h>
-#include <stdio.h>
 #include <time.h>
 
 EMBED(tilesim_header, "models/include/tilesim.h");
+EMBED(printing_source, "frontends/c/support/printing.c");
 
 enum { STALL_SECONDS = 10 };
 // The default limit: a kernel's tasks share the first, but each has at least the second.
@@ -20,13 +20,13 @@ static const Cycle shared_cycles = 4000000000, least_cycles = 100000000;
 typedef struct {
     ts_kernel guarded;
     const ts_kernel *own;
-} OwnKernel;
+} CKernel;
 
 typedef struct {
     void (*run)(ts_task *task, const void *arguments);
     const void *arguments;
     ts_task *task;
-} Call;
+} TaskCall;
 
 typedef struct {
     ts_plan *plan;
@@ -35,45 +35,44 @@ typedef struct {
     void (*fill)(ts_plan *plan, float *words, int64_t count);
     float *words;
     int64_t result; // or the count of words to fill
-} Question;
+} Callback;
 
 static const ts_kernel *own_of(const ts_plan *plan) {
-    return CONTAINER_OF(plan->kernel, OwnKernel, guarded)->own;
+    return CONTAINER_OF(plan->kernel, CKernel, guarded)->own;
 }
 
-static void answer(void *argument) {
-    Question *question = argument;
+static void invoke(void *argument) {
+    Callback *callback = argument;
     jmp_buf escape;
-    // A refusal must leave through the sandbox, not past it.
-    question->plan->escape = &escape;
+    // A refusal must leave through the guard, not past it.
+    callback->plan->escape = &escape;
     if (!setjmp(escape)) {
-        if (question->act)
-            question->act(question->plan);
-        else if (question->fill)
-            question->fill(question->plan, question->words, question->result);
+        if (callback->act)
+            callback->act(callback->plan);
+        else if (callback->fill)
+            callback->fill(callback->plan, callback->words, callback->result);
         else
-            question->result = question->count(question->plan);
+            callback->result = callback->count(callback->plan);
     }
 }
 
-static int64_t ask(Question question, const char *what, double seconds) {
-    ts_plan *plan = question.plan;
+static int64_t call_guarded(Callback callback, const char *what, double seconds) {
+    ts_plan *plan = callback.plan;
     jmp_buf *outer = plan->escape;
-    FILE *reports = stdout;
-    stdout = stderr; // what the kernel prints must not get into a report
-    const char *cause = sandbox_call(answer, &question, NULL, seconds);
-    stdout = reports;
+
+    const char *cause = crash_guard_call(invoke, &callback, NULL, seconds);
+
     plan->escape = outer;
     if (cause && !plan->refusal)
         error_set(&plan->refusal, STATUS_PROGRAM_FAULT, "%s: the kernel's %s %s",
                   plan->kernel->name, what, cause);
     if (plan->refusal)
         plan_escape(plan);
-    return question.result;
+    return callback.result;
 }
 
 static void call_task(void *argument) {
-    const Call *call = argument;
+    const TaskCall *call = argument;
     call->run(call->task, call->arguments);
 }
 
@@ -81,7 +80,8 @@ static void run_task(ts_task *task, const void *argument) {
     Engine *engine = task->core.engine;
     engine_limit_by_default(engine, task->core.now +
                                         MAX(shared_cycles / task->plan->tasks->len, least_cycles));
-    const char *cause = sandbox_call(call_task, (void *)argument, &task->core.now, STALL_SECONDS);
+    const char *cause =
+        crash_guard_call(call_task, (void *)argument, &task->core.now, STALL_SECONDS);
     if (cause)
         task_fault(&task->core, "%s: the kernel's code %s", task->plan->kernel->name, cause);
     task_take_turn(&task->core);
@@ -89,11 +89,11 @@ static void run_task(ts_task *task, const void *argument) {
 }
 
 static void plan_tasks(ts_plan *plan, void (*style)(ts_plan *plan)) {
-    ask((Question){plan, .act = style}, "plan", STALL_SECONDS);
+    call_guarded((Callback){plan, .act = style}, "plan", STALL_SECONDS);
     for (guint i = 0; i < plan->tasks->len; i++) {
         ts_task *task = plan->tasks->pdata[i];
-        Call *call = ts_host_memory(plan, 1, sizeof *call);
-        *call = (Call){task->def.run, task->def.arguments, task};
+        TaskCall *call = ts_host_memory(plan, 1, sizeof *call);
+        *call = (TaskCall){task->def.run, task->def.arguments, task};
         task->def.run = run_task;
         task->def.arguments = call;
     }
@@ -108,44 +108,45 @@ static void blocked(ts_plan *plan) {
 }
 
 static void validate(ts_plan *plan) {
-    ask((Question){plan, .act = own_of(plan)->validate}, "validate", STALL_SECONDS);
+    call_guarded((Callback){plan, .act = own_of(plan)->validate}, "validate", STALL_SECONDS);
 }
 
 static int64_t useful_operations(ts_plan *plan) {
-    return ask((Question){plan, .count = own_of(plan)->useful_operations}, "useful_operations",
-               STALL_SECONDS);
+    return call_guarded((Callback){plan, .count = own_of(plan)->useful_operations},
+                        "useful_operations", STALL_SECONDS);
 }
 
 static int64_t w(ts_plan *plan) {
-    return ask((Question){plan, .count = own_of(plan)->w}, "w", STALL_SECONDS);
+    return call_guarded((Callback){plan, .count = own_of(plan)->w}, "w", STALL_SECONDS);
 }
 
 // A reference may be slow, in step with the simulation that it checks.
 static void check(ts_plan *plan) {
-    ask((Question){plan, .act = own_of(plan)->check}, "check",
-        STALL_SECONDS + 20.0 * (double)clock() / CLOCKS_PER_SEC);
+    call_guarded((Callback){plan, .act = own_of(plan)->check}, "check",
+                 STALL_SECONDS + 20.0 * (double)clock() / CLOCKS_PER_SEC);
 }
 
-// The buffer tells which input it is.
 static void generate(ts_plan *plan, float *words, int64_t count) {
-    const ts_tensor *input = own_of(plan)->inputs;
-    while (!arguments_find_among(plan, input->name, false)->buffer ||
-           arguments_find_among(plan, input->name, false)->buffer->words != words)
-        input++;
-    ask((Question){plan, .fill = input->generate, .words = words, .result = count}, "generate",
-        STALL_SECONDS + (double)count * 1e-6);
+    const ts_tensor *input = &own_of(plan)->inputs[plan->generated->spec - plan->kernel->inputs];
+    call_guarded((Callback){plan, .fill = input->generate, .words = words, .result = count},
+                 "generate", STALL_SECONDS + (double)count * 1e-6);
 }
 
 static bool make(Build *build, const void *path, GError **error) {
+    const char *wrapped =
+        "-Wl,--wrap=stdout,--wrap=printf,--wrap=vprintf,--wrap=puts,--wrap=putchar";
     return build_write(build, "tilesim.h", tilesim_header, error) &&
-           build_compile(build, TOOL_CC,
-                         ARGUMENTS("-std=gnu11", "-O2", "-g1", "-ffp-contract=off",
-                                   "-fstack-clash-protection",
-                                   "-Werror=implicit-function-declaration",
-                                   "-Werror=incompatible-pointer-types", "-fmax-errors=5", "-fPIC",
-                                   "-shared", "-Wl,-Bsymbolic", "-Dexit=tilesim_exit", "-I.", "-x",
-                                   "c", path, "-o", "kernel.so", "-lm"),
-                         error);
+           build_write(build, "printing.c", printing_source, error) &&
+           build_run(build, TOOL_CC,
+                     ARGUMENTS("-O1", "-fPIC", "-fvisibility=hidden", "-c", "printing.c"), error) &&
+           build_compile(
+               build, TOOL_CC,
+               ARGUMENTS("-std=gnu11", "-O2", "-g1", "-ffp-contract=off",
+                         "-fstack-clash-protection", "-Werror=implicit-function-declaration",
+                         "-Werror=incompatible-pointer-types", "-fmax-errors=5", "-fPIC", "-shared",
+                         "-Wl,-Bsymbolic", "-Dexit=tilesim_exit", "-U_FORTIFY_SOURCE", wrapped,
+                         "-I.", "printing.o", "-x", "c", path, "-o", "kernel.so", "-lm"),
+               error);
 }
 
 // Any name will do, so the candidates come from the source.
@@ -161,7 +162,7 @@ static const ts_kernel *find_descriptor(void *library, const char *text) {
     return own ? own : dlsym(library, "kernel");
 }
 
-static OwnKernel *guard(const ts_kernel *own, const char *path) {
+static CKernel *guard(const ts_kernel *own, const char *path) {
     size_t count = 0;
     while (own->inputs && own->inputs[count].name)
         count++;
@@ -170,28 +171,23 @@ static OwnKernel *guard(const ts_kernel *own, const char *path) {
         inputs[i] = own->inputs[i];
         inputs[i].generate = inputs[i].generate ? generate : NULL;
     }
-    OwnKernel *kernel = g_new(OwnKernel, 1);
-    *kernel = (OwnKernel){{g_intern_string(path), own->summary, own->problem, own->mapping, inputs,
-                           own->outputs, own->validate ? validate : NULL,
-                           own->stream ? stream : NULL, own->blocked ? blocked : NULL,
-                           own->useful_operations ? useful_operations : NULL, own->w ? w : NULL,
-                           own->check ? check : NULL, NULL},
-                          own};
+    CKernel *kernel = g_new(CKernel, 1);
+    *kernel =
+        (CKernel){{g_intern_string(path), own->summary, own->problem, own->mapping, inputs,
+                   own->outputs, own->validate ? validate : NULL, own->stream ? stream : NULL,
+                   own->blocked ? blocked : NULL, own->useful_operations ? useful_operations : NULL,
+                   own->w ? w : NULL, own->check ? check : NULL, NULL},
+                  own};
     return kernel;
 }
 
-const ts_kernel *own_kernel_load(const char *path, GError **error) {
-    static GHashTable *kernels; // by folder
+const ts_kernel *c_kernel_load(const char *path, GError **error) {
+
     g_autofree char *text = source_read(path, error);
     g_autofree char *folder =
         text ? build_cached(ARGUMENTS("kernel", path), make, path, error) : NULL;
     if (!folder)
         return NULL;
-    if (!kernels)
-        kernels = g_hash_table_new(g_str_hash, g_str_equal);
-    OwnKernel *kernel = g_hash_table_lookup(kernels, folder);
-    if (kernel)
-        return &kernel->guarded;
     void *library = source_open(folder, error);
     if (!library) {
         g_prefix_error(error, "%s: ", path);
@@ -205,6 +201,10 @@ const ts_kernel *own_kernel_load(const char *path, GError **error) {
             path);
         return NULL;
     }
-    g_hash_table_insert(kernels, g_steal_pointer(&folder), kernel = guard(own, path));
-    return &kernel->guarded;
+    return &guard(own, path)->guarded;
+}
+
+void c_kernel_free(const ts_kernel *kernel) {
+    g_free((ts_tensor *)kernel->inputs);
+    g_free(CONTAINER_OF(kernel, CKernel, guarded));
 }

@@ -8,5 +8,7 @@
 #define C_FILE "\\.[cC]$"
 
 // Compiles the file, unless the cache has it, and loads it. The descriptor's name is the path, and
-// its functions are guarded. It is never freed.
-const ts_kernel *own_kernel_load(const char *path, GError **error);
+// its functions are guarded.
+const ts_kernel *c_kernel_load(const char *path, GError **error);
+// The code stays loaded, since settings and reports may still point at its texts.
+void c_kernel_free(const ts_kernel *kernel);

@@ -4,11 +4,11 @@ LLVM_CONFIG ?= llvm-config
 TEST_PACKAGES += clang llvm-dev
 # A front end or a study keeps its LLVM pass in compiler/NAME_pass.c, beside what that calls.
 LLVM_SOURCES := frontends/toolchain/llvm/% frontends/opencl/compiler/% study/partition/compiler/%
-SEPARATE += $(LLVM_SOURCES) frontends/opencl/library/%
+SEPARATE += $(LLVM_SOURCES) frontends/c/support/% frontends/opencl/library/%
 
 # Compiled kernels call back into the program that loads them.
 override LDFLAGS += $(foreach name,ts_* opencl_* tilesim_exit,'-Wl,--export-dynamic-symbol=$(name)')
-$(call objects_of,frontends/c/kernel.c): models/include/tilesim.h
+$(call objects_of,frontends/c/kernel.c): $(wildcard models/include/tilesim*.h frontends/c/support/*)
 $(call objects_of,frontends/opencl/host/program.c): $(addprefix frontends/opencl/library/,prelude.clh native.h)
 
 GENERATED += $(BUILD)/generated/passes.h

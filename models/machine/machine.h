@@ -87,3 +87,7 @@ typedef struct {
     Settings *settings;
     GPtrArray *layers; // the documents that the values came from, the base first
 } Machine;
+
+static inline double machine_seconds(const Machine *machine, int64_t cycles) {
+    return (double)cycles / (machine->clock_mhz * 1e6);
+}

@@ -1,7 +1,8 @@
-// A named stretch of simulated memory, with its values on the host.
+// A named stretch of simulated memory: bytes with an element type, and their values on the host.
 #pragma once
 
 #include "models/include/tilesim.h"
+#include "sim/data/number.h"
 #include "sim/engine/task.h"
 
 typedef enum {
@@ -11,31 +12,49 @@ typedef enum {
     MEMORY_DDR,
 } Memory;
 
-struct ts_buffer {
-    float *words;
-    int64_t bytes;
+typedef struct {
     Memory memory;
-    int cluster;     // of a scratchpad
-    int64_t address; // in its home
+    int cluster; // of a scratchpad
+    int64_t address;
     // If not 0, each further slab of this size is in the next cluster, at the same address.
     int64_t slab_bytes;
-    bool is_housed;        // before its plan was launched
+} Location;
+
+struct ts_buffer {
+    union {
+        char *data;
+        float *words; // if its type is float32
+    };
+    int64_t bytes;
+    NumberType type;
+    bool is_float32;
+    Location at;
+    bool is_bound;         // it stands for a buffer of the runtime, which outlives its plan
+    bool has_producer;     // an earlier launch has filled it, and not the host
+    bool has_consumer;     // a later launch will read it, and not the host
     int64_t fetched_bytes; // that DMA has copied from it
     Task *owner;           // NULL for global memory
-    bool is_read_only, is_output, owns_words;
+    bool is_read_only, is_output, owns_data;
     GPtrArray *claims; // the DMA jobs that own a part of it, or NULL
     char *name;
 };
 
+// It has no data and no location yet.
+ts_buffer *buffer_new(const char *name, NumberType type, int64_t elements, Task *owner);
+void buffer_free(ts_buffer *buffer);
+// Gives it zeroed data of its own.
+bool buffer_take_host_memory(ts_buffer *buffer, GError **error);
+
 // Whether another task or a DMA engine could change it, or see it change.
 static inline bool buffer_is_shared(const ts_buffer *buffer) {
-    return buffer->memory == MEMORY_SCRATCHPAD ||
-           (buffer->memory == MEMORY_DDR && !buffer->is_read_only && !buffer->owner);
+    return buffer->at.memory == MEMORY_SCRATCHPAD ||
+           (buffer->at.memory == MEMORY_DDR && !buffer->is_read_only && !buffer->owner);
 }
 
 static inline int buffer_cluster_at(const ts_buffer *buffer, int64_t offset) {
-    return buffer->cluster + (buffer->slab_bytes ? (int)(offset / buffer->slab_bytes) : 0);
+    return buffer->at.cluster + (buffer->at.slab_bytes ? (int)(offset / buffer->at.slab_bytes) : 0);
 }
 
-ts_buffer *buffer_new(const char *name, int64_t words, Task *owner);
-void buffer_free(ts_buffer *buffer);
+static inline int64_t buffer_elements(const ts_buffer *buffer) {
+    return buffer->bytes >> __builtin_ctz((unsigned)buffer->type.bytes);
+}

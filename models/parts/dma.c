@@ -68,12 +68,13 @@ static Dma *dma_of(Chip *chip, int cluster, int network) {
 
 static Side side_at(Chip *chip, const DmaJob *job, RegionCursor cursor) {
     const ts_buffer *buffer = cursor.region->buffer;
-    if (buffer->memory != MEMORY_DDR)
+    if (buffer->at.memory != MEMORY_DDR)
         return (Side){cursor, NULL, buffer_cluster_at(buffer, region_next_offset(&cursor))};
     if (job->ddr_channel)
         return (Side){cursor, job->ddr_channel, job->ddr_node};
     // A packet that gathers several runs goes whole to the channel of its first byte.
-    Resource *channel = ddr_channel_of(&chip->ddr, buffer->address + region_next_offset(&cursor));
+    Resource *channel =
+        ddr_channel_of(&chip->ddr, buffer->at.address + region_next_offset(&cursor));
     return (Side){cursor, channel, channel->from};
 }
 
@@ -90,7 +91,7 @@ static Cycle latency_of(const Machine *machine, const Side *side) {
 static Cycle serve(const Part *part, Side *side, bool writes) {
     Chip *chip = part->thread->dma->chip;
     const ScratchpadSpec *spec = &chip->machine->scratchpad;
-    int64_t base = side->cursor.region->buffer->address, burst_bytes = 0;
+    int64_t base = side->cursor.region->buffer->at.address, burst_bytes = 0;
     BankDemand demand;
     bank_demand_reset(&demand, spec);
     for (int64_t left = part->bytes, run; left > 0; left -= run) {
@@ -153,7 +154,7 @@ static Cycle answer(const Part *part) {
 static void land_if_complete(DmaJob *job) {
     if (job->unsent_bytes || job->packets_under_way)
         return;
-    if (job->to.buffer->words)
+    if (job->to.buffer->data)
         region_copy(&job->to, &job->from);
     job->landed(job);
 }

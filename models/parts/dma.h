@@ -5,7 +5,7 @@
 #include "models/parts/chip.h"
 #include "models/parts/region.h"
 
-// The issuer owns it, and sets the fields before `link`. Buffers without words are only timed.
+// The issuer owns it, and sets the fields before `link`. Buffers without data are only timed.
 typedef struct DmaJob {
     Region to, from;                    // in scratchpads or DDR, and of equal size
     void (*landed)(struct DmaJob *job); // called when the values have been copied, all at once

@@ -1,6 +1,5 @@
 #include "models/parts/region.h"
 
-#include "models/machine/machine.h"
 #include "sim/arithmetic.h"
 
 #include <stdlib.h>
@@ -30,11 +29,12 @@ int64_t view_words(const ts_view *view) {
 // As view_simplified would give it. It is written out because every operation comes through here.
 Region region_of_view(const ts_view *view) {
     bool is_empty = !view->count[0] || !view->count[1] || !view->count[2];
-    Region region = region_of_bytes(view->buffer, is_empty ? 0 : view->offset * WORD_BYTES,
-                                    is_empty ? 0 : WORD_BYTES);
+    int64_t element_bytes = view->buffer->type.bytes;
+    Region region = region_of_bytes(view->buffer, is_empty ? 0 : view->offset * element_bytes,
+                                    is_empty ? 0 : element_bytes);
     int last = -1;
     for (int axis = 0; axis < REGION_AXES && !is_empty; axis++) {
-        int64_t count = view->count[axis], stride = view->stride[axis] * WORD_BYTES;
+        int64_t count = view->count[axis], stride = view->stride[axis] * element_bytes;
         if (count == 1)
             continue;
         if (last < 0 && stride == region.run_bytes) {
@@ -132,8 +132,8 @@ bool region_may_repeat(const Region *region) {
 
 void region_copy(const Region *to, const Region *from) {
     RegionCursor target = region_begin(to), source = region_begin(from);
-    char *target_bytes = (char *)to->buffer->words;
-    const char *source_bytes = (const char *)from->buffer->words;
+    char *target_bytes = to->buffer->data;
+    const char *source_bytes = from->buffer->data;
     for (int64_t left = region_bytes(from), run; left > 0; left -= run) {
         int64_t target_offset = region_next_offset(&target);
         int64_t source_offset = region_next_offset(&source);

@@ -78,9 +78,9 @@ static bool uses_port(const ts_task *task, const ts_buffer *buffer) {
 void access_ddr(ts_task *task, const ts_buffer *buffer, int64_t offset, int64_t bytes,
                 bool writes) {
     if (uses_port(task, buffer))
-        stream_at_port(task, buffer->address + offset, bytes, writes);
+        stream_at_port(task, buffer->at.address + offset, bytes, writes);
     else
-        access_through_cache(task, buffer->address + offset, bytes, writes);
+        access_through_cache(task, buffer->at.address + offset, bytes, writes);
 }
 
 void access_flush_cache(ts_task *task) {
@@ -97,7 +97,7 @@ static void access_banks(ts_task *task, const ts_buffer *buffer, int64_t offset,
     Scratchpad *pad = &task->chip->scratchpads[buffer_cluster_at(buffer, offset)];
     BankDemand demand;
     bank_demand_reset(&demand, pad->spec);
-    bank_demand_add(&demand, pad->spec, buffer->address + offset, bytes, 1);
+    bank_demand_add(&demand, pad->spec, buffer->at.address + offset, bytes, 1);
     task_wait_until(&task->core, CAUSE_BANK_CONFLICT, scratchpad_serve(pad, &demand) - 1);
 }
 
@@ -109,21 +109,21 @@ void access_bytes(ts_task *task, ts_buffer *buffer, int64_t offset, void *data, 
     }
     char *place = (char *)buffer->words + offset;
     memcpy(writes ? place : data, writes ? data : place, (size_t)bytes);
-    if (buffer->memory == MEMORY_SCRATCHPAD)
+    if (buffer->at.memory == MEMORY_SCRATCHPAD)
         access_banks(task, buffer, offset, bytes);
-    else if (buffer->memory == MEMORY_DDR)
+    else if (buffer->at.memory == MEMORY_DDR)
         access_ddr(task, buffer, offset, bytes, writes);
 }
 
 Cycle access_latency(const ts_task *task, const ts_buffer *buffer) {
     const Machine *machine = task->machine;
-    if (buffer->memory == MEMORY_REGISTERS)
+    if (buffer->at.memory == MEMORY_REGISTERS)
         return 0;
-    if (buffer->memory == MEMORY_DDR)
+    if (buffer->at.memory == MEMORY_DDR)
         return uses_port(task, buffer) ? machine->ddr.latency_cycles
                                        : machine->cache.hit_cycles - 1;
-    bool is_remote = buffer->memory == MEMORY_SCRATCHPAD &&
-                     (buffer->slab_bytes || buffer->cluster != task->cluster);
+    bool is_remote = buffer->at.memory == MEMORY_SCRATCHPAD &&
+                     (buffer->at.slab_bytes || buffer->at.cluster != task->cluster);
     return (is_remote ? machine->scratchpad.remote_latency_cycles
                       : machine->scratchpad.latency_cycles) -
            1;
@@ -137,7 +137,7 @@ static void access_word(ts_task *task, ts_buffer *buffer, int64_t offset, ts_wor
         guard_view(task, &view, writes);
     }
     access_bytes(task, buffer, offset * WORD_BYTES, word, WORD_BYTES, writes);
-    if (buffer->memory != MEMORY_REGISTERS)
+    if (buffer->at.memory != MEMORY_REGISTERS)
         task_spend(&task->core, CAUSE_MEMORY, 1 + (writes ? 0 : access_latency(task, buffer)));
 }
 

@@ -33,7 +33,7 @@ bool channel_open(ts_channel *channel, GError **error) {
     route_open(&channel->route, &channel->fifo, def->name, &def->from->core, &def->to->core);
     if (!def->token_words)
         return true;
-    channel->landing = buffer_new(def->name, def->token_words, &def->to->core);
+    channel->landing = buffer_new(def->name, NUMBER_FLOAT32, def->token_words, &def->to->core);
     return pe_allocate_buffer(def->to, channel->landing, error);
 }
 

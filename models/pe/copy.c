@@ -17,8 +17,8 @@ static void count(TaskTraffic *traffic, const Region *to, const Region *from) {
     int64_t bytes = region_bytes(from);
     from->buffer->fetched_bytes += bytes;
     traffic->copied_bytes += bytes;
-    bool reads_ddr = from->buffer->memory == MEMORY_DDR,
-         writes_ddr = to->buffer->memory == MEMORY_DDR;
+    bool reads_ddr = from->buffer->at.memory == MEMORY_DDR,
+         writes_ddr = to->buffer->at.memory == MEMORY_DDR;
     traffic->ddr_read_bytes += reads_ddr ? bytes : 0;
     traffic->ddr_written_bytes += writes_ddr ? bytes : 0;
     if (!reads_ddr && !writes_ddr &&

@@ -12,12 +12,12 @@ void guard_rights(ts_task *task, const ts_buffer *buffer, bool writes) {
         task_fault(core, "it %s a buffer that is NULL", verb(writes));
     if (writes && buffer->is_read_only)
         task_fault(core, "it writes '%s', which is read-only", buffer->name);
-    if (buffer->memory == MEMORY_SCRATCHPAD || buffer->owner == core)
+    if (buffer->at.memory == MEMORY_SCRATCHPAD || buffer->owner == core)
         return;
     if (buffer->owner)
         task_fault(core, "it %s '%s', which is private to %s", verb(writes), buffer->name,
                    buffer->owner->name);
-    if (buffer->memory == MEMORY_DDR)
+    if (buffer->at.memory == MEMORY_DDR)
         return;
     if (task->def.role == TS_COMPUTE)
         task_fault(core, "it %s '%s', but on this machine only memory and I/O tiles reach tensors",
@@ -41,7 +41,7 @@ Region guard_view(ts_task *task, const ts_view *view, bool writes) {
         double reach = (double)(view->count[axis] - 1) * (double)view->stride[axis];
         *(reach < 0 ? &low : &high) += reach;
     }
-    int64_t words = view->buffer->bytes / WORD_BYTES, count = view_words(view);
+    int64_t words = buffer_elements(view->buffer), count = view_words(view);
     if (count && (low < 0 || high >= (double)words))
         task_fault(&task->core, "out of bounds: it %s word %.0f of '%s', which has %" PRId64,
                    verb(writes), low < 0 ? low : high, name, words);

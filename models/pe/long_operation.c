@@ -88,7 +88,7 @@ static void add_to_banks(LongOperation *operation, const Region *exact, int64_t 
     bank_demand_reset(&demand, spec);
     RegionCursor cursor = region_begin(&region);
     for (int64_t left = region_bytes(&region), run; left > 0; left -= run) {
-        int64_t address = region.buffer->address + region_next_offset(&cursor);
+        int64_t address = region.buffer->at.address + region_next_offset(&cursor);
         run = region_take(&cursor, left);
         bank_demand_add(&demand, spec, address, run, times);
     }
@@ -113,7 +113,7 @@ static void walk_ddr(ts_task *task, const Region *region, int64_t times, bool wr
 
 void long_operation_add(LongOperation *operation, const Region *region, int64_t times,
                         bool writes) {
-    Memory memory = region->buffer->memory;
+    Memory memory = region->buffer->at.memory;
     if (memory == MEMORY_REGISTERS || !region->run_bytes)
         return;
     if (!writes)

@@ -99,7 +99,7 @@ static Cycle add_access(ts_task *task, const ts_view *view, uint16_t cell, bool 
     Access *access = &loop->accesses[loop->access_count++];
     *access = (Access){walk_of(*view), region, writes};
     add_action(loop, writes ? ACTION_STORE : ACTION_LOAD, cell)->access = access;
-    Memory memory = view->buffer->memory;
+    Memory memory = view->buffer->at.memory;
     loop->has_ddr |= memory == MEMORY_DDR;
     loop->is_direct &= memory == MEMORY_REGISTERS || memory == MEMORY_TILE;
     if (!writes)

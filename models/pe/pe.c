@@ -1,7 +1,5 @@
 #include "models/pe/pe.h"
 
-#include "sim/host_memory.h"
-
 #include <inttypes.h>
 #include <string.h>
 
@@ -18,15 +16,15 @@ static bool take_registers(ts_task *task, const ts_buffer *buffer, GError **erro
 }
 
 static Space *space_of(Chip *chip, const ts_buffer *buffer) {
-    return buffer->memory == MEMORY_DDR ? &chip->ddr.space
-                                        : &chip->scratchpads[buffer->cluster].space;
+    return buffer->at.memory == MEMORY_DDR ? &chip->ddr.space
+                                           : &chip->scratchpads[buffer->at.cluster].space;
 }
 
 static bool take_memory(ts_task *task, ts_buffer *buffer, GError **error) {
     Space *space = space_of(task->chip, buffer);
-    if ((buffer->address = space_take(space, buffer->bytes)) >= 0)
+    if ((buffer->at.address = space_take(space, buffer->bytes)) >= 0)
         return true;
-    g_autofree char *memory = buffer->memory == MEMORY_DDR
+    g_autofree char *memory = buffer->at.memory == MEMORY_DDR
                                   ? g_strdup("DDR")
                                   : g_strdup_printf("the scratchpad of cluster %d", task->cluster);
     return error_set(error, STATUS_BAD_INPUT,
@@ -38,23 +36,19 @@ static bool take_memory(ts_task *task, ts_buffer *buffer, GError **error) {
 
 bool pe_allocate_buffer(ts_task *task, ts_buffer *buffer, GError **error) {
     bool has_only_registers = task->def.role == TS_COMPUTE && !task->def.needs_memory;
-    buffer->cluster = task->cluster;
-    buffer->memory = task->machine->scratchpad.banks ? MEMORY_SCRATCHPAD
-                     : has_only_registers            ? MEMORY_REGISTERS
-                     : task->machine->ddr.channels   ? MEMORY_DDR
-                                                     : MEMORY_TILE;
-    if (!(buffer->memory == MEMORY_REGISTERS ? take_registers(task, buffer, error)
-                                             : take_memory(task, buffer, error)))
-        return false;
-    buffer->owns_words = true;
-    buffer->words = host_memory_take((size_t)buffer->bytes + WORD_BYTES, 1);
-    return buffer->words ||
-           error_set(error, STATUS_HOST_FAULT, "no host memory for buffer '%s'", buffer->name);
+    buffer->at.cluster = task->cluster;
+    buffer->at.memory = task->machine->scratchpad.banks ? MEMORY_SCRATCHPAD
+                        : has_only_registers            ? MEMORY_REGISTERS
+                        : task->machine->ddr.channels   ? MEMORY_DDR
+                                                        : MEMORY_TILE;
+    bool has_room = buffer->at.memory == MEMORY_REGISTERS ? take_registers(task, buffer, error)
+                                                          : take_memory(task, buffer, error);
+    return has_room && buffer_take_host_memory(buffer, error);
 }
 
 void pe_release_buffer(Chip *chip, const ts_buffer *buffer) {
-    if (buffer->memory != MEMORY_REGISTERS)
-        space_give_back(space_of(chip, buffer), buffer->address, buffer->bytes);
+    if (buffer->at.memory != MEMORY_REGISTERS)
+        space_give_back(space_of(chip, buffer), buffer->at.address, buffer->bytes);
 }
 
 ts_buffer *ts_allocate(ts_task *task, const char *name, int64_t words) {
@@ -63,7 +57,7 @@ ts_buffer *ts_allocate(ts_task *task, const char *name, int64_t words) {
     task_take_turn(&task->core);
     if (!task->allocated)
         task->allocated = g_ptr_array_new_with_free_func((GDestroyNotify)buffer_free);
-    ts_buffer *buffer = buffer_new(name, words, &task->core);
+    ts_buffer *buffer = buffer_new(name, NUMBER_FLOAT32, words, &task->core);
     g_ptr_array_add(task->allocated, buffer);
     GError *error = NULL;
     if (pe_allocate_buffer(task, buffer, &error))

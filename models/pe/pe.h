@@ -41,7 +41,7 @@ static inline bool pe_is_on_port(const ts_task *task) {
     return edge_is_port(&task->machine->noc, task->cluster);
 }
 
-// Gives a local buffer a home, an address and zeroed words. If there is no room, says why.
+// Gives a local buffer a memory, an address and zeroed data. If there is no room, says why.
 bool pe_allocate_buffer(ts_task *task, ts_buffer *buffer, GError **error);
 // Gives the address back.
 void pe_release_buffer(Chip *chip, const ts_buffer *buffer);

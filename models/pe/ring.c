@@ -21,12 +21,12 @@ bool ring_open(Ring *ring, Fifo *fifo, const ts_channel_def *def, GError **error
     fifo_init(fifo, def->name, &def->from->core, &def->to->core, tokens,
               is_local ? pad->latency_cycles : pad->remote_latency_cycles);
     int64_t words = multiply_capped(ring->places, ring->token_words);
-    ring->outbox = ring->inbox = buffer_new(def->name, words, &def->to->core);
+    ring->outbox = ring->inbox = buffer_new(def->name, NUMBER_FLOAT32, words, &def->to->core);
     if (!pe_allocate_buffer(def->to, ring->inbox, error))
         return false;
     if (is_local)
         return true;
-    ring->outbox = buffer_new(def->name, words, &def->from->core);
+    ring->outbox = buffer_new(def->name, NUMBER_FLOAT32, words, &def->from->core);
     ring->shipments = g_new0(Shipment, (size_t)ring->places);
     return pe_allocate_buffer(def->from, ring->outbox, error);
 }

@@ -8,7 +8,8 @@
 #include <string.h>
 
 static void argument_free(Argument *argument) {
-    tensor_unref(argument->tensor);
+    tensor_unref(argument->values);
+    layout_unref(argument->layout);
     g_free(argument);
 }
 
@@ -44,10 +45,22 @@ Argument *arguments_find_among(const ts_plan *plan, const char *name, bool outpu
     return find(plan, name, !outputs, outputs);
 }
 
-void argument_give(Argument *argument, Tensor *tensor, Mark mark) {
-    argument->tensor = tensor;
+void argument_give(Argument *argument, const Shape *shape, Tensor *values, Mark mark) {
+    argument->shape = *shape;
+    argument->values = values ? tensor_ref(values) : NULL;
     argument->mark = mark;
     argument->is_given = true;
+}
+
+Argument *arguments_add_input(ts_plan *plan, const char *name, Tensor *values, Mark mark) {
+    g_autoptr(Tensor) taken = values;
+    ts_tensor *spec = ts_host_memory(plan, 1, sizeof *spec);
+    *spec = (ts_tensor){g_intern_string(name), .shape = "any"};
+    Argument *input = g_new0(Argument, 1);
+    input->spec = spec;
+    argument_give(input, &values->shape, values, mark);
+    g_ptr_array_add(plan->arguments, input);
+    return input;
 }
 
 static bool is_present(const ts_plan *plan, const Argument *argument) {
@@ -83,60 +96,94 @@ static Shape shape_of(ts_plan *plan, const Argument *argument) {
     return shape;
 }
 
-static void allocate(ts_plan *plan, Argument *argument) {
-    Tensor *given = argument->tensor;
-    if (!given) {
-        Shape shape = shape_of(plan, argument);
-        argument->tensor = tensor_new(&shape, &plan->refusal);
-    } else if (is_complex(plan, argument)) {
-        argument->tensor = tensor_as_complex(given, &plan->refusal);
-        tensor_unref(given);
-    }
-    if (!argument->tensor) {
+static void settle_shape(ts_plan *plan, Argument *argument) {
+    if (argument->is_given)
+        argument->shape.is_complex |= is_complex(plan, argument);
+    else
+        argument->shape = shape_of(plan, argument);
+    argument->layout = layout_of_type(NUMBER_FLOAT32);
+}
+
+static void add_buffer(ts_plan *plan, Argument *argument) {
+    if (!shape_expect_within_limit(&argument->shape, &plan->refusal)) {
         g_prefix_error(&plan->refusal, "%s: ", argument->spec->name);
         mark_prefix(plan->problem->mark, &plan->refusal);
         plan_escape(plan);
     }
-    argument->buffer =
-        buffer_new(argument->spec->name, shape_words(&argument->tensor->shape), NULL);
-    argument->buffer->words = argument->tensor->words;
+    // Records of mixed types or with padding are bytes to all but the kernel that declares them.
+    NumberType type = argument->layout->fields[0].type;
+    if (!layout_is_array_of(argument->layout, type))
+        type = NUMBER_BYTE;
+    int64_t bytes = layout_bytes(argument->layout, shape_words(&argument->shape));
+    argument->buffer = buffer_new(argument->spec->name, type, bytes / type.bytes, NULL);
     argument->buffer->is_output = argument->is_output;
     argument->buffer->is_read_only = !argument->is_output;
     g_ptr_array_add(plan->buffers, argument->buffer);
 }
 
-void arguments_allocate(ts_plan *plan) {
+void arguments_settle(ts_plan *plan) {
+    for (guint i = 0; i < plan->arguments->len; i++) {
+        Argument *argument = argument_at(plan, i);
+        if (!is_present(plan, argument) || argument->updated)
+            continue;
+        if (!plan->kernel->driver)
+            settle_shape(plan, argument);
+        add_buffer(plan, argument);
+    }
     for (guint i = 0; i < plan->arguments->len; i++)
-        if (is_present(plan, plan->arguments->pdata[i]))
-            allocate(plan, plan->arguments->pdata[i]);
+        if (argument_at(plan, i)->updated)
+            argument_at(plan, i)->buffer = argument_at(plan, i)->updated->buffer;
 }
 
 static void generate(ts_plan *plan) {
-    for (guint i = 0; i < plan->arguments->len; i++) {
-        const Argument *argument = plan->arguments->pdata[i];
-        if (!argument->buffer || argument->is_output || argument->is_given)
-            continue;
-        float *words = argument->tensor->words;
-        int64_t count = ts_buffer_words(argument->buffer);
-        if (argument->spec->generate)
-            argument->spec->generate(plan, words, count);
-        else
-            for (int64_t at = 0; at < count; at++)
-                words[at] = (float)(int32_t)(random_next(&plan->random) >> 40) * 0x1p-23F - 1;
-    }
+    const Argument *input = plan->generated;
+    float *words = input->buffer->words;
+    int64_t count = buffer_elements(input->buffer);
+    if (input->spec->generate)
+        input->spec->generate(plan, words, count);
+    else
+        for (int64_t i = 0; i < count; i++)
+            words[i] = (float)(int32_t)(random_next(&plan->random) >> 40) * 0x1p-23F - 1;
 }
 
-bool arguments_generate(ts_plan *plan, GError **error) {
+bool argument_generate(ts_plan *plan, const Argument *input, GError **error) {
+    plan->generated = input;
     return plan_call(plan, generate, error);
 }
 
+Layout *argument_layout_for(const Argument *input, const Shape *values) {
+    if (input->shape.is_complex && !values->is_complex)
+        return layout_of_real_parts(input->buffer->type);
+    return layout_ref(input->layout);
+}
+
+Tensor *argument_read(const Argument *argument, GError **error) {
+    return layout_unpack(argument->layout, argument->buffer->data, &argument->shape, error);
+}
+
 int64_t arguments_input_words(const ts_plan *plan) {
-    int64_t words = plan->own_input_words;
+    int64_t bytes = 0;
     for (guint i = 0; i < plan->arguments->len; i++) {
-        const Argument *argument = plan->arguments->pdata[i];
-        words += argument->buffer && !argument->is_output ? ts_buffer_words(argument->buffer) : 0;
+        const Argument *argument = argument_at(plan, i);
+        bytes += argument->buffer && !argument->is_output ? argument->buffer->bytes : 0;
     }
-    return words;
+    return bytes / WORD_BYTES;
+}
+
+bool argument_accept_losses(ts_plan *plan, const char *name, const Layout *layout, int64_t count,
+                            Losses losses, Mark mark, GError **error) {
+    if (losses.has_misfit && count == 1)
+        return mark_fail(mark, error, "argument '%s' is of type %s, which cannot hold %.19Lg", name,
+                         layout->name, losses.value);
+    if (losses.has_misfit)
+        return mark_fail(mark, error,
+                         "argument '%s' is of type %s, which cannot hold its value %" PRId64
+                         ", %.19Lg",
+                         name, layout->name, losses.index, losses.value);
+    if (losses.rounded)
+        plan_note(plan, mark, "%" PRId64 " values of '%s' are rounded to whole numbers",
+                  losses.rounded, name);
+    return true;
 }
 
 ts_buffer *ts_tensor_buffer(ts_plan *plan, const char *name) {
@@ -149,7 +196,7 @@ ts_buffer *ts_tensor_buffer(ts_plan *plan, const char *name) {
 
 int64_t ts_tensor_axis(ts_plan *plan, const char *name, int from_last) {
     ts_tensor_buffer(plan, name);
-    const Shape *shape = &arguments_find(plan, name)->tensor->shape;
+    const Shape *shape = &arguments_find(plan, name)->shape;
     return from_last >= 0 && from_last < shape->rank ? shape->sizes[shape->rank - 1 - from_last]
                                                      : 1;
 }
@@ -158,5 +205,6 @@ const float *ts_tensor_values(ts_plan *plan, const char *name) {
     if (!plan->is_checking)
         ts_refuse(plan, NULL, "kernel %s asks for the values of '%s' outside its check",
                   plan->kernel->name, name);
-    return ts_tensor_buffer(plan, name)->words;
+    const ts_buffer *buffer = ts_tensor_buffer(plan, name);
+    return arguments_find(plan, name)->words = buffer->words;
 }

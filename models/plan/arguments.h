@@ -1,29 +1,55 @@
-// A plan's inputs and outputs.
+// A plan's inputs and outputs: their shapes, their layouts, and the buffers that tasks use. Those
+// buffers have no data until they are bound to a runtime's.
 #pragma once
 
 #include "models/plan/plan.h"
+#include "sim/data/layout.h"
 
-typedef struct {
+typedef struct Argument {
     const ts_tensor *spec;
-    bool is_output, is_given;
-    Mark mark;         // where its file is named, or else the kernel
-    Tensor *tensor;    // both NULL after plan_build if `only_if` leaves it out
-    ts_buffer *buffer; // among the plan's buffers
-    const char *path;  // of an input with no shape, which is no tensor: the kernel reads it
-    Shape wanted;      // of an output, if the user says or expects one; otherwise of rank 0
+    bool is_output;
+    bool is_given; // its values, and so its shape, come from a file, a list or another stage
+    Mark mark;     // where that is said, or else where the kernel is named
+    // Before plan_build, that of a given input or the one that the user wants of an output, and
+    // otherwise of rank 0. After it, the one that the kernel works on.
+    Shape shape;
+    Layout *layout;
+    ts_buffer *buffer; // among the plan's; NULL if `only_if` leaves the argument out
+    Tensor *values;    // that the host gives an input, or NULL
+    // An output that starts with this input's values. The two then have one buffer.
+    struct Argument *updated;
+    const char *path;   // of an input with no shape, which is no tensor: the kernel reads it
+    const float *words; // its values, while the plan is checked
 } Argument;
 
 GPtrArray *arguments_new(const ts_kernel *kernel, Mark mark);
+// An input that the kernel's descriptor does not list. It takes the values.
+Argument *arguments_add_input(ts_plan *plan, const char *name, Tensor *values, Mark mark);
 // NULL if there is none.
 Argument *arguments_find(const ts_plan *plan, const char *name);
-// Where an input and an output have one name, ports_find gives the output.
+// Where an input and an output have one name, arguments_find gives the output.
 Argument *arguments_find_among(const ts_plan *plan, const char *name, bool outputs);
-// Gives an input its values, and takes the reference.
-void argument_give(Argument *argument, Tensor *tensor, Mark mark);
+
+static inline Argument *argument_at(const ts_plan *plan, guint index) {
+    return plan->arguments->pdata[index];
+}
+
+// Says what an input will hold. `values` may be NULL, if they will already be on the chip.
+void argument_give(Argument *argument, const Shape *shape, Tensor *values, Mark mark);
 
 // A part of plan_build, once the problem's keys are settled.
-void arguments_allocate(ts_plan *plan);
-
-// Fills the inputs that were not given.
-bool arguments_generate(ts_plan *plan, GError **error);
+void arguments_settle(ts_plan *plan);
+// Fills an input that was not given, and whose buffer is bound.
+bool argument_generate(ts_plan *plan, const Argument *input, GError **error);
+// How an input takes values of that shape: real ones are the real parts of a complex input. Returns
+// a new reference.
+Layout *argument_layout_for(const Argument *input, const Shape *values);
+// A copy of what a bound argument's buffer holds.
+Tensor *argument_read(const Argument *argument, GError **error);
+// The size of all the inputs, in words of 32 bits.
 int64_t arguments_input_words(const ts_plan *plan);
+
+// Tells the user what a conversion into an argument of `count` numbers has lost. It fails if one of
+// them did not fit.
+bool argument_accept_losses(ts_plan *plan, const char *name, const Layout *layout, int64_t count,
+                            Losses losses, Mark mark, GError **error);

@@ -12,7 +12,7 @@
 
 ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const Node *problem,
                   const Node *mapping, uint64_t seed, GError **error) {
-    ts_plan *plan = g_new(ts_plan, 1);
+    ts_plan *plan = g_rc_box_new(ts_plan);
     *plan = (ts_plan){
         .kernel = kernel,
         .mark = mark,
@@ -26,20 +26,19 @@ ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const No
         .barriers = g_ptr_array_new_with_free_func((GDestroyNotify)barrier_free),
         .buffers = g_ptr_array_new_with_free_func((GDestroyNotify)buffer_free),
         .host_memory = g_ptr_array_new_with_free_func(g_free),
-        .metrics = json_object(),
+        .metrics = g_array_new(false, false, sizeof(Metric)),
     };
     if ((plan->problem = keys_of_problem(kernel, problem ? problem->mark : mark, error)) &&
         (plan->mapping = keys_of_mapping(kernel, mapping ? mapping->mark : mark, error)) &&
         settings_read(plan->problem, problem, NULL, error) &&
         settings_read(plan->mapping, mapping, NULL, error))
         return plan;
-    plan_free(plan);
+    plan_unref(plan);
     return NULL;
 }
 
-void plan_free(ts_plan *plan) {
-    if (!plan)
-        return;
+static void clear(void *pointer) {
+    ts_plan *plan = pointer;
     GPtrArray *owned[] = {plan->notes, plan->arguments, plan->channels,   plan->barriers,
                           plan->tasks, plan->buffers,   plan->host_memory};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
@@ -48,9 +47,17 @@ void plan_free(ts_plan *plan) {
     arena_clear(&plan->stream_arena);
     settings_free(plan->problem);
     settings_free(plan->mapping);
-    json_decref(plan->metrics);
-    json_decref(plan->profile);
-    g_free(plan);
+    g_array_unref(plan->metrics);
+    g_clear_pointer(&plan->profile, kernel_profile_free);
+}
+
+ts_plan *plan_ref(ts_plan *plan) {
+    return g_rc_box_acquire(plan);
+}
+
+void plan_unref(ts_plan *plan) {
+    if (plan)
+        g_rc_box_release_full(plan, clear);
 }
 
 static void take_share(ts_plan *plan) {
@@ -118,7 +125,7 @@ static void build(ts_plan *plan) {
     keys_follow(plan->mapping);
     if (kernel->validate)
         kernel->validate(plan);
-    arguments_allocate(plan);
+    arguments_settle(plan);
     choose_style(plan)(plan);
     if (!plan->tasks->len)
         ts_refuse(plan, NULL, "kernel %s plans no task", kernel->name);

@@ -6,8 +6,10 @@
 // The nodes, either of which may be NULL, and the machine must outlive the plan.
 ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const Node *problem,
                   const Node *mapping, uint64_t seed, GError **error);
-// Free the engine first.
-void plan_free(ts_plan *plan);
+// Plans are shared by counting, between a runtime and its client.
+ts_plan *plan_ref(ts_plan *plan);
+void plan_unref(ts_plan *plan);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ts_plan, plan_unref)
 
 // Settles the sizes and the style, and has the kernel make its tasks.
 bool plan_build(ts_plan *plan, GError **error);

@@ -1,36 +1,95 @@
 #include "models/plan/check.h"
 
 #include <float.h>
+#include <inttypes.h>
 #include <math.h>
 
 bool plan_check(ts_plan *plan, GError **error) {
     plan->is_checking = true;
-    return plan_call(plan, plan->kernel->check, error);
+    if (!plan_call(plan, plan->kernel->check, error))
+        return false;
+    double scale = plan->largest_expected > 0 ? plan->largest_expected : 1;
+    plan->check.max_error = plan->largest_error / scale;
+    return true;
 }
 
-static inline void compare(Verdict *verdict, double actual, double expected, double tolerance) {
-    double error = fabs(actual - expected);
-    if (isnan(error))
-        error = INFINITY;
-    verdict->compared++;
-    verdict->wrong += !(error <= tolerance) || isinf(error);
-    verdict->largest_error = MAX(verdict->largest_error, error);
-    verdict->largest_expected = MAX(verdict->largest_expected, fabs(expected));
+// Returns whether this is the first wrong value, whose place the caller must then name.
+static inline bool tally(ts_plan *plan, double error, double actual, double expected,
+                         double tolerance) {
+    error = isnan(error) ? INFINITY : fabs(error);
+    plan->check.compared++;
+    plan->largest_error = MAX(plan->largest_error, error);
+    if (G_LIKELY(error <= tolerance && !isinf(error)) || plan->check.wrong++)
+        return false;
+    plan->check.first = (Mismatch){.expected = expected, .got = actual, .tolerance = tolerance};
+    return true;
+}
+
+static inline bool compare(ts_plan *plan, double actual, double expected, double tolerance) {
+    plan->largest_expected = MAX(plan->largest_expected, fabs(expected));
+    return tally(plan, actual - expected, actual, expected, tolerance);
+}
+
+static void name_word(ts_plan *plan, const Argument *output, int64_t word) {
+    g_autofree char *index = shape_index_text(&output->shape, word);
+    const char *part = "";
+    if (output->shape.is_complex)
+        part = word % 2 ? ".imag" : ".real";
+    char *place = plan->check.first.place;
+    g_snprintf(place, sizeof plan->check.first.place, "%s%s%s", output->spec->name, index, part);
+}
+
+static bool is_checked_output(const Argument *argument) {
+    return argument->is_output && argument->words;
+}
+
+static bool name_by_address(ts_plan *plan, const float *actual) {
+    for (guint i = 0; i < plan->arguments->len; i++) {
+        const Argument *output = argument_at(plan, i);
+        uintptr_t word = ((uintptr_t)actual - (uintptr_t)output->words) / sizeof *actual;
+        if (is_checked_output(output) && word < (uintptr_t)shape_words(&output->shape)) {
+            name_word(plan, output, (int64_t)word);
+            return true;
+        }
+    }
+    return false;
+}
+
+// ts_expect is given a value and no place. Most checks go through the outputs in order, so the
+// value is looked for where the count of comparisons points, and then wherever it stands alone.
+static void name_by_value(ts_plan *plan, double actual) {
+    int64_t number = plan->check.compared - plan->compared_with_files, position = 0, matches = 0;
+    for (guint i = 0; i < plan->arguments->len; i++) {
+        const Argument *output = argument_at(plan, i);
+        int64_t count = is_checked_output(output) ? shape_words(&output->shape) : 0;
+        for (int64_t word = 0; word < count; word++) {
+            bool is_in_order = ++position == number;
+            if (output->words[word] != actual && !(isnan(output->words[word]) && isnan(actual)))
+                continue;
+            if (is_in_order || matches++ == 0)
+                name_word(plan, output, word);
+            if (is_in_order)
+                return;
+        }
+    }
+    if (matches != 1)
+        g_snprintf(plan->check.first.place, sizeof plan->check.first.place,
+                   "the value in comparison %" PRId64, number);
 }
 
 void ts_expect(ts_plan *plan, double actual, double expected, double tolerance) {
-    compare(&plan->verdict, actual, expected, tolerance);
+    if (compare(plan, actual, expected, tolerance))
+        name_by_value(plan, actual);
 }
 
 void ts_expect_words(ts_plan *plan, const float *actual, const double *expected, int64_t count,
                      double tolerance) {
-    Verdict verdict = plan->verdict;
     for (int64_t i = 0; i < count; i++)
-        compare(&verdict, actual[i], expected[i], tolerance);
-    plan->verdict = verdict;
+        if (compare(plan, actual[i], expected[i], tolerance) && !name_by_address(plan, &actual[i]))
+            name_by_value(plan, actual[i]);
 }
 
-void plan_expect_tensor(ts_plan *plan, const Tensor *actual, const Tensor *expected,
+void plan_expect_tensor(ts_plan *plan, const Argument *output, const Tensor *expected,
                         double tolerance) {
     int64_t count = shape_words(&expected->shape);
     double largest = 0;
@@ -38,14 +97,21 @@ void plan_expect_tensor(ts_plan *plan, const Tensor *actual, const Tensor *expec
         double size = fabs((double)tensor_number(expected, i));
         largest = isfinite(size) ? MAX(largest, size) : largest;
     }
+    const ts_buffer *buffer = output->buffer;
     for (int64_t i = 0; i < count; i++) {
+        long double actual =
+            buffer->is_float32 ? buffer->words[i] : layout_load(output->layout, buffer->data, i);
+        long double wanted = tensor_number(expected, i);
         // To the precision of the output, so that a right one is exactly right.
-        long double is = tensor_number(actual, i),
-                    wanted = actual->exact ? tensor_number(expected, i) : expected->words[i];
-        bool is_same = is == wanted || (isnan(is) && isnan(wanted));
-        compare(&plan->verdict, is_same ? 0 : (double)(is - wanted), 0, tolerance * largest);
+        if (number_types_match(layout_type_at(output->layout, i), NUMBER_FLOAT32))
+            wanted = (float)wanted;
+        bool is_same = actual == wanted || (isnan(actual) && isnan(wanted));
+        double error = is_same ? 0 : (double)(actual - wanted);
+        if (tally(plan, error, (double)actual, (double)wanted, tolerance * largest))
+            name_word(plan, output, i);
     }
-    plan->verdict.largest_expected = MAX(plan->verdict.largest_expected, largest);
+    plan->compared_with_files += count;
+    plan->largest_expected = MAX(plan->largest_expected, largest);
 }
 
 // The worst case grows with the number of terms, but errors that are not all of one sign grow with

@@ -1,12 +1,11 @@
-// Compares a plan's outputs with a reference.
+// Compares a plan's outputs with a reference, and adds what it finds to plan->check.
 #pragma once
 
-#include "models/plan/plan.h"
+#include "models/plan/arguments.h"
 
-// Calls the kernel's check, which adds to plan->verdict.
-bool plan_check(ts_plan *plan, GError **error);
-
-// Compares two tensors of as many words. The tolerance is a share of the largest expected value.
-// An infinity or a NaN is right only where it is expected.
-void plan_expect_tensor(ts_plan *plan, const Tensor *actual, const Tensor *expected,
+// With a tensor of as many numbers. The tolerance is a share of the largest expected value. An
+// infinity or a NaN is right only where it is expected.
+void plan_expect_tensor(ts_plan *plan, const Argument *output, const Tensor *expected,
                         double tolerance);
+// With the kernel's own reference, if it has one. This ends the check.
+bool plan_check(ts_plan *plan, GError **error);

@@ -17,7 +17,7 @@ void ts_problem_note(ts_plan *plan, const char *key, const char *text) {
 }
 
 void ts_metric_flag(ts_plan *plan, const char *name, bool value) {
-    json_object_set_new(plan->metrics, name, json_boolean(value));
+    plan_set_metric(plan, (Metric){name, value, .is_flag = true});
 }
 
 ts_grid ts_grid_of(ts_plan *plan) {

@@ -76,7 +76,7 @@ static ts_buffer *add_buffer(ts_plan *plan, const char *name, int64_t words, Tas
     if (words < 0 || words > TENSOR_MAX_WORDS)
         ts_refuse(plan, "mapping.", "buffer '%s' of %" PRId64 " words: the limit is %" PRId64, name,
                   words, TENSOR_MAX_WORDS);
-    ts_buffer *buffer = buffer_new(name, words, owner);
+    ts_buffer *buffer = buffer_new(name, NUMBER_FLOAT32, words, owner);
     g_ptr_array_add(plan->buffers, buffer);
     return buffer;
 }

@@ -4,7 +4,6 @@
 #include "sim/random.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 bool plan_call(ts_plan *plan, void (*function)(ts_plan *plan), GError **error) {
     jmp_buf escape;
@@ -45,12 +44,18 @@ const ts_machine *ts_machine_of(ts_plan *plan) {
     return &plan->share;
 }
 
+void plan_set_metric(ts_plan *plan, Metric metric) {
+    metric.name = g_intern_string(metric.name);
+    guint index = 0;
+    while (index < plan->metrics->len &&
+           g_array_index(plan->metrics, Metric, index).name != metric.name)
+        index++;
+    g_array_set_size(plan->metrics, MAX(plan->metrics->len, index + 1));
+    g_array_index(plan->metrics, Metric, index) = metric;
+}
+
 void ts_metric(ts_plan *plan, const char *name, double value) {
-    bool is_whole = value == floor(value) && fabs(value) < 0x1p53;
-    json_object_set_new(plan->metrics, name,
-                        is_whole          ? json_integer((json_int_t)value)
-                        : isfinite(value) ? json_real(value)
-                                          : json_null());
+    plan_set_metric(plan, (Metric){name, .value = value});
 }
 
 double ts_random(ts_plan *plan) {

@@ -1,10 +1,13 @@
-// One kernel's plan: its settings, tensors, tasks and channels, from the file to the check.
+// One kernel's plan: its settings, arguments, tasks and channels. It holds none of its tensors'
+// values, and runs once.
 //
-// The steps, in order: plan_new, ports_give for each input that has a file, plan_build, plan_place,
-// plan_launch, ports_generate, the run itself, and plan_check.
+// The steps, in order: plan_new, argument_give for each input of a known shape, plan_build,
+// plan_place, runtime_bind for each argument, runtime_launch, and after the run plan_check.
 #pragma once
 
 #include "models/pe/pe.h"
+#include "models/plan/check_results.h"
+#include "models/plan/profile.h"
 #include "sim/data/tensor.h"
 
 #include <setjmp.h>
@@ -12,13 +15,15 @@
 // Each task has a guarded stack, and Linux allows a process about 32,000 of those.
 enum { PLAN_MAX_TASKS = 30000 };
 
+// A figure that a kernel reports of itself.
 typedef struct {
-    int64_t compared, wrong;
-    double largest_error, largest_expected;
-} Verdict;
+    const char *name; // interned
+    double value;
+    bool is_flag;
+} Metric;
 
 // Of a kernel that is compiled from OpenCL C. Its tensors keep their types, and are of any shape:
-// it makes its outputs itself, when it validates.
+// it gives its arguments their shapes and layouts itself, when it validates.
 struct ts_driver {
     const Parameter *problem, *mapping; // further keys; each table ends with {0}
 };
@@ -42,17 +47,16 @@ struct ts_plan {
     Arena task_arena;
     Arena stream_arena;           // loops, channels and routes, which the report does not need
     int64_t useful_operations, w; // -1 if the kernel does not say
-    int64_t own_input_words;      // that a driver makes, beside those of the ports
 
-    Chip *chip;
-    guint unfinished;
-    void (*on_end)(ts_plan *plan, void *context); // optional: called in the last task's last turn
-    void *context;
+    const struct Argument *generated; // the input that is being filled
+    struct Launch *launch;            // once it has been launched
+    void *state;                      // the driver's, from one of its functions to the next
+    GArray *metrics;                  // of Metric
+    KernelProfile *profile;           // or NULL
 
-    void *state; // the driver's, from one of its functions to the next
-    json_t *metrics;
-    json_t *profile; // or NULL
-    Verdict verdict;
+    CheckResults check;
+    double largest_error, largest_expected; // so far in the check
+    int64_t compared_with_files;
     bool is_checking;
 
     jmp_buf *escape; // for ts_refuse
@@ -73,4 +77,6 @@ _Noreturn void plan_escape(ts_plan *plan);
 // ts_refuse, at a place of the caller's choosing.
 _Noreturn void plan_refuse_at(ts_plan *plan, Mark mark, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+// Adds a metric, or replaces the one of that name.
+void plan_set_metric(ts_plan *plan, Metric metric);
 void plan_note(ts_plan *plan, Mark mark, const char *format, ...) G_GNUC_PRINTF(3, 4);

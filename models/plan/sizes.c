@@ -16,8 +16,7 @@ _Noreturn static void refuse_shape(ts_plan *plan, const Argument *argument, cons
                                    ...) {
     va_list arguments;
     va_start(arguments, format);
-    char *cause = g_strdup_vprintf(format, arguments),
-         *shape = shape_text(&argument->tensor->shape);
+    char *cause = g_strdup_vprintf(format, arguments), *shape = shape_text(&argument->shape);
     va_end(arguments);
     mark_fail(argument->mark, &plan->refusal, "input %s has shape %s, %s", argument->spec->name,
               shape, cause);
@@ -59,7 +58,7 @@ static int64_t size_on(const Shape *shape, const Axes *axes, int axis) {
 
 static void read_shape(const Sizing *sizing, const Argument *argument) {
     Axes axes = axes_of(sizing->plan, argument->spec);
-    Shape shape = argument->tensor->shape;
+    Shape shape = argument->shape;
     int extra = shape.rank - axes.rank;
     if (extra < (axes.first == FIRST_REQUIRED ? 0 : -1) || (extra > 0 && axes.first != FIRST_MANY))
         refuse_shape(sizing->plan, argument, "but kernel %s takes [%s]", sizing->plan->kernel->name,
@@ -91,7 +90,7 @@ static void settle_element(ts_plan *plan) {
     bool has_real = false, has_complex = false;
     for (guint i = 0; i < plan->arguments->len; i++) {
         const Argument *argument = plan->arguments->pdata[i];
-        bool is_complex = argument->is_given && argument->tensor->shape.is_complex;
+        bool is_complex = argument->is_given && argument->shape.is_complex;
         if (is_complex && argument->spec->element == TS_REAL)
             refuse_shape(plan, argument, "and is complex, but kernel %s takes real numbers",
                          plan->kernel->name);
@@ -108,7 +107,7 @@ static void expect_sums(ts_plan *plan, const Argument *argument) {
     Axes axes = axes_of(plan, argument->spec);
     for (int axis = axes.first != FIRST_REQUIRED; axis < axes.rank; axis++) {
         int64_t size = axis_size(plan, &axes.axes[axis]);
-        if (size != size_on(&argument->tensor->shape, &axes, axis))
+        if (size != size_on(&argument->shape, &axes, axis))
             refuse_shape(plan, argument, "but axis %d of [%s] must be %" PRId64, axis,
                          argument->spec->shape, size);
     }

@@ -2,14 +2,28 @@
 
 #include "models/pe/access.h"
 #include "models/pe/channel.h"
+#include "models/plan/build.h"
 #include "sim/arithmetic.h"
 
 #include <inttypes.h>
 
-static bool house_global(Chip *chip, ts_buffer *buffer, GError **error) {
+Launch *launch_new(ts_plan *plan, Chip *chip, void (*on_end)(void *context), void *context) {
+    Launch *launch = plan->launch = g_new(Launch, 1);
+    *launch =
+        (Launch){plan_ref(plan), chip, plan->kernel->name, .on_end = on_end, .context = context};
+    return launch;
+}
+
+void launch_free(Launch *launch) {
+    plan_unref(launch->plan);
+    g_free(launch);
+}
+
+bool launch_allocate_global(Chip *chip, ts_buffer *buffer, GError **error) {
     Space *space = &chip->ddr.space;
-    buffer->memory = chip->machine->ddr.channels ? MEMORY_DDR : MEMORY_TILE;
-    if (buffer->memory == MEMORY_TILE || (buffer->address = space_take(space, buffer->bytes)) >= 0)
+    buffer->at.memory = chip->machine->ddr.channels ? MEMORY_DDR : MEMORY_TILE;
+    if (buffer->at.memory == MEMORY_TILE ||
+        (buffer->at.address = space_take(space, buffer->bytes)) >= 0)
         return true;
     return error_set(error, STATUS_BAD_INPUT,
                      "'%s' needs %" PRId64 " bytes, but DDR has %" PRId64 ", of which %" PRId64
@@ -18,15 +32,21 @@ static bool house_global(Chip *chip, ts_buffer *buffer, GError **error) {
                      space->capacity_bytes - space->used_bytes);
 }
 
+void launch_release_global(Chip *chip, const ts_buffer *buffer) {
+    if (buffer->at.memory == MEMORY_DDR && !buffer->is_bound)
+        space_give_back(&chip->ddr.space, buffer->at.address, buffer->bytes);
+}
+
 static bool blame_mapping(const ts_plan *plan, const Task *task, GError **error) {
     g_prefix_error(error, "the mapping does not fit: task %s: ", task->name);
     return mark_prefix(plan->mapping->mark, error);
 }
 
-static bool house_buffers(ts_plan *plan, GError **error) {
+static bool allocate_buffers(ts_plan *plan, GError **error) {
     for (guint i = 0; i < plan->buffers->len; i++) {
         ts_buffer *buffer = plan->buffers->pdata[i];
-        if (!buffer->owner && !buffer->is_housed && !house_global(plan->chip, buffer, error))
+        if (!buffer->owner && !buffer->is_bound &&
+            !launch_allocate_global(plan->launch->chip, buffer, error))
             return mark_prefix(plan->problem->mark, error);
         if (buffer->owner &&
             !pe_allocate_buffer(CONTAINER_OF(buffer->owner, ts_task, core), buffer, error))
@@ -48,23 +68,25 @@ static bool open_channels(ts_plan *plan, GError **error) {
     return true;
 }
 
-static void evict(Chip *chip, const GPtrArray *buffers) {
+static void release_local(Chip *chip, const GPtrArray *buffers) {
     for (guint i = 0; buffers && i < buffers->len; i++)
         if (((ts_buffer *)buffers->pdata[i])->owner)
             pe_release_buffer(chip, buffers->pdata[i]);
 }
 
-static void retire(ts_plan *plan) {
+static void end(Launch *launch) {
+    const ts_plan *plan = launch->plan;
     for (guint i = 0; i < plan->channels->len; i++)
         channel_close(plan->channels->pdata[i]);
-    evict(plan->chip, plan->buffers);
+    release_local(launch->chip, plan->buffers);
     for (guint i = 0; i < plan->tasks->len; i++)
-        evict(plan->chip, ((ts_task *)plan->tasks->pdata[i])->allocated);
-    if (plan->on_end)
-        plan->on_end(plan, plan->context);
+        release_local(launch->chip, ((ts_task *)plan->tasks->pdata[i])->allocated);
+    launch->end = engine_now(launch->chip->engine);
+    launch->has_ended = true;
+    launch->on_end(launch->context);
 }
 
-static void live(Task *core) {
+static void run_task(Task *core) {
     ts_task *task = CONTAINER_OF(core, ts_task, core);
     task->def.run(task, task->def.arguments);
     if (task->operations && pe_is_on_port(task))
@@ -75,18 +97,44 @@ static void live(Task *core) {
     ts_dma_fence(task);
     access_flush_cache(task);
     task_take_turn(core);
-    if (--task->plan->unfinished == 0)
-        retire(task->plan);
+    if (--task->plan->launch->unfinished == 0)
+        end(task->plan->launch);
 }
 
-bool plan_launch(ts_plan *plan, Chip *chip, Cycle start, GError **error) {
-    plan->chip = chip;
-    plan->unfinished = plan->tasks->len;
+bool launch_start(Launch *launch, Cycle start, GError **error) {
+    ts_plan *plan = launch->plan;
+    Chip *chip = launch->chip;
+    launch->start = start;
+    launch->unfinished = plan->tasks->len;
     for (guint i = 0; i < plan->tasks->len; i++)
         ((ts_task *)plan->tasks->pdata[i])->chip = chip;
-    if (!house_buffers(plan, error) || !open_channels(plan, error))
+    if (!allocate_buffers(plan, error) || !open_channels(plan, error))
         return false;
     for (guint i = 0; i < plan->tasks->len; i++)
-        task_start(&((ts_task *)plan->tasks->pdata[i])->core, chip->engine, live, start);
+        task_start(&((ts_task *)plan->tasks->pdata[i])->core, chip->engine, run_task, start);
     return true;
+}
+
+void launch_release(Launch *launch) {
+    ts_plan *plan = launch->plan;
+    for (guint i = 0; i < plan->buffers->len; i++)
+        if (!((ts_buffer *)plan->buffers->pdata[i])->owner)
+            launch_release_global(launch->chip, plan->buffers->pdata[i]);
+    for (guint i = 0; i < plan->tasks->len; i++) {
+        ts_task *task = plan->tasks->pdata[i];
+        g_clear_pointer(&task->allocated, g_ptr_array_unref);
+        g_clear_pointer(&task->bank_loads, g_array_unref);
+        task->loop = NULL;
+    }
+    // A token that was never received may still be on its way.
+    for (guint i = plan->channels->len; i-- > 0;) {
+        const FifoSlot *oldest = ((ts_channel *)plan->channels->pdata[i])->fifo.head;
+        if (!oldest || oldest->state == SLOT_FREE)
+            g_ptr_array_remove_index_fast(plan->channels, i);
+    }
+    if (!plan->channels->len)
+        arena_clear(&plan->stream_arena);
+    GPtrArray *data[] = {plan->arguments, plan->buffers, plan->host_memory};
+    for (size_t i = 0; i < G_N_ELEMENTS(data); i++)
+        g_ptr_array_set_size(data[i], 0);
 }

@@ -1,7 +1,29 @@
-// Puts a placed plan on a chip, and starts its tasks.
+// One run of a placed plan on a chip: room for its buffers, routes for its channels, and its tasks
+// from their first cycle to their last.
 #pragma once
 
 #include "models/plan/plan.h"
 
-// Refuses buffers that do not fit. When the last task ends, the plan gives its scratchpad back.
-bool plan_launch(ts_plan *plan, Chip *chip, Cycle start, GError **error);
+typedef struct Launch {
+    ts_plan *plan;
+    Chip *chip;
+    const char *label; // the client's, for traces and the view
+    Cycle start, end;
+    bool has_ended;
+    guint unfinished;
+    void (*on_end)(void *context); // in the last task's last turn
+    void *context;
+} Launch;
+
+// Once it has ended and its results have been read: frees all of the plan but its tasks, which the
+// engine still knows, and gives its DDR back.
+void launch_release(Launch *launch);
+
+// The rest is for the runtime.
+Launch *launch_new(ts_plan *plan, Chip *chip, void (*on_end)(void *context), void *context);
+void launch_free(Launch *launch);
+// When the last task ends, the launch gives its scratchpad back.
+bool launch_start(Launch *launch, Cycle start, GError **error);
+// Room in DDR or, on a machine that has none, in the memory tiles.
+bool launch_allocate_global(Chip *chip, ts_buffer *buffer, GError **error);
+void launch_release_global(Chip *chip, const ts_buffer *buffer);

@@ -4,13 +4,16 @@
 
 Settings *settings_new(const char *prefix, Mark mark) {
     Settings *settings = g_new(Settings, 1);
-    *settings = (Settings){prefix, mark, g_array_new(false, true, sizeof(Setting))};
+    *settings = (Settings){prefix, mark, g_array_new(false, true, sizeof(Setting)),
+                           g_ptr_array_new_with_free_func((GDestroyNotify)node_free)};
     return settings;
 }
 
 void settings_free(Settings *settings) {
-    if (settings)
-        g_array_unref(settings->items);
+    if (!settings)
+        return;
+    g_array_unref(settings->items);
+    g_ptr_array_unref(settings->chosen_nodes);
     g_free(settings);
 }
 
@@ -155,4 +158,13 @@ json_t *settings_to_json(const Settings *settings, const char *style) {
                        parameter_value_to_json(parameter, &setting->value));
     }
     return object;
+}
+
+void settings_choose_list(Settings *settings, const char *name, const char *const *items) {
+    Mark mark = settings_mark(settings, name);
+    Node *list = node_new(NODE_LIST, mark);
+    for (; *items; items++)
+        g_ptr_array_add(list->children, node_new_scalar(*items, mark));
+    g_ptr_array_add(settings->chosen_nodes, list);
+    settings_find(settings, name)->value = (Value){.known = true, .node = list};
 }

@@ -12,6 +12,7 @@ typedef struct {
     const char *prefix; // "mapping."
     Mark mark;          // where to point for a key that the user did not write
     GArray *items;      // of Setting
+    GPtrArray *chosen_nodes;
 } Settings;
 
 Settings *settings_new(const char *prefix, Mark mark);
@@ -40,6 +41,9 @@ Setting *settings_find(const Settings *settings, const char *name);
 Mark settings_mark(const Settings *settings, const char *name);
 // Sets a number or a boolean; or a choice, by its index or, among numbers, by its number.
 void setting_choose(Setting *setting, double number);
+
+// Makes a list of these texts, which end with NULL, the value of a key.
+void settings_choose_list(Settings *settings, const char *name, const char *const *items);
 
 // Copies each value to its parameter's offset: an int64_t (0 for `auto`), a double, a bool, an
 // int for a choice, a string or a node.

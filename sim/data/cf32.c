@@ -18,11 +18,12 @@ Tensor *cf32_decode(const uint8_t *data, size_t size, GError **error) {
 
 bool cf32_encode(const Tensor *tensor, FILE *stream, GError **error) {
     (void)error;
-    size_t count = (size_t)shape_elements(&tensor->shape);
-    if (tensor->shape.is_complex)
-        fwrite(tensor->words, SAMPLE_BYTES, count, stream);
-    else
-        for (size_t i = 0; i < count; i++)
-            fwrite((float[]){tensor->words[i], 0}, SAMPLE_BYTES, 1, stream);
+    int parts = tensor->shape.is_complex ? 2 : 1;
+    for (int64_t i = 0, count = shape_elements(&tensor->shape); i < count; i++) {
+        float sample[2] = {0};
+        for (int part = 0; part < parts; part++)
+            sample[part] = (float)tensor_number(tensor, i * parts + part);
+        fwrite(sample, SAMPLE_BYTES, 1, stream);
+    }
     return true;
 }

@@ -85,7 +85,7 @@ bool image_encode(const Tensor *tensor, FILE *stream, GError **error) {
     int64_t count = shape_elements(shape), width = shape->rank ? shape->sizes[shape->rank - 1] : 1;
     g_autofree uint8_t *levels = g_malloc((size_t)count);
     for (int64_t i = 0; i < count; i++)
-        levels[i] = (uint8_t)lrintf(fminf(fmaxf(tensor->words[i], 0), 255));
+        levels[i] = (uint8_t)lrintf(fminf(fmaxf((float)tensor_number(tensor, i), 0), 255));
     png_image image = {.version = PNG_IMAGE_VERSION,
                        .width = (png_uint_32)width,
                        .height = (png_uint_32)(count / width),

@@ -193,7 +193,7 @@ bool npy_encode(const Tensor *tensor, FILE *stream, GError **error) {
     (void)error;
     const Shape *shape = &tensor->shape;
     g_autoptr(GString) header = g_string_new(NULL);
-    NumberType type = tensor_type(tensor);
+    NumberType type = tensor->type;
     g_string_printf(header, "{'descr': '%c%c%d', 'fortran_order': False, 'shape': (",
                     type.bytes == 1 ? '|' : '<', shape->is_complex ? 'c' : type.kind,
                     type.bytes * (shape->is_complex ? 2 : 1));
@@ -204,7 +204,6 @@ bool npy_encode(const Tensor *tensor, FILE *stream, GError **error) {
     int length = (int)round_up((int64_t)header->len + 11, 64) - 10;
     fwrite(magic, 1, sizeof magic, stream);
     fprintf(stream, "%c%c%c%c%-*s\n", 1, 0, length & 255, length >> 8, length - 1, header->str);
-    fwrite(tensor->exact ? tensor->exact : (char *)tensor->words, (size_t)type.bytes,
-           (size_t)shape_words(shape), stream);
+    fwrite(tensor->data, (size_t)type.bytes, (size_t)shape_words(shape), stream);
     return true;
 }

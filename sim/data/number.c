@@ -1,5 +1,6 @@
 #include "sim/data/number.h"
 
+#include <glib.h>
 #include <math.h>
 #include <stdint.h>
 #include <string.h>
@@ -62,4 +63,20 @@ bool number_store(void *place, NumberType type, long double value) {
     }
     memcpy(place, &number, (size_t)type.bytes);
     return true;
+}
+
+void number_store_nearest(void *place, NumberType type, long double value) {
+    if (type.kind != 'f') {
+        long double half = (long double)(UINT64_C(1) << (8 * type.bytes - 1));
+        long double lowest = type.kind == 'i' ? -half : 0;
+        long double highest = lowest + 2 * half - 1;
+        value = isnan(value) ? 0 : fminl(fmaxl(rintl(value), lowest), highest);
+    }
+    number_store(place, type, value);
+}
+
+const char *number_type_name(NumberType type) {
+    const char *kind = type.kind == 'f' ? "float" : type.kind == 'i' ? "int" : "uint";
+    g_autofree char *name = g_strdup_printf("%s%d", kind, 8 * type.bytes);
+    return g_intern_string(name);
 }

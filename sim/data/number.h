@@ -8,6 +8,20 @@ typedef struct {
     int bytes;
 } NumberType;
 
+#define NUMBER_FLOAT32 ((NumberType){'f', 4})
+#define NUMBER_BYTE ((NumberType){'u', 1})
+
+static inline bool number_types_match(NumberType a, NumberType b) {
+    return a.kind == b.kind && a.bytes == b.bytes;
+}
+
+// As NumPy names it: "float32", "uint8". The text is interned.
+const char *number_type_name(NumberType type);
+
 long double number_load(const void *place, NumberType type);
 // Returns false for an integer type that cannot hold the value. It then stores nothing.
 bool number_store(void *place, NumberType type, long double value);
+
+// Stores the nearest number that the type holds, as a PE's conversion does: a tie goes to the even
+// one, an integer saturates, and NaN becomes an integer 0.
+void number_store_nearest(void *place, NumberType type, long double value);

@@ -171,7 +171,9 @@ bool table_tensor_encode(const Tensor *tensor, FILE *stream, GError **error) {
     (void)error;
     const Shape *shape = &tensor->shape;
     int64_t columns = shape->rank > 1 ? shape->sizes[shape->rank - 1] : 1;
-    int digits = !tensor->exact ? 9 : tensor->exact_type.kind == 'f' ? 17 : 20;
+    int digits = number_types_match(tensor->type, NUMBER_FLOAT32) ? 9
+                 : tensor->type.kind == 'f'                       ? 17
+                                                                  : 20;
     for (int64_t i = 0, count = shape_elements(shape); i < count; i++) {
         if (shape->is_complex)
             fprintf(stream, "%.*Lg%+.*Lgj", digits, tensor_number(tensor, 2 * i), digits,

@@ -24,50 +24,54 @@ char *shape_text(const Shape *shape) {
     return g_string_free(g_string_append_c(text, ']'), false);
 }
 
-Tensor *tensor_new(const Shape *shape, GError **error) {
-    int64_t count = shape_words(shape);
-    float *words =
-        count <= TENSOR_MAX_WORDS ? host_memory_take((size_t)count + 1, sizeof(float)) : NULL;
-    if (!words) {
-        g_autofree char *text = shape_text(shape);
-        if (count > TENSOR_MAX_WORDS)
-            error_set(error, STATUS_BAD_INPUT, "shape %s is past the limit of %" PRId64 " words",
-                      text, TENSOR_MAX_WORDS);
-        else
-            error_set(error, STATUS_HOST_FAULT,
-                      "the host has too little memory left for a tensor of shape %s", text);
-        return NULL;
+char *shape_index_text(const Shape *shape, int64_t word) {
+    Shape index = *shape;
+    int64_t element = word / (shape->is_complex ? 2 : 1);
+    for (int axis = shape->rank - 1; axis >= 0; axis--) {
+        index.sizes[axis] = element % shape->sizes[axis];
+        element /= shape->sizes[axis];
     }
-    Tensor *tensor = g_rc_box_new(Tensor);
-    *tensor = (Tensor){*shape, .words = words};
-    return tensor;
+    return shape_text(&index);
+}
+
+bool shape_expect_within_limit(const Shape *shape, GError **error) {
+    if (shape_words(shape) <= TENSOR_MAX_WORDS)
+        return true;
+    g_autofree char *text = shape_text(shape);
+    return error_set(error, STATUS_BAD_INPUT, "shape %s is past the limit of %" PRId64 " words",
+                     text, TENSOR_MAX_WORDS);
+}
+
+Tensor *tensor_new(const Shape *shape, GError **error) {
+    return tensor_new_of(shape, NUMBER_FLOAT32, error);
 }
 
 Tensor *tensor_new_of(const Shape *shape, NumberType type, GError **error) {
-    g_autoptr(Tensor) tensor = tensor_new(shape, error);
-    if (!tensor || (type.kind == 'f' && type.bytes == sizeof(float)))
-        return g_steal_pointer(&tensor);
-    tensor->exact_type = type;
-    if ((tensor->exact = g_try_malloc0_n((size_t)shape_words(shape) + 1, (size_t)type.bytes)))
-        return g_steal_pointer(&tensor);
-    error_set(error, STATUS_HOST_FAULT, "no memory for a tensor's values");
-    return NULL;
+    if (!shape_expect_within_limit(shape, error))
+        return NULL;
+    char *data = host_memory_take((size_t)shape_words(shape) + 1, (size_t)type.bytes);
+    if (!data) {
+        g_autofree char *text = shape_text(shape);
+        error_set(error, STATUS_HOST_FAULT,
+                  "the host has too little memory left for a tensor of shape %s", text);
+        return NULL;
+    }
+    Tensor *tensor = g_rc_box_new(Tensor);
+    *tensor = (Tensor){*shape, type, .data = data};
+    return tensor;
 }
 
 void tensor_set(Tensor *tensor, int64_t index, long double value) {
-    tensor->words[index] = (float)value;
-    if (tensor->exact)
-        number_store(tensor->exact + index * tensor->exact_type.bytes, tensor->exact_type, value);
+    if (number_types_match(tensor->type, NUMBER_FLOAT32))
+        tensor->words[index] = (float)value;
+    else
+        number_store(tensor->data + index * tensor->type.bytes, tensor->type, value);
 }
 
 long double tensor_number(const Tensor *tensor, int64_t index) {
-    return tensor->exact
-               ? number_load(tensor->exact + index * tensor->exact_type.bytes, tensor->exact_type)
-               : tensor->words[index];
-}
-
-NumberType tensor_type(const Tensor *tensor) {
-    return tensor->exact ? tensor->exact_type : (NumberType){'f', sizeof(float)};
+    if (number_types_match(tensor->type, NUMBER_FLOAT32))
+        return tensor->words[index];
+    return number_load(tensor->data + index * tensor->type.bytes, tensor->type);
 }
 
 Tensor *tensor_ref(Tensor *tensor) {
@@ -75,8 +79,7 @@ Tensor *tensor_ref(Tensor *tensor) {
 }
 
 static void clear(void *tensor) {
-    g_free(((Tensor *)tensor)->words);
-    g_free(((Tensor *)tensor)->exact);
+    g_free(((Tensor *)tensor)->data);
 }
 
 void tensor_unref(Tensor *tensor) {
@@ -89,9 +92,9 @@ Tensor *tensor_as_complex(Tensor *tensor, GError **error) {
         return tensor_ref(tensor);
     Shape shape = tensor->shape;
     shape.is_complex = true;
-    Tensor *result = tensor_new(&shape, error);
+    Tensor *result = tensor_new_of(&shape, tensor->type, error);
     for (int64_t i = 0, count = shape_elements(&shape); result && i < count; i++)
-        result->words[2 * i] = tensor->words[i];
+        tensor_set(result, 2 * i, tensor_number(tensor, i));
     return result;
 }
 
@@ -101,13 +104,7 @@ bool tensor_expect_finite(const Tensor *tensor, GError **error) {
         word++;
     if (word == count)
         return true;
-    Shape index = tensor->shape;
-    int64_t element = word / (index.is_complex ? 2 : 1);
-    for (int axis = index.rank - 1; axis >= 0; axis--) {
-        index.sizes[axis] = element % tensor->shape.sizes[axis];
-        element /= tensor->shape.sizes[axis];
-    }
-    g_autofree char *place = shape_text(&index);
+    g_autofree char *place = shape_index_text(&tensor->shape, word);
     return error_set(error, STATUS_BAD_INPUT, "element %s is %s", place,
                      isnan(tensor->words[word]) ? "NaN"
                                                 : "infinite, or too large for a 32-bit float");

@@ -1,4 +1,5 @@
-// A dense array of 32-bit floats in row order. A complex element is two: real, then imaginary.
+// A dense array of numbers of one type, in row order. A complex element is two: real, then
+// imaginary.
 #pragma once
 
 #include "sim/data/number.h"
@@ -17,26 +18,32 @@ typedef struct {
 
 typedef struct {
     Shape shape;
-    float *words;
-    // Unless it is NULL, the true values, of another type. The words are then the nearest floats.
-    char *exact;
-    NumberType exact_type;
+    NumberType type;
+    union {
+        char *data;
+        float *words; // if the type is float32
+    };
 } Tensor;
 
 // INT64_MAX if the product overflows.
 int64_t shape_elements(const Shape *shape);
 int64_t shape_words(const Shape *shape);
+// The place of a word, as "[5, 37]". The imaginary part of a complex element has the same.
+char *shape_index_text(const Shape *shape, int64_t word);
 // "[3, 4]"
 char *shape_text(const Shape *shape);
 
-// Filled with zeros. It is refused if it is past the limit or the host has no room for it.
+// Refuses a shape that is past the limit.
+bool shape_expect_within_limit(const Shape *shape, GError **error);
+
+// Of float32 zeros. It is refused if it is past the limit or the host has no room for it.
 Tensor *tensor_new(const Shape *shape, GError **error);
-// One that holds numbers of that type, which tensor_set and tensor_number keep exact.
+// The same, of any type.
 Tensor *tensor_new_of(const Shape *shape, NumberType type, GError **error);
 // The index counts words. The value must suit the type.
 void tensor_set(Tensor *tensor, int64_t index, long double value);
 long double tensor_number(const Tensor *tensor, int64_t index);
-NumberType tensor_type(const Tensor *tensor);
+
 // Shared by counting, so that one stage's output can be the input of others.
 Tensor *tensor_ref(Tensor *tensor);
 void tensor_unref(Tensor *tensor);
@@ -44,5 +51,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tensor, tensor_unref)
 
 // A new reference to the same values as complex numbers.
 Tensor *tensor_as_complex(Tensor *tensor, GError **error);
-// Refuses NaN and infinity, naming the first one's index.
+// Refuses NaN and infinity among float32 numbers, naming the first one's index.
 bool tensor_expect_finite(const Tensor *tensor, GError **error);

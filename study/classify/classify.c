@@ -5,8 +5,8 @@
 #include "sim/config/embedded.h"
 #include "study/classify/growth.h"
 #include "study/classify/measure.h"
+#include "study/experiment/figures_json.h"
 #include "study/experiment/file.h"
-#include "study/experiment/report.h"
 #include "study/experiment/stage/catalogue.h"
 #include "study/workers.h"
 
@@ -48,7 +48,7 @@ const char *classify_slopes(double w, double q) {
 typedef struct {
     Growth growth;
     const ts_kernel *kernel;
-    GPtrArray *points; // that were measured
+    GArray *points; // that were measured
     int too_large;
     bool has_enough;
     GError *refusal; // of a size that the user did not ask for
@@ -58,7 +58,11 @@ static json_t *measure_size(void *context, int64_t index, GError **error) {
     const Study *study = context;
     const Growth *growth = &study->growth;
     g_autoptr(Node) experiment = points_experiment(growth->points, index * growth->stride, error);
-    return experiment ? measure_dataflow(experiment, study->kernel, growth->size_key, error) : NULL;
+    Measurement point;
+    if (!experiment ||
+        !measure_dataflow(&point, experiment, study->kernel, growth->size_key, error))
+        return NULL;
+    return workers_pack(&point, sizeof point);
 }
 
 static bool has_enough(void *context, int64_t index) {
@@ -66,7 +70,7 @@ static bool has_enough(void *context, int64_t index) {
     return ((Study *)context)->has_enough;
 }
 
-static bool take_size(void *context, int64_t index, json_t *point, const GError *failure,
+static bool take_size(void *context, int64_t index, json_t *reply, const GError *failure,
                       GError **error) {
     (void)index;
     Study *study = context;
@@ -77,51 +81,57 @@ static bool take_size(void *context, int64_t index, json_t *point, const GError 
     }
     if (failure)
         return error_set(error, (Status)failure->code, "%s", failure->message);
-    if (json_is_null(point))
+    g_autofree Measurement *point = workers_unpack(reply, NULL);
+    if (point->is_too_large)
         study->too_large++;
     else
-        g_ptr_array_add(study->points, json_incref(point));
+        g_array_append_val(study->points, *point);
     study->has_enough =
         study->growth.is_open &&
         (study->too_large ||
-         (study->points->len > 2 && report_number(point, "ops.executed") > ENOUGH_OPERATIONS));
+         (study->points->len > 2 && point->figures.operations.executed > ENOUGH_OPERATIONS));
     return true;
 }
 
 static int compare_sizes(const void *a, const void *b) {
-    double left = report_number(*(json_t *const *)a, "n");
-    double right = report_number(*(json_t *const *)b, "n");
+    double left = ((const Measurement *)a)->size, right = ((const Measurement *)b)->size;
     return (left > right) - (left < right);
 }
 
 // In order of size, and each size once.
-static json_t *sorted_points(GPtrArray *points) {
-    json_t *sorted = json_array();
-    g_ptr_array_sort(points, compare_sizes);
-    for (guint i = 0; i < points->len; i++)
-        if (!i || compare_sizes(&points->pdata[i - 1], &points->pdata[i]))
-            json_array_append(sorted, points->pdata[i]);
-    return sorted;
+static void sort_points(GArray *points) {
+    g_array_sort(points, compare_sizes);
+    for (guint i = points->len; i-- > 1;)
+        if (g_array_index(points, Measurement, i).size ==
+            g_array_index(points, Measurement, i - 1).size)
+            g_array_remove_index(points, i);
 }
 
-// Between the two largest sizes. What stays at 0 does not grow.
-static double slope_of(const json_t *points, const char *key) {
-    const json_t *last = json_array_get(points, json_array_size(points) - 1);
-    const json_t *before = json_array_get(points, json_array_size(points) - 2);
-    double slope = log(report_number(last, key) / report_number(before, key)) /
-                   log(report_number(last, "n") / report_number(before, "n"));
+// Of a logarithm against that of the size. What stays at 0, or is not known, does not grow.
+static double slope_of(double last, double before, double size_ratio) {
+    double slope = log(last / before) / log(size_ratio);
     return isfinite(slope) ? slope : 0;
 }
 
-// At small sizes, padding and repeated work can hide the class of the algorithm.
-static void note_extra_work(const json_t *points, double w, double q, json_t *notes) {
-    double useful = slope_of(points, "ops.useful");
-    const char *class = classify_slopes(w, q + useful - slope_of(points, "ops.executed"));
-    if (useful > 0 && !g_str_equal(class, classify_slopes(w, q)))
-        json_array_append_new(notes,
-                              json_sprintf("this mapping pads or repeats work; by its useful "
-                                           "operations alone, the class would be %s",
-                                           class));
+// From the two largest sizes.
+static void name_class(Classification *result) {
+    const Measurement *last = &g_array_index(result->points, Measurement, result->points->len - 1);
+    const Measurement *before = last - 1;
+    double ratio = last->size / before->size;
+    result->w_slope = slope_of((double)last->w, (double)before->w, ratio);
+    result->q_slope = slope_of(last->figures.q, before->figures.q, ratio);
+    result->class = classify_slopes(result->w_slope, result->q_slope);
+
+    // At small sizes, padding and repeated work can hide the class of the algorithm.
+    OperationCounts more = last->figures.operations, fewer = before->figures.operations;
+    double useful = slope_of((double)more.useful, (double)fewer.useful, ratio);
+    double executed = slope_of((double)more.executed, (double)fewer.executed, ratio);
+    const char *class = classify_slopes(result->w_slope, result->q_slope + useful - executed);
+    if (useful > 0 && !g_str_equal(class, result->class))
+        g_ptr_array_add(result->notes,
+                        g_strdup_printf("this mapping pads or repeats work; by its useful "
+                                        "operations alone, the class would be %s",
+                                        class));
 }
 
 static bool refuse_too_few(Study *study, Mark mark, GError **error) {
@@ -136,30 +146,24 @@ static bool refuse_too_few(Study *study, Mark mark, GError **error) {
                    : error_set(error, STATUS_BAD_INPUT, "%s", study->refusal->message);
 }
 
-static json_t *conclude(Study *study, Mark mark, json_t *notes, GError **error) {
-    if (study->growth.count > MAX_SIZES) {
-        mark_fail(mark, error, "the sweep has more than the limit of %d sizes", MAX_SIZES);
-        return NULL;
-    }
+static bool measure_sizes(Study *study, Mark mark, Classification *result, GError **error) {
+    if (study->growth.count > MAX_SIZES)
+        return mark_fail(mark, error, "the sweep has more than the limit of %d sizes", MAX_SIZES);
     // One at a time: each may take much memory, and decides whether there is a next.
     Jobs jobs = {study->growth.count, 1, study, measure_size, take_size, has_enough};
     if (!workers_run(&jobs, error))
-        return NULL;
-    g_autoptr(json_t) points = sorted_points(study->points);
-    if (json_array_size(points) < 2) {
-        refuse_too_few(study, mark, error);
-        return NULL;
-    }
+        return false;
+    sort_points(result->points);
+    if (result->points->len < 2)
+        return refuse_too_few(study, mark, error);
     if (study->too_large && !study->growth.is_open)
-        json_array_append_new(notes,
-                              json_sprintf("%d of the sizes are left out: their graphs have more "
-                                           "than %d nodes",
-                                           study->too_large, DATAFLOW_MAX_NODES));
-    double w = slope_of(points, "w"), q = slope_of(points, "q");
-    note_extra_work(points, w, q, notes);
-    return json_pack("{ss ss+ sf sf sO sO}", "class", classify_slopes(w, q), "size_key", "problem.",
-                     study->growth.size_key, "w_slope", w, "q_slope", q, "points", points, "notes",
-                     notes);
+        g_ptr_array_add(result->notes,
+                        g_strdup_printf("%d of the sizes are left out: their graphs have more "
+                                        "than %d nodes",
+                                        study->too_large, DATAFLOW_MAX_NODES));
+    result->size_key = g_strconcat("problem.", study->growth.size_key, NULL);
+    name_class(result);
+    return true;
 }
 
 static bool expect_recordable(const Node *experiment, GError **error) {
@@ -171,15 +175,48 @@ static bool expect_recordable(const Node *experiment, GError **error) {
                      "classify records arithmetic through tilesim.h, so it cannot take OpenCL");
 }
 
-json_t *classify_experiment(const Node *experiment, const ts_kernel *kernel, GError **error) {
-    g_autoptr(GPtrArray) points = g_ptr_array_new_with_free_func((GDestroyNotify)json_decref);
-    g_autoptr(json_t) notes = json_array();
-    Study study = {.kernel = kernel, .points = points};
-    json_t *result =
-        expect_recordable(experiment, error) && growth_init(&study.growth, experiment, notes, error)
-            ? conclude(&study, experiment->mark, notes, error)
-            : NULL;
+Classification *classify_experiment(const Node *experiment, const ts_kernel *kernel,
+                                    GError **error) {
+    g_autoptr(Classification) result = g_new0(Classification, 1);
+    result->points = g_array_new(false, false, sizeof(Measurement));
+    result->notes = g_ptr_array_new_with_free_func(g_free);
+    Study study = {.kernel = kernel, .points = result->points};
+    bool is_classified = expect_recordable(experiment, error) &&
+                         growth_init(&study.growth, experiment, result->notes, error) &&
+                         measure_sizes(&study, experiment->mark, result, error);
     growth_clear(&study.growth);
     g_clear_error(&study.refusal);
-    return result;
+    return is_classified ? g_steal_pointer(&result) : NULL;
+}
+
+void classification_free(Classification *classification) {
+    g_free(classification->size_key);
+    g_array_unref(classification->points);
+    g_ptr_array_unref(classification->notes);
+    g_free(classification);
+}
+
+static json_t *point_to_json(const Measurement *point) {
+    double size = point->size;
+    return OBJECT({"n", size == floor(size) ? json_integer((json_int_t)size) : json_real(size)},
+                  {"w", json_integer(point->w)}, {"q", real_to_json(point->figures.q)},
+                  {"w_over_q", real_to_json(measurement_w_over_q(point))},
+                  {"w_declared", count_to_json(point->figures.w)},
+                  {"w_reachable", json_integer(point->w_reachable)},
+                  {"outputs", json_integer(point->outputs)},
+                  {"outputs_sampled", json_integer(point->outputs_sampled)},
+                  {"ops", operations_to_json(point->figures.operations)},
+                  {"verified", verified_to_json(&point->figures.check)});
+}
+
+json_t *classification_to_json(const Classification *classification) {
+    json_t *points = json_array();
+    for (guint i = 0; i < classification->points->len; i++)
+        json_array_append_new(
+            points, point_to_json(&g_array_index(classification->points, Measurement, i)));
+    return OBJECT({"class", json_string(classification->class)},
+                  {"size_key", text_to_json(classification->size_key)},
+                  {"w_slope", json_real(classification->w_slope)},
+                  {"q_slope", json_real(classification->q_slope)}, {"points", points},
+                  {"notes", texts_to_json(classification->notes)});
 }

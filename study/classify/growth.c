@@ -47,7 +47,7 @@ static bool grow_n(Growth *growth, const Node *experiment, GError **error) {
            (growth->points = points_new(grown, error));
 }
 
-bool growth_init(Growth *growth, const Node *experiment, json_t *notes, GError **error) {
+bool growth_init(Growth *growth, const Node *experiment, GPtrArray *notes, GError **error) {
     *growth = (Growth){0};
     if ((node_get(experiment, "sweep") && !(growth->points = points_new(experiment, error))) ||
         (!find_size(growth->points) && !grow_n(growth, experiment, error)))
@@ -61,12 +61,11 @@ bool growth_init(Growth *growth, const Node *experiment, json_t *notes, GError *
     growth->count = axis_size(points, size);
     growth->stride = points_stride(points, size->axis);
     if (growth->count < points->count)
-        json_array_append_new(notes, json_sprintf("only %s grows: the sweep's other keys keep "
-                                                  "their first values",
-                                                  size->name));
+        g_ptr_array_add(notes, g_strdup_printf("only %s grows: the sweep's other keys keep "
+                                               "their first values",
+                                               size->name));
     if (!grows_files && node_count(node_get(points->base, "inputs"))) {
-        json_array_append_new(notes,
-                              json_string("input files cannot grow, so random data is used"));
+        g_ptr_array_add(notes, g_strdup("input files cannot grow, so random data is used"));
         node_remove(points->base, "inputs");
     }
     node_remove(points->base, "outputs");

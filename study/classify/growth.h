@@ -11,6 +11,6 @@ typedef struct {
 } Growth;
 
 // Follows the axis of the sweep that holds a size, with any other at its first value. If there is
-// none, problem.n grows. Says in `notes`, an array, what it ignores.
-bool growth_init(Growth *growth, const Node *experiment, json_t *notes, GError **error);
+// none, problem.n grows. Says in `notes` what it ignores.
+bool growth_init(Growth *growth, const Node *experiment, GPtrArray *notes, GError **error);
 void growth_clear(Growth *growth);

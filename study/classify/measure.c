@@ -3,8 +3,6 @@
 #include "study/classify/dependence.h"
 #include "study/experiment/report.h"
 
-#include <math.h>
-
 static void start_recording(Dataflow *dataflow, ts_plan *plan) {
     for (guint i = 0; i < plan->tasks->len; i++)
         ((ts_task *)plan->tasks->pdata[i])->dataflow = dataflow;
@@ -30,32 +28,16 @@ static GArray *end_recording(const Dataflow *dataflow, ts_plan *plan) {
     return outputs;
 }
 
-static json_t *describe(const json_t *report, double size, Dependence found, guint outputs) {
-    double q = report_number(report, "q");
-    json_t *point =
-        json_pack("{so sI sf so}", "n",
-                  size == floor(size) ? json_integer((json_int_t)size) : json_real(size), "w",
-                  (json_int_t)found.w, "q", q, "w_over_q",
-                  q > 0 ? json_real((double)found.w / q) : json_null());
-    json_object_update_new(
-        point, json_pack("{sO sI si sI sO sO}", "w_declared", report_get(report, "w"),
-                         "w_reachable", (json_int_t)found.reachable, "outputs", (int)outputs,
-                         "outputs_sampled", (json_int_t)found.sampled, "ops",
-                         report_get(report, "ops"), "verified", report_get(report, "verified")));
-    return point;
+static bool refuse(const ts_plan *plan, const char *cause, GError **error) {
+    return mark_fail(plan->mark, error, "%s cannot be classified: %s", plan->kernel->name, cause);
 }
 
-static json_t *refuse(const ts_plan *plan, const char *cause, GError **error) {
-    mark_fail(plan->mark, error, "%s cannot be classified: %s", plan->kernel->name, cause);
-    return NULL;
-}
-
-json_t *measure_dataflow(const Node *experiment, const ts_kernel *kernel, const char *size_key,
-                         GError **error) {
+bool measure_dataflow(Measurement *measurement, const Node *experiment, const ts_kernel *kernel,
+                      const char *size_key, GError **error) {
     g_autoptr(Run) run =
         run_new(experiment, (RunOptions){.engine.strict = true, .kernel = kernel}, error);
     if (!run)
-        return NULL;
+        return false;
     Stage *stage = run_stage_at(run, 0);
     ts_plan *plan = stage->plan;
     const Setting *size = settings_find(plan->problem, size_key);
@@ -63,23 +45,33 @@ json_t *measure_dataflow(const Node *experiment, const ts_kernel *kernel, const 
         return refuse(plan, "the first problem key of its sweep must be a size", error);
     if (!arguments_input_words(plan))
         return refuse(plan, "it has no input words", error);
+    for (guint i = 0; i < plan->buffers->len; i++)
+        if (!((ts_buffer *)plan->buffers->pdata[i])->is_float32)
+            return refuse(plan, "only buffers of float32 can be recorded", error);
+    *measurement = (Measurement){.is_too_large = true};
     // A node is at most two operations.
     if (arguments_input_words(plan) + plan->useful_operations / 2 >= DATAFLOW_MAX_NODES)
-        return json_null();
+        return true;
     g_autoptr(Dataflow) dataflow = dataflow_new();
     start_recording(dataflow, plan);
-    if (engine_run(run->engine, CYCLE_NEVER) == ENGINE_FAILED) {
-        if (!dataflow->is_full)
-            g_propagate_error(error, g_error_copy(run->engine->error));
-        return dataflow->is_full ? json_null() : NULL;
-    }
+    g_autoptr(GError) fault = NULL;
+    if (runtime_run_until(run->runtime, CYCLE_NEVER, &fault) == ENGINE_FAILED)
+        return dataflow->is_full || error_set(error, (Status)fault->code, "%s", fault->message);
     g_autoptr(GArray) outputs = end_recording(dataflow, plan);
     if (!stage_check(stage, error))
-        return NULL;
-    g_autoptr(json_t) report = report_new(run);
-    if ((double)dataflow->operations != report_number(report, "ops.executed"))
+        return false;
+
+    g_autoptr(Report) report = report_new(run);
+    if (dataflow->operations != report->figures.operations.executed)
         return refuse(plan, "only arithmetic through tilesim.h is recorded", error);
-    return describe(report, size->value.real,
-                    dependence_measure(dataflow, (float *)outputs->data, outputs->len),
-                    outputs->len);
+    Dependence found = dependence_measure(dataflow, (float *)outputs->data, outputs->len);
+    *measurement = (Measurement){
+        .size = size->value.real,
+        .w = found.w,
+        .w_reachable = found.reachable,
+        .outputs = outputs->len,
+        .outputs_sampled = found.sampled,
+        .figures = report->figures,
+    };
+    return true;
 }

@@ -64,7 +64,11 @@ json_t *describe_named(const char *name, GError **error) {
         g_autoptr(Node) stage = node_new(NODE_MAP, node->mark);
         node_put(stage, "kernel", g_steal_pointer(&node));
         const ts_kernel *kernel = catalogue_read(stage, error);
-        return kernel ? describe_kernel(kernel, error) : NULL;
+        if (!kernel)
+            return NULL;
+        json_t *description = describe_kernel(kernel, error);
+        catalogue_release(kernel);
+        return description;
     }
     g_autoptr(Node) preset = embedded_read("machines", name);
     if (!preset && !strpbrk(name, "./")) {

@@ -1,7 +1,8 @@
 // An estimate of a run's energy: its counters times the costs in the machine's `energy` table.
 #pragma once
 
+#include "study/experiment/figures.h"
 #include "study/experiment/run.h"
 
-// The report's `energy`. The run must have finished.
-json_t *energy_report(const Run *run);
+// For a run that has finished.
+Energy energy_of(const Run *run, const RuntimeResults *chip);

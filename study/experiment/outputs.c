@@ -49,7 +49,8 @@ bool outputs_write(const Run *run, GError **error) {
         const StageFile *file = files->pdata[i];
         if (!is_written(file))
             continue;
-        Output *output = tensor_file_write(file->path, file->argument->tensor, error);
+        g_autoptr(Tensor) values = argument_read(file->argument, error);
+        Output *output = values ? tensor_file_write(file->path, values, error) : NULL;
         if (!output)
             return false;
         g_ptr_array_add(outputs, output);

@@ -1,19 +1,34 @@
-// The report of a run, whose keys are in docs/report.md.
+// What a finished run has found. report_json.h writes it out.
 #pragma once
 
+#include "sim/text.h"
+#include "study/experiment/figures.h"
 #include "study/experiment/run.h"
 
-// The run must have finished.
-json_t *report_new(const Run *run);
-// Runs an experiment to its end, without writing its outputs, and returns its report.
-json_t *report_of_experiment(const Node *experiment, RunOptions options, GError **error);
+typedef struct {
+    const Stage *stage;
+    OperationCounts operations; // over all frames
+    double efficiency;
+    const Cycle *critical_path; // its part of the run's, by cause
+    Cycle critical_cycles;      // their sum
+} StageReport;
 
-// The value under a dotted key, or NULL.
-json_t *report_get(const json_t *report, const char *key);
-// NaN if the figure is missing or null.
-double report_number(const json_t *report, const char *key);
-// Whether the report holds a check that failed.
-bool report_has_failed(const json_t *report);
+// It points into its run, which must outlive it.
+typedef struct {
+    const Run *run;
+    Text title; // "matmul on coolidge"
+    Figures figures;
+    const Stage *first_wrong; // or NULL
+    RuntimeResults chip;
+    CriticalPath critical_path;
+    Cycle critical_by_cause[CAUSE_COUNT];
+    int stage_count;
+    StageReport stages[MAX_STAGES];
+} Report;
 
-// How every command prints JSON.
-#define REPORT_JSON_FLAGS (JSON_INDENT(2) | JSON_REAL_PRECISION(15))
+Report *report_new(const Run *run);
+void report_free(Report *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Report, report_free)
+
+// The names of the stages whose outputs were compared with nothing. The array ends with NULL.
+GPtrArray *report_unchecked_stages(const Report *report);

@@ -4,8 +4,6 @@
 #include "study/experiment/pipeline/handover.h"
 #include "study/experiment/stage/grammar.h"
 
-#include <stdio.h>
-
 static bool read_keys(Run *run, EngineOptions *options, GError **error) {
     const Node *map = run->experiment;
     Value seed, deadline, limit;
@@ -39,10 +37,9 @@ static Run *prepare(const Node *experiment, RunOptions options, bool generates, 
     if (!run->pipeline || !handovers_settle(run->pipeline, error))
         return NULL;
     run->stages = run->pipeline->stages;
-    run->engine = engine_new(options.engine);
-    run->chip = chip_new(run->machine, run->engine);
-    run->schedule = schedule_new(run->pipeline, run->chip, error);
-    if (!run->schedule || (generates && !schedule_generate(run->schedule, error)))
+    run->runtime = runtime_new(run->machine, options.engine);
+    run->schedule = schedule_new(run->pipeline, run->runtime, error);
+    if (!run->schedule || (generates && !schedule_write_inputs(run->schedule, error)))
         return NULL;
     return g_steal_pointer(&run);
 }
@@ -56,25 +53,19 @@ Run *run_plan(const Node *experiment, GError **error) {
 }
 
 void run_free(Run *run) {
-    g_clear_pointer(&run->engine, engine_free);
+    g_clear_pointer(&run->runtime, runtime_free);
     g_clear_pointer(&run->schedule, schedule_free);
     g_clear_pointer(&run->pipeline, pipeline_free);
-    g_clear_pointer(&run->chip, chip_free);
+
     machine_free(run->machine);
     node_free(run->experiment);
     g_free(run);
 }
 
 EngineState run_until(Run *run, Cycle cycle, GError **error) {
-    FILE *reports = stdout;
-    stdout = stderr; // what a user's task prints must not get into a report
-    EngineState state = engine_run(run->engine, cycle);
-    stdout = reports;
-    if (state == ENGINE_FAILED) {
-        g_propagate_error(error, g_error_copy(run->engine->error));
-        if (run->engine->error->code == STATUS_PROGRAM_FAULT)
-            schedule_blame(run->schedule, error);
-    }
+    EngineState state = runtime_run_until(run->runtime, cycle, error);
+    if (state == ENGINE_FAILED && run->runtime->engine->error->code == STATUS_PROGRAM_FAULT)
+        schedule_blame(run->schedule, error);
     for (guint i = 0;
          state == ENGINE_FINISHED && !run->pipeline->skips_checks && i < run->stages->len; i++) {
         if (!stage_check(run_stage_at(run, i), error)) {
@@ -89,7 +80,7 @@ double run_progress(const Run *run) {
     double executed = 0, useful = 0;
     for (guint i = 0; i < run->stages->len; i++)
         useful += (double)MAX(run_stage_at(run, i)->plan->useful_operations, 0);
-    for (guint i = 0; i < run->engine->tasks->len; i++)
-        executed += (double)run_task_at(run, i)->operations;
+    for (guint i = 0; i < run->runtime->engine->tasks->len; i++)
+        executed += (double)runtime_task_at(run->runtime, i)->operations;
     return useful > 0 ? MIN(executed / useful / (double)run->pipeline->frames, 1) : 0;
 }

@@ -1,8 +1,7 @@
-// One run of an experiment. Every study is a loop around this. It is reentrant and prints nothing.
+// One run of an experiment. Every study is a loop around this. It prints nothing, and shares
+// nothing with other runs.
 #pragma once
 
-#include "sim/arithmetic.h"
-#include "sim/engine/scheduler.h"
 #include "study/experiment/pipeline/schedule.h"
 
 typedef struct {
@@ -18,8 +17,7 @@ typedef struct {
     Pipeline *pipeline;
     GPtrArray *stages; // the pipeline's
     Schedule *schedule;
-    Engine *engine;
-    Chip *chip;
+    Runtime *runtime;
 } Run;
 
 // Reads, plans and places the experiment, which it copies, and leaves it at cycle 0.
@@ -38,9 +36,4 @@ double run_progress(const Run *run);
 
 static inline Stage *run_stage_at(const Run *run, guint index) {
     return run->stages->pdata[index];
-}
-
-// Of all that have been started, in every stage and frame: as many as the engine has.
-static inline const ts_task *run_task_at(const Run *run, guint index) {
-    return CONTAINER_OF(run->engine->tasks->pdata[index], ts_task, core);
 }

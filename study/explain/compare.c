@@ -1,20 +1,8 @@
 #include "study/explain/compare.h"
 
-#include "study/experiment/report.h"
-#include "study/experiment/stage/figure.h"
-#include "study/explain/chain.h"
+#include "study/experiment/report_json.h"
 
 #include <string.h>
-
-static json_t *figures_of(const json_t *report) {
-    static const char *const keys[] = {
-        "verified", "cycles", "seconds", "gflops",   "efficiency", "efficiency_machine",
-        "ops",      "bytes",  "energy",  "deadline", "frames"};
-    json_t *figures = json_object();
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
-        json_object_set(figures, keys[i], report_get(report, keys[i]));
-    return figures;
-}
 
 // Adds each value under its key as --set spells it.
 static void flatten(json_t *tree, const char *prefix, json_t *flat) {
@@ -27,7 +15,7 @@ static void flatten(json_t *tree, const char *prefix, json_t *flat) {
         if (g_str_equal(name, "stages.")) {
             json_array_foreach(value, i, stage) {
                 g_autofree char *inner =
-                    g_strconcat(name, json_string_value(report_get(stage, "name")), ".", NULL);
+                    g_strconcat(name, json_string_value(json_object_get(stage, "name")), ".", NULL);
                 flatten(stage, inner, flat);
             }
         } else if (json_is_object(value)) {
@@ -38,57 +26,98 @@ static void flatten(json_t *tree, const char *prefix, json_t *flat) {
     }
 }
 
-static json_t *changes_of(const json_t *a, const json_t *b) {
-    g_autoptr(json_t) first = json_object(), second = json_object();
-    flatten(report_get(a, "experiment"), "", first);
-    flatten(report_get(b, "experiment"), "", second);
-    g_autoptr(json_t) all = json_copy(first);
+static json_t *keys_of(const Report *report) {
+    g_autoptr(json_t) experiment = experiment_to_json(report->run);
+    json_t *flat = json_object();
+    flatten(experiment, "", flat);
+    return flat;
+}
+
+static void clear_change(void *pointer) {
+    Change *change = pointer;
+    g_free(change->key);
+    json_decref(change->a);
+    json_decref(change->b);
+}
+
+static GArray *changes_of(const Report *a, const Report *b) {
+    g_autoptr(json_t) first = keys_of(a), second = keys_of(b), all = json_copy(first);
     json_object_update_missing(all, second);
-    json_t *changes = json_array(), *value;
+    GArray *changes = g_array_new(false, false, sizeof(Change));
+    g_array_set_clear_func(changes, clear_change);
     const char *key;
+    json_t *value;
     json_object_foreach(all, key, value) {
         json_t *x = json_object_get(first, key), *y = json_object_get(second, key);
         if (!json_equal(x, y))
-            json_array_append_new(changes, json_pack("{ss sO? sO?}", "key", key, "a", x, "b", y));
+            g_array_append_vals(changes, &(Change){g_strdup(key), json_incref(x), json_incref(y)},
+                                1);
     }
     return changes;
 }
 
-static void add_row(json_t *rows, const char *name, double a, double b) {
-    json_array_append_new(rows, json_pack("{ss sI sI sI}", "name", name, "a", (json_int_t)a, "b",
-                                          (json_int_t)b, "difference", (json_int_t)(b - a)));
+static void add_row(GArray *rows, CyclesRow row) {
+    g_array_append_val(rows, row);
 }
 
-static const char *name_of(const json_t *stage) {
-    return json_string_value(json_object_get(stage, "name"));
-}
-
-static const json_t *namesake(const json_t *stages, const json_t *stage) {
-    for (size_t i = 0; i < json_array_size(stages); i++)
-        if (names_match(name_of(json_array_get(stages, i)), name_of(stage)))
-            return json_array_get(stages, i);
+static const StageReport *stage_named(const Report *report, const char *name) {
+    for (int i = 0; i < report->stage_count; i++)
+        if (names_match(report->stages[i].stage->name, name))
+            return &report->stages[i];
     return NULL;
 }
 
-static json_t *stages_of(const json_t *a, const json_t *b) {
-    json_t *rows = json_array(), *stage;
-    size_t i;
-    json_array_foreach(a, i, stage)
-        add_row(rows, name_of(stage), chain_cycles_in(stage), chain_cycles_in(namesake(b, stage)));
-    json_array_foreach(b, i, stage)
-        if (!namesake(a, stage))
-            add_row(rows, name_of(stage), 0, chain_cycles_in(stage));
+static GArray *stages_of(const Report *a, const Report *b) {
+    GArray *rows = g_array_new(false, false, sizeof(CyclesRow));
+    for (const StageReport *at = a->stages; at < a->stages + a->stage_count; at++) {
+        const StageReport *other = stage_named(b, at->stage->name);
+        add_row(rows, (CyclesRow){at->stage->name, at->critical_cycles,
+                                  other ? other->critical_cycles : 0});
+    }
+    for (const StageReport *at = b->stages; at < b->stages + b->stage_count; at++)
+        if (!stage_named(a, at->stage->name))
+            add_row(rows, (CyclesRow){at->stage->name, 0, at->critical_cycles});
     return rows;
 }
 
-json_t *compare_reports(const json_t *a, const json_t *b) {
-    json_t *causes = json_array();
+RunComparison *compare_reports(const Report *a, const Report *b) {
+    GArray *causes = g_array_new(false, false, sizeof(CyclesRow));
     for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
-        add_row(causes, cause_name(cause), chain_cycles(a, cause), chain_cycles(b, cause));
-    return json_pack(
-        "{so so sI so so so so}", "a", figures_of(a), "b", figures_of(b), "difference_cycles",
-        (json_int_t)(report_number(b, "cycles") - report_number(a, "cycles")), "speedup",
-        figure_real(report_number(a, "seconds") / report_number(b, "seconds")), "changes",
-        changes_of(a, b), "causes", causes, "stages",
-        stages_of(report_get(a, "stages"), report_get(b, "stages")));
+        add_row(causes, (CyclesRow){cause_name(cause), a->critical_by_cause[cause],
+                                    b->critical_by_cause[cause]});
+    RunComparison comparison = {a, b, changes_of(a, b), causes, stages_of(a, b)};
+    return g_memdup2(&comparison, sizeof comparison);
+}
+
+void run_comparison_free(RunComparison *comparison) {
+    g_array_unref(comparison->changes);
+    g_array_unref(comparison->causes);
+    g_array_unref(comparison->stages);
+    g_free(comparison);
+}
+
+static json_t *rows_to_json(const GArray *rows) {
+    json_t *list = json_array();
+    for (guint i = 0; i < rows->len; i++) {
+        CyclesRow row = g_array_index(rows, CyclesRow, i);
+        json_array_append_new(list, OBJECT({"name", text_to_json(row.name)},
+                                           {"a", json_integer(row.a)}, {"b", json_integer(row.b)},
+                                           {"difference", json_integer(row.b - row.a)}));
+    }
+    return list;
+}
+
+json_t *run_comparison_to_json(const RunComparison *comparison) {
+    const Figures *a = &comparison->a->figures, *b = &comparison->b->figures;
+    json_t *changes = json_array();
+    for (guint i = 0; i < comparison->changes->len; i++) {
+        Change change = g_array_index(comparison->changes, Change, i);
+        json_array_append_new(
+            changes, json_pack("{ss sO? sO?}", "key", change.key, "a", change.a, "b", change.b));
+    }
+    return OBJECT({"a", figures_to_json(a)}, {"b", figures_to_json(b)},
+                  {"difference_cycles", json_integer(b->cycles - a->cycles)},
+                  {"speedup", real_to_json(a->seconds / b->seconds)}, {"changes", changes},
+                  {"causes", rows_to_json(comparison->causes)},
+                  {"stages", rows_to_json(comparison->stages)});
 }

@@ -1,7 +1,30 @@
-// Two runs side by side. The keys are in docs/deadline.md.
+// Two runs side by side.
 #pragma once
 
-#include <jansson.h>
+#include "study/experiment/report.h"
 
-// From their reports.
-json_t *compare_reports(const json_t *a, const json_t *b);
+// A key whose value differs, as it would be written. A side that lacks the key has NULL.
+typedef struct {
+    char *key;
+    json_t *a, *b;
+} Change;
+
+// Cycles of the two critical paths.
+typedef struct {
+    const char *name; // of a cause or a stage
+    Cycle a, b;
+} CyclesRow;
+
+typedef struct {
+    const Report *a, *b;
+    GArray *changes;         // of Change
+    GArray *causes, *stages; // of CyclesRow
+} RunComparison;
+
+// The reports must outlive it.
+RunComparison *compare_reports(const Report *a, const Report *b);
+void run_comparison_free(RunComparison *comparison);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RunComparison, run_comparison_free)
+
+// With the keys of docs/deadline.md.
+json_t *run_comparison_to_json(const RunComparison *comparison);

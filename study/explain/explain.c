@@ -1,12 +1,8 @@
 #include "study/explain/explain.h"
 
-#include "study/experiment/report.h"
-#include "study/experiment/stage/figure.h"
-#include "study/explain/chain.h"
-#include "study/explain/findings.h"
 #include "study/explain/levers.h"
-#include "study/tune/fingerprint.h"
 
+#include <math.h>
 #include <string.h>
 
 enum { STAGES_SHOWN = 3, MAPPINGS_SHOWN = 6 };
@@ -15,26 +11,20 @@ enum { STAGES_SHOWN = 3, MAPPINGS_SHOWN = 6 };
 static const double least_gain = 0.005;
 
 typedef struct {
-    const Trial *trial;
-    const char *group, *text, *limit;
-} Remedy;
-
-typedef struct {
     Trial *base;
     int workers;
     GArray *remedies;
-    GPtrArray *extras; // trials of its own
+    GPtrArray *combinations;
 } Explainer;
 
 static bool turns_verdict(const Trial *base, const Trial *trial) {
-    return json_is_false(report_get(base->report, "deadline.met")) &&
-           json_is_true(report_get(trial->report, "deadline.met"));
+    return deadline_is_missed(&base->results->figures.deadline) && trial_meets_deadline(trial);
 }
 
 static bool add_remedy(Explainer *explainer, Remedy remedy) {
     double cycles = trial_cycles(remedy.trial);
-    bool helps = cycles <= (1 - least_gain) * trial_cycles(explainer->base) ||
-                 (isfinite(cycles) && turns_verdict(explainer->base, remedy.trial));
+    remedy.turns_verdict = turns_verdict(explainer->base, remedy.trial);
+    bool helps = cycles <= (1 - least_gain) * trial_cycles(explainer->base) || remedy.turns_verdict;
     if (helps)
         g_array_append_val(explainer->remedies, remedy);
     return helps;
@@ -79,7 +69,7 @@ static void add_mappings(Explainer *explainer, const Tuning *tuning) {
 static bool add_combination(Explainer *explainer, const Trial *mapping, GError **error) {
     enum { MOST_LEVERS = 3 };
     GArray *remedies = explainer->remedies;
-    bool is_missed = json_is_false(report_get(explainer->base->report, "deadline.met"));
+    bool is_missed = deadline_is_missed(&explainer->base->results->figures.deadline);
     for (guint i = 0; i < remedies->len; i++)
         is_missed &= !turns_verdict(explainer->base, g_array_index(remedies, Remedy, i).trial);
     g_autoptr(GPtrArray) limits = g_ptr_array_new();
@@ -92,24 +82,24 @@ static bool add_combination(Explainer *explainer, const Trial *mapping, GError *
         g_ptr_array_add(limits, (char *)remedy->limit);
         Trial *trial = trial_copy(last);
         trial_set(trial, "%s", (char *)remedy->trial->sets->pdata[0]);
-        g_ptr_array_add(explainer->extras, trial);
+        g_ptr_array_add(explainer->combinations, trial);
         last = trial;
     }
-    if (!trials_run(explainer->extras, explainer->workers, error))
+    if (!trials_run(explainer->combinations, explainer->workers, error))
         return false;
     const Trial *best = NULL;
-    for (guint i = 0; i < explainer->extras->len && !(best && turns_verdict(explainer->base, best));
-         i++)
-        if (trial_cycles(explainer->extras->pdata[i]) < trial_cycles(best))
-            best = explainer->extras->pdata[i];
+    for (guint i = 0;
+         i < explainer->combinations->len && !(best && turns_verdict(explainer->base, best)); i++)
+        if (trial_cycles(explainer->combinations->pdata[i]) < trial_cycles(best))
+            best = explainer->combinations->pdata[i];
     if (best && best->sets->len > 1)
         add_remedy(explainer,
                    (Remedy){best, .group = "machine", .text = "Several changes together"});
     return true;
 }
 
-// The limit whose relief gains most. If none gains much, the chain's main cause tells it.
-static const char *bottleneck_of(const Trial *base, const GArray *pulls, const char **key) {
+// The limit whose relief gains most. If none gains much, the critical path's main cause tells it.
+static const char *bottleneck_of(const Report *report, const GArray *pulls, const char **key) {
     static const char *const limits[CAUSE_IDLE] = {
         [CAUSE_COMPUTE] = "compute",   [CAUSE_OVERHEAD] = "compute",
         [CAUSE_MEMORY] = "scratchpad", [CAUSE_BANK_CONFLICT] = "scratchpad",
@@ -125,71 +115,42 @@ static const char *bottleneck_of(const Trial *base, const GArray *pulls, const c
     }
     Cause main = 0;
     for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
-        if (chain_cycles(base->report, cause) > chain_cycles(base->report, main))
+        if (report->critical_by_cause[cause] > report->critical_by_cause[main])
             main = cause;
     // A wait for DMA does not say what held the copy up.
-    bool is_clear =
-        best && (main == CAUSE_DMA || trial_cycles(best->trial) < 0.9 * trial_cycles(base));
+    bool is_clear = best && (main == CAUSE_DMA ||
+                             trial_cycles(best->trial) < 0.9 * (double)report->figures.cycles);
     *key = is_clear ? best->key : NULL;
     return is_clear ? best->limit : limits[main];
 }
 
-static json_t *roofline_of(const Run *run, const json_t *report) {
-    const DdrSpec *ddr = &run->machine->ddr;
-    double operations = report_number(report, "ops.useful");
-    if (isnan(operations))
-        operations = report_number(report, "ops.executed");
-    double bytes =
-        report_number(report, "bytes.ddr_read") + report_number(report, "bytes.ddr_written");
-    double peak =
-        report_number(report, "tiles.machine") * report_number(report, "peak_ops_per_tile_cycle");
+static Roofline roofline_of(const Report *report) {
+    const DdrSpec *ddr = &report->run->machine->ddr;
+    const Figures *figures = &report->figures;
+    OperationCounts counts = figures->operations;
+    double operations = (double)(counts.useful >= 0 ? counts.useful : counts.executed);
+    double bytes = (double)(figures->bytes.ddr_read + figures->bytes.ddr_written);
+    double cycles = (double)figures->cycles;
+    double peak = (double)(figures->tiles.machine * figures->peak_per_tile);
     double bandwidth = (double)ddr->channels * ddr->bytes_per_cycle;
     double ddr_roof = bytes > 0 ? operations / bytes * bandwidth : INFINITY;
-    double cycles = report_number(report, "cycles");
-    return json_pack(
-        "{so so so sf sf sf ss so}", "ops_per_ddr_byte", figure_real(operations / bytes),
-        "ridge_ops_per_byte", figure_real(peak / bandwidth), "ops_per_cycle",
-        figure_real(operations / cycles), "peak_ops_per_cycle", peak, "ddr_bytes_per_cycle",
-        bandwidth, "roof_ops_per_cycle", fmin(peak, ddr_roof), "roof",
-        ddr_roof < peak ? "ddr" : "compute", "share_of_roof",
-        figure_real(fmax(operations / peak, bytes > 0 ? bytes / bandwidth : 0) / cycles));
-}
-
-static json_t *critical_of(const json_t *report) {
-    Cycle by_cause[CAUSE_COUNT];
-    for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
-        by_cause[cause] = (Cycle)chain_cycles(report, cause);
-    json_t *stages = json_array(), *stage;
-    size_t i;
-    json_array_foreach(report_get(report, "stages"), i, stage)
-        json_array_append_new(stages, json_pack("{sO sI sO}", "name", report_get(stage, "name"),
-                                                "cycles", (json_int_t)chain_cycles_in(stage),
-                                                "causes", report_get(stage, "critical")));
-    return json_pack("{so so}", "causes", figure_causes(by_cause), "stages", stages);
-}
-
-static json_t *remedies_to_json(const Explainer *explainer) {
-    json_t *list = json_array();
-    for (guint i = 0; i < explainer->remedies->len; i++) {
-        const Remedy *remedy = &g_array_index(explainer->remedies, Remedy, i);
-        const json_t *report = remedy->trial->report;
-        json_array_append_new(
-            list, json_pack("{ss so sO sO sO sO sb ss? ss?}", "group", remedy->group, "set",
-                            trial_sets_to_json(remedy->trial), "cycles",
-                            report_get(report, "cycles"), "seconds", report_get(report, "seconds"),
-                            "latency_seconds", report_get(report, "frames.latency_seconds"),
-                            "deadline_met", report_get(report, "deadline.met"), "turns_verdict",
-                            turns_verdict(explainer->base, remedy->trial), "relieves",
-                            remedy->limit, "text", remedy->text));
-    }
-    return list;
+    return (Roofline){
+        .ops_per_ddr_byte = operations / bytes,
+        .ridge_ops_per_byte = peak / bandwidth,
+        .ops_per_cycle = operations / cycles,
+        .peak_ops_per_cycle = peak,
+        .ddr_bytes_per_cycle = bandwidth,
+        .roof_ops_per_cycle = fmin(peak, ddr_roof),
+        .is_under_ddr = ddr_roof < peak,
+        .share_of_roof = fmax(operations / peak, bytes > 0 ? bytes / bandwidth : 0) / cycles,
+    };
 }
 
 // Of a pipeline's stages, those that gain most are each confirmed alone.
 static Tuning *search_mappings(const Run *run, const Trial *base, TuneOptions options,
                                GError **error) {
     options.ignores_sweep = true;
-    options.report = base->report;
+    options.results = base->results;
     // A longer pipeline takes longer to run, and each run tries more.
     guint stages = run->stages->len;
     options.budget = stages == 1 ? 20 : stages <= 4 ? 12 : 8;
@@ -201,31 +162,48 @@ static Tuning *search_mappings(const Run *run, const Trial *base, TuneOptions op
                                                                    : NULL;
 }
 
-json_t *explain(const Run *run, json_t *report, TuneOptions options, GError **error) {
-    g_autoptr(Trial) base = trial_new(run->experiment);
-    base->report = json_copy(report);
-    fingerprints_add(base->report, run);
-    g_autoptr(GArray) remedies = g_array_new(false, false, sizeof(Remedy));
-    g_autoptr(GPtrArray) extras = trials_new();
-    Explainer explainer = {base, options.workers, remedies, extras};
-    g_autoptr(Tuning) tuning = search_mappings(run, base, options, error);
-    g_autoptr(GArray) pulls = tuning ? levers_pull(run, base, options, error) : NULL;
-    if (!pulls)
-        return NULL;
-    add_mappings(&explainer, tuning);
-    for (guint i = 0; i < pulls->len; i++) {
-        const Pull *pull = &g_array_index(pulls, Pull, i);
-        add_remedy(&explainer, (Remedy){pull->trial, "machine", pull->text, pull->limit});
+static bool find_remedies(Explanation *explanation, TuneOptions options, GError **error) {
+    const Report *report = explanation->report;
+    g_autoptr(Trial) base = trial_new(report->run->experiment);
+    base->results = trial_results_new(report);
+    if (!(explanation->tuning = search_mappings(report->run, base, options, error)) ||
+        !(explanation->pulls = levers_pull(report, base, options, error)))
+        return false;
+
+    Explainer explainer = {base, options.workers, explanation->remedies, explanation->combinations};
+    add_mappings(&explainer, explanation->tuning);
+    for (guint i = 0; i < explanation->pulls->len; i++) {
+        const Pull *pull = &g_array_index(explanation->pulls, Pull, i);
+        add_remedy(&explainer, (Remedy){pull->trial, "machine", pull->text, .limit = pull->limit});
     }
-    g_array_sort(remedies, compare_remedies);
-    if (!add_combination(&explainer, tuning->best, error))
+    g_array_sort(explanation->remedies, compare_remedies);
+    if (!add_combination(&explainer, explanation->tuning->best, error))
+        return false;
+    g_array_sort(explanation->remedies, compare_remedies);
+    return true;
+}
+
+Explanation *explain(const Report *report, TuneOptions options, GError **error) {
+    g_autoptr(Explanation) explanation = g_new(Explanation, 1);
+    *explanation = (Explanation){
+        .report = report,
+        .roofline = roofline_of(report),
+        .findings = findings_of(report->run),
+        .remedies = g_array_new(false, false, sizeof(Remedy)),
+        .combinations = trials_new(),
+    };
+    if (!find_remedies(explanation, options, error))
         return NULL;
-    g_array_sort(remedies, compare_remedies);
-    const char *key, *bottleneck = bottleneck_of(base, pulls, &key);
-    return json_pack("{sO sO sO sO ss ss? so so so so}", "cycles", report_get(report, "cycles"),
-                     "seconds", report_get(report, "seconds"), "verified",
-                     report_get(report, "verified"), "deadline", report_get(report, "deadline"),
-                     "bottleneck", bottleneck, "bottleneck_key", key, "critical",
-                     critical_of(report), "roofline", roofline_of(run, report), "findings",
-                     findings_of(run), "remedies", remedies_to_json(&explainer));
+    explanation->bottleneck =
+        bottleneck_of(report, explanation->pulls, &explanation->bottleneck_key);
+    return g_steal_pointer(&explanation);
+}
+
+void explanation_free(Explanation *explanation) {
+    g_array_unref(explanation->findings);
+    g_array_unref(explanation->remedies);
+    g_clear_pointer(&explanation->tuning, tuning_free);
+    g_clear_pointer(&explanation->pulls, g_array_unref);
+    g_ptr_array_unref(explanation->combinations);
+    g_free(explanation);
 }

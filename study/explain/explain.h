@@ -1,9 +1,42 @@
-// Where a run's time went, what limits it, and what would make it faster. Its keys are in
-// docs/deadline.md.
+// Where a run's time went, what limits it, and what would make it faster.
 #pragma once
 
+#include "study/explain/findings.h"
 #include "study/tune/tune.h"
 
-// For a run that has finished, and its report. Of the options, it takes the workers and the
-// progress. Every remedy has been simulated.
-json_t *explain(const Run *run, json_t *report, TuneOptions options, GError **error);
+typedef struct {
+    double ops_per_ddr_byte, ridge_ops_per_byte;
+    double ops_per_cycle, peak_ops_per_cycle, ddr_bytes_per_cycle, roof_ops_per_cycle;
+    bool is_under_ddr; // DDR's bandwidth is the roof, and not the PEs' peak
+    double share_of_roof;
+} Roofline;
+
+// A change that has been simulated.
+typedef struct {
+    const Trial *trial;
+    const char *group;  // "mapping" or "machine"
+    const char *text;   // or NULL
+    const char *limit;  // that it relieves, or NULL
+    bool turns_verdict; // it meets a deadline that the run misses
+} Remedy;
+
+typedef struct {
+    const Report *report;
+    const char *bottleneck;     // a limit, as in levers.h
+    const char *bottleneck_key; // of the machine, or NULL
+    Roofline roofline;
+    GArray *findings; // of Finding
+    GArray *remedies; // of Remedy, the fastest first
+    // The trials that the remedies point to.
+    Tuning *tuning;
+    GArray *pulls;
+    GPtrArray *combinations;
+} Explanation;
+
+// Of the options, it takes the workers and the progress. The report must outlive it.
+Explanation *explain(const Report *report, TuneOptions options, GError **error);
+void explanation_free(Explanation *explanation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Explanation, explanation_free)
+
+// With the keys of docs/deadline.md.
+json_t *explanation_to_json(const Explanation *explanation);

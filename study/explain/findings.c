@@ -10,18 +10,16 @@ static const double least_share = 0.03;
 typedef struct {
     const Run *run;
     const Stage *stage; // or NULL
-    json_t *list;
+    GArray *list;
 } Finder;
 
 G_GNUC_PRINTF(3, 4)
 static void add(const Finder *finder, const char *kind, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    json_t *text = json_vsprintf(format, arguments);
+    Finding finding = {kind, finder->stage, g_strdup_vprintf(format, arguments)};
     va_end(arguments);
-    json_array_append_new(finder->list,
-                          json_pack("{ss ss? so?}", "kind", kind, "stage",
-                                    finder->stage ? finder->stage->name : NULL, "text", text));
+    g_array_append_val(finder->list, finding);
 }
 
 static double per_frame(const Stage *stage, int64_t total) {
@@ -30,7 +28,8 @@ static double per_frame(const Stage *stage, int64_t total) {
 
 static void find_refetches(const Finder *finder) {
     const Stage *stage = finder->stage;
-    double read = per_frame(stage, stage->tally.traffic.ddr_read_bytes), copied = 0, held = 0;
+    double read = per_frame(stage, stage->tally.counters.traffic.ddr_read_bytes), copied = 0,
+           held = 0;
     const DdrSpec *ddr = &finder->run->machine->ddr;
     double carried =
         per_frame(stage, stage->tally.busy_cycles) * (double)ddr->channels * ddr->bytes_per_cycle;
@@ -38,7 +37,7 @@ static void find_refetches(const Finder *finder) {
     double least = fmax(0.1 * read, 0.01 * carried);
     for (guint i = 0; i < stage->plan->buffers->len; i++) {
         const ts_buffer *buffer = stage->plan->buffers->pdata[i];
-        if (buffer->memory != MEMORY_DDR)
+        if (buffer->at.memory != MEMORY_DDR)
             continue;
         double bytes = (double)buffer->bytes, fetched = (double)buffer->fetched_bytes;
         copied += fetched;
@@ -61,22 +60,24 @@ static void find_refetches(const Finder *finder) {
 static void find_tiny_transfers(const Finder *finder) {
     const Tally *tally = &finder->stage->tally;
     const Machine *machine = finder->run->machine;
-    double bytes = (double)tally->traffic.copied_bytes / (double)MAX(tally->copies, 1);
+    double bytes =
+        (double)tally->counters.traffic.copied_bytes / (double)MAX(tally->counters.copies, 1);
     double moving = bytes / (double)machine->noc.link_bytes;
     double setup = (double)machine->dma.setup_cycles;
     double threads = (double)(machine->dma.threads * stage_clusters(finder->stage));
-    double share = (double)tally->copies * setup / threads / (double)tally->busy_cycles;
-    if (setup > 2 * moving && share >= 0.1 && per_frame(finder->stage, tally->copies) > 2 * threads)
+    double share = (double)tally->counters.copies * setup / threads / (double)tally->busy_cycles;
+    if (setup > 2 * moving && share >= 0.1 &&
+        per_frame(finder->stage, tally->counters.copies) > 2 * threads)
         add(finder, "tiny_transfers",
             "Its %s DMA copies average %s: each takes %.0f cycles to set up and %.0f to move, and "
             "set-up alone keeps the engines %.0f%% busy. Move more in each copy.",
-            text_count((double)tally->copies).chars, text_bytes(bytes).chars, setup, moving,
-            100 * share);
+            text_count((double)tally->counters.copies).chars, text_bytes(bytes).chars, setup,
+            moving, 100 * share);
 }
 
 static void find_bank_conflicts(const Finder *finder) {
     const Stage *stage = finder->stage;
-    double share = (double)stage->tally.spent[CAUSE_BANK_CONFLICT] /
+    double share = (double)stage->tally.counters.spent[CAUSE_BANK_CONFLICT] /
                    (double)stage->tally.busy_cycles / stage->plan->tasks->len;
     if (share >= 0.08)
         add(finder, "bank_conflicts",
@@ -90,7 +91,7 @@ static void find_bank_conflicts(const Finder *finder) {
 
 static void find_crossings(const Finder *finder) {
     const Tally *tally = &finder->stage->tally;
-    double remote = (double)tally->traffic.remote_bytes;
+    double remote = (double)tally->counters.traffic.remote_bytes;
     double link_cycles = remote / (double)finder->run->machine->noc.link_bytes;
     if (link_cycles >= 0.1 * (double)tally->busy_cycles)
         add(finder, "between_clusters",
@@ -107,8 +108,9 @@ static void find_unused_pes(const Finder *finder) {
                                                           : stage_clusters(finder->stage)));
     const Tally *tally = &finder->stage->tally;
     // More PEs would not help those that mostly wait.
-    double working = (double)(tally->spent[CAUSE_COMPUTE] + tally->spent[CAUSE_OVERHEAD] +
-                              tally->spent[CAUSE_MEMORY]);
+    double working =
+        (double)(tally->counters.spent[CAUSE_COMPUTE] + tally->counters.spent[CAUSE_OVERHEAD] +
+                 tally->counters.spent[CAUSE_MEMORY]);
     if (2 * tasks <= pes && !finder->stage->machine_grows &&
         4 * working >= tasks * (double)tally->busy_cycles)
         add(finder, "unused_pes",
@@ -117,7 +119,7 @@ static void find_unused_pes(const Finder *finder) {
 
 static void find_round_trips(const Finder *finder) {
     const Pipeline *pipeline = finder->run->pipeline;
-    const Ddr *ddr = &finder->run->chip->ddr;
+    const Ddr *ddr = &finder->run->runtime->chip->ddr;
     double bytes = 0, all = (double)(ddr->read_bytes + ddr->written_bytes);
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < pipeline->handovers->len; i++) {
@@ -135,25 +137,32 @@ static void find_round_trips(const Finder *finder) {
 }
 
 static void find_short_bursts(const Finder *finder) {
-    const Ddr *ddr = &finder->run->chip->ddr;
+    const Ddr *ddr = &finder->run->runtime->chip->ddr;
     double busy = 0, bytes = (double)(ddr->read_bytes + ddr->written_bytes);
     for (int64_t i = 0; i < ddr->spec->channels; i++)
         busy += resource_busy_cycles(ddr->channels[i]);
     double useful = bytes / (busy * ddr->spec->bytes_per_cycle);
-    if (useful < 0.6 && busy > 0.2 * (double)(finder->run->engine->end * ddr->spec->channels))
+    if (useful < 0.6 &&
+        busy > 0.2 * (double)(finder->run->runtime->engine->end * ddr->spec->channels))
         add(finder, "short_bursts",
             "Only %.0f%% of what DDR's bursts carry is asked for. Read and write runs of %s or "
             "more.",
             100 * useful, text_bytes((double)ddr->spec->burst_bytes).chars);
 }
 
-json_t *findings_of(const Run *run) {
-    Finder finder = {run, NULL, json_array()};
+static void clear_finding(void *finding) {
+    g_free(((Finding *)finding)->text);
+}
+
+GArray *findings_of(const Run *run) {
+    Finder finder = {run, NULL, g_array_new(false, false, sizeof(Finding))};
+    g_array_set_clear_func(finder.list, clear_finding);
     find_round_trips(&finder);
     find_short_bursts(&finder);
     for (guint i = 0; i < run->stages->len; i++) {
         finder.stage = run_stage_at(run, i);
-        if ((double)finder.stage->tally.busy_cycles < least_share * (double)run->engine->end)
+        if ((double)finder.stage->tally.busy_cycles <
+            least_share * (double)run->runtime->engine->end)
             continue;
         find_refetches(&finder);
         find_tiny_transfers(&finder);

@@ -3,5 +3,11 @@
 
 #include "study/experiment/run.h"
 
-// A list, each with its `kind`, its `stage` (or null) and its `text`.
-json_t *findings_of(const Run *run);
+typedef struct {
+    const char *kind;
+    const Stage *stage; // or NULL
+    char *text;
+} Finding;
+
+// An array of Finding.
+GArray *findings_of(const Run *run);

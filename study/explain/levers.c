@@ -1,7 +1,6 @@
 #include "study/explain/levers.h"
 
 #include "study/experiment/report.h"
-#include "study/explain/chain.h"
 
 #include <math.h>
 
@@ -23,7 +22,7 @@ typedef enum { AT_ONCE, IF_LATENCIES_PAY, IF_TRAFFIC_PAYS, IF_BANKS_PAY } Round;
 typedef struct {
     const char *key, *limit, *what;
     double factor;   // of one step; a boolean is turned on
-    unsigned causes; // on the critical chain, that it could shorten
+    unsigned causes; // on the critical path, that it could shorten
     enum { ALWAYS, WITH_DDR, WITH_DMA, WITH_BANKS, WITH_SLOW_OPERATIONS } needs;
     Round round;
     bool is_broad;
@@ -64,7 +63,7 @@ static const Lever levers[] = {
 };
 
 typedef struct {
-    const Run *run;
+    const Report *report;
     const Trial *base;
     TuneOptions options;
     double least_share;
@@ -92,20 +91,20 @@ static double value_of(const Setting *setting) {
 static bool has_slow_operations(const Run *run) {
     for (guint i = 0; i < run->stages->len; i++) {
         const Tally *tally = &run_stage_at(run, i)->tally;
-        if (tally->spent[CAUSE_COMPUTE] * run->machine->pe.lanes >
-            tally->executed + tally->executed / 8)
+        if (tally->counters.spent[CAUSE_COMPUTE] * run->machine->pe.lanes >
+            tally->counters.operations + tally->counters.operations / 8)
             return true;
     }
     return false;
 }
 
 static bool has_reason(const Lever *lever, const Puller *puller) {
-    const Machine *machine = puller->run->machine;
+    const Machine *machine = puller->report->run->machine;
     const bool has[] = {true, machine->ddr.channels > 0, machine->dma.threads > 0,
-                        machine->scratchpad.banks > 0, has_slow_operations(puller->run)};
+                        machine->scratchpad.banks > 0, has_slow_operations(puller->report->run)};
     double cycles = 0;
     for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
-        cycles += lever->causes >> cause & 1 ? chain_cycles(puller->base->report, cause) : 0;
+        cycles += lever->causes >> cause & 1 ? (double)puller->report->critical_by_cause[cause] : 0;
     return has[lever->needs] && cycles >= puller->least_share * trial_cycles(puller->base);
 }
 
@@ -113,7 +112,7 @@ static bool has_reason(const Lever *lever, const Puller *puller) {
 static size_t start(const Puller *puller, unsigned rounds, Progress *active) {
     size_t count = 0;
     for (const Lever *lever = levers; lever < levers + G_N_ELEMENTS(levers); lever++) {
-        const Setting *setting = settings_find(puller->run->machine->settings, lever->key);
+        const Setting *setting = settings_find(puller->report->run->machine->settings, lever->key);
         if (rounds >> lever->round & 1 && has_reason(lever, puller))
             active[count++] =
                 (Progress){lever, setting, value_of(setting), .cycles = trial_cycles(puller->base)};
@@ -159,15 +158,15 @@ static Pull pull_of(const Progress *progress) {
                      ? g_strdup(lever->what)
                      : g_strdup_printf("%s: %.15g in place of %.15g", lever->what, progress->value,
                                        value_of(progress->setting))};
-    pull.trial->report = json_incref(progress->latest->report);
+    pull.trial->results = trial_results_copy(progress->latest->results);
     return pull;
 }
 
 // Keeps the latest step if it pays. Returns whether to take another.
 static bool judge(Progress *progress, const Trial *base, GArray *pulls) {
     double cycles = trial_cycles(progress->latest), gain = 1 - cycles / progress->cycles;
-    const json_t *met = report_get(progress->latest->report, "deadline.met");
-    bool turns = json_is_true(met) && !progress->has_met && report_has_failed(base->report);
+    bool meets = trial_meets_deadline(progress->latest);
+    bool turns = meets && !progress->has_met && figures_show_failure(&base->results->figures);
     bool is_milestone = turns || progress->steps == 1;
     if (gain <= 0 || (!is_milestone && gain < 0.02))
         return false;
@@ -179,10 +178,11 @@ static bool judge(Progress *progress, const Trial *base, GArray *pulls) {
     }
     g_array_index(pulls, Pull, progress->spare - 1) = pull_of(progress);
     progress->spare = is_milestone ? 0 : progress->spare;
-    progress->has_met |= json_is_true(met);
+    progress->has_met |= meets;
     progress->cycles = cycles;
     // Only a large first gain is followed up, unless the deadline is still missed.
-    double enough = json_is_false(met) || progress->steps > 1 ? 0.08 : 0.25;
+    bool misses = deadline_is_missed(&progress->latest->results->figures.deadline);
+    double enough = misses || progress->steps > 1 ? 0.08 : 0.25;
     return !progress->lever->is_broad && gain >= enough;
 }
 
@@ -243,12 +243,12 @@ static bool relief_pays(const Puller *puller, const char *limit) {
     return false;
 }
 
-GArray *levers_pull(const Run *run, const Trial *base, TuneOptions options, GError **error) {
+GArray *levers_pull(const Report *report, const Trial *base, TuneOptions options, GError **error) {
     g_autoptr(GArray) pulls = g_array_new(false, false, sizeof(Pull));
     g_array_set_clear_func(pulls, pull_clear);
-    double miss = -report_number(base->report, "deadline.slack_cycles") /
-                  report_number(base->report, "frames.latency_cycles");
-    Puller puller = {run, base, options, miss > 0 ? fmin(miss, least_share) : least_share,
+    const Figures *figures = &report->figures;
+    double miss = -(double)figures->deadline.slack_cycles / (double)figures->frames.latency_cycles;
+    Puller puller = {report, base, options, miss > 0 ? fmin(miss, least_share) : least_share,
                      .pulls = pulls};
     bool latencies_pay;
     if (!pull_rounds(&puller, 1U << AT_ONCE, error) ||

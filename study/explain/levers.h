@@ -13,5 +13,5 @@ typedef struct {
 
 // Pulls each lever that the run's counters give a reason to, and goes on while that pays. Returns
 // an array of Pull: for each lever the first step, the last, and the first that meets a deadline.
-// `base` is the run's own trial, with its report.
-GArray *levers_pull(const Run *run, const Trial *base, TuneOptions options, GError **error);
+// `base` is the run's own trial, with its results.
+GArray *levers_pull(const Report *report, const Trial *base, TuneOptions options, GError **error);

@@ -30,6 +30,11 @@ typedef struct {
 } CodeRegion;
 
 typedef struct {
+    const char *name; // interned
+    int64_t count;
+} LibraryCall;
+
+typedef struct {
     DataObject *objects;
     int object_count;
     // Objects that one operation may touch form a group, and share a memory. The groups that are
@@ -41,5 +46,5 @@ typedef struct {
     CodeRegion *regions; // the most often run first
     int region_count;
     int64_t executed;      // operations, each times its region's count
-    json_t *library_calls; // from name to count
+    GArray *library_calls; // of LibraryCall, in the order of their first calls
 } Program;

@@ -1,7 +1,6 @@
 #include "study/partition/partition.h"
 
 #include "sim/config/format.h"
-#include "study/partition/strategies.h"
 
 static json_t *objects_to_json(const Program *program) {
     json_t *objects = json_array();
@@ -15,12 +14,16 @@ static json_t *objects_to_json(const Program *program) {
     return objects;
 }
 
-static json_t *partition_to_json(const Program *program, const Comparison *comparison,
-                                 const Partition *partition) {
+double partition_relative_speed(const Comparison *comparison, const Partition *partition) {
     int64_t baseline = comparison->strategies[STRATEGY_UNIFIED].assignment->cycles;
     int64_t cycles = partition->assignment->cycles;
-    json_t *json = json_pack("{sI sf sI}", "cycles", (json_int_t)cycles, "relative",
-                             cycles ? (double)baseline / (double)cycles : 1, "moves",
+    return cycles ? (double)baseline / (double)cycles : 1;
+}
+
+static json_t *partition_to_json(const Program *program, const Comparison *comparison,
+                                 const Partition *partition) {
+    json_t *json = json_pack("{sI sf sI}", "cycles", (json_int_t)partition->assignment->cycles,
+                             "relative", partition_relative_speed(comparison, partition), "moves",
                              (json_int_t)partition->assignment->moves);
     if (!partition->homes)
         return json;
@@ -45,12 +48,12 @@ static int compare_placements(const void *left, const void *right, void *storage
     return (difference > 0) - (difference < 0);
 }
 
-static void add_comparison(json_t *report, const Program *program, Comparison *comparison) {
+static void add_comparison(json_t *report, const Program *program, const Comparison *comparison) {
     json_t *strategies = json_object(), *placements = json_array();
     for (Strategy i = 0; i < STRATEGY_COUNT; i++)
         json_object_set_new(strategies, strategy_name(i),
                             partition_to_json(program, comparison, &comparison->strategies[i]));
-    g_array_sort_with_data(comparison->placements, compare_placements, &comparison->storage);
+
     for (guint i = 0; i < comparison->placements->len; i++)
         json_array_append_new(
             placements, partition_to_json(program, comparison,
@@ -59,24 +62,46 @@ static void add_comparison(json_t *report, const Program *program, Comparison *c
     json_object_set_new(report, "placements", placements);
 }
 
-json_t *partition_report(const char *path, const Target *target, double seconds, GError **error) {
+PartitionReport *partition_report(const char *path, const Target *target, double seconds,
+                                  GError **error) {
     g_autoptr(Profile) profile = profile_new(path, target->memory_bytes, seconds, error);
     if (!profile)
         return NULL;
-    g_autoptr(Program) program = program_new(profile);
-    g_autoptr(Comparison) comparison = strategies_compare(program, target, error);
+    g_autoptr(PartitionReport) report = g_new(PartitionReport, 1);
+    *report = (PartitionReport){g_filename_display_basename(path), *target, profile->exit_status,
+                                .program = program_new(profile)};
+    Comparison *comparison = report->comparison =
+        strategies_compare(report->program, &report->target, error);
     if (!comparison) {
         g_prefix_error(error, "%s: ", path);
         return NULL;
     }
-    g_autofree char *name = g_filename_display_basename(path);
-    json_t *report = json_pack(
-        "{si ss si si sI sf si si si sI sO so}", "format", FORMAT_VERSION, "program", name,
+    g_array_sort_with_data(comparison->placements, compare_placements, &comparison->storage);
+    return g_steal_pointer(&report);
+}
+
+void partition_report_free(PartitionReport *report) {
+    g_clear_pointer(&report->comparison, comparison_free);
+    program_free(report->program);
+    g_free(report->name);
+    g_free(report);
+}
+
+json_t *partition_report_to_json(const PartitionReport *report) {
+    const Program *program = report->program;
+    const Target *target = &report->target;
+    json_t *calls = json_object();
+    for (guint i = 0; i < program->library_calls->len; i++) {
+        LibraryCall call = g_array_index(program->library_calls, LibraryCall, i);
+        json_object_set_new(calls, call.name, json_integer(call.count));
+    }
+    json_t *json = json_pack(
+        "{si ss si si sI sf si si si sI so so}", "format", FORMAT_VERSION, "program", report->name,
         "clusters", target->clusters, "move_cycles", target->move_cycles, "memory_bytes",
         (json_int_t)target->memory_bytes, "balance", target->balance, "exit_status",
-        profile->exit_status, "regions", program->region_count, "operations",
+        report->exit_status, "regions", program->region_count, "operations",
         program->operation_count, "operations_executed", (json_int_t)program->executed,
-        "library_calls", program->library_calls, "objects", objects_to_json(program));
-    add_comparison(report, program, comparison);
-    return report;
+        "library_calls", calls, "objects", objects_to_json(program));
+    add_comparison(json, program, report->comparison);
+    return json;
 }

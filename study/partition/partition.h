@@ -1,8 +1,23 @@
-// From a C program to the report of `tilesim partition`, whose keys are in docs/partition.md.
+// From a C program to what `tilesim partition` reports.
 #pragma once
 
-#include "sim/config/node.h"
-#include "study/partition/target.h"
+#include "study/partition/strategies.h"
+
+typedef struct {
+    char *name;
+    Target target;
+    int exit_status; // of the profiling run
+    Program *program;
+    Comparison *comparison; // with the fastest placement first
+} PartitionReport;
 
 // The profiling run may take `seconds`.
-json_t *partition_report(const char *path, const Target *target, double seconds, GError **error);
+PartitionReport *partition_report(const char *path, const Target *target, double seconds,
+                                  GError **error);
+void partition_report_free(PartitionReport *report);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PartitionReport, partition_report_free)
+
+// Its speed as a share of that with a unified memory.
+double partition_relative_speed(const Comparison *comparison, const Partition *partition);
+// With the keys of docs/partition.md.
+json_t *partition_report_to_json(const PartitionReport *report);

@@ -18,6 +18,16 @@ static int compare_regions(const void *left, const void *right) {
     return a->count != b->count ? (a->count < b->count ? 1 : -1) : a->first - b->first;
 }
 
+static void count_calls(GArray *calls, const char *callee, int64_t count) {
+    LibraryCall call = {g_intern_string(callee), 0};
+    guint index = 0;
+    while (index < calls->len && g_array_index(calls, LibraryCall, index).name != call.name)
+        index++;
+    if (index == calls->len)
+        g_array_append_val(calls, call);
+    g_array_index(calls, LibraryCall, index).count += count;
+}
+
 // Each region's `first` is still its number in the profile.
 static void find_regions(Program *program, const Profile *profile) {
     const json_t *operations = json_object_get(profile->graph, "operations");
@@ -32,9 +42,7 @@ static void find_regions(Program *program, const Profile *profile) {
         if (region != previous)
             program->regions[program->region_count++] = (CodeRegion){(int)i, 0, count};
         if (region != previous && callee)
-            json_object_set_new(
-                program->library_calls, callee,
-                json_integer(entry_integer(program->library_calls, callee) + count));
+            count_calls(program->library_calls, callee, count);
         previous = region;
         program->regions[program->region_count - 1].size++;
         program->operation_count++;
@@ -113,7 +121,7 @@ static void order_accesses(Program *program, const Profile *profile, const int *
 
 Program *program_new(const Profile *profile) {
     Program *program = g_new0(Program, 1);
-    program->library_calls = json_object();
+    program->library_calls = g_array_new(false, false, sizeof(LibraryCall));
     find_regions(program, profile);
     g_autofree int *origins = number_operations(program, profile);
     connect_operations(program, profile, origins);
@@ -131,7 +139,7 @@ void program_free(Program *program) {
         g_free(program->operations[i].users.items);
         g_free(program->operations[i].after.items);
     }
-    json_decref(program->library_calls);
+    g_array_unref(program->library_calls);
     g_free(program->objects);
     g_free(program->group_bytes);
     g_free(program->operations);

@@ -1,6 +1,6 @@
 #include "study/sweep/results.h"
 
-#include "study/experiment/report.h"
+#include "study/experiment/report_json.h"
 
 #include <csv.h>
 #include <string.h>
@@ -25,7 +25,10 @@ static const char *const leading_columns[] = {
 };
 
 // Of the experiment, only what a kernel may have chosen for itself. The rest is in the file.
+// A mismatch is left to `run`, which the row's values repeat.
 static bool is_wanted(const char *name) {
+    if (g_str_equal(name, "mismatch") || g_str_has_suffix(name, ".mismatch"))
+        return false;
     return !g_str_has_prefix(name, "experiment.") || g_str_has_prefix(name, "experiment.problem") ||
            g_str_has_prefix(name, "experiment.mapping");
 }
@@ -54,12 +57,15 @@ static void add_scalars(json_t *cells, const char *name, json_t *value) {
     }
 }
 
-json_t *results_of_report(const json_t *report) {
-    const char *status = json_is_false(json_object_get(report, "verified"))  ? "wrong result"
-                         : json_is_false(report_get(report, "deadline.met")) ? "missed the deadline"
-                                                                             : "ok";
+json_t *results_of_report(const Report *report) {
+    const char *status = "ok";
+    if (check_has_failed(&report->figures.check))
+        status = "wrong result";
+    else if (deadline_is_missed(&report->figures.deadline))
+        status = "missed the deadline";
     json_t *cells = json_pack("{ss}", "status", status);
-    add_scalars(cells, "", (json_t *)report);
+    g_autoptr(json_t) whole = report_to_json(report);
+    add_scalars(cells, "", whole);
     return cells;
 }
 

@@ -2,11 +2,12 @@
 #pragma once
 
 #include "sim/config/node.h"
+#include "study/experiment/report.h"
 
 #include <stdio.h>
 
 // A point's cells, as an object from column names to strings.
-json_t *results_of_report(const json_t *report);
+json_t *results_of_report(const Report *report);
 json_t *results_of_failure(const GError *failure);
 // The cause of a point's failure, or NULL.
 const char *results_failure(const json_t *cells);

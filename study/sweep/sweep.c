@@ -18,14 +18,14 @@ typedef struct {
     GHashTable *notes; // that have been passed on
 } Study;
 
-static void note_labels_like_keys(const Points *points, const json_t *report, json_t *notes) {
-    for (guint i = 0; i < points->columns->len; i++) {
+static void note_labels_like_keys(const Points *points, const Run *run, json_t *notes) {
+    const ts_plan *plan = run_stage_at(run, 0)->plan;
+    for (guint i = 0; !run->pipeline->is_listed && i < points->columns->len; i++) {
         const PointColumn *column = points_column(points, i);
         g_autofree char *name = g_ascii_strdown(column->name, -1), *place = mark_text(column->mark);
-        const char *section =
-            json_object_get(report_get(report, "experiment.problem"), name)   ? "problem"
-            : json_object_get(report_get(report, "experiment.mapping"), name) ? "mapping"
-                                                                              : NULL;
+        const char *section = settings_find(plan->problem, name)   ? "problem"
+                              : settings_find(plan->mapping, name) ? "mapping"
+                                                                   : NULL;
         if (column->is_label && section)
             json_array_append_new(
                 notes, json_sprintf("%s: note: '%s' is only a label (to apply it, head it %s.%s)",
@@ -40,14 +40,14 @@ static json_t *run_row(void *context, int64_t row, GError **error) {
     g_autoptr(Run) run = experiment ? run_new(experiment, (RunOptions){0}, error) : NULL;
     if (!run || run_until(run, CYCLE_NEVER, error) != ENGINE_FINISHED)
         return NULL;
-    g_autoptr(json_t) report = report_new(run);
+    g_autoptr(Report) report = report_new(run);
     json_t *notes = json_array();
     for (guint i = 0; i < run->stages->len; i++) {
         const GPtrArray *of_stage = run_stage_at(run, i)->plan->notes;
         for (guint j = 0; j < of_stage->len; j++)
             json_array_append_new(notes, json_string(of_stage->pdata[j]));
     }
-    note_labels_like_keys(study->points, report, notes);
+    note_labels_like_keys(study->points, run, notes);
     return json_pack("{so so}", "cells", results_of_report(report), "notes", notes);
 }
 

@@ -20,7 +20,7 @@ static Trial *with_default_mappings(const Trial *file) {
 
 bool seeds_try_file(Tuner *tuner, const Trial *file, GError **error) {
     Trial *own = trial_copy(file);
-    own->report = json_incref(tuner->options.report);
+    own->results = trial_results_copy(tuner->options.results);
     return tuner_try(tuner, own, error) && tuner_try(tuner, with_default_mappings(file), error);
 }
 

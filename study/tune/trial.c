@@ -1,8 +1,7 @@
 #include "study/tune/trial.h"
 
 #include "study/experiment/file.h"
-#include "study/experiment/report.h"
-#include "study/tune/fingerprint.h"
+#include "study/experiment/report_json.h"
 #include "study/workers.h"
 
 #include <math.h>
@@ -26,7 +25,8 @@ Trial *trial_copy(const Trial *trial) {
 void trial_free(Trial *trial) {
     node_free(trial->experiment);
     g_ptr_array_unref(trial->sets);
-    json_decref(trial->report);
+    g_free(trial->results);
+    json_decref(trial->resolved);
     g_free(trial->failure);
     g_free(trial);
 }
@@ -73,27 +73,25 @@ static json_t *simulate(void *context, int64_t job, GError **error) {
     EngineState state = run_until(run, trial->limit ? trial->limit : CYCLE_NEVER, error);
     if (state != ENGINE_FINISHED)
         return state == ENGINE_PAUSED ? json_object() : NULL;
-    json_t *report = report_new(run);
-    json_object_del(report, "pes");
-    json_object_del(report, "tasks");
-    json_object_del(report, "resources");
-    fingerprints_add(report, run);
-    return report;
+    g_autoptr(Report) report = report_new(run);
+    g_autofree TrialResults *results = trial_results_new(report);
+    return OBJECT({"results", workers_pack(results, trial_results_bytes(results))},
+                  {"resolved", experiment_to_json(run)});
 }
 
-static bool take(void *context, int64_t job, json_t *report, const GError *failure,
-                 GError **error) {
+static bool take(void *context, int64_t job, json_t *reply, const GError *failure, GError **error) {
     Trial *trial = ((GPtrArray *)context)->pdata[job];
     // To pass over it would make the answer depend on the host's state.
     if (failure && failure->code == STATUS_HOST_FAULT)
         return error_set(error, STATUS_HOST_FAULT, "%s", failure->message);
     if (failure) {
         trial_fail(trial, failure);
-    } else if (!json_object_size(report)) {
+    } else if (!json_object_size(reply)) {
         trial->failure = g_strdup("given up: much slower than the best so far");
     } else {
-        trial->report = json_incref(report);
-        if (json_is_false(report_get(report, "verified"))) {
+        trial->results = workers_unpack(json_object_get(reply, "results"), NULL);
+        trial->resolved = json_incref(json_object_get(reply, "resolved"));
+        if (check_has_failed(&trial->results->figures.check)) {
             trial->failure = g_strdup("wrong result");
             trial->status = STATUS_CHECK_FAILED;
         }
@@ -103,42 +101,35 @@ static bool take(void *context, int64_t job, json_t *report, const GError *failu
 
 static bool is_settled(void *context, int64_t job) {
     const Trial *trial = ((GPtrArray *)context)->pdata[job];
-    return trial->report || trial->failure;
+    return trial->results || trial->failure;
 }
 
 bool trials_run(GPtrArray *trials, int workers, GError **error) {
     return workers_run(&(Jobs){trials->len, workers, trials, simulate, take, is_settled}, error);
 }
 
-static double figure_of(const Trial *trial, const char *key) {
-    return trial && trial->report && !trial->failure ? report_number(trial->report, key) : INFINITY;
+static bool counts(const Trial *trial) {
+    return trial && trial->results && !trial->failure;
 }
 
 double trial_seconds(const Trial *trial) {
-    return figure_of(trial, "seconds");
+    return counts(trial) ? trial->results->figures.seconds : INFINITY;
 }
 
 double trial_cycles(const Trial *trial) {
-    return figure_of(trial, "cycles");
+    return counts(trial) ? (double)trial->results->figures.cycles : INFINITY;
 }
 
-static bool is_in_time(const Trial *trial) {
-    return isfinite(trial_seconds(trial)) &&
-           json_is_true(report_get(trial->report, "deadline.met"));
+bool trial_meets_deadline(const Trial *trial) {
+    return isfinite(trial_seconds(trial)) && trial->results->figures.deadline.is_met;
 }
 
 bool trial_beats(const Trial *trial, const Trial *other) {
-    return is_in_time(trial) != is_in_time(other) ? is_in_time(trial)
-                                                  : trial_seconds(trial) < trial_seconds(other);
+    return trial_meets_deadline(trial) != trial_meets_deadline(other)
+               ? trial_meets_deadline(trial)
+               : trial_seconds(trial) < trial_seconds(other);
 }
 
 double trial_stage_cycles(const Trial *trial, guint stage) {
-    return report_number(json_array_get(report_get(trial->report, "stages"), stage), "cycles");
-}
-
-json_t *trial_sets_to_json(const Trial *trial) {
-    json_t *sets = json_array();
-    for (guint i = 0; i < trial->sets->len; i++)
-        json_array_append_new(sets, json_string(trial->sets->pdata[i]));
-    return sets;
+    return trial->results ? (double)trial->results->stage_cycles[stage] : NAN;
 }

@@ -1,16 +1,17 @@
 // A variant of an experiment, and what it gave when it was simulated.
 #pragma once
 
-#include "study/experiment/run.h"
+#include "study/tune/trial_results.h"
 
 typedef struct {
     Node *experiment;
     GPtrArray *sets; // the KEY=VALUE that made it from the user's, in order
     Cycle limit;     // it is given up at this cycle; 0 for never
     bool skips_checks;
-    json_t *report; // without its long lists; NULL unless it ran to its end
-    char *failure;  // why it does not count, or NULL
-    Status status;  // of that failure; STATUS_DONE if it was only too slow
+    TrialResults *results; // NULL unless it ran to its end
+    json_t *resolved;      // then the experiment with every default filled in, to be written out
+    char *failure;         // why it does not count, or NULL
+    Status status;         // of that failure; STATUS_DONE if it was only too slow
 } Trial;
 
 Trial *trial_new(const Node *experiment);
@@ -38,4 +39,4 @@ double trial_cycles(const Trial *trial);
 bool trial_beats(const Trial *trial, const Trial *other);
 // While a stage ran, over all frames.
 double trial_stage_cycles(const Trial *trial, guint stage);
-json_t *trial_sets_to_json(const Trial *trial);
+bool trial_meets_deadline(const Trial *trial);

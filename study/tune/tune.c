@@ -1,6 +1,5 @@
 #include "study/tune/tune.h"
 
-#include "study/experiment/report.h"
 #include "study/sweep/preflight.h"
 #include "study/tune/lanes.h"
 #include "study/tune/seeds.h"
@@ -57,8 +56,8 @@ Tuning *tune(const Node *experiment, TuneOptions options, GError **error) {
     if (!tuning->best)
         error_set(error, own->status, "%s (and no other variant ran to the right result)",
                   own->failure);
-    else if (json_is_null(report_get(tuning->best->report, "verified")) &&
-             !json_array_size(report_get(tuning->best->report, "fingerprints")))
+    else if (!tuning->best->results->figures.check.compared &&
+             !tuning->best->results->fingerprint_count)
         g_ptr_array_add(
             tuning->notes,
             g_strdup("note: the experiment has no outputs, so no variant's result is checked"));

@@ -1,8 +1,5 @@
 #include "study/tune/tuner.h"
 
-#include "study/experiment/report.h"
-#include "study/tune/fingerprint.h"
-
 #include <malloc.h>
 #include <math.h>
 
@@ -42,7 +39,7 @@ void tuner_see(Tuner *tuner, const Trial *trial, const Run *plans, int stage) {
 const Trial *tuner_find(const Tuner *tuner, const Run *plans) {
     g_autofree char *signature = signature_of(plans, -1);
     const Trial *trial = g_hash_table_lookup(tuner->seen, signature);
-    return trial && trial->report ? trial : NULL;
+    return trial && trial->results ? trial : NULL;
 }
 
 // No run can be faster than its slowest stage with every task at its peak. An algorithm may do with
@@ -92,14 +89,16 @@ bool tuner_run_batch(Tuner *tuner, GPtrArray *batch, GError **error) {
     for (guint i = 0; i < batch->len; i++) {
         Trial *trial = batch->pdata[i];
         const Trial *file = tuning->trials->pdata[0];
-        if (!trial->failure && fingerprints_differ(trial->report, file->report)) {
+        if (!trial->failure && trial->results &&
+            trial_outputs_differ(trial->results, file->results)) {
             trial->failure = g_strdup("its outputs differ from the file's");
             trial->status = STATUS_CHECK_FAILED;
         }
         if (trial_beats(trial, tuning->best))
             tuning->best = trial;
-        tuner->fewest_operations =
-            fmin(tuner->fewest_operations, report_number(trial->report, "ops.executed"));
+        if (trial->results)
+            tuner->fewest_operations =
+                fmin(tuner->fewest_operations, (double)trial->results->figures.operations.executed);
     }
     if (tuner->options.on_progress)
         tuner->options.on_progress(tuning->evaluated, tuning->budget);

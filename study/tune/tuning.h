@@ -7,7 +7,9 @@ typedef struct {
     int64_t budget; // the most simulations; 0 chooses it from the size of the space
     int workers;
     bool ignores_sweep;
-    json_t *report; // of the experiment as it is, if the caller has it; it stands even if wrong
+
+    // Of the experiment as it is, if the caller has them. They stand even if they are wrong.
+    const TrialResults *results;
     void (*on_progress)(int64_t done, int64_t budget); // optional
 } TuneOptions;
 

@@ -43,7 +43,7 @@ static char *shape_of(const Run *plans) {
                                plan->tasks->len, plan->channels->len);
         for (guint j = 0; j < plan->buffers->len; j++) {
             const ts_buffer *buffer = plan->buffers->pdata[j];
-            g_string_append_printf(text, " %" PRId64 "@%d", buffer->bytes, buffer->cluster);
+            g_string_append_printf(text, " %" PRId64 "@%d", buffer->bytes, buffer->at.cluster);
         }
     }
     return g_compute_checksum_for_string(G_CHECKSUM_MD5, text->str, -1);

@@ -1,5 +1,5 @@
 // explain and compare, as users run them.
-#include "study/explain/findings.h"
+#include "study/explain/explain.h"
 #include "tests/support/support.h"
 
 static const char matmul[] = "machine: coolidge\nkernel: matmul\nproblem: {n: 64}\n"
@@ -144,7 +144,12 @@ START_TEST(points_out_waste) {
                       strstr(wastes[_i][0], "machine") ? "" : ", machine: coolidge");
     g_autoptr(Run) run = run_new(experiment, (RunOptions){0}, NULL);
     ck_assert_int_eq(run_until(run, CYCLE_NEVER, NULL), ENGINE_FINISHED);
-    g_autoptr(json_t) findings = findings_of(run);
+    g_autoptr(Report) report = report_new(run);
+    g_autoptr(GArray) found = findings_of(run),
+                      remedies = g_array_new(false, false, sizeof(Remedy));
+    g_autoptr(json_t) whole = explanation_to_json(
+        &(Explanation){report, "compute", .findings = found, .remedies = remedies});
+    const json_t *findings = report_get(whole, "findings");
     g_autofree char *text = json_dumps(findings, 0);
     assert_contains(text, wastes[_i][1]);
 }

@@ -5,7 +5,7 @@
 
 static glob_t pages;
 
-static char *text_of(const char *path) {
+static char *contents_of(const char *path) {
     char *text = NULL;
     ck_assert_msg(g_file_get_contents(path, &text, NULL, NULL), "cannot read %s", path);
     return text;
@@ -13,7 +13,7 @@ static char *text_of(const char *path) {
 
 // A page's `sh` blocks run in turn, in a folder of their own. Those for `make` are what started us.
 START_TEST(its_commands_run) {
-    g_autofree char *text = text_of(pages.gl_pathv[_i]);
+    g_autofree char *text = contents_of(pages.gl_pathv[_i]);
     g_autoptr(GString) script = g_string_new("set -e\nmkdir build\n");
     for (const char *at = text; (at = strstr(at, "```sh\n"));) {
         at += strlen("```sh\n");
@@ -32,7 +32,7 @@ static void follow_links(const char *path, GHashTable *seen) {
     char *page = g_canonicalize_filename(path, NULL);
     if (!g_hash_table_add(seen, page) || !g_str_has_suffix(page, ".md"))
         return;
-    g_autofree char *text = text_of(page), *folder = g_path_get_dirname(page);
+    g_autofree char *text = contents_of(page), *folder = g_path_get_dirname(page);
     for (const char *at = text; (at = strstr(at, "](")); at += 2) {
         g_autofree char *link = g_strndup(at + 2, strcspn(at + 2, "#)"));
         g_autofree char *target = g_build_filename(folder, link, NULL);

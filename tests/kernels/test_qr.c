@@ -193,7 +193,8 @@ START_TEST(declares_the_w_that_is_measured) {
     g_autoptr(Node) experiment = experiment_of(
         "{%s, kernel: qr, problem: {form_q: true, complex: %s}, sweep: {problem.n: [6, 18]}}",
         set_ups[_i / 2], _i % 2 ? "true" : "false");
-    g_autoptr(json_t) result = classify_experiment(experiment, NULL, NULL);
+    g_autoptr(Classification) classification = classify_experiment(experiment, NULL, NULL);
+    g_autoptr(json_t) result = classification_to_json(classification);
     json_t *largest = json_array_get(report_get(result, "points"), 1);
     ck_assert_int_eq(integer_at(largest, "w"), 18 * (1 + _i % 2));
     ck_assert_int_eq(integer_at(largest, "w_declared"), 18 * (1 + _i % 2));

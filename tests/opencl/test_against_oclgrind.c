@@ -25,11 +25,12 @@ static const Invocation *invocation_of(const Run *run) {
     return run_stage_at(run, 0)->plan->state;
 }
 
-static void append_argument(GString *text, const Dispatch *dispatch, const json_t *argument) {
-    const uint64_t *slot = &dispatch->arguments[summary_integer(argument, "slot")];
+static void append_argument(GString *text, const Dispatch *dispatch,
+                            const KernelParameter *parameter) {
+    const uint64_t *slot = &dispatch->arguments[parameter->slot];
     const unsigned char *bytes = (const unsigned char *)slot;
-    int64_t size = summary_integer(argument, "bytes");
-    bool is_pointer = json_is_true(json_object_get(argument, "is_pointer"));
+    int64_t size = parameter->layout->bytes;
+    bool is_pointer = parameter->is_pointer;
     if (is_pointer) {
         const Object *object = &dispatch->objects[*slot >> OFFSET_BITS];
         bytes = object->buffer ? device_bytes(object->buffer) : NULL;
@@ -45,15 +46,14 @@ static void append_argument(GString *text, const Dispatch *dispatch, const json_
 // The bytes of each global buffer in turn, after a launch like this one, which has not run yet.
 static GByteArray *oclgrind_results(const Invocation *invocation) {
     const Dispatch *dispatch = &invocation->dispatch;
-    const json_t *arguments = json_object_get(invocation->program->summary, "arguments");
+    const Summary *summary = invocation->summary;
     g_autoptr(GString) text = g_string_new(NULL);
-    g_string_printf(text, "%s\n%s\n", invocation->plan->kernel->name,
-                    summary_text(invocation->program->summary, "entry"));
+    g_string_printf(text, "%s\n%s\n", invocation->plan->kernel->name, summary->entry);
     for (int i = 0; i < 6; i++)
         g_string_append_printf(text, "%d\n",
                                (int)(i < 3 ? dispatch->global : dispatch->local)[i % 3]);
-    for (size_t i = 0; i < json_array_size(arguments); i++)
-        append_argument(text, dispatch, json_array_get(arguments, i));
+    for (guint i = 0; i < summary->parameters->len; i++)
+        append_argument(text, dispatch, summary_parameter(summary, i));
     const Value *options = &settings_find(invocation->plan->problem, "options")->value;
     g_autoptr(Outcome) outcome =
         shell("oclgrind-kernel --num-threads 1 --build-options '-cl-opt-disable -w -I "
@@ -79,7 +79,7 @@ static void assert_same_buffers(const Invocation *invocation, const GByteArray *
     const char *theirs = (const char *)expected->data;
     for (const Binding *at = invocation->bindings;
          at < invocation->bindings + invocation->binding_count; at++) {
-        const Layout *layout = &at->layout;
+        const Layout *layout = (at->output ? at->output : at->input)->layout;
         for (int64_t i = 0; layout_bytes(layout, i) < at->object->bytes; i++) {
             long double value = layout_load(layout, device_bytes(at->object->buffer), i);
             long double wanted = layout_load(layout, theirs, i);

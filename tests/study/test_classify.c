@@ -130,8 +130,9 @@ static const json_t *last_point(const json_t *result) {
 
 static json_t *assert_class(const Node *experiment, const ts_kernel *kernel, const char *class) {
     GError *error = NULL;
-    json_t *result = classify_experiment(experiment, kernel, &error);
-    ck_assert_msg(result != NULL, "%s", error->message);
+    g_autoptr(Classification) classification = classify_experiment(experiment, kernel, &error);
+    ck_assert_msg(classification != NULL, "%s", error->message);
+    json_t *result = classification_to_json(classification);
     if (class)
         ck_assert_str_eq(json_string_value(json_object_get(result, "class")), class);
     return result;

@@ -99,7 +99,7 @@ START_TEST(the_check_can_fail) {
     g_autoptr(Node) experiment = experiment_of("machine: stream");
     g_autoptr(json_t) report =
         report_of_experiment(experiment, (RunOptions){.kernel = &kernel}, NULL);
-    ck_assert(report_has_failed(report));
+    ck_assert(json_is_false(report_get(report, "verified")));
     ck_assert_double_eq(report_number(report, "max_error"), 1);
 }
 END_TEST

@@ -182,7 +182,7 @@ static json_t *idler_report(const char *keys) {
 START_TEST(a_wrong_stage_is_named_though_the_next_is_right) {
     g_autoptr(json_t) report =
         idler_report("stages: [{kernel: idler}, {kernel: pad, inputs: {x: {from: idler}}}]");
-    ck_assert(report_has_failed(report));
+    ck_assert(json_is_false(report_get(report, "verified")));
     ck_assert(json_is_false(report_get(entry_named(report, "stages", "idler"), "verified")));
     ck_assert(json_is_true(report_get(entry_named(report, "stages", "pad"), "verified")));
     ck_assert_int_eq(stage_figure(report, "pad", "start_cycle"), 1100 + 40);

@@ -49,7 +49,7 @@ static void assert_record_is_exact(const Feed *feed, const char *text) {
     const Record *record = last_record(feed);
     Log log = {{log_task, .resource_span = log_resource}, .cut = (double)record->cycle};
     g_autoptr(Run) logged = run_of(NULL, text);
-    logged->engine->options.watcher = &log.watcher;
+    logged->runtime->engine->options.watcher = &log.watcher;
     ck_assert_int_eq(run_until(logged, CYCLE_NEVER, NULL), ENGINE_FINISHED);
     for (int tile = 0; tile < history_tiles(feed->history); tile++)
         ck_assert_mem_eq(record->tiles[tile].spent, log.spent[tile], CAUSE_IDLE * sizeof(Cycle));
@@ -77,7 +77,7 @@ START_TEST(records_are_exact_and_change_nothing) {
     ck_assert_double_eq(last_record(feed)->sums.operations, report_number(plain, "ops.executed"));
     ck_assert_double_eq(feed->history->efficiency, report_number(plain, "efficiency"));
     ck_assert_str_eq(feed->history->verdict, "verified");
-    g_autoptr(json_t) watched = report_new(run);
+    g_autoptr(json_t) watched = report_of_run(run);
     ck_assert(json_equal(plain, watched));
 }
 END_TEST
@@ -179,7 +179,7 @@ START_TEST(stages_and_their_frames_are_marked) {
     ck_assert_uint_eq(stages->len, 4);
     for (guint i = 0; i < 4; i++)
         ck_assert_str_eq(g_array_index(stages, StageSpan, i).name, i % 2 ? "b" : "a");
-    ck_assert_int_eq(g_array_index(stages, StageSpan, 3).end, run->engine->end);
+    ck_assert_int_eq(g_array_index(stages, StageSpan, 3).end, run->runtime->engine->end);
 }
 END_TEST
 

@@ -133,9 +133,9 @@ START_TEST(balances_clusters_but_keeps_the_deadline) {
     // A frame goes through sooner if each stage has all the clusters in turn.
     g_autofree char *text =
         g_strdup_printf("{" UNEVEN ", deadline: %.0f ns}",
-                        0.9e9 * report_number(fastest->best->report, "frames.latency_seconds"));
+                        0.9e9 * fastest->best->results->figures.frames.latency_seconds);
     g_autoptr(Tuning) in_time = tuning_of(text, (TuneOptions){.budget = 8});
-    ck_assert(json_is_true(report_get(in_time->best->report, "deadline.met")));
+    ck_assert(trial_meets_deadline(in_time->best));
     ck_assert_double_gt(trial_cycles(in_time->best), report_number(by_hand, "cycles"));
 }
 END_TEST

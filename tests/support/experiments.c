@@ -1,6 +1,8 @@
 #include "sim/config/yaml.h"
 #include "tests/support/support.h"
 
+#include <math.h>
+
 #define FORMATTED(text, format)                                                                    \
     va_list arguments;                                                                             \
     va_start(arguments, format);                                                                   \
@@ -17,6 +19,27 @@ Node *experiment_of(const char *format, ...) {
     return node;
 }
 
+json_t *report_of_run(const Run *run) {
+    g_autoptr(Report) report = report_new(run);
+    return report_to_json(report);
+}
+
+json_t *report_of_experiment(const Node *experiment, RunOptions options, GError **error) {
+    g_autoptr(Run) run = run_new(experiment, options, error);
+    return run && run_until(run, CYCLE_NEVER, error) == ENGINE_FINISHED ? report_of_run(run) : NULL;
+}
+
+json_t *report_get(const json_t *report, const char *key) {
+    for (const char *dot; (dot = strchr(key, '.')); key = dot + 1)
+        report = json_object_getn(report, key, (size_t)(dot - key));
+    return json_object_get(report, key);
+}
+
+double report_number(const json_t *report, const char *key) {
+    const json_t *value = report_get(report, key);
+    return json_is_number(value) ? json_number_value(value) : NAN;
+}
+
 static json_t *report_with(const char *text, RunOptions options, Cycle first_pause) {
     g_autoptr(Node) experiment = experiment_of("%s", text);
     GError *error = NULL;
@@ -24,7 +47,7 @@ static json_t *report_with(const char *text, RunOptions options, Cycle first_pau
     for (Cycle pause = first_pause; run && run_until(run, pause, &error) == ENGINE_PAUSED;)
         pause += pause / 2 + 1;
     ck_assert_msg(error == NULL, "%s\nin: %.1500s", error->message, text);
-    return report_new(run);
+    return report_of_run(run);
 }
 
 json_t *report_of(const char *format, ...) {

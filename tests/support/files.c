@@ -17,8 +17,8 @@ const char *scratch_file(const char *name, const char *text) {
 }
 
 const char *scratch_tensor(const char *name, Shape shape, const float *words) {
-    g_autoptr(Output) output =
-        tensor_file_write(scratch_path(name), &(Tensor){shape, .words = (float *)words}, NULL);
+    g_autoptr(Output) output = tensor_file_write(
+        scratch_path(name), &(Tensor){shape, NUMBER_FLOAT32, .words = (float *)words}, NULL);
     ck_assert(output && output_commit(output, NULL));
     return scratch_path(name);
 }

@@ -1,3 +1,4 @@
+#include "frontends/c/crash_guard.h"
 #include "tests/support/support.h"
 
 #include <cblas.h>
@@ -25,6 +26,7 @@ Suite *suite_add_loop(Suite *suite, const TTest *test, int count) {
 }
 
 int main(void) {
+    crash_guard_install();
     openblas_set_num_threads(1);
     g_autofree char *scratch = g_dir_make_tmp("tilesim-test-XXXXXX", NULL);
     g_autofree char *programs =

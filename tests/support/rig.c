@@ -61,7 +61,8 @@ Tensor *rig_values(RigDef def, const char *machine) {
             run_new(experiment, (RunOptions){{.strict = strict}, kernel}, &error);
         ck_assert_msg(simulation && run_until(simulation, CYCLE_NEVER, &error) == ENGINE_FINISHED,
                       "%s", error->message);
-        values[strict] = tensor_ref(arguments_find(run_stage_at(simulation, 0)->plan, "y")->tensor);
+        values[strict] =
+            argument_read(arguments_find(run_stage_at(simulation, 0)->plan, "y"), NULL);
     }
     ck_assert(memcmp(values[0]->words, values[1]->words, (size_t)def.words * sizeof(float)) == 0);
     tensor_unref(values[1]);

@@ -2,7 +2,7 @@
 // folder.
 #pragma once
 
-#include "study/experiment/report.h"
+#include "study/experiment/report_json.h"
 
 #include <check.h>
 
@@ -30,6 +30,13 @@ json_t *sound_report_of(const ts_kernel *kernel, const char *format, ...) G_GNUC
 void assert_refused(const ts_kernel *kernel, Status status, const char *part, const char *format,
                     ...) G_GNUC_PRINTF(4, 5);
 
+// Tests read a report as users do: as JSON. This one is NULL, with an error, if the run fails.
+json_t *report_of_experiment(const Node *experiment, RunOptions options, GError **error);
+json_t *report_of_run(const Run *run);
+// The value under a dotted key, or NULL.
+json_t *report_get(const json_t *report, const char *key);
+// NaN if the figure is missing or null.
+double report_number(const json_t *report, const char *key);
 int64_t integer_at(const json_t *report, const char *key);
 // The entry of an array of the report whose `name` is this one. The test fails if there is none.
 json_t *entry_named(const json_t *report, const char *array, const char *name);

@@ -21,9 +21,10 @@ static _Noreturn void go_ahead(Run *run, pid_t parent, int answer) {
     int nowhere = open("/dev/null", O_WRONLY);
     dup2(nowhere, STDOUT_FILENO);
     dup2(nowhere, STDERR_FILENO);
-    run->engine->options.watcher = NULL;
+    run->runtime->engine->options.watcher = NULL;
     run_until(run, CYCLE_NEVER, NULL);
-    Cycle end = run->engine->end ? run->engine->end : engine_now(run->engine);
+    Cycle end =
+        run->runtime->engine->end ? run->runtime->engine->end : engine_now(run->runtime->engine);
     _exit(write(answer, &end, sizeof end) < 0);
 }
 

@@ -20,17 +20,6 @@ void labels_free(TaskLabels *labels) {
     g_free(labels);
 }
 
-static const char *stage_of(const Run *run, const ts_plan *plan) {
-    for (guint i = 0; i < run->stages->len; i++)
-        if (run_stage_at(run, i)->plan == plan)
-            return run_stage_at(run, i)->name;
-    // Several frames may have gone by since the task was launched.
-    guint index = 0;
-    while (!g_ptr_array_find(run_stage_at(run, index)->past_plans, plan, NULL))
-        index++;
-    return run_stage_at(run, index)->name;
-}
-
 int labels_tile(const ts_task *task) {
     return task->cluster * (int)task->machine->pes_per_cluster + task->pe;
 }
@@ -41,8 +30,8 @@ int labels_tile_count(const Machine *machine) {
 
 const TaskLabel *labels_of_task(TaskLabels *labels, const Task *task) {
     while (labels->tasks->len <= (guint)task->id) {
-        const ts_task *next = run_task_at(labels->run, labels->tasks->len);
-        TaskLabel label = {next->core.name, stage_of(labels->run, next->plan),
+        const ts_task *next = runtime_task_at(labels->run->runtime, labels->tasks->len);
+        TaskLabel label = {next->core.name, next->plan->launch->label,
                            graph_role_name(next->def.role), labels_tile(next)};
         g_ptr_array_add(labels->tasks, g_memdup2(&label, sizeof label));
     }

@@ -41,7 +41,7 @@ static guint add_part(Meter *meter, Part part) {
 }
 
 static void add_new_resources(Meter *meter) {
-    const GPtrArray *resources = meter->run->engine->resources;
+    const GPtrArray *resources = meter->run->runtime->engine->resources;
     while (meter->part_of->len < resources->len) {
         const Resource *resource = resources->pdata[meter->part_of->len];
         guint part = add_part(meter, (Part){resource->name, labels_part_kind(resource),
@@ -111,7 +111,7 @@ Meter *meter_new(Run *run, TaskLabels *labels, History *history) {
     Meter *meter = g_new(Meter, 1);
     *meter = (Meter){
         .watcher = {hear_task, hear_resource, hear_token, hear_tracepoint},
-        .next = run->engine->options.watcher,
+        .next = run->runtime->engine->options.watcher,
         .run = run,
         .labels = labels,
         .history = history,
@@ -122,12 +122,12 @@ Meter *meter_new(Run *run, TaskLabels *labels, History *history) {
         .channels = g_hash_table_new(NULL, NULL),
         .pending = g_array_new(false, false, sizeof(Use)),
     };
-    run->engine->options.watcher = &meter->watcher;
+    run->runtime->engine->options.watcher = &meter->watcher;
     return meter;
 }
 
 void meter_free(Meter *meter) {
-    meter->run->engine->options.watcher = meter->next;
+    meter->run->runtime->engine->options.watcher = meter->next;
     g_free(meter->tiles);
     g_ptr_array_unref(meter->running);
     g_array_unref(meter->totals);
@@ -205,8 +205,8 @@ static void read_tiles(Meter *meter, Record *record) {
 }
 
 Record *meter_read(Meter *meter, Cycle cycle) {
-    const Chip *chip = meter->run->chip;
-    const GPtrArray *tasks = meter->run->engine->tasks;
+    const Chip *chip = meter->run->runtime->chip;
+    const GPtrArray *tasks = meter->run->runtime->engine->tasks;
     while (meter->known_tasks < tasks->len)
         g_ptr_array_add(meter->running, tasks->pdata[meter->known_tasks++]);
     add_new_resources(meter);

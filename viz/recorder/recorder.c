@@ -8,6 +8,7 @@
 #include "viz/recorder/prologue.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { SLICE_MICROSECONDS = 20000 };
 
@@ -34,7 +35,7 @@ static bool is_deadlocked(Engine *engine) {
 
 static void note_waiters(Recorder *recorder) {
     GArray *tiles = recorder->history.waiters;
-    g_autoptr(GPtrArray) chain = deadlock_waiters(recorder->run->engine);
+    g_autoptr(GPtrArray) chain = deadlock_waiters(recorder->run->runtime->engine);
     const Task *last = chain->pdata[chain->len - 1];
     if (last->obstacle->blocker && last->obstacle->blocker(last->obstacle, last))
         g_ptr_array_add(chain, (void *)last->obstacle->blocker(last->obstacle, last));
@@ -43,7 +44,7 @@ static void note_waiters(Recorder *recorder) {
 }
 
 static void note_failure(Recorder *recorder, Cycle aim) {
-    Engine *engine = recorder->run->engine;
+    Engine *engine = recorder->run->runtime->engine;
     recorder->history.state = HISTORY_FAILED;
     recorder->history.fault = g_strdup(recorder->error->message);
     if (!engine->error || !is_deadlocked(engine)) {
@@ -58,20 +59,24 @@ static void note_failure(Recorder *recorder, Cycle aim) {
     record_at(recorder, end + 1);
 }
 
+static const char *verdict_of(const Figures *figures) {
+    if (check_has_failed(&figures->check))
+        return "WRONG RESULT";
+    if (deadline_is_missed(&figures->deadline))
+        return "deadline missed";
+    return check_has_passed(&figures->check) ? "verified" : "not checked";
+}
+
 static void note_finish(Recorder *recorder) {
     History *history = &recorder->history;
-    Cycle end = MAX(recorder->run->engine->end, 1);
+    Cycle end = MAX(recorder->run->runtime->engine->end, 1);
     meter_aim(recorder->meter, end);
     record_at(recorder, end);
-    g_autoptr(json_t) report = report_new(recorder->run);
-    const json_t *verified = report_get(report, "verified");
+    g_autoptr(Report) report = report_new(recorder->run);
     history->state = HISTORY_FINISHED;
-    history->has_passed = !report_has_failed(report);
-    history->efficiency = report_number(report, "efficiency");
-    history->verdict = json_is_false(verified)                             ? "WRONG RESULT"
-                       : json_is_false(report_get(report, "deadline.met")) ? "deadline missed"
-                       : json_is_true(verified)                            ? "verified"
-                                                                           : "not checked";
+    history->has_passed = !figures_show_failure(&report->figures);
+    history->efficiency = isfinite(report->figures.efficiency) ? report->figures.efficiency : NAN;
+    history->verdict = verdict_of(&report->figures);
 }
 
 static void step_to(Recorder *recorder, Cycle aim) {

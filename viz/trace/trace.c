@@ -60,7 +60,7 @@ Trace *trace_new(Run *run, TraceOptions options, GError **error) {
     const Machine *machine = run->machine;
     g_autoptr(Trace) trace = g_new0(Trace, 1);
     trace->watcher = (Watcher){hear_task, hear_resource, .tracepoint = hear_tracepoint};
-    trace->engine = run->engine;
+    trace->engine = run->runtime->engine;
     trace->labels = labels_new(run);
     trace->pes = g_array_new(false, true, sizeof(PeTrack));
     g_array_set_clear_func(trace->pes, (GDestroyNotify)pe_track_clear);
@@ -72,7 +72,7 @@ Trace *trace_new(Run *run, TraceOptions options, GError **error) {
     setvbuf(trace->output->stream, trace->buffer, _IOFBF, sizeof trace->buffer);
     trace->scope.events =
         events_begin(trace->output->stream, labels_title(run), machine->clock_mhz);
-    run->engine->options.watcher = &trace->watcher;
+    run->runtime->engine->options.watcher = &trace->watcher;
     return g_steal_pointer(&trace);
 }
 

@@ -4,48 +4,42 @@
 
 #include <inttypes.h>
 
-static const json_t *declared(const Invocation *invocation) {
-    return json_object_get(invocation->program->summary, "arguments");
-}
-
 // Names may differ only in case, so an exact match wins.
-static const json_t *parameter_named(const Invocation *invocation, const char *name) {
-    const json_t *found = NULL;
-    size_t i;
-    json_t *parameter;
-    json_array_foreach(declared(invocation), i, parameter)
-        if (g_str_equal(summary_text(parameter, "name"), name) ||
-            (!found && names_match(summary_text(parameter, "name"), name)))
+static const KernelParameter *parameter_named(const Invocation *invocation, const char *name) {
+    const KernelParameter *found = NULL;
+    for (guint i = 0; i < invocation->summary->parameters->len; i++) {
+        const KernelParameter *parameter = summary_parameter(invocation->summary, i);
+        if (g_str_equal(parameter->name, name) || (!found && names_match(parameter->name, name)))
             found = parameter;
+    }
     return found;
 }
 
-static bool is_buffer(const json_t *parameter) {
-    return json_is_true(json_object_get(parameter, "is_pointer")) &&
-           summary_integer(parameter, "space") != SPACE_LOCAL;
+static bool is_buffer(const KernelParameter *parameter) {
+    return parameter->is_pointer && parameter->space != SPACE_LOCAL;
 }
 
 static void expect_known(const Invocation *invocation, const char *name, Mark mark,
                          bool wants_buffer) {
-    const json_t *parameter = parameter_named(invocation, name);
+    ts_plan *plan = invocation->plan;
+    const Summary *summary = invocation->summary;
+    const KernelParameter *parameter = parameter_named(invocation, name);
     if (parameter && wants_buffer && !is_buffer(parameter))
-        plan_refuse_at(invocation->plan, mark,
+        plan_refuse_at(plan, mark,
                        "argument '%s' (%s) is no global buffer: give it in problem.args", name,
-                       summary_text(parameter, "type"));
+                       parameter->layout->name);
     if (parameter)
         return;
-    size_t count = json_array_size(declared(invocation));
-    const char **names = ts_host_memory(invocation->plan, (int64_t)count + 1, sizeof *names);
-    for (size_t i = 0; i < count; i++)
-        names[i] = summary_text(json_array_get(declared(invocation), i), "name");
+    const char **names = ts_host_memory(plan, summary->parameters->len + 1, sizeof *names);
+    for (guint i = 0; i < summary->parameters->len; i++)
+        names[i] = summary_parameter(summary, i)->name;
     char *hint = error_hint(name, names);
-    g_ptr_array_add(invocation->plan->host_memory, hint);
-    plan_refuse_at(invocation->plan, mark, "kernel %s has no argument '%s'%s",
-                   summary_text(invocation->program->summary, "entry"), name, hint);
+    g_ptr_array_add(plan->host_memory, hint);
+    plan_refuse_at(plan, mark, "kernel %s has no argument '%s'%s", summary->entry, name, hint);
 }
 
 static const Node *entry_for(const Invocation *invocation, const Node *map,
-                             const json_t *parameter) {
+                             const KernelParameter *parameter) {
     for (guint i = 0; i < node_count(map); i++)
         if (parameter_named(invocation, node_at(map, i)->key) == parameter &&
             node_at(map, i)->kind != NODE_NULL)
@@ -53,31 +47,29 @@ static const Node *entry_for(const Invocation *invocation, const Node *map,
     return NULL;
 }
 
-static Argument *argument_for(const Invocation *invocation, const json_t *parameter,
+static Argument *argument_for(const Invocation *invocation, const KernelParameter *parameter,
                               bool is_output) {
-    Argument *argument =
-        arguments_find_among(invocation->plan, summary_text(parameter, "name"), is_output);
+    Argument *argument = arguments_find_among(invocation->plan, parameter->name, is_output);
     return argument && parameter_named(invocation, argument->spec->name) == parameter ? argument
                                                                                       : NULL;
 }
 
-static void bind_value(const Invocation *invocation, const json_t *parameter, const Node *node,
-                       char *place) {
-    const char *name = summary_text(parameter, "name");
-    Layout layout = layout_of(invocation->plan, parameter);
-    Tensor *tensor = values_of_list(node, name, &invocation->plan->refusal);
-    if (!tensor)
-        plan_escape(invocation->plan);
-    layout_fit(&layout, &tensor->shape);
-    int64_t count = shape_words(&tensor->shape);
-    if (count != layout.field_count) {
-        tensor_unref(tensor);
-        plan_refuse_at(
-            invocation->plan, node->mark,
-            "argument '%s' is of type %s, which takes %" PRId64 " number%s, not %" PRId64, name,
-            layout.name, layout.field_count, layout.field_count > 1 ? "s" : "", count);
-    }
-    values_store(invocation, tensor, &layout, place, name, node->mark);
+static bool store_value(ts_plan *plan, const KernelParameter *parameter, const Node *node,
+                        char *place, GError **error) {
+    g_autoptr(Tensor) values = values_of_list(node, parameter->name, error);
+    if (!values)
+        return false;
+    g_autoptr(Layout) layout = values_fit_layout(parameter->layout, &values->shape);
+    g_autoptr(Layout) as_written = layout_of_type(values->type);
+    int64_t count = shape_words(&values->shape);
+    if (count != layout->field_count)
+        return mark_fail(node->mark, error,
+                         "argument '%s' is of type %s, which takes %" PRId64
+                         " number%s, not %" PRId64,
+                         parameter->name, layout->name, layout->field_count,
+                         layout->field_count > 1 ? "s" : "", count);
+    Losses losses = layout_convert(place, layout, values->data, as_written, count);
+    return argument_accept_losses(plan, parameter->name, layout, count, losses, node->mark, error);
 }
 
 static int64_t local_bytes(const Invocation *invocation, const Node *node) {
@@ -93,37 +85,41 @@ static int64_t local_bytes(const Invocation *invocation, const Node *node) {
     return value.integer;
 }
 
-static void bind(Invocation *invocation, const json_t *parameter, const Node *given,
+_Noreturn static void refuse_missing(ts_plan *plan, const KernelParameter *parameter) {
+    const char *advice = "give it a value in problem.args";
+    if (is_buffer(parameter))
+        advice =
+            "name it in inputs or outputs, or give it {shape: [...], fill: random} in problem.args";
+    else if (parameter->is_pointer)
+        advice = "give it a size, such as {local: 1 KiB}, in problem.args";
+    ts_refuse(plan, "problem.args", "argument '%s' (%s) is missing: %s", parameter->name,
+              parameter->layout->name, advice);
+}
+
+static void bind(Invocation *invocation, const KernelParameter *parameter, const Node *given,
                  uint64_t *slots) {
+    ts_plan *plan = invocation->plan;
     Dispatch *dispatch = &invocation->dispatch;
-    const char *name = summary_text(parameter, "name");
     const Node *node = entry_for(invocation, given, parameter);
-    Argument *input = argument_for(invocation, parameter, false),
-             *output = argument_for(invocation, parameter, true);
-    uint64_t *slot = &slots[summary_integer(parameter, "slot")];
-    bool is_pointer = json_is_true(json_object_get(parameter, "is_pointer"));
+    Argument *input = argument_for(invocation, parameter, false);
+    Argument *output = argument_for(invocation, parameter, true);
+    uint64_t *slot = &slots[parameter->slot];
     if (!node && !input && !output)
-        plan_refuse_at(invocation->plan, settings_mark(invocation->plan->problem, "args"),
-                       "argument '%s' (%s) is missing: %s", name, summary_text(parameter, "type"),
-                       is_buffer(parameter)
-                           ? "name it in inputs or outputs, or give it {shape: [...], "
-                             "fill: random} in problem.args"
-                       : is_pointer ? "give it a size, such as {local: 1 KiB}, in problem.args"
-                                    : "give it a value in problem.args");
-    if (!is_pointer) {
-        bind_value(invocation, parameter, node, (char *)slot);
+        refuse_missing(plan, parameter);
+    if (!parameter->is_pointer) {
+        if (!store_value(plan, parameter, node, (char *)slot, &plan->refusal))
+            plan_escape(plan);
         return;
     }
     *slot = (uint64_t)dispatch->object_count << OFFSET_BITS;
     Object *object = &dispatch->objects[dispatch->object_count++];
-    *object = (Object){name, (AddressSpace)summary_integer(parameter, "space"), .cluster = -1};
+    *object = (Object){parameter->name, parameter->space, .cluster = -1};
     if (!is_buffer(parameter)) {
         object->bytes = local_bytes(invocation, node);
         return;
     }
     Binding *binding = &invocation->bindings[invocation->binding_count++];
-    *binding = (Binding){layout_of(invocation->plan, parameter), input, output, object,
-                         .is_written = json_is_true(json_object_get(parameter, "is_written"))};
+    *binding = (Binding){parameter, input, output, object};
     buffers_bind(invocation, binding, node);
 }
 
@@ -156,12 +152,11 @@ void arguments_bind(Invocation *invocation) {
         const Argument *argument = plan->arguments->pdata[i];
         expect_known(invocation, argument->spec->name, argument->mark, true);
     }
-    uint64_t *slots =
-        ts_host_memory(plan, summary_integer(invocation->program->summary, "slots"), sizeof *slots);
+    const Summary *summary = invocation->summary;
+    uint64_t *slots = ts_host_memory(plan, summary->slot_count, sizeof *slots);
     invocation->dispatch.arguments = slots;
-    invocation->bindings =
-        ts_host_memory(plan, (int64_t)json_array_size(declared(invocation)), sizeof(Binding));
-    for (size_t i = 0; i < json_array_size(declared(invocation)); i++)
-        bind(invocation, json_array_get(declared(invocation), i), given, slots);
+    invocation->bindings = ts_host_memory(plan, summary->parameters->len, sizeof(Binding));
+    for (guint i = 0; i < summary->parameters->len; i++)
+        bind(invocation, summary_parameter(summary, i), given, slots);
     read_places(invocation);
 }

@@ -11,11 +11,11 @@ typedef struct {
     int64_t operations;
 } Cost;
 
-static Cost cost_of(const Machine *machine, const json_t *row) {
+static Cost cost_of(const Machine *machine, const BlockRow *row) {
     const PeSpec *pe = &machine->pe;
-    int64_t elements = summary_item(row, 2), bits = elements * summary_item(row, 3);
+    int64_t elements = row->elements, bits = elements * row->bits;
     Cycle slots = divide_up(bits, 32 * pe->lanes), integer_slots = MIN(slots, elements);
-    switch ((Operation)summary_item(row, 1)) {
+    switch (row->operation) {
     case OPERATION_REAL:
         return (Cost){CAUSE_COMPUTE, slots, elements};
     case OPERATION_FUSED:
@@ -44,21 +44,22 @@ static Cost cost_of(const Machine *machine, const json_t *row) {
 
 // Adds what `runs` of a block take to its lines or, with a stride of 0, to one. Returns the
 // operations.
-static int64_t add_block(const Machine *machine, const json_t *block, int64_t runs,
+static int64_t add_block(const Machine *machine, const GArray *block, int64_t runs,
                          Cycle (*lines)[CAUSE_COUNT], int64_t stride) {
     Cycle beside = 0; // the issue slots that accesses can share
     int64_t operations = 0;
-    size_t i;
-    json_t *row;
-    json_array_foreach(block, i, row) {
+
+    for (guint i = 0; i < block->len; i++) {
+        const BlockRow *row = &g_array_index(block, BlockRow, i);
         Cost cost = cost_of(machine, row);
         beside += machine->pe.parallel_access && cost.cause != CAUSE_MEMORY ? cost.cycles : 0;
     }
-    json_array_foreach(block, i, row) {
+    for (guint i = 0; i < block->len; i++) {
+        const BlockRow *row = &g_array_index(block, BlockRow, i);
         Cost cost = cost_of(machine, row);
-        Cycle hidden = summary_item(row, 1) == OPERATION_ACCESS ? MIN(cost.cycles, beside) : 0;
+        Cycle hidden = row->operation == OPERATION_ACCESS ? MIN(cost.cycles, beside) : 0;
         beside -= hidden;
-        lines[summary_item(row, 0) * stride][cost.cause] += (cost.cycles - hidden) * runs;
+        lines[row->line * stride][cost.cause] += (cost.cycles - hidden) * runs;
         operations += cost.operations * runs;
     }
     return operations;
@@ -66,13 +67,12 @@ static int64_t add_block(const Machine *machine, const json_t *block, int64_t ru
 
 void costs_settle(Invocation *invocation) {
     const Machine *machine = invocation->plan->machine;
-    const json_t *blocks = json_object_get(invocation->program->summary, "blocks");
+    const GPtrArray *blocks = invocation->summary->blocks;
     Dispatch *dispatch = &invocation->dispatch;
-    dispatch->blocks =
-        ts_host_memory(invocation->plan, (int64_t)json_array_size(blocks), sizeof(Block));
-    for (size_t i = 0; i < json_array_size(blocks); i++) {
+    dispatch->blocks = ts_host_memory(invocation->plan, (int64_t)blocks->len, sizeof(Block));
+    for (size_t i = 0; i < blocks->len; i++) {
         Cycle sum[1][CAUSE_COUNT] = {0};
-        int64_t operations = add_block(machine, json_array_get(blocks, i), 1, sum, 0);
+        int64_t operations = add_block(machine, blocks->pdata[i], 1, sum, 0);
         dispatch->blocks[i] =
             (Block){sum[0][CAUSE_COMPUTE] + sum[0][CAUSE_OVERHEAD] + sum[0][CAUSE_MEMORY],
                     sum[0][CAUSE_COMPUTE], sum[0][CAUSE_MEMORY], operations, 0};
@@ -87,10 +87,10 @@ void costs_settle(Invocation *invocation) {
 
 int64_t costs_by_line(const Invocation *invocation, Cycle (*lines)[CAUSE_COUNT]) {
     const Dispatch *dispatch = &invocation->dispatch;
-    const json_t *blocks = json_object_get(invocation->program->summary, "blocks");
+    const GPtrArray *blocks = invocation->summary->blocks;
     int64_t operations = 0;
-    for (size_t i = 0; i < json_array_size(blocks); i++)
-        operations += add_block(invocation->plan->machine, json_array_get(blocks, i),
+    for (size_t i = 0; i < blocks->len; i++)
+        operations += add_block(invocation->plan->machine, blocks->pdata[i],
                                 dispatch->blocks[i].runs, lines, 1);
     lines[0][CAUSE_OVERHEAD] += dispatch->item_regions;
     for (const Site *site = dispatch->sites; site < dispatch->sites + dispatch->site_count;

@@ -1,24 +1,22 @@
-// An OpenCL kernel in a plan, as a host program would set it up. What fails here refuses the plan.
+// An OpenCL kernel in a plan, with its arguments and its NDRange, as a host program would set it
+// up. What fails here refuses the plan.
 #pragma once
 
 #include "frontends/opencl/device/dispatch.h"
-#include "frontends/opencl/host/layout.h"
 #include "frontends/opencl/host/program.h"
 #include "models/plan/arguments.h"
 
-// A buffer that is an argument. The ports may be NULL.
+// A global buffer that is an argument. Either of the plan's two arguments may be NULL.
 typedef struct {
-    Layout layout;
+    const KernelParameter *parameter;
     Argument *input, *output;
     Object *object;
-    char *values;             // in the kernel's layout; NULL if those are the tensor's own words
-    bool is_written, is_sent; // by the kernel; by the host
 } Binding;
 
 typedef struct {
     Dispatch dispatch;
     ts_plan *plan;
-    const Program *program;
+    const Summary *summary;
     Binding *bindings;
     int binding_count;
 } Invocation;
@@ -26,15 +24,13 @@ typedef struct {
 // ndrange.c: the mode, and the global and local sizes.
 void ndrange_read(Invocation *invocation);
 
-// arguments.c: gives each argument its value or its buffer.
+// arguments.c: gives each parameter its value or its buffer.
 void arguments_bind(Invocation *invocation);
 
-// buffers.c: sizes and fills one, and makes its output's tensor. `node` is its entry in `args`.
+// buffers.c: gives a buffer's arguments their shape and layout. `node` is its entry in `args`.
 void buffers_bind(const Invocation *invocation, Binding *binding, const Node *node);
-// Once the ports have buffers: joins the objects to them.
+// Once the arguments have buffers: joins the objects to them.
 void buffers_attach(Invocation *invocation);
-// After the run: fills the outputs' tensors.
-void buffers_collect(const Invocation *invocation);
 
 // costs.c: what each block takes on the plan's machine.
 void costs_settle(Invocation *invocation);

@@ -42,45 +42,57 @@ static const struct ts_driver driver = {
         },
 };
 
-static void read_sites(Invocation *invocation) {
-    const json_t *sites = json_object_get(invocation->program->summary, "sites");
+typedef struct {
+    ts_kernel kernel;
+    OpenclProgram *program; // NULL until it is first planned; all its plans have the same keys
+} OpenclKernel;
+
+static bool load_program(ts_plan *plan, OpenclKernel *kernel, GError **error) {
+    g_auto(Sources) sources = {0};
+    if (!sources_read(&sources, plan, error))
+        return false;
+    if (!kernel->program && !(kernel->program = opencl_program_load(&sources, error)))
+        return false;
+    Value *entry = &settings_find(plan->problem, "entry")->value;
+    entry->known = true;
+    entry->text = kernel->program->summary.entry;
+    return true;
+}
+
+static void add_sites(Invocation *invocation) {
+    const Summary *summary = invocation->summary;
     Dispatch *dispatch = &invocation->dispatch;
-    dispatch->site_count = (int)json_array_size(sites);
+    dispatch->site_count = (int)summary->sites->len;
     dispatch->sites = ts_host_memory(invocation->plan, dispatch->site_count, sizeof(Site));
-    for (size_t i = 0; i < json_array_size(sites); i++) {
-        const json_t *row = json_array_get(sites, i);
-        const json_t *place = json_array_get(json_object_get(invocation->program->summary, "lines"),
-                                             (size_t)summary_item(row, 0));
-        dispatch->sites[i] = (Site){.space = (AddressSpace)summary_item(row, 1),
-                                    .bytes = summary_item(row, 2),
-                                    .flags = (int)summary_item(row, 3),
-                                    .file = json_string_value(json_array_get(place, 0)),
-                                    .line = (int)summary_item(place, 1),
-                                    .line_index = (int)summary_item(row, 0)};
+    for (guint i = 0; i < summary->sites->len; i++) {
+        const ProgramSite *site = &g_array_index(summary->sites, ProgramSite, i);
+        const SourceLine *line = summary_line(summary, (guint)site->line);
+        dispatch->sites[i] = (Site){.space = site->space,
+                                    .bytes = site->bytes,
+                                    .flags = site->flags,
+                                    .file = line->file,
+                                    .line = line->number,
+                                    .line_index = site->line};
     }
 }
 
-static void read_objects(Invocation *invocation) {
-    const json_t *summary = invocation->program->summary,
-                 *objects = json_object_get(summary, "objects");
+// There is room for an object of each parameter after them.
+static void add_objects(Invocation *invocation, const OpenclProgram *program) {
+    const Summary *summary = invocation->summary;
     Dispatch *dispatch = &invocation->dispatch;
-    dispatch->object_count = 1 + (int)json_array_size(objects);
-    dispatch->objects = ts_host_memory(
-        invocation->plan,
-        dispatch->object_count + (int64_t)json_array_size(json_object_get(summary, "arguments")),
-        sizeof(Object));
+    dispatch->object_count = 1 + (int)summary->objects->len;
+    dispatch->objects =
+        ts_host_memory(invocation->plan, dispatch->object_count + (int64_t)summary->parameters->len,
+                       sizeof(Object));
     dispatch->objects[0] = (Object){"", .cluster = -1};
-    for (size_t i = 0; i < json_array_size(objects); i++) {
-        const json_t *row = json_array_get(objects, i);
+    for (guint i = 0; i < summary->objects->len; i++) {
+        const ProgramObject *own = &g_array_index(summary->objects, ProgramObject, i);
         Object *object = &dispatch->objects[i + 1];
-        *object = (Object){summary_text(row, "name"), (AddressSpace)summary_integer(row, "space"),
-                           summary_integer(row, "bytes"), .step = (int)summary_integer(row, "step"),
-                           .cluster = -1};
-        if (object->space == SPACE_GLOBAL || object->space == SPACE_CONSTANT) {
+        *object = (Object){own->name, own->space, own->bytes, .step = own->step, .cluster = -1};
+        if (own->space == SPACE_GLOBAL || own->space == SPACE_CONSTANT) {
             object->buffer =
-                ts_global_new(invocation->plan, object->name, divide_up(object->bytes, WORD_BYTES));
-            memcpy(object->buffer->words, program_data(invocation->program, i),
-                   (size_t)object->bytes);
+                ts_global_new(invocation->plan, own->name, divide_up(own->bytes, WORD_BYTES));
+            memcpy(object->buffer->data, opencl_program_data(program, i), (size_t)own->bytes);
         }
     }
 }
@@ -88,7 +100,7 @@ static void read_objects(Invocation *invocation) {
 static void conclude(Dispatch *dispatch) {
     const Invocation *invocation = CONTAINER_OF(dispatch, Invocation, dispatch);
     const Value *stated = &settings_find(invocation->plan->problem, "operations")->value;
-    buffers_collect(invocation);
+
     int64_t executed = profile_make(invocation);
     invocation->plan->useful_operations = stated->known ? stated->integer : executed;
 }
@@ -101,13 +113,16 @@ static void validate(ts_plan *plan) {
             plan->machine->name);
     Invocation *invocation = plan->state = ts_host_memory(plan, 1, sizeof *invocation);
     invocation->plan = plan;
-    invocation->program = program_load(plan);
+    OpenclKernel *kernel = CONTAINER_OF(plan->kernel, OpenclKernel, kernel);
+    if (!load_program(plan, kernel, &plan->refusal))
+        plan_escape(plan);
+    invocation->summary = &kernel->program->summary;
     // A cache has whole sets.
     int64_t set_bytes = DEVICE_SHARED_WAYS * plan->machine->cache.line_bytes;
     invocation->dispatch = (Dispatch){
-        .steps = invocation->program->steps,
-        .step_count = (int)summary_integer(invocation->program->summary, "steps"),
-        .frame_bytes = summary_integer(invocation->program->summary, "frame_bytes"),
+        .steps = kernel->program->steps,
+        .step_count = invocation->summary->step_count,
+        .frame_bytes = invocation->summary->frame_bytes,
         .launches = ts_integer(plan, "problem.launches"),
         .invalidates = ts_integer(plan, "problem.invalidate_before"),
         .flushes = ts_integer(plan, "problem.flush_after"),
@@ -119,8 +134,8 @@ static void validate(ts_plan *plan) {
         ts_refuse(plan, "mapping.cache_bytes",
                   "mapping.cache_bytes is more than the scratchpad's %" G_GINT64_FORMAT,
                   plan->machine->scratchpad.bytes);
-    read_sites(invocation);
-    read_objects(invocation);
+    add_sites(invocation);
+    add_objects(invocation, kernel->program);
     costs_settle(invocation);
     ndrange_read(invocation);
     arguments_bind(invocation);
@@ -140,31 +155,27 @@ const ts_kernel opencl_kernel = {
     .driver = &driver,
 };
 
-static ts_tensor *tensors_named_in(const Node *map, GString *key) {
+static ts_tensor *tensors_named_in(const Node *map) {
     ts_tensor *table = g_new0(ts_tensor, node_count(map) + 1), *next = table;
-    for (guint i = 0; map && map->kind == NODE_MAP && i < node_count(map); i++) {
-        if (node_at(map, i)->kind == NODE_NULL)
-            continue;
-        *next++ = (ts_tensor){g_intern_string(node_at(map, i)->key), .shape = "any"};
-        g_string_append_printf(key, "\n%s", node_at(map, i)->key);
-    }
-    g_string_append(key, "\n");
+    for (guint i = 0; map && map->kind == NODE_MAP && i < node_count(map); i++)
+        if (node_at(map, i)->kind != NODE_NULL)
+            *next++ = (ts_tensor){g_intern_string(node_at(map, i)->key), .shape = "any"};
     return table;
 }
 
-const ts_kernel *opencl_kernel_of(const char *path, const Node *stage) {
-    static GHashTable *kernels; // by path and ports
-    g_autoptr(GString) key = g_string_new(path);
-    g_autofree ts_tensor *inputs = tensors_named_in(node_get(stage, "inputs"), key);
-    g_autofree ts_tensor *outputs = tensors_named_in(node_get(stage, "outputs"), key);
-    if (!kernels)
-        kernels = g_hash_table_new(g_str_hash, g_str_equal);
-    if (!g_hash_table_contains(kernels, key->str)) {
-        ts_kernel kernel = opencl_kernel;
-        kernel.name = g_intern_string(path);
-        kernel.inputs = g_steal_pointer(&inputs);
-        kernel.outputs = g_steal_pointer(&outputs);
-        g_hash_table_insert(kernels, g_strdup(key->str), g_memdup2(&kernel, sizeof kernel));
-    }
-    return g_hash_table_lookup(kernels, key->str);
+const ts_kernel *opencl_kernel_new(const char *path, const Node *stage) {
+    OpenclKernel *own = g_new0(OpenclKernel, 1);
+    own->kernel = opencl_kernel;
+    own->kernel.name = g_intern_string(path);
+    own->kernel.inputs = tensors_named_in(node_get(stage, "inputs"));
+    own->kernel.outputs = tensors_named_in(node_get(stage, "outputs"));
+    return &own->kernel;
+}
+
+void opencl_kernel_free(const ts_kernel *kernel) {
+    OpenclKernel *own = CONTAINER_OF(kernel, OpenclKernel, kernel);
+    g_clear_pointer(&own->program, opencl_program_free);
+    g_free((ts_tensor *)kernel->inputs);
+    g_free((ts_tensor *)kernel->outputs);
+    g_free(own);
 }

@@ -10,6 +10,7 @@
 // What all such kernels have in common: their keys.
 extern const ts_kernel opencl_kernel;
 
-// The descriptor, with a port for each name in the stage's `inputs` and `outputs`. It is compiled
-// when it is planned, and never freed.
-const ts_kernel *opencl_kernel_of(const char *path, const Node *stage);
+// The descriptor, with an argument for each name in the stage's `inputs` and `outputs`. It is
+// compiled when it is first planned.
+const ts_kernel *opencl_kernel_new(const char *path, const Node *stage);
+void opencl_kernel_free(const ts_kernel *kernel);

@@ -1,6 +1,5 @@
 #include "frontends/opencl/host/invocation.h"
 #include "frontends/opencl/host/limits.h"
-#include "frontends/opencl/host/sources.h"
 #include "sim/arithmetic.h"
 #include "sim/config/shape.h"
 
@@ -53,17 +52,17 @@ static int64_t product(const int64_t *sizes) {
 
 static void read_local(Invocation *invocation, bool is_native) {
     Dispatch *dispatch = &invocation->dispatch;
-    const json_t *required = json_object_get(invocation->program->summary, "required");
+    const int64_t *required = invocation->summary->required;
     bool is_given = read_sizes(invocation, invocation->plan->mapping, "local", 1, dispatch->local);
     if (!is_given && !is_native)
         choose_local(dispatch, invocation->plan->share.pes_per_cluster);
-    for (size_t axis = 0; axis < json_array_size(required); axis++) {
-        if (is_given && dispatch->local[axis] != summary_item(required, axis))
-            ts_refuse(
-                invocation->plan, "mapping.local",
-                "the kernel's reqd_work_group_size is [%" PRId64 ", %" PRId64 ", %" PRId64 "]",
-                summary_item(required, 0), summary_item(required, 1), summary_item(required, 2));
-        dispatch->local[axis] = summary_item(required, axis);
+    for (int axis = 0; axis < invocation->summary->required_axes; axis++) {
+        if (is_given && dispatch->local[axis] != required[axis])
+            ts_refuse(invocation->plan, "mapping.local",
+                      "the kernel's reqd_work_group_size is [%" PRId64 ", %" PRId64 ", %" PRId64
+                      "]",
+                      required[0], required[1], required[2]);
+        dispatch->local[axis] = required[axis];
     }
     for (int axis = 0; axis < 3; axis++)
         if (dispatch->global[axis] % dispatch->local[axis])
@@ -95,11 +94,12 @@ static void expect_mode_suits(const Invocation *invocation) {
         ts_refuse(plan, "mapping.mode", "the kernel calls parallel_for, which needs mode: native");
 }
 
+// For the report, which gives every default.
 static void show(Settings *section, const char *name, const int64_t *sizes, int count) {
-    json_t *list = json_array();
+    g_auto(GStrv) items = g_new0(char *, (size_t)count + 1);
     for (int axis = 0; axis < count; axis++)
-        json_array_append_new(list, json_integer(sizes[axis]));
-    setting_choose_list(settings_find(section, name), list);
+        items[axis] = g_strdup_printf("%" PRId64, sizes[axis]);
+    settings_choose_list(section, name, (const char *const *)items);
 }
 
 void ndrange_read(Invocation *invocation) {

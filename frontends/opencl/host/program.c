@@ -1,7 +1,6 @@
 #include "frontends/opencl/host/program.h"
 
 #include "frontends/opencl/host/limits.h"
-#include "frontends/opencl/host/sources.h"
 #include "frontends/toolchain/build.h"
 #include "frontends/toolchain/embed.h"
 #include "frontends/toolchain/source.h"
@@ -10,18 +9,6 @@
 
 EMBED(opencl_prelude, "frontends/opencl/library/prelude.clh");
 EMBED(opencl_native, "frontends/opencl/library/native.h");
-
-int64_t summary_integer(const json_t *object, const char *key) {
-    return json_integer_value(json_object_get(object, key));
-}
-
-const char *summary_text(const json_t *object, const char *key) {
-    return json_string_value(json_object_get(object, key));
-}
-
-int64_t summary_item(const json_t *row, size_t index) {
-    return json_integer_value(json_array_get(row, index));
-}
 
 static bool compile(Build *build, const Sources *sources, const char *const *fixed, bool is_opencl,
                     GError **error) {
@@ -91,55 +78,40 @@ static bool make(Build *build, const void *context, GError **error) {
                      error);
 }
 
-static Program *open_program(const char *folder, GError **error) {
+static OpenclProgram *open_program(const char *folder, GError **error) {
     g_autofree char *path = g_build_filename(folder, "summary.json", NULL);
-    Program program = {json_load_file(path, 0, NULL), .library = source_open(folder, error)};
-    if (!program.library || !program.summary) {
-        json_decref(program.summary);
-        if (program.library)
-            error_set(error, STATUS_HOST_FAULT, "%s is damaged: remove its folder", path);
+    OpenclProgram program = {.library = source_open(folder, error)};
+    if (!program.library || !summary_read(&program.summary, path, error))
         return NULL;
-    }
-    program.steps = g_new(Step *, (size_t)summary_integer(program.summary, "steps"));
-    for (int i = 0; i < summary_integer(program.summary, "steps"); i++) {
+    program.steps = g_new(Step *, (size_t)program.summary.step_count);
+    for (int i = 0; i < program.summary.step_count; i++) {
         g_autofree char *symbol = g_strdup_printf("tilesim_step_%d", i);
         program.steps[i] = (Step *)dlsym(program.library, symbol);
     }
     return g_memdup2(&program, sizeof program);
 }
 
-static const Program *load(ts_plan *plan, GError **error) {
-    static GHashTable *programs; // by folder
-    g_auto(Sources) sources = {0};
-    if (!sources_read(&sources, plan, error))
-        return NULL;
+OpenclProgram *opencl_program_load(const Sources *sources, GError **error) {
     g_autoptr(GPtrArray) key = g_ptr_array_new_null_terminated(0, NULL, true);
-    const char *parts[] = {"opencl", sources.path, sources.entry, sources.fusion, host_features()};
+    const char *parts[] = {"opencl", sources->path, sources->entry, sources->fusion,
+                           host_features()};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         g_ptr_array_add(key, (char *)parts[i]);
-    g_ptr_array_extend(key, sources.macros, NULL, NULL);
-    g_ptr_array_extend(key, sources.language, NULL, NULL);
-    g_ptr_array_extend(key, sources.natives, NULL, NULL);
-    g_autofree char *folder = build_cached((const char *const *)key->pdata, make, &sources, error);
-    if (!programs)
-        programs = g_hash_table_new(g_str_hash, g_str_equal);
-    Program *program = folder ? g_hash_table_lookup(programs, folder) : NULL;
-    if (folder && !program && (program = open_program(folder, error)))
-        g_hash_table_insert(programs, g_steal_pointer(&folder), program);
-    return program;
+    g_ptr_array_extend(key, sources->macros, NULL, NULL);
+    g_ptr_array_extend(key, sources->language, NULL, NULL);
+    g_ptr_array_extend(key, sources->natives, NULL, NULL);
+    g_autofree char *folder = build_cached((const char *const *)key->pdata, make, sources, error);
+    return folder ? open_program(folder, error) : NULL;
 }
 
-const Program *program_load(ts_plan *plan) {
-    const Program *program = load(plan, &plan->refusal);
-    if (!program)
-        plan_escape(plan);
-    Value *entry = &settings_find(plan->problem, "entry")->value;
-    entry->known = true;
-    entry->text = g_intern_string(summary_text(program->summary, "entry"));
-    return program;
+void opencl_program_free(OpenclProgram *program) {
+    summary_clear(&program->summary);
+    dlclose(program->library);
+    g_free(program->steps);
+    g_free(program);
 }
 
-const void *program_data(const Program *program, size_t object) {
+const void *opencl_program_data(const OpenclProgram *program, size_t object) {
     g_autofree char *symbol = g_strdup_printf("tilesim_data_%zu", object);
     return dlsym(program->library, symbol);
 }

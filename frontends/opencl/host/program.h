@@ -1,21 +1,17 @@
 // One kernel of an OpenCL C file, compiled and loaded.
 #pragma once
 
-#include "frontends/opencl/device/abi.h"
-#include "models/plan/plan.h"
+#include "frontends/opencl/host/sources.h"
+#include "frontends/opencl/host/summary.h"
 
 typedef struct {
-    json_t *summary; // as in frontends/opencl/compiler/summary_format.h
+    Summary summary;
     Step **steps;
     void *library;
-} Program;
+} OpenclProgram;
 
-// Follows the plan's `entry`, `options`, `defines` and `link`, and refuses what does not compile.
-// The program is never freed.
-const Program *program_load(ts_plan *plan);
-// The initial values of an entry of the summary's `objects`.
-const void *program_data(const Program *program, size_t object);
-
-int64_t summary_integer(const json_t *object, const char *key);
-const char *summary_text(const json_t *object, const char *key);
-int64_t summary_item(const json_t *row, size_t index);
+// Compiles the sources, unless the cache on disk has them.
+OpenclProgram *opencl_program_load(const Sources *sources, GError **error);
+void opencl_program_free(OpenclProgram *program);
+// The initial values of one of the summary's objects.
+const void *opencl_program_data(const OpenclProgram *program, size_t object);

@@ -1,22 +1,8 @@
 #include "frontends/opencl/host/sources.h"
 
 #include "frontends/toolchain/source.h"
-#include "sim/config/yaml.h"
 
 #include <string.h>
-
-void setting_choose_list(Setting *setting, json_t *list) {
-    static GHashTable *nodes; // interned, as texts are
-    g_autofree char *text = json_dumps(list, 0);
-    json_decref(list);
-    if (!nodes)
-        nodes = g_hash_table_new(g_str_hash, g_str_equal);
-    if (!g_hash_table_contains(nodes, text))
-        g_hash_table_insert(
-            nodes, g_strdup(text),
-            yaml_read_text(text, strlen(text), (Mark){.source = "the mapping"}, NULL));
-    setting->value = (Value){.known = true, .node = g_hash_table_lookup(nodes, text)};
-}
 
 // Options that would let the host's compiler change results or counts are accepted, and not passed
 // on.
@@ -67,21 +53,20 @@ static bool read_defines(Sources *sources, const Node *map, GError **error) {
     return true;
 }
 
-static bool read_natives(Sources *sources, Setting *setting, GError **error) {
-    const Node *list = setting->value.node;
-    g_autoptr(json_t) paths = json_array();
+static bool read_natives(Sources *sources, Settings *problem, GError **error) {
+    const Node *list = settings_find(problem, "link")->value.node;
     for (guint i = 0; list && i < (list->kind == NODE_LIST ? node_count(list) : 1); i++) {
         const Node *name = list->kind == NODE_LIST ? node_at(list, i) : list;
         if (!node_expect(name, NODE_SCALAR, "a file of problem.link", error))
             return false;
         char *path = node_path(name);
         g_ptr_array_add(sources->natives, path);
-        json_array_append_new(paths, json_string(path));
+
         if (!source_expect_supported(path, error))
             return mark_prefix(name->mark, error);
     }
-    if (list)
-        setting_choose_list(setting, json_incref(paths));
+    if (sources->natives->len)
+        settings_choose_list(problem, "link", (const char *const *)sources->natives->pdata);
     return true;
 }
 
@@ -94,11 +79,11 @@ bool sources_read(Sources *sources, ts_plan *plan, GError **error) {
         .entry_mark = entry->node ? entry->node->mark : plan->mark,
         .macros = g_ptr_array_new_with_free_func(g_free),
         .language = g_ptr_array_new_with_free_func(g_free),
-        .natives = g_ptr_array_new_with_free_func(g_free),
+        .natives = g_ptr_array_new_null_terminated(0, g_free, true),
     };
     return read_options(sources, settings_find(plan->problem, "options"), error) &&
            read_defines(sources, settings_find(plan->problem, "defines")->value.node, error) &&
-           read_natives(sources, settings_find(plan->problem, "link"), error);
+           read_natives(sources, plan->problem, error);
 }
 
 void sources_clear(Sources *sources) {

@@ -15,6 +15,3 @@ typedef struct {
 bool sources_read(Sources *sources, ts_plan *plan, GError **error);
 void sources_clear(Sources *sources);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sources, sources_clear)
-
-// Makes a list the value of a key, for the report to show. It takes the list.
-void setting_choose_list(Setting *setting, json_t *list);

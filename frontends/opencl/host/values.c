@@ -2,7 +2,6 @@
 
 #include "sim/config/shape.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -78,12 +77,12 @@ Tensor *values_of_fill(ts_plan *plan, const Node *node, const Layout *layout, GE
     int64_t fill = settings_find(settings, "fill")->value.integer;
     const Value *high = &settings_find(settings, "high")->value;
     double low = settings_find(settings, "low")->value.real;
-    Tensor *tensor =
-        tensor_new_of(&shape, (NumberType){'f', layout_is_words(layout) ? 4 : 8}, error);
+    Tensor *tensor = tensor_new_of(
+        &shape, (NumberType){'f', layout_is_array_of(layout, NUMBER_FLOAT32) ? 4 : 8}, error);
     if (!tensor && error)
         mark_prefix(node->mark, error);
     for (int64_t i = 0; tensor && fill != ZEROS && i < shape_words(&shape); i++) {
-        bool is_real = layout->fields[i % layout->field_count].type.kind == 'f';
+        bool is_real = layout_type_at(layout, i).kind == 'f';
         double span = high->known ? high->real - low : is_real ? 1 : 100;
         double value = low + (fill == INDEX ? (double)i : ts_random(plan) * span);
         tensor_set(tensor, i, is_real ? value : floor(value));
@@ -91,31 +90,14 @@ Tensor *values_of_fill(ts_plan *plan, const Node *node, const Layout *layout, GE
     return tensor;
 }
 
-// A picture's grey levels may be fractions, so bytes are rounded.
-void values_store(const Invocation *invocation, Tensor *tensor, const Layout *layout, char *values,
-                  const char *name, Mark mark) {
-    int64_t count = shape_words(&tensor->shape), i = 0, rounded = 0;
-    for (; i < count; i++) {
-        long double value = tensor_number(tensor, i);
-        if (layout_store(layout, values, i, value))
-            continue;
-        if (tensor->exact || layout->fields->type.bytes > 1 ||
-            !layout_store(layout, values, i, rintl(value)))
-            break;
-        rounded++;
-    }
-    long double misfit = i < count ? tensor_number(tensor, i) : 0;
-    tensor_unref(tensor);
-    if (i < count && count == 1)
-        plan_refuse_at(invocation->plan, mark,
-                       "argument '%s' is of type %s, which cannot hold %.19Lg", name, layout->name,
-                       misfit);
-    if (i < count)
-        plan_refuse_at(invocation->plan, mark,
-                       "argument '%s' is of type %s, which cannot hold its value %" PRId64
-                       ", %.19Lg",
-                       name, layout->name, i, misfit);
-    if (rounded)
-        plan_note(invocation->plan, mark, "%" PRId64 " values of '%s' are rounded to whole numbers",
-                  rounded, name);
+Layout *values_fit_layout(Layout *layout, const Shape *shape) {
+    NumberType type = layout->fields[0].type;
+    bool is_triple =
+        layout_is_uniform(layout) && layout->field_count == 3 && layout->bytes == 4 * type.bytes;
+    if (!is_triple || !shape->rank || shape->sizes[shape->rank - 1] % 4 != 0)
+        return layout_ref(layout);
+    Field fields[4];
+    for (int i = 0; i < 4; i++)
+        fields[i] = (Field){type, i * type.bytes};
+    return layout_new(layout->name, layout->bytes, fields, 4);
 }

@@ -1,7 +1,7 @@
 // The values that `problem.args` gives an argument.
 #pragma once
 
-#include "frontends/opencl/host/invocation.h"
+#include "models/plan/arguments.h"
 
 // Of an argument that is a map: a global buffer, or local memory.
 extern const Parameter buffer_keys[], local_keys[];
@@ -10,6 +10,6 @@ extern const Parameter buffer_keys[], local_keys[];
 Tensor *values_of_list(const Node *node, const char *name, GError **error);
 // From a map of buffer_keys.
 Tensor *values_of_fill(ts_plan *plan, const Node *node, const Layout *layout, GError **error);
-// Takes the tensor, and writes its numbers in the layout. It refuses one that does not fit.
-void values_store(const Invocation *invocation, Tensor *tensor, const Layout *layout, char *values,
-                  const char *name, Mark mark);
+// A vector of three takes the room of four. Values of this shape have the fourth unless their last
+// axis says not. Returns a new reference.
+Layout *values_fit_layout(Layout *layout, const Shape *shape);

@@ -8,7 +8,7 @@ void ts_copy(ts_task *task, ts_view to, ts_view from) {
     guard_view(task, &to, true);
     guard_view(task, &from, false);
     if (task->machine->dma.threads &&
-        (to.buffer->memory == MEMORY_DDR || from.buffer->memory == MEMORY_DDR))
+        (to.buffer->at.memory == MEMORY_DDR || from.buffer->at.memory == MEMORY_DDR))
         ts_dma_wait(task, ts_dma_start(task, to, from));
     else
         TS_APPLY(task, view_words(&from), TS_MOVE, ts_in(to), ts_in(from));

@@ -123,13 +123,13 @@ void device_mark(Device *device, const char *name, int64_t value, DeviceStalls *
 }
 
 void *device_bytes(const ts_buffer *buffer) {
-    return buffer->words;
+    return buffer->data;
 }
 
 int64_t device_local_address(const Device *device, const ts_buffer *buffer) {
-    bool is_own = buffer->memory == MEMORY_SCRATCHPAD && !buffer->slab_bytes &&
-                  buffer->cluster == device->task->cluster;
-    return is_own ? buffer->address : -1;
+    bool is_own = buffer->at.memory == MEMORY_SCRATCHPAD && !buffer->at.slab_bytes &&
+                  buffer->at.cluster == device->task->cluster;
+    return is_own ? buffer->at.address : -1;
 }
 
 int64_t device_latency(const Device *device, const ts_buffer *buffer) {
@@ -140,7 +140,7 @@ static void access_banks(Device *device, const ts_buffer *buffer, int64_t offset
                          DeviceStalls *stalls) {
     Scratchpad *pad = &device->task->chip->scratchpads[buffer_cluster_at(buffer, offset)];
     const ScratchpadSpec *spec = pad->spec;
-    int64_t address = buffer->address + offset;
+    int64_t address = buffer->at.address + offset;
     if (pad == device->pad) {
         for (int64_t at = address & -spec->bank_bytes; at < address + bytes; at += spec->bank_bytes)
             device->tally->bank_accesses[(uint32_t)(at >> device->tally->bank_shift) %
@@ -197,8 +197,8 @@ static int64_t line_of(const Device *device, int64_t address) {
 bool device_access(Device *device, const ts_buffer *buffer, int64_t offset, int64_t bytes,
                    unsigned flags, DeviceStalls *stalls) {
     bool writes = flags & DEVICE_WRITES, is_uncached = flags & DEVICE_UNCACHED, has_missed = false;
-    int64_t address = buffer->address + offset;
-    if (buffer->memory == MEMORY_SCRATCHPAD) {
+    int64_t address = buffer->at.address + offset;
+    if (buffer->at.memory == MEMORY_SCRATCHPAD) {
         if (is_uncached)
             device_settle(device, stalls);
         access_banks(device, buffer, offset, bytes, stalls);

@@ -20,7 +20,7 @@ typedef struct {
 
 ts_issuer *ts_issuer_new(ts_task *task) {
     ts_issuer *issuer = chip_memory(task->chip, sizeof *issuer);
-    *issuer = (ts_issuer){task, .own = {.memory = MEMORY_SCRATCHPAD, .cluster = task->cluster}};
+    *issuer = (ts_issuer){task, .own = {.at = {MEMORY_SCRATCHPAD, .cluster = task->cluster}}};
     return issuer;
 }
 
@@ -49,7 +49,7 @@ void ts_transfer_start(ts_issuer *issuer, int64_t delay, ts_transfer def) {
                 .ddr_channel = channel < 0 ? NULL : task->chip->ddr.channels[channel],
                 .ddr_node = def.node},
         .issuer = issuer,
-        .peer = {.memory = channel < 0 ? MEMORY_SCRATCHPAD : MEMORY_DDR, .cluster = def.node},
+        .peer = {.at = {channel < 0 ? MEMORY_SCRATCHPAD : MEMORY_DDR, .cluster = def.node}},
     };
     issuer->under_way++;
     dma_issue(task->chip, task->cluster, &task->core, &transfer->job);

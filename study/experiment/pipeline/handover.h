@@ -7,12 +7,10 @@
 // settles each producer's `handover`, and plans again the stages that have less room.
 bool handovers_settle(Pipeline *pipeline, GError **error);
 
-// Takes their addresses in DDR, on a chip that holds nothing yet.
-bool handovers_take_ddr(const Pipeline *pipeline, Chip *chip, GError **error);
-// Takes the bottom of each scratchpad for those that are in use while the stage runs. No task may
+// Gives them their buffers, in a runtime that holds nothing yet.
+bool handovers_allocate(const Pipeline *pipeline, Runtime *runtime, GError **error);
+// Keeps the bottom of each scratchpad for those that are in use while the stage runs. No task may
 // be running.
-void handovers_reserve(const Pipeline *pipeline, const Stage *stage, Chip *chip);
-void handovers_release(const Pipeline *pipeline, const Stage *stage, Chip *chip);
-
-// Points the buffers of one of the stage's plans at the copies for that frame.
-void handovers_house(const Pipeline *pipeline, const Stage *stage, ts_plan *plan, int64_t frame);
+void handovers_reserve(const Pipeline *pipeline, const Stage *stage, Runtime *runtime);
+// Binds the arguments of one of the stage's plans that are handed over, for that frame.
+void handovers_bind(const Pipeline *pipeline, const Stage *stage, ts_plan *plan, int64_t frame);

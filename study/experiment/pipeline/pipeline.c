@@ -4,6 +4,7 @@
 #include "models/plan/placement.h"
 #include "sim/words.h"
 #include "study/experiment/pipeline/order.h"
+#include "study/experiment/stage/buffers.h"
 #include "study/experiment/stage/catalogue.h"
 #include "study/experiment/stage/grammar.h"
 
@@ -18,8 +19,7 @@ typedef struct {
 } Reader;
 
 static void handover_free(Handover *handover) {
-    tensor_unref(handover->copies[0]);
-    tensor_unref(handover->copies[1]);
+    g_array_unref(handover->conversions);
     g_free(handover);
 }
 
@@ -66,12 +66,13 @@ static bool connect(Pipeline *pipeline, const Stage *stage, StageFile *file, con
     if (!handover) {
         handover = g_new(Handover, 1);
         *handover = (Handover){g_intern_string(name), producer, argument->spec->name,
-                               .bytes = argument->buffer->bytes};
+                               .bytes = argument->buffer->bytes,
+                               .conversions = g_array_new(false, false, sizeof(Conversion))};
         g_ptr_array_add(pipeline->handovers, handover);
     }
     handover->consumers |= UINT64_C(1) << stage->index;
     file->from = handover->name;
-    file->given = tensor_ref(argument->tensor);
+    file->shape = argument->shape;
     return true;
 }
 
@@ -113,8 +114,12 @@ static const ts_kernel *kernel_of(const Reader *reader, const Node *map, GError 
     const ts_kernel *given = reader->options.kernel;
     if (given && (!is_listed || (name && g_strcmp0(name->text, given->name) == 0)))
         return given;
-    if (name)
-        return catalogue_read(map, error);
+    if (name) {
+        const ts_kernel *kernel = catalogue_read(map, error);
+        if (kernel)
+            g_ptr_array_add(reader->pipeline->kernels, (void *)kernel);
+        return kernel;
+    }
     mark_fail(map->mark, error, "the %s has no kernel (add, for one, 'kernel: matmul')",
               is_listed ? "stage" : "experiment");
     return NULL;
@@ -140,7 +145,8 @@ static bool read_stage(Reader *reader, const Node *map, GError **error) {
     stage->handover = (HandoverKind)(handover.node ? handover : reader->handover).integer;
     return read_first_cluster(reader, stage, error) &&
            stage_read_files(stage, reader->options.fills_signals, error) &&
-           connect_inputs(pipeline, stage, error) && stage_build(stage, error);
+           connect_inputs(pipeline, stage, error) && stage_build(stage, error) &&
+           buffers_prepare(stage, error);
 }
 
 static bool read_list(Reader *reader, GError **error) {
@@ -197,14 +203,30 @@ static bool stages_can_overlap(const Pipeline *pipeline) {
     return false;
 }
 
-// A real tensor that is read as a complex one takes that one's room.
-static void widen_handovers(const Pipeline *pipeline, const Stage *stage) {
+static void find_conversions(const Pipeline *pipeline, Stage *stage) {
     for (guint i = 0; i < stage->files->len; i++) {
-        const StageFile *file = stage_file_at(stage, i);
-        Handover *handover = pipeline_find_handover(pipeline, file->from);
-        if (handover)
-            handover->bytes = MAX(handover->bytes, file->argument->buffer->bytes);
+        const Handover *handover = pipeline_find_handover(pipeline, stage_file_at(stage, i)->from);
+        if (!handover)
+            continue;
+        const Argument *input = stage_file_at(stage, i)->argument;
+        const Argument *output = arguments_find(handover->producer->plan, handover->output);
+        g_autoptr(Layout) layout = argument_layout_for(input, &output->shape);
+        if (layouts_match(layout, output->layout) && input->buffer->is_read_only && !input->updated)
+            continue;
+        Conversion conversion = {stage, g_intern_string(input->spec->name), output->layout->name,
+                                 layout->name, .bytes = input->updated ? 0 : input->buffer->bytes};
+        g_array_append_val(handover->conversions, conversion);
     }
+}
+
+Conversion *handover_find_conversion(const Handover *handover, const Stage *reader,
+                                     const Argument *input) {
+    for (guint i = 0; i < handover->conversions->len; i++) {
+        Conversion *conversion = handover_conversion(handover, i);
+        if (conversion->reader == reader && g_str_equal(conversion->input, input->spec->name))
+            return conversion;
+    }
+    return NULL;
 }
 
 Pipeline *pipeline_read(const Node *experiment, Machine *machine, PipelineOptions options,
@@ -214,6 +236,7 @@ Pipeline *pipeline_read(const Node *experiment, Machine *machine, PipelineOption
         .experiment = experiment,
         .machine = machine,
         .is_listed = node_get(experiment, "stages") != NULL,
+        .kernels = g_ptr_array_new_with_free_func((GDestroyNotify)catalogue_release),
         .stages = g_ptr_array_new_with_free_func((GDestroyNotify)stage_free),
         .handovers = g_ptr_array_new_with_free_func((GDestroyNotify)handover_free),
     };
@@ -228,13 +251,14 @@ Pipeline *pipeline_read(const Node *experiment, Machine *machine, PipelineOption
     pipeline->frames = frames.integer;
     pipeline->is_serial = !stages_can_overlap(pipeline);
     for (guint i = 0; i < pipeline->stages->len; i++)
-        widen_handovers(pipeline, pipeline_stage(pipeline, i));
+        find_conversions(pipeline, pipeline_stage(pipeline, i));
     return g_steal_pointer(&pipeline);
 }
 
 void pipeline_free(Pipeline *pipeline) {
     g_ptr_array_unref(pipeline->handovers);
     g_ptr_array_unref(pipeline->stages);
+    g_ptr_array_unref(pipeline->kernels);
     g_free(pipeline);
 }
 
@@ -260,4 +284,10 @@ void pipeline_to_json(const Pipeline *pipeline, json_t *experiment) {
 
 bool pipeline_blame(const Pipeline *pipeline, const Stage *stage, GError **error) {
     return pipeline->is_listed && stage_blame(stage->name, error);
+}
+
+const char *handover_memory_name(const Pipeline *pipeline, const Handover *handover) {
+    if (handover->is_in_scratchpad)
+        return "scratchpad";
+    return pipeline->machine->ddr.channels ? "ddr" : "tiles";
 }

@@ -9,6 +9,18 @@ typedef struct {
     int first, count;
 } Clusters;
 
+// A reader that takes a hand-over in another type or layout, or writes to it, gets a copy of its
+// own. Its PEs make that copy before its kernel starts.
+typedef struct {
+    Stage *reader;
+    const char *input;
+    const char *from, *to;      // the two types
+    int64_t bytes;              // of its room; 0 if it goes into an output that the reader updates
+    int64_t offset, slab_bytes; // in the hand-over's room
+    ts_buffer *buffer;
+    Cycle cycles; // over all frames
+} Conversion;
+
 // An output of one stage that is an input of others.
 typedef struct {
     const char *name; // "turn.y"
@@ -16,10 +28,12 @@ typedef struct {
     const char *output;
     uint64_t consumers; // a bit for each stage's index
     int64_t bytes;
+    GArray *conversions;
     bool is_in_scratchpad;
     Clusters home;
-    int64_t address, slab_bytes; // a second copy follows the first
-    Tensor *copies[2];           // the values of the latest frames
+    // Its room holds a slab of each copy, and then one of each conversion.
+    int64_t address, slab_bytes, room_bytes;
+    ts_buffer *copies[2]; // the runtime's, for the latest frames
 } Handover;
 
 typedef struct {
@@ -27,6 +41,7 @@ typedef struct {
     Machine *machine;
     bool is_listed; // the file has `stages`, and not `kernel`
     int64_t frames;
+    GPtrArray *kernels;   // that it has loaded
     GPtrArray *stages;    // each after those that it reads
     GPtrArray *handovers; // in the order of their first readers
     bool is_serial;       // no two stages ever run at once
@@ -65,6 +80,17 @@ Handover *pipeline_find_handover(const Pipeline *pipeline, const char *name);
 static inline int pipeline_copies(const Pipeline *pipeline) {
     return pipeline->is_serial || pipeline->frames == 1 ? 1 : 2;
 }
+
+static inline Conversion *handover_conversion(const Handover *handover, guint index) {
+    return &g_array_index(handover->conversions, Conversion, index);
+}
+
+// The one that an input of a stage needs, or NULL.
+Conversion *handover_find_conversion(const Handover *handover, const Stage *reader,
+                                     const Argument *input);
+
+// "scratchpad", "ddr" or, on a machine that has neither, "tiles".
+const char *handover_memory_name(const Pipeline *pipeline, const Handover *handover);
 
 static inline bool handover_is_read_by(const Handover *handover, const Stage *stage) {
     return handover->consumers >> stage->index & 1;

@@ -1,34 +1,27 @@
 #include "study/experiment/pipeline/schedule.h"
 
-#include "models/runtime/launch.h"
-#include "sim/arithmetic.h"
 #include "study/experiment/pipeline/handover.h"
+#include "study/experiment/stage/buffers.h"
 
 #include <string.h>
 
 // A stage's present frame, or its last.
 typedef struct {
-    Schedule *schedule;
     Stage *stage;
-    enum { JOB_WAITING, JOB_RUNNING, JOB_ENDED } state;
+    Launch *launch; // NULL between frames
     Interval time;
-    Cycle launch_cycles;
-    Chain chain; // that led to its start and, once it has ended, through it
-} Job;
+    CriticalPath path; // that led to its start and, once it has ended, through it
+} StageFrame;
 
 struct Schedule {
-    Event event;
-    bool is_due;
     Pipeline *pipeline;
-    Chip *chip;
+    Runtime *runtime;
     Interval *frames;
-    const Job *last; // to end
-    Job jobs[];
+    const StageFrame *last; // to end, and
+    CriticalPath last_path; // the path through it
+    bool has_failed;        // between launches, with an error that names its stage
+    StageFrame stages[];
 };
-
-static Job *job_at(Schedule *schedule, guint index) {
-    return &schedule->jobs[index];
-}
 
 // Also the number of the frame that it runs, or will run next.
 static int64_t frames_done(const Stage *stage) {
@@ -40,7 +33,7 @@ static bool is_ready(const Schedule *schedule, const Stage *stage) {
     int64_t frame = frames_done(stage);
     for (guint i = 0; i < pipeline->stages->len; i++) {
         const Stage *other = pipeline_stage(pipeline, i);
-        if (schedule->jobs[i].state == JOB_RUNNING &&
+        if (schedule->stages[i].launch &&
             (pipeline->is_serial || clusters_meet(clusters_of(stage), clusters_of(other))))
             return false;
         for (guint j = 0; j < pipeline->handovers->len; j++) {
@@ -56,139 +49,150 @@ static bool is_ready(const Schedule *schedule, const Stage *stage) {
     return true;
 }
 
-// A plan runs once, and may copy its inputs when it is built. So all but the first frame of a stage
-// that reads no other need a new one.
-static bool renew_plan(const Schedule *schedule, Stage *stage, GError **error) {
+static void convert_on_host(Schedule *schedule, Stage *stage) {
     const Pipeline *pipeline = schedule->pipeline;
-    int64_t frame = frames_done(stage);
-    bool is_stale = frame > 0;
     for (guint i = 0; i < stage->files->len; i++) {
-        StageFile *file = stage_file_at(stage, i);
-        const Handover *handover = pipeline_find_handover(pipeline, file->from);
-        if (handover) {
-            tensor_unref(file->given);
-            file->given = tensor_ref(handover->copies[frame % pipeline_copies(pipeline)]);
-            is_stale = true;
-        }
+        const Argument *input = stage_file_at(stage, i)->argument;
+        const Handover *handover = pipeline_find_handover(pipeline, stage_file_at(stage, i)->from);
+        if (!handover || !handover_find_conversion(handover, stage, input))
+            continue;
+        const Argument *output = arguments_find(handover->producer->plan, handover->output);
+        const ts_buffer *source = handover->copies[frames_done(stage) % pipeline_copies(pipeline)];
+        g_autoptr(Layout) layout = argument_layout_for(input, &output->shape);
+        int64_t count = shape_words(&output->shape);
+        Losses losses =
+            layout_convert(input->buffer->data, layout, source->data, output->layout, count);
+        argument_accept_losses(stage->plan, input->spec->name, layout, count, losses, input->mark,
+                               &schedule->runtime->engine->error);
     }
-    if (!is_stale)
-        return true;
-    if (frame > 0 && !pipeline->skips_checks && !stage_check(stage, error))
+}
+
+static bool launch_kernel(Schedule *schedule, StageFrame *frame, Cycle start, GError **error) {
+    Stage *stage = frame->stage;
+    convert_on_host(schedule, stage);
+    if (!(frame->launch = runtime_launch(schedule->runtime, stage->plan, start, error)))
         return false;
-    ts_plan *plan = stage_plan_again(stage, error);
-    if (plan)
+    frame->launch->label = stage->name;
+    // The first stages' inputs wait for schedule_write_inputs.
+    return start == 0 || buffers_write_inputs(stage, schedule->runtime, error);
+}
+
+// A plan runs once, so each frame after the first needs a new one. The buffers stay.
+static bool prepare_plan(const Schedule *schedule, Stage *stage, GError **error) {
+    if (frames_done(stage) > 0) {
+        ts_plan *plan = stage_plan_again(stage, error);
+        if (!plan)
+            return false;
         stage_adopt(stage, plan);
-    return plan != NULL;
+    }
+    handovers_bind(schedule->pipeline, stage, stage->plan, frames_done(stage));
+    return buffers_bind_plan(stage, schedule->runtime, error);
 }
 
-static void dispatch(Event *event);
-
-// In the last task's turn, on its small stack.
-static void note_end(ts_plan *plan, void *context) {
-    Job *job = context;
-    Schedule *schedule = job->schedule;
-    job->state = JOB_ENDED;
-    job->time.end = engine_now(plan->chip->engine);
-    if (!schedule->is_due)
-        engine_schedule(plan->chip->engine, &schedule->event, 0, dispatch);
-    schedule->is_due = true;
-}
-
-static bool launch(Schedule *schedule, Job *job, GError **error) {
+static bool start_frame(Schedule *schedule, StageFrame *frame, GError **error) {
     const Pipeline *pipeline = schedule->pipeline;
-    Stage *stage = job->stage;
-    const Job *last = schedule->last;
-    if (!renew_plan(schedule, stage, error))
+    const StageFrame *last = schedule->last;
+    Stage *stage = frame->stage;
+    if (!prepare_plan(schedule, stage, error))
         return false;
-    // The PEs hear that a stage has ended as they would at a barrier.
-    job->launch_cycles = last ? pipeline->machine->barrier_cycles : 0;
-    job->time.start = last ? last->time.end + job->launch_cycles : 0;
-    if (last)
-        memmove(job->chain, last->chain, pipeline->stages->len * sizeof job->chain[0]);
-    Interval *frame = &schedule->frames[frames_done(stage)];
-    frame->start = MIN(frame->start, job->time.start);
-    job->state = JOB_RUNNING;
-    stage->plan->on_end = note_end;
-    stage->plan->context = job;
+    if (last) {
+        // The PEs hear that a stage has ended as they would at a barrier.
+        Cycle delay = pipeline->machine->barrier_cycles;
+        frame->time.start = last->time.end + delay;
+        memmove(frame->path, schedule->last_path, pipeline->stages->len * sizeof frame->path[0]);
+        frame->path[stage->index][CAUSE_BARRIER] += delay;
+    }
+    Interval *whole = &schedule->frames[frames_done(stage)];
+    whole->start = MIN(whole->start, frame->time.start);
     if (pipeline->is_serial)
-        handovers_reserve(pipeline, stage, schedule->chip);
-    handovers_house(pipeline, stage, stage->plan, frames_done(stage));
-    return plan_launch(stage->plan, schedule->chip, job->time.start, error) &&
-           (!last || arguments_generate(stage->plan, error));
+        handovers_reserve(pipeline, stage, schedule->runtime);
+    return launch_kernel(schedule, frame, frame->time.start, error);
 }
 
-static bool launch_ready(Schedule *schedule, GError **error) {
+static bool start_ready_frames(Schedule *schedule, GError **error) {
     const Pipeline *pipeline = schedule->pipeline;
     guint count = pipeline->stages->len;
     int64_t oldest = pipeline->frames;
     for (guint i = 0; i < count; i++)
         oldest = MIN(oldest, frames_done(pipeline_stage(pipeline, i)));
     // More frames under way than there are stages would only wait.
-    for (int64_t frame = oldest; frame < MIN(oldest + count, pipeline->frames); frame++) {
+    for (int64_t number = oldest; number < MIN(oldest + count, pipeline->frames); number++) {
         for (guint i = 0; i < count; i++) {
             Stage *stage = pipeline_stage(pipeline, i);
-            if (frames_done(stage) == frame && is_ready(schedule, stage) &&
-                !launch(schedule, job_at(schedule, i), error))
+            if (frames_done(stage) == number && is_ready(schedule, stage) &&
+                !start_frame(schedule, &schedule->stages[i], error))
                 return pipeline_blame(pipeline, stage, error);
         }
     }
     return true;
 }
 
-static void retire(Schedule *schedule, Job *job) {
+static void count_launch(StageFrame *frame) {
+    LaunchResults results = launch_results(frame->launch);
+    launch_results_add(&frame->stage->tally.counters, &results);
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        frame->path[frame->stage->index][cause] += results.critical_path[cause];
+}
+
+static bool end_frame(Schedule *schedule, StageFrame *frame, GError **error) {
     const Pipeline *pipeline = schedule->pipeline;
-    Stage *stage = job->stage;
-    for (guint i = 0; i < pipeline->handovers->len; i++) {
-        Handover *handover = pipeline_handover(pipeline, i);
-        Tensor **copy = &handover->copies[frames_done(stage) % pipeline_copies(pipeline)];
-        if (handover->producer == stage) {
-            tensor_unref(*copy);
-            *copy = tensor_ref(arguments_find(stage->plan, handover->output)->tensor);
-        }
+    Stage *stage = frame->stage;
+    Tally *tally = &stage->tally;
+    count_launch(frame);
+    frame->time.end = frame->launch->end;
+    frame->launch = NULL;
+    schedule->frames[tally->frames].end = frame->time.end;
+    schedule->last = frame;
+    memcpy(schedule->last_path, frame->path, pipeline->stages->len * sizeof frame->path[0]);
+
+    if (tally->frames++ == 0)
+        tally->first_start = frame->time.start;
+    tally->last_end = frame->time.end;
+    tally->busy_cycles += frame->time.end - frame->time.start;
+    buffers_read_outputs(stage, schedule->runtime);
+    return tally->frames == pipeline->frames || pipeline->skips_checks || stage_check(stage, error);
+}
+
+static bool carry_on(Schedule *schedule, GError **error) {
+    for (guint i = 0; i < schedule->pipeline->stages->len; i++) {
+        StageFrame *frame = &schedule->stages[i];
+        if (frame->launch && frame->launch->has_ended && !end_frame(schedule, frame, error))
+            return pipeline_blame(schedule->pipeline, frame->stage, error);
     }
-    if (pipeline->is_serial)
-        handovers_release(pipeline, stage, schedule->chip);
-    schedule->frames[frames_done(stage)].end = job->time.end;
-    job->chain[stage->index][CAUSE_BARRIER] += job->launch_cycles;
-    tally_add_chain(job->chain[stage->index], stage->plan, job->time.end - job->time.start);
-    tally_add_frame(&stage->tally, stage->plan, job->time.start, job->time.end);
-    job->state = JOB_WAITING;
-    schedule->last = job;
+    return start_ready_frames(schedule, error);
 }
 
-static void dispatch(Event *event) {
-    Schedule *schedule = CONTAINER_OF(event, Schedule, event);
-    schedule->is_due = false;
-    for (guint i = 0; i < schedule->pipeline->stages->len; i++)
-        if (job_at(schedule, i)->state == JOB_ENDED)
-            retire(schedule, job_at(schedule, i));
-    launch_ready(schedule, &schedule->chip->engine->error);
+static bool on_launch_end(void *context, GError **error) {
+    Schedule *schedule = context;
+    schedule->has_failed = !carry_on(schedule, error);
+    return !schedule->has_failed;
 }
 
-Schedule *schedule_new(Pipeline *pipeline, Chip *chip, GError **error) {
-    Schedule *schedule = g_malloc0(sizeof(Schedule) + pipeline->stages->len * sizeof(Job));
+Schedule *schedule_new(Pipeline *pipeline, Runtime *runtime, GError **error) {
+    Schedule *schedule = g_malloc0(sizeof(Schedule) + pipeline->stages->len * sizeof(StageFrame));
     schedule->pipeline = pipeline;
-    schedule->chip = chip;
+    schedule->runtime = runtime;
     schedule->frames = g_new(Interval, (size_t)pipeline->frames);
     for (int64_t frame = 0; frame < pipeline->frames; frame++)
         schedule->frames[frame] = (Interval){CYCLE_NEVER, 0};
-    for (guint i = 0; i < pipeline->stages->len; i++) {
-        job_at(schedule, i)->schedule = schedule;
-        job_at(schedule, i)->stage = pipeline_stage(pipeline, i);
-    }
+    for (guint i = 0; i < pipeline->stages->len; i++)
+        schedule->stages[i].stage = pipeline_stage(pipeline, i);
+    runtime->on_end = on_launch_end;
+    runtime->context = schedule;
+
     if (!pipeline->is_serial)
-        handovers_reserve(pipeline, pipeline_stage(pipeline, 0), chip);
-    if (handovers_take_ddr(pipeline, chip, error) && launch_ready(schedule, error))
+        handovers_reserve(pipeline, pipeline_stage(pipeline, 0), runtime);
+    if (handovers_allocate(pipeline, runtime, error) && start_ready_frames(schedule, error))
         return schedule;
     schedule_free(schedule);
     return NULL;
 }
 
-bool schedule_generate(const Schedule *schedule, GError **error) {
+bool schedule_write_inputs(const Schedule *schedule, GError **error) {
     for (guint i = 0; i < schedule->pipeline->stages->len; i++) {
-        const Job *job = &schedule->jobs[i];
-        if (job->state == JOB_RUNNING && !arguments_generate(job->stage->plan, error))
-            return pipeline_blame(schedule->pipeline, job->stage, error);
+        const StageFrame *frame = &schedule->stages[i];
+        if (frame->launch && !buffers_write_inputs(frame->stage, schedule->runtime, error))
+            return pipeline_blame(schedule->pipeline, frame->stage, error);
     }
     return true;
 }
@@ -201,23 +205,23 @@ void schedule_free(Schedule *schedule) {
 void schedule_blame(const Schedule *schedule, GError **error) {
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < schedule->pipeline->stages->len; i++)
-        if (schedule->jobs[i].state == JOB_RUNNING)
+        if (schedule->stages[i].launch)
             g_string_append_printf(names, "%s%s", names->len ? "' or '" : "",
-                                   schedule->jobs[i].stage->name);
-    if (schedule->pipeline->is_listed && names->len)
+                                   schedule->stages[i].stage->name);
+    if (schedule->pipeline->is_listed && !schedule->has_failed && names->len)
         stage_blame(names->str, error);
 }
 
 Interval schedule_frame(const Schedule *schedule, int64_t frame) {
     Interval time = schedule->frames[frame];
     if (frame + 1 == schedule->pipeline->frames)
-        time.end = schedule->chip->engine->end;
+        time.end = schedule->runtime->engine->end;
     return time;
 }
 
-void schedule_last_chain(const Schedule *schedule, Chain chain) {
-    const Job *last = schedule->last;
-    memcpy(chain, last->chain, sizeof last->chain);
+void schedule_critical_path(const Schedule *schedule, CriticalPath path) {
+    const StageFrame *last = schedule->last;
+    memcpy(path, schedule->last_path, sizeof schedule->last_path);
     // Stores that no task waits for may still be on their way.
-    chain[last->stage->index][CAUSE_DDR] += schedule->chip->engine->end - last->time.end;
+    path[last->stage->index][CAUSE_DDR] += schedule->runtime->engine->end - last->time.end;
 }

@@ -32,8 +32,8 @@ static const ts_kernel *read_file(const Node *stage, const Node *name, GError **
         mark_prefix(name->mark, error);
         return NULL;
     }
-    return g_regex_match_simple(OPENCL_FILE, path, 0, 0) ? opencl_kernel_of(path, stage)
-                                                         : own_kernel_load(path, error);
+    return g_regex_match_simple(OPENCL_FILE, path, 0, 0) ? opencl_kernel_new(path, stage)
+                                                         : c_kernel_load(path, error);
 }
 
 const ts_kernel *catalogue_read(const Node *stage, GError **error) {
@@ -51,4 +51,11 @@ const ts_kernel *catalogue_read(const Node *stage, GError **error) {
     g_autofree char *hint = error_hint(name->text, names);
     mark_fail(name->mark, error, "unknown kernel '%s'%s", name->text, hint);
     return NULL;
+}
+
+void catalogue_release(const ts_kernel *kernel) {
+    if (kernel->driver)
+        opencl_kernel_free(kernel);
+    else if (catalogue_is_file(kernel->name))
+        c_kernel_free(kernel);
 }

@@ -11,5 +11,7 @@ extern const ts_kernel *const catalogue_kernels[];
 const ts_kernel *catalogue_find(const char *name);
 // Whether the name is that of a file of source code.
 bool catalogue_is_file(const char *name);
-// The kernel that the `kernel` of an experiment or a stage names. It is never freed.
+// The kernel that the `kernel` of an experiment or a stage names.
 const ts_kernel *catalogue_read(const Node *stage, GError **error);
+// Once its plans have gone.
+void catalogue_release(const ts_kernel *kernel);

@@ -1,8 +1,7 @@
 // One kernel of an experiment, with the tensors that it reads and writes.
 #pragma once
 
-#include "models/plan/arguments.h"
-#include "study/experiment/stage/signal.h"
+#include "study/experiment/stage/files.h"
 #include "study/experiment/stage/tally.h"
 
 // A pipeline keeps sets of its stages as the bits of a word.
@@ -10,19 +9,11 @@ enum { MAX_STAGES = 64 };
 
 typedef enum { HANDOVER_AUTO, HANDOVER_DDR, HANDOVER_SCRATCHPAD } HandoverKind;
 
+// What one of the kernel's arguments has from frame to frame, unless it is a hand-over.
 typedef struct {
-    Argument *argument; // of the stage's present plan
-    Mark mark;
-    char *path;          // absolute; an output may have none
-    Signal *signal;      // that stands for an input, or for an output's expected values
-    const char *from;    // the output of another stage that is this input: "turn.y"
-    Tensor *given;       // an input's values
-    char *expected_path; // of an output's expected values, or NULL
-    Tensor *expected;
-    double tolerance; // as a share of the largest expected value
-    Shape shape;      // that the user gives an output; otherwise of rank 0
-    bool is_exact, has_tolerance;
-} StageFile;
+    GBytes *initial;   // an input's values, laid out as the kernel takes them; NULL if generated
+    ts_buffer *buffer; // the runtime's, from the first frame on
+} StageBuffer;
 
 typedef struct {
     const char *name;
@@ -31,9 +22,9 @@ typedef struct {
     uint64_t seed;
     // Of the latest frame. Until the stage starts, one that has the same tasks in the same places.
     ts_plan *plan;
-    GPtrArray *past_plans; // with only their tasks left, which the engine still knows
-    GArray *files;         // of StageFile
-
+    GArray *files;    // of StageFile; NULL until they are read
+    GArray *buffers;  // of StageBuffer, by argument; NULL until the first plan is built
+    HostTraffic host; // for the latest frame
     int first_cluster;
     bool machine_grows;     // to the size that the mappings need
     int64_t reserved_bytes; // for hand-overs, in the fullest of its scratchpads
@@ -54,7 +45,7 @@ bool stage_read_files(Stage *stage, bool fills_signals, GError **error);
 bool stage_build(Stage *stage, GError **error);
 // Another plan, built and placed, for the inputs as they are now. The caller owns it.
 ts_plan *stage_plan_again(const Stage *stage, GError **error);
-// Makes that the stage's plan. The one before must not be running.
+// Makes that the stage's plan. The one before must not be running, and its data goes.
 void stage_adopt(Stage *stage, ts_plan *plan);
 
 // How many clusters it holds while it runs, from first_cluster on.

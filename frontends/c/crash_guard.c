@@ -1,7 +1,7 @@
 // The fortified siglongjmp refuses to jump from the signal stack to a task's.
 #undef _FORTIFY_SOURCE
 
-#include "frontends/c/sandbox.h"
+#include "frontends/c/crash_guard.h"
 
 #include "sim/engine/fiber.h"
 
@@ -22,12 +22,13 @@ typedef struct {
     int64_t last_reading, ticks, most_ticks;
 } Call;
 
-// Signal handlers can reach nothing else. A call whose task was dropped after a fault stays in the
-// list until its stack is used again.
-static GPtrArray *calls;
-static Call *main_call;
+// Signal handlers can reach nothing else. `calls` is NULL in a thread that is not guarded. A call
+// whose task was dropped after a fault stays in the list until its stack is used again.
+static _Thread_local GPtrArray *calls;
+static _Thread_local Call *main_call;
+static _Thread_local volatile sig_atomic_t is_changing;
+static _Thread_local pid_t timed_process;
 static struct sigaction earlier[NSIG];
-static volatile sig_atomic_t is_changing;
 
 static uintptr_t stack_pointer(const ucontext_t *context) {
 #if defined(__x86_64__)
@@ -49,7 +50,9 @@ static Call *call_at(uintptr_t place) {
 
 static void on_signal(int number, siginfo_t *info, void *context) {
     (void)info;
-    Call *call = main_call ? main_call : is_changing ? NULL : call_at(stack_pointer(context));
+    Call *call = main_call;
+    if (!call && calls && !is_changing)
+        call = call_at(stack_pointer(context));
     if (number != SIGVTALRM && !call) {
         sigaction(number, &earlier[number], NULL);
         raise(number);
@@ -63,31 +66,52 @@ static void on_signal(int number, siginfo_t *info, void *context) {
         siglongjmp(call->escape, number);
 }
 
-// A forked worker inherits the handlers, but not the timer.
-static void arm(void) {
+void crash_guard_install(void) {
     static const int numbers[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGABRT, SIGVTALRM};
-    static pid_t armed;
     static char stack[SIGNAL_STACK_BYTES];
-    if (armed == getpid())
+    calls = g_ptr_array_new_with_free_func(g_free);
+    stack_t present;
+    if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
+        sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    struct sigaction action = {.sa_sigaction = on_signal,
+                               .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
+        sigaction(numbers[i], &action, &earlier[numbers[i]]);
+}
+
+// A forked worker inherits the handlers, but not the timer.
+static void start_timer(void) {
+    if (timed_process == getpid())
         return;
-    if (!armed) {
-        calls = g_ptr_array_new_with_free_func(g_free);
-        stack_t present;
-        if (sigaltstack(NULL, &present) == 0 && present.ss_flags & SS_DISABLE)
-            sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
-        struct sigaction action = {.sa_sigaction = on_signal,
-                                   .sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART | SA_NODEFER};
-        for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
-            sigaction(numbers[i], &action, &earlier[numbers[i]]);
-    }
-    armed = getpid();
+    timed_process = getpid();
     struct timeval tick = {0, 1000000 / TICKS_PER_SECOND};
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){tick, tick}, NULL);
 }
 
-const char *sandbox_call(void (*function)(void *argument), void *argument, const int64_t *clock,
-                         double seconds) {
-    arm();
+static const char *meaning_of(int signal_number) {
+    switch (signal_number) {
+    case SIGVTALRM:
+        return "seems never to end: it has gone past its limit of CPU time, with no simulated "
+               "cycle";
+    case SIGABRT:
+        return "crashed (it aborted, failed an assertion or called exit)";
+    case SIGFPE:
+        return "crashed (an integer division by zero)";
+    case SIGSEGV:
+    case SIGBUS:
+        return "crashed (a bad pointer, or more than 512 KiB of a task's stack)";
+    default:
+        return "crashed (an illegal instruction)";
+    }
+}
+
+const char *crash_guard_call(void (*function)(void *argument), void *argument, const int64_t *clock,
+                             double seconds) {
+    if (!calls) {
+        function(argument);
+        return NULL;
+    }
+    start_timer();
     is_changing = true;
     Call *call = g_new(Call, 1);
     *call = (Call){(uintptr_t)__builtin_frame_address(0), .clock = clock,
@@ -106,14 +130,7 @@ const char *sandbox_call(void (*function)(void *argument), void *argument, const
     main_call = NULL;
     g_ptr_array_remove(calls, call);
     is_changing = false;
-    return !number               ? NULL
-           : number == SIGVTALRM ? "seems never to end: it has gone past its limit of CPU time, "
-                                   "with no simulated cycle"
-           : number == SIGABRT   ? "crashed (it aborted, failed an assertion or called exit)"
-           : number == SIGFPE    ? "crashed (an integer division by zero)"
-           : number == SIGSEGV || number == SIGBUS
-               ? "crashed (a bad pointer, or more than 512 KiB of a task's stack)"
-               : "crashed (an illegal instruction)";
+    return number ? meaning_of(number) : NULL;
 }
 
 void tilesim_exit(int status) {

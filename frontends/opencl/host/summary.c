@@ -1,0 +1,99 @@
+#include "frontends/opencl/host/summary.h"
+
+#include "sim/config/node.h"
+
+static int64_t integer_of(const json_t *object, const char *key) {
+    return json_integer_value(json_object_get(object, key));
+}
+
+static const char *text_of(const json_t *object, const char *key) {
+    return g_intern_string(json_string_value(json_object_get(object, key)));
+}
+
+static int64_t item_of(const json_t *row, size_t index) {
+    return json_integer_value(json_array_get(row, index));
+}
+
+// An array with an item of that size for each row.
+static GArray *read_rows(const json_t *rows, guint size,
+                         void (*read)(void *item, const json_t *row)) {
+    guint count = (guint)json_array_size(rows);
+    GArray *items = g_array_set_size(g_array_new(false, true, size), count);
+    for (size_t i = 0; i < count; i++)
+        read(items->data + i * size, json_array_get(rows, i));
+    return items;
+}
+
+static void read_field(void *item, const json_t *row) {
+    NumberType type = {*json_string_value(json_array_get(row, 0)), (int)item_of(row, 1)};
+    *(Field *)item = (Field){type, item_of(row, 2)};
+}
+
+static void read_parameter(void *item, const json_t *row) {
+    g_autoptr(GArray) fields = read_rows(json_object_get(row, "fields"), sizeof(Field), read_field);
+    *(KernelParameter *)item = (KernelParameter){
+        .name = text_of(row, "name"),
+        .space = (AddressSpace)integer_of(row, "space"),
+        .is_pointer = json_is_true(json_object_get(row, "is_pointer")),
+        .is_written = json_is_true(json_object_get(row, "is_written")),
+        .slot = integer_of(row, "slot"),
+        .layout = layout_new(text_of(row, "type"), integer_of(row, "bytes"),
+                             &g_array_index(fields, Field, 0), fields->len),
+    };
+}
+
+static void read_object(void *item, const json_t *row) {
+    *(ProgramObject *)item =
+        (ProgramObject){text_of(row, "name"), (AddressSpace)integer_of(row, "space"),
+                        integer_of(row, "bytes"), (int)integer_of(row, "step")};
+}
+
+static void read_line(void *item, const json_t *row) {
+    const char *file = json_string_value(json_array_get(row, 0));
+    *(SourceLine *)item = (SourceLine){g_intern_string(file), (int)item_of(row, 1)};
+}
+
+static void read_site(void *item, const json_t *row) {
+    *(ProgramSite *)item = (ProgramSite){(int)item_of(row, 0), (AddressSpace)item_of(row, 1),
+                                         item_of(row, 2), (int)item_of(row, 3)};
+}
+
+static void read_block_row(void *item, const json_t *row) {
+    *(BlockRow *)item = (BlockRow){(int)item_of(row, 0), (Operation)item_of(row, 1),
+                                   item_of(row, 2), item_of(row, 3)};
+}
+
+bool summary_read(Summary *summary, const char *path, GError **error) {
+    g_autoptr(json_t) json = json_load_file(path, 0, NULL);
+    if (!json)
+        return error_set(error, STATUS_HOST_FAULT, "%s is damaged: remove its folder", path);
+    const json_t *required = json_object_get(json, "required");
+    const json_t *blocks = json_object_get(json, "blocks");
+    *summary = (Summary){
+        .entry = text_of(json, "entry"),
+        .required_axes = (int)json_array_size(required),
+        .required = {item_of(required, 0), item_of(required, 1), item_of(required, 2)},
+        .parameters =
+            read_rows(json_object_get(json, "arguments"), sizeof(KernelParameter), read_parameter),
+        .objects = read_rows(json_object_get(json, "objects"), sizeof(ProgramObject), read_object),
+        .lines = read_rows(json_object_get(json, "lines"), sizeof(SourceLine), read_line),
+        .sites = read_rows(json_object_get(json, "sites"), sizeof(ProgramSite), read_site),
+        .blocks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+        .step_count = (int)integer_of(json, "steps"),
+        .slot_count = integer_of(json, "slots"),
+        .frame_bytes = integer_of(json, "frame_bytes"),
+    };
+    for (size_t i = 0; i < json_array_size(blocks); i++)
+        g_ptr_array_add(summary->blocks,
+                        read_rows(json_array_get(blocks, i), sizeof(BlockRow), read_block_row));
+    return true;
+}
+
+void summary_clear(Summary *summary) {
+    for (guint i = 0; i < summary->parameters->len; i++)
+        layout_unref(summary_parameter(summary, i)->layout);
+    GArray *arrays[] = {summary->parameters, summary->objects, summary->lines, summary->sites};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
+    g_ptr_array_unref(summary->blocks);
+}

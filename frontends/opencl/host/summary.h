@@ -1,0 +1,62 @@
+// What the compiler says of a kernel, read from the file that summary_format.h describes.
+#pragma once
+
+#include "frontends/opencl/compiler/summary_format.h"
+#include "frontends/opencl/device/abi.h"
+#include "sim/data/layout.h"
+
+typedef struct {
+    const char *name;
+    AddressSpace space;
+    bool is_pointer, is_written;
+    int64_t slot;   // among the 64-bit words that the arguments take
+    Layout *layout; // of its value, or of what it points to
+} KernelParameter;
+
+// An array or a constant of the program's own.
+typedef struct {
+    const char *name;
+    AddressSpace space;
+    int64_t bytes;
+    int step; // that owns a private one
+} ProgramObject;
+
+typedef struct {
+    const char *file;
+    int number;
+} SourceLine;
+
+typedef struct {
+    int line; // its index among the lines
+    AddressSpace space;
+    int64_t bytes;
+    int flags;
+} ProgramSite;
+
+typedef struct {
+    int line;
+    Operation operation;
+    int64_t elements, bits;
+} BlockRow;
+
+// Its texts are interned.
+typedef struct {
+    const char *entry;
+    int required_axes; // 3 if it has a reqd_work_group_size, and otherwise 0
+    int64_t required[3];
+    GArray *parameters, *objects, *lines, *sites;
+    GPtrArray *blocks; // of arrays of BlockRow
+    int step_count;
+    int64_t slot_count, frame_bytes;
+} Summary;
+
+bool summary_read(Summary *summary, const char *path, GError **error);
+void summary_clear(Summary *summary);
+
+static inline const KernelParameter *summary_parameter(const Summary *summary, guint index) {
+    return &g_array_index(summary->parameters, KernelParameter, index);
+}
+
+static inline const SourceLine *summary_line(const Summary *summary, guint index) {
+    return &g_array_index(summary->lines, SourceLine, index);
+}

@@ -1,0 +1,46 @@
+// What a runtime has counted: for one launch, and for the whole chip.
+#pragma once
+
+#include "models/runtime/runtime.h"
+
+typedef struct {
+    Cycle spent[CAUSE_COUNT]; // by all its tasks
+    // The cycles of the tasks that kept it running, by cause. They add up to its length.
+    Cycle critical_path[CAUSE_COUNT];
+    int64_t operations, copies;
+    TaskTraffic traffic;
+} LaunchResults;
+
+// For a launch that has ended.
+LaunchResults launch_results(const Launch *launch);
+void launch_results_add(LaunchResults *sum, const LaunchResults *more);
+
+typedef struct {
+    int cluster, pe;
+    ts_role role; // compute, if any of its tasks computes
+    Cycle cycles[CAUSE_COUNT];
+} PeResults;
+
+typedef struct {
+    char *name;
+    const char *kind;
+    int64_t bytes;
+    double utilization;
+} ResourceResults;
+
+typedef struct {
+    int64_t ddr_read, ddr_written, noc;
+    int64_t scratchpad_peak; // of the fullest
+} ChipBytes;
+
+typedef struct {
+    Cycle cycles;
+    GArray *pes;       // of PeResults: those that have run a task, in order
+    GArray *resources; // of ResourceResults: those that have been used, by kind and name
+    ChipBytes bytes;
+    HostTraffic host;
+} RuntimeResults;
+
+// From cycle 0, for a runtime whose launches have all ended.
+RuntimeResults runtime_results(const Runtime *runtime);
+void runtime_results_clear(RuntimeResults *results);

@@ -1,0 +1,117 @@
+#include "models/runtime/runtime.h"
+
+#include <math.h>
+#include <string.h>
+
+Runtime *runtime_new(const Machine *machine, EngineOptions options) {
+    Runtime *runtime = g_new(Runtime, 1);
+    Engine *engine = engine_new(options);
+    *runtime = (Runtime){
+        .machine = machine,
+        .engine = engine,
+        .chip = chip_new(machine, engine),
+        .buffers = g_ptr_array_new_with_free_func((GDestroyNotify)buffer_free),
+        .launches = g_ptr_array_new_with_free_func((GDestroyNotify)launch_free),
+        .reserved_bytes = g_new0(int64_t, (size_t)machine->clusters),
+    };
+    return runtime;
+}
+
+void runtime_free(Runtime *runtime) {
+    // The engine's tasks lie in the launches' plans.
+    engine_free(runtime->engine);
+    g_ptr_array_unref(runtime->launches);
+    g_ptr_array_unref(runtime->buffers);
+    chip_free(runtime->chip);
+    g_free(runtime->reserved_bytes);
+    g_free(runtime);
+}
+
+ts_buffer *runtime_allocate(Runtime *runtime, BufferDef def, GError **error) {
+    NumberType type = def.type.kind ? def.type : NUMBER_FLOAT32;
+    ts_buffer *buffer = buffer_new(def.name, type, divide_up(def.bytes, type.bytes), NULL);
+    g_ptr_array_add(runtime->buffers, buffer);
+    buffer->data = def.data;
+    buffer->is_bound = def.location != NULL;
+    if (def.location)
+        buffer->at = *def.location;
+    if ((def.data || buffer_take_host_memory(buffer, error)) &&
+        (def.location || launch_allocate_global(runtime->chip, buffer, error)))
+        return buffer;
+    g_ptr_array_remove(runtime->buffers, buffer);
+    return NULL;
+}
+
+void runtime_release(Runtime *runtime, ts_buffer *buffer) {
+    launch_release_global(runtime->chip, buffer);
+    g_ptr_array_remove(runtime->buffers, buffer);
+}
+
+void runtime_reserve_scratchpad(Runtime *runtime, int cluster, int64_t bytes) {
+    Space *space = &runtime->chip->scratchpads[cluster].space;
+    space_give_back(space, 0, runtime->reserved_bytes[cluster]);
+    space_take(space, bytes);
+    runtime->reserved_bytes[cluster] = bytes;
+}
+
+int64_t runtime_reserve_ddr(Runtime *runtime, int64_t bytes) {
+    return space_take(&runtime->chip->ddr.space, bytes);
+}
+
+static void count_transfer(HostTransfers *transfers, const HostSpec *host, int64_t bytes) {
+    transfers->bytes += bytes;
+    transfers->cycles += host->latency_cycles + (Cycle)ceil((double)bytes / host->bytes_per_cycle);
+}
+
+void runtime_write(Runtime *runtime, ts_buffer *buffer, int64_t offset, const void *data,
+                   int64_t bytes) {
+    if (data != buffer->data + offset)
+        memcpy(buffer->data + offset, data, (size_t)bytes);
+    count_transfer(&runtime->host.written, &runtime->machine->host, bytes);
+}
+
+void runtime_read(Runtime *runtime, const ts_buffer *buffer, int64_t offset, void *data,
+                  int64_t bytes) {
+    if (data != buffer->data + offset)
+        memcpy(data, buffer->data + offset, (size_t)bytes);
+    count_transfer(&runtime->host.read, &runtime->machine->host, bytes);
+}
+
+void runtime_bind(ts_buffer *argument, const ts_buffer *buffer) {
+    argument->data = buffer->data;
+    argument->at = buffer->at;
+    argument->is_bound = true;
+}
+
+static void tell_client(Event *event) {
+    Runtime *runtime = CONTAINER_OF(event, Runtime, end_event);
+    runtime->is_end_due = false;
+    if (runtime->on_end)
+        runtime->on_end(runtime->context, &runtime->engine->error);
+}
+
+// This runs on a task's small stack, so the client is told from an event.
+static void note_end(void *context) {
+    Runtime *runtime = context;
+    if (!runtime->is_end_due)
+        engine_schedule(runtime->engine, &runtime->end_event, 0, tell_client);
+    runtime->is_end_due = true;
+}
+
+Launch *runtime_launch(Runtime *runtime, ts_plan *plan, Cycle start, GError **error) {
+    Launch *launch = launch_new(plan, runtime->chip, note_end, runtime);
+    g_ptr_array_add(runtime->launches, launch);
+    return launch_start(launch, start, error) ? launch : NULL;
+}
+
+Cycle runtime_next_cycle(const Runtime *runtime) {
+    const Engine *engine = runtime->engine;
+    return engine->tasks->len ? MAX(engine->end, engine_now(engine) + 1) : 0;
+}
+
+EngineState runtime_run_until(Runtime *runtime, Cycle cycle, GError **error) {
+    EngineState state = engine_run(runtime->engine, cycle);
+    if (state == ENGINE_FAILED)
+        g_propagate_error(error, g_error_copy(runtime->engine->error));
+    return state;
+}

@@ -1,0 +1,114 @@
+#include "sim/data/layout.h"
+
+#include <math.h>
+#include <string.h>
+
+Layout *layout_new(const char *name, int64_t bytes, const Field *fields, int64_t field_count) {
+    size_t field_bytes = (size_t)field_count * sizeof *fields;
+    Layout *layout = g_rc_box_alloc(sizeof *layout + field_bytes);
+    *layout = (Layout){g_intern_string(name), bytes, field_count};
+    memcpy(layout->fields, fields, field_bytes);
+    return layout;
+}
+
+Layout *layout_of_type(NumberType type) {
+    return layout_new(number_type_name(type), type.bytes, &(Field){type, 0}, 1);
+}
+
+Layout *layout_of_real_parts(NumberType type) {
+    g_autofree char *name = g_strconcat("complex ", number_type_name(type), NULL);
+    return layout_new(name, 2 * type.bytes, &(Field){type, 0}, 1);
+}
+
+Layout *layout_ref(Layout *layout) {
+    return g_rc_box_acquire(layout);
+}
+
+void layout_unref(Layout *layout) {
+    if (layout)
+        g_rc_box_release(layout);
+}
+
+bool layout_is_uniform(const Layout *layout) {
+    for (int64_t i = 1; i < layout->field_count; i++)
+        if (!number_types_match(layout->fields[i].type, layout->fields[0].type))
+            return false;
+    return true;
+}
+
+bool layout_is_array_of(const Layout *layout, NumberType type) {
+    return layout_is_uniform(layout) && number_types_match(layout->fields[0].type, type) &&
+           layout->bytes == layout->field_count * type.bytes;
+}
+
+bool layout_has_reals(const Layout *layout) {
+    for (int64_t i = 0; i < layout->field_count; i++)
+        if (layout->fields[i].type.kind == 'f')
+            return true;
+    return false;
+}
+
+bool layouts_match(const Layout *a, const Layout *b) {
+    NumberType type = a->fields[0].type;
+    if (layout_is_array_of(a, type))
+        return layout_is_array_of(b, type);
+    bool is_same = a->bytes == b->bytes && a->field_count == b->field_count;
+    for (int64_t i = 0; is_same && i < a->field_count; i++)
+        is_same = a->fields[i].offset == b->fields[i].offset &&
+                  number_types_match(a->fields[i].type, b->fields[i].type);
+    return is_same;
+}
+
+int64_t layout_bytes(const Layout *layout, int64_t count) {
+    int64_t records = count / layout->field_count;
+    return records * layout->bytes + layout->fields[count % layout->field_count].offset;
+}
+
+NumberType layout_type_at(const Layout *layout, int64_t index) {
+    return layout->fields[index % layout->field_count].type;
+}
+
+long double layout_load(const Layout *layout, const char *data, int64_t index) {
+    return number_load(data + layout_bytes(layout, index), layout_type_at(layout, index));
+}
+
+Losses layout_convert(char *to, const Layout *to_layout, const char *from,
+                      const Layout *from_layout, int64_t count) {
+    Losses losses = {0};
+    if (layouts_match(to_layout, from_layout)) {
+        memcpy(to, from, (size_t)layout_bytes(to_layout, count));
+        return losses;
+    }
+    bool rounds =
+        layout_is_array_of(from_layout, NUMBER_FLOAT32) && to_layout->fields[0].type.bytes == 1;
+    for (int64_t i = 0; i < count; i++) {
+        long double value = layout_load(from_layout, from, i);
+        char *place = to + layout_bytes(to_layout, i);
+        NumberType type = layout_type_at(to_layout, i);
+        if (number_store(place, type, value))
+            continue;
+        if (!rounds || !number_store(place, type, rintl(value)))
+            return (Losses){losses.rounded, true, i, value};
+        losses.rounded++;
+    }
+    return losses;
+}
+
+static NumberType widest_type(const Layout *layout) {
+    if (layout_is_uniform(layout))
+        return layout->fields[0].type;
+    return (NumberType){layout_has_reals(layout) ? 'f' : 'i', 8};
+}
+
+Tensor *layout_unpack(const Layout *layout, const char *data, const Shape *shape, GError **error) {
+    Tensor *tensor = tensor_new_of(shape, widest_type(layout), error);
+    if (!tensor)
+        return NULL;
+    int64_t count = shape_words(shape);
+    if (layout_is_array_of(layout, tensor->type))
+        memcpy(tensor->data, data, (size_t)layout_bytes(layout, count));
+    else
+        for (int64_t i = 0; i < count; i++)
+            tensor_set(tensor, i, layout_load(layout, data, i));
+    return tensor;
+}

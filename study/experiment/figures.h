@@ -1,0 +1,65 @@
+// A run's figures, as docs/report.md defines them. They hold no pointers, so they outlive their run
+// and can cross from a worker. A real figure that is not known is NaN, and a count -1.
+#pragma once
+
+#include "models/runtime/results.h"
+
+typedef enum {
+    ENERGY_PE,
+    ENERGY_SCRATCHPAD,
+    ENERGY_NOC,
+    ENERGY_DDR,
+    ENERGY_IDLE,
+    ENERGY_PARTS
+} EnergyPart;
+
+typedef struct {
+    double joules, watts;
+    double joules_by_part[ENERGY_PARTS];
+} Energy;
+
+typedef struct {
+    bool is_set, is_met;
+    double seconds, slack_seconds;
+    Cycle cycles, slack_cycles;
+} Deadline;
+
+typedef struct {
+    int64_t count;
+    Cycle latency_cycles, first_latency_cycles; // the longest, and the first frame's
+    double latency_seconds, period_cycles, per_second;
+} Frames;
+
+typedef struct {
+    int64_t useful, executed;
+} OperationCounts;
+
+typedef struct {
+    int64_t compute, memory, io; // in use, by role
+    int64_t machine;
+} TileCounts;
+
+typedef struct {
+    CheckResults check;
+    Cycle cycles;
+    double seconds, gflops;
+    OperationCounts operations;
+    TileCounts tiles;
+    int64_t peak_per_tile; // operations a cycle
+    double efficiency, efficiency_compute, efficiency_machine;
+    int64_t w;
+    double q, w_over_q;
+    ChipBytes bytes;
+    Energy energy;
+    Deadline deadline;
+    Frames frames;
+} Figures;
+
+static inline bool deadline_is_missed(const Deadline *deadline) {
+    return deadline->is_set && !deadline->is_met;
+}
+
+// A wrong result, or a missed deadline.
+static inline bool figures_show_failure(const Figures *figures) {
+    return check_has_failed(&figures->check) || deadline_is_missed(&figures->deadline);
+}

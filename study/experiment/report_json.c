@@ -1,0 +1,208 @@
+#include "study/experiment/report_json.h"
+
+#include "models/plan/graph.h"
+#include "sim/config/format.h"
+#include "study/experiment/pipeline/home.h"
+
+#include <math.h>
+
+json_t *experiment_to_json(const Run *run) {
+    json_t *experiment = OBJECT({"format", json_integer(FORMAT_VERSION)},
+                                {"machine", settings_to_json(run->machine->settings, NULL)});
+    if (run->deadline_seconds > 0)
+        json_object_set_new(experiment, "deadline", json_sprintf("%.15g s", run->deadline_seconds));
+    pipeline_to_json(run->pipeline, experiment);
+    home_to_json(run->pipeline, experiment);
+    json_object_set_new(experiment, "seed", json_integer((json_int_t)run->seed));
+    return experiment;
+}
+
+static json_t *metric_to_json(const Metric *metric) {
+    if (metric->is_flag)
+        return json_boolean(metric->value != 0);
+    bool is_whole = metric->value == floor(metric->value) && fabs(metric->value) < 0x1p53;
+    return is_whole ? json_integer((json_int_t)metric->value) : real_to_json(metric->value);
+}
+
+json_t *metrics_to_json(const ts_plan *plan) {
+    json_t *metrics = json_object();
+    for (guint i = 0; i < plan->metrics->len; i++) {
+        const Metric *metric = &g_array_index(plan->metrics, Metric, i);
+        json_object_set_new(metrics, metric->name, metric_to_json(metric));
+    }
+    return metrics;
+}
+
+static json_t *mismatch_to_json(const Stage *stage) {
+    if (!stage || !check_has_failed(&stage->tally.check))
+        return json_null();
+    const CheckResults *check = &stage->tally.check;
+    return OBJECT(
+        {"stage", text_to_json(stage->name)}, {"place", text_to_json(check->first.place)},
+        {"expected", real_to_json(check->first.expected)}, {"got", real_to_json(check->first.got)},
+        {"tolerance", real_to_json(check->first.tolerance)}, {"wrong", json_integer(check->wrong)},
+        {"compared", json_integer(check->compared)});
+}
+
+// Compiled code has no channels.
+static json_t *profile_causes_to_json(const Cycle cycles[CAUSE_COUNT]) {
+    json_t *causes = causes_to_json(cycles);
+    json_object_del(causes, cause_name(CAUSE_RECEIVE));
+    json_object_del(causes, cause_name(CAUSE_SEND));
+    return causes;
+}
+
+static json_t *profile_lines_to_json(const GArray *lines) {
+    json_t *list = json_array();
+    for (guint i = 0; i < lines->len; i++) {
+        const ProfileLine *line = &g_array_index(lines, ProfileLine, i);
+        json_array_append_new(
+            list, OBJECT({"file", text_to_json(line->file)}, {"line", json_integer(line->line)},
+                         {"text", json_string(line->text)}, {"cycles", json_integer(line->cycles)},
+                         {"share", json_real(line->share)},
+                         {"causes", profile_causes_to_json(line->causes)},
+                         {"uncoalesced", json_boolean(line->is_uncoalesced)}));
+    }
+    return list;
+}
+
+static json_t *profile_to_json(const Stage *stage) {
+    const KernelProfile *profile = stage->plan->profile;
+    const Machine *machine = stage->plan->machine;
+    Cycle launching = profile->launches * machine->host.launch_cycles;
+    json_t *host =
+        OBJECT({"write_bytes", json_integer(stage->host.written.bytes)},
+               {"write_seconds", json_real(machine_seconds(machine, stage->host.written.cycles))},
+               {"launch_seconds", json_real(machine_seconds(machine, launching))},
+               {"read_bytes", json_integer(stage->host.read.bytes)},
+               {"read_seconds", json_real(machine_seconds(machine, stage->host.read.cycles))});
+    return OBJECT({"stage", text_to_json(stage->name)}, {"kernel", json_string(profile->entry)},
+                  {"launches", json_integer(profile->launches)},
+                  {"work_groups", json_integer(profile->work_groups)},
+                  {"cycles", json_integer(profile->cycles)},
+                  {"seconds", json_real(machine_seconds(machine, profile->cycles))},
+                  {"local_bytes", json_integer(profile->local_bytes)},
+                  {"private_bytes", json_integer(profile->private_bytes)},
+                  {"causes", profile_causes_to_json(profile->causes)}, {"host", host},
+                  {"lines", profile_lines_to_json(profile->lines)},
+                  {"printed", json_string(profile->printed)});
+}
+
+static json_t *stage_report_to_json(const StageReport *report) {
+    const Stage *stage = report->stage;
+    const Tally *tally = &stage->tally;
+    const TaskTraffic *traffic = &tally->counters.traffic;
+    json_t *bytes = OBJECT({"ddr_read", json_integer(traffic->ddr_read_bytes)},
+                           {"ddr_written", json_integer(traffic->ddr_written_bytes)},
+                           {"between_clusters", json_integer(traffic->remote_bytes)});
+    return OBJECT(
+        {"name", text_to_json(stage->name)}, {"kernel", text_to_json(stage->plan->kernel->name)},
+        {"verified", verified_to_json(&tally->check)},
+        {"max_error", max_error_to_json(&tally->check)}, {"mismatch", mismatch_to_json(stage)},
+        {"first_cluster", json_integer(stage->first_cluster)},
+        {"clusters", json_integer(stage_clusters(stage))},
+        {"start_cycle", json_integer(tally->first_start)},
+        {"end_cycle", json_integer(tally->last_end)}, {"cycles", json_integer(tally->busy_cycles)},
+        {"efficiency", real_to_json(report->efficiency)},
+        {"ops", operations_to_json(report->operations)}, {"bytes", bytes},
+        {"critical", causes_to_json(report->critical_path)},
+        {"metrics", metrics_to_json(stage->plan)});
+}
+
+static json_t *conversions_to_json(const Handover *handover) {
+    json_t *list = json_array();
+    for (guint i = 0; i < handover->conversions->len; i++) {
+        const Conversion *conversion = handover_conversion(handover, i);
+        json_array_append_new(list, OBJECT({"stage", text_to_json(conversion->reader->name)},
+                                           {"input", text_to_json(conversion->input)},
+                                           {"from", text_to_json(conversion->from)},
+                                           {"to", text_to_json(conversion->to)},
+                                           {"cycles", json_integer(conversion->cycles)}));
+    }
+    return list;
+}
+
+static json_t *handovers_to_json(const Pipeline *pipeline) {
+    json_t *list = json_array();
+    for (guint i = 0; i < pipeline->handovers->len; i++) {
+        const Handover *handover = pipeline_handover(pipeline, i);
+        Clusters home = handover->is_in_scratchpad ? handover->home : (Clusters){-1, -1};
+        json_array_append_new(
+            list,
+            OBJECT({"name", text_to_json(handover->name)}, {"bytes", json_integer(handover->bytes)},
+                   {"memory", json_string(handover_memory_name(pipeline, handover))},
+                   {"first_cluster", count_to_json(home.first)},
+                   {"clusters", count_to_json(home.count)},
+                   {"conversions", conversions_to_json(handover)}));
+    }
+    return list;
+}
+
+static json_t *machine_to_json(const Machine *machine) {
+    return OBJECT(
+        {"name", text_to_json(machine->name)}, {"clusters", json_integer(machine->clusters)},
+        {"pes_per_cluster", json_integer(machine->pes_per_cluster)},
+        {"columns", json_integer(machine->noc.columns)}, {"rows", json_integer(machine->noc.rows)});
+}
+
+static json_t *pes_to_json(const GArray *pes) {
+    json_t *list = json_array();
+    for (guint i = 0; i < pes->len; i++) {
+        const PeResults *pe = &g_array_index(pes, PeResults, i);
+        json_t *cycles = causes_to_json(pe->cycles);
+        json_object_set_new(cycles, cause_name(CAUSE_IDLE), json_integer(pe->cycles[CAUSE_IDLE]));
+        json_array_append_new(list, OBJECT({"cluster", json_integer(pe->cluster)},
+                                           {"pe", json_integer(pe->pe)}, {"cycles", cycles}));
+    }
+    return list;
+}
+
+static void add_tasks(json_t *list, const Stage *stage) {
+    for (guint i = 0; i < stage->plan->tasks->len; i++) {
+        const ts_task *task = stage->plan->tasks->pdata[i];
+        json_array_append_new(list, OBJECT({"name", text_to_json(task->core.name)},
+                                           {"stage", text_to_json(stage->name)},
+                                           {"role", json_string(graph_role_name(task->def.role))},
+                                           {"cluster", json_integer(task->cluster)},
+                                           {"pe", json_integer(task->pe)}));
+    }
+}
+
+static json_t *resources_to_json(const GArray *resources) {
+    json_t *list = json_array();
+    for (guint i = 0; i < resources->len; i++) {
+        const ResourceResults *resource = &g_array_index(resources, ResourceResults, i);
+        json_array_append_new(list, OBJECT({"name", json_string(resource->name)},
+                                           {"kind", json_string(resource->kind)},
+                                           {"bytes", json_integer(resource->bytes)},
+                                           {"utilization", json_real(resource->utilization)}));
+    }
+    return list;
+}
+
+json_t *report_to_json(const Report *report) {
+    const Run *run = report->run;
+    json_t *stages = json_array(), *profiles = json_array(), *tasks = json_array();
+    for (int i = 0; i < report->stage_count; i++) {
+        const Stage *stage = report->stages[i].stage;
+        json_array_append_new(stages, stage_report_to_json(&report->stages[i]));
+        if (stage->plan->profile)
+            json_array_append_new(profiles, profile_to_json(stage));
+        add_tasks(tasks, stage);
+    }
+    g_autoptr(GPtrArray) unchecked = report_unchecked_stages(report);
+    json_t *metrics =
+        report->stage_count == 1 ? metrics_to_json(run_stage_at(run, 0)->plan) : json_object();
+
+    json_t *json =
+        OBJECT({"format", json_integer(FORMAT_VERSION)}, {"experiment", experiment_to_json(run)});
+    json_object_update_new(json, figures_to_json(&report->figures));
+    json_object_update_new(
+        json,
+        OBJECT({"mismatch", mismatch_to_json(report->first_wrong)},
+               {"unchecked", texts_to_json(unchecked)}, {"metrics", metrics}, {"profile", profiles},
+               {"stages", stages}, {"handovers", handovers_to_json(run->pipeline)},
+               {"machine", machine_to_json(run->machine)}, {"pes", pes_to_json(report->chip.pes)},
+               {"tasks", tasks}, {"resources", resources_to_json(report->chip.resources)}));
+    return json;
+}

@@ -1,0 +1,117 @@
+#include "study/experiment/stage/buffers.h"
+
+#include "sim/host_memory.h"
+
+#include <string.h>
+
+static StageBuffer *buffer_of(const Stage *stage, guint argument) {
+    return &g_array_index(stage->buffers, StageBuffer, argument);
+}
+
+static void clear_buffer(void *buffer) {
+    g_bytes_unref(((StageBuffer *)buffer)->initial);
+}
+
+// It shares the values' own memory where that will do.
+static GBytes *laid_out(ts_plan *plan, const Argument *input, GError **error) {
+    Tensor *values = input->values;
+    int64_t count = shape_words(&values->shape);
+    size_t bytes = (size_t)input->buffer->bytes;
+    g_autoptr(Layout) from = layout_of_type(values->type);
+    g_autoptr(Layout) to = argument_layout_for(input, &values->shape);
+    if (layouts_match(to, from) && layout_bytes(to, count) == input->buffer->bytes)
+        return g_bytes_new_with_free_func(values->data, bytes, (GDestroyNotify)tensor_unref,
+                                          tensor_ref(values));
+
+    g_autofree char *data = host_memory_take(bytes + 1, 1);
+    if (!data) {
+        error_set(error, STATUS_HOST_FAULT, "the host has too little memory left for input %s",
+                  input->spec->name);
+        return NULL;
+    }
+    Losses losses = layout_convert(data, to, values->data, from, count);
+    if (!argument_accept_losses(plan, input->spec->name, to, count, losses, input->mark, error))
+        return NULL;
+    return g_bytes_new_take(g_steal_pointer(&data), bytes);
+}
+
+bool buffers_prepare(Stage *stage, GError **error) {
+    ts_plan *plan = stage->plan;
+    stage->buffers =
+        g_array_set_size(g_array_new(false, true, sizeof(StageBuffer)), plan->arguments->len);
+    g_array_set_clear_func(stage->buffers, clear_buffer);
+    for (guint i = 0; i < plan->arguments->len; i++) {
+        const Argument *argument = argument_at(plan, i);
+        if (argument->values && !(buffer_of(stage, i)->initial = laid_out(plan, argument, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool allocate(StageBuffer *own, const ts_buffer *wanted, Runtime *runtime, GError **error) {
+    BufferDef def = {wanted->name, wanted->type, .bytes = wanted->bytes};
+    // What the kernel only reads needs no second copy on the host.
+    if (own->initial && wanted->is_read_only)
+        def.data = (void *)g_bytes_get_data(own->initial, NULL);
+    own->buffer = runtime_allocate(runtime, def, error);
+    return own->buffer != NULL;
+}
+
+bool buffers_bind_plan(Stage *stage, Runtime *runtime, GError **error) {
+    const ts_plan *plan = stage->plan;
+    for (guint i = 0; i < plan->arguments->len; i++) {
+        const Argument *argument = argument_at(plan, i);
+        StageBuffer *own = buffer_of(stage, i);
+        ts_buffer *buffer = argument->buffer;
+        if (!buffer || argument->updated)
+            continue;
+        if (!buffer->is_bound) {
+            if (!own->buffer && !allocate(own, buffer, runtime, error))
+                return mark_prefix(plan->problem->mark, error);
+            runtime_bind(buffer, own->buffer);
+        }
+        // An earlier frame's results must not pass for this one's.
+        if (argument->is_output && stage->tally.frames > 0)
+            memset(buffer->data, 0, (size_t)buffer->bytes);
+    }
+    return true;
+}
+
+static HostTransfers since(HostTransfers before, HostTransfers now) {
+    return (HostTransfers){now.bytes - before.bytes, now.cycles - before.cycles};
+}
+
+bool buffers_write_inputs(Stage *stage, Runtime *runtime, GError **error) {
+    ts_plan *plan = stage->plan;
+    HostTransfers before = runtime->host.written;
+    for (guint i = 0; i < plan->arguments->len; i++) {
+        const Argument *input = argument_at(plan, i);
+        ts_buffer *buffer = input->buffer;
+        if (!buffer || input->is_output || buffer->has_producer)
+            continue;
+        GBytes *initial = buffer_of(stage, i)->initial;
+        if (!initial && stage->tally.frames == 0 && !argument_generate(plan, input, error))
+            return false;
+        const void *data = initial ? g_bytes_get_data(initial, NULL) : buffer->data;
+        runtime_write(runtime, buffer, 0, data, buffer->bytes);
+    }
+    stage->host.written = since(before, runtime->host.written);
+    return true;
+}
+
+void buffers_read_outputs(Stage *stage, Runtime *runtime) {
+    ts_plan *plan = stage->plan;
+    HostTransfers before = runtime->host.read;
+    for (guint i = 0; i < plan->arguments->len; i++) {
+        ts_buffer *buffer = argument_at(plan, i)->buffer;
+        if (buffer && argument_at(plan, i)->is_output && !buffer->has_consumer)
+            runtime_read(runtime, buffer, 0, buffer->data, buffer->bytes);
+    }
+    stage->host.read = since(before, runtime->host.read);
+    if (plan->profile) {
+        Cycle launching = plan->profile->launches * plan->machine->host.launch_cycles;
+        ts_metric(plan, "host_write_cycles", (double)stage->host.written.cycles);
+        ts_metric(plan, "host_launch_cycles", (double)launching);
+        ts_metric(plan, "host_read_cycles", (double)stage->host.read.cycles);
+    }
+}
