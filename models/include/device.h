@@ -47,9 +47,9 @@ void *device_bytes(const ts_buffer *buffer);
 int64_t device_local_address(const Device *device, const ts_buffer *buffer);
 
 typedef enum {
-    DEVICE_WRITES = 1,
-    DEVICE_UNCACHED = 2, // it passes the PE's cache by, and has a turn of its own
-} DeviceFlags;
+    ACCESS_WRITES = 1,
+    ACCESS_UNCACHED = 2, // it passes the PE's cache by, and has a turn of its own
+} AccessFlags;
 
 // Takes the time of an access that is in bounds, but for its issue slot and its latency when
 // nothing is in its way. The caller moves the values. Returns whether it went past the PE's own

@@ -4,7 +4,11 @@
 // buffers there are. The tasks then run on the simulated machine, where every operation both
 // computes its result and takes the cycles that the machine asks for it.
 //
-// Sizes and offsets count words of 32 bits. A complex number is two: real, then imaginary.
+// Sizes and offsets count a buffer's numbers, which are words of float32 unless it is given another
+// type. A complex number is two: real, then imaginary.
+//
+// tilesim_strips.h has the loop that most data-parallel kernels are, and tilesim_complex.h complex
+// arithmetic.
 #ifndef TILESIM_H
 #define TILESIM_H
 
@@ -41,6 +45,21 @@ typedef struct {
 // TS_EITHER follows the problem's boolean `complex`, which input files set.
 typedef enum { TS_REAL, TS_COMPLEX, TS_EITHER } ts_element;
 
+// What a buffer holds. Banks, DMA and DDR move its bytes. Registers and channels hold float32, so a
+// PE pays for a conversion at each load and store of another type. A store rounds to the nearest
+// number, with ties to even, and saturates.
+typedef enum {
+    TS_FLOAT32,
+    TS_FLOAT16,
+    TS_FLOAT64,
+    TS_INT8,
+    TS_INT16,
+    TS_INT32,
+    TS_UINT8,
+    TS_UINT16,
+    TS_UINT32,
+} ts_number_type;
+
 // An input or output. A table of them ends with {0}.
 typedef struct {
     const char *name;
@@ -51,8 +70,10 @@ typedef struct {
     ts_element element;
     const char *help;
     const char *only_if; // a boolean of the problem, without which there is no such tensor
-    // Fills an input that has no file. NULL gives numbers that are uniform in [-1, 1).
+    // Fills an input that has no file. NULL gives numbers that are uniform in [-1, 1) or, for
+    // integers, in half their type's range.
     void (*generate)(ts_plan *plan, float *words, int64_t count);
+    ts_number_type type; // on the machine, whatever its file holds
 } ts_tensor;
 
 // The functions are called in this order. Any but one of the two styles may be NULL.
@@ -156,11 +177,17 @@ ts_buffer *ts_table_new(ts_plan *plan, const char *name, const float *values, in
 ts_buffer *ts_global_new(ts_plan *plan, const char *name, int64_t words);
 // Zeroed room in the scratchpad of the owner's cluster. Other tasks can use it if it has banks.
 ts_buffer *ts_local_new(ts_plan *plan, ts_task *owner, const char *name, int64_t words);
+// The last two, for numbers of any type.
+ts_buffer *ts_global_new_of(ts_plan *plan, const char *name, ts_number_type type, int64_t count);
+ts_buffer *ts_local_new_of(ts_plan *plan, ts_task *owner, const char *name, ts_number_type type,
+                           int64_t count);
+// How many numbers it holds.
 int64_t ts_buffer_words(const ts_buffer *buffer);
+ts_number_type ts_buffer_type(const ts_buffer *buffer);
 
 // ---- Checking -----------------------------------------------------------------------------------
 
-// The words of an input or an output, on the host. Only `check` may ask.
+// The numbers of an input or an output, as floats on the host. Only `check` may ask.
 const float *ts_tensor_values(ts_plan *plan, const char *name);
 // The run is verified if no value is further from the expected one than its `tolerance`.
 void ts_expect(ts_plan *plan, double actual, double expected, double tolerance);
@@ -174,6 +201,7 @@ double ts_rounding(int64_t terms, double magnitude);
 // A register. Its content is the simulator's: not always the number, so never read it. {0} is zero.
 typedef struct {
     float opaque;
+    int64_t ready; // the cycle from which it can be used
 } ts_word;
 
 ts_word ts_constant(ts_task *task, float value);
@@ -213,6 +241,9 @@ void ts_barrier_wait(ts_task *task, ts_barrier *barrier);
 // A load blocks for its memory's latency.
 ts_word ts_load(ts_task *task, ts_buffer *buffer, int64_t offset);
 void ts_store(ts_task *task, ts_buffer *buffer, int64_t offset, ts_word word);
+// A count, as ts_send_count has it, in a buffer of float32.
+void ts_store_count(ts_task *task, ts_buffer *buffer, int64_t offset, int32_t count);
+int32_t ts_load_count(ts_task *task, ts_buffer *buffer, int64_t offset);
 // Like ts_local_new, from what is free while the task runs. It is a fault if too little is.
 ts_buffer *ts_allocate(ts_task *task, const char *name, int64_t words);
 
@@ -271,7 +302,8 @@ typedef struct {
     int64_t number;
 } ts_dma;
 
-// Starts a copy between views of equally many words: a get, a put, or one between scratchpads.
+// Starts a copy between views of equally many numbers of one type: a get, a put, or one between
+// scratchpads.
 // Until the task has waited for it, to touch `to` or to write `from` is a fault.
 ts_dma ts_dma_start(ts_task *task, ts_view to, ts_view from);
 void ts_dma_wait(ts_task *task, ts_dma copy);
@@ -378,8 +410,8 @@ typedef enum { TS_SET, TS_ACCUMULATE, TS_SUBTRACT } ts_update;
 // once.
 void ts_block_multiply(ts_task *task, ts_view c, ts_update update, ts_view a, ts_view b);
 
-// Copies and waits: by DMA if there is one and a side is in DDR, otherwise by loads and stores.
-// The two must not overlap.
+// Copies and waits: by DMA if there is one, a side is in DDR and the types are the same; otherwise
+// by loads and stores. The two must not overlap.
 void ts_copy(ts_task *task, ts_view to, ts_view from);
 
 // Sends the view, which may be in global memory, as one token.

@@ -1,6 +1,7 @@
 // A machine as its file describes it. Each field is explained in the table in schema.c.
 #pragma once
 
+#include "models/machine/instruction_kind.h"
 #include "sim/config/settings.h"
 
 enum {
@@ -14,9 +15,25 @@ enum {
 typedef enum { SWITCHING_PACKET, SWITCHING_STATIC } Switching;
 typedef enum { TOPOLOGY_MESH, TOPOLOGY_TORUS, TOPOLOGY_RING, TOPOLOGY_CROSSBAR } TopologyKind;
 
+typedef enum { UNIT_ARITHMETIC, UNIT_LOAD_STORE, UNITS } Unit;
+
+// A row of a PE's table.
 typedef struct {
-    int64_t lanes, divide_cycles, root_cycles, register_words, access_bytes;
+    Unit unit;
+    int64_t issue_cycles;   // for which it holds its unit
+    int64_t latency_cycles; // from its issue until its result can be used; no less than the first
+    int64_t width_bits;     // that one instruction works on; 0 for one element, whatever its size
+    int operations;         // on each element, as a report counts them
+    bool is_overhead;       // its cycles are not counted as `compute`
+} InstructionCost;
+
+typedef struct {
+    int64_t lanes, fma_cycles, divide_cycles, root_cycles, register_words, access_bytes;
     bool fma, parallel_access;
+    // These follow from the keys: see pe_table.c.
+    InstructionCost costs[INSTRUCTION_KINDS];
+    int64_t peak_operations; // a cycle
+    bool has_latencies;      // some result comes later than its unit is free
 } PeSpec;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "models/machine/read.h"
 
 #include "models/machine/layout.h"
+#include "models/machine/pe_table.h"
 #include "models/machine/schema.h"
 #include "sim/arithmetic.h"
 #include "sim/config/embedded.h"
@@ -67,6 +68,7 @@ Machine *machine_read(const Node *node, GError **error) {
     if (!read_layers(machine, node, 0, error))
         return NULL;
     settings_store(machine->settings, machine);
+    pe_table_fill(&machine->pe);
     NocSpec *noc = &machine->noc;
     if (machine->clusters)
         complete_grid(noc, machine->clusters +

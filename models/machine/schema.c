@@ -33,6 +33,8 @@ static const Parameter table[] = {
 
     COUNT(pe.lanes, "1", 1, MACHINE_MAX_LANES, "Elements that one instruction works on"),
     FLAG(pe.fma, "false", "Multiply and add are one instruction, with one rounding"),
+    KEY(pe.fma_cycles, INTEGER, "1", 1, 1000, "cycles",
+        "From a multiply-add's issue until its result can be used"),
     CYCLES(pe.divide_cycles, "1", 1, "A divide"),
     CYCLES(pe.root_cycles, "1", 1, "A square root"),
     KEY(pe.register_words, INTEGER, "128", 1, 1 << 24, "words",

@@ -35,3 +35,20 @@ bool buffer_take_host_memory(ts_buffer *buffer, GError **error) {
 int64_t ts_buffer_words(const ts_buffer *buffer) {
     return buffer_elements(buffer);
 }
+
+static const NumberType number_types[] = {
+    [TS_FLOAT32] = {'f', 4}, [TS_FLOAT16] = {'f', 2}, [TS_FLOAT64] = {'f', 8},
+    [TS_INT8] = {'i', 1},    [TS_INT16] = {'i', 2},   [TS_INT32] = {'i', 4},
+    [TS_UINT8] = {'u', 1},   [TS_UINT16] = {'u', 2},  [TS_UINT32] = {'u', 4},
+};
+
+NumberType buffer_number_type(ts_number_type type) {
+    return (size_t)type < G_N_ELEMENTS(number_types) ? number_types[type] : (NumberType){0};
+}
+
+ts_number_type ts_buffer_type(const ts_buffer *buffer) {
+    for (ts_number_type type = 0; type < G_N_ELEMENTS(number_types); type++)
+        if (number_types_match(number_types[type], buffer->type))
+            return type;
+    g_assert_not_reached();
+}

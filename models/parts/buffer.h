@@ -58,3 +58,20 @@ static inline int buffer_cluster_at(const ts_buffer *buffer, int64_t offset) {
 static inline int64_t buffer_elements(const ts_buffer *buffer) {
     return buffer->bytes >> __builtin_ctz((unsigned)buffer->type.bytes);
 }
+
+// An element as a register holds it. Whoever calls these pays for the conversion, if there is one.
+static inline float buffer_load(const ts_buffer *buffer, int64_t index) {
+    if (G_LIKELY(buffer->is_float32))
+        return buffer->words[index];
+    return (float)number_load(buffer->data + index * buffer->type.bytes, buffer->type);
+}
+
+static inline void buffer_store(ts_buffer *buffer, int64_t index, float value) {
+    if (G_LIKELY(buffer->is_float32))
+        buffer->words[index] = value;
+    else
+        number_store_nearest(buffer->data + index * buffer->type.bytes, buffer->type, value);
+}
+
+// All zeros, for a type that does not exist.
+NumberType buffer_number_type(ts_number_type type);

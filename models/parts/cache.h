@@ -26,6 +26,12 @@ CacheEntry *cache_find(Cache *cache, int64_t line);
 // Brings a missing line in. Returns the entry that it replaces.
 CacheEntry cache_fill(Cache *cache, int64_t line, bool is_dirty);
 
+// A division is slow, and most lines are a power of two long.
+static inline int64_t cache_line_of(const Cache *cache, int64_t address) {
+    uint64_t bytes = (uint64_t)cache->spec->line_bytes;
+    return bytes & (bytes - 1) ? address / (int64_t)bytes : address >> __builtin_ctzll(bytes);
+}
+
 static inline int64_t cache_entry_count(const Cache *cache) {
     return cache->sets * cache->spec->ways;
 }

@@ -1,31 +1,41 @@
-// Single loads and stores.
+// The one path that a PE's loads and stores take, whichever front end they come from:
+//
+//     scratchpad   its banks, in this cluster or another
+//     DDR          the PE's cache, the cluster's shared cache if it has one, and then a channel;
+//                  or, beside an edge port, that port's DRAM
+//
+// It takes time, and moves no values.
 #pragma once
 
-#include "models/pe/pe.h"
+#include "models/pe/batch.h"
 
-// Copies `bytes`, which are in bounds, between the buffer and `data`, and stalls for a busy bank or
-// for DDR. The issue slot and the latency are the caller's to pay, because streams hide them.
-void access_bytes(ts_task *task, ts_buffer *buffer, int64_t offset, void *data, int64_t bytes,
-                  bool writes);
+enum { SHARED_CACHE_FILLS = 256 };
 
+// It is written through, and a store brings no line in.
+struct SharedCache {
+    CacheSpec spec;
+    Cache *tags;
+    const ts_buffer *room; // in the scratchpad
+    struct {
+        int64_t line;
+        Cycle ready;
+    } fills[SHARED_CACHE_FILLS]; // lines that may still be on their way
+};
+
+// Stalls for busy banks and for DDR, over consecutive bytes that are in bounds. The issue slot and
+// access_latency are the caller's to pay, because loops hide them. Returns whether it went past the
+// PE's own cache.
+bool access_memory(ts_task *task, const ts_buffer *buffer, int64_t offset, int64_t bytes,
+                   unsigned flags);
 // What a load from the buffer takes after its issue slot, if nothing is in its way.
 Cycle access_latency(const ts_task *task, const ts_buffer *buffer);
 
-// Takes consecutive bytes of DDR through the PE's cache, stalling for each miss.
-void access_through_cache(ts_task *task, int64_t address, int64_t bytes, bool writes);
-// The same, or through an edge port if the task has one.
-void access_ddr(ts_task *task, const ts_buffer *buffer, int64_t offset, int64_t bytes, bool writes);
-// Writes the cache's dirty lines back, and empties it.
-void access_flush_cache(ts_task *task);
+// The same before there is a buffer: of a hit in the cache, or of a scratchpad.
+Cycle access_usual_latency(const Machine *machine, Memory memory, bool is_remote);
 
-// These two queue an access at DDR, in the task's turn, and return when it will have ended.
-Cycle access_request_line(ts_task *task, int64_t line, bool writes);
-Cycle access_request_store(ts_task *task, Cache *cache, int64_t address, int64_t bytes);
-
-// A store does not wait for its end, unless more is queued at DDR than one latency would clear.
-// However short that is, a few accesses can be under way.
-static inline Cycle access_store_release(const ts_task *task, Cycle end) {
-    enum { LEAST_QUEUE_CYCLES = 32 };
-    Cycle latency = task->machine->ddr.latency_cycles;
-    return end - latency - MAX(latency, LEAST_QUEUE_CYCLES);
-}
+// These write a cache's dirty lines back. The second also empties it, and returns how many lines it
+// held.
+void access_clean_cache(ts_task *task, Cache *cache);
+int64_t access_empty_cache(ts_task *task, Cache *cache);
+// Empties the PE's own cache, if it has used it.
+void access_leave_pe(ts_task *task);

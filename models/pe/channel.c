@@ -1,4 +1,5 @@
 #include "models/pe/channel.h"
+#include "models/pe/alu.h"
 
 ts_channel *channel_new(ts_channel_def def) {
     ts_channel *channel = arena_take(def.from->arena, sizeof *channel);
@@ -59,28 +60,14 @@ void channel_expect_end(ts_task *task, const ts_channel *channel, bool sends) {
 void ts_send(ts_task *task, ts_channel *channel, ts_word word) {
     if (G_UNLIKELY(!channel || channel->def.from != task))
         channel_expect_end(task, channel, true);
+    alu_await(task, word);
     channel_send(channel, word.opaque);
 }
 
 ts_word ts_receive(ts_task *task, ts_channel *channel) {
     if (G_UNLIKELY(!channel || channel->def.to != task))
         channel_expect_end(task, channel, false);
-    return (ts_word){channel_receive(channel)};
-}
-
-typedef union {
-    int32_t count;
-    ts_word word;
-} CountBits;
-
-void ts_send_count(ts_task *task, ts_channel *channel, int32_t count) {
-    ts_send(task, channel, (CountBits){count}.word);
-}
-
-int32_t ts_receive_count(ts_task *task, ts_channel *channel) {
-    CountBits bits = {.word = ts_receive(task, channel)};
-    ts_spend(task, 1);
-    return bits.count;
+    return (ts_word){.opaque = channel_receive(channel)};
 }
 
 void ts_flush(ts_task *task, ts_channel *channel) {

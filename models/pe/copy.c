@@ -55,6 +55,12 @@ ts_dma ts_dma_start(ts_task *task, ts_view to, ts_view from) {
     if (view_words(&to) != view_words(&from))
         task_fault(&task->core, "it copies %" PRId64 " words of '%s' to %" PRId64 " of '%s'",
                    view_words(&from), from.buffer->name, view_words(&to), to.buffer->name);
+    if (!number_types_match(to.buffer->type, from.buffer->type))
+        task_fault(&task->core,
+                   "DMA cannot convert the %s of '%s' to the %s of '%s': a PE must, with ts_copy "
+                   "or a stream",
+                   number_type_name(from.buffer->type), from.buffer->name,
+                   number_type_name(to.buffer->type), to.buffer->name);
     return copy_start(task, &target, &source);
 }
 

@@ -22,3 +22,11 @@ void guard_hazards(ts_task *task, const Region *region, bool writes);
 
 void guard_claim(Copy *copy);
 void guard_release(Copy *copy);
+
+// guard_hazards, for one element that is in bounds.
+static inline void guard_element(ts_task *task, ts_buffer *buffer, int64_t index, bool writes) {
+    if (!buffer_is_shared(buffer))
+        return;
+    Region region = region_of_bytes(buffer, index * buffer->type.bytes, buffer->type.bytes);
+    guard_hazards(task, &region, writes);
+}

@@ -42,7 +42,7 @@ static void drop_axis(Region *region, int axis) {
 // only repeats, or comes round to the same banks, that goes into *times.
 static Region as_accessed(Region region, const ScratchpadSpec *spec, int64_t *times) {
     int64_t access_bytes = spec->bank_bytes, round_bytes = spec->banks * spec->interleave_bytes;
-    if (region.run_bytes == WORD_BYTES && llabs(region.stride[0]) <= access_bytes) {
+    if (region.run_bytes == region.buffer->type.bytes && llabs(region.stride[0]) <= access_bytes) {
         int64_t reach = (region.count[0] - 1) * region.stride[0];
         region.offset += MIN(reach, 0);
         region.run_bytes += llabs(reach);
@@ -107,7 +107,7 @@ static void walk_ddr(ts_task *task, const Region *region, int64_t times, bool wr
     for (int64_t left = region_bytes(region) * times, run; left > 0; left -= run) {
         int64_t offset = region_next_offset(&cursor);
         run = region_take(&cursor, left);
-        access_ddr(task, region->buffer, offset, run, writes);
+        access_memory(task, region->buffer, offset, run, writes ? ACCESS_WRITES : 0);
     }
 }
 
@@ -129,6 +129,17 @@ void long_operation_add(LongOperation *operation, const Region *region, int64_t 
         walk_ddr(operation->task, region, times, writes);
 }
 
+void long_operation_add_numbers(LongOperation *operation, const Region *region, int64_t times,
+                                bool writes) {
+    const PeSpec *pe = &operation->task->machine->pe;
+    long_operation_add(operation, region, times, writes);
+    if (region->buffer->is_float32)
+        return;
+    int64_t elements = region_bytes(region) / region->buffer->type.bytes * times;
+    demand_add(&operation->demand, pe, INSTRUCTION_CONVERT,
+               timing_instruction_count(pe, INSTRUCTION_CONVERT, elements, WORD_BITS));
+}
+
 // Queues one piece's accesses, and returns when the last has been served.
 static Cycle queue_piece(ts_task *task, int64_t pieces) {
     task_take_turn(&task->core);
@@ -148,7 +159,7 @@ static Cycle queue_piece(ts_task *task, int64_t pieces) {
     return served;
 }
 
-void long_operation_run(const LongOperation *operation, Cycle compute_cycles) {
+void long_operation_run(LongOperation *operation) {
     ts_task *task = operation->task;
     const Machine *machine = task->machine;
     const ScratchpadSpec *pad = &machine->scratchpad;
@@ -160,10 +171,11 @@ void long_operation_run(const LongOperation *operation, Cycle compute_cycles) {
         load->dealer = is_as_last ? load[-1].dealer : dealer_of(load->accesses, pieces);
         resource_count(load->bank, load->accesses, load->accesses * pad->bank_bytes);
     }
-    Cycle access_cycles = divide_up(operation->issued_bytes, machine->pe.access_bytes);
-    if (machine->pe.parallel_access)
-        access_cycles = MAX(access_cycles - compute_cycles, 0);
-    Dealer compute = dealer_of(compute_cycles, pieces), access = dealer_of(access_cycles, pieces);
+    const PeSpec *pe = &machine->pe;
+    demand_add(&operation->demand, pe, INSTRUCTION_ACCESS,
+               timing_instruction_count(pe, INSTRUCTION_ACCESS, operation->issued_bytes, 8));
+    Pace pace = timing_pace(pe, operation->demand);
+    Dealer compute = dealer_of(pace.arithmetic, pieces), access = dealer_of(pace.memory, pieces);
     for (int64_t piece = 0; piece < pieces; piece++) {
         Cycle served = operation->bank_accesses ? queue_piece(task, pieces) : 0;
         task_spend(&task->core, CAUSE_COMPUTE, deal(&compute, pieces));

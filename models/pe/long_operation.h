@@ -6,15 +6,20 @@
 
 #include "models/parts/region.h"
 #include "models/pe/pe.h"
+#include "models/pe/timing.h"
 
 typedef struct {
     ts_task *task;
+    Demand demand;        // the caller adds its arithmetic
     int64_t issued_bytes; // through the PE's load and store unit
     int64_t bank_accesses;
     Cycle latency;
 } LongOperation;
 
 LongOperation long_operation_begin(ts_task *task);
-// Adds `times` passes over the region. One in DDR stalls for its misses here and now.
+// Adds `times` passes over the region's bytes. One in DDR stalls for its misses here and now.
 void long_operation_add(LongOperation *operation, const Region *region, int64_t times, bool writes);
-void long_operation_run(const LongOperation *operation, Cycle compute_cycles);
+// The same for numbers that go through registers, which those of another type are converted for.
+void long_operation_add_numbers(LongOperation *operation, const Region *region, int64_t times,
+                                bool writes);
+void long_operation_run(LongOperation *operation);

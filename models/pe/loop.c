@@ -42,8 +42,8 @@ static Loop *empty_loop(ts_task *task, int64_t count, int step_count) {
     loop->left = count;
     loop->stop = loop->operations = loop->group_pace = 0;
     loop->action_count = loop->cell_count = loop->access_count = loop->register_count = 0;
-    loop->compute_cycles = loop->memory_cycles = loop->latency = 0;
-    loop->has_channels = loop->has_ddr = loop->has_carried_cell = false;
+    loop->compute_cycles = loop->memory_cycles = loop->chain = loop->latency = 0;
+    loop->has_channels = loop->has_ddr = loop->has_carried_cell = loop->converts = false;
     loop->is_fused = task->machine->pe.fma;
     loop->is_direct = true;
     loop->latecomer = NULL;
@@ -65,6 +65,8 @@ static uint16_t register_cell(ts_task *task, ts_word *variable, bool writes) {
         reg++;
     if (reg == end) {
         // A register that is written first need not have been set.
+        if (!writes)
+            alu_await(task, *variable);
         *reg = (Register){variable, new_cell(loop, writes ? 0 : variable->opaque), false, !writes};
         loop->register_count++;
     }
@@ -88,8 +90,8 @@ static void add_transfer(ts_task *task, ts_channel *channel, uint16_t cell, bool
     add_action(loop, sends ? ACTION_SEND : ACTION_RECEIVE, cell)->channel = channel;
 }
 
-// Returns the issue slots that it takes.
-static Cycle add_access(ts_task *task, const ts_view *view, uint16_t cell, bool writes) {
+static void add_access(ts_task *task, const ts_view *view, uint16_t cell, bool writes,
+                       Demand *demand) {
     Loop *loop = task->loop;
     Region region = guard_view(task, view, writes);
     if (view_words(view) != loop->left)
@@ -104,19 +106,27 @@ static Cycle add_access(ts_task *task, const ts_view *view, uint16_t cell, bool 
     loop->is_direct &= memory == MEMORY_REGISTERS || memory == MEMORY_TILE;
     if (!writes)
         loop->latency = MAX(loop->latency, access_latency(task, view->buffer));
-    return memory != MEMORY_REGISTERS;
+    if (memory != MEMORY_REGISTERS)
+        demand_add(demand, &task->machine->pe, INSTRUCTION_ACCESS, 1);
+    if (!view->buffer->is_float32) {
+        demand_add(demand, &task->machine->pe, INSTRUCTION_CONVERT, 1);
+        loop->converts = true;
+        loop->is_direct = false;
+    }
 }
 
 // Returns the cell that will hold the operand.
-static uint16_t add_operand(ts_task *task, const ts_operand *operand, Cycle *access_slots) {
+static uint16_t add_operand(ts_task *task, const ts_operand *operand, Demand *demand) {
     if (operand->kind == TS_NOWHERE)
         task_fault(&task->core, "a step of a stream lacks an operand");
     uint16_t cell = operand->kind == TS_REGISTER ? register_cell(task, operand->reg, false)
                                                  : new_cell(task->loop, operand->word.opaque);
-    if (operand->kind == TS_CHANNEL)
+    if (operand->kind == TS_WORD)
+        alu_await(task, operand->word);
+    else if (operand->kind == TS_CHANNEL)
         add_transfer(task, operand->channel, cell, false);
     else if (operand->kind == TS_VIEW)
-        *access_slots += add_access(task, &operand->view, cell, false);
+        add_access(task, &operand->view, cell, false, demand);
     if (operand->tee)
         add_transfer(task, operand->tee, cell, true);
     return cell;
@@ -128,28 +138,68 @@ static void add_step(ts_task *task, const ts_step *step) {
     const ts_operand *result = &step->result;
     if (result->kind == TS_WORD || result->kind == TS_CHANNEL)
         task_fault(&task->core, "the result of a step must be ts_reg, ts_in or ts_to");
-    Action compute = {.kind = ACTION_COMPUTE,
-                      .code = (uint8_t)step->op,
-                      .compute_cycles = (int32_t)alu_cycles(pe, step->op)};
-    Cycle access_slots = 0;
+    Action compute = {.kind = ACTION_COMPUTE, .code = (uint8_t)step->op};
+    Demand demand = {0};
+    demand_add(&demand, pe, alu_kind(step->op), 1);
     for (int i = 0; i < 3; i++)
         compute.operands[i] = i < alu_operand_count(step->op)
-                                  ? add_operand(task, &step->operands[i], &access_slots)
+                                  ? add_operand(task, &step->operands[i], &demand)
                                   : compute.operands[0];
     compute.cell =
         result->kind == TS_REGISTER ? register_cell(task, result->reg, true) : new_cell(loop, 0);
     Action *placed = &loop->actions[loop->action_count++];
     if (result->kind == TS_VIEW)
-        access_slots += add_access(task, &result->view, compute.cell, true);
+        add_access(task, &result->view, compute.cell, true, &demand);
     if (result->tee)
         add_transfer(task, result->tee, compute.cell, true);
-    compute.memory_cycles =
-        (uint16_t)(pe->parallel_access ? MAX(access_slots - compute.compute_cycles, 0)
-                                       : access_slots);
+    // A channel or DDR may hold the PE up between any two steps, so each has a pace of its own.
+    Pace pace = timing_pace(pe, demand);
+    compute.compute_cycles = (int32_t)pace.arithmetic;
+    compute.memory_cycles = (uint16_t)pace.memory;
     *placed = compute;
     loop->compute_cycles += compute.compute_cycles;
     loop->memory_cycles += compute.memory_cycles;
-    loop->operations += alu_operations(step->op);
+    loop->operations += pe->costs[alu_kind(step->op)].operations;
+}
+
+// The loop's steps with their dependences. Returns how many there are.
+static int list_instructions(const Loop *loop, Instruction body[TS_MAX_STEPS]) {
+    int writers[LOOP_MAX_CELLS], length = 0;
+    for (int cell = 0; cell < LOOP_MAX_CELLS; cell++)
+        writers[cell] = NO_OPERAND;
+    // The first pass leaves each cell's last writer, which the second finds in the element before.
+    for (int pass = 0; pass < 2; pass++) {
+        length = 0;
+        for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
+            if (action->kind != ACTION_COMPUTE)
+                continue;
+            const uint16_t *cells = action->operands;
+            body[length] = (Instruction){alu_kind((ts_op)action->code),
+                                         1,
+                                         {writers[cells[0]], writers[cells[1]], writers[cells[2]]}};
+            writers[action->cell] = length++;
+        }
+    }
+    return length;
+}
+
+Cycle loop_longest_chain(const Loop *loop, const PeSpec *pe) {
+    Instruction body[TS_MAX_STEPS];
+    return timing_longest_chain(pe, body, list_instructions(loop, body));
+}
+
+// Where the recurrence is longer than the steps take, the last of them waits for it.
+static void wait_for_recurrence(Loop *loop, const PeSpec *pe) {
+    Instruction body[TS_MAX_STEPS];
+    loop->chain = timing_recurrence(pe, body, list_instructions(loop, body));
+    Cycle stall = MAX(loop->chain - loop->compute_cycles - loop->memory_cycles, 0);
+    Action *last = &loop->actions[loop->action_count - 1];
+    while (last->kind != ACTION_COMPUTE)
+        last--;
+    last->compute_cycles += (int32_t)MIN(stall, INT32_MAX - last->compute_cycles);
+    loop->compute_cycles = 0;
+    for (const Action *action = loop->actions; action <= last; action++)
+        loop->compute_cycles += action->compute_cycles;
 }
 
 Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_count) {
@@ -161,13 +211,16 @@ Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_co
         add_step(task, &steps[i]);
     if (step_count)
         loop->actions[loop->action_count].code = ACTION_END;
+    if (loop->has_carried_cell && task->machine->pe.has_latencies)
+        wait_for_recurrence(loop, &task->machine->pe);
     return loop;
 }
 
 void loop_finish(const Loop *loop) {
     for (int i = 0; i < loop->register_count; i++)
         if (loop->registers[i].is_written)
-            loop->registers[i].variable->opaque = loop->cells[loop->registers[i].cell];
+            *loop->registers[i].variable =
+                (ts_word){.opaque = loop->cells[loop->registers[i].cell]};
 }
 
 bool loop_has_independent_accesses(const Loop *loop) {

@@ -67,11 +67,14 @@ typedef struct Loop {
     bool *is_carried; // for each cell: an element reads what the one before it wrote
     int step_capacity;
     // Of one element.
-    Cycle compute_cycles, memory_cycles;
+    Cycle compute_cycles, memory_cycles; // step by step
+
+    Cycle chain; // what its dependences add to those of the element before
     int64_t operations;
     Cycle latency; // of the slowest memory that it reads
     bool has_channels, has_ddr, has_carried_cell;
-    bool is_direct; // it touches only direct routes and the tile's own memory
+    bool converts;  // some buffer is not of float32
+    bool is_direct; // it touches only direct routes and float32 in the tile's own memory
 
     Cycle counted_cycles;                 // stream_direct's
     int64_t group_pace, unsorted_senders; // stream_group's, and
@@ -84,5 +87,7 @@ Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_co
 // Writes the registers back.
 void loop_finish(const Loop *loop);
 
+// The longest chain through one element, for a loop whose elements depend on each other in memory.
+Cycle loop_longest_chain(const Loop *loop, const PeSpec *pe);
 // Whether no element touches a word of memory that another one writes.
 bool loop_has_independent_accesses(const Loop *loop);

@@ -1,7 +1,8 @@
-// What each operation computes, and what it costs.
+// What each operation computes, and which kind of instruction it is.
 #pragma once
 
 #include "models/pe/pe.h"
+#include "models/pe/timing.h"
 
 #include <math.h>
 
@@ -12,20 +13,27 @@
     X(TS_MIN) X(TS_GREATER) X(TS_FMA) X(TS_FMS) X(TS_SELECT)
 // clang-format on
 
+// ts_op lists the operations by their number of operands.
 static inline int alu_operand_count(ts_op op) {
-    return op <= TS_SQRT ? 1 : op <= TS_GREATER ? 2 : 3;
+    if (op <= TS_SQRT)
+        return 1;
+    return op <= TS_GREATER ? 2 : 3;
 }
 
-static inline int64_t alu_operations(ts_op op) {
-    return op == TS_MOVE ? 0 : op == TS_FMA || op == TS_FMS ? 2 : 1;
-}
-
-// Issue slots: a compiler is taken to have hidden all latency but that of divide and root.
-static inline Cycle alu_cycles(const PeSpec *pe, ts_op op) {
-    return op == TS_DIV    ? pe->divide_cycles
-           : op == TS_SQRT ? pe->root_cycles
-           : pe->fma       ? op != TS_MOVE
-                           : alu_operations(op);
+static inline InstructionKind alu_kind(ts_op op) {
+    switch (op) {
+    case TS_MOVE:
+        return INSTRUCTION_MOVE;
+    case TS_FMA:
+    case TS_FMS:
+        return INSTRUCTION_MULTIPLY_ADD;
+    case TS_DIV:
+        return INSTRUCTION_DIVIDE;
+    case TS_SQRT:
+        return INSTRUCTION_ROOT;
+    default:
+        return INSTRUCTION_REAL;
+    }
 }
 
 __attribute__((always_inline)) static inline float alu_result(ts_op op, bool fused, float a,

@@ -31,14 +31,24 @@ struct ts_task {
     GPtrArray *copies;    // the DMA jobs that it has not waited for
     int64_t copies_started;
     TaskTraffic traffic;
-    // Added to core.spent, it gives the cycles of the chain of tasks that led here: at a barrier,
-    // each task takes over the chain of the last to arrive.
+    // Added to core.spent, it gives the cycles of the critical path that led here: at a barrier,
+    // each task takes over the path of the last to arrive.
     Cycle inherited[CAUSE_COUNT];
-    GArray *bank_loads; // of the long operation that it is in
+    Cache *cache;                     // its PE's, once it has used it
+    struct Batch *batch;              // set if it runs compiled code
+    struct SharedCache *shared_cache; // between its own cache and DDR, or NULL
+    Cycle stores_end;                 // when its last store will have reached DDR
+    GArray *bank_loads;               // of the long operation that it is in
 };
 
 static inline bool pe_is_on_port(const ts_task *task) {
     return edge_is_port(&task->machine->noc, task->cluster);
+}
+
+static inline Cache *pe_cache(ts_task *task) {
+    if (!task->cache)
+        task->cache = chip_cache(task->chip, task->cluster, task->pe);
+    return task->cache;
 }
 
 // Gives a local buffer a memory, an address and zeroed data. If there is no room, says why.

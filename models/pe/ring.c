@@ -96,7 +96,7 @@ static void pay_for(ts_task *task, ts_view token, bool writes) {
     Region region = region_of_view(&token);
     LongOperation operation = long_operation_begin(task);
     long_operation_add(&operation, &region, 1, writes);
-    long_operation_run(&operation, 0);
+    long_operation_run(&operation);
 }
 
 void ring_flush(Ring *ring) {

@@ -29,6 +29,14 @@ static inline void walk_skip(Walk *walk, int64_t count) {
     walk->offset += view->stride[2] - view->count[1] * view->stride[1];
 }
 
+// The index of the next element, in a buffer of any type.
+static inline int64_t walk_next_index(Walk *walk) {
+    int64_t index = walk->offset;
+    walk_skip(walk, 1);
+    return index;
+}
+
+// In a buffer of float32.
 static inline float *walk_next(Walk *walk) {
     float *word = &walk->words[walk->offset];
     walk_skip(walk, 1);

@@ -1,10 +1,12 @@
 #include "models/plan/arguments.h"
 
 #include "models/plan/axes.h"
+#include "models/plan/graph.h"
 #include "sim/arithmetic.h"
 #include "sim/random.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 static void argument_free(Argument *argument) {
@@ -101,7 +103,8 @@ static void settle_shape(ts_plan *plan, Argument *argument) {
         argument->shape.is_complex |= is_complex(plan, argument);
     else
         argument->shape = shape_of(plan, argument);
-    argument->layout = layout_of_type(NUMBER_FLOAT32);
+    argument->layout =
+        layout_of_type(graph_number_type(plan, argument->spec->name, argument->spec->type));
 }
 
 static void add_buffer(ts_plan *plan, Argument *argument) {
@@ -135,15 +138,26 @@ void arguments_settle(ts_plan *plan) {
             argument_at(plan, i)->buffer = argument_at(plan, i)->updated->buffer;
 }
 
+static void fill_at_random(ts_plan *plan, NumberType type, float *words, int64_t count) {
+    for (int64_t i = 0; i < count; i++)
+        words[i] = (float)(int32_t)(random_next(&plan->random) >> 40) * 0x1p-23F - 1;
+    // Half of an integer type's range leaves room for a sum of two.
+    float quarter = ldexpf(1, 8 * type.bytes - 2);
+    for (int64_t i = 0; type.kind != 'f' && i < count; i++)
+        words[i] = floorf((type.kind == 'i' ? words[i] : words[i] + 1) * quarter);
+}
+
 static void generate(ts_plan *plan) {
     const Argument *input = plan->generated;
-    float *words = input->buffer->words;
-    int64_t count = buffer_elements(input->buffer);
+    ts_buffer *buffer = input->buffer;
+    int64_t count = buffer_elements(buffer);
+    float *words = buffer->is_float32 ? buffer->words : ts_host_memory(plan, count, sizeof *words);
     if (input->spec->generate)
         input->spec->generate(plan, words, count);
     else
-        for (int64_t i = 0; i < count; i++)
-            words[i] = (float)(int32_t)(random_next(&plan->random) >> 40) * 0x1p-23F - 1;
+        fill_at_random(plan, buffer->type, words, count);
+    for (int64_t i = 0; !buffer->is_float32 && i < count; i++)
+        buffer_store(buffer, i, words[i]);
 }
 
 bool argument_generate(ts_plan *plan, const Argument *input, GError **error) {
@@ -201,10 +215,20 @@ int64_t ts_tensor_axis(ts_plan *plan, const char *name, int from_last) {
                                                      : 1;
 }
 
+static const float *copy_as_floats(ts_plan *plan, const ts_buffer *buffer) {
+    float *words = ts_host_memory(plan, buffer_elements(buffer), sizeof *words);
+    for (int64_t i = 0; i < buffer_elements(buffer); i++)
+        words[i] = buffer_load(buffer, i);
+    return words;
+}
+
 const float *ts_tensor_values(ts_plan *plan, const char *name) {
     if (!plan->is_checking)
         ts_refuse(plan, NULL, "kernel %s asks for the values of '%s' outside its check",
                   plan->kernel->name, name);
     const ts_buffer *buffer = ts_tensor_buffer(plan, name);
-    return arguments_find(plan, name)->words = buffer->words;
+    Argument *argument = arguments_find(plan, name);
+    if (!argument->words)
+        argument->words = buffer->is_float32 ? buffer->words : copy_as_floats(plan, buffer);
+    return argument->words;
 }

@@ -72,37 +72,51 @@ ts_barrier *ts_barrier_new(ts_plan *plan, const char *name) {
     return barrier;
 }
 
-static ts_buffer *add_buffer(ts_plan *plan, const char *name, int64_t words, Task *owner) {
-    if (words < 0 || words > TENSOR_MAX_WORDS)
-        ts_refuse(plan, "mapping.", "buffer '%s' of %" PRId64 " words: the limit is %" PRId64, name,
-                  words, TENSOR_MAX_WORDS);
-    ts_buffer *buffer = buffer_new(name, NUMBER_FLOAT32, words, owner);
-    g_ptr_array_add(plan->buffers, buffer);
-    return buffer;
+NumberType graph_number_type(ts_plan *plan, const char *name, ts_number_type type) {
+    NumberType known = buffer_number_type(type);
+    if (!known.kind)
+        ts_refuse(plan, NULL, "the type of '%s' is %d, which is no ts_number_type", name,
+                  (int)type);
+    return known;
 }
 
-static ts_buffer *add_global(ts_plan *plan, const char *name, int64_t words) {
-    ts_buffer *buffer = add_buffer(plan, name, words, NULL);
-    buffer->words = ts_host_memory(plan, words, sizeof(float));
+static ts_buffer *add_buffer(ts_plan *plan, const char *name, ts_number_type type, int64_t count,
+                             Task *owner) {
+    if (count < 0 || count > TENSOR_MAX_WORDS)
+        ts_refuse(plan, "mapping.", "buffer '%s' of %" PRId64 " words: the limit is %" PRId64, name,
+                  count, TENSOR_MAX_WORDS);
+    ts_buffer *buffer = buffer_new(name, graph_number_type(plan, name, type), count, owner);
+    g_ptr_array_add(plan->buffers, buffer);
+    if (!owner)
+        buffer->data = ts_host_memory(plan, count, (size_t)buffer->type.bytes);
     return buffer;
 }
 
 ts_buffer *ts_table_new(ts_plan *plan, const char *name, const float *values, int64_t words) {
-    ts_buffer *buffer = add_global(plan, name, words);
+    ts_buffer *buffer = add_buffer(plan, name, TS_FLOAT32, words, NULL);
     memcpy(buffer->words, values, (size_t)buffer->bytes);
     buffer->is_read_only = true;
     return buffer;
 }
 
-ts_buffer *ts_global_new(ts_plan *plan, const char *name, int64_t words) {
+ts_buffer *ts_global_new_of(ts_plan *plan, const char *name, ts_number_type type, int64_t count) {
     if (!plan->machine->ddr.channels)
         ts_refuse(plan, NULL, "buffer '%s' needs DDR, which machine %s lacks", name,
                   plan->machine->name);
-    return add_global(plan, name, words);
+    return add_buffer(plan, name, type, count, NULL);
+}
+
+ts_buffer *ts_local_new_of(ts_plan *plan, ts_task *owner, const char *name, ts_number_type type,
+                           int64_t count) {
+    if (!owner)
+        ts_refuse(plan, NULL, "buffer '%s' has no owner", name);
+    return add_buffer(plan, name, type, count, &owner->core);
+}
+
+ts_buffer *ts_global_new(ts_plan *plan, const char *name, int64_t words) {
+    return ts_global_new_of(plan, name, TS_FLOAT32, words);
 }
 
 ts_buffer *ts_local_new(ts_plan *plan, ts_task *owner, const char *name, int64_t words) {
-    if (!owner)
-        ts_refuse(plan, NULL, "buffer '%s' has no owner", name);
-    return add_buffer(plan, name, words, &owner->core);
+    return ts_local_new_of(plan, owner, name, TS_FLOAT32, words);
 }

@@ -7,3 +7,6 @@ void graph_clear_task(ts_task *task);
 
 // "compute", "memory" or "io"
 const char *graph_role_name(ts_role role);
+
+// Refuses the plan if a kernel has given the buffer of that name a type that does not exist.
+NumberType graph_number_type(ts_plan *plan, const char *name, ts_number_type type);

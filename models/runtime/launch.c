@@ -89,13 +89,15 @@ static void end(Launch *launch) {
 static void run_task(Task *core) {
     ts_task *task = CONTAINER_OF(core, ts_task, core);
     task->def.run(task, task->def.arguments);
+    // Compiled code has settled its last batch, so the rest is spent as it comes.
+    task->batch = NULL;
     if (task->operations && pe_is_on_port(task))
         task_fault(core, "it did arithmetic, which an edge port cannot");
     for (ts_channel *channel = task->outgoing; channel; channel = channel->next_of_sender)
         if (channel->is_ring)
             ring_flush(&channel->ring);
     ts_dma_fence(task);
-    access_flush_cache(task);
+    access_leave_pe(task);
     task_take_turn(core);
     if (--task->plan->launch->unfinished == 0)
         end(task->plan->launch);

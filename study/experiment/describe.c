@@ -2,6 +2,7 @@
 
 #include "frontends/opencl/host/limits.h"
 #include "models/machine/read.h"
+#include "models/parts/buffer.h"
 #include "models/plan/keys.h"
 #include "sim/config/embedded.h"
 #include "study/experiment/stage/catalogue.h"
@@ -19,9 +20,11 @@ static json_t *tensors_of(const ts_tensor *table) {
     static const char *const elements[] = {"real", "complex", "real or complex"};
     json_t *rows = json_array();
     for (const ts_tensor *tensor = table; tensor && tensor->name; tensor++)
-        json_array_append_new(rows, json_pack("{ss ss* ss ss* ss*}", "name", tensor->name, "shape",
-                                              tensor->shape, "element", elements[tensor->element],
-                                              "only_if", tensor->only_if, "help", tensor->help));
+        json_array_append_new(rows,
+                              json_pack("{ss ss ss* ss ss* ss*}", "name", tensor->name, "type",
+                                        number_type_name(buffer_number_type(tensor->type)), "shape",
+                                        tensor->shape, "element", elements[tensor->element],
+                                        "only_if", tensor->only_if, "help", tensor->help));
     return rows;
 }
 

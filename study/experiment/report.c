@@ -8,10 +8,6 @@ static double hertz_of(const Run *run) {
     return run->machine->clock_mhz * 1e6;
 }
 
-static int64_t peak_per_tile(const Machine *machine) {
-    return machine->pe.lanes * (machine->pe.fma ? 2 : 1);
-}
-
 static double real_of(int64_t count) {
     return count >= 0 ? (double)count : NAN;
 }
@@ -20,7 +16,7 @@ static StageReport stage_report(const Stage *stage, const Cycle critical_path[CA
     const Tally *tally = &stage->tally;
     const ts_plan *plan = stage->plan;
     int64_t useful = plan->useful_operations < 0 ? -1 : plan->useful_operations * tally->frames;
-    double peak = (double)(plan->tasks->len * peak_per_tile(plan->machine));
+    double peak = (double)(plan->tasks->len * plan->machine->pe.peak_operations);
     StageReport report = {
         .stage = stage,
         .operations = {useful, tally->counters.operations},
@@ -75,7 +71,7 @@ static void add_rates(Figures *figures, const Run *run, const GArray *pes) {
     figures->seconds = (double)figures->cycles / hertz_of(run);
     figures->gflops = useful / figures->seconds / 1e9;
     figures->tiles = count_tiles(run->machine, pes);
-    figures->peak_per_tile = peak_per_tile(run->machine);
+    figures->peak_per_tile = run->machine->pe.peak_operations;
 
     double busy_tiles = useful / ((double)figures->cycles * (double)figures->peak_per_tile);
     figures->efficiency = busy_tiles / (double)pes->len;

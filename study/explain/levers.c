@@ -31,6 +31,8 @@ typedef struct {
 static const Lever levers[] = {
     {"pe.lanes", "compute", "SIMD lanes", 2, .causes = BIT(COMPUTE)},
     {"pe.fma", "compute", "Fused multiply-add", 1, .causes = BIT(COMPUTE)},
+    {"pe.fma_cycles", "compute", "Cycles until a multiply-add's result", 0.25,
+     .causes = BIT(COMPUTE)},
     {"pe.root_cycles", "compute", "Cycles for a root", 0.25, BIT(COMPUTE),
      .needs = WITH_SLOW_OPERATIONS},
     {"pe.divide_cycles", "compute", "Cycles for a divide", 0.25, BIT(COMPUTE),

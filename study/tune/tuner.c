@@ -53,7 +53,7 @@ static double least_seconds(const Run *run, double fewest_operations) {
         useful += operations;
         slowest = fmax(slowest, operations / plan->tasks->len);
     }
-    double peak = (double)machine->pe.lanes * (machine->pe.fma ? 2 : 1) * machine->clock_mhz * 1e6;
+    double peak = (double)machine->pe.peak_operations * machine->clock_mhz * 1e6;
     return 0.75 * fmin(fewest_operations / useful, 1) * slowest / peak;
 }
 

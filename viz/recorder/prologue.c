@@ -61,7 +61,7 @@ History prologue_of(const Run *run) {
         .is_grid =
             machine->noc.topology == TOPOLOGY_MESH || machine->noc.topology == TOPOLOGY_TORUS,
         .scratchpad_bytes = machine->scratchpad.bytes,
-        .peak_operations = machine->pe.lanes * (machine->pe.fma ? 2 : 1),
+        .peak_operations = machine->pe.peak_operations,
         .clock_mhz = machine->clock_mhz,
         .records = g_ptr_array_new_with_free_func(g_free),
         .parts = g_array_new(false, false, sizeof(Part)),

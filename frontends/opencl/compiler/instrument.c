@@ -48,7 +48,7 @@ static int note_depth(Overlap *overlap, LLVMValueRef instruction) {
     return depth;
 }
 
-static int64_t list_access(Kernel *kernel, json_t *list, LLVMValueRef access, Overlap *overlap,
+static int64_t list_access(Kernel *kernel, BlockList *list, LLVMValueRef access, Overlap *overlap,
                            int depth) {
     AddressSpace space = space_of(kernel, ir_pointer_of(access));
     LLVMTypeRef type = ir_accessed_type(access);
@@ -56,21 +56,19 @@ static int64_t list_access(Kernel *kernel, json_t *list, LLVMValueRef access, Ov
     bool waits = !writes && (is_volatile || depth > overlap->paid_depth[space]);
     if (writes || waits)
         overlap->paid_depth[space] = writes ? 0 : depth;
-    operations_add(kernel, list, access, OPERATION_ACCESS, type);
+    LoadWait wait = WAITS_FOR_NOTHING;
     if (waits && space != SPACE_ANY)
-        operations_add(kernel, list, access,
-                       space == SPACE_PRIVATE || space == SPACE_LOCAL ? OPERATION_SCRATCHPAD_LATENCY
-                                                                      : OPERATION_CACHE_LATENCY,
-                       type);
+        wait =
+            space == SPACE_PRIVATE || space == SPACE_LOCAL ? WAITS_FOR_SCRATCHPAD : WAITS_FOR_CACHE;
+    operations_add(kernel, list, access, INSTRUCTION_ACCESS, type, wait);
     return add_site(kernel, access, space, (int64_t)LLVMStoreSizeOfType(kernel->layout, type),
                     writes * SITE_WRITES | is_volatile * SITE_VOLATILE | waits * SITE_WAITS);
 }
 
-static json_t *list_block(const Work *work, LLVMBasicBlockRef block) {
+static void list_block(const Work *work, LLVMBasicBlockRef block, BlockList *list) {
     Kernel *kernel = work->kernel;
     g_autoptr(GHashTable) depths = g_hash_table_new(NULL, NULL);
     Overlap overlap = {.depths = depths};
-    json_t *list = json_array();
     for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
         int depth = note_depth(&overlap, at);
         int64_t site = 0;
@@ -86,7 +84,6 @@ static json_t *list_block(const Work *work, LLVMBasicBlockRef block) {
         g_hash_table_insert(work->sites, at, GSIZE_TO_POINTER((size_t)site));
         operations_add_arithmetic(kernel, list, at, g_hash_table_contains(work->on_data, at));
     }
-    return list;
 }
 
 // Calls opencl_NAME(core, site, ...) where the builder is.
@@ -216,21 +213,24 @@ static void lower(const Kernel *kernel, LLVMValueRef instruction, int64_t site) 
 // Every loop has a jump to a block that is not further on. It takes a cycle, and may end the piece.
 static void tally_block(const Work *work, LLVMBasicBlockRef block, GHashTable *passed) {
     Kernel *kernel = work->kernel;
-    json_t *list = list_block(work, block), *blocks = json_object_get(kernel->summary, "blocks");
+    json_t *blocks = json_object_get(kernel->summary, "blocks");
+    BlockList list = operations_begin_block();
+    list_block(work, block, &list);
     LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
     bool loops = false;
     g_hash_table_add(passed, block);
     for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++)
         loops |= g_hash_table_contains(passed, LLVMGetSuccessor(last, i));
     if (loops && LLVMGetNumSuccessors(last) == 1)
-        operations_add(kernel, list, last, OPERATION_INDEX, LLVMInt32Type());
+        operations_add(kernel, &list, last, INSTRUCTION_INDEX, LLVMInt32Type(), WAITS_FOR_NOTHING);
+    g_hash_table_unref(list.sources);
     if (loops) {
         int64_t site = add_site(kernel, last, SPACE_ANY, 0, 0);
         LLVMPositionBuilderBefore(kernel->builder, last);
         call_runtime(kernel, "loop", site, LLVMVoidType(), NULL, 0);
     }
-    if (!json_array_size(list)) {
-        json_decref(list);
+    if (!json_array_size(list.rows)) {
+        json_decref(list.rows);
         return;
     }
     LLVMValueRef first = LLVMGetFirstInstruction(block);
@@ -239,7 +239,7 @@ static void tally_block(const Work *work, LLVMBasicBlockRef block, GHashTable *p
     LLVMPositionBuilderBefore(kernel->builder, first);
     call_runtime(kernel, "block", 0, LLVMVoidType(),
                  (LLVMValueRef[]){ir_int64((int64_t)json_array_size(blocks))}, 1);
-    json_array_append_new(blocks, list);
+    json_array_append_new(blocks, list.rows);
 }
 
 void instrument(Kernel *kernel) {

@@ -2,7 +2,7 @@
 
 #include "frontends/opencl/compiler/ir.h"
 
-enum { FREE = -1 };
+enum { FREE = -1, MOST_OPERANDS = 3 };
 
 #define SLOW_FUNCTIONS                                                                             \
     "a?(sin|cos|tan)h?|atan2|cbrt|erfc?|exp(2|10|m1)?|[lt]gamma|log(2|10|1p)?|fmod|hypot|powi?|"   \
@@ -41,12 +41,36 @@ GHashTable *operations_on_data(const GPtrArray *instructions) {
     return set;
 }
 
-void operations_add(Kernel *kernel, json_t *list, LLVMValueRef instruction, Operation operation,
-                    LLVMTypeRef type) {
+// Adds the rows that a value comes from. What costs nothing hands on those of its own operands.
+static void add_sources(const BlockList *block, LLVMValueRef value, json_t *sources) {
+    json_t *known = g_hash_table_lookup(block->sources, value), *row;
+    size_t i;
+    json_array_foreach(known, i, row)
+        if (json_array_size(sources) < MOST_OPERANDS)
+            json_array_append(sources, row);
+}
+
+static json_t *sources_of(const BlockList *block, LLVMValueRef instruction) {
+    json_t *sources = json_array();
+    for (int i = 0; !LLVMIsAPHINode(instruction) && i < LLVMGetNumOperands(instruction); i++)
+        add_sources(block, LLVMGetOperand(instruction, (unsigned)i), sources);
+    return sources;
+}
+
+BlockList operations_begin_block(void) {
+    return (BlockList){json_array(),
+                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref)};
+}
+
+void operations_add(Kernel *kernel, BlockList *block, LLVMValueRef instruction,
+                    InstructionKind kind, LLVMTypeRef type, LoadWait wait) {
+    json_int_t number = (json_int_t)json_array_size(block->rows);
     json_array_append_new(
-        list, json_pack("[I i i I]", (json_int_t)ir_line(kernel, instruction), operation,
-                        ir_elements(type),
-                        (json_int_t)LLVMSizeOfTypeInBits(kernel->layout, ir_scalar(type))));
+        block->rows, json_pack("[I i i I i o]", (json_int_t)ir_line(kernel, instruction), kind,
+                               ir_elements(type),
+                               (json_int_t)LLVMSizeOfTypeInBits(kernel->layout, ir_scalar(type)),
+                               wait, sources_of(block, instruction)));
+    g_hash_table_insert(block->sources, instruction, json_pack("[I]", number));
 }
 
 static int of_call(LLVMValueRef call, int integer) {
@@ -54,10 +78,10 @@ static int of_call(LLVMValueRef call, int integer) {
     if (g_str_has_prefix(name, HOOK_PREFIX) ||
         LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMVoidTypeKind)
         return FREE;
-    return is_among(name, "fma|fmuladd")     ? OPERATION_FUSED
-           : is_among(name, "sqrt")          ? OPERATION_ROOT
-           : is_among(name, SLOW_FUNCTIONS)  ? OPERATION_LIBRARY
-           : is_among(name, QUICK_FUNCTIONS) ? OPERATION_REAL
+    return is_among(name, "fma|fmuladd")     ? INSTRUCTION_MULTIPLY_ADD
+           : is_among(name, "sqrt")          ? INSTRUCTION_ROOT
+           : is_among(name, SLOW_FUNCTIONS)  ? INSTRUCTION_LIBRARY
+           : is_among(name, QUICK_FUNCTIONS) ? INSTRUCTION_REAL
                                              : integer;
 }
 
@@ -75,32 +99,33 @@ static int operation_of(LLVMValueRef instruction, int integer) {
     case LLVMFSub:
     case LLVMFMul:
     case LLVMFCmp:
-        return OPERATION_REAL;
+        return INSTRUCTION_REAL;
     case LLVMFDiv:
-        return OPERATION_DIVIDE;
+        return INSTRUCTION_DIVIDE;
     case LLVMFRem:
-        return OPERATION_LIBRARY;
+        return INSTRUCTION_LIBRARY;
     case LLVMFPToUI:
     case LLVMFPToSI:
     case LLVMUIToFP:
     case LLVMSIToFP:
     case LLVMFPTrunc:
     case LLVMFPExt:
-        return OPERATION_DATA;
+        return INSTRUCTION_CONVERT;
     case LLVMUDiv:
     case LLVMSDiv:
     case LLVMURem:
     case LLVMSRem:
         // A compiler turns division by a constant into a multiply.
-        return LLVMIsAConstant(LLVMGetOperand(instruction, 1)) ? integer : OPERATION_INTEGER_DIVIDE;
+        return LLVMIsAConstant(LLVMGetOperand(instruction, 1)) ? integer
+                                                               : INSTRUCTION_INTEGER_DIVIDE;
     case LLVMICmp:
     case LLVMSelect:
         return integer;
     case LLVMGetElementPtr:
-        return has_two_indices(instruction) ? OPERATION_INDEX : FREE;
+        return has_two_indices(instruction) ? INSTRUCTION_INDEX : FREE;
     case LLVMBr:
     case LLVMSwitch:
-        return LLVMGetNumSuccessors(instruction) > 1 ? OPERATION_INDEX : FREE;
+        return LLVMGetNumSuccessors(instruction) > 1 ? INSTRUCTION_INDEX : FREE;
     case LLVMCall:
         return of_call(instruction, integer);
     default:
@@ -108,12 +133,18 @@ static int operation_of(LLVMValueRef instruction, int integer) {
     }
 }
 
-void operations_add_arithmetic(Kernel *kernel, json_t *list, LLVMValueRef instruction,
+static LLVMTypeRef type_worked_on(LLVMValueRef instruction) {
+    if (LLVMIsATerminatorInst(instruction))
+        return LLVMInt32Type();
+    return LLVMTypeOf(LLVMIsACmpInst(instruction) ? LLVMGetOperand(instruction, 0) : instruction);
+}
+
+void operations_add_arithmetic(Kernel *kernel, BlockList *block, LLVMValueRef instruction,
                                bool is_on_data) {
-    int operation = operation_of(instruction, is_on_data ? OPERATION_DATA : OPERATION_INDEX);
-    if (operation != FREE)
-        operations_add(kernel, list, instruction, (Operation)operation,
-                       LLVMIsATerminatorInst(instruction) ? LLVMInt32Type()
-                       : LLVMIsACmpInst(instruction) ? LLVMTypeOf(LLVMGetOperand(instruction, 0))
-                                                     : LLVMTypeOf(instruction));
+    int kind = operation_of(instruction, is_on_data ? INSTRUCTION_INTEGER : INSTRUCTION_INDEX);
+    if (kind != FREE)
+        operations_add(kernel, block, instruction, (InstructionKind)kind,
+                       type_worked_on(instruction), WAITS_FOR_NOTHING);
+    else if (!g_hash_table_contains(block->sources, instruction))
+        g_hash_table_insert(block->sources, instruction, sources_of(block, instruction));
 }

@@ -8,23 +8,15 @@
 //                 entry i, and its values, if any, are in the symbol tilesim_data_<i>.
 //     lines       [file, line]
 //     sites       [line, space, bytes, flags]; for a sync point, `bytes` is its kind
-//     blocks      a list of [line, operation, elements, bits] for each
+//     blocks      a list of [line, kind, elements, bits, wait, operands] for each. The operands are
+//                 the earlier rows of the block whose results it needs.
 //     steps       how many symbols tilesim_step_<i> there are: the kernel, then each body of a
 //                 parallel_for
 //     slots       how many 64-bit words the arguments take
 //     frame_bytes the room for an item's registers at a sync point
 #pragma once
 
-typedef enum {
-    OPERATION_REAL,
-    OPERATION_FUSED, // a multiply and an add
-    OPERATION_DIVIDE,
-    OPERATION_ROOT,
-    OPERATION_LIBRARY, // such as a sine
-    OPERATION_DATA,    // a conversion, or integer work on loaded values
-    OPERATION_INDEX,   // other integer work, and branches
-    OPERATION_INTEGER_DIVIDE,
-    OPERATION_ACCESS,
-    OPERATION_SCRATCHPAD_LATENCY,
-    OPERATION_CACHE_LATENCY,
-} Operation;
+#include "models/machine/instruction_kind.h"
+
+// Whose latency a load waits for. Others of its block go under the same wait.
+typedef enum { WAITS_FOR_NOTHING, WAITS_FOR_SCRATCHPAD, WAITS_FOR_CACHE } LoadWait;

@@ -23,7 +23,7 @@ static char *reach(Member *member, int64_t number, uint64_t pointer, uint64_t by
     if (object->copies)
         copies_guard(member, number, object, &extent, writes);
     if (device_access(member->device, extent.buffer, extent.offset, (int64_t)bytes,
-                      (writes ? DEVICE_WRITES : 0) | (flags & SITE_VOLATILE ? DEVICE_UNCACHED : 0),
+                      (writes ? ACCESS_WRITES : 0) | (flags & SITE_VOLATILE ? ACCESS_UNCACHED : 0),
                       &site->stalls)) {
         uint64_t *last_miss = &member->team->last_miss[number];
         site->scattered += is_far(dispatch, pointer, member->last_access[number], (int64_t)bytes) &&

@@ -1,66 +1,59 @@
-#include "frontends/opencl/compiler/summary_format.h"
+// What each basic block takes, by the PE's one model, and which lines those cycles belong to.
 #include "frontends/opencl/host/invocation.h"
-#include "sim/arithmetic.h"
+#include "models/pe/access.h"
 
-// Assumed: a polynomial and a range reduction, in software.
-enum { LIBRARY_CYCLES = 40 };
+static const BlockRow *row_at(const GArray *block, guint index) {
+    return &g_array_index(block, BlockRow, index);
+}
 
-typedef struct {
-    Cause cause;
-    Cycle cycles;
-    int64_t operations;
-} Cost;
+static Cycle latency_of(const Machine *machine, LoadWait wait) {
+    if (wait == WAITS_FOR_NOTHING)
+        return 0;
+    return access_usual_latency(machine, wait == WAITS_FOR_CACHE ? MEMORY_DDR : MEMORY_SCRATCHPAD,
+                                false);
+}
 
-static Cost cost_of(const Machine *machine, const BlockRow *row) {
-    const PeSpec *pe = &machine->pe;
-    int64_t elements = row->elements, bits = elements * row->bits;
-    Cycle slots = divide_up(bits, 32 * pe->lanes), integer_slots = MIN(slots, elements);
-    switch (row->operation) {
-    case OPERATION_REAL:
-        return (Cost){CAUSE_COMPUTE, slots, elements};
-    case OPERATION_FUSED:
-        return (Cost){CAUSE_COMPUTE, slots * (pe->fma ? 1 : 2), 2 * elements};
-    case OPERATION_DIVIDE:
-        return (Cost){CAUSE_COMPUTE, elements * pe->divide_cycles, elements};
-    case OPERATION_ROOT:
-        return (Cost){CAUSE_COMPUTE, elements * pe->root_cycles, elements};
-    case OPERATION_LIBRARY:
-        return (Cost){CAUSE_COMPUTE, elements * LIBRARY_CYCLES, elements};
-    case OPERATION_DATA:
-        return (Cost){CAUSE_COMPUTE, integer_slots, 0};
-    case OPERATION_INDEX:
-        return (Cost){CAUSE_OVERHEAD, integer_slots, 0};
-    case OPERATION_INTEGER_DIVIDE:
-        return (Cost){CAUSE_OVERHEAD, elements * pe->divide_cycles, 0};
-    case OPERATION_ACCESS:
-        return (Cost){CAUSE_MEMORY, divide_up(bits, 8 * pe->access_bytes), 0};
-    case OPERATION_SCRATCHPAD_LATENCY:
-        return (Cost){CAUSE_MEMORY, machine->scratchpad.latency_cycles - 1, 0};
-    case OPERATION_CACHE_LATENCY:
-        break;
+static Instruction *instructions_of(const PeSpec *pe, const GArray *block) {
+    Instruction *body = g_new(Instruction, block->len);
+    for (guint i = 0; i < block->len; i++) {
+        const BlockRow *row = row_at(block, i);
+        body[i] = (Instruction){row->kind,
+                                timing_instruction_count(pe, row->kind, row->elements, row->bits),
+                                {row->operands[0], row->operands[1], row->operands[2]}};
     }
-    return (Cost){CAUSE_MEMORY, machine->cache.hit_cycles - 1, 0};
+    return body;
 }
 
 // Adds what `runs` of a block take to its lines or, with a stride of 0, to one. Returns the
 // operations.
 static int64_t add_block(const Machine *machine, const GArray *block, int64_t runs,
                          Cycle (*lines)[CAUSE_COUNT], int64_t stride) {
-    Cycle beside = 0; // the issue slots that accesses can share
-    int64_t operations = 0;
+    const PeSpec *pe = &machine->pe;
+    g_autofree Instruction *body = instructions_of(pe, block);
+    // A block's results are ready before the next block starts.
+    Demand demand = {.chain = timing_longest_chain(pe, body, (int)block->len)};
+    for (guint i = 0; i < block->len; i++)
+        demand_add(&demand, pe, body[i].kind, body[i].count);
+    Pace pace = timing_pace(pe, demand);
 
+    // The first accesses are those that arithmetic hides, and the first slow results are waited
+    // for.
+    Cycle hidden = demand.busy[UNIT_LOAD_STORE] - pace.memory;
+    Cycle waits = pace.arithmetic - demand.busy[UNIT_ARITHMETIC];
+    int64_t operations = 0;
     for (guint i = 0; i < block->len; i++) {
-        const BlockRow *row = &g_array_index(block, BlockRow, i);
-        Cost cost = cost_of(machine, row);
-        beside += machine->pe.parallel_access && cost.cause != CAUSE_MEMORY ? cost.cycles : 0;
-    }
-    for (guint i = 0; i < block->len; i++) {
-        const BlockRow *row = &g_array_index(block, BlockRow, i);
-        Cost cost = cost_of(machine, row);
-        Cycle hidden = row->operation == OPERATION_ACCESS ? MIN(cost.cycles, beside) : 0;
-        beside -= hidden;
-        lines[row->line * stride][cost.cause] += (cost.cycles - hidden) * runs;
-        operations += cost.operations * runs;
+        const BlockRow *row = row_at(block, i);
+        const InstructionCost *cost = &pe->costs[row->kind];
+        Cycle *line = lines[row->line * stride], issue = body[i].count * cost->issue_cycles;
+        if (cost->unit == UNIT_LOAD_STORE) {
+            line[CAUSE_MEMORY] += runs * (MAX(issue - hidden, 0) + latency_of(machine, row->wait));
+            hidden = MAX(hidden - issue, 0);
+            continue;
+        }
+        Cycle wait = MIN(waits, cost->latency_cycles - cost->issue_cycles);
+        waits -= wait;
+        line[cost->is_overhead ? CAUSE_OVERHEAD : CAUSE_COMPUTE] += runs * (issue + wait);
+        operations += runs * row->elements * cost->operations;
     }
     return operations;
 }
@@ -69,18 +62,19 @@ void costs_settle(Invocation *invocation) {
     const Machine *machine = invocation->plan->machine;
     const GPtrArray *blocks = invocation->summary->blocks;
     Dispatch *dispatch = &invocation->dispatch;
-    dispatch->blocks = ts_host_memory(invocation->plan, (int64_t)blocks->len, sizeof(Block));
-    for (size_t i = 0; i < blocks->len; i++) {
-        Cycle sum[1][CAUSE_COUNT] = {0};
-        int64_t operations = add_block(machine, blocks->pdata[i], 1, sum, 0);
+    dispatch->blocks = ts_host_memory(invocation->plan, blocks->len, sizeof(Block));
+    for (guint i = 0; i < blocks->len; i++) {
+        Cycle sum[CAUSE_COUNT] = {0};
+        int64_t operations = add_block(machine, blocks->pdata[i], 1, &sum, 0);
         dispatch->blocks[i] =
-            (Block){sum[0][CAUSE_COMPUTE] + sum[0][CAUSE_OVERHEAD] + sum[0][CAUSE_MEMORY],
-                    sum[0][CAUSE_COMPUTE], sum[0][CAUSE_MEMORY], operations, 0};
+            (Block){.cycles = sum[CAUSE_COMPUTE] + sum[CAUSE_OVERHEAD] + sum[CAUSE_MEMORY],
+                    .compute = sum[CAUSE_COMPUTE],
+                    .memory = sum[CAUSE_MEMORY],
+                    .operations = operations};
     }
-    dispatch->assumed_latency[SPACE_PRIVATE] = dispatch->assumed_latency[SPACE_LOCAL] =
-        machine->scratchpad.latency_cycles - 1;
-    dispatch->assumed_latency[SPACE_GLOBAL] = dispatch->assumed_latency[SPACE_CONSTANT] =
-        machine->cache.hit_cycles - 1;
+    Cycle *assumed = dispatch->assumed_latency;
+    assumed[SPACE_PRIVATE] = assumed[SPACE_LOCAL] = latency_of(machine, WAITS_FOR_SCRATCHPAD);
+    assumed[SPACE_GLOBAL] = assumed[SPACE_CONSTANT] = latency_of(machine, WAITS_FOR_CACHE);
     dispatch->line_bytes = machine->cache.line_bytes;
     dispatch->access_bytes = machine->pe.access_bytes;
 }

@@ -59,8 +59,12 @@ static void read_site(void *item, const json_t *row) {
 }
 
 static void read_block_row(void *item, const json_t *row) {
-    *(BlockRow *)item = (BlockRow){(int)item_of(row, 0), (Operation)item_of(row, 1),
-                                   item_of(row, 2), item_of(row, 3)};
+    BlockRow *into = item;
+    *into = (BlockRow){(int)item_of(row, 0), (InstructionKind)item_of(row, 1), item_of(row, 2),
+                       item_of(row, 3), .wait = (LoadWait)item_of(row, 4)};
+    const json_t *operands = json_array_get(row, 5);
+    for (size_t i = 0; i < INSTRUCTION_MAX_OPERANDS; i++)
+        into->operands[i] = i < json_array_size(operands) ? (int)item_of(operands, i) : NO_OPERAND;
 }
 
 bool summary_read(Summary *summary, const char *path, GError **error) {

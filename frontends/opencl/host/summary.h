@@ -3,6 +3,7 @@
 
 #include "frontends/opencl/compiler/summary_format.h"
 #include "frontends/opencl/device/abi.h"
+#include "models/pe/timing.h"
 #include "sim/data/layout.h"
 
 typedef struct {
@@ -35,8 +36,10 @@ typedef struct {
 
 typedef struct {
     int line;
-    Operation operation;
+    InstructionKind kind;
     int64_t elements, bits;
+    LoadWait wait;
+    int operands[INSTRUCTION_MAX_OPERANDS];
 } BlockRow;
 
 // Its texts are interned.

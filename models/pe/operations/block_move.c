@@ -1,15 +1,32 @@
 // Moves whole blocks, between memories and over channels, in the way that the machine does it.
 #include "models/pe/channel.h"
 #include "models/pe/guard.h"
+#include "models/pe/long_operation.h"
 
 #include <inttypes.h>
 
+// Loads and stores that leave the bytes as they are.
+static void move_bytes(ts_task *task, const Region *to, const Region *from) {
+    if (region_bytes(to) != region_bytes(from))
+        task_fault(&task->core, "it copies %" PRId64 " bytes of '%s' to %" PRId64 " of '%s'",
+                   region_bytes(from), from->buffer->name, region_bytes(to), to->buffer->name);
+    guard_hazards(task, from, false);
+    guard_hazards(task, to, true);
+    region_copy(to, from);
+    LongOperation operation = long_operation_begin(task);
+    long_operation_add(&operation, from, 1, false);
+    long_operation_add(&operation, to, 1, true);
+    long_operation_run(&operation);
+}
+
 void ts_copy(ts_task *task, ts_view to, ts_view from) {
-    guard_view(task, &to, true);
-    guard_view(task, &from, false);
-    if (task->machine->dma.threads &&
-        (to.buffer->at.memory == MEMORY_DDR || from.buffer->at.memory == MEMORY_DDR))
+    Region target = guard_view(task, &to, true), source = guard_view(task, &from, false);
+    bool converts = !number_types_match(to.buffer->type, from.buffer->type);
+    bool reaches_ddr = to.buffer->at.memory == MEMORY_DDR || from.buffer->at.memory == MEMORY_DDR;
+    if (!converts && reaches_ddr && task->machine->dma.threads)
         ts_dma_wait(task, ts_dma_start(task, to, from));
+    else if (!converts && !to.buffer->is_float32)
+        move_bytes(task, &target, &source);
     else
         TS_APPLY(task, view_words(&from), TS_MOVE, ts_in(to), ts_in(from));
 }

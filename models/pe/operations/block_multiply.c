@@ -11,33 +11,42 @@
 // The edge of the block of results that is taken to stay in registers.
 enum { REGISTER_TILE = 8 };
 
-static float *element(const ts_view *view, int64_t row, int64_t column) {
-    return &view->buffer->words[view->offset + row * view->stride[1] + column * view->stride[0]];
+static int64_t index_of(const ts_view *view, int64_t row, int64_t column) {
+    return view->offset + row * view->stride[1] + column * view->stride[0];
+}
+
+static float element(const ts_view *view, int64_t row, int64_t column) {
+    return buffer_load(view->buffer, index_of(view, row, column));
 }
 
 static void multiply_plainly(ts_task *task, const ts_view *c, ts_update update, const ts_view *a,
                              const ts_view *b) {
+    ts_op later_op = update == TS_SUBTRACT ? TS_FMS : TS_FMA;
+    ts_op first_op = update == TS_SET ? TS_MUL : later_op;
     for (int64_t i = 0; i < c->count[1]; i++) {
         for (int64_t j = 0; j < c->count[0]; j++) {
-            float sum = update == TS_SET ? 0 : *element(c, i, j);
-            for (int64_t k = 0; k < a->count[0]; k++) {
-                ts_op op = update == TS_SUBTRACT    ? TS_FMS
-                           : update == TS_SET && !k ? TS_MUL
-                                                    : TS_FMA;
-                sum = alu_apply(task, op, *element(a, i, k), *element(b, k, j), sum);
-            }
-            *element(c, i, j) = sum;
+            float sum = update == TS_SET ? 0 : element(c, i, j);
+            for (int64_t k = 0; k < a->count[0]; k++)
+                sum = alu_apply(task, k ? later_op : first_op, element(a, i, k), element(b, k, j),
+                                sum);
+            buffer_store(c->buffer, index_of(c, i, j), sum);
         }
     }
 }
 
-// Charges for `results` sums of `terms` products each, and returns the cycles.
-static Cycle charge_sums(ts_task *task, int64_t results, int64_t terms, bool starts_empty) {
-    const PeSpec *pe = &task->machine->pe;
-    int64_t multiplies = starts_empty && terms;
-    task->operations += results * (2 * terms - multiplies);
-    return divide_up(results, pe->lanes) *
-           ((terms - multiplies) * alu_cycles(pe, TS_FMA) + multiplies);
+// Adds the arithmetic of `sums` sums of `terms` products each. As many as fit in registers go on
+// side by side, and each waits only for its own last term.
+static void add_sums(LongOperation *operation, int64_t sums, int64_t terms, bool starts_empty) {
+    const PeSpec *pe = &operation->task->machine->pe;
+    int64_t multiplies = starts_empty && terms, multiply_adds = terms - multiplies;
+    int64_t vectors = timing_instruction_count(pe, INSTRUCTION_MULTIPLY_ADD, sums, WORD_BITS);
+    int64_t rounds = divide_up(sums, MAX(REGISTER_TILE * REGISTER_TILE, pe->lanes));
+    demand_add(&operation->demand, pe, INSTRUCTION_REAL, vectors * multiplies);
+    demand_add(&operation->demand, pe, INSTRUCTION_MULTIPLY_ADD, vectors * multiply_adds);
+    operation->demand.chain =
+        rounds * (timing_chain_of(pe, INSTRUCTION_REAL, multiplies) +
+                  timing_chain_of(pe, INSTRUCTION_MULTIPLY_ADD, multiply_adds));
+    operation->task->operations += sums * (multiplies + 2 * multiply_adds);
 }
 
 // Registers hold the block whichever way it lies, so it is read along its shorter stride.
@@ -65,18 +74,20 @@ void ts_block_multiply(ts_task *task, ts_view c, ts_update update, ts_view a, ts
     guard_hazards(task, &c_region, true);
     guard_hazards(task, &a_region, false);
     guard_hazards(task, &b_region, false);
-    if (!alu_allows_bulk(task) || region_may_repeat(&c_region) ||
+    bool is_float32 = c.buffer->is_float32 && a.buffer->is_float32 && b.buffer->is_float32;
+    if (!is_float32 || !alu_allows_bulk(task) || region_may_repeat(&c_region) ||
         !block_multiply_in_bulk(&c, update, &a, &b, task->machine->pe.fma))
         multiply_plainly(task, &c, update, &a, &b);
 
     Region a_read = in_memory_order(a), b_read = in_memory_order(b), c_read = in_memory_order(c);
     LongOperation operation = long_operation_begin(task);
-    long_operation_add(&operation, &a_read, divide_up(n, REGISTER_TILE), false);
-    long_operation_add(&operation, &b_read, divide_up(m, REGISTER_TILE), false);
+    long_operation_add_numbers(&operation, &a_read, divide_up(n, REGISTER_TILE), false);
+    long_operation_add_numbers(&operation, &b_read, divide_up(m, REGISTER_TILE), false);
     if (update != TS_SET)
-        long_operation_add(&operation, &c_read, 1, false);
-    long_operation_add(&operation, &c_read, 1, true);
-    long_operation_run(&operation, charge_sums(task, m * n, k, update == TS_SET));
+        long_operation_add_numbers(&operation, &c_read, 1, false);
+    long_operation_add_numbers(&operation, &c_read, 1, true);
+    add_sums(&operation, m * n, k, update == TS_SET);
+    long_operation_run(&operation);
 }
 
 ts_word ts_dot(ts_task *task, ts_view a, ts_view b) {
@@ -93,16 +104,23 @@ ts_word ts_dot(ts_task *task, ts_view a, ts_view b) {
     float partial[MACHINE_MAX_LANES] = {0};
     Walk a_walk = walk_of(a), b_walk = walk_of(b);
     for (int64_t i = 0, lane = 0; i < count; i++, lane = lane + 1 == lanes ? 0 : lane + 1)
-        partial[lane] = alu_apply(task, i < lanes ? TS_MUL : TS_FMA, *walk_next(&a_walk),
-                                  *walk_next(&b_walk), partial[lane]);
+        partial[lane] = alu_apply(task, i < lanes ? TS_MUL : TS_FMA,
+                                  buffer_load(a.buffer, walk_next_index(&a_walk)),
+                                  buffer_load(b.buffer, walk_next_index(&b_walk)), partial[lane]);
     for (int64_t lane = 1; lane < lanes; lane++)
         partial[0] = alu_apply(task, TS_ADD, partial[0], partial[lane], 0);
 
     LongOperation operation = long_operation_begin(task);
-    long_operation_add(&operation, &a_region, 1, false);
-    long_operation_add(&operation, &b_region, 1, false);
+    long_operation_add_numbers(&operation, &a_region, 1, false);
+    long_operation_add_numbers(&operation, &b_region, 1, false);
     task->operations += 2 * count - 1;
-    Cycle multiply_adds = (divide_up(count, lanes) - 1) * alu_cycles(&task->machine->pe, TS_FMA);
-    long_operation_run(&operation, multiply_adds + lanes);
-    return (ts_word){partial[0]};
+    // One chain: a multiply, a multiply-add for each further vector, and then the lanes' sum.
+    const PeSpec *pe = &task->machine->pe;
+    int64_t multiply_adds = divide_up(count, lanes) - 1;
+    demand_add(&operation.demand, pe, INSTRUCTION_MULTIPLY_ADD, multiply_adds);
+    demand_add(&operation.demand, pe, INSTRUCTION_REAL, lanes);
+    operation.demand.chain = timing_chain_of(pe, INSTRUCTION_MULTIPLY_ADD, multiply_adds) +
+                             timing_chain_of(pe, INSTRUCTION_REAL, lanes);
+    long_operation_run(&operation);
+    return (ts_word){.opaque = partial[0]};
 }

@@ -1,17 +1,22 @@
-// Arithmetic on single words.
+// Arithmetic, loads and stores on single words.
+#include "models/pe/access.h"
 #include "models/pe/alu.h"
+#include "models/pe/guard.h"
+
+#include <string.h>
 
 __attribute__((always_inline)) static inline ts_word execute(ts_task *task, ts_op op, ts_word a,
                                                              ts_word b, ts_word c) {
-    ts_word result = {alu_apply(task, op, a.opaque, b.opaque, c.opaque)};
-    task->operations += alu_operations(op);
-    task_spend(&task->core, CAUSE_COMPUTE, alu_cycles(&task->machine->pe, op));
-    return result;
+    float result = alu_apply(task, op, a.opaque, b.opaque, c.opaque);
+    alu_await(task, a);
+    alu_await(task, b);
+    alu_await(task, c);
+    return alu_issue(task, alu_kind(op), result);
 }
 
 ts_word ts_constant(ts_task *task, float value) {
     (void)task;
-    return (ts_word){value};
+    return (ts_word){.opaque = value};
 }
 
 ts_word ts_add(ts_task *task, ts_word a, ts_word b) {
@@ -63,6 +68,83 @@ ts_word ts_greater(ts_task *task, ts_word a, ts_word b) {
 }
 
 bool ts_is_greater(ts_task *task, ts_word a, ts_word b) {
-    float answer = ts_greater(task, a, b).opaque;
+    ts_word flag = ts_greater(task, a, b);
+    alu_await(task, flag);
+    float answer = flag.opaque;
     return (task->dataflow ? dataflow_value(task->dataflow, answer) : answer) != 0;
+}
+
+// Returns the element's offset in bytes, once the PE has been through its memory's queues.
+static int64_t reach_element(ts_task *task, ts_buffer *buffer, int64_t index, bool writes) {
+    guard_rights(task, buffer, writes);
+    if (index < 0 || index >= buffer_elements(buffer)) {
+        ts_view view = ts_range(buffer, index, 1);
+        guard_view(task, &view, writes);
+    }
+    guard_element(task, buffer, index, writes);
+    return index * buffer->type.bytes;
+}
+
+// A load blocks for its memory's latency.
+static void pay_for_element(ts_task *task, const ts_buffer *buffer, int64_t offset, bool writes) {
+    access_memory(task, buffer, offset, buffer->type.bytes, writes ? ACCESS_WRITES : 0);
+    if (buffer->at.memory == MEMORY_REGISTERS)
+        return;
+    Cycle issue = task->machine->pe.costs[INSTRUCTION_ACCESS].issue_cycles;
+    task_spend(&task->core, CAUSE_MEMORY, issue + (writes ? 0 : access_latency(task, buffer)));
+}
+
+ts_word ts_load(ts_task *task, ts_buffer *buffer, int64_t index) {
+    int64_t offset = reach_element(task, buffer, index, false);
+    float value = buffer_load(buffer, index);
+    pay_for_element(task, buffer, offset, false);
+    return buffer->is_float32 ? (ts_word){.opaque = value}
+                              : alu_issue(task, INSTRUCTION_CONVERT, value);
+}
+
+void ts_store(ts_task *task, ts_buffer *buffer, int64_t index, ts_word word) {
+    alu_await(task, word);
+    if (buffer && !buffer->is_float32)
+        alu_await(task, alu_issue(task, INSTRUCTION_CONVERT, word.opaque));
+    int64_t offset = reach_element(task, buffer, index, true);
+    buffer_store(buffer, index, word.opaque);
+    pay_for_element(task, buffer, offset, true);
+}
+
+// A count lies in a word of float32 bit for bit.
+static ts_word word_of_count(int32_t count) {
+    ts_word word = {0};
+    memcpy(&word.opaque, &count, sizeof count);
+    return word;
+}
+
+static int32_t count_of_word(ts_task *task, ts_word word) {
+    int32_t count;
+    memcpy(&count, &word.opaque, sizeof count);
+    ts_spend(task, task->machine->pe.costs[INSTRUCTION_INDEX].latency_cycles);
+    return count;
+}
+
+void ts_send_count(ts_task *task, ts_channel *channel, int32_t count) {
+    ts_send(task, channel, word_of_count(count));
+}
+
+int32_t ts_receive_count(ts_task *task, ts_channel *channel) {
+    return count_of_word(task, ts_receive(task, channel));
+}
+
+static void expect_words(ts_task *task, const ts_buffer *buffer) {
+    if (buffer && !buffer->is_float32)
+        task_fault(&task->core, "it keeps a count in '%s', which is not a buffer of words",
+                   buffer->name);
+}
+
+void ts_store_count(ts_task *task, ts_buffer *buffer, int64_t index, int32_t count) {
+    expect_words(task, buffer);
+    ts_store(task, buffer, index, word_of_count(count));
+}
+
+int32_t ts_load_count(ts_task *task, ts_buffer *buffer, int64_t index) {
+    expect_words(task, buffer);
+    return count_of_word(task, ts_load(task, buffer, index));
 }

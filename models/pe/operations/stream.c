@@ -5,7 +5,6 @@
 #include "models/pe/long_operation.h"
 #include "models/shortcuts/stream_bulk.h"
 #include "models/shortcuts/stream_jump.h"
-#include "sim/arithmetic.h"
 
 static void compute(ts_task *task, const Action *action) {
     float *cells = task->loop->cells;
@@ -14,9 +13,23 @@ static void compute(ts_task *task, const Action *action) {
                                     cells[operands[1]], cells[operands[2]]);
 }
 
+static void move_element(Access *access, int64_t index, float *cell) {
+    if (access->writes)
+        buffer_store(access->region.buffer, index, *cell);
+    else
+        *cell = buffer_load(access->region.buffer, index);
+}
+
+static void access_element(ts_task *task, Access *access, float *cell) {
+    ts_buffer *buffer = access->region.buffer;
+    int64_t index = walk_next_index(&access->walk), bytes = buffer->type.bytes;
+    guard_element(task, buffer, index, access->writes);
+    move_element(access, index, cell);
+    access_memory(task, buffer, index * bytes, bytes, access->writes ? ACCESS_WRITES : 0);
+}
+
 static void act(ts_task *task, const Action *action) {
     float *cell = &task->loop->cells[action->cell];
-    Access *access = action->access;
     switch (action->kind) {
     case ACTION_RECEIVE:
         *cell = channel_receive(action->channel);
@@ -26,9 +39,7 @@ static void act(ts_task *task, const Action *action) {
         break;
     case ACTION_LOAD:
     case ACTION_STORE:
-        access_bytes(task, access->region.buffer, access->walk.offset * WORD_BYTES, cell,
-                     WORD_BYTES, access->writes);
-        walk_skip(&access->walk, 1);
+        access_element(task, action->access, cell);
         break;
     case ACTION_COMPUTE:
         compute(task, action);
@@ -56,31 +67,43 @@ static void compute_values(ts_task *task, Loop *loop) {
     for (int64_t element = 0; element < loop->left; element++) {
         for (int i = 0; i < loop->action_count; i++) {
             const Action *action = &loop->actions[i];
-            if (action->kind == ACTION_LOAD)
-                loop->cells[action->cell] = *walk_next(&action->access->walk);
-            else if (action->kind == ACTION_STORE)
-                *walk_next(&action->access->walk) = loop->cells[action->cell];
-            else
+            if (action->kind == ACTION_COMPUTE)
                 compute(task, action);
+            else
+                move_element(action->access, walk_next_index(&action->access->walk),
+                             &loop->cells[action->cell]);
         }
     }
 }
 
-// Nothing but banks can hold it up: the values come at once, and then the time is swept.
+// Nothing but banks can hold it up: the values come at once, and then the time is spent piece by
+// piece.
 static void run_as_long_operation(ts_task *task, Loop *loop) {
     for (int i = 0; i < loop->access_count; i++)
         guard_hazards(task, &loop->accesses[i].region, loop->accesses[i].writes);
     bool is_independent = loop_has_independent_accesses(loop);
     bool is_parallel = is_independent && !loop->has_carried_cell;
-    if (is_independent && alu_allows_bulk(task) && stream_bulk_applies(loop))
+    if (is_independent && !loop->converts && alu_allows_bulk(task) && stream_bulk_applies(loop))
         stream_values_in_bulk(loop, loop->left);
     else
         compute_values(task, loop);
     LongOperation operation = long_operation_begin(task);
     for (int i = 0; i < loop->access_count; i++)
-        long_operation_add(&operation, &loop->accesses[i].region, 1, loop->accesses[i].writes);
-    int64_t lanes = is_parallel ? task->machine->pe.lanes : 1;
-    long_operation_run(&operation, divide_up(loop->left, lanes) * loop->compute_cycles);
+        long_operation_add_numbers(&operation, &loop->accesses[i].region, 1,
+                                   loop->accesses[i].writes);
+    const PeSpec *pe = &task->machine->pe;
+    if (!is_independent && pe->has_latencies)
+        loop->chain = loop_longest_chain(loop, pe);
+    for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
+        if (action->kind != ACTION_COMPUTE)
+            continue;
+        InstructionKind kind = alu_kind((ts_op)action->code);
+        demand_add(&operation.demand, pe, kind,
+                   is_parallel ? timing_instruction_count(pe, kind, loop->left, WORD_BITS)
+                               : loop->left);
+    }
+    operation.demand.chain = loop->left * loop->chain;
+    long_operation_run(&operation);
 }
 
 void ts_stream(ts_task *task, int64_t count, const ts_step *steps, int step_count) {
