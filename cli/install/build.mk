@@ -12,7 +12,7 @@ trial-install: override PREFIX := $(abspath $(BUILD))/installed
 install trial-install: all
 	install -D -t '$(ROOT)/bin' $(BUILD)/tilesim
 	$(if $(INSTALLED_HELPERS),install -D -t '$(ROOT)/lib/tilesim' $(INSTALLED_HELPERS))
-	install -D -m 644 -t '$(ROOT)/include' models/include/tilesim.h
+	install -D -m 644 -t '$(ROOT)/include' models/include/tilesim*.h
 	install -D -m 644 cli/install/completion.bash '$(ROOT)/share/bash-completion/completions/tilesim'
 	install -d '$(ROOT)/lib/pkgconfig' '$(ROOT)/share/man/man1' '$(ROOT)/share/tilesim' \
 		'$(ROOT)/share/doc/tilesim'
@@ -28,7 +28,8 @@ install trial-install: all
 	ln -sfn ../../tilesim/configs '$(ROOT)/share/doc/tilesim/configs'
 
 uninstall:
-	cd '$(ROOT)' && rm -rf bin/tilesim lib/tilesim include/tilesim.h lib/pkgconfig/tilesim.pc \
+	cd '$(ROOT)' && rm -rf bin/tilesim lib/tilesim lib/pkgconfig/tilesim.pc \
+		$(patsubst models/%,%,$(wildcard models/include/tilesim*.h)) \
 		share/bash-completion/completions/tilesim share/man/man1/tilesim.1 share/tilesim \
 		share/doc/tilesim
 

@@ -11,6 +11,8 @@
 #include <time.h>
 
 EMBED(tilesim_header, "models/include/tilesim.h");
+EMBED(strips_header, "models/include/tilesim_strips.h");
+EMBED(complex_header, "models/include/tilesim_complex.h");
 EMBED(printing_source, "frontends/c/support/printing.c");
 
 enum { STALL_SECONDS = 10 };
@@ -136,6 +138,8 @@ static bool make(Build *build, const void *path, GError **error) {
     const char *wrapped =
         "-Wl,--wrap=stdout,--wrap=printf,--wrap=vprintf,--wrap=puts,--wrap=putchar";
     return build_write(build, "tilesim.h", tilesim_header, error) &&
+           build_write(build, "tilesim_strips.h", strips_header, error) &&
+           build_write(build, "tilesim_complex.h", complex_header, error) &&
            build_write(build, "printing.c", printing_source, error) &&
            build_run(build, TOOL_CC,
                      ARGUMENTS("-O1", "-fPIC", "-fvisibility=hidden", "-c", "printing.c"), error) &&

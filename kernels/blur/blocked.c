@@ -1,66 +1,55 @@
-// The data-parallel blur. Each cluster has a band of rows, which its first PE moves chunk by chunk;
-// each PE computes a strip of the chunk's columns. The schedules differ in the temporary:
+// The data-parallel blur. Each cluster has a band of rows, and a strip is a chunk of those, of
+// whose columns each PE takes a share. The schedules differ in the temporary:
 //
 //   two-pass   image > across > W x (H + 2), in the scratchpads if it fits, else DDR > down > out
 //   chunked    image > across > W x (chunk + 2), in each scratchpad > down > out
 #include "kernels/blur/blur.h"
 
+#include "models/include/tilesim_strips.h"
+
 #include <inttypes.h>
 
 typedef struct {
     Blur blur;
-    bool is_chunked, is_resident;  // resident: the two-pass temporary is in the scratchpads
-    int64_t chunk, panel, buffers; // a step's rows and columns
+    bool is_chunked, is_resident; // resident: the two-pass temporary is in the scratchpads
+    int64_t chunk, panel;         // a strip's rows and columns
+    int64_t buffers;
     int64_t teams, team_size;
     ts_barrier *everyone;
-} Layout;
+} Blocking;
 
-typedef struct Team {
-    const Layout *layout;
+typedef struct Band {
+    const Blocking *blocking;
     ts_span rows;
-    ts_buffer *in[2], *out[2], *temporary;
-    ts_barrier *barrier;
-    const struct Team *below;
-} Team;
+    ts_buffer *temporary; // in its scratchpad, or NULL
+    const struct Band *below;
+} Band;
 
+// One loop over some rows of a band. A strip reads so many more rows and columns than it writes.
 typedef struct {
-    const Team *team;
-    int64_t member;
-} Worker;
-
-// A buffer that is NULL stands for the team's part of a resident temporary.
-typedef struct {
-    ts_buffer *from, *to;
-    int64_t rows, extra_rows, extra_columns; // a step reads this many more than it writes
+    const Band *band;
+    ts_span rows;
+    int64_t extra_rows, extra_columns;
 } Pass;
 
-typedef struct {
-    ts_span rows, columns; // within the band
-    int64_t slot;
-} Step;
-
-static Step step_at(const Layout *layout, const Pass *pass, int64_t index) {
-    int64_t panels = ts_divide_up(layout->blur.width, layout->panel);
-    return (Step){ts_piece(pass->rows, layout->chunk, index / panels),
-                  ts_piece(layout->blur.width, layout->panel, index % panels),
-                  index % layout->buffers};
+static int64_t panel_count(const Blocking *blocking) {
+    return ts_divide_up(blocking->blur.width, blocking->panel);
 }
 
-static ts_dma get(ts_task *task, const Team *team, const Pass *pass, Step step) {
-    int64_t rows = step.rows.count + pass->extra_rows,
-            words = step.columns.count + pass->extra_columns;
-    int64_t pitch = team->layout->blur.width + pass->extra_columns;
-    int64_t first = (team->rows.first + step.rows.first) * pitch + step.columns.first;
-    return ts_dma_start(task, ts_range(team->in[step.slot], 0, rows * words),
-                        ts_matrix(pass->from, first, rows, words, pitch));
+static ts_region region_of(const void *context, int64_t number) {
+    const Pass *pass = context;
+    const Blocking *blocking = pass->band->blocking;
+    ts_span rows = ts_piece(pass->rows.count, blocking->chunk, number / panel_count(blocking));
+    return (ts_region){ts_within(pass->rows, rows), ts_piece(blocking->blur.width, blocking->panel,
+                                                             number % panel_count(blocking))};
 }
 
-static ts_dma put(ts_task *task, const Team *team, const Pass *pass, Step step) {
-    int64_t pitch = team->layout->blur.width;
-    int64_t first = (team->rows.first + step.rows.first) * pitch + step.columns.first;
-    return ts_dma_start(task,
-                        ts_matrix(pass->to, first, step.rows.count, step.columns.count, pitch),
-                        ts_range(team->out[step.slot], 0, step.rows.count * step.columns.count));
+static ts_region with_halo(const ts_strip *strip) {
+    const Pass *pass = strip->context;
+    ts_region region = strip->region;
+    region.rows.count += pass->extra_rows;
+    region.columns.count += pass->extra_columns;
+    return region;
 }
 
 // The mean of each word and the two that are `apart` and twice that further on.
@@ -74,137 +63,142 @@ static void mean_of_three(ts_task *task, ts_view to, ts_view from, int64_t apart
     ts_stream(task, to.count[0] * to.count[1], steps, TS_COUNT(steps));
 }
 
-static void compute(ts_task *task, const Worker *worker, const Pass *pass, Step step) {
-    const Team *team = worker->team;
-    int64_t rows = step.rows.count, columns = step.columns.count, width = team->layout->blur.width;
-    ts_span strip = ts_share(columns, team->layout->team_size, worker->member);
-    int64_t corner = step.rows.first * width + step.columns.first + strip.first;
-    ts_view resident = ts_matrix(team->temporary, corner, rows, strip.count, width);
-    ts_view from = !pass->from ? resident
-                               : ts_matrix(team->in[step.slot], strip.first, rows, strip.count,
-                                           columns + pass->extra_columns);
-    ts_view to = !pass->to
-                     ? resident
-                     : ts_matrix(team->out[step.slot], strip.first, rows, strip.count, columns);
-    if (team->layout->is_chunked) {
-        from.count[1] += BLUR_BORDER;
-        mean_of_three(task,
-                      ts_matrix(team->temporary, strip.first, from.count[1], strip.count, columns),
-                      from, 1);
-        from = ts_matrix(team->temporary, strip.first, rows, strip.count, columns);
+// The PE's own columns of a patch's first rows.
+static ts_view share_of(const ts_strip *strip, ts_patch patch, int64_t rows) {
+    ts_span columns = ts_share(strip->region.columns.count, strip->members, strip->member);
+    return ts_patch_view(ts_crop(patch, (ts_span){0, rows}, columns));
+}
+
+// The strip's place in its band's resident temporary.
+static ts_patch resident_part(const ts_strip *strip) {
+    const Band *band = ((const Pass *)strip->context)->band;
+    ts_patch whole =
+        ts_dense(band->temporary, band->rows.count + BLUR_BORDER, band->blocking->blur.width, 1);
+    ts_span rows = {strip->region.rows.first - band->rows.first, strip->region.rows.count};
+    return ts_crop(whole, rows, strip->region.columns);
+}
+
+static void blur_across(ts_task *task, ts_strip *strip) {
+    int64_t rows = strip->region.rows.count;
+    ts_patch to = strip->output.buffer ? strip->output : resident_part(strip);
+    mean_of_three(task, share_of(strip, to, rows), share_of(strip, strip->inputs[0], rows), 1);
+}
+
+static void blur_down(ts_task *task, ts_strip *strip) {
+    int64_t rows = strip->region.rows.count;
+    ts_patch from = strip->inputs[0].buffer ? strip->inputs[0] : resident_part(strip);
+    mean_of_three(task, share_of(strip, strip->output, rows), share_of(strip, from, rows),
+                  from.pitch);
+}
+
+static void blur_both_ways(ts_task *task, ts_strip *strip) {
+    const Band *band = ((const Pass *)strip->context)->band;
+    int64_t rows = strip->region.rows.count, tall = rows + BLUR_BORDER;
+    ts_patch between = ts_dense(band->temporary, tall, strip->region.columns.count, 1);
+    mean_of_three(task, share_of(strip, between, tall), share_of(strip, strip->inputs[0], tall), 1);
+    mean_of_three(task, share_of(strip, strip->output, rows), share_of(strip, between, rows),
+                  between.pitch);
+}
+
+static void make_two_passes(ts_task *task, const ts_member *member) {
+    const Band *band = ((const Pass *)member->context)->band;
+    const Blocking *blocking = band->blocking;
+    ts_run_strips(task, member, 0);
+    ts_barrier_wait(task, blocking->everyone);
+    // The pass down needs the first rows of the band below.
+    if (blocking->is_resident && band->below && member->index == 0) {
+        int64_t width = blocking->blur.width, words = BLUR_BORDER * width;
+        ts_view border = ts_range(band->temporary, band->rows.count * width, words);
+        ts_dma_wait(task, ts_dma_start(task, border, ts_range(band->below->temporary, 0, words)));
     }
-    mean_of_three(task, to, from, pass->extra_rows ? from.stride[1] : 1);
+    ts_run_strips(task, member, 1);
 }
 
-static void run_pass(ts_task *task, const Worker *worker, Pass pass) {
-    const Team *team = worker->team;
-    const Layout *layout = team->layout;
-    int64_t steps =
-        ts_divide_up(pass.rows, layout->chunk) * ts_divide_up(layout->blur.width, layout->panel);
-    bool fetches = worker->member == 0 && pass.from, stores = worker->member == 0 && pass.to;
-    ts_dma gets[2] = {{0}}, puts[2] = {{0}};
-    for (int64_t index = 0, fetched = 0; index < steps; index++) {
-        for (; fetches && fetched < ts_smaller(index + layout->buffers, steps); fetched++)
-            gets[fetched % layout->buffers] =
-                get(task, team, &pass, step_at(layout, &pass, fetched));
-        Step step = step_at(layout, &pass, index);
-        ts_dma_wait(task, gets[step.slot]);
-        ts_dma_wait(task, puts[step.slot]);
-        ts_barrier_wait(task, team->barrier);
-        compute(task, worker, &pass, step);
-        ts_barrier_wait(task, team->barrier);
-        if (stores)
-            puts[step.slot] = put(task, team, &pass, step);
-    }
-    ts_dma_fence(task);
+static int64_t band_rows(const Blocking *blocking) {
+    return ts_divide_up(blocking->blur.height, blocking->teams);
 }
 
-static void work(ts_task *task, const void *arguments) {
-    const Worker *worker = arguments;
-    const Team *team = worker->team;
-    const Layout *layout = team->layout;
-    const Blur *blur = &layout->blur;
-    int64_t rows = team->rows.count, border_words = BLUR_BORDER * blur->width;
-    if (layout->is_chunked) {
-        run_pass(task, worker, (Pass){blur->image, blur->blurred, rows, BLUR_BORDER, BLUR_BORDER});
-        return;
-    }
-    ts_buffer *between = layout->is_resident ? NULL : team->temporary;
-    run_pass(task, worker,
-             (Pass){blur->image, between, rows + (team->below ? 0 : BLUR_BORDER), 0, BLUR_BORDER});
-    ts_barrier_wait(task, layout->everyone);
-    if (layout->is_resident && team->below && worker->member == 0)
-        ts_dma_wait(task,
-                    ts_dma_start(task, ts_range(team->temporary, rows * blur->width, border_words),
-                                 ts_range(team->below->temporary, 0, border_words)));
-    run_pass(task, worker, (Pass){between, blur->blurred, rows, BLUR_BORDER, 0});
+static int64_t temporary_words(const Blocking *blocking) {
+    if (blocking->is_chunked)
+        return (blocking->chunk + BLUR_BORDER) * blocking->panel;
+    return blocking->is_resident ? (band_rows(blocking) + BLUR_BORDER) * blocking->blur.width : 0;
 }
 
-static int64_t band_rows(const Layout *layout) {
-    return ts_divide_up(layout->blur.height, layout->teams);
+static int64_t in_words(const Blocking *blocking) {
+    return (blocking->chunk + BLUR_BORDER) * (blocking->panel + BLUR_BORDER);
 }
 
-static int64_t temporary_words(const Layout *layout) {
-    return layout->is_chunked    ? (layout->chunk + BLUR_BORDER) * layout->panel
-           : layout->is_resident ? (band_rows(layout) + BLUR_BORDER) * layout->blur.width
-                                 : 0;
-}
-
-static int64_t in_words(const Layout *layout) {
-    return (layout->chunk + BLUR_BORDER) * (layout->panel + BLUR_BORDER);
-}
-
-static bool fits(const Layout *layout, const ts_machine *machine) {
+static bool fits(const Blocking *blocking, const ts_machine *machine) {
     enum { ALIGNMENT_WORDS = 128 };
-    return layout->buffers * (in_words(layout) + layout->chunk * layout->panel) +
-               temporary_words(layout) + ALIGNMENT_WORDS <=
+    return blocking->buffers * (in_words(blocking) + blocking->chunk * blocking->panel) +
+               temporary_words(blocking) + ALIGNMENT_WORDS <=
            machine->scratchpad_words;
 }
 
 // Rows are cut into panels only where even a few whole ones would not fit.
-static void size_steps(ts_plan *plan, Layout *layout) {
+static void size_strips(ts_plan *plan, Blocking *blocking) {
     enum { FEW_ROWS = 4, MANY_ROWS = 32 };
     const ts_machine *machine = ts_machine_of(plan);
-    int64_t band = band_rows(layout);
-    layout->chunk = ts_smaller(FEW_ROWS, band);
-    layout->panel = layout->blur.width;
-    layout->is_resident = !layout->is_chunked;
-    layout->is_resident &= fits(layout, machine);
-    while (layout->panel > 1 && !fits(layout, machine))
-        layout->panel = ts_divide_up(layout->panel, 2);
-    layout->chunk = ts_smaller(MANY_ROWS, band);
-    while (layout->chunk > 1 && !fits(layout, machine))
-        layout->chunk--;
-    int64_t even = ts_divide_up(band, ts_divide_up(band, layout->chunk));
-    layout->chunk = ts_smaller(ts_choose(plan, "mapping.chunk", even), band);
-    layout->is_resident &= fits(layout, machine);
+    int64_t band = band_rows(blocking);
+    blocking->chunk = ts_smaller(FEW_ROWS, band);
+    blocking->panel = blocking->blur.width;
+    blocking->is_resident = !blocking->is_chunked;
+    blocking->is_resident &= fits(blocking, machine);
+    while (blocking->panel > 1 && !fits(blocking, machine))
+        blocking->panel = ts_divide_up(blocking->panel, 2);
+    blocking->chunk = ts_smaller(MANY_ROWS, band);
+    while (blocking->chunk > 1 && !fits(blocking, machine))
+        blocking->chunk--;
+    int64_t even = ts_divide_up(band, ts_divide_up(band, blocking->chunk));
+    blocking->chunk = ts_smaller(ts_choose(plan, "mapping.chunk", even), band);
+    blocking->is_resident &= fits(blocking, machine);
 }
 
-static void plan_team(ts_plan *plan, Team *team, int64_t cluster) {
-    const Layout *layout = team->layout;
-    Worker *workers = ts_host_memory(plan, layout->team_size, sizeof *workers);
-    team->barrier = ts_barrier_new(plan, "chunk");
-    ts_task *task = NULL;
-    for (int64_t i = 0; i < layout->team_size; i++) {
-        workers[i] = (Worker){team, i};
-        task = ts_task_new(plan, (ts_task_def){work, &workers[i], .place = ts_in_cluster(cluster)},
-                           "worker_%" PRId64 "_%" PRId64, cluster, i);
-        ts_barrier_join(team->barrier, task);
-        ts_barrier_join(layout->everyone, task);
+static ts_strip_loop loop_of(ts_plan *plan, Pass pass, ts_patch from, ts_patch to,
+                             void (*compute)(ts_task *task, ts_strip *strip)) {
+    const Blocking *blocking = pass.band->blocking;
+    Pass *kept = ts_host_memory(plan, 1, sizeof *kept);
+    *kept = pass;
+    return (ts_strip_loop){
+        .context = kept,
+        .inputs = {{"rows in", from, .needs = with_halo}},
+        .output = {"rows out", .whole = to},
+        .region = region_of,
+        .strips = {0, ts_divide_up(pass.rows.count, blocking->chunk) * panel_count(blocking)},
+        .compute = compute,
+    };
+}
+
+// `between` is the temporary in DDR, or has no buffer.
+static void plan_band(ts_plan *plan, Band *band, int64_t cluster, ts_patch between) {
+    const Blocking *blocking = band->blocking;
+    ts_patch image = ts_tensor_patch(plan, "image"), blurred = ts_tensor_patch(plan, "blurred");
+    ts_strip_loop loops[2];
+    ts_team_def def = {loops, 1, cluster, .buffers = blocking->buffers};
+    if (blocking->is_chunked) {
+        loops[0] = loop_of(plan, (Pass){band, band->rows, BLUR_BORDER, BLUR_BORDER}, image, blurred,
+                           blur_both_ways);
+    } else {
+        ts_span across = {band->rows.first, band->rows.count + (band->below ? 0 : BLUR_BORDER)};
+        loops[0] = loop_of(plan, (Pass){band, across, 0, BLUR_BORDER}, image, between, blur_across);
+        loops[1] =
+            loop_of(plan, (Pass){band, band->rows, BLUR_BORDER, 0}, between, blurred, blur_down);
+        def.loop_count = 2;
+        def.run = make_two_passes;
     }
-    for (int64_t slot = 0; slot < layout->buffers; slot++) {
-        team->in[slot] = ts_local_new(plan, task, "rows in", in_words(layout));
-        team->out[slot] = ts_local_new(plan, task, "rows out", layout->chunk * layout->panel);
-    }
-    if (!team->temporary)
-        team->temporary = ts_local_new(plan, task, "temporary", temporary_words(layout));
+    ts_team *team = ts_team_new(plan, def, blocking->team_size, "worker_%" PRId64, cluster);
+    for (int64_t i = 0; i < blocking->team_size; i++)
+        ts_barrier_join(blocking->everyone, ts_team_task(team, i));
+    if (!between.buffer)
+        band->temporary =
+            ts_local_new(plan, ts_team_task(team, 0), "temporary", temporary_words(blocking));
 }
 
 void blur_plan_blocked(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
-    Layout *layout = ts_host_memory(plan, 1, sizeof *layout);
+    Blocking *blocking = ts_host_memory(plan, 1, sizeof *blocking);
     Blur blur = blur_of(plan);
-    *layout = (Layout){
+    *blocking = (Blocking){
         blur,
         .is_chunked = ts_integer(plan, "mapping.schedule"),
         .buffers = ts_integer(plan, "mapping.buffers"),
@@ -213,19 +207,20 @@ void blur_plan_blocked(ts_plan *plan) {
         .team_size = ts_smaller(machine->pes_per_cluster, ts_divide_up(blur.width, 8)),
         .everyone = ts_barrier_new(plan, "pass"),
     };
-    size_steps(plan, layout);
+    size_strips(plan, blocking);
     int64_t whole_words = blur.width * (blur.height + BLUR_BORDER), chunks = 0;
     ts_buffer *in_ddr =
-        temporary_words(layout) ? NULL : ts_global_new(plan, "temporary", whole_words);
-    Team *teams = ts_host_memory(plan, layout->teams, sizeof *teams);
-    for (int64_t i = 0; i < layout->teams; i++) {
-        teams[i] = (Team){layout, ts_share(blur.height, layout->teams, i), .temporary = in_ddr,
-                          .below = i + 1 < layout->teams ? &teams[i + 1] : NULL};
-        plan_team(plan, &teams[i], i);
-        chunks += layout->is_chunked ? ts_divide_up(teams[i].rows.count, layout->chunk) : i == 0;
+        temporary_words(blocking) ? NULL : ts_global_new(plan, "temporary", whole_words);
+    Band *bands = ts_host_memory(plan, blocking->teams, sizeof *bands);
+    for (int64_t i = 0; i < blocking->teams; i++) {
+        bands[i] = (Band){blocking, ts_share(blur.height, blocking->teams, i),
+                          .below = i + 1 < blocking->teams ? &bands[i + 1] : NULL};
+        plan_band(plan, &bands[i], i, ts_dense(in_ddr, blur.height + BLUR_BORDER, blur.width, 1));
+        chunks +=
+            blocking->is_chunked ? ts_divide_up(bands[i].rows.count, blocking->chunk) : i == 0;
     }
     ts_metric(plan, "working_set_bytes",
-              4.0 * (double)(layout->is_chunked ? temporary_words(layout) : whole_words));
+              4.0 * (double)(blocking->is_chunked ? temporary_words(blocking) : whole_words));
     ts_metric(plan, "repeated_operations",
               (double)((chunks - 1) * BLUR_BORDER * blur.width * BLUR_MEAN_OPERATIONS));
 }

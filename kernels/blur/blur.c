@@ -29,7 +29,7 @@ static void check(ts_plan *plan) {
                 sum += pixel;
                 magnitude += fabs(pixel);
             }
-            ts_expect(plan, *out++, sum / 9, ts_rounding(9, magnitude / 9));
+            ts_expect_at(plan, out++, sum / 9, ts_rounding(9, magnitude / 9));
         }
     }
 }

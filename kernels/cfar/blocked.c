@@ -1,97 +1,74 @@
-// The data-parallel CFAR. The cells are cut into patches: several short rows, or a part of a long
-// one with the gates that its windows reach. Each cluster has a run of them, which its PEs take in
-// turn, each by its own DMA.
+// The data-parallel CFAR. A strip is several short rows, or a part of a long one, which needs the
+// gates that its windows reach. Each cluster has a run of strips, which its PEs take in turn.
 #include "kernels/cfar/detector.h"
+#include "models/include/tilesim_strips.h"
 
 #include <inttypes.h>
 
 typedef struct {
-    int64_t rows, parts; // rows in a patch, and patches in a row: one of them is 1
-    int64_t gates,
-        cells; // the most that a patch decides in a row, and the most words that it reads
+    int64_t height, per_row; // rows in a strip, and strips in a row: one of them is 1
+    int64_t gates;           // the most that a strip decides in a row
     int64_t count;
-} Patches;
+} Strips;
 
+// What one PE needs.
 typedef struct {
+    Strips strips;
     Detector detector;
-    Patches patches;
-    int64_t first, stride, end; // of the patches that it takes
-    int64_t buffers;
-    ts_buffer *cells[2], *detections[2];
-} Worker;
+} PeWork;
 
-static Patches patches_of(const Cfar *cfar, int64_t chunk) {
-    int64_t rows = ts_smaller(ts_larger(chunk / cfar->n, 1), cfar->rows);
-    int64_t parts = ts_divide_up(cfar->n, chunk), gates = ts_divide_up(cfar->n, parts);
-    return (Patches){rows, parts, gates,
-                     rows * ts_smaller(gates + 2 * cfar->reach, cfar->n) * cfar->parts,
-                     ts_divide_up(cfar->rows, rows) * parts};
+static Strips strips_of(const Cfar *cfar, int64_t chunk) {
+    int64_t height = ts_smaller(ts_larger(chunk / cfar->n, 1), cfar->rows);
+    int64_t per_row = ts_divide_up(cfar->n, chunk);
+    return (Strips){height, per_row, ts_divide_up(cfar->n, per_row),
+                    ts_divide_up(cfar->rows, height) * per_row};
 }
 
-static ts_span rows_of(const Worker *worker, int64_t patch) {
-    return ts_piece(worker->detector.cfar.rows, worker->patches.rows,
-                    patch / worker->patches.parts);
+static ts_region region_of(const void *context, int64_t number) {
+    const PeWork *work = context;
+    const Cfar *cfar = &work->detector.cfar;
+    int64_t per_row = work->strips.per_row;
+    return (ts_region){ts_piece(cfar->rows, work->strips.height, number / per_row),
+                       ts_share(cfar->n, per_row, number % per_row)};
 }
 
-static ts_span gates_of(const Worker *worker, int64_t patch) {
-    return ts_share(worker->detector.cfar.n, worker->patches.parts, patch % worker->patches.parts);
+static ts_region cells_needed(const ts_strip *strip) {
+    const PeWork *work = strip->context;
+    return (ts_region){strip->region.rows,
+                       cfar_needed(&work->detector.cfar, strip->region.columns)};
 }
 
-static ts_dma fetch(ts_task *task, const Worker *worker, int64_t patch, int64_t slot) {
-    const Cfar *cfar = &worker->detector.cfar;
-    if (patch >= worker->end)
-        return (ts_dma){0};
-    ts_span rows = rows_of(worker, patch), needed = cfar_needed(cfar, gates_of(worker, patch));
-    int64_t words = rows.count * needed.count * cfar->parts;
-    return ts_dma_start(
-        task, ts_range(worker->cells[slot], 0, words),
-        ts_range(cfar->x, (rows.first * cfar->n + needed.first) * cfar->parts, words));
+static void prepare(ts_task *task, const ts_strip *strip) {
+    cfar_prepare(task, &((const PeWork *)strip->context)->detector);
 }
 
-static void work(ts_task *task, const void *arguments) {
-    const Worker *worker = arguments;
-    const Cfar *cfar = &worker->detector.cfar;
-    int64_t stride = worker->stride;
-    ts_dma gets[2] = {fetch(task, worker, worker->first, 0)}, puts[2] = {{0}};
-    // By now every PE has asked for its first patch, so no second one gets in their way.
-    cfar_prepare(task, &worker->detector);
-    if (worker->buffers == 2)
-        gets[1] = fetch(task, worker, worker->first + stride, 1);
-    for (int64_t patch = worker->first; patch < worker->end; patch += stride) {
-        int64_t slot = (patch - worker->first) / stride % worker->buffers;
-        ts_span rows = rows_of(worker, patch), gates = gates_of(worker, patch);
-        int64_t words = rows.count * gates.count;
-        ts_dma_wait(task, gets[slot]);
-        ts_dma_wait(task, puts[slot]);
-        cfar_detect(task, &worker->detector, rows.count, gates, worker->cells[slot],
-                    worker->detections[slot]);
-        puts[slot] = ts_dma_start(
-            task, ts_range(cfar->detections, rows.first * cfar->n + gates.first, words),
-            ts_range(worker->detections[slot], 0, words));
-        gets[slot] = fetch(task, worker, patch + worker->buffers * stride, slot);
-    }
+static void detect(ts_task *task, ts_strip *strip) {
+    const PeWork *work = strip->context;
+    cfar_detect(task, &work->detector, strip->region.rows.count, strip->region.columns,
+                strip->inputs[0].buffer, strip->output.buffer);
 }
 
 // How many PEs a cluster's scratchpad has room for, with room to align each buffer.
-static int64_t workers_with_room(const ts_machine *machine, const Cfar *cfar, int64_t chunk,
-                                 int64_t buffers) {
+static int64_t pes_with_room(const ts_machine *machine, const Cfar *cfar, int64_t chunk,
+                             int64_t buffers) {
     enum { ALIGNMENT_WORDS = 56 };
-    Patches patches = patches_of(cfar, chunk);
+    Strips strips = strips_of(cfar, chunk);
+    int64_t cells =
+        strips.height * ts_smaller(strips.gates + 2 * cfar->reach, cfar->n) * cfar->parts;
+    int64_t rooms = buffers * (cells + strips.height * strips.gates);
     return machine->scratchpad_words /
-           (buffers * (patches.cells + patches.rows * patches.gates) +
-            cfar_detector_words(cfar, patches.rows, patches.gates) + ALIGNMENT_WORDS);
+           (rooms + cfar_detector_words(cfar, strips.height, strips.gates) + ALIGNMENT_WORDS);
 }
 
 static int64_t default_chunk(const ts_machine *machine, const Cfar *cfar, int64_t buffers) {
-    // A patch should be long beside its reach, which is read and summed again for its neighbour.
-    enum { PATCHES_EACH = 4, USUAL = 512, MOST = 4096, REACHES = 16 };
+    // A strip should be long beside its reach, which is read and summed again for its neighbour.
+    enum { STRIPS_EACH = 4, USUAL = 512, MOST = 4096, REACHES = 16 };
     int64_t share = cfar->n * cfar->rows / machine->tiles, chunk = 1;
-    while (chunk < ts_smaller(USUAL, share) ||
-           (chunk < MOST && 2 * chunk * PATCHES_EACH <= share) ||
+    while (chunk < ts_smaller(USUAL, share) || (chunk < MOST && 2 * chunk * STRIPS_EACH <= share) ||
            chunk < ts_smaller(REACHES * cfar->reach, ts_larger(share, cfar->reach)))
         chunk *= 2;
     // Once it is mostly reach, it is better to do with fewer PEs.
-    while (chunk > 1 && workers_with_room(machine, cfar, chunk, buffers) <
+    while (chunk > 1 && pes_with_room(machine, cfar, chunk, buffers) <
                             (chunk > 4 * cfar->reach ? machine->pes_per_cluster : 1))
         chunk /= 2;
     return chunk;
@@ -102,26 +79,29 @@ void cfar_plan_blocked(ts_plan *plan) {
     Cfar cfar = cfar_of(plan);
     int64_t buffers = ts_integer(plan, "mapping.buffers");
     int64_t chunk = ts_choose(plan, "mapping.chunk", default_chunk(machine, &cfar, buffers));
-    Patches patches = patches_of(&cfar, chunk);
-    int64_t room = ts_larger(workers_with_room(machine, &cfar, chunk, buffers), 1);
-    int64_t count = ts_smaller(ts_smaller(machine->tiles, machine->clusters * room), patches.count);
-    Worker *workers = ts_host_memory(plan, count, sizeof *workers);
+    Strips strips = strips_of(&cfar, chunk);
+    int64_t room = ts_larger(pes_with_room(machine, &cfar, chunk, buffers), 1);
+    int64_t count = ts_smaller(ts_smaller(machine->tiles, machine->clusters * room), strips.count);
+
+    ts_strip_loop loop = {
+        .inputs = {{"cells", ts_tensor_patch(plan, "x"), .needs = cells_needed}},
+        .output = {"detections", .whole = ts_tensor_patch(plan, "detections")},
+        .region = region_of,
+        .prepare = prepare,
+        .compute = detect,
+    };
+    PeWork *works = ts_host_memory(plan, count, sizeof *works);
     for (int64_t i = 0; i < count; i++) {
-        int64_t cluster = i % machine->clusters;
-        ts_span run = ts_share(patches.count, machine->clusters, cluster);
-        ts_task *task =
-            ts_task_new(plan, (ts_task_def){work, &workers[i], .place = ts_in_cluster(cluster)},
-                        "worker_%" PRId64, i);
-        workers[i] = (Worker){cfar_detector_new(plan, task, patches.rows, patches.gates),
-                              patches,
-                              run.first + i / machine->clusters,
-                              ts_share(count, machine->clusters, cluster).count,
-                              run.first + run.count,
-                              .buffers = buffers};
-        for (int64_t slot = 0; slot < buffers; slot++) {
-            workers[i].cells[slot] = ts_local_new(plan, task, "cells", patches.cells);
-            workers[i].detections[slot] =
-                ts_local_new(plan, task, "detections", patches.rows * patches.gates);
-        }
+        int64_t cluster = i % machine->clusters, rank = i / machine->clusters;
+        ts_span run = ts_share(strips.count, machine->clusters, cluster);
+        works[i] = (PeWork){strips, {.cfar = cfar}};
+        loop.context = &works[i];
+        loop.stride = ts_share(count, machine->clusters, cluster).count;
+        loop.strips = (ts_span){run.first + rank, ts_divide_up(run.count - rank, loop.stride)};
+        ts_team *pe =
+            ts_lone_pe_new(plan, (ts_team_def){&loop, .cluster = cluster, .buffers = buffers},
+                           "worker_%" PRId64, i);
+        works[i].detector =
+            cfar_detector_new(plan, ts_team_task(pe, 0), strips.height, strips.gates);
     }
 }

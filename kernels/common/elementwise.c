@@ -1,11 +1,10 @@
-// The output is cut into tiles: a few short rows, or a piece of a long one. In the blocked style,
-// clusters take rows in order, and their PEs go down the rows piece by piece, so that a row which
-// is broadcast is fetched once. In the stream style no word is used twice, so there is nothing to
-// pass on, and memory tiles do the work where the tensors lie.
+// A strip is a few short rows, or a piece of a long one. In the blocked style, clusters take bands
+// of rows in order, and their PEs go down the rows piece by piece, so that a row which is broadcast
+// is fetched once. In the stream style no word is used twice, so there is nothing to pass on, and
+// memory tiles do the work where the tensors lie.
 #include "kernels/common/elementwise.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 const ts_parameter elementwise_mapping[] = {
     {"r", TS_INTEGER, "Tiles that share the work", .style = "stream", .minimum = 1,
@@ -17,243 +16,165 @@ const ts_parameter elementwise_mapping[] = {
     {0},
 };
 
+// Some bands of the output, each as high as a strip. Their strips are numbered downwards first.
 typedef struct {
-    const Elementwise *work;
-    int64_t height, width; // of a tile
-    ts_span bands;         // of its group: rows of tiles
-    ts_span tiles;         // its own, among those of the group
-    int64_t buffers;
-    ts_buffer *operands[2][2], *results[2];
-} Worker;
+    Elementwise work;
+    int64_t height, width;
+    ts_span bands;
+} Bands;
 
-typedef struct {
-    ts_span rows, columns;
-    ts_span filled; // the columns that have an operand, counted from the tile's first
-} Tile;
-
-// Words of a buffer: `rows` of `columns` elements, `pitch` and `step` words apart.
-typedef struct {
-    ts_buffer *buffer;
-    int64_t offset, parts, rows, pitch, columns, step;
-} Patch;
-
-static int64_t bands_per_run(const Worker *worker) {
-    return ts_divide_up(worker->work->run, worker->height);
+static int64_t bands_per_run(const Bands *bands) {
+    return ts_divide_up(bands->work.run, bands->height);
 }
 
-static Tile tile_of(const Worker *worker, int64_t index) {
-    const Elementwise *work = worker->work;
-    int64_t number = worker->tiles.first + index;
-    int64_t band = worker->bands.first + number % worker->bands.count;
-    Tile tile = {ts_piece(work->run, worker->height, band % bands_per_run(worker)),
-                 ts_piece(work->columns, worker->width, number / worker->bands.count),
-                 {0}};
-    tile.rows.first += band / bands_per_run(worker) * work->run;
-    const Operand *first = &work->operands[0];
-    int64_t start = first->first + tile.columns.first * first->step;
-    int64_t end = ts_divide_up(ts_larger(first->columns - start, 0), first->step);
-    tile.filled.first = ts_smaller(ts_larger(-start, 0), tile.columns.count);
-    tile.filled.count = ts_smaller(end, tile.columns.count) - tile.filled.first;
-    return tile;
+static int64_t strip_count(const Bands *bands) {
+    return bands->bands.count * ts_divide_up(bands->work.output.columns, bands->width);
 }
 
-static Patch operand_patch(const Operand *operand, Tile tile) {
-    int64_t row = tile.rows.first, row_words = operand->columns * operand->parts;
-    bool repeats =
-        operand->rows && tile.rows.count > 1 && operand->rows[row] == operand->rows[row + 1];
-    int64_t column = operand->first + (tile.columns.first + tile.filled.first) * operand->step;
-    return (Patch){operand->buffer,
-                   (operand->rows ? operand->rows[row] : row) * row_words + column * operand->parts,
-                   operand->parts,
-                   tile.rows.count,
-                   repeats ? 0 : row_words,
-                   tile.filled.count,
-                   operand->step * operand->parts};
+static ts_region region_of(const void *context, int64_t number) {
+    const Bands *bands = context;
+    const Elementwise *work = &bands->work;
+    int64_t band = bands->bands.first + number % bands->bands.count;
+    ts_span run = ts_piece(work->output.rows, work->run, band / bands_per_run(bands));
+    return (ts_region){
+        ts_within(run, ts_piece(work->run, bands->height, band % bands_per_run(bands))),
+        ts_piece(work->output.columns, bands->width, number / bands->bands.count)};
 }
 
-static Patch output_patch(const Elementwise *work, Tile tile) {
-    return (Patch){work->output,
-                   (tile.rows.first * work->columns + tile.columns.first) * work->parts,
-                   work->parts,
-                   tile.rows.count,
-                   work->columns * work->parts,
-                   tile.columns.count,
-                   work->parts};
+// The output's columns that have an element of the operand.
+static ts_span filled_columns(const Elementwise *work, const Operand *operand) {
+    if (!operand->step)
+        return (ts_span){0, work->output.columns};
+    int64_t skipped = ts_larger(operand->first, 0);
+    return (ts_span){ts_larger(-operand->first, 0),
+                     ts_divide_up(operand->whole.columns - skipped, operand->step)};
 }
 
-// The same elements, close together in a local buffer.
-static Patch packed(Patch patch, ts_buffer *buffer) {
-    int64_t columns = patch.step ? patch.columns : 1;
-    return (Patch){buffer,
-                   0,
-                   patch.parts,
-                   patch.rows,
-                   patch.pitch ? columns * patch.parts : 0,
-                   patch.columns,
-                   patch.step ? patch.parts : 0};
-}
-
-// Each word once, for a copy.
-static ts_view words_of(Patch patch) {
-    ts_view element = ts_range(patch.buffer, patch.offset, patch.parts);
-    return ts_repeat(ts_repeat(element, patch.step ? patch.columns : 1, patch.step),
-                     patch.pitch ? patch.rows : 1, patch.pitch);
-}
-
-static Elements elements_of(Patch patch) {
-    ts_view row = ts_strided(patch.buffer, patch.offset, patch.columns, patch.step);
-    ts_view real = ts_repeat(row, patch.rows, patch.pitch);
-    return (Elements){{real, ts_shifted(real, 1)}};
-}
-
-static Patch columns_of(Patch patch, int64_t first, int64_t count) {
-    patch.offset += first * patch.step;
-    patch.columns = count;
+// Just the elements for those columns.
+static ts_patch used_part(const Elementwise *work, const Operand *operand) {
+    ts_patch patch = operand->whole;
+    patch.offset = ts_larger(operand->first, 0) * patch.step;
+    patch.step *= operand->step;
+    patch.columns = filled_columns(work, operand).count;
     return patch;
 }
 
-static void clear(ts_task *task, Patch patch) {
-    if (patch.columns)
-        TS_APPLY(task, patch.rows * patch.columns * patch.parts, TS_MOVE, ts_in(words_of(patch)),
-                 ts_each((ts_word){0}));
+static ts_region needs_of(const ts_strip *strip, int index) {
+    const Elementwise *work = &((const Bands *)strip->context)->work;
+    const Operand *operand = &work->operands[index];
+    ts_span rows = strip->region.rows, filled = filled_columns(work, operand);
+    ts_span columns = ts_clip(strip->region.columns, filled.first, ts_end(filled));
+    columns.first -= filled.first;
+    if (operand->rows) {
+        const int64_t *taken = &operand->rows[rows.first];
+        bool are_alike = rows.count > 1 && taken[0] == taken[1];
+        rows = (ts_span){taken[0], are_alike ? 1 : rows.count};
+    }
+    return (ts_region){rows, columns};
 }
 
-static void compute(ts_task *task, const Elementwise *work, Tile tile, Patch result,
-                    const Patch *operands) {
-    int64_t end = tile.filled.first + tile.filled.count;
-    clear(task, columns_of(result, 0, tile.filled.first));
-    clear(task, columns_of(result, end, tile.columns.count - end));
-    Elements elements[2];
+static ts_region first_needs(const ts_strip *strip) {
+    return needs_of(strip, 0);
+}
+
+static ts_region second_needs(const ts_strip *strip) {
+    return needs_of(strip, 1);
+}
+
+static void compute(ts_task *task, ts_strip *strip) {
+    const Elementwise *work = &((const Bands *)strip->context)->work;
+    ts_patch result = strip->output;
+    ts_span rows = {0, result.rows};
+    int64_t before = filled_columns(work, &work->operands[0]).first - strip->region.columns.first;
+    ts_span filled = {ts_smaller(ts_larger(before, 0), result.columns), strip->inputs[0].columns};
+    ts_patch_clear(task, ts_crop(result, rows, (ts_span){0, filled.first}));
+    ts_patch_clear(
+        task, ts_crop(result, rows, (ts_span){ts_end(filled), result.columns - ts_end(filled)}));
+    const ts_patch operands[] = {ts_broadcast(strip->inputs[0], rows.count),
+                                 ts_broadcast(strip->inputs[1], rows.count)};
+    if (filled.count)
+        work->compute(task, work, ts_crop(result, rows, filled), operands);
+}
+
+// All of the output, in strips of about `chunk` elements.
+static Bands all_bands(Elementwise work, int64_t chunk) {
+    int64_t columns = work.output.columns, pieces = ts_divide_up(columns, chunk);
+    Bands bands = {work, .height = ts_smaller(ts_larger(chunk / columns, 1), work.run),
+                   .width = ts_divide_up(columns, pieces)};
+    bands.bands.count = work.output.rows / work.run * bands_per_run(&bands);
+    return bands;
+}
+
+static ts_strip_loop loop_over(ts_plan *plan, Bands bands) {
+    Bands *kept = ts_host_memory(plan, 1, sizeof *kept);
+    *kept = bands;
+    const Elementwise *work = &kept->work;
+    ts_strip_loop loop = {
+        .context = kept,
+        .inputs = {{"operand", used_part(work, &work->operands[0]), .needs = first_needs}},
+        .output = {"result", .whole = work->output},
+        .region = region_of,
+        .strips = {0, strip_count(kept)},
+        .compute = compute,
+    };
+    if (work->operand_count == 2)
+        loop.inputs[1] =
+            (ts_strip_input){"operand", used_part(work, &work->operands[1]), .needs = second_needs};
+    return loop;
+}
+
+static int64_t default_chunk(const ts_machine *machine, const Elementwise *work, int64_t buffers) {
+    // Enough strips for each PE to hide most transfers, unless they would be too short to be worth
+    // their set-up.
+    enum { MOST = 1024, LEAST = 128, STRIPS_PER_PE = 8, ALIGNMENT = 8 };
+    int64_t elements = work->output.rows * work->output.columns, chunk = MOST;
+    while (chunk > LEAST && elements < chunk * STRIPS_PER_PE * machine->tiles)
+        chunk /= 2;
+    int64_t parts = work->output.parts;
     for (int i = 0; i < work->operand_count; i++)
-        elements[i] = elements_of(operands[i]);
-    if (tile.filled.count)
-        work->compute(task, work, tile.rows.count * tile.filled.count,
-                      elements_of(columns_of(result, tile.filled.first, tile.filled.count)),
-                      elements);
-}
-
-static void work_in_place(ts_task *task, const void *arguments) {
-    const Worker *worker = arguments;
-    const Elementwise *work = worker->work;
-    for (int64_t index = 0; index < worker->tiles.count; index++) {
-        Tile tile = tile_of(worker, index);
-        Patch operands[2];
-        for (int i = 0; i < work->operand_count; i++)
-            operands[i] = operand_patch(&work->operands[i], tile);
-        compute(task, work, tile, output_patch(work, tile), operands);
-    }
-}
-
-// What a PE holds of one operand.
-typedef struct {
-    Patch source, copies[2]; // the last that it fetched; and its copy, by the tile's slot
-    ts_dma gets[2];
-    int64_t fetches;
-} Holding;
-
-static void fetch(ts_task *task, const Worker *worker, int64_t index, Holding *holdings) {
-    Tile tile = tile_of(worker, index);
-    for (int i = 0; tile.filled.count && i < worker->work->operand_count; i++) {
-        Holding *held = &holdings[i];
-        Patch source = operand_patch(&worker->work->operands[i], tile);
-        bool is_new = memcmp(&source, &held->source, sizeof source) != 0;
-        held->fetches += is_new;
-        held->source = source;
-        Patch copy = packed(source, worker->operands[i][held->fetches % worker->buffers]);
-        held->copies[index % worker->buffers] = copy;
-        if (is_new)
-            held->gets[index % worker->buffers] =
-                ts_dma_start(task, words_of(copy), words_of(source));
-    }
-}
-
-static void work_on_copies(ts_task *task, const void *arguments) {
-    const Worker *worker = arguments;
-    const Elementwise *work = worker->work;
-    Holding holdings[2] = {0};
-    ts_dma puts[2] = {{0}};
-    for (int64_t index = 0, fetched = 0; index < worker->tiles.count; index++) {
-        while (fetched < ts_smaller(index + worker->buffers, worker->tiles.count))
-            fetch(task, worker, fetched++, holdings);
-        int64_t slot = index % worker->buffers;
-        Patch operands[2];
-        for (int i = 0; i < work->operand_count; i++) {
-            ts_dma_wait(task, holdings[i].gets[slot]);
-            operands[i] = holdings[i].copies[slot];
-        }
-        ts_dma_wait(task, puts[slot]);
-        Tile tile = tile_of(worker, index);
-        Patch target = output_patch(work, tile), result = packed(target, worker->results[slot]);
-        compute(task, work, tile, result, operands);
-        puts[slot] = ts_dma_start(task, words_of(target), words_of(result));
-    }
-}
-
-// A worker that has all the tiles.
-static Worker whole_of(ts_plan *plan, Elementwise work, int64_t chunk) {
-    Elementwise *kept = ts_host_memory(plan, 1, sizeof *kept);
-    *kept = work;
-    int64_t pieces = ts_divide_up(work.columns, chunk);
-    Worker whole = {kept, .height = ts_smaller(ts_larger(chunk / work.columns, 1), work.run),
-                    .width = ts_divide_up(work.columns, pieces)};
-    whole.bands.count = work.rows / work.run * bands_per_run(&whole);
-    whole.tiles.count = whole.bands.count * ts_divide_up(work.columns, whole.width);
-    return whole;
-}
-
-static void add_worker(ts_plan *plan, Worker def, int64_t cluster, int64_t pe) {
-    const Elementwise *work = def.work;
-    Worker *worker = ts_host_memory(plan, 1, sizeof *worker);
-    *worker = def;
-    ts_task *task =
-        ts_task_new(plan, (ts_task_def){work_on_copies, worker, .place = ts_in_cluster(cluster)},
-                    "worker_%" PRId64 "_%" PRId64, cluster, pe);
-    int64_t elements = worker->height * worker->width;
-    for (int64_t slot = 0; slot < worker->buffers; slot++) {
-        for (int i = 0; i < work->operand_count; i++)
-            worker->operands[i][slot] =
-                ts_local_new(plan, task, "operand", elements * work->operands[i].parts);
-        worker->results[slot] = ts_local_new(plan, task, "result", elements * work->parts);
-    }
+        parts += work->operands[i].whole.parts;
+    while (chunk > 1 && machine->pes_per_cluster * buffers * parts * (chunk + ALIGNMENT) >
+                            machine->scratchpad_words)
+        chunk /= 2;
+    return chunk;
 }
 
 void elementwise_plan_blocked(ts_plan *plan, Elementwise work) {
-    // Enough tiles for each PE to hide most transfers, unless they would be too short to be worth
-    // their set-up.
-    enum { MOST = 1024, LEAST = 128, TILES_PER_PE = 8, ALIGNMENT = 8, BANDS_PER_CLUSTER = 8 };
+    // With fewer, whole bands would not share the work out evenly.
+    enum { BANDS_PER_CLUSTER = 8 };
     const ts_machine *machine = ts_machine_of(plan);
-    int64_t buffers = ts_integer(plan, "mapping.buffers"), parts = work.parts, chunk = MOST;
-    for (int i = 0; i < work.operand_count; i++)
-        parts += work.operands[i].parts;
-    while ((chunk > LEAST && work.rows * work.columns < chunk * TILES_PER_PE * machine->tiles) ||
-           (chunk > 1 && machine->pes_per_cluster * buffers * parts * (chunk + ALIGNMENT) >
-                             machine->scratchpad_words))
-        chunk /= 2;
-    Worker whole = whole_of(plan, work, ts_choose(plan, "mapping.chunk", chunk));
-    whole.buffers = buffers;
-    int64_t pieces = whole.tiles.count / whole.bands.count;
+    int64_t buffers = ts_integer(plan, "mapping.buffers");
+    Bands all =
+        all_bands(work, ts_choose(plan, "mapping.chunk", default_chunk(machine, &work, buffers)));
+    bool deals_bands = all.bands.count >= BANDS_PER_CLUSTER * machine->clusters;
     for (int64_t cluster = 0; cluster < machine->clusters; cluster++) {
-        Worker worker = whole;
-        ts_span tiles = ts_share(whole.tiles.count, machine->clusters, cluster);
-        if (whole.bands.count >= BANDS_PER_CLUSTER * machine->clusters) {
-            worker.bands = ts_share(whole.bands.count, machine->clusters, cluster);
-            tiles = (ts_span){0, worker.bands.count * pieces};
-        }
-        for (int64_t pe = 0; pe < ts_smaller(machine->pes_per_cluster, tiles.count); pe++) {
-            worker.tiles = ts_within(tiles, ts_share(tiles.count, machine->pes_per_cluster, pe));
-            add_worker(plan, worker, cluster, pe);
+        Bands own = all;
+        if (deals_bands)
+            own.bands = ts_share(all.bands.count, machine->clusters, cluster);
+        ts_strip_loop loop = loop_over(plan, own);
+        ts_span strips =
+            deals_bands ? loop.strips : ts_share(loop.strips.count, machine->clusters, cluster);
+        for (int64_t pe = 0; pe < ts_smaller(machine->pes_per_cluster, strips.count); pe++) {
+            loop.strips = ts_within(strips, ts_share(strips.count, machine->pes_per_cluster, pe));
+            ts_lone_pe_new(plan, (ts_team_def){&loop, .cluster = cluster, .buffers = buffers},
+                           "worker_%" PRId64 "_%" PRId64, cluster, pe);
         }
     }
+}
+
+static void work_in_place(ts_task *task, const void *loop) {
+    ts_run_strips_in_place(task, loop);
 }
 
 void elementwise_plan_stream(ts_plan *plan, Elementwise work) {
     int64_t count = ts_choose(plan, "mapping.r", ts_smaller(8, ts_machine_of(plan)->tiles));
-    Worker whole = whole_of(plan, work, ts_divide_up(work.rows * work.columns, 4 * count));
-    Worker *workers = ts_host_memory(plan, count, sizeof *workers);
-    for (int64_t i = 0; i < ts_smaller(count, whole.tiles.count); i++) {
-        workers[i] = whole;
-        workers[i].tiles = ts_share(whole.tiles.count, count, i);
-        ts_task_new(plan, (ts_task_def){work_in_place, &workers[i], .role = TS_MEMORY},
+    int64_t chunk = ts_divide_up(work.output.rows * work.output.columns, 4 * count);
+    ts_strip_loop whole = loop_over(plan, all_bands(work, chunk));
+    ts_strip_loop *loops = ts_host_memory(plan, count, sizeof *loops);
+    for (int64_t i = 0; i < ts_smaller(count, whole.strips.count); i++) {
+        loops[i] = whole;
+        loops[i].strips = ts_share(whole.strips.count, count, i);
+        ts_task_new(plan, (ts_task_def){work_in_place, &loops[i], .role = TS_MEMORY},
                     "worker_%" PRId64, i);
     }
 }

@@ -2,32 +2,24 @@
 // of each input: multiply, magnitude, pad and slice.
 #pragma once
 
-#include "models/include/tilesim.h"
-
-// The elements of a tile, row by row: their real parts, and their imaginary ones if they have any.
-typedef struct {
-    ts_view parts[2];
-} Elements;
+#include "models/include/tilesim_strips.h"
 
 typedef struct {
-    ts_buffer *buffer;
-    int64_t parts;   // 2 if it is complex
-    int64_t columns; // of its rows
+    ts_patch whole;
     // Column j of the output takes column first + j x step. Where there is none, the output is 0.
     int64_t first, step;
     const int64_t *rows; // the row that each of the output's takes, or NULL if it is the same
 } Operand;
 
 typedef struct Elementwise {
-    int64_t rows, columns; // of the output
-    int64_t run;           // within each run of this many, an operand's rows are in order or alike
-    ts_buffer *output;
-    int64_t parts;
+    ts_patch output;
+    int64_t run; // within each run of this many rows, an operand's are in order or all alike
     int operand_count;
     Operand operands[2];
-    bool option; // the kernel's own
-    void (*compute)(ts_task *task, const struct Elementwise *work, int64_t count, Elements result,
-                    const Elements *operands);
+    bool conjugates, is_squared; // the kernels' own options
+    // The operands have the result's shape.
+    void (*compute)(ts_task *task, const struct Elementwise *work, ts_patch result,
+                    const ts_patch *operands);
 } Elementwise;
 
 extern const ts_parameter elementwise_mapping[];

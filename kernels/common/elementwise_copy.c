@@ -1,25 +1,22 @@
 #include "kernels/common/elementwise.h"
 
-static void move(ts_task *task, const Elementwise *work, int64_t count, Elements result,
-                 const Elements *operands) {
+static void move(ts_task *task, const Elementwise *work, ts_patch result,
+                 const ts_patch *operands) {
+    (void)work;
     ts_step steps[2];
-    for (int part = 0; part < work->parts; part++)
-        steps[part] = TS_STEP(TS_MOVE, ts_in(result.parts[part]), ts_in(operands->parts[part]));
-    ts_stream(task, count, steps, (int)work->parts);
+    for (int part = 0; part < result.parts; part++)
+        steps[part] = TS_STEP(TS_MOVE, ts_in(ts_patch_part(result, part)),
+                              ts_in(ts_patch_part(operands[0], part)));
+    ts_stream(task, result.rows * result.columns, steps, (int)result.parts);
 }
 
 Elementwise elementwise_copy(ts_plan *plan) {
-    int64_t rows = ts_integer(plan, "problem.batch");
-    int64_t parts = 1 + ts_integer(plan, "problem.complex");
+    ts_patch y = ts_tensor_patch(plan, "y");
     return (Elementwise){
-        .rows = rows,
-        .columns = ts_tensor_axis(plan, "y", 0),
-        .run = rows,
-        .output = ts_tensor_buffer(plan, "y"),
-        .parts = parts,
+        .output = y,
+        .run = y.rows,
         .operand_count = 1,
-        .operands = {{ts_tensor_buffer(plan, "x"), parts, ts_integer(plan, "problem.n"),
-                      .step = 1}},
+        .operands = {{ts_tensor_patch(plan, "x"), .step = 1}},
         .compute = move,
     };
 }
@@ -27,12 +24,13 @@ Elementwise elementwise_copy(ts_plan *plan) {
 void elementwise_check_copy(ts_plan *plan, const Elementwise *work) {
     const Operand *source = &work->operands[0];
     const float *x = ts_tensor_values(plan, "x"), *y = ts_tensor_values(plan, "y");
-    for (int64_t row = 0; row < work->rows; row++, x += source->columns * work->parts) {
-        for (int64_t j = 0; j < work->columns; j++) {
+    int64_t parts = work->output.parts;
+    for (int64_t row = 0; row < work->output.rows; row++, x += source->whole.pitch) {
+        for (int64_t j = 0; j < work->output.columns; j++) {
             int64_t column = source->first + j * source->step;
-            bool exists = column >= 0 && column < source->columns;
-            for (int64_t part = 0; part < work->parts; part++)
-                ts_expect(plan, *y++, exists ? x[column * work->parts + part] : 0, 0);
+            bool exists = column >= 0 && column < source->whole.columns;
+            for (int64_t part = 0; part < parts; part++)
+                ts_expect_at(plan, y++, exists ? x[column * parts + part] : 0, 0);
         }
     }
 }

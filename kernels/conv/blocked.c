@@ -1,176 +1,149 @@
-// The data-parallel convolution. The outputs of all channels are dealt evenly over the PEs. Each PE
-// fetches a chunk's window of x and its taps while it works on the last ones. Read with rows one
-// sample apart, the window is a Toeplitz matrix, so a chunk is a single block multiply.
+// The data-parallel convolution. The outputs of all channels are dealt evenly over the PEs, and a
+// strip is a chunk of one channel's. Read with rows one sample apart, its window of x is a Toeplitz
+// matrix, so a strip is a single block multiply. A filter that is too long for the scratchpad is
+// taken in pieces.
 #include "kernels/conv/conv.h"
+
+#include "models/include/tilesim_complex.h"
 
 #include <inttypes.h>
 
 typedef struct {
-    Conv conv;
-    ts_span share; // of the outputs, counted through all channels
-    int64_t chunk, most_taps, buffers;
-    ts_buffer *x[2], *h[2], *y[2];
-    ts_buffer *real_form; // of complex taps
-} Worker;
+    int64_t chunk, taps; // the most outputs of a strip, and the most taps of a piece
+} Sizes;
 
-// A filter that is too long for the scratchpad takes several steps a chunk.
+// What one PE computes.
 typedef struct {
-    int64_t channel;
-    ts_span outputs, taps; // no outputs after the last step
-    int64_t number, chunk_number;
-} Step;
+    Conv conv;
+    ts_span outputs; // counted through all channels
+    int64_t chunk;
+    ts_buffer *real_form; // of complex taps
+} Share;
 
-static int64_t end_of(ts_span span) {
-    return span.first + span.count;
+// The share's outputs in the channel where it starts.
+static ts_span head_of(const Share *share) {
+    int64_t length = share->conv.y.length;
+    return ts_clip((ts_span){share->outputs.first % length, share->outputs.count}, 0, length);
 }
 
-static bool starts_chunk(const Worker *worker, const Step *step) {
-    return step->taps.first == conv_taps_of(&worker->conv, step->outputs).first;
+static int64_t strip_count(const Share *share) {
+    int64_t length = share->conv.y.length, head = head_of(share).count;
+    int64_t rest = share->outputs.count - head;
+    return ts_divide_up(head, share->chunk) + rest / length * ts_divide_up(length, share->chunk) +
+           ts_divide_up(rest % length, share->chunk);
 }
 
-static bool ends_chunk(const Worker *worker, const Step *step) {
-    return end_of(step->taps) == end_of(conv_taps_of(&worker->conv, step->outputs));
-}
-
-static ts_span taps_from(const Worker *worker, ts_span outputs, int64_t first) {
-    ts_span taps = conv_clip(conv_taps_of(&worker->conv, outputs), first, INT64_MAX);
-    return (ts_span){taps.first, ts_smaller(taps.count, worker->most_taps)};
-}
-
-static Step chunk_at(const Worker *worker, int64_t position, int64_t number, int64_t chunk_number) {
-    int64_t length = worker->conv.y.length, first = position % length;
-    int64_t left = ts_smaller(end_of(worker->share) - position, length - first);
-    ts_span outputs = {first, ts_smaller(worker->chunk, left)};
-    return (Step){position / length, outputs, taps_from(worker, outputs, 0), number, chunk_number};
-}
-
-static Step step_after(const Worker *worker, Step step) {
-    if (ends_chunk(worker, &step))
-        return chunk_at(worker, step.channel * worker->conv.y.length + end_of(step.outputs),
-                        step.number + 1, step.chunk_number + 1);
-    step.taps = taps_from(worker, step.outputs, end_of(step.taps));
-    step.number++;
-    return step;
-}
-
-static void clear(ts_task *task, ts_buffer *buffer, int64_t first, int64_t end) {
-    TS_APPLY(task, end - first, TS_MOVE, ts_in(ts_range(buffer, first, end - first)),
-             ts_each((ts_word){0}));
-}
-
-// Where the window reaches past an end of x, it gets zeros.
-static void fetch(ts_task *task, const Worker *worker, const Step *step, ts_dma gets[2][2]) {
-    const Conv *conv = &worker->conv;
-    int64_t slot = step->number % worker->buffers, width = conv->width;
-    ts_span window = {step->outputs.first - end_of(step->taps) + 1,
-                      step->outputs.count + step->taps.count - 1};
-    ts_span samples = conv_clip(window, 0, conv->x.length);
-    int64_t lead = (samples.first - window.first) * width, words = samples.count * width;
-    gets[slot][0] = ts_dma_start(task, ts_range(worker->x[slot], lead, words),
-                                 conv_samples(&conv->x, step->channel, samples));
-    gets[slot][1] = ts_dma_start(task, ts_range(worker->h[slot], 0, step->taps.count * width),
-                                 conv_samples(&conv->h, step->channel, step->taps));
-    clear(task, worker->x[slot], 0, lead);
-    clear(task, worker->x[slot], lead + words, window.count * width);
-}
-
-// The taps as a matrix, last first. A complex one takes two rows: (re, im) and (-im, re).
-static ts_view tap_matrix(ts_task *task, const Worker *worker, ts_buffer *h, int64_t taps) {
-    if (worker->conv.width == 1)
-        return ts_matrix(h, taps - 1, taps, 1, -1);
-    ts_view re = ts_strided(h, 2 * taps - 2, taps, -2), im = ts_shifted(re, 1);
-    ts_view corner = ts_strided(worker->real_form, 0, taps, 4);
-    const ts_step steps[] = {
-        TS_STEP(TS_MOVE, ts_in(corner), ts_in(re)),
-        TS_STEP(TS_MOVE, ts_in(ts_shifted(corner, 1)), ts_in(im)),
-        TS_STEP(TS_NEG, ts_in(ts_shifted(corner, 2)), ts_in(im)),
-        TS_STEP(TS_MOVE, ts_in(ts_shifted(corner, 3)), ts_in(re)),
-    };
-    ts_stream(task, taps, steps, TS_COUNT(steps));
-    return ts_matrix(worker->real_form, 0, 2 * taps, 2, 2);
-}
-
-static void filter(ts_task *task, const Worker *worker, const Step *step, ts_dma puts[2]) {
-    int64_t width = worker->conv.width, outputs = step->outputs.count;
-    int64_t slot = step->number % worker->buffers, y_slot = step->chunk_number % worker->buffers;
-    ts_view taps = tap_matrix(task, worker, worker->h[slot], step->taps.count);
-    ts_view window = ts_matrix(worker->x[slot], 0, outputs, step->taps.count * width, width);
-    ts_view y = ts_matrix(worker->y[y_slot], 0, outputs, width, width);
-    ts_dma_wait(task, puts[y_slot]);
-    ts_block_multiply(task, y, starts_chunk(worker, step) ? TS_SET : TS_ACCUMULATE, window, taps);
-    if (ends_chunk(worker, step))
-        puts[y_slot] =
-            ts_dma_start(task, conv_samples(&worker->conv.y, step->channel, step->outputs), y);
-}
-
-static void work(ts_task *task, const void *arguments) {
-    const Worker *worker = arguments;
-    ts_dma gets[2][2] = {{{0}}}, puts[2] = {{0}};
-    Step step = chunk_at(worker, worker->share.first, 0, 0);
-    for (Step next; step.outputs.count; step = next) {
-        next = step_after(worker, step);
-        if (!step.number || worker->buffers == 1)
-            fetch(task, worker, &step, gets);
-        for (int i = 0; i < 2; i++)
-            ts_dma_wait(task, gets[step.number % worker->buffers][i]);
-        if (next.outputs.count && worker->buffers == 2)
-            fetch(task, worker, &next, gets);
-        filter(task, worker, &step, puts);
+static ts_region region_of(const void *context, int64_t number) {
+    const Share *share = context;
+    int64_t length = share->conv.y.length, channel = share->outputs.first / length;
+    ts_span outputs = head_of(share);
+    int64_t later = number - ts_divide_up(outputs.count, share->chunk);
+    if (later >= 0) {
+        int64_t per_channel = ts_divide_up(length, share->chunk);
+        channel += 1 + later / per_channel;
+        number = later % per_channel;
+        outputs = (ts_span){0, ts_smaller(ts_end(share->outputs) - channel * length, length)};
     }
+    return (ts_region){{channel, 1},
+                       ts_within(outputs, ts_piece(outputs.count, share->chunk, number))};
 }
 
-// An upper bound, with room to align each buffer.
-static bool fits(const ts_machine *machine, const Worker *worker) {
-    int64_t width = worker->conv.width;
-    int64_t words = worker->buffers * (2 * width * (worker->chunk + worker->most_taps) + 24) +
-                    4 * (width - 1) * worker->most_taps + 8;
-    return machine->pes_per_cluster * words <= machine->scratchpad_words;
+static ts_span taps_of(const ts_strip *strip) {
+    return conv_taps_of(&((const Share *)strip->context)->conv, strip->region.columns);
 }
 
-// A share is cut in eight, so that most of its transfers are hidden.
-static void choose_sizes(ts_plan *plan, Worker *worker, int64_t share) {
-    enum { LEAST_CHUNK = 128, MOST_CHUNK = 1024, MOST_TAPS = 1024 };
+// It may reach past either end of x.
+static ts_region window_needed(const ts_strip *strip) {
+    ts_span outputs = strip->region.columns, taps = strip->terms;
+    return (ts_region){strip->region.rows,
+                       {outputs.first - ts_end(taps) + 1, outputs.count + taps.count - 1}};
+}
+
+static ts_region taps_needed(const ts_strip *strip) {
+    return (ts_region){strip->region.rows, strip->terms};
+}
+
+static void filter(ts_task *task, ts_strip *strip) {
+    const Share *share = strip->context;
+    int64_t width = share->conv.width, outputs = strip->region.columns.count,
+            taps = strip->terms.count;
+    ts_patch last_tap_first = ts_dense(strip->inputs[1].buffer, taps, 1, width);
+    last_tap_first.offset = (taps - 1) * width;
+    last_tap_first.pitch = -width;
+    ts_view h = ts_real_form(task, last_tap_first, share->real_form);
+    ts_view x = ts_matrix(strip->inputs[0].buffer, 0, outputs, taps * width, width);
+    ts_view y = ts_matrix(strip->output.buffer, 0, outputs, width, width);
+    ts_block_multiply(task, y, strip->is_first ? TS_SET : TS_ACCUMULATE, x, h);
+}
+
+// By an upper bound, with room to align each buffer.
+static bool fits(ts_plan *plan, int64_t width, Sizes sizes) {
     const ts_machine *machine = ts_machine_of(plan);
-    int64_t most = ts_smaller(share, worker->conv.y.length);
-    int64_t taps = ts_smaller(worker->conv.h.length, MOST_TAPS);
-    worker->chunk = ts_smaller(ts_smaller(most, MOST_CHUNK), ts_larger(share / 8, LEAST_CHUNK));
-    worker->most_taps = taps;
-    while (!fits(machine, worker) && worker->chunk * worker->most_taps > 1)
-        *(worker->chunk > worker->most_taps ? &worker->chunk : &worker->most_taps) /= 2;
-    worker->chunk = ts_smaller(ts_choose(plan, "mapping.chunk", worker->chunk), most);
-    for (worker->most_taps = taps; !fits(machine, worker) && worker->most_taps > 1;)
-        worker->most_taps /= 2;
+    int64_t rooms =
+        ts_integer(plan, "mapping.buffers") * (2 * width * (sizes.chunk + sizes.taps) + 24);
+    int64_t real_form = 4 * (width - 1) * sizes.taps + 8;
+    return machine->pes_per_cluster * (rooms + real_form) <= machine->scratchpad_words;
 }
 
-static void plan_worker(ts_plan *plan, Worker *worker, int64_t index, int64_t cluster) {
-    ts_task *task = ts_task_new(plan, (ts_task_def){work, worker, .place = ts_in_cluster(cluster)},
-                                "worker_%" PRId64, index);
-    int64_t width = worker->conv.width, taps = worker->most_taps;
-    for (int64_t slot = 0; slot < worker->buffers; slot++) {
-        worker->x[slot] = ts_local_new(plan, task, "x window", (worker->chunk + taps - 1) * width);
-        worker->h[slot] = ts_local_new(plan, task, "taps", taps * width);
-        worker->y[slot] = ts_local_new(plan, task, "y chunk", worker->chunk * width);
+static Sizes choose_sizes(ts_plan *plan, const Conv *conv, int64_t share) {
+    // A share is cut in eight, so that most of its transfers are hidden.
+    enum { STRIPS_EACH = 8, LEAST_CHUNK = 128, MOST_CHUNK = 1024, MOST_TAPS = 1024 };
+    Sizes most = {ts_smaller(share, conv->y.length), ts_smaller(conv->h.length, MOST_TAPS)};
+    Sizes sizes = {
+        ts_smaller(ts_larger(share / STRIPS_EACH, LEAST_CHUNK), ts_smaller(most.chunk, MOST_CHUNK)),
+        most.taps};
+    while (!fits(plan, conv->width, sizes) && sizes.chunk * sizes.taps > 1) {
+        if (sizes.chunk > sizes.taps)
+            sizes.chunk /= 2;
+        else
+            sizes.taps /= 2;
     }
-    worker->real_form = ts_local_new(plan, task, "tap matrix", 4 * (width - 1) * taps);
+    // The user's chunk may leave room for more taps, or for fewer.
+    sizes =
+        (Sizes){ts_smaller(ts_choose(plan, "mapping.chunk", sizes.chunk), most.chunk), most.taps};
+    while (!fits(plan, conv->width, sizes) && sizes.taps > 1)
+        sizes.taps /= 2;
+    return sizes;
+}
+
+// A signal of one row serves every channel.
+static ts_patch patch_of(const Conv *conv, const Signal *signal) {
+    int64_t rows = ts_buffer_words(signal->buffer) / (signal->length * signal->width);
+    return ts_broadcast(ts_dense(signal->buffer, rows, signal->length, signal->width),
+                        conv->channels);
 }
 
 void conv_plan_blocked(ts_plan *plan) {
     // Fewer products are not worth the set-up of a PE's transfers.
     enum { LEAST_PRODUCTS = 512 };
     const ts_machine *machine = ts_machine_of(plan);
-    Worker first = {conv_of(plan), .buffers = ts_integer(plan, "mapping.buffers")};
-    Conv *conv = &first.conv;
+    Conv conv = conv_of(plan);
     // Convolution commutes, and the shorter signal as the filter meets the fewest zeros.
-    if (conv->h.length > conv->x.length)
-        *conv = (Conv){conv->channels, conv->width, conv->h, conv->x, conv->y};
-    int64_t outputs = conv->channels * conv->y.length;
-    int64_t least_share = ts_divide_up(LEAST_PRODUCTS, conv->h.length * conv->width * conv->width);
+    if (conv.h.length > conv.x.length)
+        conv = (Conv){conv.channels, conv.width, .x = conv.h, .h = conv.x, .y = conv.y};
+    int64_t outputs = conv.channels * conv.y.length;
+    int64_t least_share = ts_divide_up(LEAST_PRODUCTS, conv.h.length * conv.width * conv.width);
     int64_t count = ts_smaller(machine->tiles, ts_divide_up(outputs, least_share));
-    choose_sizes(plan, &first, ts_divide_up(outputs, count));
-    Worker *workers = ts_host_memory(plan, count, sizeof *workers);
+    Sizes sizes = choose_sizes(plan, &conv, ts_divide_up(outputs, count));
+
+    ts_strip_loop loop = {
+        .inputs = {{"x window", patch_of(&conv, &conv.x), .needs = window_needed},
+                   {"taps", patch_of(&conv, &conv.h), .needs = taps_needed}},
+        .output = {"y chunk", .whole = ts_tensor_patch(plan, "y")},
+        .region = region_of,
+        .terms = taps_of,
+        .most_terms = sizes.taps,
+        .compute = filter,
+    };
+    ts_team_def def = {&loop, .buffers = ts_integer(plan, "mapping.buffers")};
+    Share *shares = ts_host_memory(plan, count, sizeof *shares);
     for (int64_t i = 0; i < count; i++) {
-        workers[i] = first;
-        workers[i].share = ts_share(outputs, count, i);
-        plan_worker(plan, &workers[i], i, i / ts_divide_up(count, machine->clusters));
+        shares[i] = (Share){conv, ts_share(outputs, count, i), .chunk = sizes.chunk};
+        loop.context = &shares[i];
+        loop.strips.count = strip_count(&shares[i]);
+        def.cluster = i / ts_divide_up(count, machine->clusters);
+        ts_task *task = ts_team_task(ts_lone_pe_new(plan, def, "worker_%" PRId64, i), 0);
+        shares[i].real_form =
+            ts_local_new(plan, task, "tap matrix", 4 * (conv.width - 1) * sizes.taps);
     }
 }

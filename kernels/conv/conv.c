@@ -48,7 +48,7 @@ static void check_batch(ts_plan *plan, const Conv *conv, int64_t channel, ts_spa
     int64_t width = conv->width;
     ts_span taps = conv_taps_of(conv, outputs);
     for (int64_t tap = taps.first; tap < taps.first + taps.count; tap++) {
-        ts_span met = conv_clip(outputs, tap, tap + conv->x.length);
+        ts_span met = ts_clip(outputs, tap, tap + conv->x.length);
         int64_t at = (met.first - outputs.first) * width;
         (width == 2 ? add_complex : add_real)(sums + at, sizes + at, h + tap * width,
                                               x + (met.first - tap) * width, met.count);

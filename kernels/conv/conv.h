@@ -1,7 +1,7 @@
 // The full convolution y[i] = sum of h[j] x[i - j], for each channel.
 #pragma once
 
-#include "models/include/tilesim.h"
+#include "models/include/tilesim_strips.h"
 
 // A row of samples for each channel.
 typedef struct {
@@ -32,16 +32,10 @@ static inline ts_view conv_samples(const Signal *signal, int64_t channel, ts_spa
                     samples.count * signal->width);
 }
 
-// The part of `span` from `first` up to `end`. It may be empty.
-static inline ts_span conv_clip(ts_span span, int64_t first, int64_t end) {
-    first = ts_larger(first, span.first);
-    return (ts_span){first, ts_larger(ts_smaller(end, span.first + span.count) - first, 0)};
-}
-
 // The taps that meet a sample of x in any of these outputs.
 static inline ts_span conv_taps_of(const Conv *conv, ts_span outputs) {
-    return conv_clip((ts_span){0, conv->h.length}, outputs.first - conv->x.length + 1,
-                     outputs.first + outputs.count);
+    return ts_clip((ts_span){0, conv->h.length}, outputs.first - conv->x.length + 1,
+                   outputs.first + outputs.count);
 }
 
 void conv_plan_stream(ts_plan *plan);

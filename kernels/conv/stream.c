@@ -59,8 +59,8 @@ static void send_taps(ts_task *task, const Pass *pass) {
     const Conv *conv = pass->conv;
     for (int64_t i = 0; i < pass->taps.count; i++) {
         ts_view tap = conv_samples(&conv->h, pass->channel, (ts_span){pass->taps.first + i, 1});
-        ts_span before = conv_clip((ts_span){pass->outputs.first - i - 1, 1}, pass->taps.first,
-                                   pass->taps.first + conv->x.length);
+        ts_span before = ts_clip((ts_span){pass->outputs.first - i - 1, 1}, pass->taps.first,
+                                 pass->taps.first + conv->x.length);
         TS_APPLY(task, conv->width, TS_MOVE, ts_to(pass->out), ts_in(tap));
         TS_APPLY(task, conv->width, TS_MOVE, ts_to(pass->out),
                  before.count ? ts_in(samples_of(pass, before)) : zero);
@@ -85,9 +85,9 @@ static void feed(ts_task *task, const Pass *pass) {
     int64_t x_end = pass->taps.first + pass->conv->x.length;
     int64_t sums_end = pass->taps.first ? x_end - 1 : 0;
     send_taps(task, pass);
-    send_pairs(task, pass, conv_clip(pass->outputs, 0, sums_end), true, true);
-    send_pairs(task, pass, conv_clip(pass->outputs, sums_end, x_end), true, false);
-    send_pairs(task, pass, conv_clip(pass->outputs, x_end, INT64_MAX), false, false);
+    send_pairs(task, pass, ts_clip(pass->outputs, 0, sums_end), true, true);
+    send_pairs(task, pass, ts_clip(pass->outputs, sums_end, x_end), true, false);
+    send_pairs(task, pass, ts_clip(pass->outputs, x_end, INT64_MAX), false, false);
 }
 
 // No later tap adds to an output that lies before it.
@@ -95,8 +95,8 @@ static void store(ts_task *task, const Pass *pass) {
     const Conv *conv = pass->conv;
     int64_t next_tap = pass->taps.first + pass->taps.count;
     int64_t done_end = next_tap < conv->h.length ? next_tap : conv->y.length;
-    ts_view done = conv_samples(&conv->y, pass->channel, conv_clip(pass->outputs, 0, done_end));
-    ts_view sums = sums_of(pass, conv_clip(pass->outputs, done_end, INT64_MAX));
+    ts_view done = conv_samples(&conv->y, pass->channel, ts_clip(pass->outputs, 0, done_end));
+    ts_view sums = sums_of(pass, ts_clip(pass->outputs, done_end, INT64_MAX));
     TS_APPLY(task, done.count[0], TS_MOVE, ts_in(done), ts_from(pass->in));
     TS_APPLY(task, sums.count[0], TS_MOVE, ts_in(sums), ts_from(pass->in));
 }
@@ -158,7 +158,7 @@ static void run_chunk(ts_task *task, const Tile *tile, int64_t channel, ts_span 
         Pass pass = {conv,
                      channel,
                      taps,
-                     conv_clip(chunk, taps.first, taps.first + taps.count + conv->x.length - 1),
+                     ts_clip(chunk, taps.first, taps.first + taps.count + conv->x.length - 1),
                      tile->in[westwards],
                      tile->out[westwards],
                      westwards ? r - tile->place : tile->place - 1,

@@ -1,104 +1,77 @@
-// The data-parallel dot product. The rows are dealt out to the PEs, which fetch them chunk by
-// chunk. Where there are fewer rows than PEs, a team shares each row, and its first PE adds the
-// parts up.
+// The data-parallel dot product. The rows are dealt out to the PEs. A strip is several short rows,
+// or one long one in pieces. Where there are fewer rows than PEs, several share each row, and the
+// first of them adds their parts up.
 #include "kernels/dot/dot.h"
+
+#include "models/include/tilesim_strips.h"
 
 #include <inttypes.h>
 
+// What one PE sums.
 typedef struct {
-    Dot dot;
     ts_span rows, terms;
-    int64_t chunk, buffers;
-    ts_buffer *a[2], *b[2];
-    ts_buffer *sums; // one for each row of a step; in a team, its first PE's, with one for each PE
-    ts_barrier *team;
-    int64_t member, team_size;
-} Worker;
+    int64_t height; // of a strip
+    // These are for PEs that share a row.
+    int64_t rank, sharers;
+    ts_buffer *parts; // a word for each
+    ts_barrier *barrier;
+    ts_buffer *c;
+} Share;
 
-// A step takes several short rows, or one piece of a long one.
-static int64_t rows_per_step(const Worker *worker) {
-    return ts_smaller(ts_larger(worker->chunk / worker->terms.count, 1), worker->rows.count);
+static ts_region rows_of(const void *context, int64_t number) {
+    const Share *share = context;
+    return (ts_region){dot_piece(share->rows, share->height, number), {0, 1}};
 }
 
-static int64_t pieces_per_row(const Worker *worker) {
-    return ts_divide_up(worker->terms.count, worker->chunk);
+static ts_span terms_of(const ts_strip *strip) {
+    return ((const Share *)strip->context)->terms;
 }
 
-static ts_span rows_of(const Worker *worker, int64_t step) {
-    return dot_piece(worker->rows, rows_per_step(worker), step / pieces_per_row(worker));
+static ts_region terms_needed(const ts_strip *strip) {
+    return (ts_region){strip->region.rows, strip->terms};
 }
 
-static ts_span terms_of(const Worker *worker, int64_t step) {
-    return dot_piece(worker->terms, worker->chunk, step % pieces_per_row(worker));
+static ts_view row_of(ts_patch patch, int64_t row) {
+    return ts_patch_view(ts_crop(patch, (ts_span){row, 1}, (ts_span){0, patch.columns}));
 }
 
-static void fetch(ts_task *task, const Worker *worker, int64_t step, ts_dma gets[2][2]) {
-    const Dot *dot = &worker->dot;
-    ts_span rows = rows_of(worker, step), terms = terms_of(worker, step);
-    int64_t slot = step % worker->buffers, words = rows.count * terms.count;
-    gets[slot][0] = ts_dma_start(task, ts_range(worker->a[slot], 0, words),
-                                 dot_patch(dot, dot->a, rows, terms));
-    gets[slot][1] = ts_dma_start(task, ts_range(worker->b[slot], 0, words),
-                                 dot_patch(dot, dot->b, rows, terms));
-}
-
-static ts_dma put_sums(ts_task *task, const Worker *worker, ts_span rows) {
-    if (worker->team) {
-        ts_barrier_wait(task, worker->team);
-        if (worker->member > 0)
-            return (ts_dma){0};
-        ts_word sum = ts_load(task, worker->sums, 0);
-        TS_APPLY(task, worker->team_size - 1, TS_ADD, ts_reg(&sum), ts_reg(&sum),
-                 ts_in(ts_range(worker->sums, 1, worker->team_size - 1)));
-        ts_store(task, worker->sums, 0, sum);
-    }
-    return ts_dma_start(task, ts_range(worker->dot.c, rows.first, rows.count),
-                        ts_range(worker->sums, 0, rows.count));
-}
-
-static void work(ts_task *task, const void *arguments) {
-    const Worker *worker = arguments;
-    int64_t pieces = pieces_per_row(worker), fetched = 0;
-    int64_t steps = pieces * ts_divide_up(worker->rows.count, rows_per_step(worker));
-    ts_dma gets[2][2] = {{{0}}}, put = {0};
-    ts_word sum = {0};
-    for (int64_t step = 0; step < steps; step++) {
-        while (fetched < ts_smaller(step + worker->buffers, steps))
-            fetch(task, worker, fetched++, gets);
-        int64_t slot = step % worker->buffers, words = terms_of(worker, step).count;
-        bool ends_row = (step + 1) % pieces == 0;
-        ts_dma_wait(task, gets[slot][0]);
-        ts_dma_wait(task, gets[slot][1]);
-        ts_dma_wait(task, put);
-        for (int64_t row = 0; row < rows_of(worker, step).count; row++) {
-            ts_word part = ts_dot(task, ts_range(worker->a[slot], row * words, words),
-                                  ts_range(worker->b[slot], row * words, words));
-            sum = step % pieces ? ts_add(task, sum, part) : part;
-            if (ends_row)
-                ts_store(task, worker->sums, worker->member + row, sum);
-        }
-        if (ends_row)
-            put = put_sums(task, worker, rows_of(worker, step));
+static void sum_piece(ts_task *task, ts_strip *strip) {
+    const Share *share = strip->context;
+    ts_buffer *sums = share->parts ? share->parts : strip->output.buffer;
+    for (int64_t row = 0; row < strip->region.rows.count; row++) {
+        ts_word sum = ts_dot(task, row_of(strip->inputs[0], row), row_of(strip->inputs[1], row));
+        if (!strip->is_first)
+            sum = ts_add(task, ts_load(task, sums, share->rank + row), sum);
+        ts_store(task, sums, share->rank + row, sum);
     }
 }
 
-static void plan_worker(ts_plan *plan, Worker *worker, int64_t index, int64_t cluster) {
-    ts_task *task = ts_task_new(plan, (ts_task_def){work, worker, .place = ts_in_cluster(cluster)},
-                                "worker_%" PRId64, index);
-    int64_t words = rows_per_step(worker) * terms_of(worker, 0).count;
-    for (int64_t slot = 0; slot < worker->buffers; slot++) {
-        worker->a[slot] = ts_local_new(plan, task, "a chunk", words);
-        worker->b[slot] = ts_local_new(plan, task, "b chunk", words);
-    }
-    if (worker->member == 0) {
-        worker->sums = ts_local_new(plan, task, "sums", rows_per_step(worker) * worker->team_size);
-        worker->team = worker->team_size > 1 ? ts_barrier_new(plan, "row") : NULL;
-    } else {
-        worker->sums = worker[-1].sums;
-        worker->team = worker[-1].team;
-    }
-    if (worker->team)
-        ts_barrier_join(worker->team, task);
+static void sum_shared_row(ts_task *task, const ts_member *member) {
+    const Share *share = member->context;
+    ts_run_strips(task, member, 0);
+    ts_barrier_wait(task, share->barrier);
+    if (share->rank > 0)
+        return;
+    ts_word sum = ts_load(task, share->parts, 0);
+    ts_view others = ts_range(share->parts, 1, share->sharers - 1);
+    TS_APPLY(task, share->sharers - 1, TS_ADD, ts_reg(&sum), ts_reg(&sum), ts_in(others));
+    ts_store(task, share->parts, 0, sum);
+    ts_copy(task, ts_range(share->c, share->rows.first, 1), ts_range(share->parts, 0, 1));
+}
+
+static void share_row(ts_plan *plan, Share *share, ts_task *task) {
+    const Share *first = share - share->rank;
+    share->parts = share->rank ? first->parts : ts_local_new(plan, task, "parts", share->sharers);
+    share->barrier = share->rank ? first->barrier : ts_barrier_new(plan, "row");
+    ts_barrier_join(share->barrier, task);
+}
+
+static int64_t default_chunk(const ts_machine *machine, int64_t buffers, int64_t sharers) {
+    enum { ROOMS = 3, ALIGNMENT_WORDS = 8 };
+    int64_t words_each = machine->scratchpad_words / machine->pes_per_cluster, chunk = 2048;
+    while (chunk > 1 && ROOMS * buffers * (chunk + ALIGNMENT_WORDS) + sharers > words_each)
+        chunk /= 2;
+    return chunk;
 }
 
 void dot_plan_blocked(ts_plan *plan) {
@@ -106,23 +79,35 @@ void dot_plan_blocked(ts_plan *plan) {
     enum { LEAST_TERMS = 256 };
     const ts_machine *machine = ts_machine_of(plan);
     Dot dot = dot_of(plan);
-    int64_t teams = ts_smaller(dot.batch, machine->tiles);
-    int64_t team_size = ts_smaller(machine->tiles / teams, ts_divide_up(dot.n, LEAST_TERMS));
-    int64_t buffers = ts_integer(plan, "mapping.buffers"), chunk = 2048;
-    while (chunk > 1 && machine->pes_per_cluster * ((2 * buffers + 1) * (chunk + 8) + team_size) >
-                            machine->scratchpad_words)
-        chunk /= 2;
-    chunk = ts_choose(plan, "mapping.chunk", chunk);
-    int64_t count = teams * team_size, per_cluster = ts_divide_up(count, machine->clusters);
-    Worker *workers = ts_host_memory(plan, count, sizeof *workers);
+    int64_t groups = ts_smaller(dot.batch, machine->tiles);
+    int64_t sharers = ts_smaller(machine->tiles / groups, ts_divide_up(dot.n, LEAST_TERMS));
+    int64_t buffers = ts_integer(plan, "mapping.buffers");
+    int64_t chunk = ts_choose(plan, "mapping.chunk", default_chunk(machine, buffers, sharers));
+
+    ts_strip_loop loop = {
+        .inputs = {{"a chunk", ts_broadcast(ts_tensor_patch(plan, "a"), dot.batch),
+                    .needs = terms_needed},
+                   {"b chunk", ts_broadcast(ts_tensor_patch(plan, "b"), dot.batch),
+                    .needs = terms_needed}},
+        .output = {"sums", .whole = ts_dense(sharers > 1 ? NULL : dot.c, dot.batch, 1, 1)},
+        .region = rows_of,
+        .terms = terms_of,
+        .most_terms = chunk,
+        .compute = sum_piece,
+    };
+    int64_t count = groups * sharers, per_cluster = ts_divide_up(count, machine->clusters);
+    Share *shares = ts_host_memory(plan, count, sizeof *shares);
     for (int64_t i = 0; i < count; i++) {
-        workers[i] = (Worker){dot,
-                              ts_share(dot.batch, teams, i / team_size),
-                              ts_share(dot.n, team_size, i % team_size),
-                              chunk,
-                              buffers,
-                              .member = i % team_size,
-                              .team_size = team_size};
-        plan_worker(plan, &workers[i], i, i / per_cluster);
+        ts_span rows = ts_share(dot.batch, groups, i / sharers),
+                terms = ts_share(dot.n, sharers, i % sharers);
+        shares[i] = (Share){rows,        terms,   ts_larger(chunk / terms.count, 1),
+                            i % sharers, sharers, .c = dot.c};
+        loop.context = &shares[i];
+        loop.strips.count = ts_divide_up(rows.count, shares[i].height);
+        ts_team_def def = {&loop, .cluster = i / per_cluster, .buffers = buffers,
+                           .run = sharers > 1 ? sum_shared_row : NULL};
+        ts_team *pe = ts_lone_pe_new(plan, def, "worker_%" PRId64, i);
+        if (sharers > 1)
+            share_row(plan, &shares[i], ts_team_task(pe, 0));
     }
 }

@@ -14,12 +14,6 @@ static inline Dot dot_of(ts_plan *plan) {
                  ts_tensor_buffer(plan, "c")};
 }
 
-// Some terms of some rows of a or b. An input of one row serves for every row.
-static inline ts_view dot_patch(const Dot *dot, ts_buffer *input, ts_span rows, ts_span terms) {
-    int64_t pitch = ts_buffer_words(input) > dot->n ? dot->n : 0;
-    return ts_matrix(input, rows.first * pitch + terms.first, rows.count, terms.count, pitch);
-}
-
 // Piece `index` of a span that is cut into pieces of `size`.
 static inline ts_span dot_piece(ts_span whole, int64_t size, int64_t index) {
     return ts_within(whole, ts_piece(whole.count, size, index));

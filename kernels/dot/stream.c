@@ -23,13 +23,20 @@ static int64_t piece_words(const Slice *slice) {
     return slice->block == 1 ? RUN_WORDS : slice->block;
 }
 
+// Some terms of some rows of a or b. An input of one row serves for every row.
+static ts_view terms_of_rows(const Dot *dot, ts_buffer *input, ts_span rows, ts_span terms) {
+    int64_t pitch = ts_buffer_words(input) > dot->n ? dot->n : 0;
+    return ts_matrix(input, rows.first * pitch + terms.first, rows.count, terms.count, pitch);
+}
+
 static void feed(ts_task *task, const void *arguments) {
     const Slice *slice = arguments;
     const Dot *dot = &slice->dot;
     for (ts_span row = {0, 1}; row.first < dot->batch; row.first++) {
         for (int64_t i = 0; i * piece_words(slice) < slice->terms.count; i++) {
             ts_span terms = dot_piece(slice->terms, piece_words(slice), i);
-            ts_view a = dot_patch(dot, dot->a, row, terms), b = dot_patch(dot, dot->b, row, terms);
+            ts_view a = terms_of_rows(dot, dot->a, row, terms),
+                    b = terms_of_rows(dot, dot->b, row, terms);
             if (slice->block == 1) {
                 ts_step steps[] = {TS_STEP(TS_MOVE, ts_to(slice->a), ts_in(a)),
                                    TS_STEP(TS_MOVE, ts_to(slice->b), ts_in(b))};

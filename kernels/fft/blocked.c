@@ -1,8 +1,8 @@
-// The data-parallel FFT. Each cluster takes a run of tiles. A cluster's first PE fetches each tile
-// and puts it back, and all its PEs share the butterflies of every pass.
+// The data-parallel FFT. Each cluster takes a run of strips, and all its PEs share the butterflies
+// of every pass over a strip.
 //
-// A tile holds whole transforms if they fit. If not, the data makes several trips through the
-// scratchpads, each of which is one stage of a transform with a large radix. A tile is then some
+// A strip holds whole transforms if they fit. If not, the data makes several trips through the
+// scratchpads, each of which is one stage of a transform with a large radix. A strip is then some
 // neighbouring butterflies of that stage, and is twisted by the stage's twiddles before it leaves.
 #include "kernels/fft/fft.h"
 #include "kernels/fft/passes.h"
@@ -12,11 +12,11 @@
 // So many points fill a burst of DDR.
 enum { LEAST_WIDTH = 8 };
 
-// A tile is `rows` x `length` x `width` points, and is transformed along its length.
+// A strip is `rows` x `length` x `width` points, and is transformed along its length.
 typedef struct {
     int64_t rows, length, width;
     int64_t done; // the product of the earlier trips' lengths
-    int64_t tiles;
+    int64_t strips;
     ts_buffer *from, *to;
     ts_buffer *twiddles;
     ts_buffer *coarse, *fine; // the two factors of the twist; the last trip has none
@@ -31,57 +31,54 @@ typedef struct {
     ts_buffer **twiddles; // each cluster's
 } Schedule;
 
-// The passes over a tile go to and fro between two buffers.
-typedef struct {
-    ts_buffer *pair[2], *coarse;
-} Slot;
-
 typedef struct {
     const Schedule *schedule;
     int64_t index;
-    Slot slots[2];
     ts_buffer *fine;
-    ts_barrier *barrier;
 } Cluster;
 
+// A cluster's part in a trip: the context of a strip loop.
 typedef struct {
     const Cluster *cluster;
-    int64_t member;
-} Worker;
+    const Trip *trip;
+    int64_t n, batch;
+} ClusterTrip;
 
-typedef struct {
-    int64_t rows;
-    ts_view from, to, coarse;
-} Tile;
-
-typedef struct {
-    ts_dma get, get_coarse, put;
-} Copies;
-
-static Tile tile_of(const Fft *fft, const Trip *trip, int64_t number) {
-    int64_t length = trip->length, width = trip->width, columns = fft->n / length;
-    ts_span rows = ts_piece(fft->batch, trip->rows, number / (columns / width));
-    int64_t start = rows.first * fft->n, column = number * width % columns;
-    int64_t p = column / trip->done, q = column % trip->done;
-    int64_t target = 2 * (start + q + p * trip->done * length), height = rows.count * length;
-    return (Tile){rows.count,
-                  ts_matrix(trip->from, 2 * (start + column), height, 2 * width, 2 * columns),
-                  trip->done == 1 ? ts_range(trip->to, target, 2 * height * width)
-                                  : ts_matrix(trip->to, target, height, 2 * width, 2 * trip->done),
-                  ts_range(trip->coarse, 2 * length * (trip->fine ? p / width : p), 2 * length)};
+// A transform is taken as a matrix with a butterfly in each column. A strip has `width` columns of
+// some transforms.
+static ts_region butterflies_of(const ClusterTrip *part, int64_t number) {
+    const Trip *trip = part->trip;
+    int64_t columns = part->n / trip->length, across = columns / trip->width;
+    return (ts_region){ts_piece(part->batch, trip->rows, number / across),
+                       {number % across * trip->width, trip->width}};
 }
 
-static ts_view local_view(const Trip *trip, const Tile *tile, ts_buffer *buffer) {
-    return ts_range(buffer, 0, 2 * tile->rows * trip->length * trip->width);
+static ts_region points_needed(const ts_strip *strip) {
+    const ClusterTrip *part = strip->context;
+    ts_region butterflies = butterflies_of(part, strip->number);
+    int64_t length = part->trip->length;
+    return (ts_region){{butterflies.rows.first * length, butterflies.rows.count * length},
+                       butterflies.columns};
 }
 
-static void fetch(ts_task *task, const Fft *fft, const Trip *trip, int64_t number, const Slot *slot,
-                  Copies *copies) {
-    Tile tile = tile_of(fft, trip, number);
-    copies->get = ts_dma_start(task, local_view(trip, &tile, slot->pair[0]), tile.from);
-    if (trip->coarse)
-        copies->get_coarse =
-            ts_dma_start(task, ts_range(slot->coarse, 0, 2 * trip->length), tile.coarse);
+// The first trip writes each butterfly as a row. A later one writes it as a column, in rows that
+// are `done` long.
+static ts_region results_of(const void *context, int64_t number) {
+    const ClusterTrip *part = context;
+    const Trip *trip = part->trip;
+    ts_region butterflies = butterflies_of(part, number);
+    int64_t first = butterflies.rows.first * (part->n / trip->length) + butterflies.columns.first;
+    if (trip->done == 1)
+        return (ts_region){{first, butterflies.rows.count * trip->width}, {0, trip->length}};
+    return (ts_region){{first / trip->done * trip->length, butterflies.rows.count * trip->length},
+                       {first % trip->done, trip->width}};
+}
+
+static ts_region twist_needed(const ts_strip *strip) {
+    const ClusterTrip *part = strip->context;
+    const Trip *trip = part->trip;
+    int64_t group = butterflies_of(part, strip->number).columns.first / trip->done;
+    return (ts_region){{trip->fine ? group / trip->width : group, 1}, {0, trip->length}};
 }
 
 static void fetch_table(ts_task *task, ts_buffer *local, ts_buffer *table) {
@@ -114,86 +111,64 @@ static void fetch_twiddles(ts_task *task, const Cluster *cluster, ts_buffer *tab
     }
 }
 
-static void end_pass(const Cluster *cluster, Pass *pass) {
-    ts_barrier_wait(pass->task, cluster->barrier);
+static void fetch_tables(ts_task *task, const ts_strip *strip) {
+    const ClusterTrip *part = strip->context;
+    if (strip->member > 0)
+        return;
+    fetch_twiddles(task, part->cluster, part->trip->twiddles);
+    fetch_table(task, part->cluster->fine, part->trip->fine);
+    ts_dma_fence(task);
+}
+
+// The passes go to and fro between the strip's two rooms, each after all PEs have ended the last.
+static void next_pass(ts_strip *strip, Pass *pass) {
+    if (!pass->to) {
+        pass->from = strip->inputs[0].buffer;
+        pass->to = strip->output.buffer;
+        return;
+    }
+    if (strip->barrier)
+        ts_barrier_wait(pass->task, strip->barrier);
     ts_buffer *written = pass->to;
     pass->to = pass->from;
     pass->from = written;
 }
 
-// Leaves the result in the second of the slot's pair, and the first free.
-static void transform(ts_task *task, const Worker *worker, const Trip *trip, int64_t rows,
-                      Slot *slot) {
-    const Cluster *cluster = worker->cluster;
+static void transform(ts_task *task, ts_strip *strip) {
+    const ClusterTrip *part = strip->context;
+    const Cluster *cluster = part->cluster;
     const Schedule *schedule = cluster->schedule;
+    const Trip *trip = part->trip;
     const Fft *fft = &schedule->fft;
-    Pass pass = {task,         worker->member, schedule->members,
-                 fft->inverse, slot->pair[0],  slot->pair[1]};
+    Pass pass = {task, strip->member, strip->members, .exchanges_parts = fft->inverse};
     Butterflies shape = {.inner = trip->width,
                          .outer = trip->length,
-                         .rows = rows,
+                         .rows = butterflies_of(part, strip->number).rows.count,
                          .twiddles = schedule->twiddles[cluster->index],
                          .scale = fft->inverse && !trip->coarse ? 1 / (float)fft->n : 1};
     while (shape.outer > 1) {
         shape.radix = ts_smaller(schedule->radix, shape.outer);
         shape.outer /= shape.radix;
+        next_pass(strip, &pass);
         fft_pass_butterflies(&pass, &shape);
-        end_pass(cluster, &pass);
         shape.inner *= shape.radix;
         shape.first_twiddle += (shape.radix - 1) * shape.outer;
     }
     if (trip->coarse) {
-        fft_pass_twist(&pass, trip->length, trip->width, slot->coarse,
+        next_pass(strip, &pass);
+        fft_pass_twist(&pass, trip->length, trip->width, strip->inputs[1].buffer,
                        trip->fine ? cluster->fine : NULL);
-        end_pass(cluster, &pass);
     }
-    *slot = (Slot){{pass.to, pass.from}, slot->coarse};
+    // A transform of one point takes no pass.
+    strip->output.buffer = pass.to ? pass.to : strip->inputs[0].buffer;
 }
 
-static void make_trip(ts_task *task, const Worker *worker, const Trip *trip) {
-    const Cluster *cluster = worker->cluster;
-    const Schedule *schedule = cluster->schedule;
-    const Fft *fft = &schedule->fft;
-    ts_span tiles = ts_share(trip->tiles, schedule->clusters, cluster->index);
-    int64_t end = tiles.first + tiles.count, buffers = schedule->buffers;
-    bool leads = worker->member == 0;
-    Slot slots[2] = {cluster->slots[0], cluster->slots[1]};
-    Copies copies[2] = {0};
-    if (leads) {
-        if (tiles.count)
-            fetch(task, fft, trip, tiles.first, &slots[0], &copies[0]);
-        fetch_twiddles(task, cluster, trip->twiddles);
-        fetch_table(task, cluster->fine, trip->fine);
-        // Until the first tile is in, the second would only take DDR's time from it.
-        ts_dma_fence(task);
-        if (buffers == 2 && tiles.count > 1)
-            fetch(task, fft, trip, tiles.first + 1, &slots[1], &copies[1]);
-    }
-    for (int64_t number = tiles.first; number < end; number++) {
-        Slot *slot = &slots[(number - tiles.first) % buffers];
-        Copies *mine = &copies[slot - slots];
-        Tile tile = tile_of(fft, trip, number);
-        ts_dma_wait(task, mine->get);
-        ts_dma_wait(task, mine->get_coarse);
-        ts_dma_wait(task, mine->put);
-        ts_barrier_wait(task, cluster->barrier);
-        transform(task, worker, trip, tile.rows, slot);
-        if (!leads)
-            continue;
-        mine->put = ts_dma_start(task, tile.to, local_view(trip, &tile, slot->pair[1]));
-        if (number + buffers < end)
-            fetch(task, fft, trip, number + buffers, slot, mine);
-    }
-    ts_dma_fence(task);
-}
-
-static void work(ts_task *task, const void *arguments) {
-    const Worker *worker = arguments;
-    const Schedule *schedule = worker->cluster->schedule;
+static void make_trips(ts_task *task, const ts_member *member) {
+    const Schedule *schedule = ((const ClusterTrip *)member->context)->cluster->schedule;
     for (int i = 0; i < schedule->trip_count; i++) {
-        if (i > 0 && worker->member == 0)
+        if (i > 0 && member->index == 0)
             ts_barrier_wait(task, schedule->leaders);
-        make_trip(task, worker, &schedule->trips[i]);
+        ts_run_strips(task, member, i);
     }
 }
 
@@ -232,7 +207,7 @@ static void plan_trips(ts_plan *plan, Schedule *schedule, int64_t chunk) {
                        .from = i ? trip[-1].to : fft->x,
                        .to = (count - i) % 2 ? fft->y : between,
                        .twiddles = twiddle_table(plan, length, schedule->radix)};
-        trip->tiles = ts_divide_up(fft->batch, trip->rows) * (columns / trip->width);
+        trip->strips = ts_divide_up(fft->batch, trip->rows) * (columns / trip->width);
         if (i + 1 == count)
             break;
         int64_t order = fft->n / (i ? done : trip->width);
@@ -241,38 +216,58 @@ static void plan_trips(ts_plan *plan, Schedule *schedule, int64_t chunk) {
     }
 }
 
-static void plan_cluster(ts_plan *plan, const Schedule *schedule, int64_t index, int64_t points) {
+static ts_patch as_matrix(ts_buffer *buffer, int64_t columns) {
+    return ts_dense(buffer, buffer ? ts_buffer_words(buffer) / (2 * columns) : 0, columns, 2);
+}
+
+static ts_strip_loop loop_of(const ClusterTrip *part) {
+    const Schedule *schedule = part->cluster->schedule;
+    const Trip *trip = part->trip;
+    ts_strip_loop loop = {
+        .context = part,
+        .inputs = {{"points", as_matrix(trip->from, part->n / trip->length),
+                    .needs = points_needed},
+                   {"coarse twist", as_matrix(trip->coarse, trip->length), .needs = twist_needed}},
+        .output = {"points", as_matrix(trip->to, trip->done == 1 ? trip->length : trip->done),
+                   TS_EITHER_ROOM},
+        .region = results_of,
+        .strips = ts_share(trip->strips, schedule->clusters, part->cluster->index),
+        .prepare = fetch_tables,
+        .compute = transform,
+    };
+    // Whole transforms need just their own rows.
+    if (schedule->trip_count == 1)
+        loop.inputs[0] = (ts_strip_input){"points", .whole = as_matrix(trip->from, part->n)};
+    return loop;
+}
+
+static void plan_cluster(ts_plan *plan, const Schedule *schedule, int64_t index) {
     Cluster *cluster = ts_host_memory(plan, 1, sizeof *cluster);
-    *cluster = (Cluster){schedule, index, .barrier = ts_barrier_new(plan, "pass")};
-    Worker *workers = ts_host_memory(plan, schedule->members, sizeof *workers);
-    ts_task *leader = NULL;
-    for (int64_t i = 0; i < schedule->members; i++) {
-        workers[i] = (Worker){cluster, i};
-        ts_task *task =
-            ts_task_new(plan, (ts_task_def){work, &workers[i], .place = ts_in_cluster(index)},
-                        "worker_%" PRId64 "_%" PRId64, index, i);
-        ts_barrier_join(cluster->barrier, task);
-        leader = i ? leader : task;
+    *cluster = (Cluster){schedule, .index = index};
+    ClusterTrip *parts = ts_host_memory(plan, schedule->trip_count, sizeof *parts);
+    ts_strip_loop loops[FFT_MAX_BITS];
+    for (int i = 0; i < schedule->trip_count; i++) {
+        parts[i] =
+            (ClusterTrip){cluster, &schedule->trips[i], schedule->fft.n, schedule->fft.batch};
+        loops[i] = loop_of(&parts[i]);
     }
+    ts_team_def def = {loops, schedule->trip_count, index, schedule->buffers, make_trips};
+    ts_task *leader =
+        ts_team_task(ts_team_new(plan, def, schedule->members, "worker_%" PRId64, index), 0);
     ts_barrier_join(schedule->leaders, leader);
+
     // No later trip is longer than the first.
     const Trip *first = schedule->trips;
     schedule->twiddles[index] = ts_local_new(plan, leader, "twiddles", 2 * first->length);
     if (first->fine)
         cluster->fine = ts_local_new(plan, leader, "fine twist", ts_buffer_words(first->fine));
-    for (Slot *slot = cluster->slots; slot < cluster->slots + schedule->buffers; slot++) {
-        for (int i = 0; i < 2; i++)
-            slot->pair[i] = ts_local_new(plan, leader, "tile", 2 * points);
-        if (first->coarse)
-            slot->coarse = ts_local_new(plan, leader, "coarse twist", 2 * first->length);
-    }
 }
 
 static int64_t default_chunk(const ts_machine *machine, const Fft *fft, int64_t buffers) {
-    // With this many tiles, little of a cluster's time goes on its first get and its last put.
-    enum { TILES_EACH = 8, LEAST_FOR_A_PE = 64, MOST = 32768, ALIGNMENT_WORDS = 72 };
+    // With this many strips, little of a cluster's time goes on its first get and its last put.
+    enum { STRIPS_EACH = 8, LEAST_FOR_A_PE = 64, MOST = 32768, ALIGNMENT_WORDS = 72 };
     int64_t least = fft_round_down(LEAST_FOR_A_PE * machine->pes_per_cluster);
-    int64_t share = fft_round_down(fft->n * fft->batch / (machine->clusters * TILES_EACH));
+    int64_t share = fft_round_down(fft->n * fft->batch / (machine->clusters * STRIPS_EACH));
     int64_t chunk = ts_smaller(ts_larger(share, least), MOST);
     // A second trip pays only where long transforms would leave most clusters idle.
     if (fft->n <= 4 * least || 2 * fft->batch > machine->clusters)
@@ -287,7 +282,7 @@ static int64_t default_chunk(const ts_machine *machine, const Fft *fft, int64_t 
 void fft_plan_blocked(ts_plan *plan) {
     // A smaller share of a pass is not worth a PE.
     enum { LEAST_POINTS = 16 };
-    // In so small a tile, barriers take much of a pass, and fewer passes pay.
+    // In so small a strip, barriers take much of a pass, and fewer passes pay.
     enum { SMALL_CHUNK = 1024 };
     const ts_machine *machine = ts_machine_of(plan);
     Schedule *schedule = ts_host_memory(plan, 1, sizeof *schedule);
@@ -297,16 +292,16 @@ void fft_plan_blocked(ts_plan *plan) {
         ts_choose(plan, "mapping.chunk", default_chunk(machine, &schedule->fft, schedule->buffers));
     schedule->radix = ts_choose(plan, "mapping.radix", chunk <= SMALL_CHUNK ? 8 : 4);
     plan_trips(plan, schedule, chunk);
-    int64_t points = 0, tiles = 0;
+    int64_t points = 0, strips = 0;
     for (const Trip *trip = schedule->trips; trip < schedule->trips + schedule->trip_count;
          trip++) {
         points = ts_larger(points, trip->rows * trip->length * trip->width);
-        tiles = ts_larger(tiles, trip->tiles);
+        strips = ts_larger(strips, trip->strips);
     }
-    schedule->clusters = ts_smaller(machine->clusters, tiles);
+    schedule->clusters = ts_smaller(machine->clusters, strips);
     schedule->members = ts_smaller(machine->pes_per_cluster, ts_divide_up(points, LEAST_POINTS));
     schedule->twiddles = ts_host_memory(plan, schedule->clusters, sizeof(ts_buffer *));
     for (int64_t i = 0; i < schedule->clusters; i++)
-        plan_cluster(plan, schedule, i, points);
+        plan_cluster(plan, schedule, i);
     ts_metric(plan, "trips", schedule->trip_count);
 }

@@ -4,7 +4,7 @@
 #include "kernels/fft/job.h"
 
 typedef struct {
-    Program *program;
+    ts_body *body;
     const Job *job;
     const Links *links;
     int received, passed, computed;
@@ -14,13 +14,13 @@ typedef struct {
 static void receive_up_to(Layout *layout, const ts_word *word) {
     const Words *words = &layout->job->received;
     for (int last = fft_words_find(words, word); layout->received <= last; layout->received++)
-        program_add(layout->program, &TS_STEP(TS_MOVE, ts_reg(words->words[layout->received]),
-                                              ts_from(layout->links->in)));
+        ts_emit(layout->body, &TS_STEP(TS_MOVE, ts_reg(words->words[layout->received]),
+                                       ts_from(layout->links->in)));
 }
 
 static void send(Layout *layout, ts_channel *channel, ts_word *word) {
     receive_up_to(layout, word);
-    program_add(layout->program, &TS_STEP(TS_MOVE, ts_to(channel), ts_reg(word)));
+    ts_emit(layout->body, &TS_STEP(TS_MOVE, ts_to(channel), ts_reg(word)));
 }
 
 static bool pass_next(Layout *layout) {
@@ -40,12 +40,12 @@ static void compute_next(Layout *layout) {
     const ts_step *step = &layout->job->arithmetic.steps[layout->computed++];
     for (int i = 0; i < TS_COUNT(step->operands); i++)
         receive_up_to(layout, step->operands[i].reg);
-    program_add(layout->program, step);
+    ts_emit(layout->body, step);
 }
 
 // Words are passed as soon as they can be, and results as late: first those of the lines behind.
-static void lay_out(Program *program, Job *job, const Stage *stage, const Links *links) {
-    Layout layout = {program, job, links, .computed = job->first};
+static void lay_out(ts_body *body, Job *job, const Stage *stage, const Links *links) {
+    Layout layout = {body, job, links, .computed = job->first};
     int64_t behind = links->results_out ? 2 * (stage->lines - 1 - links->line) : 0;
     int64_t operations = job->end - job->first, results = behind + job->results.count;
     int64_t last_input = job->received.count - 1;
@@ -61,8 +61,7 @@ static void lay_out(Program *program, Job *job, const Stage *stage, const Links 
         if (left <= job->results.count)
             send(&layout, links->results_out, job->results.words[job->results.count - left]);
         else if (left <= results)
-            program_add(program,
-                        &TS_STEP(TS_MOVE, ts_to(links->results_out), ts_from(links->results_in)));
+            ts_emit(body, &TS_STEP(TS_MOVE, ts_to(links->results_out), ts_from(links->results_in)));
     }
     while (pass_next(&layout))
         continue;
@@ -85,17 +84,17 @@ static void run_stage(ts_task *task, const Tile *tile, const Stage *stage, const
     Job *job = tile->job;
     fft_job_init(job, tile, stage, links->position);
     // The first two steps pick the twiddle.
-    Program *program = &job->laid_out;
-    program->count = 2;
-    lay_out(program, job, stage, links);
+    ts_body *body = &job->laid_out;
+    body->count = 2;
+    lay_out(body, job, stage, links);
     for (int64_t i = 0; i * held < stage->positions; i++) {
         int64_t count = ts_piece(stage->positions, held, i).count;
         take_twiddles(task, tile, stage, links, 2 * count);
         for (int part = 0; part < 2; part++)
-            program->steps[part] =
+            body->steps[part] =
                 TS_STEP(TS_MOVE, ts_reg(&job->twiddle[part]),
                         ts_in(ts_repeat(ts_strided(tile->held, part, count, 2), uses, 0)));
-        program_run(task, program, count * uses);
+        ts_body_run(task, body, count * uses);
         if (job->passed.count)
             ts_flush(task, links->out);
         if (job->results.count)

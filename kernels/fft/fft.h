@@ -4,7 +4,7 @@
 // transform with real and imaginary parts exchanged on the way in and out, scaled by 1 / n.
 #pragma once
 
-#include "models/include/tilesim.h"
+#include "models/include/tilesim_complex.h"
 
 enum { FFT_MAX_BITS = 26, FFT_MAX_RADIX = 8 };
 
@@ -31,6 +31,9 @@ static inline int64_t fft_round_down(int64_t value) {
 
 // Writes the two words of exp(-2 pi i power / n), which are exact on the axes.
 void fft_root(float *words, int64_t power, int64_t n);
+
+// a exp(-i pi / 4)
+ts_complex_reg fft_eighth_turn(ts_body *body, ts_task *task, ts_complex_reg a);
 
 void fft_plan_stream(ts_plan *plan);
 void fft_plan_blocked(ts_plan *plan);

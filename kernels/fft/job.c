@@ -4,26 +4,26 @@ static void append(Words *words, ts_word *word) {
     words->words[words->count++] = word;
 }
 
-static Complex input_of(Job *job, int64_t index) {
-    return (Complex){&job->inputs[2 * index], &job->inputs[2 * index + 1]};
+static ts_complex_reg input_of(Job *job, int64_t index) {
+    return (ts_complex_reg){&job->inputs[2 * index], &job->inputs[2 * index + 1]};
 }
 
 // One output of the butterfly, from all its inputs. Terms whose weights are odd powers of
 // exp(-i pi / 4) are summed apart, and turned together.
 static void do_row_of_dft(Job *job, ts_task *task, const Stage *stage, int64_t position) {
-    Program *program = &job->arithmetic;
+    ts_body *body = &job->arithmetic;
     int64_t radix = stage->radix, row = position % radix, step = 8 / radix * row;
-    Complex sums[2] = {{0}};
+    ts_complex_reg sums[2] = {{0}};
     for (int64_t j = 0; j < radix; j++) {
         int64_t is_odd = j * step % 2, eighths = (j - is_odd) * step % 8;
-        Complex term = input_of(job, position - row + j), *sum = &sums[is_odd];
-        *sum = sum->re ? program_turned_sum(program, *sum, term, eighths / 2) : term;
+        ts_complex_reg term = input_of(job, position - row + j), *sum = &sums[is_odd];
+        *sum = sum->re ? ts_emit_turned_sum(body, *sum, term, eighths / 2) : term;
     }
     if (sums[1].re)
-        sums[0] = program_turned_sum(program, sums[0], program_eighth_turn(program, task, sums[1]),
-                                     step / 2);
-    Complex result = program_product(program, sums[0], (Complex){job->twiddle, job->twiddle + 1});
-    job->end = program->count;
+        sums[0] = ts_emit_turned_sum(body, sums[0], fft_eighth_turn(body, task, sums[1]), step / 2);
+    ts_complex_reg result =
+        ts_emit_product(body, sums[0], (ts_complex_reg){job->twiddle, job->twiddle + 1});
+    job->end = body->count;
     for (int64_t i = 0; i < 2 * stage->width; i++)
         append(&job->received, &job->inputs[i]);
     if (position + 1 < stage->width)
@@ -33,27 +33,26 @@ static void do_row_of_dft(Job *job, ts_task *task, const Stage *stage, int64_t p
 
 // All of a radix-2 butterfly, an operation a step. Returns its outputs.
 static Words do_butterfly(Job *job, bool scales) {
-    Program *program = &job->arithmetic;
+    ts_body *body = &job->arithmetic;
     ts_operand w_re = ts_reg(&job->twiddle[0]), w_im = ts_reg(&job->twiddle[1]), difference[2];
     Words outputs = {0};
     for (int part = 0; part < 2; part++) {
         ts_operand a = ts_reg(&job->inputs[part]), b = ts_reg(&job->inputs[2 + part]);
-        ts_word *sum = EMIT(program, TS_ADD, a, b);
-        append(&outputs, scales ? EMIT(program, TS_MUL, ts_reg(sum), w_re) : sum);
-        difference[part] = ts_reg(EMIT(program, TS_SUB, a, b));
+        ts_word *sum = TS_EMIT(body, TS_ADD, a, b);
+        append(&outputs, scales ? TS_EMIT(body, TS_MUL, ts_reg(sum), w_re) : sum);
+        difference[part] = ts_reg(TS_EMIT(body, TS_SUB, a, b));
     }
-    ts_word *re = EMIT(program, TS_MUL, difference[0], w_re);
-    ts_word *im = EMIT(program, TS_MUL, difference[0], w_im);
-    ts_word *product = EMIT(program, TS_MUL, difference[1], w_im);
-    append(&outputs, EMIT(program, TS_SUB, ts_reg(re), ts_reg(product)));
-    product = EMIT(program, TS_MUL, difference[1], w_re);
-    append(&outputs, EMIT(program, TS_ADD, ts_reg(im), ts_reg(product)));
+    ts_word *re = TS_EMIT(body, TS_MUL, difference[0], w_re);
+    ts_word *im = TS_EMIT(body, TS_MUL, difference[0], w_im);
+    ts_word *product = TS_EMIT(body, TS_MUL, difference[1], w_im);
+    append(&outputs, TS_EMIT(body, TS_SUB, ts_reg(re), ts_reg(product)));
+    product = TS_EMIT(body, TS_MUL, difference[1], w_re);
+    append(&outputs, TS_EMIT(body, TS_ADD, ts_reg(im), ts_reg(product)));
     return outputs;
 }
 
-static bool is_read_from(const Program *program, int first, const ts_word *word) {
-    for (const ts_step *step = &program->steps[first]; step < &program->steps[program->count];
-         step++)
+static bool is_read_from(const ts_body *body, int first, const ts_word *word) {
+    for (const ts_step *step = &body->steps[first]; step < &body->steps[body->count]; step++)
         if (step->operands[0].reg == word || step->operands[1].reg == word)
             return true;
     return false;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "kernels/fft/array.h"
-#include "kernels/fft/program.h"
+#include "models/include/tilesim_complex.h"
 
 typedef struct {
     int count;
@@ -19,12 +19,12 @@ static inline int fft_words_find(const Words *words, const ts_word *word) {
 
 // It points into itself.
 typedef struct Job {
-    Program arithmetic;
+    ts_body arithmetic;
     int first, end; // the steps that are this tile's
     ts_word inputs[2 * FFT_MAX_RADIX], twiddle[2];
     Words received, passed; // along the line
     Words results;          // across the lines
-    Program laid_out;       // all of that in order of time; fft_job_init leaves it alone
+    ts_body laid_out;       // all of that in order of time; fft_job_init leaves it alone
 } Job;
 
 void fft_job_init(Job *job, const Tile *tile, const Stage *stage, int64_t position);

@@ -1,7 +1,7 @@
 #include "kernels/fft/passes.h"
 
 #include "kernels/fft/fft.h"
-#include "kernels/fft/program.h"
+#include "models/include/tilesim_complex.h"
 
 // A PE's part of a nest of three loops.
 typedef struct {
@@ -39,36 +39,36 @@ static ts_view view_of(const Box *box, ts_buffer *buffer, int64_t offset,
     return view;
 }
 
-static Complex load(Program *program, ts_view view, bool exchanges_parts) {
-    ts_word *re = EMIT(program, TS_MOVE, ts_in(ts_shifted(view, exchanges_parts)));
-    return (Complex){re, EMIT(program, TS_MOVE, ts_in(ts_shifted(view, !exchanges_parts)))};
+static ts_complex_reg load(ts_body *body, ts_view view, bool exchanges_parts) {
+    return ts_emit_load_parts(body, ts_shifted(view, exchanges_parts),
+                              ts_shifted(view, !exchanges_parts));
 }
 
-static void store(Program *program, ts_view view, bool exchanges_parts, Complex value) {
-    program_redirect(program, value.re, ts_in(ts_shifted(view, exchanges_parts)));
-    program_redirect(program, value.im, ts_in(ts_shifted(view, !exchanges_parts)));
+static void store(ts_body *body, ts_view view, bool exchanges_parts, ts_complex_reg value) {
+    ts_emit_store_parts(body, ts_shifted(view, exchanges_parts), ts_shifted(view, !exchanges_parts),
+                        value);
 }
 
-static Complex twiddled(Program *program, Complex a, ts_view twiddle) {
-    return program_product(program, a, load(program, twiddle, false));
+static ts_complex_reg twiddled(ts_body *body, ts_complex_reg a, ts_view twiddle) {
+    return ts_emit_product(body, a, load(body, twiddle, false));
 }
 
 // The DFT of up to 8 numbers in registers.
-static void transform(Program *program, Complex *y, const Complex *x, int64_t stride, int64_t n,
-                      ts_task *task) {
+static void transform(ts_body *body, ts_complex_reg *y, const ts_complex_reg *x, int64_t stride,
+                      int64_t n, ts_task *task) {
     if (n == 1) {
         *y = *x;
         return;
     }
-    transform(program, y, x, 2 * stride, n / 2, task);
-    transform(program, y + n / 2, x + stride, 2 * stride, n / 2, task);
+    transform(body, y, x, 2 * stride, n / 2, task);
+    transform(body, y + n / 2, x + stride, 2 * stride, n / 2, task);
     for (int64_t k = 0; k < n / 2; k++) {
         int64_t eighths = 8 * k / n;
-        Complex even = y[k], odd = y[k + n / 2];
+        ts_complex_reg even = y[k], odd = y[k + n / 2];
         if (eighths % 2)
-            odd = program_eighth_turn(program, task, odd);
-        y[k] = program_turned_sum(program, even, odd, eighths / 2);
-        y[k + n / 2] = program_turned_sum(program, even, odd, eighths / 2 + 2);
+            odd = fft_eighth_turn(body, task, odd);
+        y[k] = ts_emit_turned_sum(body, even, odd, eighths / 2);
+        y[k + n / 2] = ts_emit_turned_sum(body, even, odd, eighths / 2 + 2);
     }
 }
 
@@ -77,35 +77,35 @@ void fft_pass_butterflies(const Pass *pass, const Butterflies *shape) {
     const int64_t from[] = {1, inner, radix * inner * outer}, to[] = {1, radix * inner, from[2]};
     const int64_t twiddles[] = {0, 1, 0};
     Box box = box_of(pass, inner, outer, shape->rows);
-    Program program;
-    program.count = 0;
-    Complex x[FFT_MAX_RADIX] = {{0}}, y[FFT_MAX_RADIX];
+    ts_body body;
+    body.count = 0;
+    ts_complex_reg x[FFT_MAX_RADIX] = {{0}}, y[FFT_MAX_RADIX];
     for (int64_t j = 0; j < radix; j++)
-        x[j] = load(&program, view_of(&box, pass->from, j * inner * outer, from),
-                    pass->exchanges_parts);
-    transform(&program, y, x, 1, radix, pass->task);
+        x[j] =
+            load(&body, view_of(&box, pass->from, j * inner * outer, from), pass->exchanges_parts);
+    transform(&body, y, x, 1, radix, pass->task);
     for (int64_t k = 0; k < radix; k++) {
         int64_t twiddle = shape->first_twiddle + (k - 1) * outer;
         if (outer > 1 && k > 0)
-            y[k] = twiddled(&program, y[k], view_of(&box, shape->twiddles, twiddle, twiddles));
+            y[k] = twiddled(&body, y[k], view_of(&box, shape->twiddles, twiddle, twiddles));
         else if (outer == 1 && shape->scale != 1)
-            y[k] = program_scaled(&program, y[k], ts_constant(pass->task, shape->scale));
-        store(&program, view_of(&box, pass->to, k * inner, to), pass->exchanges_parts, y[k]);
+            y[k] = ts_emit_scaled(&body, y[k], ts_constant(pass->task, shape->scale));
+        store(&body, view_of(&box, pass->to, k * inner, to), pass->exchanges_parts, y[k]);
     }
-    program_run(pass->task, &program, box.elements);
+    ts_body_run(pass->task, &body, box.elements);
 }
 
 void fft_pass_twist(const Pass *pass, int64_t rows, int64_t columns, ts_buffer *coarse,
                     ts_buffer *fine) {
     const int64_t plain[] = {1, columns, 0}, transposed[] = {rows, 1, 0}, by_row[] = {0, 1, 0};
     Box box = box_of(pass, columns, rows, 1);
-    Program program;
-    program.count = 0;
-    Complex value = load(&program, view_of(&box, pass->from, 0, plain), pass->exchanges_parts);
-    value = twiddled(&program, value, view_of(&box, coarse, 0, by_row));
+    ts_body body;
+    body.count = 0;
+    ts_complex_reg value = load(&body, view_of(&box, pass->from, 0, plain), pass->exchanges_parts);
+    value = twiddled(&body, value, view_of(&box, coarse, 0, by_row));
     if (fine)
-        value = twiddled(&program, value, view_of(&box, fine, 0, plain));
-    store(&program, view_of(&box, pass->to, 0, fine ? transposed : plain), pass->exchanges_parts,
+        value = twiddled(&body, value, view_of(&box, fine, 0, plain));
+    store(&body, view_of(&box, pass->to, 0, fine ? transposed : plain), pass->exchanges_parts,
           value);
-    program_run(pass->task, &program, box.elements);
+    ts_body_run(pass->task, &body, box.elements);
 }

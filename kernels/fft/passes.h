@@ -1,5 +1,5 @@
-// The passes that the PEs of a cluster make together over a tile in their scratchpad. Each PE calls
-// these for its share. Sizes and offsets count complex numbers.
+// The passes that the PEs of a cluster make together over a strip in their scratchpad. Each PE
+// calls these for its share. Sizes and offsets count complex numbers.
 #pragma once
 
 #include "models/include/tilesim.h"

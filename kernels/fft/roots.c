@@ -1,4 +1,4 @@
-// The roots of unity, from which both mappings make their tables.
+// The roots of unity, which both mappings use.
 #include "kernels/fft/fft.h"
 
 #include <math.h>
@@ -10,4 +10,9 @@ void fft_root(float *words, int64_t power, int64_t n) {
     const float turned[] = {cosine, -sine, -cosine, sine, cosine};
     words[0] = turned[quarters];
     words[1] = turned[quarters + 1];
+}
+
+ts_complex_reg fft_eighth_turn(ts_body *body, ts_task *task, ts_complex_reg a) {
+    return ts_emit_scaled(body, ts_emit_turned_sum(body, a, a, 1),
+                          ts_constant(task, (float)M_SQRT1_2));
 }

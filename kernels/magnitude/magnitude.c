@@ -2,15 +2,16 @@
 
 #include <math.h>
 
-static void measure(ts_task *task, const Elementwise *work, int64_t count, Elements result,
-                    const Elements *operands) {
-    bool is_squared = work->option;
-    ts_operand y = ts_in(result.parts[0]), real = ts_in(operands->parts[0]);
-    if (work->operands[0].parts == 1) {
+static void measure(ts_task *task, const Elementwise *work, ts_patch result,
+                    const ts_patch *operands) {
+    bool is_squared = work->is_squared;
+    int64_t count = result.rows * result.columns;
+    ts_operand y = ts_in(ts_patch_part(result, 0)), real = ts_in(ts_patch_part(operands[0], 0));
+    if (operands[0].parts == 1) {
         TS_APPLY(task, count, is_squared ? TS_MUL : TS_ABS, y, real, real);
         return;
     }
-    ts_operand imaginary = ts_in(operands->parts[1]);
+    ts_operand imaginary = ts_in(ts_patch_part(operands[0], 1));
     ts_word power;
     const ts_step steps[] = {
         TS_STEP(TS_MUL, ts_reg(&power), real, real),
@@ -22,8 +23,8 @@ static void measure(ts_task *task, const Elementwise *work, int64_t count, Eleme
 
 static Elementwise work_of(ts_plan *plan) {
     Elementwise work = elementwise_copy(plan);
-    work.parts = 1;
-    work.option = ts_integer(plan, "problem.squared");
+
+    work.is_squared = ts_integer(plan, "problem.squared");
     work.compute = measure;
     return work;
 }
@@ -38,7 +39,8 @@ static void plan_blocked(ts_plan *plan) {
 
 static int64_t useful_operations(ts_plan *plan) {
     Elementwise work = work_of(plan);
-    return work.rows * work.columns * (work.operands[0].parts == 1 ? 1 : 3 + !work.option);
+    return work.output.rows * work.output.columns *
+           (work.operands[0].whole.parts == 1 ? 1 : 3 + !work.is_squared);
 }
 
 static int64_t w(ts_plan *plan) {
@@ -47,18 +49,18 @@ static int64_t w(ts_plan *plan) {
 
 static void check(ts_plan *plan) {
     Elementwise work = work_of(plan);
-    int64_t parts = work.operands[0].parts;
+    int64_t parts = work.operands[0].whole.parts;
     const float *x = ts_tensor_values(plan, "x"), *y = ts_tensor_values(plan, "y");
     double rounding = ts_rounding(2, 1), largest = 0;
-    for (int64_t i = 0; i < work.rows * work.columns * parts; i++)
+    for (int64_t i = 0; i < work.output.rows * work.output.columns * parts; i++)
         largest = fmax(largest, fabsf(x[i]));
     // A power that underflows is excused only if its root is lost beside the other elements.
     double underflow =
-        work.option ? ts_rounding(2, 0) : fmin(sqrt(ts_rounding(2, 0)), rounding * largest);
-    for (int64_t i = 0; i < work.rows * work.columns; i++, x += parts) {
+        work.is_squared ? ts_rounding(2, 0) : fmin(sqrt(ts_rounding(2, 0)), rounding * largest);
+    for (int64_t i = 0; i < work.output.rows * work.output.columns; i++, x += parts) {
         double power = (double)x[0] * x[0] + (parts == 2 ? (double)x[1] * x[1] : 0);
-        double expected = work.option ? power : sqrt(power);
-        ts_expect(plan, y[i], expected, rounding * expected + underflow);
+        double expected = work.is_squared ? power : sqrt(power);
+        ts_expect_at(plan, &y[i], expected, rounding * expected + underflow);
     }
 }
 

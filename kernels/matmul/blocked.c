@@ -1,7 +1,8 @@
-// The data-parallel multiply. Each cluster takes a part of c, panel by panel. For each chunk of a
-// panel's terms its first PE fetches a and b into the scratchpad, and every PE updates its own
-// block.
+// The data-parallel multiply. Each cluster takes a part of c, and a strip is a panel of that. Its
+// terms come in chunks, and for each chunk every PE updates its own block of the panel.
 #include "kernels/matmul/matmul.h"
+
+#include "models/include/tilesim_strips.h"
 
 #include <inttypes.h>
 
@@ -9,89 +10,46 @@ typedef struct {
     int64_t down, across;
 } Grid;
 
+// A cluster's part of c.
 typedef struct {
-    Matmul problem;
-    ts_span rows, columns; // of c
-    Grid pes, panels;
-    int64_t chunk, chunks, buffers;
-    ts_buffer *a[2], *b[2];
-    ts_barrier *barrier;
-} Cluster;
+    ts_region region;
+    int64_t terms;
+    Grid panels, pes;
+} Part;
 
-typedef struct {
-    const Cluster *cluster;
-    int64_t index;
-    ts_buffer *c[2];
-} Worker;
-
-typedef struct {
-    ts_span rows, columns, terms;
-} Step;
-
-static ts_span share_of(ts_span whole, int64_t parts, int64_t index) {
-    return ts_within(whole, ts_share(whole.count, parts, index));
+// One cell of a region that is cut into a grid, numbered row by row.
+static ts_region cell_of(ts_region whole, Grid grid, int64_t number) {
+    return (ts_region){
+        ts_within(whole.rows, ts_share(whole.rows.count, grid.down, number / grid.across)),
+        ts_within(whole.columns, ts_share(whole.columns.count, grid.across, number % grid.across))};
 }
 
-static Step step_of(const Cluster *cluster, int64_t number) {
-    int64_t panel = number / cluster->chunks;
-    return (Step){
-        share_of(cluster->rows, cluster->panels.down, panel / cluster->panels.across),
-        share_of(cluster->columns, cluster->panels.across, panel % cluster->panels.across),
-        ts_piece(cluster->problem.k, cluster->chunk, number % cluster->chunks)};
+static ts_region panel_of(const void *context, int64_t number) {
+    const Part *part = context;
+    return cell_of(part->region, part->panels, number);
 }
 
-// Starts the copies, and returns them in `copies`.
-static void fetch(ts_task *task, const Cluster *cluster, int64_t number, ts_dma copies[2]) {
-    const Matmul *p = &cluster->problem;
-    Step step = step_of(cluster, number);
-    int64_t slot = number % cluster->buffers;
-    copies[0] =
-        ts_dma_start(task, ts_range(cluster->a[slot], 0, step.rows.count * step.terms.count),
-                     matmul_patch(p->a, p->k, step.rows, step.terms));
-    copies[1] =
-        ts_dma_start(task, ts_range(cluster->b[slot], 0, step.terms.count * step.columns.count),
-                     matmul_patch(p->b, p->n, step.terms, step.columns));
+static ts_span all_terms(const ts_strip *strip) {
+    return (ts_span){0, ((const Part *)strip->context)->terms};
 }
 
-static void update_block(ts_task *task, const Worker *worker, int64_t number, ts_dma puts[2]) {
-    const Cluster *cluster = worker->cluster;
-    Step step = step_of(cluster, number);
-    Grid pes = cluster->pes;
-    ts_span rows = ts_share(step.rows.count, pes.down, worker->index / pes.across);
-    ts_span columns = ts_share(step.columns.count, pes.across, worker->index % pes.across);
-    ts_span terms = {0, step.terms.count};
-    int64_t slot = number % cluster->buffers, c_slot = number / cluster->chunks % cluster->buffers;
-    ts_view c = ts_matrix(worker->c[c_slot], 0, rows.count, columns.count, columns.count);
-    ts_dma_wait(task, puts[c_slot]);
-    ts_block_multiply(task, c, step.terms.first ? TS_ACCUMULATE : TS_SET,
-                      matmul_patch(cluster->a[slot], terms.count, rows, terms),
-                      matmul_patch(cluster->b[slot], step.columns.count, terms, columns));
-    if ((number + 1) % cluster->chunks)
-        return;
-    rows = ts_within(step.rows, rows);
-    columns = ts_within(step.columns, columns);
-    puts[c_slot] =
-        ts_dma_start(task, matmul_patch(cluster->problem.c, cluster->problem.n, rows, columns), c);
+static ts_region a_needed(const ts_strip *strip) {
+    return (ts_region){strip->region.rows, strip->terms};
 }
 
-static void work(ts_task *task, const void *arguments) {
-    const Worker *worker = arguments;
-    const Cluster *cluster = worker->cluster;
-    int64_t steps = cluster->panels.down * cluster->panels.across * cluster->chunks;
-    bool fetches = worker->index == 0, prefetches = cluster->buffers == 2;
-    ts_dma gets[2] = {{0}}, puts[2] = {{0}};
-    for (int64_t number = 0; number < steps; number++) {
-        if (number && !prefetches)
-            ts_barrier_wait(task, cluster->barrier);
-        if (fetches && (!number || !prefetches))
-            fetch(task, cluster, number, gets);
-        ts_dma_wait(task, gets[0]);
-        ts_dma_wait(task, gets[1]);
-        ts_barrier_wait(task, cluster->barrier);
-        if (fetches && prefetches && number + 1 < steps)
-            fetch(task, cluster, number + 1, gets);
-        update_block(task, worker, number, puts);
-    }
+static ts_region b_needed(const ts_strip *strip) {
+    return (ts_region){strip->terms, strip->region.columns};
+}
+
+static void update_block(ts_task *task, ts_strip *strip) {
+    const Part *part = strip->context;
+    ts_region panel = {{0, strip->output.rows}, {0, strip->output.columns}};
+    ts_region block = cell_of(panel, part->pes, strip->member);
+    ts_span terms = {0, strip->terms.count};
+    ts_view a = ts_patch_view(ts_crop(strip->inputs[0], block.rows, terms));
+    ts_view b = ts_patch_view(ts_crop(strip->inputs[1], terms, block.columns));
+    ts_view c = ts_patch_view(ts_crop(strip->output, block.rows, block.columns));
+    ts_block_multiply(task, c, strip->is_first ? TS_SET : TS_ACCUMULATE, a, b);
 }
 
 // The grid of at most `parts` that leaves the least work to its busiest part, then the least to
@@ -110,33 +68,6 @@ static Grid best_grid(int64_t rows, int64_t columns, int64_t parts) {
         }
     }
     return best;
-}
-
-static void plan_cluster(ts_plan *plan, Cluster *cluster, int64_t index, int64_t block) {
-    Grid pes = cluster->pes;
-    cluster->panels = (Grid){ts_divide_up(cluster->rows.count, pes.down * block),
-                             ts_divide_up(cluster->columns.count, pes.across * block)};
-    cluster->barrier = ts_barrier_new(plan, "chunk");
-    Step largest = step_of(cluster, 0);
-    int64_t c_words = ts_divide_up(largest.rows.count, pes.down) *
-                      ts_divide_up(largest.columns.count, pes.across);
-    Worker *workers = ts_host_memory(plan, pes.down * pes.across, sizeof *workers);
-    for (int64_t i = 0; i < pes.down * pes.across; i++) {
-        workers[i] = (Worker){cluster, .index = i};
-        ts_task *task =
-            ts_task_new(plan, (ts_task_def){work, &workers[i], .place = ts_in_cluster(index)},
-                        "worker_%" PRId64 "_%" PRId64, index, i);
-        ts_barrier_join(cluster->barrier, task);
-        for (int64_t slot = 0; slot < cluster->buffers; slot++) {
-            workers[i].c[slot] = ts_local_new(plan, task, "c block", c_words);
-            if (i > 0)
-                continue;
-            cluster->a[slot] =
-                ts_local_new(plan, task, "a panel", largest.rows.count * largest.terms.count);
-            cluster->b[slot] =
-                ts_local_new(plan, task, "b panel", largest.terms.count * largest.columns.count);
-        }
-    }
 }
 
 // An upper bound, with room to align each buffer.
@@ -161,15 +92,24 @@ void matmul_plan_blocked(ts_plan *plan) {
         chunk /= 2;
     chunk = ts_choose(plan, "mapping.chunk", chunk);
 
-    Cluster *clusters = ts_host_memory(plan, parts.down * parts.across, sizeof *clusters);
-    for (int64_t i = 0; i < parts.down * parts.across; i++) {
-        clusters[i] = (Cluster){p,
-                                ts_share(p.m, parts.down, i / parts.across),
-                                ts_share(p.n, parts.across, i % parts.across),
-                                pes,
-                                .chunk = chunk,
-                                .chunks = ts_divide_up(p.k, chunk),
-                                .buffers = buffers};
-        plan_cluster(plan, &clusters[i], i, block);
+    ts_strip_loop loop = {
+        .inputs = {{"a panel", ts_tensor_patch(plan, "a"), .needs = a_needed},
+                   {"b panel", ts_tensor_patch(plan, "b"), .needs = b_needed}},
+        .output = {"c panel", .whole = ts_tensor_patch(plan, "c")},
+        .region = panel_of,
+        .terms = all_terms,
+        .most_terms = chunk,
+        .compute = update_block,
+    };
+    for (int64_t cluster = 0; cluster < parts.down * parts.across; cluster++) {
+        ts_region region = cell_of((ts_region){{0, p.m}, {0, p.n}}, parts, cluster);
+        Grid panels = {ts_divide_up(region.rows.count, pes.down * block),
+                       ts_divide_up(region.columns.count, pes.across * block)};
+        Part *part = ts_host_memory(plan, 1, sizeof *part);
+        *part = (Part){region, p.k, panels, pes};
+        loop.context = part;
+        loop.strips.count = panels.down * panels.across;
+        ts_team_new(plan, (ts_team_def){&loop, .cluster = cluster, .buffers = buffers},
+                    pes.down * pes.across, "worker_%" PRId64, cluster);
     }
 }

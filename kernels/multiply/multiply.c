@@ -5,22 +5,25 @@
 
 enum { MOST_AXES = 8 };
 
-static void multiply(ts_task *task, const Elementwise *work, int64_t count, Elements c,
-                     const Elements *operands) {
-    const ts_view *a = operands[0].parts, *b = operands[1].parts;
-    if (work->parts == 1) {
-        TS_APPLY(task, count, TS_MUL, ts_in(c.parts[0]), ts_in(a[0]), ts_in(b[0]));
+static void multiply(ts_task *task, const Elementwise *work, ts_patch result,
+                     const ts_patch *operands) {
+    int64_t count = result.rows * result.columns;
+    ts_operand a_re = ts_in(ts_patch_part(operands[0], 0)),
+               a_im = ts_in(ts_patch_part(operands[0], 1));
+    ts_operand b_re = ts_in(ts_patch_part(operands[1], 0)),
+               b_im = ts_in(ts_patch_part(operands[1], 1));
+    ts_operand c_re = ts_in(ts_patch_part(result, 0)), c_im = ts_in(ts_patch_part(result, 1));
+    if (result.parts == 1) {
+        TS_APPLY(task, count, TS_MUL, c_re, a_re, b_re);
         return;
     }
-    bool conjugates = work->option;
+    bool conjugates = work->conjugates;
     ts_word real, imaginary;
     const ts_step steps[] = {
-        TS_STEP(TS_MUL, ts_reg(&real), ts_in(a[0]), ts_in(b[0])),
-        TS_STEP(TS_MUL, ts_reg(&imaginary), ts_in(a[1]), ts_in(b[0])),
-        TS_STEP(conjugates ? TS_FMA : TS_FMS, ts_in(c.parts[0]), ts_in(a[1]), ts_in(b[1]),
-                ts_reg(&real)),
-        TS_STEP(conjugates ? TS_FMS : TS_FMA, ts_in(c.parts[1]), ts_in(a[0]), ts_in(b[1]),
-                ts_reg(&imaginary)),
+        TS_STEP(TS_MUL, ts_reg(&real), a_re, b_re),
+        TS_STEP(TS_MUL, ts_reg(&imaginary), a_im, b_re),
+        TS_STEP(conjugates ? TS_FMA : TS_FMS, c_re, a_im, b_im, ts_reg(&real)),
+        TS_STEP(conjugates ? TS_FMS : TS_FMA, c_im, a_re, b_im, ts_reg(&imaginary)),
     };
     ts_stream(task, count, steps, TS_COUNT(steps));
 }
@@ -49,23 +52,16 @@ static int64_t row_of_b(ts_plan *plan, int64_t row) {
 
 static Elementwise work_of(ts_plan *plan) {
     expect_broadcast(plan);
-    int64_t rows = ts_integer(plan, "problem.batch"), n = ts_integer(plan, "problem.n");
-    int64_t parts = 1 + ts_integer(plan, "problem.complex"), b_n = ts_tensor_axis(plan, "b", 0);
-    int64_t b_batch = ts_integer(plan, "problem.b_batch"), *b_rows = NULL;
-    if (b_batch != rows)
-        b_rows = ts_host_memory(plan, rows, sizeof *b_rows);
-    for (int64_t row = 0; b_rows && b_batch > 1 && row < rows; row++)
+    ts_patch a = ts_tensor_patch(plan, "a"), b = ts_tensor_patch(plan, "b");
+    int64_t *b_rows = b.rows != a.rows ? ts_host_memory(plan, a.rows, sizeof *b_rows) : NULL;
+    for (int64_t row = 0; b_rows && b.rows > 1 && row < a.rows; row++)
         b_rows[row] = row_of_b(plan, row);
     return (Elementwise){
-        .rows = rows,
-        .columns = n,
-        .run = b_rows && b_batch > 1 ? ts_tensor_axis(plan, "a", 1) : rows,
-        .output = ts_tensor_buffer(plan, "c"),
-        .parts = parts,
+        .output = ts_tensor_patch(plan, "c"),
+        .run = b_rows && b.rows > 1 ? ts_tensor_axis(plan, "a", 1) : a.rows,
         .operand_count = 2,
-        .operands = {{ts_tensor_buffer(plan, "a"), parts, n, .step = 1},
-                     {ts_tensor_buffer(plan, "b"), parts, b_n, .step = b_n > 1, .rows = b_rows}},
-        .option = ts_integer(plan, "problem.conjugate"),
+        .operands = {{a, .step = 1}, {b, .step = b.columns > 1, .rows = b_rows}},
+        .conjugates = ts_integer(plan, "problem.conjugate"),
         .compute = multiply,
     };
 }
@@ -90,12 +86,13 @@ static int64_t w(ts_plan *plan) {
 static void check(ts_plan *plan) {
     int64_t n = ts_integer(plan, "problem.n"), b_n = ts_tensor_axis(plan, "b", 0);
     int64_t parts = 1 + ts_integer(plan, "problem.complex");
+    int64_t b_step = b_n > 1 ? parts : 0;
     double sign = ts_integer(plan, "problem.conjugate") ? -1 : 1;
     double underflow = ts_rounding(2, 0), rounding = ts_rounding(2, 1);
     const float *a = ts_tensor_values(plan, "a"), *c = ts_tensor_values(plan, "c");
     for (int64_t row = 0; row < ts_integer(plan, "problem.batch"); row++) {
         const float *b = ts_tensor_values(plan, "b") + row_of_b(plan, row) * b_n * parts;
-        for (int64_t j = 0; j<n; j++, a += parts, c += parts, b += b_n> 1 ? parts : 0) {
+        for (int64_t j = 0; j < n; j++, a += parts, c += parts, b += b_step) {
             double a_re = a[0], a_im = parts == 2 ? a[1] : 0;
             double b_re = b[0], b_im = parts == 2 ? sign * b[1] : 0;
             double size = (fabs(a_re) + fabs(a_im)) * (fabs(b_re) + fabs(b_im));

@@ -32,7 +32,7 @@ static void compute_rotations(ts_task *task, const Tile *tile, const Phase *phas
         if (row)
             ts_send_count(task, east, !rotation.is_full);
         ts_span words = rotation_words(qr->width, rotation.is_full);
-        for (int64_t i = words.first; i < qr_end(words); i++)
+        for (int64_t i = words.first; i < ts_end(words); i++)
             ts_send(task, east, rotation.words[i]);
     }
     ts_word scale = ts_sqrt(task, pivot.weight);
@@ -122,7 +122,7 @@ static void pass_rows_of_q(ts_task *task, const Tile *tile, const Phase *phase) 
     const Qr *qr = &tile->array->qr;
     if (tile->column < phase->columns.count)
         pass_words(task, tile->in[phase->flow], tile->out[phase->flow],
-                   (qr->m - qr_end(phase->pivots)) * qr->width);
+                   (qr->m - ts_end(phase->pivots)) * qr->width);
 }
 
 static void take_part(ts_task *task, const Tile *tile, const Phase *phase) {

@@ -62,15 +62,15 @@ static void keep_weights(ts_task *task, const Tile *tile, const Phase *phase, ts
 static void collect(ts_task *task, const Tile *tile, const Phase *phase) {
     const Qr *qr = &tile->array->qr;
     ts_channel *channel = tile->in[phase->flow];
-    ts_span rows = qr_between(qr_end(phase->pivots), qr->m), results = phase->pivots;
+    ts_span rows = qr_between(ts_end(phase->pivots), qr->m), results = phase->pivots;
     if (phase->work == APPLY_ROTATIONS) {
         receive_view(task, channel, column_in(NULL, tile, phase, rows));
     } else {
         results.count = tile->column + 1;
-        ts_span zeros = qr_between(qr_end(results), qr->n);
+        ts_span zeros = qr_between(ts_end(results), qr->n);
         TS_APPLY(task, zeros.count * qr->width, TS_MOVE,
                  ts_in(column_in(qr->r, tile, phase, zeros)), zero);
-        if (qr_end(phase->pivots) < qr->n)
+        if (ts_end(phase->pivots) < qr->n)
             keep_weights(task, tile, phase, rows);
     }
     receive_view(task, channel, column_in(qr->r, tile, phase, results));
@@ -79,7 +79,7 @@ static void collect(ts_task *task, const Tile *tile, const Phase *phase) {
 // Below its own block, a column of the identity is zero.
 static void feed_q(ts_task *task, const Tile *tile, const Phase *phase) {
     const Qr *qr = &tile->array->qr;
-    ts_span rows = qr_between(qr_end(phase->pivots), qr->m);
+    ts_span rows = qr_between(ts_end(phase->pivots), qr->m);
     bool is_new = phase->columns.first == phase->pivots.first;
     TS_APPLY(task, rows.count * qr->width, TS_MOVE, ts_to(tile->out[phase->flow]),
              is_new ? zero : ts_in(last_row_first(column_in(NULL, tile, phase, rows))));

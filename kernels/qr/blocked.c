@@ -6,20 +6,20 @@
 #include <inttypes.h>
 
 typedef struct {
-    Worker whole, band; // the second has no job unless the matrix is tall
+    PanelPe whole, band; // the second has no factorisation unless the matrix is tall
 } Parts;
 
 static void work(ts_task *task, const void *arguments) {
     const Parts *parts = arguments;
-    if (parts->band.job) {
+    if (parts->band.problem) {
         panels_factor(task, &parts->band);
-        ts_barrier_wait(task, parts->whole.job->barrier);
+        ts_barrier_wait(task, parts->whole.problem->barrier);
     }
     panels_factor(task, &parts->whole);
-    if (!parts->whole.job->qr.q)
+    if (!parts->whole.problem->qr.q)
         return;
     panels_form_q(task, &parts->whole);
-    if (parts->band.job)
+    if (parts->band.problem)
         panels_form_q(task, &parts->band);
 }
 
@@ -90,9 +90,9 @@ static void plan_shared_buffers(ts_plan *plan, const Blocking *blocking, Cluster
             plan, owner, "slab", (blocking->panel + blocking->chunk) * blocking->slab * width);
 }
 
-static Member member_new(ts_plan *plan, const Job *job, const Team *team, ts_task *task,
-                         int64_t index) {
-    int64_t width = job->qr.width, products = product_words(&job->blocking, width);
+static Member member_new(ts_plan *plan, const Factorisation *problem, const Team *team,
+                         ts_task *task, int64_t index) {
+    int64_t width = problem->qr.width, products = product_words(&problem->blocking, width);
     Member member = {team, .index = index};
     member.products = ts_local_new(plan, task, "products", products);
     member.parts = ts_local_new(plan, task, "parts", 2 * (width - 1) * products);
@@ -100,7 +100,8 @@ static Member member_new(ts_plan *plan, const Job *job, const Team *team, ts_tas
     return member;
 }
 
-static void plan_cluster(ts_plan *plan, const Job *whole, Job *band, int64_t index) {
+static void plan_cluster(ts_plan *plan, const Factorisation *whole, Factorisation *band,
+                         int64_t index) {
     const Blocking *blocking = &whole->blocking;
     Cluster *cluster = ts_host_memory(plan, 1, sizeof *cluster);
     cluster->team = (Team){whole->qr, blocking->panel, blocking->members,
@@ -125,43 +126,45 @@ static Matrix matrix_new(ts_plan *plan, const Qr *qr, const char *name, int64_t 
     return (Matrix){.buffer = ts_global_new(plan, name, rows * qr->n * qr->width)};
 }
 
-static Job *job_new(ts_plan *plan, Job job) {
-    Job *kept = ts_host_memory(plan, 1, sizeof *kept);
-    *kept = job;
-    kept->rest =
-        matrix_new(plan, &job.qr, "rest of a", job.qr.n > job.blocking.panel ? job.rows : 0);
+static Factorisation *factorisation_new(ts_plan *plan, Factorisation problem) {
+    Factorisation *kept = ts_host_memory(plan, 1, sizeof *kept);
+    *kept = problem;
+    kept->rest = matrix_new(plan, &problem.qr, "rest of a",
+                            problem.qr.n > problem.blocking.panel ? problem.rows : 0);
     kept->saved = ts_global_new(plan, "reflections", panels_saved_words(kept));
     return kept;
 }
 
 // The stack's q is a stack of triangles, one for each band's q to be multiplied by.
-static Job *band_new(ts_plan *plan, const Job *whole, int64_t index) {
+static Factorisation *band_new(ts_plan *plan, const Factorisation *whole, int64_t index) {
     const Qr *qr = &whole->qr;
     ts_span rows = ts_share(qr->m, whole->clusters, index);
-    return job_new(plan, (Job){*qr, whole->blocking, rows.count, 1, .a = {qr->a, rows.first},
-                               .r = {whole->a.buffer, index * qr->n}, .q = {qr->q, rows.first},
-                               .top_of_q = {whole->q.buffer, index * qr->n}});
+    return factorisation_new(
+        plan, (Factorisation){*qr, whole->blocking, rows.count, 1, .a = {qr->a, rows.first},
+                              .r = {whole->a.buffer, index * qr->n}, .q = {qr->q, rows.first},
+                              .top_of_q = {whole->q.buffer, index * qr->n}});
 }
 
 void qr_plan_blocked(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
     Qr qr = qr_of(plan);
     int64_t bands = bands_of(machine, &qr);
-    Job job = {qr,
-               blocking_for(plan, &qr, ts_divide_up(qr.m, bands)),
-               qr.m,
-               .a.buffer = qr.a,
-               .r.buffer = qr.r,
-               .q.buffer = qr.q,
-               .barrier = ts_barrier_new(plan, "panel")};
-    int64_t slabs = ts_divide_up(qr.q ? qr.n : qr.n - job.blocking.panel, job.blocking.slab);
-    job.clusters = ts_larger(ts_smaller(machine->clusters, slabs), bands);
+    Factorisation problem = {qr,
+                             blocking_for(plan, &qr, ts_divide_up(qr.m, bands)),
+                             qr.m,
+                             .a.buffer = qr.a,
+                             .r.buffer = qr.r,
+                             .q.buffer = qr.q,
+                             .barrier = ts_barrier_new(plan, "panel")};
+    int64_t slabs =
+        ts_divide_up(qr.q ? qr.n : qr.n - problem.blocking.panel, problem.blocking.slab);
+    problem.clusters = ts_larger(ts_smaller(machine->clusters, slabs), bands);
     if (bands > 1) {
-        job.rows = bands * qr.n;
-        job.a = matrix_new(plan, &qr, "stack of r", job.rows);
-        job.q = matrix_new(plan, &qr, "q of the stack", qr.q ? job.rows : 0);
+        problem.rows = bands * qr.n;
+        problem.a = matrix_new(plan, &qr, "stack of r", problem.rows);
+        problem.q = matrix_new(plan, &qr, "q of the stack", qr.q ? problem.rows : 0);
     }
-    const Job *whole = job_new(plan, job);
+    const Factorisation *whole = factorisation_new(plan, problem);
     for (int64_t i = 0; i < whole->clusters; i++)
         plan_cluster(plan, whole, bands > 1 ? band_new(plan, whole, i) : NULL, i);
 }

@@ -1,4 +1,5 @@
 #include "kernels/qr/householder.h"
+#include "models/include/tilesim_complex.h"
 
 static const ts_operand zero = {.kind = TS_WORD};
 
@@ -39,25 +40,11 @@ ts_view householder_project(ts_task *task, const Member *member, ts_view right, 
     return products;
 }
 
-// As the right factor of a real multiply, a complex number is two rows: (re, im) and (-im, re).
-static ts_view real_form(ts_task *task, const Member *member, ts_view matrix) {
-    if (member->team->qr.width == 1)
-        return matrix;
-    ts_view parts = parts_for(member, matrix);
-    ts_operand re = corner_of(matrix, 1, 0, 0), im = corner_of(matrix, 1, 0, 1);
-    const ts_step steps[] = {
-        TS_STEP(TS_MOVE, corner_of(parts, 2, 0, 0), re),
-        TS_STEP(TS_MOVE, corner_of(parts, 2, 0, 1), im),
-        TS_STEP(TS_NEG, corner_of(parts, 2, 1, 0), im),
-        TS_STEP(TS_MOVE, corner_of(parts, 2, 1, 1), re),
-    };
-    ts_stream(task, matrix.count[0] / 2 * matrix.count[1], steps, TS_COUNT(steps));
-    return parts;
-}
-
 void householder_subtract(ts_task *task, const Member *member, ts_view c, ts_view left,
                           ts_view products) {
-    ts_block_multiply(task, c, TS_SUBTRACT, left, real_form(task, member, products));
+    int64_t width = member->team->qr.width;
+    ts_patch right = ts_dense(products.buffer, products.count[1], products.count[0] / width, width);
+    ts_block_multiply(task, c, TS_SUBTRACT, left, ts_real_form(task, right, member->parts));
 }
 
 // One column of a panel, as one PE sees it.
@@ -186,9 +173,9 @@ void householder_factor(ts_task *task, const Member *member, int64_t rows, int64
         Column column = {team,
                          j,
                          columns,
-                         qr_between(ts_larger(share.first, j), qr_end(share)),
+                         qr_between(ts_larger(share.first, j), ts_end(share)),
                          j * (team->panel + 1) * team->qr.width,
-                         j >= share.first && j < qr_end(share)};
+                         j >= share.first && j < ts_end(share)};
         Norm norm = norm_of(task, member, &column);
         ts_word beta = {0};
         if (norm.is_zero) {

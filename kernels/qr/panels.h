@@ -33,28 +33,28 @@ typedef struct {
     Matrix top_of_q;     // the triangle by which q is multiplied; with no buffer, the identity
     ts_buffer *saved;    // every step's y and v, for q
     ts_barrier *barrier; // of all its PEs
-} Job;
+} Factorisation;
 
 typedef struct {
     Team team;
     ts_buffer *slabs[2], *zeros;
 } Cluster;
 
-// A PE's part in a job.
+// A PE's part in a factorisation.
 typedef struct {
-    const Job *job;
+    const Factorisation *problem;
     const Cluster *cluster;
-    int64_t cluster_index; // among the job's
+    int64_t cluster_index; // among the factorisation's
     Member member;
-} Worker;
+} PanelPe;
 
 // Of y, and of v.
 static inline int64_t panels_panel_words(const Blocking *blocking, int64_t width) {
     return (blocking->panel + blocking->chunk) * blocking->panel * width;
 }
 
-int64_t panels_saved_words(const Job *job);
+int64_t panels_saved_words(const Factorisation *problem);
 
-// Every PE of the job calls them. Each ends at the job's barrier.
-void panels_factor(ts_task *task, const Worker *worker);
-void panels_form_q(ts_task *task, const Worker *worker);
+// Every PE of the job calls them. Each ends at the factorisation's barrier.
+void panels_factor(ts_task *task, const PanelPe *pe);
+void panels_form_q(ts_task *task, const PanelPe *pe);

@@ -1,7 +1,7 @@
 // The thin QR factorisation a = q r, for a [m, n] with m >= n.
 #pragma once
 
-#include "models/include/tilesim.h"
+#include "models/include/tilesim_strips.h"
 
 typedef struct {
     int64_t m, n;
@@ -16,10 +16,6 @@ static inline Qr qr_of(ts_plan *plan) {
                 ts_tensor_buffer(plan, "a"),
                 ts_tensor_buffer(plan, "r"),
                 ts_integer(plan, "problem.form_q") ? ts_tensor_buffer(plan, "q") : NULL};
-}
-
-static inline int64_t qr_end(ts_span span) {
-    return span.first + span.count;
 }
 
 static inline ts_span qr_between(int64_t first, int64_t end) {

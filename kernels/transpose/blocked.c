@@ -2,6 +2,8 @@
 // runs both ways, and only the scratchpad's banks see single elements.
 #include "kernels/transpose/transpose.h"
 
+#include "models/include/tilesim_strips.h"
+
 #include <inttypes.h>
 
 // Each row of a block starts one bank further on, so that a column spreads over the banks.
@@ -9,90 +11,76 @@ enum { SKEW_WORDS = 16 };
 
 typedef struct {
     Transpose problem;
-    int64_t block_rows, block_columns, pitch, buffers;
-    ts_span blocks;
-    ts_buffer *slots[2];
-} Worker;
+    int64_t rows, columns; // of a block of x
+    int64_t pitch;         // of its rows in scratchpad
+} Blocking;
 
-typedef struct {
-    int64_t matrix;
-    ts_span rows, columns;
-} Block;
-
-static Block block_at(const Worker *worker, int64_t step) {
-    const Transpose *p = &worker->problem;
-    int64_t down = ts_divide_up(p->m, worker->block_rows);
-    int64_t across = ts_divide_up(p->n, worker->block_columns), at = worker->blocks.first + step;
-    return (Block){at / down / across, ts_piece(p->m, worker->block_rows, at % down),
-                   ts_piece(p->n, worker->block_columns, at / down % across)};
+// The blocks go down each matrix of x, and so along the rows of y.
+static ts_region block_of_y(const void *context, int64_t number) {
+    const Blocking *blocking = context;
+    const Transpose *p = &blocking->problem;
+    int64_t down = ts_divide_up(p->m, blocking->rows),
+            across = ts_divide_up(p->n, blocking->columns);
+    ts_span matrix = {number / down / across * p->n, p->n};
+    return (ts_region){ts_within(matrix, ts_piece(p->n, blocking->columns, number / down % across)),
+                       ts_piece(p->m, blocking->rows, number % down)};
 }
 
-static ts_dma get(ts_task *task, const Worker *worker, int64_t step) {
-    const Transpose *p = &worker->problem;
-    Block block = block_at(worker, step);
-    int64_t first = (block.matrix * p->m + block.rows.first) * p->n + block.columns.first;
-    int64_t size = p->element_words, words = block.columns.count * size;
-    return ts_dma_start(
-        task,
-        ts_matrix(worker->slots[step % worker->buffers], 0, block.rows.count, words, worker->pitch),
-        ts_matrix(p->x, first * size, block.rows.count, words, p->n * size));
+static ts_region block_of_x(const ts_strip *strip) {
+    const Transpose *p = &((const Blocking *)strip->context)->problem;
+    ts_region y = strip->region;
+    ts_span matrix = {y.rows.first / p->n * p->m, p->m};
+    return (ts_region){ts_within(matrix, y.columns), {y.rows.first % p->n, y.rows.count}};
 }
 
-static ts_dma put(ts_task *task, const Worker *worker, int64_t step) {
-    const Transpose *p = &worker->problem;
-    Block block = block_at(worker, step);
-    int64_t first = (block.matrix * p->n + block.columns.first) * p->m + block.rows.first;
-    int64_t size = p->element_words;
-    return ts_dma_start(
-        task,
-        ts_matrix(p->y, first * size, block.columns.count, block.rows.count * size, p->m * size),
-        transpose_columns(p, worker->slots[step % worker->buffers], 0, block.rows.count,
-                          block.columns.count, worker->pitch));
-}
-
-static void work(ts_task *task, const void *arguments) {
-    const Worker *worker = arguments;
-    ts_dma puts[2] = {{0}};
-    for (int64_t step = 0; step < worker->blocks.count; step++) {
-        ts_dma_wait(task, puts[step % worker->buffers]);
-        ts_dma_wait(task, get(task, worker, step));
-        puts[step % worker->buffers] = put(task, worker, step);
-    }
+// The put does the work.
+static void turn(ts_task *task, ts_strip *strip) {
+    (void)task;
+    strip->output = ts_patch_transposed(strip->inputs[0]);
 }
 
 // A matrix that is narrower than the edge gets blocks that are longer the other way.
-static void shape_blocks(Worker *worker, int64_t edge) {
-    const Transpose *p = &worker->problem;
-    worker->block_rows = ts_smaller(p->m, edge * edge / ts_smaller(p->n, edge));
-    worker->block_columns = ts_smaller(p->n, edge * edge / ts_smaller(p->m, edge));
-    int64_t words = worker->block_columns * p->element_words;
-    worker->pitch = words + (words % (2 * SKEW_WORDS) ? 0 : SKEW_WORDS);
+static Blocking blocking_of(Transpose p, int64_t edge) {
+    int64_t rows = ts_smaller(p.m, edge * edge / ts_smaller(p.n, edge));
+    int64_t columns = ts_smaller(p.n, edge * edge / ts_smaller(p.m, edge));
+    int64_t words = columns * p.element_words;
+    return (Blocking){p, rows, columns, words + (words % (2 * SKEW_WORDS) ? 0 : SKEW_WORDS)};
+}
+
+static int64_t default_edge(const ts_machine *machine, Transpose p, int64_t rooms) {
+    int64_t edge = 64;
+    for (; edge > 1; edge /= 2) {
+        Blocking blocking = blocking_of(p, edge);
+        if (rooms * (blocking.rows * blocking.pitch + SKEW_WORDS) <= machine->scratchpad_words)
+            break;
+    }
+    return edge;
 }
 
 void transpose_plan_blocked(ts_plan *plan) {
-    // More workers than this only queue at the DMA engine.
-    enum { WORKERS_PER_CLUSTER = 4 };
+    // More PEs than this only queue at the DMA engine.
+    enum { MOST_PER_CLUSTER = 4 };
     const ts_machine *machine = ts_machine_of(plan);
-    Worker model = {transpose_of(plan), .buffers = ts_integer(plan, "mapping.buffers")};
-    const Transpose *p = &model.problem;
-    int64_t per_cluster = ts_smaller(machine->pes_per_cluster, WORKERS_PER_CLUSTER), edge = 128;
-    do
-        shape_blocks(&model, edge /= 2);
-    while (edge > 1 && per_cluster * model.buffers * (model.block_rows * model.pitch + SKEW_WORDS) >
-                           machine->scratchpad_words);
-    shape_blocks(&model, ts_choose(plan, "mapping.block", edge));
+    Transpose p = transpose_of(plan);
+    int64_t buffers = ts_integer(plan, "mapping.buffers");
+    int64_t per_cluster = ts_smaller(machine->pes_per_cluster, MOST_PER_CLUSTER);
+    Blocking *blocking = ts_host_memory(plan, 1, sizeof *blocking);
+    *blocking = blocking_of(
+        p, ts_choose(plan, "mapping.block", default_edge(machine, p, per_cluster * buffers)));
+
+    ts_strip_loop loop = {
+        .context = blocking,
+        .inputs = {{"block", ts_tensor_patch(plan, "x"), block_of_x, blocking->pitch}},
+        .output = {.whole = ts_tensor_patch(plan, "y"), .room = TS_INPUT_ROOM},
+        .region = block_of_y,
+        .compute = turn,
+    };
     int64_t blocks =
-        p->batch * ts_divide_up(p->m, model.block_rows) * ts_divide_up(p->n, model.block_columns);
+        p.batch * ts_divide_up(p.m, blocking->rows) * ts_divide_up(p.n, blocking->columns);
     int64_t count = ts_smaller(blocks, ts_smaller(per_cluster * machine->clusters, machine->tiles));
-    Worker *workers = ts_host_memory(plan, count, sizeof *workers);
     for (int64_t i = 0; i < count; i++) {
-        workers[i] = model;
-        workers[i].blocks = ts_share(blocks, count, i);
-        ts_place place = ts_in_cluster(i * machine->clusters / count);
-        ts_task *task = ts_task_new(plan, (ts_task_def){work, &workers[i], .place = place},
-                                    "worker_%" PRId64, i);
-        for (int64_t slot = 0; slot < model.buffers; slot++)
-            workers[i].slots[slot] =
-                ts_local_new(plan, task, "block", model.block_rows * model.pitch);
+        loop.strips = ts_share(blocks, count, i);
+        ts_team_def def = {&loop, .cluster = i * machine->clusters / count, .buffers = buffers};
+        ts_lone_pe_new(plan, def, "worker_%" PRId64, i);
     }
 }

@@ -19,13 +19,20 @@ static void read_rows(ts_task *task, const void *arguments) {
         ts_in(ts_matrix(p->x, band->rows.first * row_words, p->batch, words, p->m * row_words)));
 }
 
+// The elements of a matrix whose rows are `pitch` words apart, column by column.
+static ts_view by_columns(const Transpose *p, ts_buffer *buffer, int64_t offset, int64_t rows,
+                          int64_t columns, int64_t pitch) {
+    return ts_repeat(ts_matrix(buffer, offset, rows, p->element_words, pitch), columns,
+                     p->element_words);
+}
+
 static void write_columns(ts_task *task, const void *arguments) {
     const Band *band = arguments;
     const Transpose *p = &band->problem;
     for (int64_t matrix = 0; matrix < p->batch; matrix++) {
         int64_t offset = (matrix * p->m * p->n + band->rows.first) * p->element_words;
         ts_view columns =
-            transpose_columns(p, p->y, offset, p->n, band->rows.count, p->m * p->element_words);
+            by_columns(p, p->y, offset, p->n, band->rows.count, p->m * p->element_words);
         TS_APPLY(task, band->rows.count * p->n * p->element_words, TS_MOVE, ts_in(columns),
                  ts_from(band->channel));
     }

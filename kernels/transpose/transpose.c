@@ -17,7 +17,7 @@ static void check(ts_plan *plan) {
         const float *column = y + (row / p.m * p.m * p.n + row % p.m) * p.element_words;
         for (int64_t j = 0; j < p.n; j++)
             for (int64_t part = 0; part < p.element_words; part++)
-                ts_expect(plan, column[j * p.m * p.element_words + part], *x++, 0);
+                ts_expect_at(plan, &column[j * p.m * p.element_words + part], *x++, 0);
     }
 }
 

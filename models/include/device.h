@@ -43,6 +43,9 @@ void device_set_alarm(Device *device, int64_t cycle);
 void device_mark(Device *device, const char *name, int64_t value, DeviceStalls *stalls);
 
 void *device_bytes(const ts_buffer *buffer);
+// Whether a later launch reads it or, if not `onwards`, an earlier one wrote it. Else the host
+// does.
+bool device_is_handed_over(const ts_buffer *buffer, bool onwards);
 // The buffer's address, if it is in the PE's own scratchpad; otherwise -1.
 int64_t device_local_address(const Device *device, const ts_buffer *buffer);
 

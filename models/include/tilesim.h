@@ -191,6 +191,8 @@ ts_number_type ts_buffer_type(const ts_buffer *buffer);
 const float *ts_tensor_values(ts_plan *plan, const char *name);
 // The run is verified if no value is further from the expected one than its `tolerance`.
 void ts_expect(ts_plan *plan, double actual, double expected, double tolerance);
+// These two are given addresses within ts_tensor_values, so a report can always name a wrong one.
+void ts_expect_at(ts_plan *plan, const float *actual, double expected, double tolerance);
 void ts_expect_words(ts_plan *plan, const float *actual, const double *expected, int64_t count,
                      double tolerance);
 // The rounding error to allow in a sum of `terms` products whose sizes add up to `magnitude`.

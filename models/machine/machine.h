@@ -15,11 +15,11 @@ enum {
 typedef enum { SWITCHING_PACKET, SWITCHING_STATIC } Switching;
 typedef enum { TOPOLOGY_MESH, TOPOLOGY_TORUS, TOPOLOGY_RING, TOPOLOGY_CROSSBAR } TopologyKind;
 
-typedef enum { UNIT_ARITHMETIC, UNIT_LOAD_STORE, UNITS } Unit;
+typedef enum { UNIT_ARITHMETIC, UNIT_LOAD_STORE, UNITS } PeUnit;
 
 // A row of a PE's table.
 typedef struct {
-    Unit unit;
+    PeUnit unit;
     int64_t issue_cycles;   // for which it holds its unit
     int64_t latency_cycles; // from its issue until its result can be used; no less than the first
     int64_t width_bits;     // that one instruction works on; 0 for one element, whatever its size

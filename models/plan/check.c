@@ -82,6 +82,10 @@ void ts_expect(ts_plan *plan, double actual, double expected, double tolerance) 
         name_by_value(plan, actual);
 }
 
+void ts_expect_at(ts_plan *plan, const float *actual, double expected, double tolerance) {
+    ts_expect_words(plan, actual, &expected, 1, tolerance);
+}
+
 void ts_expect_words(ts_plan *plan, const float *actual, const double *expected, int64_t count,
                      double tolerance) {
     for (int64_t i = 0; i < count; i++)

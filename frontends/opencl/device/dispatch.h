@@ -29,6 +29,7 @@ typedef struct {
     int64_t offset;    // of a local one in its group's memory, or of a private one in its item's
     int64_t cluster;   // whose scratchpad a global one is to be in, or -1
     ts_buffer *home;   // of one that is so placed: where its values come from and go back to
+    bool is_written;   // by the kernel
 } Object;
 
 typedef struct Dispatch {

@@ -2,7 +2,6 @@
 #include "frontends/opencl/device/team.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 static void split_index(int64_t index, const uint64_t *sizes, uint64_t *ids) {
     ids[0] = (uint64_t)index % sizes[0];
@@ -124,15 +123,6 @@ static void run_groups(Member *member) {
         forks_dismiss(member);
 }
 
-static void move_placed_buffers(const Dispatch *dispatch, bool back) {
-    for (int i = 1; i < dispatch->object_count; i++) {
-        const Object *object = &dispatch->objects[i];
-        if (object->home)
-            memcpy(device_bytes(back ? object->home : object->buffer),
-                   device_bytes(back ? object->buffer : object->home), (size_t)object->bytes);
-    }
-}
-
 static void begin(Member *member) {
     Dispatch *dispatch = member->dispatch;
     Core *core = &member->core;
@@ -154,7 +144,7 @@ static void begin(Member *member) {
         memory_set_window(member, i, true);
     if (!member->team->set->started++) {
         dispatch->start = device_now(member->device);
-        move_placed_buffers(dispatch, false);
+        placed_move_by_host(dispatch, false);
     }
 }
 
@@ -165,6 +155,7 @@ void member_run(ts_task *task, const void *argument) {
     TeamSet *set = member->team->set;
     DeviceStalls *stalls = stalls_at(member, 0);
     begin(member);
+    placed_move_by_dma(member, false);
     for (int64_t i = 0; i < dispatch->launches; i++) {
         if (i)
             device_barrier(member->device, set->between_launches, stalls);
@@ -174,10 +165,11 @@ void member_run(ts_task *task, const void *argument) {
         if (dispatch->flushes)
             device_flush(member->device, stalls);
     }
+    placed_move_by_dma(member, true);
     device_settle(member->device, stalls);
     if (--set->unfinished)
         return;
     dispatch->end = device_now(member->device);
-    move_placed_buffers(dispatch, true);
+    placed_move_by_host(dispatch, true);
     dispatch->on_end(dispatch);
 }

@@ -67,6 +67,12 @@ static inline DeviceStalls *stalls_at(const Member *member, int64_t site) {
 // groups.c
 void member_run(ts_task *task, const void *member);
 
+// placed.c
+// Once, for the buffers that the host fills or reads. Their time is that of its transfers.
+void placed_move_by_host(const Dispatch *dispatch, bool is_back);
+// By every PE, for those that other launches write or read.
+void placed_move_by_dma(Member *member, bool is_back);
+
 // forks.c
 // Does a share of each parallel_for, until the team's first PE dismisses it.
 void forks_help(Member *member);

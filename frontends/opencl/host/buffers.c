@@ -88,5 +88,6 @@ void buffers_attach(Invocation *invocation) {
         ts_buffer *buffer = (binding->output ? binding->output : binding->input)->buffer;
         buffer->is_read_only = !binding->parameter->is_written;
         binding->object->buffer = buffer;
+        binding->object->is_written = binding->parameter->is_written;
     }
 }

@@ -61,6 +61,10 @@ void *device_bytes(const ts_buffer *buffer) {
     return buffer->data;
 }
 
+bool device_is_handed_over(const ts_buffer *buffer, bool onwards) {
+    return onwards ? buffer->has_consumer : buffer->has_producer;
+}
+
 int64_t device_local_address(const Device *device, const ts_buffer *buffer) {
     bool is_own = buffer->at.memory == MEMORY_SCRATCHPAD && !buffer->at.slab_bytes &&
                   buffer->at.cluster == device->task->cluster;

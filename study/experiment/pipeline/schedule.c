@@ -1,5 +1,7 @@
 #include "study/experiment/pipeline/schedule.h"
 
+#include "models/plan/build.h"
+#include "study/experiment/pipeline/conversion.h"
 #include "study/experiment/pipeline/handover.h"
 #include "study/experiment/stage/buffers.h"
 
@@ -8,7 +10,9 @@
 // A stage's present frame, or its last.
 typedef struct {
     Stage *stage;
-    Launch *launch; // NULL between frames
+    Launch *launch;         // NULL between frames
+    Conversion *conversion; // that the launch is, or NULL if it is the kernel
+    int conversions_done;
     Interval time;
     CriticalPath path; // that led to its start and, once it has ended, through it
 } StageFrame;
@@ -49,32 +53,40 @@ static bool is_ready(const Schedule *schedule, const Stage *stage) {
     return true;
 }
 
-static void convert_on_host(Schedule *schedule, Stage *stage) {
-    const Pipeline *pipeline = schedule->pipeline;
-    for (guint i = 0; i < stage->files->len; i++) {
-        const Argument *input = stage_file_at(stage, i)->argument;
-        const Handover *handover = pipeline_find_handover(pipeline, stage_file_at(stage, i)->from);
-        if (!handover || !handover_find_conversion(handover, stage, input))
-            continue;
-        const Argument *output = arguments_find(handover->producer->plan, handover->output);
-        const ts_buffer *source = handover->copies[frames_done(stage) % pipeline_copies(pipeline)];
-        g_autoptr(Layout) layout = argument_layout_for(input, &output->shape);
-        int64_t count = shape_words(&output->shape);
-        Losses losses =
-            layout_convert(input->buffer->data, layout, source->data, output->layout, count);
-        argument_accept_losses(stage->plan, input->spec->name, layout, count, losses, input->mark,
-                               &schedule->runtime->engine->error);
-    }
-}
-
 static bool launch_kernel(Schedule *schedule, StageFrame *frame, Cycle start, GError **error) {
     Stage *stage = frame->stage;
-    convert_on_host(schedule, stage);
+
     if (!(frame->launch = runtime_launch(schedule->runtime, stage->plan, start, error)))
         return false;
     frame->launch->label = stage->name;
     // The first stages' inputs wait for schedule_write_inputs.
     return start == 0 || buffers_write_inputs(stage, schedule->runtime, error);
+}
+
+static bool launch_conversion(Schedule *schedule, StageFrame *frame, const Handover *handover,
+                              Cycle start, GError **error) {
+    const ts_buffer *copy =
+        handover->copies[frames_done(frame->stage) % pipeline_copies(schedule->pipeline)];
+    g_autoptr(ts_plan) plan = conversion_plan_new(frame->conversion, handover, copy, error);
+    if (!plan || !(frame->launch = runtime_launch(schedule->runtime, plan, start, error)))
+        return false;
+    frame->launch->label = frame->stage->name;
+    return true;
+}
+
+// A frame of a stage is a launch for each of its conversions, and then one for its kernel.
+static bool launch_next(Schedule *schedule, StageFrame *frame, Cycle start, GError **error) {
+    int seen = 0;
+    for (guint i = 0; i < schedule->pipeline->handovers->len; i++) {
+        const Handover *handover = pipeline_handover(schedule->pipeline, i);
+        for (guint j = 0; j < handover->conversions->len; j++) {
+            frame->conversion = handover_conversion(handover, j);
+            if (frame->conversion->reader == frame->stage && seen++ == frame->conversions_done)
+                return launch_conversion(schedule, frame, handover, start, error);
+        }
+    }
+    frame->conversion = NULL;
+    return launch_kernel(schedule, frame, start, error);
 }
 
 // A plan runs once, so each frame after the first needs a new one. The buffers stay.
@@ -106,7 +118,8 @@ static bool start_frame(Schedule *schedule, StageFrame *frame, GError **error) {
     whole->start = MIN(whole->start, frame->time.start);
     if (pipeline->is_serial)
         handovers_reserve(pipeline, stage, schedule->runtime);
-    return launch_kernel(schedule, frame, frame->time.start, error);
+    frame->conversions_done = 0;
+    return launch_next(schedule, frame, frame->time.start, error);
 }
 
 static bool start_ready_frames(Schedule *schedule, GError **error) {
@@ -134,6 +147,19 @@ static void count_launch(StageFrame *frame) {
         frame->path[frame->stage->index][cause] += results.critical_path[cause];
 }
 
+static bool end_conversion(Schedule *schedule, StageFrame *frame, GError **error) {
+    Launch *launch = frame->launch;
+    Cycle delay = schedule->pipeline->machine->barrier_cycles;
+    count_launch(frame);
+    frame->path[frame->stage->index][CAUSE_BARRIER] += delay;
+    frame->conversion->cycles += launch->end + delay - launch->start;
+    frame->conversions_done++;
+    if (!conversion_conclude(frame->conversion, launch->plan, error))
+        return false;
+    launch_release(launch);
+    return launch_next(schedule, frame, launch->end + delay, error);
+}
+
 static bool end_frame(Schedule *schedule, StageFrame *frame, GError **error) {
     const Pipeline *pipeline = schedule->pipeline;
     Stage *stage = frame->stage;
@@ -156,7 +182,11 @@ static bool end_frame(Schedule *schedule, StageFrame *frame, GError **error) {
 static bool carry_on(Schedule *schedule, GError **error) {
     for (guint i = 0; i < schedule->pipeline->stages->len; i++) {
         StageFrame *frame = &schedule->stages[i];
-        if (frame->launch && frame->launch->has_ended && !end_frame(schedule, frame, error))
+        if (!frame->launch || !frame->launch->has_ended)
+            continue;
+        bool is_sound = frame->conversion ? end_conversion(schedule, frame, error)
+                                          : end_frame(schedule, frame, error);
+        if (!is_sound)
             return pipeline_blame(schedule->pipeline, frame->stage, error);
     }
     return start_ready_frames(schedule, error);

@@ -1,0 +1,217 @@
+// Runs a strip loop. With two buffers, a team's time goes like this:
+//
+//     DMA   get 0 | get 1     | put 0, get 2 | put 1, get 3 |
+//     PEs         | compute 0 | compute 1    | compute 2    | ...
+//
+// A get starts as soon as its room is known to be free. Only the second waits, for the first: until
+// that is in, it would only take DDR's time from it.
+#include "kernels/common/strip_walk.h"
+#include "kernels/common/team.h"
+
+#include <string.h>
+
+typedef struct {
+    ts_buffer *buffer;
+    ts_dma put; // that is reading it
+} Room;
+
+// What a piece takes from an input.
+typedef struct {
+    ts_patch source;  // the part that lies within the whole
+    ts_region inside; // where that is, in what the piece needs
+    int64_t rows, columns;
+} Fetch;
+
+typedef struct {
+    Room rooms[TEAM_MAX_BUFFERS];
+    int64_t fetches; // so far; each takes the next room
+    Fetch last;
+} InputRooms;
+
+// A piece whose gets have started.
+typedef struct {
+    ts_strip strip;
+    ts_dma gets[TS_MAX_STRIP_INPUTS];
+    Room *first_room; // of its first input
+} Piece;
+
+// Every PE of the team keeps one of these, and they all agree. Only the first PE transfers.
+typedef struct {
+    ts_task *task;
+    const ts_team *team;
+    const ts_strip_loop *loop;
+    bool leads;
+    StripWalk walk;
+    int64_t fetched, computed; // pieces
+    Piece pieces[TEAM_MAX_BUFFERS];
+    InputRooms inputs[TS_MAX_STRIP_INPUTS];
+    Room outputs[TEAM_MAX_BUFFERS];
+    int64_t strips_put;
+} LoopState;
+
+static Fetch fetch_of(ts_patch whole, ts_region needed) {
+    ts_span rows = ts_clip(needed.rows, 0, whole.rows),
+            columns = ts_clip(needed.columns, 0, whole.columns);
+    if (!rows.count || !columns.count)
+        return (Fetch){.rows = needed.rows.count, .columns = needed.columns.count};
+    ts_region inside = {{rows.first - needed.rows.first, rows.count},
+                        {columns.first - needed.columns.first, columns.count}};
+    return (Fetch){ts_crop(whole, rows, columns), inside, needed.rows.count, needed.columns.count};
+}
+
+// Without its repeats.
+static ts_patch each_once(ts_patch patch) {
+    patch.rows = patch.pitch ? patch.rows : ts_smaller(patch.rows, 1);
+    patch.columns = patch.step ? patch.columns : ts_smaller(patch.columns, 1);
+    return patch;
+}
+
+static ts_dma start_copy(ts_task *task, ts_patch to, ts_patch from) {
+    if (!from.rows || !from.columns)
+        return (ts_dma){0};
+    return ts_dma_start(task, ts_patch_view(each_once(to)), ts_patch_view(each_once(from)));
+}
+
+static void clear_around(ts_task *task, ts_patch copy, ts_region inside) {
+    ts_span across = {0, copy.columns};
+    int64_t bottom = ts_end(inside.rows), right = ts_end(inside.columns);
+    const ts_region borders[] = {
+        {{0, inside.rows.first}, across},
+        {inside.rows, {0, inside.columns.first}},
+        {inside.rows, {right, copy.columns - right}},
+        {{bottom, copy.rows - bottom}, across},
+    };
+    for (int i = 0; i < TS_COUNT(borders); i++)
+        ts_patch_clear(task, each_once(ts_crop(copy, borders[i].rows, borders[i].columns)));
+}
+
+static void fetch_input(LoopState *state, Piece *piece, int index) {
+    const ts_strip_input *input = &state->loop->inputs[index];
+    InputRooms *held = &state->inputs[index];
+    ts_region needed = strip_needs(input, &piece->strip);
+    Fetch fetch = fetch_of(input->whole, needed);
+    bool is_overwritten = index == 0 && state->loop->output.room != TS_OWN_ROOM;
+    bool is_new =
+        !held->fetches || is_overwritten || memcmp(&fetch, &held->last, sizeof fetch) != 0;
+    held->fetches += is_new;
+    held->last = fetch;
+
+    Room *room = &held->rooms[(held->fetches - 1) % state->team->def.buffers];
+    ts_patch copy = strip_packed(input->whole, needed, input->pitch, room->buffer);
+    piece->strip.inputs[index] = copy;
+    if (index == 0)
+        piece->first_room = room;
+    if (!is_new || !state->leads)
+        return;
+    ts_dma_wait(state->task, room->put);
+    piece->gets[index] = start_copy(
+        state->task, ts_crop(copy, fetch.inside.rows, fetch.inside.columns), fetch.source);
+    clear_around(state->task, copy, fetch.inside);
+}
+
+// Starts gets until that many pieces are fetched and not yet computed, or none is left.
+static void fetch_ahead(LoopState *state, int64_t pieces) {
+    while (state->fetched < state->computed + pieces && strip_walk_next(&state->walk)) {
+        Piece *piece = &state->pieces[state->fetched++ % state->team->def.buffers];
+        *piece = (Piece){.strip = state->walk.piece};
+        for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
+            if (state->loop->inputs[i].whole.buffer)
+                fetch_input(state, piece, i);
+    }
+}
+
+static void wait_for_team(const LoopState *state) {
+    if (state->team->barrier)
+        ts_barrier_wait(state->task, state->team->barrier);
+}
+
+static void put(LoopState *state, Piece *piece, Room *room) {
+    const ts_strip_output *output = &state->loop->output;
+    const ts_strip *strip = &piece->strip;
+    state->strips_put++;
+    if (!output->whole.buffer)
+        return;
+    if (output->room == TS_INPUT_ROOM) {
+        room = piece->first_room;
+    } else if (output->room == TS_EITHER_ROOM && strip->output.buffer != room->buffer) {
+        // The next get can then start at once, into the room that is free.
+        piece->first_room->buffer = room->buffer;
+        room->buffer = strip->output.buffer;
+    }
+    ts_patch target = ts_crop(output->whole, strip->region.rows, strip->region.columns);
+    if (state->leads)
+        room->put = ts_dma_start(state->task, ts_patch_view(target), ts_patch_view(strip->output));
+}
+
+static void compute_next(LoopState *state) {
+    int64_t buffers = state->team->def.buffers;
+    Piece *piece = &state->pieces[state->computed % buffers];
+    Room *room = &state->outputs[state->strips_put % buffers];
+    for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
+        ts_dma_wait(state->task, piece->gets[i]);
+    ts_dma_wait(state->task, room->put);
+    wait_for_team(state);
+    fetch_ahead(state, buffers);
+
+    piece->strip.output =
+        strip_packed(state->loop->output.whole, piece->strip.region, 0, room->buffer);
+    state->loop->compute(state->task, &piece->strip);
+    state->computed++;
+
+    // Within a strip, the barrier before the next piece will tell that this one's room is free.
+    if (state->team->barrier && !piece->strip.is_last && buffers > 1)
+        return;
+    wait_for_team(state);
+    if (piece->strip.is_last)
+        put(state, piece, room);
+    fetch_ahead(state, buffers);
+}
+
+void ts_run_strips(ts_task *task, const ts_member *member, int loop) {
+    const ts_team *team = member->team;
+    if (loop < 0 || loop >= team->def.loop_count)
+        ts_fault(task, "it runs strip loop %d, but its team has %d", loop, team->def.loop_count);
+    LoopState state = {task, team, &team->def.loops[loop], .leads = member->index == 0};
+    state.walk = strip_walk_of(state.loop);
+    state.walk.piece.member = member->index;
+    state.walk.piece.members = team->size;
+    state.walk.piece.barrier = team->barrier;
+    for (int slot = 0; slot < TEAM_MAX_BUFFERS; slot++) {
+        for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
+            state.inputs[i].rooms[slot].buffer = team->input_rooms[i][slot];
+        state.outputs[slot].buffer = team->output_rooms[slot];
+    }
+
+    fetch_ahead(&state, 1);
+    if (state.loop->prepare)
+        state.loop->prepare(task, &state.walk.piece);
+    while (state.computed < state.fetched)
+        compute_next(&state);
+    ts_dma_fence(task);
+}
+
+static ts_patch input_in_place(ts_task *task, const ts_strip_input *input, const ts_strip *strip) {
+    ts_region needed = strip_needs(input, strip);
+    ts_patch source = fetch_of(input->whole, needed).source;
+    if (source.rows * source.columns != needed.rows.count * needed.columns.count)
+        ts_fault(task, "a strip needs more than its input holds, and without DMA there is no copy "
+                       "to pad with zeros");
+    return ts_crop(input->whole, needed.rows, needed.columns);
+}
+
+void ts_run_strips_in_place(ts_task *task, const ts_strip_loop *loop) {
+    if (loop->output.room != TS_OWN_ROOM)
+        ts_fault(task, "without DMA, a strip's output cannot have its input's room");
+    StripWalk walk = strip_walk_of(loop);
+    walk.piece.members = 1;
+    if (loop->prepare)
+        loop->prepare(task, &walk.piece);
+    while (strip_walk_next(&walk)) {
+        ts_strip strip = walk.piece;
+        for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
+            if (loop->inputs[i].whole.buffer)
+                strip.inputs[i] = input_in_place(task, &loop->inputs[i], &strip);
+        strip.output = ts_crop(loop->output.whole, strip.region.rows, strip.region.columns);
+        loop->compute(task, &strip);
+    }
+}

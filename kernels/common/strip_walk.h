@@ -1,0 +1,26 @@
+// Goes through a loop's strips and their pieces, and says what each needs. Planning and running
+// both do that.
+#pragma once
+
+#include "models/include/tilesim_strips.h"
+
+typedef struct {
+    const ts_strip_loop *loop;
+    int64_t done;      // strips
+    int64_t terms_end; // of the present strip
+    ts_strip piece;    // the latest, without its patches
+} StripWalk;
+
+static inline StripWalk strip_walk_of(const ts_strip_loop *loop) {
+    return (StripWalk){loop, .piece = {loop->context, .is_last = true}};
+}
+
+// Moves on to the next piece. Returns false after the last.
+bool strip_walk_next(StripWalk *walk);
+
+// How many strips of the loop's height and width make up its output.
+int64_t strip_grid_count(const ts_strip_loop *loop);
+ts_region strip_needs(const ts_strip_input *input, const ts_strip *piece);
+// That much of an input or an output, close together at the start of a room. What the whole only
+// repeats is there once.
+ts_patch strip_packed(ts_patch whole, ts_region region, int64_t pitch, ts_buffer *room);

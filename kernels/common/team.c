@@ -1,0 +1,162 @@
+// Plans strip loops: their tasks, and rooms for the largest of their strips.
+#include "kernels/common/team.h"
+
+#include "kernels/common/strip_walk.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { NAME_BYTES = 100 };
+
+// What one input or the output needs, over all of a team's loops.
+typedef struct {
+    const char *name;
+    const ts_buffer *source; // NULL if it needs no room
+    int64_t numbers;
+} RoomSize;
+
+static void make_room_for(RoomSize *size, const char *name, ts_patch whole, ts_region region,
+                          int64_t pitch) {
+    ts_patch patch = strip_packed(whole, region, pitch, NULL);
+    int64_t last = (patch.rows - 1) * patch.pitch + (patch.columns - 1) * patch.step;
+    size->name = name ? name : "strip";
+    size->source = whole.buffer;
+    size->numbers = ts_larger(size->numbers, last + patch.parts);
+}
+
+static void measure(const ts_strip_loop *loop, RoomSize inputs[TS_MAX_STRIP_INPUTS],
+                    RoomSize *output) {
+    const ts_strip_output *result = &loop->output;
+    for (StripWalk walk = strip_walk_of(loop); strip_walk_next(&walk);) {
+        for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++) {
+            const ts_strip_input *input = &loop->inputs[i];
+            if (input->whole.buffer)
+                make_room_for(&inputs[i], input->name, input->whole,
+                              strip_needs(input, &walk.piece), input->pitch);
+        }
+        if (result->whole.buffer && result->room != TS_INPUT_ROOM)
+            make_room_for(output, result->name, result->whole, walk.piece.region, 0);
+    }
+}
+
+static ts_buffer *room_new(ts_plan *plan, const ts_team *team, RoomSize size) {
+    if (!size.source)
+        return NULL;
+    return ts_local_new_of(plan, team->tasks[0], size.name, ts_buffer_type(size.source),
+                           size.numbers);
+}
+
+static void add_rooms(ts_plan *plan, ts_team *team) {
+    RoomSize inputs[TS_MAX_STRIP_INPUTS] = {{0}}, output = {0};
+    bool exchanges_rooms = false;
+    for (int i = 0; i < team->def.loop_count; i++) {
+        measure(&team->def.loops[i], inputs, &output);
+        exchanges_rooms |= team->def.loops[i].output.room == TS_EITHER_ROOM;
+    }
+    if (exchanges_rooms)
+        inputs[0].numbers = output.numbers = ts_larger(inputs[0].numbers, output.numbers);
+    for (int64_t slot = 0; slot < team->def.buffers; slot++) {
+        for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
+            team->input_rooms[i][slot] = room_new(plan, team, inputs[i]);
+        team->output_rooms[slot] = room_new(plan, team, output);
+    }
+}
+
+static void expect_sound(ts_plan *plan, const ts_strip_loop *loop) {
+    if (!loop->compute)
+        ts_refuse(plan, NULL, "a strip loop needs a function to compute a strip");
+    if (!loop->region && (loop->height < 1 || loop->width < 1))
+        ts_refuse(plan, NULL,
+                  "a strip loop needs a height and a width, or a function for its regions");
+    if (loop->output.room != TS_OWN_ROOM && !loop->inputs[0].whole.buffer)
+        ts_refuse(plan, NULL,
+                  "a strip loop's output is to have the first input's room, but it has no input");
+}
+
+static void run_member(ts_task *task, const void *arguments) {
+    const ts_member *member = arguments;
+    const ts_team_def *def = &member->team->def;
+    if (def->run)
+        def->run(task, member);
+    else
+        for (int loop = 0; loop < def->loop_count; loop++)
+            ts_run_strips(task, member, loop);
+}
+
+static ts_team *team_new(ts_plan *plan, ts_team_def def, int64_t size, const char *name,
+                         bool numbers_tasks) {
+    if (size < 1 || def.buffers < 1 || def.buffers > TEAM_MAX_BUFFERS)
+        ts_refuse(plan, NULL, "team %s needs at least one PE, and 1 or 2 buffers", name);
+    def.loop_count = (int)ts_larger(def.loop_count, 1);
+    for (int i = 0; i < def.loop_count; i++)
+        expect_sound(plan, &def.loops[i]);
+    ts_strip_loop *loops = ts_host_memory(plan, def.loop_count, sizeof *loops);
+    def.loops = memcpy(loops, def.loops, (size_t)def.loop_count * sizeof *loops);
+
+    ts_team *team = ts_host_memory(plan, 1, sizeof *team);
+    *team = (ts_team){def, size, ts_host_memory(plan, size, sizeof(ts_task *)),
+                      .barrier = size > 1 ? ts_barrier_new(plan, "strip") : NULL};
+    ts_member *members = ts_host_memory(plan, size, sizeof *members);
+    for (int64_t i = 0; i < size; i++) {
+        members[i] = (ts_member){team, i, loops->context};
+        ts_task_def task = {run_member, &members[i], .place = ts_in_cluster(def.cluster)};
+        team->tasks[i] = numbers_tasks ? ts_task_new(plan, task, "%s_%" PRId64, name, i)
+                                       : ts_task_new(plan, task, "%s", name);
+        if (team->barrier)
+            ts_barrier_join(team->barrier, team->tasks[i]);
+    }
+    add_rooms(plan, team);
+    return team;
+}
+
+ts_team *ts_team_new(ts_plan *plan, ts_team_def def, int64_t size, const char *name_format, ...) {
+    char name[NAME_BYTES];
+    va_list arguments;
+    va_start(arguments, name_format);
+    vsnprintf(name, sizeof name, name_format, arguments);
+    va_end(arguments);
+    return team_new(plan, def, size, name, true);
+}
+
+ts_team *ts_lone_pe_new(ts_plan *plan, ts_team_def def, const char *name_format, ...) {
+    char name[NAME_BYTES];
+    va_list arguments;
+    va_start(arguments, name_format);
+    vsnprintf(name, sizeof name, name_format, arguments);
+    va_end(arguments);
+    return team_new(plan, def, 1, name, false);
+}
+
+ts_task *ts_team_task(const ts_team *team, int64_t member) {
+    return member >= 0 && member < team->size ? team->tasks[member] : NULL;
+}
+
+static void run_in_place(ts_task *task, const void *loop) {
+    ts_run_strips_in_place(task, loop);
+}
+
+void ts_plan_strips(ts_plan *plan, const ts_strip_loop *loop) {
+    // A machine of no fixed size would otherwise grow to a tile for each strip.
+    enum { MOST_MEMORY_TILES = 8 };
+    const ts_machine *machine = ts_machine_of(plan);
+    expect_sound(plan, loop);
+    ts_span strips = loop->region ? loop->strips : (ts_span){0, strip_grid_count(loop)};
+    int64_t count = ts_smaller(strips.count, machine->tiles);
+    if (!machine->has_dma)
+        count = ts_smaller(count, MOST_MEMORY_TILES);
+    ts_strip_loop *shares = ts_host_memory(plan, count, sizeof *shares);
+    for (int64_t i = 0; i < count; i++) {
+        shares[i] = *loop;
+        shares[i].strips = ts_within(strips, ts_share(strips.count, count, i));
+        shares[i].stride = 1;
+        if (machine->has_dma) {
+            ts_team_def def = {&shares[i], .cluster = i * machine->clusters / count, .buffers = 2};
+            ts_lone_pe_new(plan, def, "worker_%" PRId64, i);
+        } else {
+            ts_task_new(plan, (ts_task_def){run_in_place, &shares[i], .role = TS_MEMORY},
+                        "worker_%" PRId64, i);
+        }
+    }
+}
