@@ -89,8 +89,10 @@ static Status describe(char ***arguments, GError **error) {
         return STATUS_BAD_INPUT;
     if (json)
         command_print_json(g_steal_pointer(&description));
+    else if (json_object_get(description, "kernel"))
+        print_kernel(description);
     else
-        (json_object_get(description, "kernel") ? print_kernel : print_machine)(description);
+        print_machine(description);
     return STATUS_DONE;
 }
 

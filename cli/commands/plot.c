@@ -40,7 +40,7 @@ static bool read_axis(const AxisFlags *flags, bool is_x, Axis *axis, GError **er
     return axis_read_range(axis, is_x ? "--x-range" : "--y-range", flags->range, error);
 }
 
-static bool read_flags(char ***arguments, Flags *flags, Layout *layout, GError **error) {
+static bool read_flags(char ***arguments, Flags *flags, PlotOptions *options, GError **error) {
     static const Parameter style = {"--style", PARAMETER_CHOICE, .preset = "auto",
                                     .choices = "auto, lines, points, bars"};
     ChartColumns *columns = &flags->columns;
@@ -65,11 +65,11 @@ static bool read_flags(char ***arguments, Flags *flags, Layout *layout, GError *
     Value value = {0};
     if (!command_parse(&plot_command, entries, arguments, error) ||
         !command_read_flag(&style, flags->style, &value, error) ||
-        !read_axis(&flags->x, true, &layout->x, error) ||
-        !read_axis(&flags->y, false, &layout->y, error))
+        !read_axis(&flags->x, true, &options->x, error) ||
+        !read_axis(&flags->y, false, &options->y, error))
         return false;
     columns->style = (ChartStyle)value.integer;
-    layout->title = flags->title;
+    options->title = flags->title;
     if (!columns->x || !columns->y || !flags->output)
         return error_set(error, STATUS_BAD_INPUT,
                          "tilesim plot: -x COLUMN, -y COLUMN and -o OUT.svg are needed");
@@ -79,12 +79,12 @@ static bool read_flags(char ***arguments, Flags *flags, Layout *layout, GError *
 
 static Status plot(char ***arguments, GError **error) {
     g_auto(Flags) flags = {0};
-    Layout layout;
-    if (!read_flags(arguments, &flags, &layout, error))
+    PlotOptions options;
+    if (!read_flags(arguments, &flags, &options, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Table) table = table_read((*arguments)[1], error);
     g_autoptr(Chart) chart = table ? chart_read(table, &flags.columns, error) : NULL;
-    if (!chart || !plot_draw(chart, layout, flags.output, error))
+    if (!chart || !plot_draw(chart, options, flags.output, error))
         return STATUS_BAD_INPUT;
     if (chart->rows_left_out)
         fprintf(stderr, "note: left out %u row%s with no value or a wrong result\n",

@@ -64,7 +64,8 @@ static bool simulate(Run *run, TraceOptions tracing, bool in_view, GError **erro
     g_autoptr(Trace) trace = NULL;
     if (tracing.path && !(trace = trace_new(run, tracing, error)))
         return false;
-    if ((in_view ? run_in_view : progress_run)(run, error))
+    bool has_finished = in_view ? run_in_view(run, error) : progress_run(run, error);
+    if (has_finished)
         return !trace || trace_commit(trace, error);
     g_autoptr(GError) unwritten = NULL;
     if (trace && (*error)->code == STATUS_PROGRAM_FAULT && !trace_commit(trace, &unwritten))

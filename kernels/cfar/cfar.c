@@ -29,7 +29,11 @@ static void generate(ts_plan *plan, float *words, int64_t count) {
 }
 
 static void plan_stream(ts_plan *plan) {
-    (ts_integer(plan, "mapping.schedule") ? cfar_plan_split : cfar_plan_quadrants)(plan);
+    bool is_split = ts_integer(plan, "mapping.schedule");
+    if (is_split)
+        cfar_plan_split(plan);
+    else
+        cfar_plan_quadrants(plan);
 }
 
 static int64_t useful_operations(ts_plan *plan) {
@@ -67,7 +71,9 @@ static void check(ts_plan *plan) {
     double *terms = ts_host_memory(plan, padded, sizeof *terms);
     double *sums = ts_host_memory(plan, padded, sizeof *sums);
     double *expected = ts_host_memory(plan, n, sizeof *expected);
-    double rounding = ts_rounding(cfar.window + 6, 1);
+    // Powers have one sign, so a window's sum is as large as its magnitude.
+    ts_sum window = {.terms = cfar.window + 6, .magnitude = 1, .largest_partial = 1};
+    double rounding = ts_sum_rounding(&window);
     const float *x = ts_tensor_values(plan, "x"), *actual = ts_tensor_values(plan, "detections");
     for (int64_t row = 0; row < cfar.rows; row++, x += n * cfar.parts, actual += n) {
         memset(terms, 0, (size_t)padded * sizeof *terms);

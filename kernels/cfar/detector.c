@@ -132,8 +132,11 @@ void cfar_detect(ts_task *task, const Detector *detector, int64_t rows, ts_span 
     const Cfar *cfar = &detector->cfar;
     find_powers(task, detector, rows, gates, cells);
     int64_t starts = (rows - 1) * detector->pitch + gates.count + cfar->reach + cfar->guard + 1;
-    (detector->sums_in_registers ? sum_short_windows : sum_long_windows)(
-        task, detector, ts_divide_up(starts, cfar->window));
+    int64_t windows = ts_divide_up(starts, cfar->window);
+    if (detector->sums_in_registers)
+        sum_short_windows(task, detector, windows);
+    else
+        sum_long_windows(task, detector, windows);
 
     // Windows are whole from `inner` to `outer`.
     int64_t inner = ts_smaller(ts_larger(cfar->reach - gates.first, 0), gates.count);

@@ -3,8 +3,8 @@
 //     DMA   get 0 | get 1     | put 0, get 2 | put 1, get 3 |
 //     PEs         | compute 0 | compute 1    | compute 2    | ...
 //
-// A get starts as soon as its room is known to be free. Only the second waits, for the first: until
-// that is in, it would only take DDR's time from it.
+// A get starts as soon as its room is known to be free. Only the second waits, for a first that is
+// long: until that is in, it would only take DDR's time from it.
 #include "kernels/common/strip_walk.h"
 #include "kernels/common/team.h"
 
@@ -120,6 +120,12 @@ static void fetch_ahead(LoopState *state, int64_t pieces) {
     }
 }
 
+// How many pieces may be fetched and not yet computed. Where a put reads the input's room, to fetch
+// further ahead would be to wait for that put, while the next one could be under way too.
+static int64_t depth_of(const LoopState *state) {
+    return state->loop->output.room == TS_INPUT_ROOM ? 1 : state->team->def.buffers;
+}
+
 static void wait_for_team(const LoopState *state) {
     if (state->team->barrier)
         ts_barrier_wait(state->task, state->team->barrier);
@@ -151,20 +157,33 @@ static void compute_next(LoopState *state) {
         ts_dma_wait(state->task, piece->gets[i]);
     ts_dma_wait(state->task, room->put);
     wait_for_team(state);
-    fetch_ahead(state, buffers);
+    fetch_ahead(state, depth_of(state));
 
+    // The team's room may be there only for another of its loops.
+    ts_patch whole = state->loop->output.whole;
     piece->strip.output =
-        strip_packed(state->loop->output.whole, piece->strip.region, 0, room->buffer);
+        strip_packed(whole, piece->strip.region, 0, whole.buffer ? room->buffer : NULL);
     state->loop->compute(state->task, &piece->strip);
     state->computed++;
 
     // Within a strip, the barrier before the next piece will tell that this one's room is free.
-    if (state->team->barrier && !piece->strip.is_last && buffers > 1)
+    if (state->team->barrier && !piece->strip.is_last && depth_of(state) > 1)
         return;
     wait_for_team(state);
     if (piece->strip.is_last)
         put(state, piece, room);
-    fetch_ahead(state, buffers);
+    fetch_ahead(state, depth_of(state));
+}
+
+// Whether its gets are so short that two can share one wait.
+static bool is_mostly_latency(const ts_strip *strip) {
+    enum { FEW_NUMBERS = 512 };
+    int64_t numbers = 0;
+    for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++) {
+        ts_patch fetched = each_once(strip->inputs[i]);
+        numbers += fetched.rows * fetched.columns * fetched.parts;
+    }
+    return numbers <= FEW_NUMBERS;
 }
 
 void ts_run_strips(ts_task *task, const ts_member *member, int loop) {
@@ -183,6 +202,8 @@ void ts_run_strips(ts_task *task, const ts_member *member, int loop) {
     }
 
     fetch_ahead(&state, 1);
+    if (state.fetched > 0 && is_mostly_latency(&state.pieces[0].strip))
+        fetch_ahead(&state, depth_of(&state));
     if (state.loop->prepare)
         state.loop->prepare(task, &state.walk.piece);
     while (state.computed < state.fetched)

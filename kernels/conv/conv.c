@@ -39,6 +39,20 @@ static void add_complex(double *sums, double *sizes, const float *h, const float
     }
 }
 
+// Slow, since it follows the partial sums of one word of y, so it is only for a word in doubt.
+static double rounding_of_word(const Conv *conv, const float *x, const float *h, int64_t word) {
+    int64_t width = conv->width, output = word / width, part = word % width;
+    ts_span taps = conv_taps_of(conv, (ts_span){output, 1});
+    ts_sum sum = {0};
+    for (int64_t tap = taps.first; tap < taps.first + taps.count; tap++) {
+        const float *sample = x + (output - tap) * width, *weight = h + tap * width;
+        ts_sum_add(&sum, (double)weight[0] * sample[part]);
+        if (width == 2)
+            ts_sum_add(&sum, (part == 0 ? -1.0 : 1.0) * weight[1] * sample[1 - part]);
+    }
+    return ts_sum_rounding(&sum);
+}
+
 static void check_batch(ts_plan *plan, const Conv *conv, int64_t channel, ts_span outputs) {
     const ts_span start = {0, 0};
     const float *x = ts_tensor_values(plan, "x") + conv_samples(&conv->x, channel, start).offset;
@@ -50,12 +64,19 @@ static void check_batch(ts_plan *plan, const Conv *conv, int64_t channel, ts_spa
     for (int64_t tap = taps.first; tap < taps.first + taps.count; tap++) {
         ts_span met = ts_clip(outputs, tap, tap + conv->x.length);
         int64_t at = (met.first - outputs.first) * width;
-        (width == 2 ? add_complex : add_real)(sums + at, sizes + at, h + tap * width,
-                                              x + (met.first - tap) * width, met.count);
+        const float *samples = x + (met.first - tap) * width;
+        if (width == 2)
+            add_complex(sums + at, sizes + at, h + tap * width, samples, met.count);
+        else
+            add_real(sums + at, sizes + at, h + tap, samples, met.count);
     }
     double underflow = ts_rounding(terms_of(conv), 0), relative = ts_rounding(terms_of(conv), 1);
-    for (int64_t i = 0; i < outputs.count * width; i++)
-        ts_expect(plan, y[i], sums[i], relative * sizes[i] + underflow);
+    for (int64_t i = 0; i < outputs.count * width; i++) {
+        double tolerance = relative * sizes[i] + underflow;
+        if (fabs(y[i] - sums[i]) > tolerance)
+            tolerance = fmax(tolerance, rounding_of_word(conv, x, h, outputs.first * width + i));
+        ts_expect_at(plan, &y[i], sums[i], tolerance);
+    }
 }
 
 static void check(ts_plan *plan) {

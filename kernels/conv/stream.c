@@ -144,8 +144,12 @@ static void filter(ts_task *task, const Pass *pass) {
     for (int64_t i = 0; i < 2 * width; i++)
         tap_and_sample[i] = ts_receive(task, pass->in);
     TS_APPLY(task, 2 * width * taps_beyond, TS_MOVE, ts_to(pass->out), ts_from(pass->in));
-    (width == 2 ? filter_complex : filter_real)(task, pass, tap_and_sample, tap_and_sample + width,
-                                                taps_beyond ? pass->out : NULL);
+    ts_word *tap = tap_and_sample, *sample = tap_and_sample + width;
+    ts_channel *next = taps_beyond ? pass->out : NULL;
+    if (width == 2)
+        filter_complex(task, pass, tap, sample, next);
+    else
+        filter_real(task, pass, tap, sample, next);
 }
 
 static void run_chunk(ts_task *task, const Tile *tile, int64_t channel, ts_span chunk) {
@@ -164,7 +168,12 @@ static void run_chunk(ts_task *task, const Tile *tile, int64_t channel, ts_span 
                      westwards ? r - tile->place : tile->place - 1,
                      tile->sums,
                      chunk.first};
-        (!pass.in ? feed : !pass.out ? store : filter)(task, &pass);
+        if (!pass.in)
+            feed(task, &pass);
+        else if (!pass.out)
+            store(task, &pass);
+        else
+            filter(task, &pass);
         if (pass.out)
             ts_flush(task, pass.out);
     }

@@ -66,10 +66,18 @@ static void share_row(ts_plan *plan, Share *share, ts_task *task) {
     ts_barrier_join(share->barrier, task);
 }
 
-static int64_t default_chunk(const ts_machine *machine, int64_t buffers, int64_t sharers) {
-    enum { ROOMS = 3, ALIGNMENT_WORDS = 8 };
+// A PE has a room for a and one for b in each buffer, and at least one more for its sums.
+static int64_t words_needed(const Dot *dot, int64_t chunk, int64_t buffers, int64_t sharers) {
+    enum { ALIGNMENT_WORDS = 8 };
+    int64_t room = chunk + ALIGNMENT_WORDS;
+    int64_t sums = sharers > 1 ? 0 : buffers * (chunk / dot->n + ALIGNMENT_WORDS);
+    return 2 * buffers * room + ts_larger(sums, room) + sharers;
+}
+
+static int64_t default_chunk(const ts_machine *machine, const Dot *dot, int64_t buffers,
+                             int64_t sharers) {
     int64_t words_each = machine->scratchpad_words / machine->pes_per_cluster, chunk = 2048;
-    while (chunk > 1 && ROOMS * buffers * (chunk + ALIGNMENT_WORDS) + sharers > words_each)
+    while (chunk > 1 && words_needed(dot, chunk, buffers, sharers) > words_each)
         chunk /= 2;
     return chunk;
 }
@@ -82,7 +90,8 @@ void dot_plan_blocked(ts_plan *plan) {
     int64_t groups = ts_smaller(dot.batch, machine->tiles);
     int64_t sharers = ts_smaller(machine->tiles / groups, ts_divide_up(dot.n, LEAST_TERMS));
     int64_t buffers = ts_integer(plan, "mapping.buffers");
-    int64_t chunk = ts_choose(plan, "mapping.chunk", default_chunk(machine, buffers, sharers));
+    int64_t chunk =
+        ts_choose(plan, "mapping.chunk", default_chunk(machine, &dot, buffers, sharers));
 
     ts_strip_loop loop = {
         .inputs = {{"a chunk", ts_broadcast(ts_tensor_patch(plan, "a"), dot.batch),

@@ -1,6 +1,8 @@
 #include "kernels/dot/dot.h"
 
+#include <float.h>
 #include <math.h>
+#include <string.h>
 
 static int64_t useful_operations(ts_plan *plan) {
     Dot dot = dot_of(plan);
@@ -11,19 +13,53 @@ static int64_t w(ts_plan *plan) {
     return 2 * dot_of(plan).n;
 }
 
+// A PE keeps a sum in each lane, and those can grow where the plain sum does not.
+static ts_sum sum_of_products(const float *x, const float *y, int64_t n, int64_t lanes,
+                              ts_sum *lane_sums) {
+    ts_sum sum = {0};
+    memset(lane_sums, 0, (size_t)lanes * sizeof *lane_sums);
+    for (int64_t first = 0; first < n; first += lanes) {
+        for (int64_t lane = 0; lane < ts_smaller(lanes, n - first); lane++) {
+            double product = (double)x[first + lane] * y[first + lane];
+            ts_sum_add(&sum, product);
+            ts_sum_add(&lane_sums[lane], product);
+        }
+    }
+    for (int64_t lane = 0; lane < lanes; lane++)
+        sum.largest_partial = fmax(sum.largest_partial, lane_sums[lane].largest_partial);
+    return sum;
+}
+
+static int64_t terms_in_a_run(ts_plan *plan) {
+    bool is_blocked = ts_integer(plan, "mapping.style");
+    if (is_blocked)
+        return ts_integer(plan, "mapping.chunk");
+    int64_t block = ts_integer(plan, "mapping.block");
+    return block == 1 ? DOT_RUN_WORDS : block;
+}
+
+// Both mappings sum in runs, then add up the runs, and then the tiles' sums. So a term goes through
+// far fewer additions than there are terms.
+static int64_t most_additions(ts_plan *plan, int64_t n) {
+    const ts_machine *machine = ts_machine_of(plan);
+    int64_t run = ts_larger(terms_in_a_run(plan), 1);
+    return run + machine->lanes + ts_divide_up(n, run) + machine->tiles;
+}
+
 static void check(ts_plan *plan) {
     Dot dot = dot_of(plan);
     const float *a = ts_tensor_values(plan, "a"), *b = ts_tensor_values(plan, "b");
     const float *c = ts_tensor_values(plan, "c");
+    int64_t lanes = ts_machine_of(plan)->lanes;
+    ts_sum *lane_sums = ts_host_memory(plan, lanes, sizeof *lane_sums);
+    double worst_share = (double)most_additions(plan, dot.n) * FLT_EPSILON / 2;
+    double underflow = ts_rounding(dot.n, 0);
     for (int64_t row = 0; row < dot.batch; row++) {
         const float *x = a + row * dot.n % ts_buffer_words(dot.a);
         const float *y = b + row * dot.n % ts_buffer_words(dot.b);
-        double sum = 0, magnitude = 0;
-        for (int64_t i = 0; i < dot.n; i++) {
-            sum += (double)x[i] * y[i];
-            magnitude += fabs((double)x[i] * y[i]);
-        }
-        ts_expect(plan, c[row], sum, ts_rounding(dot.n, magnitude));
+        ts_sum sum = sum_of_products(x, y, dot.n, lanes, lane_sums);
+        double worst_case = worst_share * sum.magnitude + underflow;
+        ts_expect_at(plan, &c[row], sum.value, fmin(ts_sum_rounding(&sum), worst_case));
     }
 }
 

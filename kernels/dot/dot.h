@@ -3,6 +3,9 @@
 
 #include "models/include/tilesim.h"
 
+// Words are summed in runs, because one long sum of 32-bit floats loses its small terms.
+enum { DOT_RUN_WORDS = 1024 };
+
 typedef struct {
     int64_t n, batch;
     ts_buffer *a, *b, *c;

@@ -8,9 +8,6 @@
 
 #include <inttypes.h>
 
-// Words are summed in runs, because one long sum of 32-bit floats loses its small terms.
-enum { RUN_WORDS = 1024 };
-
 typedef struct {
     Dot dot;
     ts_span terms;
@@ -20,7 +17,7 @@ typedef struct {
 } Slice;
 
 static int64_t piece_words(const Slice *slice) {
-    return slice->block == 1 ? RUN_WORDS : slice->block;
+    return slice->block == 1 ? DOT_RUN_WORDS : slice->block;
 }
 
 // Some terms of some rows of a or b. An input of one row serves for every row.

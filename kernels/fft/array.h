@@ -40,8 +40,8 @@ typedef struct {
     ts_task *task;
     ts_span transforms;
     Links links[2];
-    ts_buffer *held; // a compute tile's twiddles, or a memory tile's points
-    struct Job *job; // a compute tile's, which is too large for its stack
+    ts_buffer *held;   // a compute tile's twiddles, or a memory tile's points
+    struct Turn *turn; // a compute tile's, which is too large for its stack
 } Tile;
 
 void fft_run_compute_tile(ts_task *task, const void *arguments);

@@ -1,69 +1,69 @@
 // A compute tile of the systolic FFT. A link takes one word a cycle, so the tile would stall if it
-// sent words together. Its job is laid out in slots, each with at most one operation, one word
+// sent words together. Its turn is laid out in slots, each with at most one operation, one word
 // passed along the line and one result sent across.
-#include "kernels/fft/job.h"
+#include "kernels/fft/turn.h"
 
 typedef struct {
     ts_body *body;
-    const Job *job;
+    const Turn *turn;
     const Links *links;
     int received, passed, computed;
-} Layout;
+} Schedule;
 
 // If the word comes along the line, receives it and all before it.
-static void receive_up_to(Layout *layout, const ts_word *word) {
-    const Words *words = &layout->job->received;
-    for (int last = fft_words_find(words, word); layout->received <= last; layout->received++)
-        ts_emit(layout->body, &TS_STEP(TS_MOVE, ts_reg(words->words[layout->received]),
-                                       ts_from(layout->links->in)));
+static void receive_up_to(Schedule *schedule, const ts_word *word) {
+    const Words *words = &schedule->turn->received;
+    for (int last = fft_words_find(words, word); schedule->received <= last; schedule->received++)
+        ts_emit(schedule->body, &TS_STEP(TS_MOVE, ts_reg(words->words[schedule->received]),
+                                         ts_from(schedule->links->in)));
 }
 
-static void send(Layout *layout, ts_channel *channel, ts_word *word) {
-    receive_up_to(layout, word);
-    ts_emit(layout->body, &TS_STEP(TS_MOVE, ts_to(channel), ts_reg(word)));
+static void send(Schedule *schedule, ts_channel *channel, ts_word *word) {
+    receive_up_to(schedule, word);
+    ts_emit(schedule->body, &TS_STEP(TS_MOVE, ts_to(channel), ts_reg(word)));
 }
 
-static bool pass_next(Layout *layout) {
-    const Job *job = layout->job;
-    if (layout->passed == job->passed.count)
+static bool pass_next(Schedule *schedule) {
+    const Turn *turn = schedule->turn;
+    if (schedule->passed == turn->passed.count)
         return false;
-    ts_word *word = job->passed.words[layout->passed];
-    if (fft_words_find(&job->received, word) < 0 &&
-        word >= &job->arithmetic.registers[layout->computed])
+    ts_word *word = turn->passed.words[schedule->passed];
+    if (fft_words_find(&turn->received, word) < 0 &&
+        word >= &turn->arithmetic.registers[schedule->computed])
         return false;
-    send(layout, layout->links->out, word);
-    layout->passed++;
+    send(schedule, schedule->links->out, word);
+    schedule->passed++;
     return true;
 }
 
-static void compute_next(Layout *layout) {
-    const ts_step *step = &layout->job->arithmetic.steps[layout->computed++];
+static void compute_next(Schedule *schedule) {
+    const ts_step *step = &schedule->turn->arithmetic.steps[schedule->computed++];
     for (int i = 0; i < TS_COUNT(step->operands); i++)
-        receive_up_to(layout, step->operands[i].reg);
-    ts_emit(layout->body, step);
+        receive_up_to(schedule, step->operands[i].reg);
+    ts_emit(schedule->body, step);
 }
 
 // Words are passed as soon as they can be, and results as late: first those of the lines behind.
-static void lay_out(ts_body *body, Job *job, const Stage *stage, const Links *links) {
-    Layout layout = {body, job, links, .computed = job->first};
+static void lay_out(ts_body *body, Turn *turn, const Stage *stage, const Links *links) {
+    Schedule schedule = {body, turn, links, .computed = turn->first};
     int64_t behind = links->results_out ? 2 * (stage->lines - 1 - links->line) : 0;
-    int64_t operations = job->end - job->first, results = behind + job->results.count;
-    int64_t last_input = job->received.count - 1;
-    int64_t slots = ts_larger(ts_larger(operations, results), job->received.count);
+    int64_t operations = turn->end - turn->first, results = behind + turn->results.count;
+    int64_t last_input = turn->received.count - 1;
+    int64_t slots = ts_larger(ts_larger(operations, results), turn->received.count);
     // The last of several butterflies abreast has to wait for the others' inputs.
     slots = ts_larger(slots, operations + 2 * (stage->abreast - 1) * stage->radix);
     for (int64_t left = slots; left > 0; left--) {
         if (left <= operations)
-            compute_next(&layout);
-        pass_next(&layout);
+            compute_next(&schedule);
+        pass_next(&schedule);
         // A tile that passes nothing must keep step too, or short buffers could deadlock.
-        receive_up_to(&layout, job->received.words[ts_smaller(slots - left, last_input)]);
-        if (left <= job->results.count)
-            send(&layout, links->results_out, job->results.words[job->results.count - left]);
+        receive_up_to(&schedule, turn->received.words[ts_smaller(slots - left, last_input)]);
+        if (left <= turn->results.count)
+            send(&schedule, links->results_out, turn->results.words[turn->results.count - left]);
         else if (left <= results)
             ts_emit(body, &TS_STEP(TS_MOVE, ts_to(links->results_out), ts_from(links->results_in)));
     }
-    while (pass_next(&layout))
+    while (pass_next(&schedule))
         continue;
 }
 
@@ -81,23 +81,23 @@ static void take_twiddles(ts_task *task, const Tile *tile, const Stage *stage, c
 static void run_stage(ts_task *task, const Tile *tile, const Stage *stage, const Links *links,
                       int64_t transforms) {
     int64_t held = tile->array->held_twiddles, uses = stage->parts * transforms;
-    Job *job = tile->job;
-    fft_job_init(job, tile, stage, links->position);
+    Turn *turn = tile->turn;
+    fft_turn_init(turn, tile, stage, links->position);
     // The first two steps pick the twiddle.
-    ts_body *body = &job->laid_out;
+    ts_body *body = &turn->laid_out;
     body->count = 2;
-    lay_out(body, job, stage, links);
+    lay_out(body, turn, stage, links);
     for (int64_t i = 0; i * held < stage->positions; i++) {
         int64_t count = ts_piece(stage->positions, held, i).count;
         take_twiddles(task, tile, stage, links, 2 * count);
         for (int part = 0; part < 2; part++)
             body->steps[part] =
-                TS_STEP(TS_MOVE, ts_reg(&job->twiddle[part]),
+                TS_STEP(TS_MOVE, ts_reg(&turn->twiddle[part]),
                         ts_in(ts_repeat(ts_strided(tile->held, part, count, 2), uses, 0)));
         ts_body_run(task, body, count * uses);
-        if (job->passed.count)
+        if (turn->passed.count)
             ts_flush(task, links->out);
-        if (job->results.count)
+        if (turn->results.count)
             ts_flush(task, links->results_out);
     }
 }

@@ -10,7 +10,7 @@
 //
 // Radix 2 on another R has too few outputs for the columns. Each row then has transforms of its
 // own, which go to and fro between a west and an east memory tile.
-#include "kernels/fft/job.h"
+#include "kernels/fft/turn.h"
 
 #include <inttypes.h>
 
@@ -117,7 +117,7 @@ static Tile *compute_tile_new(ts_plan *plan, const Array *array, ts_span transfo
         ts_task_new(plan, (ts_task_def){fft_run_compute_tile, tile, TS_COMPUTE, .place = place},
                     "tile_%" PRId64 "_%" PRId64, row, column);
     tile->held = ts_local_new(plan, tile->task, "twiddles", 2 * array->held_twiddles);
-    tile->job = ts_host_memory(plan, 1, sizeof *tile->job);
+    tile->turn = ts_host_memory(plan, 1, sizeof *tile->turn);
     tile->links[0] = (Links){row, .position = column};
     tile->links[1] = array->is_crossed ? (Links){column, .position = row}
                                        : (Links){row, .position = array->r - 1 - column};

@@ -15,43 +15,66 @@ static int64_t w(ts_plan *plan) {
 // The reference works on squares of this edge, so that it needs little memory of its own.
 enum { EDGE = 512 };
 
-// Copies a patch, in double precision, and adds the squares of its words up by row or by column.
-static void widen(double *to, const float *matrix, int64_t pitch, ts_span rows, ts_span columns,
-                  double *squares, bool by_row) {
-    for (int64_t i = 0; i < rows.count; i++, to += columns.count) {
-        const float *row = matrix + (rows.first + i) * pitch + columns.first;
+// Copies part of a matrix, in double precision.
+static void widen(double *to, const float *matrix, int64_t pitch, ts_span rows, ts_span columns) {
+    for (int64_t i = 0; i < rows.count; i++)
         for (int64_t j = 0; j < columns.count; j++)
-            to[j] = row[j];
-        if (by_row)
-            squares[i] += cblas_ddot((int)columns.count, to, 1, to, 1);
-        else
-            for (int64_t j = 0; j < columns.count; j++)
-                squares[j] += to[j] * to[j];
-    }
+            *to++ = matrix[(rows.first + i) * pitch + columns.first + j];
 }
 
-static void check_patch(ts_plan *plan, ts_span rows, ts_span columns, double *a, double *b,
-                        double *c) {
+// A square of c, with the squared norms of the rows of a and the columns of b that make it.
+typedef struct {
+    ts_span rows, columns;
+    double *a, *b, *c;
+    double row_squares[EDGE], column_squares[EDGE];
+} Square;
+
+static void add_terms(ts_plan *plan, Square *square, ts_span terms) {
     Matmul p = matmul_of(plan);
-    double row_squares[EDGE] = {0}, column_norms[EDGE] = {0};
-    for (int64_t step = 0; step * EDGE < p.k; step++) {
-        ts_span terms = ts_piece(p.k, EDGE, step);
-        widen(a, ts_tensor_values(plan, "a"), p.k, rows, terms, row_squares, true);
-        widen(b, ts_tensor_values(plan, "b"), p.n, terms, columns, column_norms, false);
-        cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)rows.count, (int)columns.count,
-                    (int)terms.count, 1, a, (int)terms.count, b, (int)columns.count, step > 0, c,
-                    (int)columns.count);
-    }
-    for (int64_t j = 0; j < columns.count; j++)
-        column_norms[j] = sqrt(column_norms[j]);
-    // The sizes of an element's products add up to no more than the norms' product.
-    const float *actual = ts_tensor_values(plan, "c") + rows.first * p.n + columns.first;
-    double underflow = ts_rounding(p.k, 0);
-    for (int64_t i = 0; i < rows.count; i++) {
-        double scale = ts_rounding(p.k, sqrt(row_squares[i]));
-        for (int64_t j = 0; j < columns.count; j++)
-            ts_expect(plan, actual[i * p.n + j], c[i * columns.count + j],
-                      scale * column_norms[j] + underflow);
+    int m = (int)square->rows.count, n = (int)square->columns.count, k = (int)terms.count;
+    widen(square->a, ts_tensor_values(plan, "a"), p.k, square->rows, terms);
+    widen(square->b, ts_tensor_values(plan, "b"), p.n, terms, square->columns);
+    double kept = terms.first > 0;
+    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, m, n, k, 1, square->a, k, square->b, n,
+                kept, square->c, n);
+    for (int64_t i = 0; i < m; i++)
+        square->row_squares[i] += cblas_ddot(k, square->a + i * k, 1, square->a + i * k, 1);
+    for (int64_t term = 0; term < k; term++)
+        for (int64_t j = 0; j < n; j++)
+            square->column_squares[j] += square->b[term * n + j] * square->b[term * n + j];
+}
+
+// Slow, since it follows the partial sums of one element, so it is only for an element in doubt.
+static double rounding_of_element(ts_plan *plan, const Matmul *p, int64_t row, int64_t column) {
+    const float *a = ts_tensor_values(plan, "a"), *b = ts_tensor_values(plan, "b");
+    ts_sum sum = {0};
+    for (int64_t term = 0; term < p->k; term++)
+        ts_sum_add(&sum, (double)a[row * p->k + term] * b[term * p->n + column]);
+    return ts_sum_rounding(&sum);
+}
+
+static void check_square(ts_plan *plan, Square *square) {
+    Matmul p = matmul_of(plan);
+    for (int64_t step = 0; step * EDGE < p.k; step++)
+        add_terms(plan, square, ts_piece(p.k, EDGE, step));
+    double column_norms[EDGE] = {0};
+    for (int64_t j = 0; j < square->columns.count; j++)
+        column_norms[j] = sqrt(square->column_squares[j]);
+
+    const float *c = ts_tensor_values(plan, "c");
+    const double *expected = square->c;
+    double relative = ts_rounding(p.k, 1), underflow = ts_rounding(p.k, 0);
+    for (int64_t i = 0; i < square->rows.count; i++) {
+        double row_norm = sqrt(square->row_squares[i]);
+        for (int64_t j = 0; j < square->columns.count; j++, expected++) {
+            int64_t row = square->rows.first + i, column = square->columns.first + j;
+            const float *actual = &c[row * p.n + column];
+            // The sizes of an element's products add up to no more than the norms' product.
+            double tolerance = relative * row_norm * column_norms[j] + underflow;
+            if (fabs(*actual - *expected) > tolerance)
+                tolerance = fmax(tolerance, rounding_of_element(plan, &p, row, column));
+            ts_expect_at(plan, actual, *expected, tolerance);
+        }
     }
 }
 
@@ -60,9 +83,13 @@ static void check(ts_plan *plan) {
     int64_t m = ts_smaller(p.m, EDGE), n = ts_smaller(p.n, EDGE), k = ts_smaller(p.k, EDGE);
     double *a = ts_host_memory(plan, m * k, sizeof *a), *b = ts_host_memory(plan, k * n, sizeof *b);
     double *c = ts_host_memory(plan, m * n, sizeof *c);
-    for (int64_t i = 0; i * EDGE < p.m; i++)
-        for (int64_t j = 0; j * EDGE < p.n; j++)
-            check_patch(plan, ts_piece(p.m, EDGE, i), ts_piece(p.n, EDGE, j), a, b, c);
+    for (int64_t i = 0; i * EDGE < p.m; i++) {
+        for (int64_t j = 0; j * EDGE < p.n; j++) {
+            Square square = {ts_piece(p.m, EDGE, i), ts_piece(p.n, EDGE, j), .a = a, .b = b,
+                             .c = c};
+            check_square(plan, &square);
+        }
+    }
 }
 
 const ts_kernel matmul_kernel = {

@@ -34,7 +34,7 @@ typedef struct {
     ts_channel *in[DIRECTIONS], *out[DIRECTIONS];
     ts_buffer *store;   // a memory tile's columns, or its rotations
     ts_buffer *weights; // of the rows, in the memory tiles of column 0
-    bool *is_full;      // of an east tile's rotations
+    ts_buffer *runs;    // in an east tile: a count for each of its rotations
 } Tile;
 
 typedef enum { COMPUTE_ROTATIONS, APPLY_ROTATIONS, UNDO_ROTATIONS } Work;

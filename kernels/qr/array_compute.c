@@ -25,8 +25,8 @@ static void compute_rotations(ts_task *task, const Tile *tile, const Phase *phas
         ts_word weight = ts_receive(task, tile->in[phase->rank ? EAST : phase->flow]), element[2];
         for (int64_t part = 0; part < qr->width; part++)
             element[part] = ts_receive(task, tile->in[phase->flow]);
-        Rotation rotation =
-            (row ? rotation_for : rotation_fully)(task, qr->width, &pivot, element, &weight);
+        Rotation rotation = row == 0 ? rotation_fully(task, qr->width, &pivot, element, &weight)
+                                     : rotation_for(task, qr->width, &pivot, element, &weight);
         if (row && sends_weights)
             ts_send(task, tile->out[phase->flow], weight);
         if (row)
@@ -135,8 +135,10 @@ static void take_part(ts_task *task, const Tile *tile, const Phase *phase) {
         forward_rotations(task, tile, phase);
     else if (computes && tile->column == phase->rank)
         compute_rotations(task, tile, phase);
+    else if (phase->work == UNDO_ROTATIONS)
+        undo_rotations(task, tile, phase);
     else
-        (phase->work == UNDO_ROTATIONS ? undo_rotations : apply_rotations)(task, tile, phase);
+        apply_rotations(task, tile, phase);
 }
 
 void qr_run_compute_tile(ts_task *task, const void *tile) {

@@ -96,10 +96,15 @@ static void serve_column(ts_task *task, const Tile *tile, const Phase *phase) {
     bool feeds = tile->out[phase->flow];
     if (tile->column >= phase->columns.count)
         return;
-    if (phase->work == UNDO_ROTATIONS)
-        (feeds ? feed_q : collect_q)(task, tile, phase);
+    bool forms_q = phase->work == UNDO_ROTATIONS;
+    if (forms_q && feeds)
+        feed_q(task, tile, phase);
+    else if (forms_q)
+        collect_q(task, tile, phase);
+    else if (feeds)
+        feed(task, tile, phase);
     else
-        (feeds ? feed : collect)(task, tile, phase);
+        collect(task, tile, phase);
 }
 
 void qr_run_column_tile(ts_task *task, const void *tile) {
@@ -107,10 +112,11 @@ void qr_run_column_tile(ts_task *task, const void *tile) {
 }
 
 // A pivot row's rotations, each in a slot with room for a full one. Slot 0 has the one that starts
-// the pivot row, and its scale follows the last.
+// the pivot row, and its scale follows the last. `runs` has a count for each slot: 0 for a full
+// rotation and, at both ends of a run of fast ones, the run's length.
 typedef struct {
     ts_buffer *store;
-    bool *is_full;
+    ts_buffer *runs;
     int64_t width, first, last;
 } Slots;
 
@@ -126,35 +132,65 @@ static ts_view scale_of(const Slots *slots) {
     return words_of(slots, slots->last + 1, (ts_span){0, 1});
 }
 
+static void mark_run(ts_task *task, const Slots *slots, ts_span run) {
+    if (run.count == 0)
+        return;
+    ts_store_count(task, slots->runs, run.first, (int32_t)run.count);
+    ts_store_count(task, slots->runs, ts_end(run) - 1, (int32_t)run.count);
+}
+
+static void keep_rotation(ts_task *task, ts_channel *channel, const Slots *slots, int64_t slot,
+                          bool is_full) {
+    receive_view(task, channel, words_of(slots, slot, rotation_words(slots->width, is_full)));
+}
+
 static void keep_rotations(ts_task *task, ts_channel *channel, const Slots *slots) {
-    for (int64_t slot = slots->first; slot <= slots->last; slot++) {
-        bool is_full = slot == slots->first || ts_receive_count(task, channel) == 0;
-        slots->is_full[slot] = is_full;
-        receive_view(task, channel, words_of(slots, slot, rotation_words(slots->width, is_full)));
+    keep_rotation(task, channel, slots, slots->first, true);
+    ts_span run = {slots->first + 1, 0};
+    for (int64_t slot = slots->first + 1; slot <= slots->last; slot++) {
+        bool is_full = ts_receive_count(task, channel) == 0;
+        keep_rotation(task, channel, slots, slot, is_full);
+        if (is_full) {
+            mark_run(task, slots, run);
+            ts_store_count(task, slots->runs, slot, 0);
+            run = (ts_span){slot + 1, 0};
+        } else {
+            run.count++;
+        }
     }
     receive_view(task, channel, scale_of(slots));
+    mark_run(task, slots, run);
 }
 
-// Sends `count` rotations from `slot` on. With a `way` of -1 they go backwards, b before a.
-static void send_rotations(ts_task *task, ts_channel *channel, const Slots *slots, int64_t slot,
-                           int64_t count, int64_t way) {
+// The step from one slot to the next. Backwards, b also goes before a.
+typedef enum { BACKWARDS = -1, FORWARDS = 1 } Way;
+
+// Sends a and b of `count` rotations, from `slot` on.
+static void send_coefficients(ts_task *task, ts_channel *channel, const Slots *slots, int64_t slot,
+                              int64_t count, Way way) {
     int64_t width = slots->width;
-    if (slots->is_full[slot])
-        send_view(task, channel, words_of(slots, slot, (ts_span){0, ROTATION_SCALES}));
-    ts_view first = words_of(slots, slot, (ts_span){ROTATION_SCALES + (way < 0) * width, width});
-    send_view(task, channel,
-              ts_repeat(ts_repeat(first, 2, way * width), count, way * slot_words(slots)));
+    ts_span a = {ROTATION_SCALES, width}, b = {ts_end(a), width};
+    ts_view first = words_of(slots, slot, way == FORWARDS ? a : b);
+    ts_view both = ts_repeat(first, 2, way * width);
+    send_view(task, channel, ts_repeat(both, count, way * slot_words(slots)));
 }
 
-static void send_runs(ts_task *task, ts_channel *channel, const Slots *slots, int64_t way) {
-    int64_t slot = way > 0 ? slots->first + 1 : slots->last;
-    for (int64_t left = slots->last - slots->first, run; left > 0; left -= run, slot += way * run) {
-        int32_t fast_ones = 0;
-        while (fast_ones < left && !slots->is_full[slot + way * fast_ones])
-            fast_ones++;
+static void send_full_rotation(ts_task *task, ts_channel *channel, const Slots *slots, int64_t slot,
+                               Way way) {
+    send_view(task, channel, words_of(slots, slot, (ts_span){0, ROTATION_SCALES}));
+    send_coefficients(task, channel, slots, slot, 1, way);
+}
+
+static void send_runs(ts_task *task, ts_channel *channel, const Slots *slots, Way way) {
+    int64_t slot = way == FORWARDS ? slots->first + 1 : slots->last;
+    while (slot > slots->first && slot <= slots->last) {
+        int32_t fast_ones = ts_load_count(task, slots->runs, slot);
         ts_send_count(task, channel, fast_ones);
-        run = ts_larger(fast_ones, 1);
-        send_rotations(task, channel, slots, slot, run, way);
+        if (fast_ones > 0)
+            send_coefficients(task, channel, slots, slot, fast_ones, way);
+        else
+            send_full_rotation(task, channel, slots, slot, way);
+        slot += way * ts_larger(fast_ones, 1);
     }
 }
 
@@ -164,19 +200,18 @@ static void serve_rotations(ts_task *task, const Tile *tile, const Phase *phase)
     if (phase->rank >= phase->pivots.count)
         return;
     int64_t first = qr->q ? phase->block * (qr->m + 1) : 0;
-    Slots slots = {tile->store, tile->is_full, qr->width, first,
-                   first + qr_rows_below(tile, phase)};
+    Slots slots = {tile->store, tile->runs, qr->width, first, first + qr_rows_below(tile, phase)};
     ts_channel *west = tile->out[WEST];
     if (phase->work == COMPUTE_ROTATIONS) {
         keep_rotations(task, tile->in[EAST], &slots);
     } else if (phase->work == APPLY_ROTATIONS) {
-        send_rotations(task, west, &slots, first, 1, 1);
-        send_runs(task, west, &slots, 1);
+        send_full_rotation(task, west, &slots, first, FORWARDS);
+        send_runs(task, west, &slots, FORWARDS);
         send_view(task, west, scale_of(&slots));
     } else {
         send_view(task, west, scale_of(&slots));
-        send_runs(task, west, &slots, -1);
-        send_rotations(task, west, &slots, first, 1, -1);
+        send_runs(task, west, &slots, BACKWARDS);
+        send_full_rotation(task, west, &slots, first, BACKWARDS);
     }
 }
 

@@ -4,6 +4,8 @@
 
 #include <cblas.h>
 #include <complex.h>
+#include <float.h>
+#include <inttypes.h>
 #include <lapack.h>
 #include <math.h>
 
@@ -36,16 +38,28 @@ static double tolerance(const Check *check, int64_t column) {
     return check->rounding * check->norms[column] + check->underflow;
 }
 
-static void expect(const Check *check, Number actual, Number expected, double within) {
-    ts_expect(check->plan, creal(actual), creal(expected), within);
-    ts_expect(check->plan, cimag(actual), cimag(expected), within);
+static void expect_in_r(const Check *check, int64_t i, int64_t j, Number expected, double within) {
+    int64_t width = check->qr.width;
+    const float *element = ts_tensor_values(check->plan, "r") + (i * check->n + j) * width;
+    const double parts[] = {creal(expected), cimag(expected)};
+    ts_expect_words(check->plan, element, parts, width, within);
 }
 
+// An element of a residual, which would be zero without rounding.
+static void expect_small(const Check *check, const char *residual, int64_t i, int64_t j,
+                         Number element, double within) {
+    double size = fmax(fabs(creal(element)), fabs(cimag(element)));
+    bool is_number = !isnan(creal(element) + cimag(element));
+    ts_expect_named(check->plan, is_number ? size : NAN, 0, within,
+                    "(%s)[%" PRId64 ", %" PRId64 "]", residual, i, j);
+}
+
+// Its diagonal is real, and below that it is zero.
 static void check_triangle(const Check *check) {
     for (int64_t j = 0, n = check->n; j < n; j++) {
-        ts_expect(check->plan, cimag(check->r[j * n + j]), 0, 0);
+        expect_in_r(check, j, j, creal(check->r[j * n + j]), 0);
         for (int64_t i = j + 1; i < n; i++)
-            expect(check, check->r[j * n + i], 0, 0);
+            expect_in_r(check, i, j, 0, 0);
     }
 }
 
@@ -64,7 +78,9 @@ static void check_gram(const Check *check) {
         for (int64_t i = 0; i <= j; i++) {
             int64_t longer = check->norms[i] > check->norms[j] ? i : j;
             double scale = 2 * check->norms[longer] + check->underflow;
-            expect(check, residual[j * check->n + i] / scale, 0, tolerance(check, i + j - longer));
+            int64_t shorter = i + j - longer;
+            expect_small(check, "r* r - a* a", i, j, residual[j * check->n + i] / scale,
+                         tolerance(check, shorter));
         }
     }
 }
@@ -75,11 +91,14 @@ static void check_q(const Check *check) {
     add_gram(check, gram, 1, q, check->m);
     for (int64_t j = 0; j < check->n; j++)
         for (int64_t i = 0; i <= j; i++)
-            expect(check, (gram[j * check->n + i] - (i == j)) * scale, 0, check->rounding * scale);
+            expect_small(check, "q* q - I", i, j, (gram[j * check->n + i] - (i == j)) * scale,
+                         check->rounding * scale);
     cblas_ztrmm(CblasColMajor, CblasRight, CblasUpper, CblasNoTrans, CblasNonUnit, check->m,
                 check->n, &(Number){1}, check->r, check->n, q, check->m);
-    for (int64_t at = 0; at < (int64_t)check->m * check->n; at++)
-        expect(check, q[at], check->a[at], tolerance(check, at / check->m));
+    for (int64_t j = 0, m = check->m; j < check->n; j++)
+        for (int64_t i = 0; i < m; i++)
+            expect_small(check, "q r - a", i, j, q[j * m + i] - check->a[j * m + i],
+                         tolerance(check, j));
 }
 
 // For each row of the reference's r, the condition of the columns up to its own, taken at unit
@@ -102,11 +121,11 @@ static const double *conditions_of(const Check *check, const Number *reference) 
 }
 
 // Past columns that are nearly dependent, a does not determine r, and only the residuals can tell.
-// This overwrites check->a.
+
 static void check_against_lapack(const Check *check) {
     enum { LAPACK_BLOCK = 64 };
     int room = check->n * LAPACK_BLOCK, failure;
-    Number *reference = check->a;
+    Number *reference = widened(check, "a", check->m);
     LAPACK_zgeqrf(&check->m, &check->n, reference, &check->m, matrix_new(check, check->n, 1),
                   matrix_new(check, room, 1), &room, &failure);
     const double *conditions = conditions_of(check, reference);
@@ -116,29 +135,32 @@ static void check_against_lapack(const Check *check) {
         // Both diagonals are real, so a row's phase is a sign.
         double sign = creal(check->r[i * n + i]) * creal(reference[i * m + i]) < 0 ? -1 : 1;
         for (int64_t j = i; j < n; j++)
-            expect(check, check->r[j * n + i], sign * reference[j * m + i],
-                   conditions[i] * tolerance(check, j));
+            expect_in_r(check, i, j, sign * reference[j * m + i],
+                        conditions[i] * tolerance(check, j));
     }
 }
 
 void qr_check(ts_plan *plan) {
     Qr qr = qr_of(plan);
-    // An element goes through m + n rotations, of a few roundings each.
+    // An element goes through m + n rotations, of a few roundings each. Their errors have both
+    // signs, so they grow as the root of their number.
     int64_t roundings = 4 * (qr.m + qr.n + 4);
+    double growth = fmin((double)roundings + 2, 16 * sqrt((double)roundings));
     Check check = {plan,
                    qr,
                    (int)qr.m,
                    (int)qr.n,
                    .norms = ts_host_memory(plan, qr.n, sizeof(double)),
-                   .rounding = ts_rounding(roundings, 1),
+                   .rounding = growth * FLT_EPSILON / 2,
                    .underflow = ts_rounding(roundings, 0)};
     check.a = widened(&check, "a", qr.m);
     check.r = widened(&check, "r", qr.n);
     for (int64_t j = 0; j < qr.n; j++)
         check.norms[j] = cblas_dznrm2(check.m, check.a + j * qr.m, 1);
     check_triangle(&check);
+    // This is first, since it can name a wrong element of r.
+    check_against_lapack(&check);
     check_gram(&check);
     if (qr.q)
         check_q(&check);
-    check_against_lapack(&check);
 }

@@ -98,8 +98,12 @@ static void apply_real(ts_task *task, Rotor *rotor, int64_t count, ts_op plus, t
 }
 
 void rotation_apply_run(ts_task *task, Rotor *rotor, int64_t count) {
-    (rotor->width == 2 ? apply_complex : apply_real)(
-        task, rotor, count, rotor->undoes ? TS_FMS : TS_FMA, rotor->undoes ? TS_FMA : TS_FMS);
+    ts_op plus = rotor->undoes ? TS_FMS : TS_FMA;
+    ts_op minus = rotor->undoes ? TS_FMA : TS_FMS;
+    if (rotor->width == 2)
+        apply_complex(task, rotor, count, plus, minus);
+    else
+        apply_real(task, rotor, count, plus, minus);
 }
 
 static ts_word pass_coefficient(ts_task *task, const Rotor *rotor) {
@@ -109,36 +113,78 @@ static ts_word pass_coefficient(ts_task *task, const Rotor *rotor) {
     return word;
 }
 
+enum { RE, IM };
+
+typedef enum { MINUS = -1, PLUS = 1 } Sign;
+
+// sum + a b, or sum - a b
+static ts_word add_product(ts_task *task, ts_word sum, int sign, ts_word a, ts_word b) {
+    return sign == PLUS ? ts_fma(task, a, b, sum) : ts_fms(task, a, b, sum);
+}
+
+// The product of the next coefficient to arrive, or of its conjugate, and an element.
 typedef struct {
-    const ts_word *element; // which the next coefficient multiplies
-    bool is_conjugate, is_subtracted;
+    const ts_word *element;
+    Sign sign;
+    bool is_conjugate;
 } Term;
 
-// Adds the term to `sum`, and sends each part to `out`, if there is one, as soon as it is whole.
+static void send_if_wanted(ts_task *task, ts_channel *out, ts_word word) {
+    if (out)
+        ts_send(task, out, word);
+}
+
+// Each part of the coefficient is used as it arrives, and each part of the sum leaves as soon as it
+// is whole. ts_complex_fma would wait for both, and hold up the tiles downstream.
 static void add_term(ts_task *task, const Rotor *rotor, ts_word *sum, Term term, ts_channel *out) {
-    for (int i = 0; i < rotor->width; i++) {
-        ts_word coefficient = pass_coefficient(task, rotor);
-        for (int part = 0; term.element && part < rotor->width; part++) {
-            bool subtracts = term.is_subtracted != (i && term.is_conjugate == part);
-            sum[part] =
-                (subtracts ? ts_fms : ts_fma)(task, coefficient, term.element[part ^ i], sum[part]);
-            if (out && i == rotor->width - 1)
-                ts_send(task, out, sum[part]);
-        }
+    const ts_word *element = term.element;
+    ts_word re = pass_coefficient(task, rotor);
+    sum[RE] = add_product(task, sum[RE], term.sign, re, element[RE]);
+    if (rotor->width == 1) {
+        send_if_wanted(task, out, sum[RE]);
+        return;
     }
+    sum[IM] = add_product(task, sum[IM], term.sign, re, element[IM]);
+
+    ts_word im = pass_coefficient(task, rotor);
+    int im_sign = term.is_conjugate ? -term.sign : term.sign;
+    sum[RE] = add_product(task, sum[RE], -im_sign, im, element[IM]);
+    send_if_wanted(task, out, sum[RE]);
+    sum[IM] = add_product(task, sum[IM], im_sign, im, element[RE]);
+    send_if_wanted(task, out, sum[IM]);
+}
+
+// Tiles further on still need the coefficient.
+static void skip_term(ts_task *task, const Rotor *rotor) {
+    for (int part = 0; part < rotor->width; part++)
+        pass_coefficient(task, rotor);
 }
 
 void rotation_apply(ts_task *task, Rotor *rotor, bool is_full) {
-    ts_word scales[ROTATION_SCALES] = {{0}}, y[2] = {{0}}, sum[2];
-    for (int i = 0; is_full && i < ROTATION_SCALES; i++)
-        scales[i] = pass_coefficient(task, rotor);
-    for (int part = 0; part < rotor->width; part++) {
-        y[part] = rotor->rows_in ? ts_receive(task, rotor->rows_in) : y[part];
-        sum[part] = is_full && rotor->rows_out ? ts_mul(task, scales[1], y[part]) : y[part];
+    ts_word p = {0}, t = {0}, y[2] = {{0}}, new_y[2] = {{0}};
+    if (is_full) {
+        p = pass_coefficient(task, rotor);
+        t = pass_coefficient(task, rotor);
     }
-    add_term(task, rotor, sum, (Term){rotor->rows_out ? rotor->x : NULL, false, !rotor->undoes},
-             rotor->rows_out);
+    for (int part = 0; part < rotor->width; part++) {
+        if (rotor->rows_in)
+            y[part] = ts_receive(task, rotor->rows_in);
+        new_y[part] = is_full && rotor->rows_out ? ts_mul(task, t, y[part]) : y[part];
+    }
+
+    // y' = t y - a x
+    Term a_x = {rotor->x, rotor->undoes ? PLUS : MINUS, .is_conjugate = false};
+    if (rotor->rows_out)
+        add_term(task, rotor, new_y, a_x, rotor->rows_out);
+    else
+        skip_term(task, rotor);
+
+    // x' = p x + conj(b) y
+    Term b_y = {y, rotor->undoes ? MINUS : PLUS, .is_conjugate = true};
     for (int part = 0; is_full && part < rotor->width; part++)
-        rotor->x[part] = ts_mul(task, scales[0], rotor->x[part]);
-    add_term(task, rotor, rotor->x, (Term){rotor->rows_in ? y : NULL, true, rotor->undoes}, NULL);
+        rotor->x[part] = ts_mul(task, p, rotor->x[part]);
+    if (rotor->rows_in)
+        add_term(task, rotor, rotor->x, b_y, NULL);
+    else
+        skip_term(task, rotor);
 }

@@ -65,7 +65,7 @@ static void plan_rotation_tile(ts_plan *plan, Tile *tile) {
                              tile->row);
     tile->store =
         memory_new(plan, tile, "rotations", slots * rotation_words(qr->width, true).count);
-    tile->is_full = ts_host_memory(plan, slots, sizeof *tile->is_full);
+    tile->runs = memory_new(plan, tile, "runs", slots);
 }
 
 static void connect(ts_plan *plan, const char *name, Tile *from, Direction direction, Tile *to) {

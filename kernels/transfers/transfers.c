@@ -35,7 +35,10 @@ static Program default_program(ts_plan *plan) {
 static void add_metrics(ts_plan *plan, Program program) {
     double reads = 0, writes = 0, bytes = 0;
     for (const Row *row = program.rows; row < program.rows + program.count; row++) {
-        *(row->transfer.writes ? &writes : &reads) += !row->is_wait;
+        if (!row->is_wait && row->transfer.writes)
+            writes++;
+        else if (!row->is_wait)
+            reads++;
         bytes += (double)row->transfer.bytes;
     }
     ts_metric(plan, "reads", reads);

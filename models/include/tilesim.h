@@ -195,8 +195,33 @@ void ts_expect(ts_plan *plan, double actual, double expected, double tolerance);
 void ts_expect_at(ts_plan *plan, const float *actual, double expected, double tolerance);
 void ts_expect_words(ts_plan *plan, const float *actual, const double *expected, int64_t count,
                      double tolerance);
-// The rounding error to allow in a sum of `terms` products whose sizes add up to `magnitude`.
+// For a value that is worked out from the outputs, such as a residual. The report gives it that
+// name.
+void ts_expect_named(ts_plan *plan, double actual, double expected, double tolerance,
+                     const char *name_format, ...) TS_PRINTF(5, 6);
+// The rounding error to allow in a sum of `terms` products whose sizes add up to `magnitude`. Give
+// it to the next ts_expect, which adds what a long sum loses if its terms have one sign.
 double ts_rounding(int64_t terms, double magnitude);
+
+// A reference sum, which starts as {0}. It follows the partial sums, so its bound also holds for a
+// long sum that rises far and then falls again.
+typedef struct {
+    double value;
+    int64_t terms;
+    double magnitude;
+    double largest_partial;
+} ts_sum;
+
+static inline void ts_sum_add(ts_sum *sum, double term) {
+    sum->value += term;
+    sum->terms++;
+    sum->magnitude += __builtin_fabs(term);
+    if (__builtin_fabs(sum->value) > sum->largest_partial)
+        sum->largest_partial = __builtin_fabs(sum->value);
+}
+
+// The rounding error to allow in the same sum of floats.
+double ts_sum_rounding(const ts_sum *sum);
 
 // ---- Words --------------------------------------------------------------------------------------
 

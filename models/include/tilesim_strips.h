@@ -119,7 +119,7 @@ typedef enum {
 
 typedef struct {
     const char *name;
-    ts_patch whole; // with no buffer nothing is put, and the kernel keeps its results itself
+    ts_patch whole; // with no buffer, a strip has no output: the kernel keeps its results itself
     ts_output_room room;
 } ts_strip_output;
 

@@ -1,6 +1,6 @@
 #include "models/machine/read.h"
 
-#include "models/machine/layout.h"
+#include "models/machine/lists.h"
 #include "models/machine/pe_table.h"
 #include "models/machine/schema.h"
 #include "sim/arithmetic.h"
@@ -75,7 +75,7 @@ Machine *machine_read(const Node *node, GError **error) {
                                (noc->switching == SWITCHING_PACKET ? machine->ddr.channels : 0));
     else
         machine->clusters = noc->columns * noc->rows;
-    return machine_validate(machine, error) && layout_read(machine, error)
+    return machine_validate(machine, error) && machine_lists_read(machine, error)
                ? g_steal_pointer(&machine)
                : NULL;
 }

@@ -57,7 +57,10 @@ int64_t ddr_burst_bytes(const Ddr *ddr, int64_t address, int64_t bytes) {
 }
 
 Cycle ddr_serve(Ddr *ddr, Resource *channel, int64_t bytes, int64_t burst_bytes, bool writes) {
-    *(writes ? &ddr->written_bytes : &ddr->read_bytes) += bytes;
+    if (writes)
+        ddr->written_bytes += bytes;
+    else
+        ddr->read_bytes += bytes;
     double cycles = (double)burst_bytes / ddr->spec->bytes_per_cycle;
     return resource_use_fraction(channel, engine_now(ddr->engine), cycles, bytes) +
            ddr->spec->latency_cycles;

@@ -97,7 +97,10 @@ static void ask(Event *event) {
 // Returns whether the piece is in front.
 static bool enqueue(VirtualChannel *channel, Piece *piece) {
     piece->next = NULL;
-    *(channel->first ? &channel->last->next : &channel->first) = piece;
+    if (channel->first)
+        channel->last->next = piece;
+    else
+        channel->first = piece;
     channel->last = piece;
     return channel->first == piece;
 }

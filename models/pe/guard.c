@@ -39,7 +39,10 @@ Region guard_view(ts_task *task, const ts_view *view, bool writes) {
             task_fault(&task->core, "a view of '%s' has a count of %" PRId64, name,
                        view->count[axis]);
         double reach = (double)(view->count[axis] - 1) * (double)view->stride[axis];
-        *(reach < 0 ? &low : &high) += reach;
+        if (reach < 0)
+            low += reach;
+        else
+            high += reach;
     }
     int64_t words = buffer_elements(view->buffer), count = view_words(view);
     if (count && (low < 0 || high >= (double)words))

@@ -27,16 +27,20 @@ GPtrArray *arguments_new(const ts_kernel *kernel, Mark mark) {
     return arguments;
 }
 
+// OpenCL's names may differ only in case, so an exact match comes before a loose one.
 static Argument *find(const ts_plan *plan, const char *name, bool inputs, bool outputs) {
-    Argument *found = NULL;
+    Argument *exact = NULL, *loose = NULL;
     for (guint i = 0; i < plan->arguments->len; i++) {
-        Argument *argument = plan->arguments->pdata[i];
-        if ((argument->is_output ? outputs : inputs) &&
-            (strcmp(argument->spec->name, name) == 0 ||
-             (!found && names_match(argument->spec->name, name))))
-            found = argument;
+        Argument *argument = argument_at(plan, i);
+        bool is_wanted = argument->is_output ? outputs : inputs;
+        if (!is_wanted || !names_match(argument->spec->name, name))
+            continue;
+        if (strcmp(argument->spec->name, name) == 0 && (!exact || argument->is_output))
+            exact = argument;
+        if (!loose || argument->is_output)
+            loose = argument;
     }
-    return found;
+    return exact ? exact : loose;
 }
 
 Argument *arguments_find(const ts_plan *plan, const char *name) {

@@ -1,11 +1,12 @@
 #include "models/plan/check.h"
+#include "models/plan/rounding.h"
 
-#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
 bool plan_check(ts_plan *plan, GError **error) {
     plan->is_checking = true;
+    rounding_forget();
     if (!plan_call(plan, plan->kernel->check, error))
         return false;
     double scale = plan->largest_expected > 0 ? plan->largest_expected : 1;
@@ -27,6 +28,8 @@ static inline bool tally(ts_plan *plan, double error, double actual, double expe
 
 static inline bool compare(ts_plan *plan, double actual, double expected, double tolerance) {
     plan->largest_expected = MAX(plan->largest_expected, fabs(expected));
+    if (G_UNLIKELY(fabs(actual - expected) > tolerance))
+        tolerance = rounding_for_value(tolerance, expected);
     return tally(plan, actual - expected, actual, expected, tolerance);
 }
 
@@ -93,6 +96,16 @@ void ts_expect_words(ts_plan *plan, const float *actual, const double *expected,
             name_by_value(plan, actual[i]);
 }
 
+void ts_expect_named(ts_plan *plan, double actual, double expected, double tolerance,
+                     const char *name_format, ...) {
+    if (!compare(plan, actual, expected, tolerance))
+        return;
+    va_list arguments;
+    va_start(arguments, name_format);
+    g_vsnprintf(plan->check.first.place, sizeof plan->check.first.place, name_format, arguments);
+    va_end(arguments);
+}
+
 void plan_expect_tensor(ts_plan *plan, const Argument *output, const Tensor *expected,
                         double tolerance) {
     int64_t count = shape_words(&expected->shape);
@@ -116,11 +129,4 @@ void plan_expect_tensor(ts_plan *plan, const Argument *output, const Tensor *exp
     }
     plan->compared_with_files += count;
     plan->largest_expected = MAX(plan->largest_expected, largest);
-}
-
-// The worst case grows with the number of terms, but errors that are not all of one sign grow with
-// its root (Higham and Mary, 2019). The last term allows for underflow.
-double ts_rounding(int64_t terms, double magnitude) {
-    double roundings = fmin((double)terms + 2, 16 * sqrt((double)terms));
-    return FLT_EPSILON / 2 * roundings * magnitude + (double)terms * FLT_TRUE_MIN;
 }

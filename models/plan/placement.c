@@ -1,3 +1,5 @@
+// Gives each task a PE: first where the user says, then where the kernel would like, and then
+// anywhere that is free.
 #include "models/plan/placement.h"
 #include "models/machine/read.h"
 
@@ -5,18 +7,18 @@
 #include <math.h>
 #include <stdlib.h>
 
-// Seats are the PEs of the plan's share of the machine, numbered cluster by cluster.
+// The PEs of the plan's share of the machine are numbered cluster by cluster.
 typedef struct {
     ts_plan *plan;
     int64_t per_cluster, count;
-    ts_task **occupants;
+    ts_task **task_on;
     int64_t first_free;
-} Seats;
+} Placer;
 
-static void seat(Seats *seats, ts_task *task, int64_t number) {
-    seats->occupants[number] = task;
-    task->cluster = seats->plan->first_cluster + (int)(number / seats->per_cluster);
-    task->pe = (int)(number % seats->per_cluster);
+static void assign(Placer *placer, ts_task *task, int64_t number) {
+    placer->task_on[number] = task;
+    task->cluster = placer->plan->first_cluster + (int)(number / placer->per_cluster);
+    task->pe = (int)(number % placer->per_cluster);
     task->edge_port =
         task->def.role == TS_COMPUTE ? -1 : edge_port_near(&task->machine->noc, task->cluster);
     task->core.place = pe_is_on_port(task)
@@ -24,17 +26,20 @@ static void seat(Seats *seats, ts_task *task, int64_t number) {
                            : g_strdup_printf("cluster %d, PE %d", task->cluster, task->pe);
 }
 
-static void seat_anywhere(Seats *seats, ts_task *task) {
-    while (seats->occupants[seats->first_free])
-        seats->first_free++;
-    seat(seats, task, seats->first_free);
+static void place_anywhere(Placer *placer, ts_task *task) {
+    while (placer->task_on[placer->first_free])
+        placer->first_free++;
+    assign(placer, task, placer->first_free);
 }
 
 static ts_task *task_named(const ts_plan *plan, const Node *entry, GError **error) {
     g_autofree const char **names = g_new0(const char *, plan->tasks->len + 1);
-    for (guint i = 0; i < plan->tasks->len; i++)
-        if (names_match(names[i] = ((ts_task *)plan->tasks->pdata[i])->core.name, entry->key))
-            return plan->tasks->pdata[i];
+    for (guint i = 0; i < plan->tasks->len; i++) {
+        ts_task *task = plan->tasks->pdata[i];
+        if (names_match(task->core.name, entry->key))
+            return task;
+        names[i] = task->core.name;
+    }
     g_autofree char *hint = error_hint(entry->key, names);
     mark_fail(entry->key_mark, error, "the mapping has no task '%s'%s", entry->key, hint);
     return NULL;
@@ -55,8 +60,8 @@ static bool read_index(const Node *entry, guint half, int64_t first, int64_t cou
                      entry->key, parameter.name, node->text, first, first + count - 1);
 }
 
-static bool seat_as_told(Seats *seats, const Node *entry, GError **error) {
-    const ts_plan *plan = seats->plan;
+static bool place_as_told(Placer *placer, const Node *entry, GError **error) {
+    const ts_plan *plan = placer->plan;
     ts_task *task = task_named(plan, entry, error);
     if (!task)
         return false;
@@ -66,46 +71,46 @@ static bool seat_as_told(Seats *seats, const Node *entry, GError **error) {
         return mark_fail(entry->mark, error, "the place of task %s must be [cluster, pe]",
                          entry->key);
     int64_t cluster = 0, pe = 0;
-    if (!read_index(entry, 0, plan->first_cluster, seats->count / seats->per_cluster, &cluster,
+    if (!read_index(entry, 0, plan->first_cluster, placer->count / placer->per_cluster, &cluster,
                     error) ||
-        !read_index(entry, 1, 0, seats->per_cluster, &pe, error))
+        !read_index(entry, 1, 0, placer->per_cluster, &pe, error))
         return false;
-    int64_t number = cluster * seats->per_cluster + pe;
-    const ts_task *rival = seats->occupants[number];
-    if (rival)
+    int64_t number = cluster * placer->per_cluster + pe;
+    const ts_task *occupant = placer->task_on[number];
+    if (occupant)
         return mark_fail(entry->mark, error, "tasks %s and %s are both placed on %s",
-                         rival->core.name, entry->key, rival->core.place);
-    seat(seats, task, number);
+                         occupant->core.name, entry->key, occupant->core.place);
+    assign(placer, task, number);
     return true;
 }
 
-static void seat_in_cluster(Seats *seats, ts_task *task) {
-    int64_t first = task->def.place.x * seats->per_cluster;
-    for (int64_t at = first; at < MIN(first + seats->per_cluster, seats->count); at++) {
-        if (!seats->occupants[at]) {
-            seat(seats, task, at);
+static void place_in_cluster(Placer *placer, ts_task *task) {
+    int64_t first = task->def.place.x * placer->per_cluster;
+    for (int64_t at = first; at < MIN(first + placer->per_cluster, placer->count); at++) {
+        if (!placer->task_on[at]) {
+            assign(placer, task, at);
             return;
         }
     }
 }
 
-// On a mesh with one PE a node: the free node nearest to the task's place, within `reach` hops.
-static void seat_near(Seats *seats, ts_task *task, int64_t reach) {
-    const NocSpec *noc = &seats->plan->machine->noc;
-    int64_t first = seats->plan->first_cluster;
+// On a mesh with one PE a node: the free node nearest to the task's place, within `most_hops`.
+static void place_near(Placer *placer, ts_task *task, int64_t most_hops) {
+    const NocSpec *noc = &placer->plan->machine->noc;
+    int64_t first = placer->plan->first_cluster;
     int64_t x = task->def.place.x, y = task->def.place.y + first / noc->columns;
-    if (reach) {
+    if (most_hops) {
         x = MIN(x, noc->columns - 1);
-        y = MIN(y, (first + seats->count - 1) / noc->columns);
+        y = MIN(y, (first + placer->count - 1) / noc->columns);
     }
-    for (int64_t hops = 0; hops <= reach; hops++) {
+    for (int64_t hops = 0; hops <= most_hops; hops++) {
         for (int64_t row = MAX(y - hops, 0); row <= MIN(y + hops, noc->rows - 1); row++) {
             for (int64_t side = -1; side <= 1; side += 2) {
                 int64_t column = x + side * (hops - llabs(row - y));
                 int64_t number = row * noc->columns + column - first;
-                if (column >= 0 && column < noc->columns && number >= 0 && number < seats->count &&
-                    !seats->occupants[number]) {
-                    seat(seats, task, number);
+                if (column >= 0 && column < noc->columns && number >= 0 && number < placer->count &&
+                    !placer->task_on[number]) {
+                    assign(placer, task, number);
                     return;
                 }
             }
@@ -113,41 +118,41 @@ static void seat_near(Seats *seats, ts_task *task, int64_t reach) {
     }
 }
 
-static bool awaits(const ts_task *task, unsigned kind) {
+static bool is_unplaced(const ts_task *task, unsigned kind) {
     return task->cluster < 0 && task->def.place.kind == kind;
 }
 
-static void seat_on_mesh(Seats *seats) {
-    const GPtrArray *tasks = seats->plan->tasks;
-    const NocSpec *noc = &seats->plan->machine->noc;
-    const int64_t reaches[] = {0, noc->columns + noc->rows};
-    for (size_t pass = 0; pass < G_N_ELEMENTS(reaches); pass++)
+static void place_on_mesh(Placer *placer) {
+    const GPtrArray *tasks = placer->plan->tasks;
+    const NocSpec *noc = &placer->plan->machine->noc;
+    const int64_t hop_limits[] = {0, noc->columns + noc->rows};
+    for (size_t pass = 0; pass < G_N_ELEMENTS(hop_limits); pass++)
         for (guint i = 0; i < tasks->len; i++)
-            if (awaits(tasks->pdata[i], TS_ON_GRID))
-                seat_near(seats, tasks->pdata[i], reaches[pass]);
+            if (is_unplaced(tasks->pdata[i], TS_ON_GRID))
+                place_near(placer, tasks->pdata[i], hop_limits[pass]);
 }
 
-static void seat_on_port(Seats *seats, ts_task *task) {
-    const NocSpec *noc = &seats->plan->machine->noc;
+static void place_on_port(Placer *placer, ts_task *task) {
+    const NocSpec *noc = &placer->plan->machine->noc;
     int64_t best = -1, shortest = INT64_MAX;
-    for (int64_t number = seats->count - 1; edge_is_port(noc, number); number--) {
+    for (int64_t number = placer->count - 1; edge_is_port(noc, number); number--) {
         EdgePort port = edge_port_at(noc, number);
         int64_t distance = llabs(port.x - task->def.place.x) + llabs(port.y - task->def.place.y);
-        if (!seats->occupants[number] && distance <= shortest) {
+        if (!placer->task_on[number] && distance <= shortest) {
             shortest = distance;
             best = number;
         }
     }
     if (best >= 0)
-        seat(seats, task, best);
+        assign(placer, task, best);
 }
 
 // With more tasks than tiles, the compute tiles move up to the corner. The roles that this leaves
 // outside the grid take edge ports, and then others do, until the rest fit.
-static void seat_on_edge(Seats *seats) {
-    const NocSpec *noc = &seats->plan->machine->noc;
-    ts_task **tasks = (ts_task **)seats->plan->tasks->pdata;
-    int64_t count = seats->plan->tasks->len, surplus = count - seats->plan->share.tiles;
+static void place_on_edge(Placer *placer) {
+    const NocSpec *noc = &placer->plan->machine->noc;
+    ts_task **tasks = (ts_task **)placer->plan->tasks->pdata;
+    int64_t count = placer->plan->tasks->len, surplus = count - placer->plan->share.tiles;
     int64_t left = INT64_MAX, top = INT64_MAX;
     for (int64_t i = 0; i < count; i++) {
         if (tasks[i]->def.role == TS_COMPUTE && tasks[i]->def.place.kind == TS_ON_GRID) {
@@ -161,12 +166,12 @@ static void seat_on_edge(Seats *seats) {
             *place = ts_on_grid(place->x - left, place->y - top);
         if (tasks[i]->cluster < 0 && tasks[i]->def.role != TS_COMPUTE &&
             (MIN(place->x, place->y) < 0 || place->x >= noc->columns || place->y >= noc->rows))
-            seat_on_port(seats, tasks[i]);
+            place_on_port(placer, tasks[i]);
         surplus -= pe_is_on_port(tasks[i]);
     }
     for (int64_t i = 0; i < count && surplus > 0; i++) {
         if (tasks[i]->cluster < 0 && tasks[i]->def.role != TS_COMPUTE) {
-            seat_on_port(seats, tasks[i]);
+            place_on_port(placer, tasks[i]);
             surplus--;
         }
     }
@@ -187,28 +192,30 @@ typedef struct {
     int64_t x, y, edge; // the first compute tile, and the edge of a square that fits a cluster
 } Tiling;
 
-static int compare_by_square(const void *a, const void *b, void *context) {
-    const Tiling *tiling = context;
-    int64_t ranks[2];
-    for (int i = 0; i < 2; i++) {
-        const ts_task_def *def = &(*(ts_task *const *)(i ? b : a))->def;
-        ranks[i] = def->role != TS_COMPUTE
-                       ? INT64_MAX
-                       : (def->place.y - tiling->y) / tiling->edge * MACHINE_MAX_TILES +
-                             (def->place.x - tiling->x) / tiling->edge;
-    }
-    return (ranks[0] > ranks[1]) - (ranks[0] < ranks[1]);
+// Squares are numbered row by row, and tiles that do not compute come last.
+static int64_t square_of(const Tiling *tiling, const ts_task *task) {
+    if (task->def.role != TS_COMPUTE)
+        return INT64_MAX;
+    int64_t row = (task->def.place.y - tiling->y) / tiling->edge;
+    int64_t column = (task->def.place.x - tiling->x) / tiling->edge;
+    return row * MACHINE_MAX_TILES + column;
+}
+
+static int compare_by_square(const void *a, const void *b, void *tiling) {
+    int64_t first = square_of(tiling, *(ts_task *const *)a);
+    int64_t second = square_of(tiling, *(ts_task *const *)b);
+    return (first > second) - (first < second);
 }
 
 // Squares of compute tiles share a cluster, so that most of their channels stay within it. In a
 // line, each tile stays with the memory tiles that the kernel made beside it.
-static void seat_in_squares(Seats *seats) {
+static void place_in_squares(Placer *placer) {
     g_autoptr(GPtrArray) order = g_ptr_array_new();
-    Tiling tiling = {INT64_MAX, INT64_MAX, (int64_t)sqrt((double)seats->per_cluster)};
+    Tiling tiling = {INT64_MAX, INT64_MAX, (int64_t)sqrt((double)placer->per_cluster)};
     int64_t last_x = 0, last_y = 0;
-    for (guint i = 0; i < seats->plan->tasks->len; i++) {
-        ts_task *task = seats->plan->tasks->pdata[i];
-        if (!awaits(task, TS_ON_GRID))
+    for (guint i = 0; i < placer->plan->tasks->len; i++) {
+        ts_task *task = placer->plan->tasks->pdata[i];
+        if (!is_unplaced(task, TS_ON_GRID))
             continue;
         g_ptr_array_add(order, task);
         if (task->def.role == TS_COMPUTE) {
@@ -221,7 +228,7 @@ static void seat_in_squares(Seats *seats) {
     if (last_x > tiling.x && last_y > tiling.y)
         g_ptr_array_sort_with_data(order, compare_by_square, &tiling);
     for (guint i = 0; i < order->len; i++)
-        seat_anywhere(seats, order->pdata[i]);
+        place_anywhere(placer, order->pdata[i]);
 }
 
 static bool fit_machine(ts_plan *plan, GError **error) {
@@ -241,26 +248,26 @@ bool plan_place(ts_plan *plan, GError **error) {
     if (!node_expect(placement, NODE_MAP, "mapping.placement", error) || !fit_machine(plan, error))
         return false;
     int64_t clusters = plan->machine->clusters - plan->first_cluster;
-    Seats seats = {.plan = plan, .per_cluster = plan->share.pes_per_cluster};
-    seats.count = seats.per_cluster *
-                      (plan->share.clusters ? MIN(plan->share.clusters, clusters) : clusters) +
-                  plan_edge_ports(plan);
-    g_autofree ts_task **occupants = g_new0(ts_task *, (size_t)seats.count);
-    seats.occupants = occupants;
+    Placer placer = {.plan = plan, .per_cluster = plan->share.pes_per_cluster};
+    placer.count = placer.per_cluster *
+                       (plan->share.clusters ? MIN(plan->share.clusters, clusters) : clusters) +
+                   plan_edge_ports(plan);
+    g_autofree ts_task **task_on = g_new0(ts_task *, (size_t)placer.count);
+    placer.task_on = task_on;
     for (guint i = 0; i < node_count(placement); i++)
-        if (!seat_as_told(&seats, node_at(placement, i), error))
+        if (!place_as_told(&placer, node_at(placement, i), error))
             return false;
     for (guint i = 0; i < plan->tasks->len; i++)
-        if (awaits(plan->tasks->pdata[i], TS_IN_CLUSTER))
-            seat_in_cluster(&seats, plan->tasks->pdata[i]);
+        if (is_unplaced(plan->tasks->pdata[i], TS_IN_CLUSTER))
+            place_in_cluster(&placer, plan->tasks->pdata[i]);
     if (plan->tasks->len > plan->share.tiles)
-        seat_on_edge(&seats);
-    if (seats.per_cluster == 1)
-        seat_on_mesh(&seats);
+        place_on_edge(&placer);
+    if (placer.per_cluster == 1)
+        place_on_mesh(&placer);
     else
-        seat_in_squares(&seats);
+        place_in_squares(&placer);
     for (guint i = 0; i < plan->tasks->len; i++)
         if (((ts_task *)plan->tasks->pdata[i])->cluster < 0)
-            seat_anywhere(&seats, plan->tasks->pdata[i]);
+            place_anywhere(&placer, plan->tasks->pdata[i]);
     return expect_computing_on_tiles(plan, error);
 }

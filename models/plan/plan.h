@@ -40,7 +40,7 @@ struct ts_plan {
     uint64_t random;
     GPtrArray *notes; // for the user, each with its place
 
-    GPtrArray *arguments; // the inputs, then the outputs
+    GPtrArray *arguments; // the kernel's inputs and outputs, then any added inputs
     Shape batch_axes;     // what "batch..." stands for; a rank of -1 until a file says
     GPtrArray *tasks, *channels, *barriers, *buffers;
     GPtrArray *host_memory;

@@ -94,8 +94,10 @@ static void settle_element(ts_plan *plan) {
         if (is_complex && argument->spec->element == TS_REAL)
             refuse_shape(plan, argument, "and is complex, but kernel %s takes real numbers",
                          plan->kernel->name);
-        if (argument->is_given && argument->spec->element == TS_EITHER)
-            *(is_complex ? &has_complex : &has_real) = true;
+        if (argument->is_given && argument->spec->element == TS_EITHER) {
+            has_complex |= is_complex;
+            has_real |= !is_complex;
+        }
     }
     if (key && has_complex && key->value.node && !key->value.integer)
         plan_note(plan, key->value.node->mark, "a complex input sets problem.complex to true");

@@ -70,7 +70,10 @@ leave:
 
 static void block(Task *core, const Action *action) {
     Fifo *fifo = &action->channel->fifo;
-    *(action->kind == ACTION_SEND ? &fifo->blocked_sender : &fifo->blocked_receiver) = core;
+    if (action->kind == ACTION_SEND)
+        fifo->blocked_sender = core;
+    else
+        fifo->blocked_receiver = core;
     core->waiting_for = action->kind == ACTION_SEND ? CAUSE_SEND : CAUSE_RECEIVE;
     core->obstacle = &fifo->obstacle;
 }

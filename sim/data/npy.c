@@ -104,9 +104,9 @@ static size_t parse_header(const uint8_t *data, size_t size, Header *header, GEr
     g_autofree char *text = g_strndup((const char *)data + start, length);
     header->fortran_order = g_str_has_prefix(find_value(text, "fortran_order"), "True");
     const char *type = find_value(text, "descr");
-    bool parsed =
-        (*type == '[' && header->fields ? parse_record : parse_type)(type, header, error) &&
-        parse_shape(find_value(text, "shape"), &header->shape, error);
+    bool is_record = *type == '[' && header->fields;
+    bool parsed = is_record ? parse_record(type, header, error) : parse_type(type, header, error);
+    parsed = parsed && parse_shape(find_value(text, "shape"), &header->shape, error);
     return parsed ? start + length : 0;
 }
 

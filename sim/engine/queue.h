@@ -42,7 +42,10 @@ void queue_push_far(Queue *queue, Event *event, Cycle cycle, Phase phase);
 
 static inline void event_list_append(EventList *list, Event *event) {
     event->next = NULL;
-    *(list->first ? &list->last->next : &list->first) = event;
+    if (list->first)
+        list->last->next = event;
+    else
+        list->first = event;
     list->last = event;
 }
 

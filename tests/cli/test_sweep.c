@@ -82,8 +82,6 @@ START_TEST(a_pipeline_has_columns_for_its_stages) {
 
 START_TEST(published_layer_tables_run_as_they_are) {
     const char *path = reference_path("layers/vit_s.csv");
-    if (!path)
-        return;
     g_autoptr(Outcome) outcome = shell(
         "tilesim sweep configs/matmul-blocked.yaml --set sweep.points='%s' -o /dev/stdout", path);
     ck_assert_int_eq(outcome->status, 0);
@@ -224,16 +222,17 @@ START_TEST(a_host_that_fails_is_not_taken_for_a_point_that_fails) {
 }
 
 Suite *test_suite(void) {
-    Suite *suite = SUITE(
-        "sweep", each_point_is_a_row_and_a_failure_stops_none,
-        a_value_that_is_not_applied_is_noted_once, labels_stay_text,
-        a_pipeline_has_columns_for_its_stages, published_layer_tables_run_as_they_are,
-        shards_merge_to_the_same_bytes, a_shard_from_a_spreadsheet_keeps_its_numbers,
-        a_killed_sweep_resumes_to_the_same_bytes, a_point_that_the_host_stopped_is_tried_again,
-        a_host_that_fails_is_not_taken_for_a_point_that_fails,
-        a_changed_header_of_a_kernel_is_a_changed_experiment);
+    Suite *suite = SUITE("sweep", each_point_is_a_row_and_a_failure_stops_none,
+                         a_value_that_is_not_applied_is_noted_once, labels_stay_text,
+                         a_pipeline_has_columns_for_its_stages, shards_merge_to_the_same_bytes,
+                         a_shard_from_a_spreadsheet_keeps_its_numbers,
+                         a_killed_sweep_resumes_to_the_same_bytes,
+                         a_point_that_the_host_stopped_is_tried_again,
+                         a_host_that_fails_is_not_taken_for_a_point_that_fails,
+                         a_changed_header_of_a_kernel_is_a_changed_experiment);
     suite_add_loop(suite, gnu_parallel_runs_the_shards_whatever_the_login_shell,
                    G_N_ELEMENTS(profiles));
+    suite_add_reference(suite, published_layer_tables_run_as_they_are, 1);
     suite_add_loop(suite, no_point_of_a_changed_experiment_is_reused, G_N_ELEMENTS(changes));
     return suite_add_loop(suite, bad_input_is_refused_before_any_work, G_N_ELEMENTS(refusals));
 }

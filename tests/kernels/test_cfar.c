@@ -64,8 +64,6 @@ END_TEST
 
 START_TEST(finds_the_hpec_targets) {
     const char *path = reference_path("hpec/cfar_x.npy");
-    if (!path)
-        return;
     g_autoptr(Tensor) hits = detections_of(set_ups[_i], path, 5, 4, 100);
     g_autoptr(Tensor) expected = read_tensor(reference_path("hpec/cfar_detections.npy"));
     ck_assert_int_eq(hits->shape.rank, 3);
@@ -194,7 +192,7 @@ Suite *test_suite(void) {
                          a_split_row_loses, refuses_what_it_cannot_do, an_overflow_fails_the_check);
     suite_add_loop(suite, follows_the_definition, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, agrees_with_direct_sums_past_a_strong_target, 4 * G_N_ELEMENTS(set_ups));
-    suite_add_loop(suite, finds_the_hpec_targets, G_N_ELEMENTS(set_ups));
+    suite_add_reference(suite, finds_the_hpec_targets, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, keeps_ddr_busy_and_false_alarms_rare, 2);
     suite_add_loop(suite, defaults_suit_odd_problems_and_machines, 7);
     return suite_add_loop(suite, is_sound_on_random_machines, 60);

@@ -43,8 +43,6 @@ START_TEST(filters_complex_samples) {
 END_TEST
 
 START_TEST(gives_the_hpec_answers) {
-    if (!reference_path("hpec"))
-        return;
     g_autoptr(json_t) report = report_of(
         "{%s, kernel: conv, inputs: {x: %s, h: %s}, outputs: {y: {expect: %s, tolerance: 1e-5}}}",
         set_ups[_i], reference_path("hpec/tdfir_x.npy"), reference_path("hpec/tdfir_h.npy"),
@@ -149,10 +147,11 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite = SUITE("conv", works_in_small_scratchpads, nears_the_limit_of_the_slides,
                          fills_coolidge, refuses_what_cannot_run);
-    const TTest *const for_each_set_up[] = {
-        one_filter_serves_every_channel, filters_complex_samples, gives_the_hpec_answers,
-        takes_odd_shapes, a_long_filter_costs_no_more_than_its_products};
+    const TTest *const for_each_set_up[] = {one_filter_serves_every_channel,
+                                            filters_complex_samples, takes_odd_shapes,
+                                            a_long_filter_costs_no_more_than_its_products};
     for (size_t i = 0; i < G_N_ELEMENTS(for_each_set_up); i++)
         suite_add_loop(suite, for_each_set_up[i], G_N_ELEMENTS(set_ups));
+    suite_add_reference(suite, gives_the_hpec_answers, G_N_ELEMENTS(set_ups));
     return suite_add_loop(suite, is_sound_on_random_machines, 60);
 }

@@ -57,8 +57,6 @@ END_TEST
 // The filter's spectrum and the product are worked out here; both transforms are simulated.
 START_TEST(gives_the_hpec_filter) {
     const char *path = reference_path("hpec/fdfir_x.npy");
-    if (!path)
-        return;
     const char *set_up = _i ? "machine: coolidge" : "machine: stream";
     g_autoptr(Tensor) spectrum = transform_of(set_up, path, false);
     g_autoptr(Tensor) h = read_tensor(reference_path("hpec/fdfir_h.npy"));
@@ -233,7 +231,7 @@ Suite *test_suite(void) {
               an_overflow_fails_the_check);
     suite_add_loop(suite, gives_the_direct_dft, 2 * G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, takes_real_samples, G_N_ELEMENTS(set_ups));
-    suite_add_loop(suite, gives_the_hpec_filter, 2);
+    suite_add_reference(suite, gives_the_hpec_filter, 2);
     suite_add_loop(suite, nears_the_limits_of_the_slides, 3);
     suite_add_loop(suite, keeps_ddr_busy, 5);
     suite_add_loop(suite, runs_every_size_with_one_word_of_buffer, 6);

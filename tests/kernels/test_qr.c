@@ -54,8 +54,6 @@ static double complex without_phase(const Tensor *r, int64_t row, int64_t column
 }
 
 START_TEST(gives_the_hpec_answer) {
-    if (!reference_path("hpec"))
-        return;
     factor(set_ups[_i], reference_path("hpec/qr_a.npy"), false);
     g_autoptr(Tensor) r = read_tensor(scratch_path("r.npy"));
     g_autoptr(Tensor) answer = read_tensor(reference_path("hpec/qr_r.npy"));
@@ -238,7 +236,7 @@ Suite *test_suite(void) {
                          shares_a_tall_matrix_among_the_clusters, refuses_what_cannot_run);
     suite_add_loop(suite, factors_a_users_matrix, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, factors_awkward_matrices, G_N_ELEMENTS(set_ups));
-    suite_add_loop(suite, gives_the_hpec_answer, 3);
+    suite_add_reference(suite, gives_the_hpec_answer, 3);
     suite_add_loop(suite, factors_500_by_100, 2);
     suite_add_loop(suite, the_check_finds_a_wrong_word, 4);
     suite_add_loop(suite, reaches_the_efficiency_of_the_slides, 3);

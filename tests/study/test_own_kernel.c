@@ -20,15 +20,17 @@ START_TEST(the_tutorial_finds_close_targets) {
 }
 END_TEST
 
-START_TEST(the_tutorial_quotes_its_file) {
-    g_autofree char *page = NULL, *source = NULL;
+START_TEST(the_tutorial_quotes_its_files) {
+    g_autofree char *page = NULL, *source = NULL, *mixer = NULL;
     ck_assert(g_file_get_contents("docs/c-kernels.md", &page, NULL, NULL));
     ck_assert(g_file_get_contents(OS_CFAR ".c", &source, NULL, NULL));
+    ck_assert(g_file_get_contents("configs/examples/mixer.c", &mixer, NULL, NULL));
     g_auto(GStrv) parts = g_strsplit(page, "```c\n", -1);
     ck_assert_uint_gt(g_strv_length(parts), 5);
     for (char **part = parts + 1; *part; part++) {
         *strstr(*part, "```") = '\0';
-        ck_assert_msg(strstr(source, *part), "not in the file: %.200s", *part);
+        ck_assert_msg(strstr(source, *part) || strstr(mixer, *part), "in neither file: %.200s",
+                      *part);
     }
 }
 END_TEST
@@ -151,7 +153,7 @@ END_TEST
 
 Suite *test_suite(void) {
     Suite *suite =
-        SUITE("own kernel", the_tutorial_finds_close_targets, the_tutorial_quotes_its_file,
+        SUITE("own kernel", the_tutorial_finds_close_targets, the_tutorial_quotes_its_files,
               it_is_a_stage_of_a_pipeline, it_is_compiled_again_only_when_a_file_changes,
               the_cycle_limit_can_be_raised, time_goes_on_after_one_long_step,
               what_it_prints_stays_out_of_the_report, a_file_must_describe_a_kernel);

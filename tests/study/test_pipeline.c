@@ -20,7 +20,8 @@ static void assert_reruns(const json_t *report) {
     ck_assert_msg(json_equal(report, again), "it runs to another report: %.1500s", text);
 }
 
-static void assert_chain_is_whole(const json_t *report) {
+// The figures themselves are tested in test_pe.c, and with the idler below.
+static void assert_path_has_no_gap(const json_t *report) {
     int64_t sum = 0;
     size_t i;
     const char *cause;
@@ -87,7 +88,7 @@ START_TEST(stages_on_their_own_clusters_overlap) {
     ck_assert_double_ge(report_number(many, "frames.latency_cycles"), latency);
     ck_assert_double_ge(report_number(shared, "frames.period_cycles"),
                         report_number(shared, "frames.first_latency_cycles"));
-    assert_chain_is_whole(many);
+    assert_path_has_no_gap(many);
     assert_reruns(many);
 }
 END_TEST
@@ -117,7 +118,7 @@ START_TEST(any_pipeline_is_sound) {
     g_autoptr(json_t) report = sound_report_of(NULL, "{machine: %s, frames: %d, stages: [%s]}",
                                                machine, 1 + _i % 4, list->str);
     ck_assert(json_is_true(report_get(report, "verified")));
-    assert_chain_is_whole(report);
+    assert_path_has_no_gap(report);
     assert_reruns(report);
 }
 END_TEST
@@ -195,6 +196,9 @@ START_TEST(the_deadline_is_exact_to_the_cycle) {
     ck_assert(json_is_true(report_get(met, "deadline.met")));
     ck_assert_double_eq(report_number(met, "frames.period_cycles"), 1140);
     ck_assert_int_eq(integer_at(missed, "deadline.slack_cycles"), -1);
+    // Three frames, with a barrier between each two.
+    ck_assert_int_eq(stage_figure(met, "idler", "critical.overhead"), 3300);
+    ck_assert_int_eq(stage_figure(met, "idler", "critical.barrier"), 80);
 }
 END_TEST
 
@@ -277,8 +281,6 @@ START_TEST(a_radar_chain_finds_its_targets_and_no_others) {
 END_TEST
 
 START_TEST(the_frequency_domain_filter_gives_the_hpec_answer) {
-    if (!reference_path("hpec"))
-        return;
     g_autoptr(json_t) report = report_of(
         "{machine: coolidge, stages: [{kernel: pad, problem: {length: 1024}, inputs: {x: %s}},"
         " {name: h, kernel: fft, inputs: {x: {from: pad}}}, {name: x, kernel: fft, inputs: {x: "
@@ -299,8 +301,8 @@ Suite *test_suite(void) {
                          a_missed_deadline_gives_the_report_and_exit_1,
                          a_wrong_stage_is_named_though_the_next_is_right,
                          the_deadline_is_exact_to_the_cycle, energy_is_the_counters_times_the_table,
-                         a_fault_names_its_stage, a_radar_chain_finds_its_targets_and_no_others,
-                         the_frequency_domain_filter_gives_the_hpec_answer);
+                         a_fault_names_its_stage, a_radar_chain_finds_its_targets_and_no_others);
+    suite_add_reference(suite, the_frequency_domain_filter_gives_the_hpec_answer, 1);
     suite_add_loop(suite, any_pipeline_is_sound, 24);
     return suite_add_loop(suite, bad_input_is_refused, G_N_ELEMENTS(refusals));
 }

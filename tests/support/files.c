@@ -32,10 +32,7 @@ Tensor *read_tensor(const char *path) {
 
 const char *reference_path(const char *name) {
     const char *folder = g_getenv("TILESIM_REFERENCE_DATA");
-    if (!folder) {
-        fprintf(stderr, "skipped: %s needs TILESIM_REFERENCE_DATA\n", name);
-        return NULL;
-    }
+    ck_assert_msg(folder != NULL, "add a test that reads %s with suite_add_reference", name);
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return g_intern_string(path);
 }

@@ -25,6 +25,13 @@ Suite *suite_add_loop(Suite *suite, const TTest *test, int count) {
     return suite;
 }
 
+Suite *suite_add_reference(Suite *suite, const TTest *test, int count) {
+    if (g_getenv("TILESIM_REFERENCE_DATA"))
+        return suite_add_loop(suite, test, count);
+    printf("%s:%d: skipped: %s needs TILESIM_REFERENCE_DATA\n", test->file, test->line, test->name);
+    return suite;
+}
+
 int main(void) {
     crash_guard_install();
     openblas_set_num_threads(1);

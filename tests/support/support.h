@@ -14,6 +14,10 @@ Suite *suite_of(const char *name, const TTest *const *tests);
 // Adds a test that runs with _i from 0 to count - 1.
 Suite *suite_add_loop(Suite *suite, const TTest *test, int count);
 
+// The same, for a test that needs the public reference data. Without TILESIM_REFERENCE_DATA it is
+// not run, nor counted as passed, and a line says that it was skipped.
+Suite *suite_add_reference(Suite *suite, const TTest *test, int count);
+
 #define assert_contains(text, part)                                                                \
     ck_assert_msg(strstr(text, part) != NULL, "'%s' is not in: %.1500s", part, text)
 
@@ -50,7 +54,7 @@ const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const char *text);
 const char *scratch_tensor(const char *name, Shape shape, const float *words);
 Tensor *read_tensor(const char *path);
-// The path of a file of public reference data, or NULL if TILESIM_REFERENCE_DATA is not set.
+// The path of a file of public reference data, for a test added by suite_add_reference.
 const char *reference_path(const char *name);
 
 typedef struct {

@@ -3,4 +3,4 @@
 
 #include "viz/plot/script.h"
 
-bool plot_draw(const Chart *chart, Layout layout, const char *path, GError **error);
+bool plot_draw(const Chart *chart, PlotOptions options, const char *path, GError **error);

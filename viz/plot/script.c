@@ -147,19 +147,20 @@ static void write_plot(FILE *script, const Chart *chart) {
     fputc('\n', script);
 }
 
-void script_write(FILE *script, const char *terminal, const Chart *chart, const Layout *layout) {
+void script_write(FILE *script, const char *terminal, const Chart *chart,
+                  const PlotOptions *options) {
     fprintf(script, "set encoding utf8\nset terminal %s noenhanced\n", terminal);
     fputs("set border 3\nset tics nomirror out\nset format '" TICK_FORMAT "'\n"
           "set dashtype 2 (8,4)\nset dashtype 3 (2,4)\n"
           "set grid lt 1 lc '#e4e4e4'\nset style fill solid noborder\n"
           "set key outside right top Left reverse samplen 2.5 spacing 1.3\n",
           script);
-    if (layout->title)
-        write_setting(script, "title", layout->title, LONGEST_TITLE);
+    if (options->title)
+        write_setting(script, "title", options->title, LONGEST_TITLE);
     if (*chart->legend_title)
         write_setting(script, "key title", chart->legend_title, CHART_LONGEST_NAME);
-    write_axis(script, 'x', &layout->x);
-    write_axis(script, 'y', &layout->y);
+    write_axis(script, 'x', &options->x);
+    write_axis(script, 'y', &options->y);
     write_categories(script, chart->categories);
     if (chart->style == CHART_BARS)
         fprintf(script, "set boxwidth %g absolute\n", 0.92 * bar_width(chart));
@@ -167,7 +168,7 @@ void script_write(FILE *script, const char *terminal, const Chart *chart, const 
         const Curve *curve = chart_curve(chart, i);
         write_spots(script, "spots", i, curve->spots, shift_of(chart, i));
         write_spots(script, "line", i, curve->line, 0);
-        write_marks(script, curve->spots, shift_of(chart, i), &layout->x);
+        write_marks(script, curve->spots, shift_of(chart, i), &options->x);
     }
     write_plot(script, chart);
 }

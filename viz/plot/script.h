@@ -8,9 +8,10 @@
 typedef struct {
     const char *title; // or NULL
     Axis x, y;
-} Layout;
+} PlotOptions;
 
 // The terminal for a file's extension, or NULL.
 const char *script_terminal(const char *path);
 // The script draws to standard output.
-void script_write(FILE *script, const char *terminal, const Chart *chart, const Layout *layout);
+void script_write(FILE *script, const char *terminal, const Chart *chart,
+                  const PlotOptions *options);

@@ -49,7 +49,10 @@ guint history_find(const History *history, Cycle cycle) {
     guint low = 0, high = history->records->len;
     while (high - low > 1) {
         guint middle = (low + high) / 2;
-        *(history_record(history, middle)->cycle <= cycle ? &low : &high) = middle;
+        if (history_record(history, middle)->cycle <= cycle)
+            low = middle;
+        else
+            high = middle;
     }
     return low;
 }

@@ -1,5 +1,7 @@
 #include "viz/recorder/prologue.h"
 
+#include "models/plan/build.h"
+#include "study/experiment/pipeline/conversion.h"
 #include "viz/recorder/labels.h"
 
 #include <math.h>
@@ -32,15 +34,30 @@ static void locate_nodes(History *history, const NocSpec *noc) {
                 : (Spot){node % history->columns, node / history->columns};
 }
 
-static void mark_used_tiles(History *history, const Run *run) {
-    for (guint i = 0; i < run->stages->len; i++) {
-        const GPtrArray *tasks = run_stage_at(run, i)->plan->tasks;
-        for (guint j = 0; j < tasks->len; j++) {
-            bool *is_used = &history->is_used[labels_tile(tasks->pdata[j])];
-            history->used_tiles += !*is_used;
-            *is_used = true;
-        }
+static void mark_tiles_of(History *history, const ts_plan *plan) {
+    for (guint i = 0; i < plan->tasks->len; i++) {
+        bool *is_used = &history->is_used[labels_tile(plan->tasks->pdata[i])];
+        history->used_tiles += !*is_used;
+        *is_used = true;
     }
+}
+
+// They may use tiles that no stage does. One that cannot be planned ends the run when it is due.
+static void mark_tiles_of_conversions(History *history, const Handover *handover) {
+    for (guint i = 0; i < handover->conversions->len; i++) {
+        g_autoptr(GError) error = NULL;
+        g_autoptr(ts_plan) plan = conversion_plan_new(handover_conversion(handover, i), handover,
+                                                      handover->copies[0], &error);
+        if (plan)
+            mark_tiles_of(history, plan);
+    }
+}
+
+static void mark_used_tiles(History *history, const Run *run) {
+    for (guint i = 0; i < run->stages->len; i++)
+        mark_tiles_of(history, run_stage_at(run, i)->plan);
+    for (guint i = 0; i < run->pipeline->handovers->len; i++)
+        mark_tiles_of_conversions(history, pipeline_handover(run->pipeline, i));
 }
 
 History prologue_of(const Run *run) {

@@ -94,9 +94,13 @@ void resource_track_add(ResourceTrack *track, Scope *scope, const Resource *reso
         return;
     if (!track->resource)
         start_track(track, scope, resource);
-    if (!track->is_left_out)
-        (track->has_slices ? add_to_slices : add_to_counters)(track, scope, from, to,
-                                                              bytes * (to - from) / (end - start));
+    if (track->is_left_out)
+        return;
+    double share = bytes * (to - from) / (end - start);
+    if (track->has_slices)
+        add_to_slices(track, scope, from, to, share);
+    else
+        add_to_counters(track, scope, from, to, share);
 }
 
 void resource_track_finish(ResourceTrack *track, const Scope *scope, Cycle end) {

@@ -116,7 +116,10 @@ static void run_groups(Member *member) {
         set_global_id(&member->core);
         member->deadline = device_now(member->device) + GROUP_CYCLE_LIMIT;
         device_set_alarm(member->device, member->deadline);
-        (dispatch->mode == MODE_SPMD ? run_as_one_item : run_all_items)(member);
+        if (dispatch->mode == MODE_SPMD)
+            run_as_one_item(member);
+        else
+            run_all_items(member);
     }
     device_set_alarm(member->device, INT64_MAX);
     if (dispatch->mode == MODE_NATIVE && member->team->size > 1)
@@ -161,7 +164,10 @@ void member_run(ts_task *task, const void *argument) {
             device_barrier(member->device, set->between_launches, stalls);
         if (dispatch->invalidates)
             device_invalidate(member->device, member->team->owns_cache && !member->rank, stalls);
-        (dispatch->mode == MODE_NATIVE && member->rank ? forks_help : run_groups)(member);
+        if (dispatch->mode == MODE_NATIVE && member->rank > 0)
+            forks_help(member);
+        else
+            run_groups(member);
         if (dispatch->flushes)
             device_flush(member->device, stalls);
     }

@@ -4,7 +4,8 @@
 
 #include "study/experiment/pipeline/pipeline.h"
 
-// Placed, and bound to that copy of the hand-over. The reader's present plan must be bound.
+// Placed, and bound to that copy of the hand-over. To launch it, the reader's present plan must be
+// bound.
 ts_plan *conversion_plan_new(const Conversion *conversion, const Handover *handover,
                              const ts_buffer *copy, GError **error);
 // Once that plan has run: tells the user what was rounded, and fails for a number that did not fit.

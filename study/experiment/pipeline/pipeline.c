@@ -203,6 +203,12 @@ static bool stages_can_overlap(const Pipeline *pipeline) {
     return false;
 }
 
+// "uint8", whether a C kernel or an OpenCL one wrote it. A record keeps its own name.
+static const char *type_name(const Layout *layout) {
+    NumberType first = layout->fields[0].type;
+    return layout_is_array_of(layout, first) ? number_type_name(first) : layout->name;
+}
+
 static void find_conversions(const Pipeline *pipeline, Stage *stage) {
     for (guint i = 0; i < stage->files->len; i++) {
         const Handover *handover = pipeline_find_handover(pipeline, stage_file_at(stage, i)->from);
@@ -213,8 +219,9 @@ static void find_conversions(const Pipeline *pipeline, Stage *stage) {
         g_autoptr(Layout) layout = argument_layout_for(input, &output->shape);
         if (layouts_match(layout, output->layout) && input->buffer->is_read_only && !input->updated)
             continue;
-        Conversion conversion = {stage, g_intern_string(input->spec->name), output->layout->name,
-                                 layout->name, .bytes = input->updated ? 0 : input->buffer->bytes};
+        Conversion conversion = {stage, g_intern_string(input->spec->name),
+                                 type_name(output->layout), type_name(layout),
+                                 .bytes = input->updated ? 0 : input->buffer->bytes};
         g_array_append_val(handover->conversions, conversion);
     }
 }

@@ -107,7 +107,8 @@ static bool read_section(GArray *files, const Node *stage, const ts_plan *plan, 
         StageFile file = {arguments_find_among(plan, entry->key, are_outputs), .mark = entry->mark,
                           .is_exact = plan->kernel->driver};
         file.is_exact |= file.argument->spec->type != TS_FLOAT32;
-        bool is_read = (are_outputs ? read_output : read_input)(&file, entry, error);
+        bool is_read =
+            are_outputs ? read_output(&file, entry, error) : read_input(&file, entry, error);
         g_array_append_val(files, file);
         if (!is_read)
             return false;

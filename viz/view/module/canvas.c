@@ -103,8 +103,10 @@ void canvas_arrow(Canvas *canvas, Box box, Point way, Colour colour) {
     bool is_level = way.x != 0;
     // All arrows of one kind are equally wide, wherever their edges fall.
     Box whole = in_pixels(canvas, box);
-    *(is_level ? &whole.height : &whole.width) =
-        fmax(rint((is_level ? box.height : box.width) * canvas->scale), 1);
+    if (is_level)
+        whole.height = fmax(rint(box.height * canvas->scale), 1);
+    else
+        whole.width = fmax(rint(box.width * canvas->scale), 1);
     double width = is_level ? whole.height : whole.width;
     double length = is_level ? whole.width : whole.height;
     if (width < LEAST_HEAD_PIXELS) {

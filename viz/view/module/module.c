@@ -21,7 +21,9 @@ static bool save_frame(Feed *feed, ViewOptions options, GError **error) {
 }
 
 static bool show(Feed *feed, ViewOptions options, GError **error) {
-    return (options.path ? save_frame : window_show)(feed, options, error);
+    if (options.path)
+        return save_frame(feed, options, error);
+    return window_show(feed, options, error);
 }
 
 __attribute__((visibility("default")))

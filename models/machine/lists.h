@@ -4,4 +4,4 @@
 #include "models/machine/machine.h"
 
 // Fills noc.routings and ddr.node_numbers from what was written. The grid must be complete.
-bool layout_read(Machine *machine, GError **error);
+bool machine_lists_read(Machine *machine, GError **error);

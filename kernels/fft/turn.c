@@ -1,43 +1,43 @@
-#include "kernels/fft/job.h"
+#include "kernels/fft/turn.h"
 
 static void append(Words *words, ts_word *word) {
     words->words[words->count++] = word;
 }
 
-static ts_complex_reg input_of(Job *job, int64_t index) {
-    return (ts_complex_reg){&job->inputs[2 * index], &job->inputs[2 * index + 1]};
+static ts_complex_reg input_of(Turn *turn, int64_t index) {
+    return (ts_complex_reg){&turn->inputs[2 * index], &turn->inputs[2 * index + 1]};
 }
 
 // One output of the butterfly, from all its inputs. Terms whose weights are odd powers of
 // exp(-i pi / 4) are summed apart, and turned together.
-static void do_row_of_dft(Job *job, ts_task *task, const Stage *stage, int64_t position) {
-    ts_body *body = &job->arithmetic;
+static void do_row_of_dft(Turn *turn, ts_task *task, const Stage *stage, int64_t position) {
+    ts_body *body = &turn->arithmetic;
     int64_t radix = stage->radix, row = position % radix, step = 8 / radix * row;
     ts_complex_reg sums[2] = {{0}};
     for (int64_t j = 0; j < radix; j++) {
         int64_t is_odd = j * step % 2, eighths = (j - is_odd) * step % 8;
-        ts_complex_reg term = input_of(job, position - row + j), *sum = &sums[is_odd];
+        ts_complex_reg term = input_of(turn, position - row + j), *sum = &sums[is_odd];
         *sum = sum->re ? ts_emit_turned_sum(body, *sum, term, eighths / 2) : term;
     }
     if (sums[1].re)
         sums[0] = ts_emit_turned_sum(body, sums[0], fft_eighth_turn(body, task, sums[1]), step / 2);
     ts_complex_reg result =
-        ts_emit_product(body, sums[0], (ts_complex_reg){job->twiddle, job->twiddle + 1});
-    job->end = body->count;
+        ts_emit_product(body, sums[0], (ts_complex_reg){turn->twiddle, turn->twiddle + 1});
+    turn->end = body->count;
     for (int64_t i = 0; i < 2 * stage->width; i++)
-        append(&job->received, &job->inputs[i]);
+        append(&turn->received, &turn->inputs[i]);
     if (position + 1 < stage->width)
-        job->passed = job->received;
-    job->results = (Words){2, {result.re, result.im}};
+        turn->passed = turn->received;
+    turn->results = (Words){2, {result.re, result.im}};
 }
 
 // All of a radix-2 butterfly, an operation a step. Returns its outputs.
-static Words do_butterfly(Job *job, bool scales) {
-    ts_body *body = &job->arithmetic;
-    ts_operand w_re = ts_reg(&job->twiddle[0]), w_im = ts_reg(&job->twiddle[1]), difference[2];
+static Words do_butterfly(Turn *turn, bool scales) {
+    ts_body *body = &turn->arithmetic;
+    ts_operand w_re = ts_reg(&turn->twiddle[0]), w_im = ts_reg(&turn->twiddle[1]), difference[2];
     Words outputs = {0};
     for (int part = 0; part < 2; part++) {
-        ts_operand a = ts_reg(&job->inputs[part]), b = ts_reg(&job->inputs[2 + part]);
+        ts_operand a = ts_reg(&turn->inputs[part]), b = ts_reg(&turn->inputs[2 + part]);
         ts_word *sum = TS_EMIT(body, TS_ADD, a, b);
         append(&outputs, scales ? TS_EMIT(body, TS_MUL, ts_reg(sum), w_re) : sum);
         difference[part] = ts_reg(TS_EMIT(body, TS_SUB, a, b));
@@ -59,38 +59,38 @@ static bool is_read_from(const ts_body *body, int first, const ts_word *word) {
 }
 
 // The words that exist before this step and are still needed, by a later one or at the line's end.
-static Words live_before(Job *job, int step, const Words *at_end) {
+static Words live_before(Turn *turn, int step, const Words *at_end) {
     enum { INPUTS = 4 };
     Words live = {0};
     for (int i = -INPUTS; i < step; i++) {
-        ts_word *word = i < 0 ? &job->inputs[INPUTS + i] : &job->arithmetic.registers[i];
-        if (is_read_from(&job->arithmetic, step, word) || fft_words_find(at_end, word) >= 0)
+        ts_word *word = i < 0 ? &turn->inputs[INPUTS + i] : &turn->arithmetic.registers[i];
+        if (is_read_from(&turn->arithmetic, step, word) || fft_words_find(at_end, word) >= 0)
             append(&live, word);
     }
     return live;
 }
 
 // An equal share of the butterfly's operations. Of two tiles, each finishes one output.
-static void do_share(Job *job, const Array *array, const Stage *stage, int64_t position) {
-    Words outputs = stage->radix == 1 ? (Words){2, {job->inputs, job->inputs + 1}}
-                                      : do_butterfly(job, stage->is_last && array->fft.inverse);
-    ts_span share = ts_share(job->arithmetic.count, stage->width, position);
-    job->first = (int)share.first;
-    job->end = (int)(share.first + share.count);
+static void do_share(Turn *turn, const Array *array, const Stage *stage, int64_t position) {
+    Words outputs = stage->radix == 1 ? (Words){2, {turn->inputs, turn->inputs + 1}}
+                                      : do_butterfly(turn, stage->is_last && array->fft.inverse);
+    ts_span share = ts_share(turn->arithmetic.count, stage->width, position);
+    turn->first = (int)share.first;
+    turn->end = (int)(share.first + share.count);
     if (array->is_crossed) {
-        job->results = (Words){2, {outputs.words[2 * position], outputs.words[2 * position + 1]}};
+        turn->results = (Words){2, {outputs.words[2 * position], outputs.words[2 * position + 1]}};
         outputs.count = 0;
     }
-    job->received = live_before(job, job->first, &outputs);
-    job->passed = live_before(job, job->end, &outputs);
+    turn->received = live_before(turn, turn->first, &outputs);
+    turn->passed = live_before(turn, turn->end, &outputs);
 }
 
-void fft_job_init(Job *job, const Tile *tile, const Stage *stage, int64_t position) {
+void fft_turn_init(Turn *turn, const Tile *tile, const Stage *stage, int64_t position) {
     const Array *array = tile->array;
-    job->arithmetic.count = job->first = 0;
-    job->received.count = job->passed.count = job->results.count = 0;
+    turn->arithmetic.count = turn->first = 0;
+    turn->received.count = turn->passed.count = turn->results.count = 0;
     if (array->is_crossed && (array->r > 2 || stage->radix == 1))
-        do_row_of_dft(job, tile->task, stage, position);
+        do_row_of_dft(turn, tile->task, stage, position);
     else
-        do_share(job, array, stage, position);
+        do_share(turn, array, stage, position);
 }

@@ -1,4 +1,4 @@
-#include "models/machine/layout.h"
+#include "models/machine/lists.h"
 
 #include <string.h>
 
@@ -84,7 +84,7 @@ static bool read_ddr_nodes(DdrSpec *ddr, const NocSpec *noc, GError **error) {
     return true;
 }
 
-bool layout_read(Machine *machine, GError **error) {
+bool machine_lists_read(Machine *machine, GError **error) {
     return read_routings(&machine->noc, error) &&
            read_ddr_nodes(&machine->ddr, &machine->noc, error);
 }

@@ -18,13 +18,13 @@ static inline int fft_words_find(const Words *words, const ts_word *word) {
 }
 
 // It points into itself.
-typedef struct Job {
+typedef struct Turn {
     ts_body arithmetic;
     int first, end; // the steps that are this tile's
     ts_word inputs[2 * FFT_MAX_RADIX], twiddle[2];
     Words received, passed; // along the line
     Words results;          // across the lines
-    ts_body laid_out;       // all of that in order of time; fft_job_init leaves it alone
-} Job;
+    ts_body laid_out;       // all of that in order of time; fft_turn_init leaves it alone
+} Turn;
 
-void fft_job_init(Job *job, const Tile *tile, const Stage *stage, int64_t position);
+void fft_turn_init(Turn *turn, const Tile *tile, const Stage *stage, int64_t position);
