@@ -21,6 +21,7 @@ static void check(ts_plan *plan) {
     Blur blur = blur_of(plan);
     const float *image = ts_tensor_values(plan, "image"), *out = ts_tensor_values(plan, "blurred");
     int64_t pitch = blur.width + BLUR_BORDER;
+    double rounding = ts_rounding(9, 1), underflow = ts_rounding(9, 0);
     for (int64_t y = 0; y < blur.height; y++) {
         for (int64_t x = 0; x < blur.width; x++) {
             double sum = 0, magnitude = 0;
@@ -29,7 +30,7 @@ static void check(ts_plan *plan) {
                 sum += pixel;
                 magnitude += fabs(pixel);
             }
-            ts_expect_at(plan, out++, sum / 9, ts_rounding(9, magnitude / 9));
+            ts_expect_at(plan, out++, sum / 9, rounding * magnitude / 9 + underflow);
         }
     }
 }

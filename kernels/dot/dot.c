@@ -2,7 +2,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 static int64_t useful_operations(ts_plan *plan) {
     Dot dot = dot_of(plan);
@@ -13,21 +12,19 @@ static int64_t w(ts_plan *plan) {
     return 2 * dot_of(plan).n;
 }
 
-// A PE keeps a sum in each lane, and those can grow where the plain sum does not.
-static ts_sum sum_of_products(const float *x, const float *y, int64_t n, int64_t lanes,
-                              ts_sum *lane_sums) {
+// Slow, since it follows the partial sums, so it is only for a row in doubt. A PE keeps a sum in
+// each lane, and those can grow where the plain sum does not.
+static double rounding_of_row(const float *x, const float *y, int64_t n, int64_t lanes) {
     ts_sum sum = {0};
-    memset(lane_sums, 0, (size_t)lanes * sizeof *lane_sums);
-    for (int64_t first = 0; first < n; first += lanes) {
-        for (int64_t lane = 0; lane < ts_smaller(lanes, n - first); lane++) {
-            double product = (double)x[first + lane] * y[first + lane];
-            ts_sum_add(&sum, product);
-            ts_sum_add(&lane_sums[lane], product);
-        }
+    for (int64_t i = 0; i < n; i++)
+        ts_sum_add(&sum, (double)x[i] * y[i]);
+    for (int64_t lane = 0; lane < lanes; lane++) {
+        ts_sum part = {0};
+        for (int64_t i = lane; i < n; i += lanes)
+            ts_sum_add(&part, (double)x[i] * y[i]);
+        sum.largest_partial = fmax(sum.largest_partial, part.largest_partial);
     }
-    for (int64_t lane = 0; lane < lanes; lane++)
-        sum.largest_partial = fmax(sum.largest_partial, lane_sums[lane].largest_partial);
-    return sum;
+    return ts_sum_rounding(&sum);
 }
 
 static int64_t terms_in_a_run(ts_plan *plan) {
@@ -51,15 +48,22 @@ static void check(ts_plan *plan) {
     const float *a = ts_tensor_values(plan, "a"), *b = ts_tensor_values(plan, "b");
     const float *c = ts_tensor_values(plan, "c");
     int64_t lanes = ts_machine_of(plan)->lanes;
-    ts_sum *lane_sums = ts_host_memory(plan, lanes, sizeof *lane_sums);
+
     double worst_share = (double)most_additions(plan, dot.n) * FLT_EPSILON / 2;
     double underflow = ts_rounding(dot.n, 0);
     for (int64_t row = 0; row < dot.batch; row++) {
         const float *x = a + row * dot.n % ts_buffer_words(dot.a);
         const float *y = b + row * dot.n % ts_buffer_words(dot.b);
-        ts_sum sum = sum_of_products(x, y, dot.n, lanes, lane_sums);
+        ts_sum sum = {.terms = dot.n};
+        for (int64_t i = 0; i < dot.n; i++) {
+            sum.value += (double)x[i] * y[i];
+            sum.magnitude += fabs((double)x[i] * y[i]);
+        }
+        double tolerance = ts_sum_rounding(&sum);
+        if (fabs(c[row] - sum.value) > tolerance)
+            tolerance = rounding_of_row(x, y, dot.n, lanes);
         double worst_case = worst_share * sum.magnitude + underflow;
-        ts_expect_at(plan, &c[row], sum.value, fmin(ts_sum_rounding(&sum), worst_case));
+        ts_expect_at(plan, &c[row], sum.value, fmin(tolerance, worst_case));
     }
 }
 

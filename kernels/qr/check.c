@@ -17,7 +17,8 @@ typedef struct {
     Qr qr;
     int m, n;
     Number *a, *r;
-    double *norms; // of the columns of a
+    const float *r_words; // as the machine left them
+    double *norms;        // of the columns of a
     double rounding, underflow;
 } Check;
 
@@ -40,7 +41,7 @@ static double tolerance(const Check *check, int64_t column) {
 
 static void expect_in_r(const Check *check, int64_t i, int64_t j, Number expected, double within) {
     int64_t width = check->qr.width;
-    const float *element = ts_tensor_values(check->plan, "r") + (i * check->n + j) * width;
+    const float *element = check->r_words + (i * check->n + j) * width;
     const double parts[] = {creal(expected), cimag(expected)};
     ts_expect_words(check->plan, element, parts, width, within);
 }
@@ -155,6 +156,7 @@ void qr_check(ts_plan *plan) {
                    .underflow = ts_rounding(roundings, 0)};
     check.a = widened(&check, "a", qr.m);
     check.r = widened(&check, "r", qr.n);
+    check.r_words = ts_tensor_values(plan, "r");
     for (int64_t j = 0; j < qr.n; j++)
         check.norms[j] = cblas_dznrm2(check.m, check.a + j * qr.m, 1);
     check_triangle(&check);

@@ -8,6 +8,8 @@ static void tally_banks(DeviceTally *tally, const ScratchpadSpec *spec, int64_t 
         tally->bank_accesses[(uint32_t)(at >> tally->bank_shift) % (uint32_t)spec->banks]++;
 }
 
+// Out of line, so that a hit in the cache does not pay for its large frame.
+G_GNUC_NO_INLINE
 static void access_banks(ts_task *task, const ts_buffer *buffer, int64_t offset, int64_t bytes) {
     int cluster = buffer_cluster_at(buffer, offset);
     Scratchpad *pad = &task->chip->scratchpads[cluster];

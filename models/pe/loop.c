@@ -56,14 +56,21 @@ static uint16_t new_cell(Loop *loop, float value) {
     return (uint16_t)loop->cell_count++;
 }
 
+// From the newest back, since a step mostly reads what the last few wrote.
+static Register *find_register(Loop *loop, const ts_word *variable) {
+    for (Register *reg = loop->registers + loop->register_count; reg > loop->registers;)
+        if ((--reg)->variable == variable)
+            return reg;
+    return NULL;
+}
+
 static uint16_t register_cell(ts_task *task, ts_word *variable, bool writes) {
     Loop *loop = task->loop;
     if (!variable)
         task_fault(&task->core, "a stream uses a register that is NULL");
-    Register *reg = loop->registers, *end = reg + loop->register_count;
-    while (reg < end && reg->variable != variable)
-        reg++;
-    if (reg == end) {
+    Register *reg = find_register(loop, variable);
+    if (!reg) {
+        reg = &loop->registers[loop->register_count];
         // A register that is written first need not have been set.
         if (!writes)
             alu_await(task, *variable);

@@ -1,6 +1,7 @@
 #include "models/plan/check.h"
 #include "models/plan/rounding.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -26,11 +27,22 @@ static inline bool tally(ts_plan *plan, double error, double actual, double expe
     return true;
 }
 
-static inline bool compare(ts_plan *plan, double actual, double expected, double tolerance) {
+static bool compare(ts_plan *plan, double actual, double expected, double tolerance) {
     plan->largest_expected = MAX(plan->largest_expected, fabs(expected));
-    if (G_UNLIKELY(fabs(actual - expected) > tolerance))
+    if (fabs(actual - expected) > tolerance)
         tolerance = rounding_for_value(tolerance, expected);
     return tally(plan, actual - expected, actual, expected, tolerance);
+}
+
+// The same for nearly every value, in a few instructions. It leaves any other to `compare`.
+static inline bool passes_at_once(ts_plan *plan, double actual, double expected, double tolerance) {
+    double error = fabs(actual - expected);
+    if (G_UNLIKELY(!(error <= tolerance && error <= DBL_MAX)))
+        return false;
+    plan->check.compared++;
+    plan->largest_error = MAX(plan->largest_error, error);
+    plan->largest_expected = MAX(plan->largest_expected, fabs(expected));
+    return true;
 }
 
 static void name_word(ts_plan *plan, const Argument *output, int64_t word) {
@@ -80,25 +92,35 @@ static void name_by_value(ts_plan *plan, double actual) {
                    "the value in comparison %" PRId64, number);
 }
 
-void ts_expect(ts_plan *plan, double actual, double expected, double tolerance) {
-    if (compare(plan, actual, expected, tolerance))
+// The address is NULL if the check did not give one.
+G_GNUC_NO_INLINE
+static void look_closer(ts_plan *plan, const float *address, double actual, double expected,
+                        double tolerance) {
+    if (compare(plan, actual, expected, tolerance) && !name_by_address(plan, address))
         name_by_value(plan, actual);
 }
 
+void ts_expect(ts_plan *plan, double actual, double expected, double tolerance) {
+    if (!passes_at_once(plan, actual, expected, tolerance))
+        look_closer(plan, NULL, actual, expected, tolerance);
+}
+
 void ts_expect_at(ts_plan *plan, const float *actual, double expected, double tolerance) {
-    ts_expect_words(plan, actual, &expected, 1, tolerance);
+    if (!passes_at_once(plan, *actual, expected, tolerance))
+        look_closer(plan, actual, *actual, expected, tolerance);
 }
 
 void ts_expect_words(ts_plan *plan, const float *actual, const double *expected, int64_t count,
                      double tolerance) {
     for (int64_t i = 0; i < count; i++)
-        if (compare(plan, actual[i], expected[i], tolerance) && !name_by_address(plan, &actual[i]))
-            name_by_value(plan, actual[i]);
+        if (!passes_at_once(plan, actual[i], expected[i], tolerance))
+            look_closer(plan, &actual[i], actual[i], expected[i], tolerance);
 }
 
 void ts_expect_named(ts_plan *plan, double actual, double expected, double tolerance,
                      const char *name_format, ...) {
-    if (!compare(plan, actual, expected, tolerance))
+    if (passes_at_once(plan, actual, expected, tolerance) ||
+        !compare(plan, actual, expected, tolerance))
         return;
     va_list arguments;
     va_start(arguments, name_format);

@@ -35,7 +35,8 @@ static bool is_long(int64_t terms) {
 }
 
 static double bound_without_drift(int64_t terms, double magnitude) {
-    double roundings = fmin(roundings_of_any_sum(terms), roundings_that_show_a_term(terms));
+    double roundings =
+        is_long(terms) ? roundings_that_show_a_term(terms) : roundings_of_any_sum(terms);
     double underflow = (double)terms * FLT_TRUE_MIN;
     return ROUNDING * roundings * magnitude + underflow;
 }

@@ -1,5 +1,6 @@
 // Asynchronous copies. The last item of a group to reach one hands it to the DMA engine, and each
 // item must leave its memory alone from its own call until the wait.
+#include "frontends/opencl/device/pointers.h"
 #include "frontends/opencl/device/team.h"
 
 #include <inttypes.h>

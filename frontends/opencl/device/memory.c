@@ -1,4 +1,5 @@
 // Loads, stores and atomics that the inline code leaves to the device.
+#include "frontends/opencl/device/pointers.h"
 #include "frontends/opencl/device/team.h"
 
 #include <string.h>

@@ -85,11 +85,6 @@ _Noreturn void member_fault(const Member *member, int64_t site, const char *form
 // pointers.c
 // Lets the PE reach a local or private object without the device, or stops that.
 void memory_set_window(Member *member, int object, bool is_direct);
-// Faults unless `bytes` from the pointer on are within its object, and the item may use them so.
-Object *memory_locate(Member *member, int64_t site, uint64_t pointer, uint64_t bytes, bool writes,
-                      DeviceExtent *extent);
-// Where the extent's bytes are on the host.
-char *memory_place(const DeviceExtent *extent);
 const char *memory_string(Member *member, int64_t site, uint64_t pointer);
 
 // copies.c
