@@ -17,8 +17,8 @@ static void plan_mixer(ts_plan *plan) {
     ts_patch x = ts_tensor_patch(plan, "x");
     ts_patch oscillator = ts_broadcast(ts_tensor_patch(plan, "oscillator"), x.rows);
     ts_strip_loop loop = {
-        .inputs = {{"samples", x}, {"phases", oscillator}},
-        .output = {"mixed", ts_tensor_patch(plan, "y")},
+        .inputs = {{"samples", .whole = x}, {"phases", .whole = oscillator}},
+        .output = {"mixed", .whole = ts_tensor_patch(plan, "y")},
         .height = 1,
         .width = ts_integer(plan, "mapping.chunk"),
         .compute = mix,
@@ -60,10 +60,10 @@ const ts_kernel mixer = {
     .inputs =
         (const ts_tensor[]){
             {"x", "rows, n", TS_COMPLEX, "Samples, as a converter gives them", .type = TS_INT16},
-            {"oscillator", "n", TS_COMPLEX, "One phase for each sample of a row"},
+            {"oscillator", "n", TS_COMPLEX, .help = "One phase for each sample of a row"},
             {0},
         },
-    .outputs = (const ts_tensor[]){{"y", "rows, n", TS_COMPLEX, "The mixed samples"}, {0}},
+    .outputs = (const ts_tensor[]){{"y", "rows, n", TS_COMPLEX, .help = "The mixed samples"}, {0}},
     .stream = plan_mixer,
     .blocked = plan_mixer,
     .useful_operations = useful_operations,

@@ -27,11 +27,12 @@ static double rounding_of_row(const float *x, const float *y, int64_t n, int64_t
     return ts_sum_rounding(&sum);
 }
 
-static int64_t terms_in_a_run(ts_plan *plan) {
+// The mapping has chosen these by now. One that has no use for them sums in a single run.
+static int64_t terms_in_a_run(ts_plan *plan, int64_t n) {
     bool is_blocked = ts_integer(plan, "mapping.style");
     if (is_blocked)
-        return ts_integer(plan, "mapping.chunk");
-    int64_t block = ts_integer(plan, "mapping.block");
+        return ts_choose(plan, "mapping.chunk", n);
+    int64_t block = ts_choose(plan, "mapping.block", n);
     return block == 1 ? DOT_RUN_WORDS : block;
 }
 
@@ -39,7 +40,7 @@ static int64_t terms_in_a_run(ts_plan *plan) {
 // far fewer additions than there are terms.
 static int64_t most_additions(ts_plan *plan, int64_t n) {
     const ts_machine *machine = ts_machine_of(plan);
-    int64_t run = ts_larger(terms_in_a_run(plan), 1);
+    int64_t run = terms_in_a_run(plan, n);
     return run + machine->lanes + ts_divide_up(n, run) + machine->tiles;
 }
 

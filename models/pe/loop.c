@@ -182,8 +182,8 @@ static int list_instructions(const Loop *loop, Instruction body[TS_MAX_STEPS]) {
                 continue;
             const uint16_t *cells = action->operands;
             body[length] = (Instruction){alu_kind((ts_op)action->code),
-                                         1,
-                                         {writers[cells[0]], writers[cells[1]], writers[cells[2]]}};
+                                         {writers[cells[0]], writers[cells[1]], writers[cells[2]]},
+                                         1};
             writers[action->cell] = length++;
         }
     }

@@ -46,10 +46,10 @@ static inline Pace timing_pace(const PeSpec *pe, Demand demand) {
 // One step of a basic block or of a loop's body.
 typedef struct {
     InstructionKind kind;
-    int64_t count; // of instructions, where it is wider than one
     // The steps whose results it needs, or NO_OPERAND. In a loop, one that does not come before it
     // stands for its result in the iteration before.
     int operands[INSTRUCTION_MAX_OPERANDS];
+    int64_t count; // of instructions, where it is wider than one
 } Instruction;
 
 // Of `length` instructions that each need the one before.

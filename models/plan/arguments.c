@@ -59,12 +59,12 @@ void argument_give(Argument *argument, const Shape *shape, Tensor *values, Mark 
 }
 
 Argument *arguments_add_input(ts_plan *plan, const char *name, Tensor *values, Mark mark) {
-    g_autoptr(Tensor) taken = values;
     ts_tensor *spec = ts_host_memory(plan, 1, sizeof *spec);
     *spec = (ts_tensor){g_intern_string(name), .shape = "any"};
     Argument *input = g_new0(Argument, 1);
     input->spec = spec;
     argument_give(input, &values->shape, values, mark);
+    tensor_unref(values);
     g_ptr_array_add(plan->arguments, input);
     return input;
 }

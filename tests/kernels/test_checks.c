@@ -173,16 +173,14 @@ END_TEST
 // ---- A user's dot product, in plain order, checked with ts_rounding ----
 
 static const struct {
-    int64_t n;
-    bool is_positive;
-    int64_t dropped_from, dropped;
-    bool is_right;
+    int64_t n, dropped_from, dropped;
+    bool is_positive, is_right;
 } sums[] = {
-    {4194304, false, 0, 4194304, false}, {4194304, true, 0, 4194304, false},
-    {65536, false, 1000, 1, false},      {65536, false, 65535, 1, false},
-    {65536, true, 1000, 512, false},     {4194304, false, 0, 0, true},
-    {4194304, true, 0, 0, true},         {65536, false, 0, 0, true},
-    {65536, true, 0, 0, true},           {100, true, 0, 0, true},
+    {4194304, 0, 4194304, false, false}, {4194304, 0, 4194304, true, false},
+    {65536, 1000, 1, false, false},      {65536, 65535, 1, false, false},
+    {65536, 1000, 512, true, false},     {4194304, 0, 0, false, true},
+    {4194304, 0, 0, true, true},         {65536, 0, 0, false, true},
+    {65536, 0, 0, true, true},           {100, 0, 0, true, true},
 };
 
 static int sum_number;

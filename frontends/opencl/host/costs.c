@@ -18,8 +18,8 @@ static Instruction *instructions_of(const PeSpec *pe, const GArray *block) {
     for (guint i = 0; i < block->len; i++) {
         const BlockRow *row = row_at(block, i);
         body[i] = (Instruction){row->kind,
-                                timing_instruction_count(pe, row->kind, row->elements, row->bits),
-                                {row->operands[0], row->operands[1], row->operands[2]}};
+                                {row->operands[0], row->operands[1], row->operands[2]},
+                                timing_instruction_count(pe, row->kind, row->elements, row->bits)};
     }
     return body;
 }
