@@ -67,14 +67,3 @@ void ts_complex_store(ts_task *task, ts_buffer *buffer, int64_t offset, ts_compl
     ts_store(task, buffer, offset, z.re);
     ts_store(task, buffer, offset + 1, z.im);
 }
-
-void ts_complex_send(ts_task *task, ts_channel *channel, ts_complex z) {
-    z = plain(task, z);
-    ts_send(task, channel, z.re);
-    ts_send(task, channel, z.im);
-}
-
-ts_complex ts_complex_receive(ts_task *task, ts_channel *channel) {
-    ts_word re = ts_receive(task, channel);
-    return (ts_complex){re, ts_receive(task, channel), false};
-}

@@ -37,14 +37,6 @@ ts_complex_reg ts_emit_product(ts_body *body, ts_complex_reg a, ts_complex_reg b
     return (ts_complex_reg){re, im};
 }
 
-ts_complex_reg ts_emit_correlation(ts_body *body, ts_complex_reg a, ts_complex_reg b) {
-    ts_word *re = TS_EMIT(body, TS_MUL, ts_reg(a.re), ts_reg(b.re));
-    ts_word *im = TS_EMIT(body, TS_MUL, ts_reg(a.im), ts_reg(b.re));
-    re = TS_EMIT(body, TS_FMA, ts_reg(a.im), ts_reg(b.im), ts_reg(re));
-    im = TS_EMIT(body, TS_FMS, ts_reg(a.re), ts_reg(b.im), ts_reg(im));
-    return (ts_complex_reg){re, im};
-}
-
 ts_complex_reg ts_emit_scaled(ts_body *body, ts_complex_reg a, ts_word factor) {
     ts_word *re = TS_EMIT(body, TS_MUL, ts_reg(a.re), ts_each(factor));
     return (ts_complex_reg){re, TS_EMIT(body, TS_MUL, ts_reg(a.im), ts_each(factor))};

@@ -28,8 +28,6 @@ ts_word ts_complex_power(ts_task *task, ts_complex z); // the square of its magn
 // The offset is that of the real part.
 ts_complex ts_complex_load(ts_task *task, ts_buffer *buffer, int64_t offset);
 void ts_complex_store(ts_task *task, ts_buffer *buffer, int64_t offset, ts_complex z);
-void ts_complex_send(ts_task *task, ts_channel *channel, ts_complex z);
-ts_complex ts_complex_receive(ts_task *task, ts_channel *channel);
 
 // ---- In a stream ----
 
@@ -72,8 +70,6 @@ void ts_emit_store_parts(ts_body *body, ts_view re, ts_view im, ts_complex_reg v
 void ts_emit_store(ts_body *body, ts_patch patch, ts_complex_reg value);
 
 ts_complex_reg ts_emit_product(ts_body *body, ts_complex_reg a, ts_complex_reg b);
-// a times the conjugate of b
-ts_complex_reg ts_emit_correlation(ts_body *body, ts_complex_reg a, ts_complex_reg b);
 ts_complex_reg ts_emit_scaled(ts_body *body, ts_complex_reg a, ts_word factor);
 // a + b (-i)^quarters, for which nothing needs multiplying: 0 adds, and 2 subtracts. It reads b's
 // real part first.

@@ -32,7 +32,7 @@ bool launch_allocate_global(Chip *chip, ts_buffer *buffer, GError **error) {
                      space->capacity_bytes - space->used_bytes);
 }
 
-void launch_release_global(Chip *chip, const ts_buffer *buffer) {
+static void release_global(Chip *chip, const ts_buffer *buffer) {
     if (buffer->at.memory == MEMORY_DDR && !buffer->is_bound)
         space_give_back(&chip->ddr.space, buffer->at.address, buffer->bytes);
 }
@@ -121,7 +121,7 @@ void launch_release(Launch *launch) {
     ts_plan *plan = launch->plan;
     for (guint i = 0; i < plan->buffers->len; i++)
         if (!((ts_buffer *)plan->buffers->pdata[i])->owner)
-            launch_release_global(launch->chip, plan->buffers->pdata[i]);
+            release_global(launch->chip, plan->buffers->pdata[i]);
     for (guint i = 0; i < plan->tasks->len; i++) {
         ts_task *task = plan->tasks->pdata[i];
         g_clear_pointer(&task->allocated, g_ptr_array_unref);

@@ -26,4 +26,3 @@ void launch_free(Launch *launch);
 bool launch_start(Launch *launch, Cycle start, GError **error);
 // Room in DDR or, on a machine that has none, in the memory tiles.
 bool launch_allocate_global(Chip *chip, ts_buffer *buffer, GError **error);
-void launch_release_global(Chip *chip, const ts_buffer *buffer);

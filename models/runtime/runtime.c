@@ -42,11 +42,6 @@ ts_buffer *runtime_allocate(Runtime *runtime, BufferDef def, GError **error) {
     return NULL;
 }
 
-void runtime_release(Runtime *runtime, ts_buffer *buffer) {
-    launch_release_global(runtime->chip, buffer);
-    g_ptr_array_remove(runtime->buffers, buffer);
-}
-
 void runtime_reserve_scratchpad(Runtime *runtime, int cluster, int64_t bytes) {
     Space *space = &runtime->chip->scratchpads[cluster].space;
     space_give_back(space, 0, runtime->reserved_bytes[cluster]);

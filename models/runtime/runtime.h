@@ -59,9 +59,8 @@ typedef struct {
     void *data; // if set, host memory of the client's that holds the values, in place of zeros
 } BufferDef;
 
-// The buffer lasts until it is released, or as long as the runtime.
+// The buffer lasts as long as the runtime.
 ts_buffer *runtime_allocate(Runtime *runtime, BufferDef def, GError **error);
-void runtime_release(Runtime *runtime, ts_buffer *buffer);
 
 // A client that knows how long its buffers live can lay them out itself, over one another.
 // This keeps launches out of the first `bytes` of a scratchpad in which no task is running.
