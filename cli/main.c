@@ -1,5 +1,6 @@
 #include "cli/command.h"
 #include "frontends/c/crash_guard.h"
+#include "sim/data/used_files.h"
 
 #include <cblas.h>
 #include <errno.h>
@@ -73,7 +74,9 @@ int main(int argc, char **argv) {
     openblas_set_num_threads(1);
     g_auto(GStrv) arguments = g_strdupv(argv + 1);
     g_autoptr(GError) error = NULL;
+    used_files_begin();
     Status status = dispatch(&arguments, &error);
+    used_files_end();
     if ((fflush(stdout) != 0 || ferror(stdout)) && !error)
         error_set(&error, STATUS_HOST_FAULT, "cannot write to standard output: %s",
                   g_strerror(errno));

@@ -36,6 +36,24 @@ static void print_keys(const char *label, json_t *taken) {
         putchar('\n');
 }
 
+static void print_inputs(const Stage *stage, bool is_pipeline) {
+    for (guint i = 0; i < stage->files->len; i++) {
+        const StageFile *file = stage_file_at(stage, i);
+        if (!file_is_read_input(file))
+            continue;
+        const Origin *origin = &file->origin;
+        g_autofree char *shape = shape_text(&file->given->shape);
+        printf("Input       ");
+        if (is_pipeline)
+            printf("%s.", stage->name);
+        printf("%s: %s %s%s, from ", file->argument->spec->name, shape,
+               file->given->shape.is_complex ? "complex " : "", number_type_name(origin->type));
+        if (origin->name)
+            printf("%s in ", origin->name);
+        printf("%s (%s)\n", file->path, origin->format);
+    }
+}
+
 void summary_print_deadline(const Figures *figures) {
     const Frames *frames = &figures->frames;
     const Deadline *deadline = &figures->deadline;
@@ -56,6 +74,11 @@ static void print_mismatch(const Report *report) {
     printf("Wrong       ");
     if (report->stage_count > 1)
         printf("in stage %s, ", report->first_wrong->name);
+    if (isnan(first->tolerance)) {
+        printf("%s is %s, which leaves a later stage's check nothing to go by\n", first->place,
+               isnan(first->got) ? "NaN" : "infinite");
+        return;
+    }
     printf("%s: expected %.9g, got %.9g (%.2g is allowed; %s of %s compared values are wrong)\n",
            first->place, first->expected, first->got, first->tolerance,
            count_text(check->wrong).chars, count_text(check->compared).chars);
@@ -196,6 +219,8 @@ void summary_print(const Report *report) {
     bool is_pipeline = report->run->pipeline->is_listed;
     summary_print_verdict(report);
     putchar('\n');
+    for (int i = 0; i < report->stage_count; i++)
+        print_inputs(report->stages[i].stage, is_pipeline);
     if (!is_pipeline) {
         print_keys("Problem", settings_to_json(first->problem, NULL));
         print_keys("Mapping", settings_to_json(first->mapping, first->style));

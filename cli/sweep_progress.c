@@ -10,12 +10,8 @@ enum { SECOND = G_USEC_PER_SEC, LONGEST_SILENCE = 60 * SECOND };
 void sweep_progress_show(const SweepTally *tally, void *context) {
     SweepProgress *progress = context;
     gint64 now = g_get_monotonic_time();
-    if (!progress->start) {
+    if (!progress->start)
         *progress = (SweepProgress){.start = now, .next = now + SECOND / 2};
-        if (tally->started_over)
-            fputs("note: the experiment or the program has changed, so no point is reused\n",
-                  stderr);
-    }
     if (now < progress->next || tally->done == tally->reused || tally->done == tally->rows)
         return;
     gint64 spent = now - progress->start;

@@ -5,7 +5,3 @@
 
 // A flag's cycle, which may have commas as the view prints it. NULL leaves *cycle as it is.
 bool watching_read_cycle(const char *flag, const char *text, Cycle *cycle, GError **error);
-
-// Refuses to write to the experiment's file, or to one that it names. `path` may be NULL.
-bool watching_expect_unused(const Run *run, const char *experiment, const char *path,
-                            GError **error);

@@ -12,6 +12,18 @@ bool error_set(GError **error, Status status, const char *format, ...) {
     return false;
 }
 
+bool error_append(GError **error, const char *format, ...) {
+    if (!error || !*error)
+        return false;
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *ending = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *message = (*error)->message;
+    (*error)->message = g_strconcat(message, ending, NULL);
+    return false;
+}
+
 bool error_name_file(GError **error, const char *path) {
     const char *message = error && *error ? (*error)->message : "";
     bool has_line = g_ascii_isdigit(*message) && message[strspn(message, "0123456789")] == ':';

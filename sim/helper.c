@@ -1,6 +1,6 @@
 #include "sim/helper.h"
 
-#include <glib.h>
+#include <dlfcn.h>
 
 char *helper_path(const char *name) {
     g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
@@ -9,4 +9,18 @@ char *helper_path(const char *name) {
     return g_file_test(beside, G_FILE_TEST_EXISTS)
                ? g_steal_pointer(&beside)
                : g_build_filename(folder, "..", "lib", "tilesim", name, NULL);
+}
+
+const void *helper_load_module(const char *name, const char *needs, GError **error) {
+    g_autofree char *file = g_strdup_printf("tilesim-%s.so", name), *path = helper_path(file);
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    const char *const *version = library ? dlsym(library, "tilesim_module") : NULL;
+    if (version && g_str_equal(*version, TILESIM_VERSION))
+        return version;
+    error_set(error, STATUS_HOST_FAULT, "%s, and then build tilesim again\n", needs);
+    if (library)
+        error_append(error, "(%s is from another release)", file);
+    else
+        error_append(error, "(%s)", dlerror());
+    return NULL;
 }

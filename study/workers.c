@@ -1,4 +1,5 @@
 #include "study/workers.h"
+#include "sim/data/used_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -33,9 +34,11 @@ static _Noreturn void serve(const Jobs *jobs, int64_t job, pid_t caller, int des
     // The caller may have died before this took effect.
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != caller)
         _exit(STATUS_HOST_FAULT);
+    used_files_forget_inputs();
     GError *failure = NULL;
     json_t *result = jobs->work(jobs->context, job, &failure);
     json_t *reply = result ? json_pack("{so}", "result", result) : failure_to_json(failure);
+    json_object_set_new(reply, "inputs", used_files_pack_inputs());
     FILE *stream = fdopen(descriptor, "w");
     bool is_sent = stream && json_dumpf(reply, stream, JSON_COMPACT) == 0 && fflush(stream) == 0;
     _exit(is_sent ? STATUS_DONE : STATUS_HOST_FAULT);
@@ -93,6 +96,8 @@ static bool finish(Pool *pool, int slot, GError **error) {
     int64_t job = worker->job;
     g_autoptr(json_t) reply = json_loadb(worker->reply->str, worker->reply->len, 0, NULL);
     int ending = retire(pool, slot);
+    if (!used_files_add_packed_inputs(json_object_get(reply, "inputs"), error))
+        return false;
     json_t *result = json_object_get(reply, "result");
     g_autoptr(GError) failure = NULL;
     if (!result)

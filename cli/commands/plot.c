@@ -73,8 +73,7 @@ static bool read_flags(char ***arguments, Flags *flags, PlotOptions *options, GE
     if (!columns->x || !columns->y || !flags->output)
         return error_set(error, STATUS_BAD_INPUT,
                          "tilesim plot: -x COLUMN, -y COLUMN and -o OUT.svg are needed");
-    return !file_is_same((*arguments)[1], flags->output) ||
-           error_set(error, STATUS_BAD_INPUT, "%s: the plot would replace its data", flags->output);
+    return output_reserve(flags->output, error);
 }
 
 static Status plot(char ***arguments, GError **error) {

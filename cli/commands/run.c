@@ -100,12 +100,14 @@ static Status run(char ***arguments, GError **error) {
         return STATUS_BAD_INPUT;
     g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
     g_autoptr(Run) simulation = experiment ? run_new(experiment, options, error) : NULL;
-    if (!simulation || !outputs_expect_writable(simulation, error) ||
-        !watching_expect_unused(simulation, (*arguments)[1], trace.path, error))
+    if (!simulation || !outputs_reserve(simulation, trace.path, error))
         return STATUS_BAD_INPUT;
     progress_print_notes(simulation);
-    if (!simulate(simulation, tracing, in_view, error) || !outputs_write(simulation, error))
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    if (!simulate(simulation, tracing, in_view, error) || !outputs_write(simulation, notes, error))
         return STATUS_PROGRAM_FAULT;
+    for (guint i = 0; i < notes->len; i++)
+        fprintf(stderr, "note: %s\n", (char *)notes->pdata[i]);
     g_autoptr(Report) report = report_new(simulation);
     if (json)
         command_print_json(report_to_json(report));

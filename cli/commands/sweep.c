@@ -26,7 +26,7 @@ static Status sweep(char ***arguments, GError **error) {
     const GOptionEntry flags[] = {
         FLAG_TEXT("output", 'o', &output, "OUT.csv", "Where to write the results"),
         FLAG_TEXT("jobs", 'j', &jobs, "N", "Points to run at a time (default: one a core)"),
-        FLAG_SWITCH("resume", &resume, "Keep the points that an earlier run finished"),
+        FLAG_SWITCH("resume", &resume, "Run nothing if OUT.csv already has the results"),
         FLAG_TEXT("shard", 0, &shard, "I/N", "Run only share I of N, counted from 1"),
         FLAG_SET(&assignments),
         {0},

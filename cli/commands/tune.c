@@ -39,17 +39,6 @@ static void print_tuning(const Tuning *tuning, const char *path) {
     printf("Written to  %s\n", path);
 }
 
-static Output *open_beside(const char *path, const char *experiment, GError **error) {
-    if (!path)
-        error_set(error, STATUS_BAD_INPUT, "tilesim tune: -o BEST.yaml is needed");
-    else if (file_is_same(path, experiment))
-        error_set(error, STATUS_BAD_INPUT, "tilesim tune: -o %s would replace the experiment",
-                  path);
-    else
-        return output_open(path, error);
-    return NULL;
-}
-
 static Status run(char ***arguments, GError **error) {
     static const Parameter budget_flag = {"--budget", PARAMETER_INTEGER, .minimum = 2,
                                           .maximum = 10000};
@@ -73,7 +62,11 @@ static Status run(char ***arguments, GError **error) {
         return STATUS_BAD_INPUT;
     options.budget = budget.integer;
     g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
-    g_autoptr(Output) output = experiment ? open_beside(path, (*arguments)[1], error) : NULL;
+    if (!experiment ||
+        (!path && !error_set(error, STATUS_BAD_INPUT, "tilesim tune: -o BEST.yaml is needed")) ||
+        !output_reserve(path, error))
+        return STATUS_BAD_INPUT;
+    g_autoptr(Output) output = output_open(path, error);
     g_autoptr(Tuning) tuning = output ? tune(experiment, options, error) : NULL;
     trials_end_progress();
     if (!tuning)

@@ -3,6 +3,7 @@
 #include "cli/progress.h"
 #include "cli/watching.h"
 #include "study/experiment/file.h"
+#include "study/experiment/outputs.h"
 #include "study/experiment/report.h"
 
 #include <inttypes.h>
@@ -56,7 +57,7 @@ static Status view(char ***arguments, GError **error) {
         return STATUS_BAD_INPUT;
     g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
     g_autoptr(Run) run = experiment ? run_new(experiment, (RunOptions){0}, error) : NULL;
-    if (!run || !watching_expect_unused(run, (*arguments)[1], path, error))
+    if (!run || (path && !outputs_reserve(run, path, error)))
         return STATUS_BAD_INPUT;
     progress_print_notes(run);
     EngineState state = view_run(run, options, error);

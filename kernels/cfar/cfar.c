@@ -5,6 +5,7 @@
 #include <string.h>
 
 static void validate(ts_plan *plan) {
+    ts_doubt_short_rows(plan, "x", 2);
     int64_t n = ts_integer(plan, "problem.n"), window = ts_integer(plan, "problem.window");
     int64_t guard = ts_integer(plan, "problem.guard"), span = 2 * (window + guard) + 1;
     if (n < span)

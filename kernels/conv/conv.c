@@ -2,6 +2,11 @@
 
 #include <math.h>
 
+static void validate(ts_plan *plan) {
+    ts_doubt_short_rows(plan, "x", 2);
+    ts_doubt_short_rows(plan, "h", 1);
+}
+
 static int64_t useful_operations(ts_plan *plan) {
     Conv conv = conv_of(plan);
     return 2 * conv.width * conv.width * conv.x.length * conv.h.length * conv.channels;
@@ -121,6 +126,7 @@ const ts_kernel conv_kernel = {
             {"y", "channels, n + taps - 1", TS_EITHER, .help = "The full convolution of each pair"},
             {0},
         },
+    .validate = validate,
     .stream = conv_plan_stream,
     .blocked = conv_plan_blocked,
     .useful_operations = useful_operations,

@@ -3,6 +3,10 @@
 #include <float.h>
 #include <math.h>
 
+static void validate(ts_plan *plan) {
+    ts_doubt_short_rows(plan, "a", 1);
+}
+
 static int64_t useful_operations(ts_plan *plan) {
     Dot dot = dot_of(plan);
     return 2 * dot.n * dot.batch;
@@ -93,6 +97,7 @@ const ts_kernel dot_kernel = {
                                   {"b", "batch?, n", .help = "The same; one row serves for all"},
                                   {0}},
     .outputs = (const ts_tensor[]){{"c", "batch", .help = "The product of each pair"}, {0}},
+    .validate = validate,
     .stream = dot_plan_stream,
     .blocked = dot_plan_blocked,
     .useful_operations = useful_operations,

@@ -4,6 +4,7 @@
 #include <math.h>
 
 static void validate(ts_plan *plan) {
+    ts_doubt_short_rows(plan, "x", 2);
     int64_t n = ts_integer(plan, "problem.n"), below = fft_round_down(n);
     if (n != below)
         ts_refuse(plan, "problem.n",

@@ -171,6 +171,10 @@ void ts_barrier_join(ts_barrier *barrier, ts_task *task);
 ts_buffer *ts_tensor_buffer(ts_plan *plan, const char *name);
 // Its length along an axis, counted back from the last, which is 0. Before its first axis, 1.
 int64_t ts_tensor_axis(ts_plan *plan, const char *name, int from_last);
+// For a transform or a filter, which works along an input's last axis. If a file makes that axis no
+// longer than `most`, the file was probably meant otherwise, and the user gets a note that says
+// how.
+void ts_doubt_short_rows(ts_plan *plan, const char *name, int64_t most);
 // Constants in global memory, such as twiddles. The values are copied.
 ts_buffer *ts_table_new(ts_plan *plan, const char *name, const float *values, int64_t words);
 // Zeroed room in DDR.

@@ -179,6 +179,16 @@ Tensor *argument_read(const Argument *argument, GError **error) {
     return layout_unpack(argument->layout, argument->buffer->data, &argument->shape, error);
 }
 
+int64_t argument_first_non_finite(const Argument *argument) {
+    const ts_buffer *buffer = argument->buffer;
+    int64_t count = layout_has_reals(argument->layout) ? shape_words(&argument->shape) : 0;
+    for (int64_t i = 0; i < count; i++)
+        if (buffer->is_float32 ? !isfinite(buffer->words[i])
+                               : !isfinite(layout_load(argument->layout, buffer->data, i)))
+            return i;
+    return -1;
+}
+
 int64_t arguments_input_words(const ts_plan *plan) {
     int64_t bytes = 0;
     for (guint i = 0; i < plan->arguments->len; i++) {

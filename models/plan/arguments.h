@@ -46,6 +46,8 @@ bool argument_generate(ts_plan *plan, const Argument *input, GError **error);
 Layout *argument_layout_for(const Argument *input, const Shape *values);
 // A copy of what a bound argument's buffer holds.
 Tensor *argument_read(const Argument *argument, GError **error);
+// Among the words of a bound argument, the first that is NaN or infinite, or -1.
+int64_t argument_first_non_finite(const Argument *argument);
 // The size of all the inputs, in words of 32 bits.
 int64_t arguments_input_words(const ts_plan *plan);
 

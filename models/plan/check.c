@@ -152,3 +152,13 @@ void plan_expect_tensor(ts_plan *plan, const Argument *output, const Tensor *exp
     plan->compared_with_files += count;
     plan->largest_expected = MAX(plan->largest_expected, largest);
 }
+
+void plan_expect_finite(ts_plan *plan, const Argument *output) {
+    int64_t word = argument_first_non_finite(output);
+    if (word < 0)
+        return;
+    double value = (double)layout_load(output->layout, output->buffer->data, word);
+    if (tally(plan, value, value, NAN, NAN))
+        name_word(plan, output, word);
+    plan->compared_with_files++;
+}

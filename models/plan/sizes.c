@@ -56,6 +56,11 @@ static int64_t size_on(const Shape *shape, const Axes *axes, int axis) {
     return shape->sizes[shape->rank - axes->rank + axis];
 }
 
+// One row serves for all, whether the file has the optional axis or not.
+static bool serves_for_all(const Shape *shape, const Axes *axes) {
+    return axes->first == FIRST_OPTIONAL && shape->rank == axes->rank && shape->sizes[0] == 1;
+}
+
 static void read_shape(const Sizing *sizing, const Argument *argument) {
     Axes axes = axes_of(sizing->plan, argument->spec);
     Shape shape = argument->shape;
@@ -63,7 +68,8 @@ static void read_shape(const Sizing *sizing, const Argument *argument) {
     if (extra < (axes.first == FIRST_REQUIRED ? 0 : -1) || (extra > 0 && axes.first != FIRST_MANY))
         refuse_shape(sizing->plan, argument, "but kernel %s takes [%s]", sizing->plan->kernel->name,
                      argument->spec->shape);
-    for (int axis = axes.first == FIRST_MANY || extra < 0; axis < axes.rank; axis++)
+    bool skips_first = axes.first == FIRST_MANY || extra < 0 || serves_for_all(&shape, &axes);
+    for (int axis = skips_first; axis < axes.rank; axis++)
         if (axis_key(&axes.axes[axis]))
             set_key(sizing, argument, axis_key(&axes.axes[axis]),
                     size_on(&shape, &axes, axis) - axes.axes[axis].constant);
@@ -76,12 +82,15 @@ static void read_shape(const Sizing *sizing, const Argument *argument) {
     }
 }
 
-// An optional axis that the first input lacks, and that no other file has, is 1 long.
-static void settle_missing_axis(const Sizing *sizing, const Argument *first) {
-    Axes axes = axes_of(sizing->plan, first->spec);
+// An optional axis that no file makes longer is 1 long, if a file has it or the first input lacks
+// it.
+static void settle_optional_axis(const Sizing *sizing, const Argument *input, bool is_first) {
+    Axes axes = axes_of(sizing->plan, input->spec);
+    if (axes.first != FIRST_OPTIONAL)
+        return;
     Setting *key = axis_key(&axes.axes[0]);
-    if (axes.first == FIRST_OPTIONAL && !*setter_of(sizing, key))
-        set_key(sizing, first, key, 1);
+    if (!*setter_of(sizing, key) && (is_first || serves_for_all(&input->shape, &axes)))
+        set_key(sizing, input, key, 1);
 }
 
 // Real files make a real problem, unless the user asks for a complex one.
@@ -121,11 +130,33 @@ void sizes_settle(ts_plan *plan) {
     for (guint i = 0; i < plan->arguments->len; i++)
         if (arguments[i]->is_given)
             read_shape(&sizing, arguments[i]);
-    if (plan->arguments->len && arguments[0]->is_given)
-        settle_missing_axis(&sizing, arguments[0]);
+    for (guint i = 0; i < plan->arguments->len; i++)
+        if (arguments[i]->is_given)
+            settle_optional_axis(&sizing, arguments[i], i == 0);
     settle_element(plan);
     keys_follow(plan->problem);
     for (guint i = 0; i < plan->arguments->len; i++)
         if (arguments[i]->is_given)
             expect_sums(plan, arguments[i]);
+}
+
+void ts_doubt_short_rows(ts_plan *plan, const char *name, int64_t most) {
+    const Argument *input = arguments_find_among(plan, name, false);
+    if (!input || !input->values || shape_last_size(&input->values->shape) > most)
+        return;
+    const Shape *shape = &input->values->shape;
+    int64_t length = shape_last_size(shape), rows = shape_elements(shape) / length;
+    const char *mend = "check that the file's values were told apart as you meant";
+    if (length == 2 && !shape->is_complex)
+        mend = rows > 1 ? "if those are I and Q, add `complex: true`; if each column is a signal, "
+                          "`transpose: true`"
+                        : "if those are I and Q, add `complex: true`";
+    else if (rows > 1)
+        mend = length == 1 && shape->rank == 2
+                   ? "to make the column one signal, add `shape: [-1]`"
+                   : "if each column is a signal, add `transpose: true`";
+    g_autofree char *text = shape_text(shape);
+    plan_note(plan, input->mark,
+              "input %s has shape %s, so %s works along an axis of only %" PRId64 " (%s)", name,
+              text, plan->kernel->name, length, mend);
 }

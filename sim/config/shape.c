@@ -30,11 +30,17 @@ bool shape_read(const Node *entry, Shape *shape, GError **error) {
     return !flag || shape->rank || mark_fail(flag->mark, error, "'complex' goes with a 'shape'");
 }
 
-json_t *shape_add_to(json_t *entry, const Shape *shape) {
-    json_t *sizes = shape->rank ? json_array() : NULL;
+json_t *shape_sizes_to_json(const Shape *shape) {
+    json_t *sizes = json_array();
     for (int axis = 0; axis < shape->rank; axis++)
         json_array_append_new(sizes, json_integer(shape->sizes[axis]));
-    json_object_update_new(entry, json_pack("{so* so*}", "shape", sizes, "complex",
-                                            shape->is_complex ? json_true() : NULL));
+    return sizes;
+}
+
+json_t *shape_add_to(json_t *entry, const Shape *shape) {
+    if (shape->rank)
+        json_object_set_new(entry, "shape", shape_sizes_to_json(shape));
+    if (shape->is_complex)
+        json_object_set_new(entry, "complex", json_true());
     return entry;
 }

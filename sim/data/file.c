@@ -1,4 +1,5 @@
 #include "sim/data/file.h"
+#include "sim/data/used_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -43,12 +44,46 @@ static GBytes *read_open(int descriptor, const char *path, size_t max_bytes, GEr
 }
 
 GBytes *file_read(const char *path, size_t max_bytes, GError **error) {
+    if (!used_files_add_input(path, error))
+        return NULL;
+
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return refuse_read(path, error);
     GBytes *bytes = read_open(descriptor, path, max_bytes, error);
     close(descriptor);
     return bytes;
+}
+
+static FILE *copy_to_temporary_file(const char *path, GError **error) {
+    g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, error);
+    if (!bytes)
+        return NULL;
+    size_t size;
+    const void *data = g_bytes_get_data(bytes, &size);
+    g_autoptr(FILE) copy = tmpfile();
+    if (copy && fwrite(data, 1, size, copy) == size && fflush(copy) == 0)
+        return g_steal_pointer(&copy);
+    error_set(error, STATUS_HOST_FAULT, "cannot write a temporary file: %s", g_strerror(errno));
+    return NULL;
+}
+
+FILE *file_open(const char *path, GError **error) {
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return copy_to_temporary_file(path, error);
+    if (!used_files_add_input(path, error))
+        return NULL;
+    FILE *stream = fopen(path, "re");
+    if (!stream)
+        refuse_read(path, error);
+    return stream;
+}
+
+int64_t file_size(FILE *stream) {
+    fseeko(stream, 0, SEEK_END);
+    int64_t size = ftello(stream);
+    rewind(stream);
+    return size;
 }
 
 static bool refuse_write(const Output *output, GError **error) {
@@ -68,6 +103,9 @@ static int open_descriptor(Output *output) {
 }
 
 Output *output_open(const char *path, GError **error) {
+    if (!used_files_expect_unread(path, error))
+        return NULL;
+
     g_autoptr(Output) output = g_new0(Output, 1);
     struct stat status;
     output->in_place = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
@@ -80,6 +118,16 @@ Output *output_open(const char *path, GError **error) {
         return NULL;
     }
     return g_steal_pointer(&output);
+}
+
+bool output_reserve(const char *path, GError **error) {
+    if (!used_files_add_output(path, error))
+        return false;
+    // Opening a pipe would wake its reader, so only the folder of a new file is tried.
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return true;
+    g_autoptr(Output) trial = output_open(path, error);
+    return trial != NULL;
 }
 
 // A link cannot replace a file, so the file gets a name of its own and is then renamed.
@@ -121,10 +169,4 @@ bool file_write(const char *path, const void *data, size_t bytes, GError **error
         return false;
     fwrite(data, 1, bytes, output->stream);
     return output_commit(output, error);
-}
-
-bool file_is_same(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
 }

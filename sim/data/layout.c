@@ -94,17 +94,33 @@ Losses layout_convert(char *to, const Layout *to_layout, const char *from,
     return losses;
 }
 
-static NumberType widest_type(const Layout *layout) {
+static bool holds_all(NumberType type, const Layout *layout, const char *data, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        long double value = layout_load(layout, data, i), stored;
+        if (!number_store(&stored, type, value) ||
+            (number_load(&stored, type) != value && !isnan(value)))
+            return false;
+    }
+    return true;
+}
+
+// Of a struct, the first that changes none of its numbers. Only 64-bit integers need the later
+// ones.
+static NumberType exact_type(const Layout *layout, const char *data, int64_t count) {
     if (layout_is_uniform(layout))
         return layout->fields[0].type;
-    return (NumberType){layout_has_reals(layout) ? 'f' : 'i', 8};
+    bool has_reals = layout_has_reals(layout);
+    NumberType usual = {has_reals ? 'f' : 'i', 8}, whole = {'u', 8};
+    if (holds_all(usual, layout, data, count))
+        return usual;
+    return !has_reals && holds_all(whole, layout, data, count) ? whole : NUMBER_EXTENDED;
 }
 
 Tensor *layout_unpack(const Layout *layout, const char *data, const Shape *shape, GError **error) {
-    Tensor *tensor = tensor_new_of(shape, widest_type(layout), error);
+    int64_t count = shape_words(shape);
+    Tensor *tensor = tensor_new_of(shape, exact_type(layout, data, count), error);
     if (!tensor)
         return NULL;
-    int64_t count = shape_words(shape);
     if (layout_is_array_of(layout, tensor->type))
         memcpy(tensor->data, data, (size_t)layout_bytes(layout, count));
     else

@@ -9,6 +9,9 @@ typedef struct {
 } NumberType;
 
 #define NUMBER_FLOAT32 ((NumberType){'f', 4})
+#define NUMBER_FLOAT64 ((NumberType){'f', 8})
+// Holds every number of the other types.
+#define NUMBER_EXTENDED ((NumberType){'f', sizeof(long double)})
 #define NUMBER_BYTE ((NumberType){'u', 1})
 
 static inline bool number_types_match(NumberType a, NumberType b) {

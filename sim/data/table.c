@@ -23,18 +23,29 @@ static bool is_padding(const char *text, size_t size, size_t at) {
            strchr(",;\r\n", text[after]);
 }
 
+// R quotes its names, and puts one space after each.
+static bool follows_quoted_name(const char *text, size_t size, size_t at) {
+    return at > 0 && text[at - 1] == '"' && at + 1 < size && !strchr(",;|\t \r\n", text[at + 1]);
+}
+
+static bool may_separate(const char *text, size_t size, size_t at) {
+    if (text[at] == ' ')
+        return follows_quoted_name(text, size, at);
+    return text[at] != '\t' || !is_padding(text, size, at);
+}
+
 // Commas also stand in numbers, so they separate only if no other mark is on about as many lines.
-static char find_separator(const char *text, size_t size) {
-    enum { COMMA = 3, SAMPLE_BYTES = 1 << 20 };
-    static const char marks[] = ";\t|,";
+// Where they are known to be decimal and there is no other mark, each line is one cell.
+static char find_separator(const char *text, size_t size, bool commas_are_decimal) {
+    enum { COMMA = 4, SAMPLE_BYTES = 1 << 20 };
+    static const char marks[] = ";\t| ,";
     int lines[COMMA + 1] = {0}, last_line[COMMA + 1] = {0}, line = 1;
     bool is_quoted = false;
     for (size_t at = 0; at < MIN(size, SAMPLE_BYTES); at++) {
         is_quoted ^= text[at] == '"';
         line += !is_quoted && ends_line(text[at]);
         const char *mark = is_quoted ? NULL : strchr(marks, text[at]);
-        if (!mark || last_line[mark - marks] == line ||
-            (*mark == '\t' && is_padding(text, size, at)))
+        if (!mark || last_line[mark - marks] == line || !may_separate(text, size, at))
             continue;
         last_line[mark - marks] = line;
         lines[mark - marks]++;
@@ -42,7 +53,10 @@ static char find_separator(const char *text, size_t size) {
     for (int i = 0; i < COMMA; i++)
         if (2 * lines[i] > lines[COMMA])
             return marks[i];
-    return ',';
+    // Decimal commas in quotes leave the comma free to separate.
+    bool has_quoted_commas = g_strstr_len(text, (gssize)MIN(size, SAMPLE_BYTES), "\",") ||
+                             g_strstr_len(text, (gssize)MIN(size, SAMPLE_BYTES), ",\"");
+    return commas_are_decimal && !has_quoted_commas ? ';' : ',';
 }
 
 typedef enum { MARK_ABSENT, MARK_DECIMAL, MARK_MAY_GROUP } MarkUse;
@@ -65,10 +79,13 @@ typedef struct {
     Table *table;
     TableRow row;
     int line;
+    guint line_end;
 } Reader;
 
 static void take_cell(void *bytes, size_t size, void *context) {
     Table *table = ((Reader *)context)->table;
+    if (!bytes && table->separator == ' ')
+        return; // spaces that line the columns up
     char *cell = g_string_chunk_insert_len(table->text, size ? bytes : "", (gssize)size);
     if (g_str_has_prefix(cell, "\u2212")) // a typeset minus
         *(cell += strlen("\u2212") - 1) = '-';
@@ -84,9 +101,10 @@ static void take_row(int ending, void *context) {
     while (cells->len > reader->row.first_cell && !*(char *)cells->pdata[cells->len - 1])
         cells->len--;
     reader->row.cell_count = cells->len - reader->row.first_cell;
+    reader->row.end = reader->line_end;
     if (reader->row.cell_count)
         g_array_append_val(reader->table->rows, reader->row);
-    reader->row = (TableRow){reader->line + 1, cells->len, 0};
+    reader->row = (TableRow){reader->line + 1, cells->len, .start = reader->line_end};
 }
 
 static size_t line_size(const char *text, size_t size) {
@@ -97,18 +115,26 @@ static size_t line_size(const char *text, size_t size) {
     return MIN(length + 1 + is_pair, size);
 }
 
+int table_line_at(const char *text, size_t offset) {
+    int line = 1;
+    for (size_t at = 0; at < offset; at++)
+        line += text[at] == '\n' || (text[at] == '\r' && text[at + 1] != '\n');
+    return line;
+}
+
 // The parser is fed line by line, so that each row knows its line.
 static bool read_rows(Table *table, const char *text, size_t size, GError **error) {
     struct csv_parser parser;
-    csv_init(&parser, CSV_REPALL_NL);
+    csv_init(&parser, CSV_REPALL_NL | CSV_EMPTY_IS_NULL);
     csv_set_delim(&parser, (unsigned char)table->separator);
     csv_set_blk_size(&parser, 1 << 20);
-    Reader reader = {table, {.line = 1}, 1};
-    for (size_t length; size; text += length, size -= length, reader.line++) {
-        length = line_size(text, size);
-        csv_parse(&parser, text, length, take_cell, take_row, &reader);
+    guint start = size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0; // a byte-order mark
+    Reader reader = {table, {.line = 1, .start = start}, .line = 1, .line_end = start};
+    for (; start < size; start = reader.line_end, reader.line++) {
+        reader.line_end += (guint)line_size(text + start, size - start);
+        csv_parse(&parser, text + start, reader.line_end - start, take_cell, take_row, &reader);
     }
-    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+    csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_EMPTY_IS_NULL);
     bool is_closed = csv_fini(&parser, take_cell, take_row, &reader) == 0;
     csv_free(&parser);
     return is_closed || error_set(error, STATUS_BAD_INPUT, "%d:%u: a quote is never closed",
@@ -122,28 +148,29 @@ static bool expect_text(const char *text, size_t size, GError **error) {
                          TABLE_MAX_BYTES >> 20);
     if (!size || g_utf8_validate_len(text, size, &end))
         return true;
-    int line = 1;
-    for (; text < end; text++)
-        line += *text == '\n';
-    return error_set(error, STATUS_BAD_INPUT, "%d: not UTF-8 text (save it as CSV UTF-8)", line);
+    return error_set(error, STATUS_BAD_INPUT, "%d: not UTF-8 text (save it as CSV UTF-8)",
+                     table_line_at(text, (size_t)(end - text)));
 }
 
-Table *table_parse(const char *path, const char *text, size_t size, GError **error) {
+Table *table_parse_with_mark(const char *text, size_t size, char decimal_mark, GError **error) {
+    if (!expect_text(text, size, error))
+        return NULL;
     g_autoptr(Table) table = g_new(Table, 1);
-    *table = (Table){.path = g_strdup(path),
+    *table = (Table){.separator = find_separator(size ? text : "", size, decimal_mark == ','),
+                     .decimal_mark = decimal_mark,
                      .rows = g_array_new(false, false, sizeof(TableRow)),
                      .cells = g_ptr_array_new(),
                      .text = g_string_chunk_new(1 << 16)};
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0)
-        text += 3, size -= 3;
-    if (expect_text(text, size, error)) {
-        table->separator = find_separator(text, size);
-        if (read_rows(table, text, size, error))
-            return g_steal_pointer(&table);
-    }
-    if (path)
+    return read_rows(table, text, size, error) ? g_steal_pointer(&table) : NULL;
+}
+
+Table *table_parse(const char *path, const char *text, size_t size, GError **error) {
+    Table *table = table_parse_with_mark(text, size, 0, error);
+    if (table)
+        table->path = g_strdup(path);
+    else if (path)
         error_name_file(error, path);
-    return NULL;
+    return table;
 }
 
 Table *table_read(const char *path, GError **error) {
@@ -206,23 +233,35 @@ static char *without_grouping_marks(const char *cell) {
     return g_strdelimit(g_string_free(text, false), ",", '.');
 }
 
-char *table_cell_with_point(const Table *table, guint row, guint column, GError **error) {
-    g_autofree char *cell = without_grouping_spaces(table_cell(table, row, column));
-    if (has_both_marks(cell))
-        return without_grouping_marks(cell);
-    MarkUse comma = use_of(cell, ',');
+static bool is_ambiguous(const Table *table, const char *cell) {
+    if (table->decimal_mark)
+        return false;
     bool commas_are_decimal = table->has_decimal_comma && !table->has_decimal_point;
     bool points_may_group =
         commas_are_decimal || (table->has_decimal_comma && table->separator != ',');
-    if ((comma == MARK_MAY_GROUP && !commas_are_decimal) ||
-        (points_may_group && use_of(cell, '.') == MARK_MAY_GROUP)) {
+    return (use_of(cell, ',') == MARK_MAY_GROUP && !commas_are_decimal) ||
+           (points_may_group && use_of(cell, '.') == MARK_MAY_GROUP);
+}
+
+static bool is_grouped_by(const char *cell, char mark) {
+    const char *pattern =
+        mark == ',' ? "^[-+]?[1-9]\\d{0,2}(,\\d{3})+$" : "^[-+]?[1-9]\\d{0,2}(\\.\\d{3})+$";
+    return strchr(cell, mark) && g_regex_match_simple(pattern, cell, 0, 0);
+}
+
+char *table_cell_with_point(const Table *table, guint row, guint column, GError **error) {
+    g_autofree char *cell = without_grouping_spaces(table_cell(table, row, column));
+    char decimal = table->decimal_mark;
+    if (has_both_marks(cell) || (decimal && is_grouped_by(cell, decimal == ',' ? '.' : ',')))
+        return without_grouping_marks(cell);
+    if (is_ambiguous(table, cell)) {
         table_fail(table, row, column, error,
                    "'%s' may be a decimal or thousands (write numbers with no thousands mark, and "
                    "with a decimal point)",
                    cell);
         return NULL;
     }
-    if (comma != MARK_ABSENT)
+    if (decimal ? decimal == ',' : use_of(cell, ',') != MARK_ABSENT)
         g_strdelimit(cell, ",", '.');
     return g_steal_pointer(&cell);
 }

@@ -5,6 +5,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 int64_t shape_elements(const Shape *shape) {
     int64_t count = 1;
@@ -15,6 +16,10 @@ int64_t shape_elements(const Shape *shape) {
 
 int64_t shape_words(const Shape *shape) {
     return multiply_capped(shape_elements(shape), shape->is_complex ? 2 : 1);
+}
+
+int64_t shape_last_size(const Shape *shape) {
+    return shape->rank ? shape->sizes[shape->rank - 1] : 1;
 }
 
 char *shape_text(const Shape *shape) {
@@ -32,6 +37,15 @@ char *shape_index_text(const Shape *shape, int64_t word) {
         element /= shape->sizes[axis];
     }
     return shape_text(&index);
+}
+
+int64_t shape_row_order_index(const Shape *shape, int64_t index) {
+    int64_t result = 0;
+    for (int axis = 0; axis < shape->rank; axis++) {
+        result = result * shape->sizes[axis] + index % shape->sizes[axis];
+        index /= shape->sizes[axis];
+    }
+    return result;
 }
 
 bool shape_expect_within_limit(const Shape *shape, GError **error) {
@@ -95,6 +109,22 @@ Tensor *tensor_as_complex(Tensor *tensor, GError **error) {
     Tensor *result = tensor_new_of(&shape, tensor->type, error);
     for (int64_t i = 0, count = shape_elements(&shape); result && i < count; i++)
         tensor_set(result, 2 * i, tensor_number(tensor, i));
+    return result;
+}
+
+Tensor *tensor_transposed(const Tensor *tensor, GError **error) {
+    Shape shape = tensor->shape;
+    int64_t rows = shape.sizes[shape.rank - 2], columns = shape.sizes[shape.rank - 1];
+    shape.sizes[shape.rank - 2] = columns;
+    shape.sizes[shape.rank - 1] = rows;
+    Tensor *result = tensor_new_of(&shape, tensor->type, error);
+    int64_t bytes = tensor->type.bytes * (shape.is_complex ? 2 : 1);
+    for (int64_t from = 0, count = shape_elements(&shape); result && from < count; from++) {
+        int64_t matrix = from / (rows * columns), row = from / columns % rows,
+                column = from % columns;
+        int64_t to = (matrix * columns + column) * rows + row;
+        memcpy(result->data + to * bytes, tensor->data + from * bytes, (size_t)bytes);
+    }
     return result;
 }
 

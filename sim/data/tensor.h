@@ -28,8 +28,12 @@ typedef struct {
 // INT64_MAX if the product overflows.
 int64_t shape_elements(const Shape *shape);
 int64_t shape_words(const Shape *shape);
+// 1 if the rank is 0.
+int64_t shape_last_size(const Shape *shape);
 // The place of a word, as "[5, 37]". The imaginary part of a complex element has the same.
 char *shape_index_text(const Shape *shape, int64_t word);
+// Where the element that is `index`th in column order, Fortran's and MATLAB's, is in row order.
+int64_t shape_row_order_index(const Shape *shape, int64_t index);
 // "[3, 4]"
 char *shape_text(const Shape *shape);
 
@@ -51,5 +55,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tensor, tensor_unref)
 
 // A new reference to the same values as complex numbers.
 Tensor *tensor_as_complex(Tensor *tensor, GError **error);
+// A new tensor, in which the last two axes have changed places.
+Tensor *tensor_transposed(const Tensor *tensor, GError **error);
 // Refuses NaN and infinity among float32 numbers, naming the first one's index.
 bool tensor_expect_finite(const Tensor *tensor, GError **error);

@@ -2,8 +2,20 @@
 
 #include "sim/config/format.h"
 #include "sim/config/yaml.h"
+#include "sim/data/used_files.h"
 
 #include <string.h>
+
+// A command may try few of the sweep's points, or none, but their files are the experiment's too.
+static void guard_swept_files(const Node *node) {
+    if (!node || (node->key && strstr(node->key, "outputs") && !strstr(node->key, "expect")))
+        return;
+    for (guint i = 0; i < node_count(node); i++)
+        guard_swept_files(node_at(node, i));
+    g_autofree char *path = node->text ? node_path(node) : NULL;
+    if (path && g_file_test(path, G_FILE_TEST_EXISTS))
+        used_files_add_input(path, NULL);
+}
 
 Node *experiment_read(const char *path, char *const *assignments, GError **error) {
     g_autoptr(Node) experiment = yaml_read_file(path, error);
@@ -18,6 +30,7 @@ Node *experiment_read(const char *path, char *const *assignments, GError **error
     for (; assignments && *assignments; assignments++)
         if (!experiment_set(experiment, *assignments, error))
             return NULL;
+    guard_swept_files(node_get(experiment, "sweep"));
     return format_expect(experiment, error) ? g_steal_pointer(&experiment) : NULL;
 }
 

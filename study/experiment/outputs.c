@@ -1,8 +1,6 @@
 #include "study/experiment/outputs.h"
 
-#include "sim/data/tensor_file.h"
-
-#include <string.h>
+#include "sim/data/formats/tensor_file.h"
 
 static GPtrArray *files_of(const Run *run) {
     GPtrArray *files = g_ptr_array_new();
@@ -16,33 +14,19 @@ static bool is_written(const StageFile *file) {
     return file->argument->is_output && file->path;
 }
 
-static bool is_same(const char *path, const char *other) {
-    return other && (strcmp(path, other) == 0 || file_is_same(path, other));
-}
-
-bool outputs_expect_writable(const Run *run, GError **error) {
+bool outputs_reserve(const Run *run, const char *other, GError **error) {
     g_autoptr(GPtrArray) files = files_of(run);
+    if (other && !output_reserve(other, error))
+        return false;
     for (guint i = 0; i < files->len; i++) {
         const StageFile *file = files->pdata[i];
-        for (guint j = 0; is_written(file) && j < files->len; j++) {
-            const StageFile *other = files->pdata[j];
-            if ((i != j && is_same(file->path, other->path)) ||
-                is_same(file->path, other->expected_path))
-                return mark_fail(file->mark, error, "output %s would replace %s, which %s uses",
-                                 file->argument->spec->name, file->path,
-                                 other->argument->spec->name);
-        }
-        // Opening a pipe would wake its reader, so only the folder of a new file is tried.
-        if (!is_written(file) || g_file_test(file->path, G_FILE_TEST_EXISTS))
-            continue;
-        g_autoptr(Output) trial = output_open(file->path, error);
-        if (!trial)
-            return false;
+        if (is_written(file) && !output_reserve(file->path, error))
+            return mark_prefix(file->mark, error);
     }
     return true;
 }
 
-bool outputs_write(const Run *run, GError **error) {
+bool outputs_write(const Run *run, GPtrArray *notes, GError **error) {
     g_autoptr(GPtrArray) files = files_of(run);
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func((GDestroyNotify)output_free);
     for (guint i = 0; i < files->len; i++) {
@@ -50,7 +34,8 @@ bool outputs_write(const Run *run, GError **error) {
         if (!is_written(file))
             continue;
         g_autoptr(Tensor) values = argument_read(file->argument, error);
-        Output *output = values ? tensor_file_write(file->path, values, error) : NULL;
+        Output *output =
+            values ? tensor_file_write(file->path, file->format, values, notes, error) : NULL;
         if (!output)
             return false;
         g_ptr_array_add(outputs, output);

@@ -2,6 +2,7 @@
 
 #include "models/plan/graph.h"
 #include "sim/config/format.h"
+#include "sim/config/shape.h"
 #include "study/experiment/pipeline/home.h"
 
 #include <math.h>
@@ -138,6 +139,25 @@ static json_t *handovers_to_json(const Pipeline *pipeline) {
     return list;
 }
 
+static void add_inputs(json_t *list, const Stage *stage) {
+    for (guint i = 0; i < stage->files->len; i++) {
+        const StageFile *file = stage_file_at(stage, i);
+        if (!file_is_read_input(file))
+            continue;
+        const Origin *origin = &file->origin;
+        const Shape *shape = &file->given->shape;
+        json_t *input =
+            OBJECT({"stage", text_to_json(stage->name)},
+                   {"name", text_to_json(file->argument->spec->name)},
+                   {"file", text_to_json(file->path)}, {"format", json_string(origin->format)},
+                   {"array", origin->name ? json_string(origin->name) : json_null()},
+                   {"shape", shape_sizes_to_json(shape)},
+                   {"type", json_string(number_type_name(origin->type))},
+                   {"complex", json_boolean(shape->is_complex)});
+        json_array_append_new(list, input);
+    }
+}
+
 static json_t *machine_to_json(const Machine *machine) {
     return OBJECT(
         {"name", text_to_json(machine->name)}, {"clusters", json_integer(machine->clusters)},
@@ -182,6 +202,7 @@ static json_t *resources_to_json(const GArray *resources) {
 
 json_t *report_to_json(const Report *report) {
     const Run *run = report->run;
+    json_t *inputs = json_array();
     json_t *stages = json_array(), *profiles = json_array(), *tasks = json_array();
     for (int i = 0; i < report->stage_count; i++) {
         const Stage *stage = report->stages[i].stage;
@@ -189,6 +210,7 @@ json_t *report_to_json(const Report *report) {
         if (stage->plan->profile)
             json_array_append_new(profiles, profile_to_json(stage));
         add_tasks(tasks, stage);
+        add_inputs(inputs, stage);
     }
     g_autoptr(GPtrArray) unchecked = report_unchecked_stages(report);
     json_t *metrics =
@@ -197,12 +219,13 @@ json_t *report_to_json(const Report *report) {
     json_t *json =
         OBJECT({"format", json_integer(FORMAT_VERSION)}, {"experiment", experiment_to_json(run)});
     json_object_update_new(json, figures_to_json(&report->figures));
-    json_object_update_new(
-        json,
-        OBJECT({"mismatch", mismatch_to_json(report->first_wrong)},
-               {"unchecked", texts_to_json(unchecked)}, {"metrics", metrics}, {"profile", profiles},
-               {"stages", stages}, {"handovers", handovers_to_json(run->pipeline)},
-               {"machine", machine_to_json(run->machine)}, {"pes", pes_to_json(report->chip.pes)},
-               {"tasks", tasks}, {"resources", resources_to_json(report->chip.resources)}));
+    json_object_update_new(json,
+                           OBJECT({"mismatch", mismatch_to_json(report->first_wrong)},
+                                  {"unchecked", texts_to_json(unchecked)}, {"metrics", metrics},
+                                  {"profile", profiles}, {"inputs", inputs}, {"stages", stages},
+                                  {"handovers", handovers_to_json(run->pipeline)},
+                                  {"machine", machine_to_json(run->machine)},
+                                  {"pes", pes_to_json(report->chip.pes)}, {"tasks", tasks},
+                                  {"resources", resources_to_json(report->chip.resources)}));
     return json;
 }

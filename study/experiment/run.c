@@ -1,6 +1,7 @@
 #include "study/experiment/run.h"
 
 #include "models/machine/read.h"
+#include "study/experiment/pipeline/checks.h"
 #include "study/experiment/pipeline/handover.h"
 #include "study/experiment/stage/grammar.h"
 
@@ -66,13 +67,9 @@ EngineState run_until(Run *run, Cycle cycle, GError **error) {
     EngineState state = runtime_run_until(run->runtime, cycle, error);
     if (state == ENGINE_FAILED && run->runtime->engine->error->code == STATUS_PROGRAM_FAULT)
         schedule_blame(run->schedule, error);
-    for (guint i = 0;
-         state == ENGINE_FINISHED && !run->pipeline->skips_checks && i < run->stages->len; i++) {
-        if (!stage_check(run_stage_at(run, i), error)) {
-            pipeline_blame(run->pipeline, run_stage_at(run, i), error);
-            return ENGINE_FAILED;
-        }
-    }
+    if (state == ENGINE_FINISHED && !run->pipeline->skips_checks &&
+        !checks_run(run->pipeline, error))
+        return ENGINE_FAILED;
     return state;
 }
 

@@ -160,7 +160,8 @@ static json_t *signal_of(const char *kind, const Parameter *table) {
 
 static json_t *definitions(void) {
     json_t *output = object_of(output_keys, NULL);
-    refine(output, "expect", either(of_type("string"), reference("signal")));
+    refine(output, "expect",
+           either(of_type("string"), either(reference("data"), reference("signal"))));
     // Swept keys may be nested, so a map that is no rule holds further keys.
     json_t *series = json_pack("{s[o o o o]}", "anyOf", not_a_map(), reference("range"),
                                reference("follower"), map_of(reference("series")));
@@ -172,7 +173,8 @@ static json_t *definitions(void) {
         {"stage", with_kernel(stage_keys)},
         {"kernels", kernel_rules()},
         {"input", either(reference("source"), reference("signal"))},
-        {"source", object_of(input_keys, NULL)},
+        {"source", object_of(data_keys, input_keys)},
+        {"data", object_of(data_keys, NULL)},
         {"output", output},
         {"signal", either(reference("chirp"), either(reference("echoes"), reference("cells")))},
         {"chirp", signal_of("chirp", chirp_keys)},

@@ -1,6 +1,8 @@
-// The first line is the identity. Each other is [row, final, cells] in JSON.
+// The first line is the identity. Each other is [row, final, cells] in JSON, but for a last one
+// that says that the rows have gone into the output.
 #include "study/sweep/journal.h"
 
+#include "sim/data/used_files.h"
 #include "study/sweep/digest.h"
 
 #include <errno.h>
@@ -11,6 +13,7 @@
 #include <unistd.h>
 
 #define SEAL "user.tilesim.sweep"
+#define WRITTEN "written"
 
 struct Journal {
     char *output, *path, *identity;
@@ -20,6 +23,7 @@ struct Journal {
     int64_t count;
     bool has_retries;
     json_t *columns;
+    GString *note;
 };
 
 static bool refuse(const Journal *journal, GError **error) {
@@ -62,20 +66,21 @@ static json_t *read_entry(FILE *stream, json_int_t *row, int *final) {
 }
 
 // Leaves `end` after the last good line.
-static bool load(Journal *journal, bool *was_other) {
+static bool load(Journal *journal) {
+    rewind(journal->rows);
     g_autofree char *identity = read_line(journal->rows);
-    *was_other = identity && strcmp(identity, journal->identity) != 0;
-    while (identity && !*was_other) {
+    if (g_strcmp0(identity, journal->identity) != 0)
+        return true;
+    while (true) {
         journal->end = ftello(journal->rows);
         json_int_t row;
         int final;
         g_autoptr(json_t) cells = read_entry(journal->rows, &row, &final);
         if (!cells)
-            break;
+            return true;
         if (final && !index_row(journal, row, cells))
             return false;
     }
-    return true;
 }
 
 static bool append(Journal *journal, const char *line) {
@@ -86,31 +91,83 @@ static bool append(Journal *journal, const char *line) {
     return true;
 }
 
-static bool start(Journal *journal, bool resume, bool *was_other, GError **error) {
-    if (!(journal->rows = journal->path ? fopen(journal->path, "a+e") : tmpfile()) ||
-        !(journal->index = tmpfile()))
+static char *aside_path(const Journal *journal, const char *identity) {
+    g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, identity, -1);
+    return g_strdup_printf("%s.%.8s", journal->path, digest);
+}
+
+// Of the rest of the stream. Rows that have gone into an output do not count.
+static int64_t count_unwritten_rows(FILE *stream) {
+    int64_t count = 0;
+    for (char *line; (line = read_line(stream)); g_free(line))
+        count = g_str_equal(line, WRITTEN) ? 0 : count + 1;
+    return count;
+}
+
+static bool open_rows(Journal *journal, GError **error) {
+    g_clear_pointer(&journal->rows, fclose);
+    if (!(journal->rows = journal->path ? fopen(journal->path, "a+e") : tmpfile()))
         return refuse(journal, error);
     if (lockf(fileno(journal->rows), F_TLOCK, 0) != 0 && (errno == EAGAIN || errno == EACCES))
         return error_set(error, STATUS_HOST_FAULT, "%s: another sweep is writing it",
                          journal->output);
-    return ((!resume || load(journal, was_other)) &&
-            ftruncate(fileno(journal->rows), journal->end) == 0 &&
-            (journal->end || append(journal, journal->identity))) ||
-           refuse(journal, error);
+    return true;
 }
 
-Journal *journal_open(const char *output, const char *identity, bool resume, bool *was_other,
-                      GError **error) {
+// Sets another sweep's rows aside, and brings back any of this one's that were.
+static bool exchange_rows(Journal *journal, GError **error) {
+    g_autofree char *identity = read_line(journal->rows);
+    if (g_strcmp0(identity, journal->identity) == 0)
+        return true;
+    int64_t others = identity ? count_unwritten_rows(journal->rows) : 0;
+    if (others) {
+        g_autofree char *aside = aside_path(journal, identity);
+        if (rename(journal->path, aside) != 0)
+            return refuse(journal, error);
+        g_string_printf(journal->note,
+                        "note: the experiment or the program has changed, so no point is reused "
+                        "from the last run; the %" PRId64 " that it finished are kept in %s, for "
+                        "when it is run again",
+                        others, aside);
+    }
+    g_autofree char *own = aside_path(journal, journal->identity);
+    bool has_own = rename(own, journal->path) == 0;
+    return !(others || has_own) || open_rows(journal, error);
+}
+
+static bool start(Journal *journal, GError **error) {
+    if (journal->path && !used_files_add_output(journal->path, error))
+        return false;
+    if (!open_rows(journal, error) || (journal->path && !exchange_rows(journal, error)))
+        return false;
+    if (!(journal->index = tmpfile()) || !load(journal) ||
+        ftruncate(fileno(journal->rows), journal->end) != 0 ||
+        (!journal->end && !append(journal, journal->identity)))
+        return refuse(journal, error);
+    if (journal->count)
+        g_string_append_printf(journal->note,
+                               "%snote: an earlier run finished %" PRId64
+                               " of the points, which are reused (to run them again, remove %s)",
+                               journal->note->len ? "\n" : "", journal->count, journal->path);
+    return true;
+}
+
+Journal *journal_open(const char *output, const char *identity, GError **error) {
     g_autoptr(Journal) journal = g_new(Journal, 1);
     *journal = (Journal){g_strdup(output), output ? g_strconcat(output, ".journal", NULL) : NULL,
-                         g_strdup(identity), .columns = json_object()};
-    return start(journal, resume, was_other, error) ? g_steal_pointer(&journal) : NULL;
+                         g_strdup(identity), .columns = json_object(), .note = g_string_new(NULL)};
+    return start(journal, error) ? g_steal_pointer(&journal) : NULL;
+}
+
+const char *journal_note(const Journal *journal) {
+    return journal->note->len ? journal->note->str : NULL;
 }
 
 void journal_free(Journal *journal) {
     g_clear_pointer(&journal->rows, fclose);
     g_clear_pointer(&journal->index, fclose);
     json_decref(journal->columns);
+    g_string_free(journal->note, true);
     g_free(journal->output);
     g_free(journal->path);
     g_free(journal->identity);
@@ -152,7 +209,7 @@ static char *seal_for(const char *output, const char *identity, int64_t failed_r
 }
 
 void journal_retire(Journal *journal, int64_t failed_rows) {
-    if (!journal->output || journal->has_retries)
+    if (!journal->output || !append(journal, WRITTEN) || journal->has_retries)
         return;
     g_autofree char *seal = seal_for(journal->output, journal->identity, failed_rows);
     if (setxattr(journal->output, SEAL, seal, strlen(seal), 0) == 0)

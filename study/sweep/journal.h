@@ -8,11 +8,12 @@
 
 typedef struct Journal Journal;
 
-// `identity` is one line that says what the rows belong to. With `resume`, the rows that are there
-// are kept if it matches, and otherwise *was_other is set. A NULL `output` gives a journal that
-// does not last. Fails if another process has it open.
-Journal *journal_open(const char *output, const char *identity, bool resume, bool *was_other,
-                      GError **error);
+// `identity` is one line that says what the rows belong to. Rows of that identity are taken up, and
+// those of another are set aside until their own sweep runs again. A NULL `output` gives a journal
+// that does not last. Fails if another process has it open.
+Journal *journal_open(const char *output, const char *identity, GError **error);
+// Tells the user what became of an earlier run's rows. NULL if there were none.
+const char *journal_note(const Journal *journal);
 void journal_free(Journal *journal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Journal, journal_free)
 

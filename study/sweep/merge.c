@@ -1,6 +1,7 @@
 #include "study/sweep/merge.h"
 
 #include "sim/data/file.h"
+#include "sim/words.h"
 #include "study/sweep/results.h"
 
 #include <inttypes.h>
@@ -12,6 +13,7 @@ typedef struct {
     guint header;       // its row
     guint status, last; // columns
     json_t *columns;    // from the name of each column of results to its index
+    bool is_recased;    // a spreadsheet has changed the letter case of its headings
 } Part;
 
 static void part_free(void *pointer) {
@@ -27,6 +29,7 @@ static bool find_header(Part *part, GError **error) {
     if (header >= 0) {
         part->header = (guint)header;
         part->status = (guint)table_column(table, part->header, "status");
+        part->is_recased = !g_str_equal(table_cell(table, part->header, part->status), "status");
         part->last = table_row(table, part->header)->cell_count - 1;
         if (shard_read_heading(table_cell(table, part->header, part->last), &part->shard))
             return true;
@@ -53,22 +56,47 @@ static bool expect_rows(const Part *part, GError **error) {
                                      table->path, rows, size);
 }
 
-static bool read_part(Part *part, const char *path, const char *output, GError **error) {
-    if (file_is_same(path, output))
-        return error_set(error, STATUS_BAD_INPUT, "%s: the results would replace a shard", path);
-    if (!(part->table = table_read(path, error)) || !find_header(part, error))
-        return false;
+static char *heading_of(const Part *part, guint column) {
+    const char *heading = table_cell(part->table, part->header, column);
+    return part->is_recased ? g_ascii_strdown(heading, -1) : g_strdup(heading);
+}
+
+static bool read_part(Part *part, const char *path, GError **error) {
+    return (part->table = table_read(path, error)) && find_header(part, error) &&
+           expect_rows(part, error);
+}
+
+// Users' own labels and metrics may have capitals, which only an unchanged shard can tell.
+static const char *spelling_of(const GPtrArray *parts, const char *heading) {
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        int column = part->is_recased ? -1 : table_column(part->table, part->header, heading);
+        if (column >= 0)
+            return table_cell(part->table, part->header, (guint)column);
+    }
+    return heading;
+}
+
+static void index_columns(Part *part, const GPtrArray *parts) {
     part->columns = json_object();
-    for (guint i = part->status; i < part->last; i++)
-        json_object_set_new(part->columns, table_cell(part->table, part->header, i),
+    for (guint i = part->status; i < part->last; i++) {
+        g_autofree char *heading = heading_of(part, i);
+        json_object_set_new(part->columns, part->is_recased ? spelling_of(parts, heading) : heading,
                             json_integer(i));
-    return expect_rows(part, error);
+    }
+}
+
+static bool has_same_keys(const Part *a, const Part *b) {
+    bool is_same = a->status == b->status;
+    for (guint i = 0; is_same && i < a->status; i++)
+        is_same =
+            names_match(table_cell(a->table, a->header, i), table_cell(b->table, b->header, i));
+    return is_same;
 }
 
 static bool is_of_one_sweep(const Part *a, const Part *b) {
     return strcmp(a->shard.sweep.hex, b->shard.sweep.hex) == 0 &&
-           a->shard.count == b->shard.count && a->shard.points == b->shard.points &&
-           a->status == b->status;
+           a->shard.count == b->shard.count && a->shard.points == b->shard.points;
 }
 
 // The one that most agree with, so that the odd one out gets the blame.
@@ -97,6 +125,10 @@ static bool arrange(const GPtrArray *parts, const Part *model, const Part **slot
                     ? "another experiment, other input files or another release"
                     : "another cut",
                 model->table->path);
+        else if (!has_same_keys(part, model))
+            g_string_append_printf(
+                faults, "\n%s: its headings before 'status' were changed, or those of %s were",
+                part->table->path, model->table->path);
         else if (slots[shard->index - 1])
             g_string_append_printf(faults, "\n%s: repeats shard %" PRId64 "/%" PRId64 ", from %s",
                                    part->table->path, shard->index, shard->count,
@@ -119,13 +151,25 @@ static GStrv write_header(const GPtrArray *parts, FILE *stream) {
     g_autoptr(json_t) seen = json_object();
     for (guint i = 0; i < parts->len; i++)
         json_object_update_missing(seen, ((Part *)parts->pdata[i])->columns);
-    for (guint i = 0; i < first->status; i++)
-        results_write_cell(stream, table_cell(first->table, first->header, i), i == 0);
+    for (guint i = 0; i < first->status; i++) {
+        g_autofree char *heading = heading_of(first, i);
+        results_write_cell(stream, first->is_recased ? spelling_of(parts, heading) : heading,
+                           i == 0);
+    }
     GStrv columns = results_columns(seen, (const char *[]){NULL});
     for (GStrv name = columns; *name; name++)
         results_write_cell(stream, *name, false);
     fputc('\n', stream);
     return columns;
+}
+
+// A spreadsheet writes true as TRUE.
+static const char *as_sweep_spells(const char *result) {
+    static const char *const words[] = {"true", "false", "ok"};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (g_ascii_strcasecmp(result, words[i]) == 0)
+            return words[i];
+    return result;
 }
 
 // A spreadsheet may have saved the shard with decimal commas. It then has another separator, and
@@ -136,7 +180,8 @@ static bool copy_cell(const Part *part, guint row, guint column, FILE *stream, G
                                 ? g_strdup(table_cell(table, row, column))
                                 : table_cell_with_point(table, row, column, error);
     if (text)
-        results_write_cell(stream, text, column == 0);
+        results_write_cell(stream, column < part->status ? text : as_sweep_spells(text),
+                           column == 0);
     return text != NULL;
 }
 
@@ -159,9 +204,11 @@ bool merge_shards(char *const *paths, const char *output_path, SweepTally *tally
     for (; *paths; paths++) {
         Part *part = g_new0(Part, 1);
         g_ptr_array_add(parts, part);
-        if (!read_part(part, *paths, output_path, error))
+        if (!read_part(part, *paths, error))
             return false;
     }
+    for (guint i = 0; i < parts->len; i++)
+        index_columns(parts->pdata[i], parts);
     const Part *model = commonest(parts);
     const Shard *whole = &model->shard;
     g_autofree const Part **slots = g_new0(const Part *, (size_t)whole->count);
@@ -178,7 +225,7 @@ bool merge_shards(char *const *paths, const char *output_path, SweepTally *tally
         if (!write_row(part, row, columns, output->stream, error))
             return false;
         const char *status = table_cell(part->table, row, part->status);
-        sweep_tally_row(tally, strcmp(status, "ok") == 0 ? NULL : status);
+        sweep_tally_row(tally, names_match(status, "ok") ? NULL : status);
     }
     return output_commit(output, error);
 }

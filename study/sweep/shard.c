@@ -48,6 +48,7 @@ bool shard_read_heading(const char *heading, Shard *shard) {
     if (!match)
         return false;
     g_autofree char *hex = g_match_info_fetch(match, 3);
-    g_strlcpy(shard->sweep.hex, hex, sizeof shard->sweep.hex);
+    g_autofree char *lower = g_ascii_strdown(hex, -1);
+    g_strlcpy(shard->sweep.hex, lower, sizeof shard->sweep.hex);
     return read_number(match, 4, POINTS_MAX, &shard->points);
 }

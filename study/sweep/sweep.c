@@ -129,25 +129,11 @@ static bool write_rows(const Study *study, FILE *stream, GError **error) {
     return true;
 }
 
-static bool identify(Study *study, GError **error) {
-    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    study->shard.sweep = digest_of_sweep(study->points, files);
-    g_hash_table_add(files, g_strdup(study->points->base->mark.source));
-    g_autofree const char **paths = (const char **)g_hash_table_get_keys_as_array(files, NULL);
-    for (const char **path = paths; *path; path++)
-        if (file_is_same(*path, study->options.output))
-            return error_set(error, STATUS_BAD_INPUT,
-                             "%s: the results would replace a file that the sweep reads",
-                             study->options.output);
-    return true;
-}
-
 static bool run_rows(Study *study, const char *identity, GError **error) {
     SweepTally *tally = study->tally;
     g_autoptr(Output) output = output_open(study->options.output, error);
     g_autoptr(Journal) journal =
-        output ? journal_open(output->in_place ? NULL : study->options.output, identity,
-                              study->options.resume, &tally->started_over, error)
+        output ? journal_open(output->in_place ? NULL : study->options.output, identity, error)
                : NULL;
     if (!journal)
         return false;
@@ -155,6 +141,8 @@ static bool run_rows(Study *study, const char *identity, GError **error) {
     study->notes = notes;
     study->journal = journal;
     tally->reused = journal_count(journal);
+    if (journal_note(journal) && study->options.on_note)
+        study->options.on_note(journal_note(journal), study->options.context);
     show_progress(study);
     Jobs jobs = {tally->rows, study->options.workers, study, run_row, take_row, is_done};
     if (!workers_run(&jobs, error) || !write_rows(study, output->stream, error) ||
@@ -169,12 +157,16 @@ bool sweep_points(const Points *points, SweepOptions options, SweepTally *tally,
                    .shard = options.shard.count ? options.shard : (Shard){.index = 1, .count = 1}};
     study.shard.points = points->count;
     *tally = (SweepTally){.rows = shard_size(&study.shard)};
-    if (!preflight_check(points, error) || !identify(&study, error))
+    if (!preflight_check(points, error))
+        return false;
+    Digest dates;
+    study.shard.sweep = digest_of_sweep(points, &dates);
+    if (!output_reserve(options.output, error))
         return false;
     // Another build may have another model, whatever its version says.
     g_autofree char *identity = g_strdup_printf(
-        "sweep %s shard %" PRId64 "/%" PRId64 " build %s", study.shard.sweep.hex,
-        options.shard.index, options.shard.count, digest_of_file("/proc/self/exe").hex);
+        "sweep %s shard %" PRId64 "/%" PRId64 " build %s dates %s", study.shard.sweep.hex,
+        options.shard.index, options.shard.count, digest_of_file("/proc/self/exe").hex, dates.hex);
     if (!options.resume || !journal_is_sealed(options.output, identity, &tally->failed))
         return run_rows(&study, identity, error);
     tally->done = tally->reused = tally->rows;

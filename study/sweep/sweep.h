@@ -7,14 +7,13 @@
 typedef struct {
     int64_t rows, done, failed;
     int64_t reused;        // of those that are done, by an earlier run
-    bool started_over;     // there were rows to resume from, but of another experiment or build
     char first_cause[240]; // of a failure, or ""
 } SweepTally;
 
 typedef struct {
     const char *output;
     int workers; // 0 for one on each core
-    bool resume;
+    bool resume; // an output that this very sweep has finished is left as it is
     Shard shard; // its index and count; a count of 0 for the whole sweep
     // Optional: called before the first point and after each.
     void (*on_progress)(const SweepTally *tally, void *context);

@@ -100,7 +100,7 @@ static const char *const refusals[][3] = {
     {RESULTS, "-x n -y cycles --style bars -o p.svg", "bars would hide each other"},
     {RESULTS, "-x n -y cycles --y-range 2:1 -o p.svg", "expected LOW:HIGH"},
     {RESULTS, "-x n -y cycles -o p.gif", ".svg, .png or .pdf"},
-    {RESULTS, "-x n -y cycles -o r.csv", "would replace its data"},
+    {RESULTS, "-x n -y cycles -o r.csv", "would replace this file"},
     {RESULTS, "-x n -o p.svg", "are needed"},
     {"a,b\n0,1\n", "-x a -y b --x-scale log -o p.svg", "cannot show 0"},
     {"a;b\n1.024;0,5\n4;1.5e-7\n", "-x a -y b -o p.svg", "may be a decimal or thousands"},

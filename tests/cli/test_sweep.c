@@ -101,7 +101,7 @@ static const char *const refusals[][2] = {
     {"--shard 0/2", "I from 1 to N"},
     {"--shard 3/2", "I from 1 to N"},
     {"-j 0", "-j must be from 1"},
-    {"-o a.yaml", "would replace a file that the sweep reads"},
+    {"-o a.yaml", "would replace this file"},
 };
 
 START_TEST(bad_input_is_refused_before_any_work) {
@@ -129,7 +129,7 @@ START_TEST(shards_merge_to_the_same_bytes) {
                 "tilesim merge 2.1.csv o.csv -o x.csv",
                 2, "another experiment");
     assert_runs("tilesim merge a.csv -o x.csv", 2, "a.csv: not a shard");
-    assert_runs("tilesim merge 2.?.csv -o 2.1.csv", 2, "would replace a shard");
+    assert_runs("tilesim merge 2.?.csv -o 2.1.csv", 2, "would replace this file");
     assert_runs("head -n 2 2.2.csv >o.csv; tilesim merge 2.1.csv o.csv -o x.csv", 2, "cut short");
     assert_runs("head -c -4 2.2.csv >o.csv; tilesim merge 2.1.csv o.csv -o x.csv", 2, "cut short");
     assert_runs("[ ! -e x.csv ]", 0, "");
@@ -157,6 +157,31 @@ START_TEST(a_killed_sweep_resumes_to_the_same_bytes) {
     assert_runs("tilesim sweep a.yaml -o b.csv --resume && cmp a.csv b.csv", 0, reused);
     assert_runs("tilesim sweep a.yaml -o b.csv --resume && cmp a.csv b.csv", 0, "40 reused");
     assert_runs("echo >>b.csv; tilesim sweep a.yaml -o b.csv --resume && cmp a.csv b.csv", 0, "");
+}
+
+START_TEST(finished_points_outlive_a_run_without_resume_and_one_of_another_sweep) {
+    scratch_file("a.yaml", MATMUL "problem: {n: 4}\nsweep: {seed: {from: 1, to: 40}}");
+    assert_runs("tilesim sweep a.yaml -o a.csv && " KILLED
+                "tilesim sweep a.yaml -o b.csv && cmp a.csv b.csv",
+                0, "which are reused");
+    assert_runs("rm b.csv; " KILLED "tilesim sweep a.yaml -o b.csv --set problem.n=2", 0,
+                "are kept in b.csv.journal.");
+    assert_runs("tilesim sweep a.yaml -o b.csv && cmp a.csv b.csv && [ -z \"$(find . -name "
+                "'*.journal.*')\" ]",
+                0, "which are reused");
+}
+
+START_TEST(shards_whose_case_a_spreadsheet_changed_still_merge) {
+    scratch_file("a.yaml", MATMUL "sweep: {problem.n: [4, 8], seed: [1, 2]}");
+    assert_runs("tilesim sweep a.yaml -o a.csv && for i in 1 2; do tilesim sweep a.yaml --shard "
+                "$i/2 -o $i.csv; "
+                "sed '1s/.*/\\U&/; s/true/TRUE/' $i.csv >upper$i.csv; done && "
+                "tilesim merge upper?.csv -o m.csv && cmp a.csv m.csv && tilesim merge upper1.csv "
+                "2.csv -o m.csv && cmp a.csv m.csv",
+                0, "");
+    assert_runs(
+        "sed '1s/problem.n,seed/seed,problem.n/' 2.csv >3.csv; tilesim merge 1.csv 3.csv -o m.csv",
+        2, "headings before 'status' were changed");
 }
 
 static const char *const changes[] = {
@@ -227,6 +252,8 @@ Suite *test_suite(void) {
                          a_pipeline_has_columns_for_its_stages, shards_merge_to_the_same_bytes,
                          a_shard_from_a_spreadsheet_keeps_its_numbers,
                          a_killed_sweep_resumes_to_the_same_bytes,
+                         finished_points_outlive_a_run_without_resume_and_one_of_another_sweep,
+                         shards_whose_case_a_spreadsheet_changed_still_merge,
                          a_point_that_the_host_stopped_is_tried_again,
                          a_host_that_fails_is_not_taken_for_a_point_that_fails,
                          a_changed_header_of_a_kernel_is_a_changed_experiment);

@@ -27,15 +27,15 @@ static const struct {
     {VIEW " -o a.jpg", "must end in .png or .svg", 2},
     {VIEW " -o a.png --at -1", "--at", 2},
     {VIEW " -o a.png --size 10x10", "--size must be from 640x400", 2},
-    {VIEW " -o a.png --set outputs.c=a.png", "may not be replaced", 2},
+    {VIEW " -o a.png --set outputs.c=a.png", "would replace", 2},
     {VIEW " -o a.png --set machine.clusters=1025", "shows up to 16384 tiles", 2},
     {RUN " --trace /dev/full", "No space left", 4},
     {RUN " --trace-to 5", "need --trace", 2},
     {RUN " --trace t.json --trace-from 5 --trace-to 5", "must be later", 2},
     {RUN " --trace t.json --trace-tiles 0,80", "'80' is not a tile", 2},
     {RUN " --trace t.json --trace-tiles 3-2", "has 0-79, 16 to a cluster", 2},
-    {"cp $OLDPWD/configs/dot.yaml . && tilesim run dot.yaml --trace ./dot.yaml",
-     "may not be replaced", 2},
+    {"cp $OLDPWD/configs/dot.yaml . && tilesim run dot.yaml --trace ./dot.yaml", "would replace",
+     2},
 };
 
 START_TEST(behaves_as_documented) {

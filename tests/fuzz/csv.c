@@ -1,14 +1,14 @@
 #include "sim/data/table.h"
-#include "sim/data/table_tensor.h"
-#include "tests/fuzz/fuzz.h"
+#include "tests/fuzz/tensors.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Tensor) tensor = table_tensor_decode(data, size, &error);
-    fuzz_expect_outcome(tensor, error);
-    g_clear_error(&error);
-    g_autoptr(Tensor) exact = table_tensor_decode_exact(data, size, &error);
-    fuzz_expect_outcome(exact, error);
+    fuzz_read_each_way(data, size, "csv");
+    fuzz_read_tensor(data, size,
+                     (ReadOptions){"csv", .has_header = ANSWER_YES, .has_index = ANSWER_YES,
+                                   .decimal_mark = ','});
+    fuzz_read_tensor(data, size,
+                     (ReadOptions){"csv", .has_header = ANSWER_NO, .decimal_mark = '.',
+                                   .columns = (char *[]){"2", "1", NULL}});
     g_autoptr(Table) table = table_parse("fuzz.csv", (const char *)data, size, NULL);
     int header = table ? table_find_header(table, "n") : -1;
     double number;

@@ -1,5 +1,5 @@
 // The examples, the modes, arguments, the host's side and the profile.
-#include "sim/data/tensor_file.h"
+#include "sim/data/formats/tensor_file.h"
 #include "tests/opencl/launches.h"
 
 START_TEST(dot4_begins_as_the_tutorial_does) {
@@ -116,8 +116,8 @@ START_TEST(arguments_keep_their_types) {
         shell("tilesim run %s --set kernel=tests/opencl/features.cl", experiment);
     ck_assert_msg(outcome->status == 0, "%s", outcome->err);
     assert_contains(outcome->out, "\neast +0003 2.5 40000,7 0x7000000000000001 x -1 100%\n");
-    g_autoptr(Tensor) out = tensor_file_read_exact(scratch_path("out.npy"), NULL);
-    g_autoptr(Tensor) records = tensor_file_read_exact(scratch_path("records.npy"), NULL);
+    g_autoptr(Tensor) out = read_exact_tensor(scratch_path("out.npy"));
+    g_autoptr(Tensor) records = read_exact_tensor(scratch_path("records.npy"));
     const int64_t answers[] = {0x7000000000000002, 24, -2, -3, 3, 3, 0};
     for (int i = 0; i < TS_COUNT(answers); i++)
         ck_assert_int_eq((int64_t)tensor_number(out, i), answers[i]);

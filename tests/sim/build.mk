@@ -1,1 +1,1 @@
-TEST_PACKAGES += python3-numpy python3-pil
+TEST_PACKAGES += python3-numpy python3-pil python3-h5py

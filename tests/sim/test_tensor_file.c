@@ -1,13 +1,10 @@
-#include "sim/data/tensor_file.h"
+#include "sim/data/formats/tensor_file.h"
 #include "tests/support/support.h"
 
 #include <glob.h>
 
 static glob_t files_written_by(const char *script) {
-    // Debian's own Python is the one that sees Debian's NumPy.
-    g_autoptr(Outcome) outcome =
-        shell("PATH=/usr/bin:$PATH python3 tests/sim/%s %s", script, scratch_path(""));
-    ck_assert_msg(outcome->status == 0, "%s", outcome->err);
+    write_samples(script);
     glob_t files;
     glob(scratch_path("*"), 0, NULL, &files);
     return files;
@@ -32,7 +29,7 @@ START_TEST(reads_records_as_their_numbers_in_order) {
     glob_t files = files_written_by("write_records.py");
     ck_assert_uint_eq(files.gl_pathc, 8);
     for (size_t i = 0; i < files.gl_pathc; i++) {
-        g_autoptr(Tensor) tensor = tensor_file_read_exact(files.gl_pathv[i], NULL);
+        g_autoptr(Tensor) tensor = read_exact_tensor(files.gl_pathv[i]);
         ck_assert_msg(tensor, "%s", files.gl_pathv[i]);
         g_autofree char *shape = shape_text(&tensor->shape);
         ck_assert_str_eq(shape, "[2, 3, 5]");
@@ -47,7 +44,8 @@ START_TEST(reads_records_as_their_numbers_in_order) {
 }
 END_TEST
 
-static const char *const complex_names[] = {"z.npy", "z.csv", "z.cf32"};
+static const char *const complex_names[] = {"z.npy", "z.csv", "z.cf32",
+                                            "z.txt", "z.tsv", "z.cf64_be"};
 
 START_TEST(gives_back_every_bit) {
     static const float words[] = {0.1F, -1e-30F, 3.4e38F, 1.0F / 3, 0, 16777215};
@@ -67,11 +65,19 @@ static const struct {
     size_t size;
     const char *cause;
 } refusals[] = {
-    {"a.txt", BYTES("1"), "must end in one of .npy, .csv, .png, .cf32"},
-    {"a.npy", BYTES("PK\3\4"), "but an archive"},
+    {"a.bin", BYTES("\1\0\2\0"), "`format` must say what its samples are"},
+    {"a.csv.gz", BYTES("\x1f\x8b\x08\0"), "unpack it with gunzip"},
+    {"a.npy", BYTES("PK\3\4"), "not a .npz file, or one that is cut short"},
     {"a.npy", BYTES(NPY("{'descr': '<f4', 'shape': (2,)}")), "cut short in its header"},
     {"a.npy", BYTES(NPY("{'descr': '<U4', 'shape': (2,)}") PAD), "'<U4' is not a type of number"},
-    {"a.npy", BYTES(NPY("{'descr': [('a', '<f4')], 'shape': (2,)}") PAD), "records"},
+    {"a.npy", BYTES(NPY("{'descr': [('', '|V4')], 'shape': (2,)}") PAD), "hold no numbers"},
+    {"a.pgm", BYTES("P6 1 1 255 abc"), "not a PGM picture"},
+    {"a.pgm", BYTES("P5 99999 99999 255 abc"), "cut short of its 99999 x 99999 pixels"},
+    {"a.pgm", BYTES("P2 2 1 9 3 10"), "pixel 1 is above"},
+    {"a.wav", BYTES("RIFF\0\0\0\0WAVE"), "cannot read it as WAV"},
+    {"a.mat", BYTES("MATLAB 5.0 MAT-file\0"), "cannot read it as a MAT-file"},
+    {"a.sigmf-meta", BYTES("{\"global\": \n?"), "a.sigmf-data: cannot read"},
+    {"a.sigmf-data", BYTES("1234"), "a.sigmf-meta: cannot read"},
     {"a.npy", BYTES(NPY("{'descr': '<f4', 'shape': (-2,)}") PAD), "no valid shape"},
     {"a.npy", BYTES(NPY("{'descr': '<f4', 'shape': (4294967296, 4294967296)}") PAD), "cut short"},
     {"a.cf32", BYTES("123456789"), "no whole number of 8-byte samples"},
@@ -83,10 +89,8 @@ static const struct {
 START_TEST(names_the_file_and_the_cause) {
     const char *path = scratch_path(refusals[_i].name);
     ck_assert(file_write(path, refusals[_i].bytes, refusals[_i].size, NULL));
-    g_autoptr(GError) error = NULL;
-    ck_assert_ptr_null(tensor_file_read(path, &error));
-    ck_assert(g_str_has_prefix(error->message, path));
-    assert_contains(error->message, refusals[_i].cause);
+    assert_reading(path, (ReadingCase){.message = path});
+    assert_reading(path, (ReadingCase){.message = refusals[_i].cause});
 }
 END_TEST
 

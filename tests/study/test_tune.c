@@ -157,7 +157,7 @@ END_TEST
 START_TEST(bad_input_writes_nothing) {
     static const char *const cases[][2] = {
         {"", "-o BEST.yaml is needed"},
-        {"-o tune.yaml", "would replace the experiment"},
+        {"-o tune.yaml", "would replace this file"},
         {"-o best.yaml --budget 0", "--budget must be from 2"},
         {"-o best.yaml --set mapping.blok=2", "did you mean 'block'"},
         {"-o best.yaml --set sweep.mapping.blok=[1,2]", "did you mean 'block'"},

@@ -1,4 +1,5 @@
-#include "sim/data/tensor_file.h"
+#include "sim/data/formats/tensor_file.h"
+#include "study/experiment/stage/data_keys.h"
 #include "tests/support/support.h"
 
 #include <sys/wait.h>
@@ -17,17 +18,73 @@ const char *scratch_file(const char *name, const char *text) {
 }
 
 const char *scratch_tensor(const char *name, Shape shape, const float *words) {
-    g_autoptr(Output) output = tensor_file_write(
-        scratch_path(name), &(Tensor){shape, NUMBER_FLOAT32, .words = (float *)words}, NULL);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(Output) output =
+        tensor_file_write(scratch_path(name), NULL,
+                          &(Tensor){shape, NUMBER_FLOAT32, .words = (float *)words}, notes, NULL);
     ck_assert(output && output_commit(output, NULL));
     return scratch_path(name);
 }
 
-Tensor *read_tensor(const char *path) {
+static Tensor *read_with(const char *path, const ReadOptions *options) {
     GError *error = NULL;
-    Tensor *tensor = tensor_file_read(path, &error);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    Tensor *tensor = tensor_file_read(path, options, &(Origin){0}, notes, &error);
     ck_assert_msg(tensor != NULL, "%s", error->message);
     return tensor;
+}
+
+Tensor *read_tensor(const char *path) {
+    return read_with(path, &(ReadOptions){0});
+}
+
+Tensor *read_exact_tensor(const char *path) {
+    return read_with(path, &(ReadOptions){.keeps_type = true});
+}
+
+static char *describe_reading(const char *path, const char *keys, bool keeps_type) {
+    g_autoptr(Node) entry = experiment_of("{%s}", keys);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GError) error = NULL;
+    ReadOptions options = {0};
+    bool has_options = data_keys_read(entry, &options, &error);
+    options.keeps_type = keeps_type;
+    g_autoptr(Tensor) tensor =
+        has_options ? tensor_file_read(path, &options, &(Origin){0}, notes, &error) : NULL;
+    g_strfreev(options.columns);
+    if (!tensor) {
+        ck_assert_int_eq(error->code, STATUS_BAD_INPUT);
+        return g_strdup(error->message);
+    }
+    g_autofree char *shape = shape_text(&tensor->shape);
+    GString *text = g_string_new(shape);
+    g_string_append(text, tensor->shape.is_complex ? " complex:" : ":");
+    for (int64_t i = 0; i < shape_words(&tensor->shape); i++)
+        g_string_append_printf(text, " %.21Lg", tensor_number(tensor, i));
+    for (guint i = 0; i < notes->len; i++)
+        g_string_append_printf(text, "\n%s", (char *)notes->pdata[i]);
+    return g_string_free(text, false);
+}
+
+void assert_reading(const char *path, ReadingCase expected) {
+    g_autofree char *found =
+        describe_reading(path, expected.keys ? expected.keys : "", expected.keeps_type);
+    char *notes = strchr(found, '\n');
+    if (expected.message)
+        assert_contains(found, expected.message);
+    if (notes && expected.message)
+        *notes = '\0';
+    if (expected.values)
+        ck_assert_str_eq(found, expected.values);
+    else
+        ck_assert_msg(*found != '[', "it was read: %s", found);
+}
+
+void write_samples(const char *script) {
+    // Debian's own Python is the one that sees Debian's NumPy.
+    g_autoptr(Outcome) outcome =
+        shell("PATH=/usr/bin:$PATH python3 tests/sim/%s %s", script, scratch_path(""));
+    ck_assert_msg(outcome->status == 0, "%s", outcome->err);
 }
 
 const char *reference_path(const char *name) {

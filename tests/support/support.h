@@ -54,6 +54,19 @@ const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const char *text);
 const char *scratch_tensor(const char *name, Shape shape, const float *words);
 Tensor *read_tensor(const char *path);
+Tensor *read_exact_tensor(const char *path);
+
+typedef struct {
+    const char *file;    // its name or its text, as the test has it
+    const char *values;  // its shape and words, as "[2] complex: 1 2 3 4"; NULL if it is refused
+    const char *message; // a part of its notes or its refusal; NULL if there must be no note
+    const char *keys;    // of the input, as "offset: 2, count: 4"
+    bool keeps_type;
+} ReadingCase;
+
+void assert_reading(const char *path, ReadingCase expected);
+// Has a script of tests/sim/ write its files into the test's folder.
+void write_samples(const char *script);
 // The path of a file of public reference data, for a test added by suite_add_reference.
 const char *reference_path(const char *name);
 

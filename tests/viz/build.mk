@@ -2,10 +2,10 @@
 
 TEST_PACKAGES += xvfb xdotool
 VIEW_USERS := tests/viz/test_frame tests/viz/test_player tests/viz/test_window tests/bench/frames
-$(VIEW_USERS:%=$(BUILD)/objects/%.o): private BASE_FLAGS += $(VIEW_FLAGS)
-$(VIEW_USERS:%=$(BUILD)/tidy/%.ok): TIDY_FLAGS += $(VIEW_FLAGS)
-$(VIEW_USERS:%=$(BUILD)/%): private LDLIBS += $(VIEW_LDLIBS)
-$(VIEW_USERS:%=$(BUILD)/%): $(VIEW_OBJECTS)
+$(VIEW_USERS:%=$(BUILD)/objects/%.o): private BASE_FLAGS += $(call library_flags,$(VIEW_LIBRARIES))
+$(VIEW_USERS:%=$(BUILD)/tidy/%.ok): TIDY_FLAGS += $(call library_flags,$(VIEW_LIBRARIES))
+$(VIEW_USERS:%=$(BUILD)/%): private LDLIBS += $(shell pkg-config --libs $(VIEW_LIBRARIES))
+$(VIEW_USERS:%=$(BUILD)/%): $(call module_objects_of,$(VIEW_SOURCES))
 
 bench-programs: $(BUILD)/tests/bench/frames
 $(BUILD)/tests/bench/frames: $(BUILD)/objects/tests/bench/frames.o $(CORE_OBJECTS)

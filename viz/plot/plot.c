@@ -5,8 +5,6 @@
 #include <errno.h>
 #include <unistd.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
-
 static void redirect(void *context) {
     const int *descriptors = context;
     dup2(descriptors[0], STDIN_FILENO);

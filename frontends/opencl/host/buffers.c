@@ -37,6 +37,12 @@ static Argument *input_of_node(ts_plan *plan, const Binding *binding, const Node
                                              : values_of_fill(plan, node, layout, &plan->refusal);
     if (!values)
         plan_escape(plan);
+    // The last axis is what tells triples from quadruples.
+    int64_t count = shape_words(&values->shape);
+    bool is_in_doubt = values_are_padded_triples(layout) && count % 12 == 0;
+    for (guint length = 3; is_in_doubt && length <= 4; length++)
+        if (values_come_in_lists_of(node, length))
+            values->shape = (Shape){2, .sizes = {count / length, length}};
     return arguments_add_input(plan, name, values, node->mark);
 }
 
@@ -65,6 +71,20 @@ static void expect_size(ts_plan *plan, const Binding *binding, const Argument *w
                   CONSTANT_BUFFER_BYTES);
 }
 
+static Layout *fit_layout(ts_plan *plan, const Binding *binding, const Argument *whole) {
+    Layout *declared = binding->parameter->layout;
+    const Argument *input = binding->input;
+    const Shape *shape =
+        input && shape_last_size(&input->shape) == 3 ? &input->shape : &whole->shape;
+    if (values_are_padded_triples(declared) && shape_last_size(shape) % 12 == 0)
+        plan_note(
+            plan, whole->mark,
+            "the numbers of '%s' (%s) are taken four at a time, the fourth as padding, but may "
+            "be triples (a shape that ends in 3, or in 4, says which)",
+            binding->parameter->name, declared->name);
+    return values_fit_layout(declared, shape);
+}
+
 void buffers_bind(const Invocation *invocation, Binding *binding, const Node *node) {
     ts_plan *plan = invocation->plan;
     if (node)
@@ -73,7 +93,7 @@ void buffers_bind(const Invocation *invocation, Binding *binding, const Node *no
     if (output)
         output->shape = output_shape(&invocation->dispatch, binding);
     Argument *whole = output ? output : input;
-    whole->layout = values_fit_layout(binding->parameter->layout, &whole->shape);
+    whole->layout = fit_layout(plan, binding, whole);
     if (input && output) {
         input->layout = layout_ref(output->layout);
         input->updated = output;

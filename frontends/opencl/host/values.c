@@ -54,8 +54,7 @@ Tensor *values_of_list(const Node *node, const char *name, GError **error) {
     g_autoptr(GArray) numbers = g_array_new(false, false, sizeof(long double));
     if (!add_numbers(numbers, node, name, error))
         return NULL;
-    Tensor *tensor = tensor_new_of(&(Shape){1, .sizes = {numbers->len}},
-                                   (NumberType){'f', sizeof(long double)}, error);
+    Tensor *tensor = tensor_new_of(&(Shape){1, .sizes = {numbers->len}}, NUMBER_EXTENDED, error);
     for (guint i = 0; tensor && i < numbers->len; i++)
         tensor_set(tensor, i, g_array_index(numbers, long double, i));
     return tensor;
@@ -90,11 +89,26 @@ Tensor *values_of_fill(ts_plan *plan, const Node *node, const Layout *layout, GE
     return tensor;
 }
 
+bool values_are_padded_triples(const Layout *layout) {
+    return layout_is_uniform(layout) && layout->field_count == 3 &&
+           layout->bytes == 4 * layout->fields[0].type.bytes;
+}
+
+bool values_come_in_lists_of(const Node *node, guint length) {
+    if (node->kind != NODE_LIST || !node_count(node))
+        return false;
+    if (node_at(node, 0)->kind != NODE_LIST)
+        return node_count(node) == length;
+    for (guint i = 0; i < node_count(node); i++)
+        if (!values_come_in_lists_of(node_at(node, i), length))
+            return false;
+    return true;
+}
+
 Layout *values_fit_layout(Layout *layout, const Shape *shape) {
     NumberType type = layout->fields[0].type;
-    bool is_triple =
-        layout_is_uniform(layout) && layout->field_count == 3 && layout->bytes == 4 * type.bytes;
-    if (!is_triple || !shape->rank || shape->sizes[shape->rank - 1] % 4 != 0)
+    if (!values_are_padded_triples(layout) || !shape->rank ||
+        shape->sizes[shape->rank - 1] % 4 != 0)
         return layout_ref(layout);
     Field fields[4];
     for (int i = 0; i < 4; i++)

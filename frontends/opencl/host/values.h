@@ -13,3 +13,8 @@ Tensor *values_of_fill(ts_plan *plan, const Node *node, const Layout *layout, GE
 // A vector of three takes the room of four. Values of this shape have the fourth unless their last
 // axis says not. Returns a new reference.
 Layout *values_fit_layout(Layout *layout, const Shape *shape);
+
+// Whether it is a vector of three, such as float3, which takes the room of four.
+bool values_are_padded_triples(const Layout *layout);
+// Whether the innermost lists all have that many numbers.
+bool values_come_in_lists_of(const Node *node, guint length);

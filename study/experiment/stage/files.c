@@ -1,31 +1,20 @@
 #include "study/experiment/stage/files.h"
 
 #include "sim/config/shape.h"
-#include "sim/data/tensor_file.h"
+#include "sim/data/formats/tensor_file.h"
+#include "study/experiment/stage/data_keys.h"
 #include "study/experiment/stage/grammar.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 static void file_clear(void *pointer) {
     StageFile *file = pointer;
     g_free(file->path);
     g_free(file->expected_path);
+    g_strfreev(file->options.columns);
     signal_free(file->signal);
     tensor_unref(file->given);
     tensor_unref(file->expected);
-}
-
-static Tensor *load(StageFile *file, const Node *name, char **path, GError **error) {
-    if (signal_is_described(name))
-        return (file->signal = signal_read(name, error)) ? signal_tensor(file->signal) : NULL;
-    if (!node_expect(name, NODE_SCALAR, "a tensor's file", error))
-        return NULL;
-    Tensor *tensor = (file->is_exact ? tensor_file_read_exact
-                                     : tensor_file_read)(*path = node_path(name), error);
-    if (!tensor)
-        mark_prefix(name->mark, error);
-    return tensor;
 }
 
 // An entry is a file's name, or a map with the name under `file`.
@@ -33,61 +22,87 @@ static const Node *file_name_of(const Node *entry) {
     return entry->kind == NODE_MAP ? node_get(entry, "file") : entry;
 }
 
-// Raw samples and tables cannot say what their axes are.
-static bool reshape(StageFile *file, GError **error) {
-    Shape *found = &file->given->shape;
-    if (!file->shape.rank)
-        return true;
-    if (shape_elements(&file->shape) != shape_elements(found)) {
-        g_autofree char *wanted = shape_text(&file->shape);
-        return mark_fail(file->mark, error, "%s holds %" PRId64 " values, which do not make %s",
-                         file->path, shape_elements(found), wanted);
-    }
-    found->rank = file->shape.rank;
-    memcpy(found->sizes, file->shape.sizes, sizeof found->sizes);
+// Of a signal, or of a file whose keys are known to be right.
+static Tensor *load(ts_plan *plan, StageFile *file, const Node *entry, char **path,
+                    GError **error) {
+    if (signal_is_described(entry))
+        return (file->signal = signal_read(entry, error)) ? signal_tensor(file->signal) : NULL;
+    const Node *name = file_name_of(entry);
+    if (!node_expect(name, NODE_SCALAR, "a tensor's file", error) ||
+        !data_keys_read(entry, &file->options, error))
+        return NULL;
+    file->options.keeps_type = file->is_exact;
+    *path = node_path(name);
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    Tensor *tensor = tensor_file_read(*path, &file->options, &file->origin, notes, error);
+    for (guint i = 0; i < notes->len; i++)
+        plan_note(plan, name->mark, "%s", (char *)notes->pdata[i]);
+    if (!tensor)
+        mark_prefix(name->mark, error);
+    return tensor;
+}
+
+static bool expect_no_data_keys(const Node *entry, GError **error) {
+    for (const Parameter *key = data_keys; key->name; key++)
+        if (!g_str_equal(key->name, "file") && node_get(entry, key->name))
+            return mark_fail(entry->mark, error, "only a tensor's file can be given a %s",
+                             key->name);
     return true;
 }
 
-static bool read_input(StageFile *file, const Node *entry, GError **error) {
+static bool read_input(ts_plan *plan, StageFile *file, const Node *entry, GError **error) {
     bool is_signal = signal_is_described(entry);
     const Node *name = is_signal ? entry : file_name_of(entry);
     if (entry->kind == NODE_MAP && !is_signal &&
-        !parameters_expect(input_keys, NULL, entry, "an input", error))
+        !parameters_expect(data_keys, input_keys, entry, "an input", error))
         return false;
     if (!name == !node_get(entry, "from"))
         return mark_fail(entry->mark, error, "input %s names %s", entry->key,
                          name ? "both a file and a stage" : "no file");
-    if (!is_signal && !shape_read(entry, &file->shape, error))
+    if (name && file->argument->spec->shape)
+        return (file->given = load(plan, file, entry, &file->path, error)) != NULL;
+    if (!is_signal && !expect_no_data_keys(entry, error))
         return false;
-    if (file->shape.rank && !(name && file->argument->spec->shape))
-        return mark_fail(entry->mark, error, "only a tensor's file can be given a shape");
     if (file->argument->spec->shape)
-        return !name ||
-               ((file->given = load(file, name, &file->path, error)) && reshape(file, error));
+        return true;
     if (!name || name->kind != NODE_SCALAR)
         return mark_fail(entry->mark, error, "input %s takes the name of a file", entry->key);
     file->path = node_path(name);
     return true;
 }
 
-static bool read_output(StageFile *file, const Node *entry, GError **error) {
+static bool read_expected(ts_plan *plan, StageFile *file, const Node *entry, GError **error) {
+    if (entry->kind == NODE_MAP && !signal_is_described(entry)) {
+        if (!parameters_expect(data_keys, NULL, entry, "expected values", error))
+            return false;
+        if (!file_name_of(entry))
+            return mark_fail(entry->mark, error, "expect names no file, and no signal");
+    }
+    return (file->expected = load(plan, file, entry, &file->expected_path, error)) != NULL;
+}
+
+static bool read_output(ts_plan *plan, StageFile *file, const Node *entry, GError **error) {
     const Node *name = file_name_of(entry), *expected = node_get(entry, "expect");
-    Value value;
+    Value tolerance, format;
     if ((entry->kind == NODE_MAP &&
          !parameters_expect(output_keys, NULL, entry, "an output", error)) ||
         !node_expect(name, NODE_SCALAR, "a tensor's file", error) ||
-        !parameters_read(output_keys, "tolerance", entry, &value, error))
+        !parameters_read(output_keys, "tolerance", entry, &tolerance, error) ||
+        !parameters_read(output_keys, "format", entry, &format, error) ||
+        !shape_read(entry, &file->shape, error))
         return false;
-    file->tolerance = value.real;
-    file->has_tolerance = value.node;
-    if (!shape_read(entry, &file->shape, error))
-        return false;
-    if (name && !tensor_file_expect_format(file->path = node_path(name), error))
-        return mark_prefix(name->mark, error);
-    return !expected || (file->expected = load(file, expected, &file->expected_path, error));
+    if (format.known && !name)
+        return mark_fail(
+            format.node->mark, error,
+            "an output's format goes with its file (that of expected values goes inside `expect`)");
+    file->tolerance = tolerance.real;
+    file->has_tolerance = tolerance.node;
+    file->format = format.text;
+    file->path = name ? node_path(name) : NULL;
+    return !expected || read_expected(plan, file, expected, error);
 }
 
-static bool read_section(GArray *files, const Node *stage, const ts_plan *plan, bool are_outputs,
+static bool read_section(GArray *files, const Node *stage, ts_plan *plan, bool are_outputs,
                          GError **error) {
     const char *section = are_outputs ? "outputs" : "inputs";
     const Node *entries = node_get(stage, section);
@@ -107,8 +122,8 @@ static bool read_section(GArray *files, const Node *stage, const ts_plan *plan, 
         StageFile file = {arguments_find_among(plan, entry->key, are_outputs), .mark = entry->mark,
                           .is_exact = plan->kernel->driver};
         file.is_exact |= file.argument->spec->type != TS_FLOAT32;
-        bool is_read =
-            are_outputs ? read_output(&file, entry, error) : read_input(&file, entry, error);
+        bool is_read = are_outputs ? read_output(plan, &file, entry, error)
+                                   : read_input(plan, &file, entry, error);
         g_array_append_val(files, file);
         if (!is_read)
             return false;
@@ -116,7 +131,7 @@ static bool read_section(GArray *files, const Node *stage, const ts_plan *plan, 
     return true;
 }
 
-GArray *files_read(const Node *stage, const ts_plan *plan, GError **error) {
+GArray *files_read(const Node *stage, ts_plan *plan, GError **error) {
     g_autoptr(GArray) files = g_array_new(false, false, sizeof(StageFile));
     g_array_set_clear_func(files, file_clear);
     bool is_read = read_section(files, stage, plan, false, error) &&
@@ -150,6 +165,9 @@ bool file_expect_usable(StageFile *file, GError **error) {
         return mark_fail(file->mark, error, "output %s has shape %s, which its problem sets",
                          argument->spec->name, shape);
     }
+    if (argument->is_output && file->path &&
+        !tensor_file_expect_writable(file->path, file->format, &argument->shape, error))
+        return mark_prefix(file->mark, error);
     if (!file->has_tolerance && !layout_has_reals(argument->layout))
         file->tolerance = 0;
     if (file->expected && argument->shape.is_complex) {
@@ -170,14 +188,18 @@ bool file_expect_usable(StageFile *file, GError **error) {
 json_t *file_to_json(const StageFile *file) {
     if (file->from)
         return json_pack("{ss}", "from", file->from);
-    json_t *signal = file->signal ? signal_to_json(file->signal) : NULL;
-    if (file->expected)
-        return shape_add_to(json_pack("{ss* so sf}", "file", file->path, "expect",
-                                      signal ? signal : json_string(file->expected_path),
-                                      "tolerance", file->tolerance),
-                            &file->shape);
-    if (file->shape.rank || (file->argument->is_output && !file->path))
-        return shape_add_to(json_pack("{ss*}", "file", file->path), &file->shape);
+    json_t *source = file->signal ? signal_to_json(file->signal) : NULL;
+    if (!file->argument->is_output)
+        return source ? source : data_keys_to_json(file->path, &file->options);
 
-    return signal ? signal : json_string(file->path);
+    g_autoptr(json_t) entry = json_pack("{ss* ss*}", "file", file->path, "format", file->format);
+    if (file->expected) {
+        json_object_set_new(entry, "expect",
+                            source ? source
+                                   : data_keys_to_json(file->expected_path, &file->options));
+        json_object_set_new(entry, "tolerance", json_real(file->tolerance));
+    }
+    shape_add_to(entry, &file->shape);
+    bool has_only_name = file->path && json_object_size(entry) == 1;
+    return has_only_name ? json_string(file->path) : g_steal_pointer(&entry);
 }

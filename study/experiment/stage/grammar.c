@@ -48,16 +48,39 @@ const Parameter stage_keys[] = {
     {0},
 };
 
+#define SWITCH(name, text)                                                                         \
+    { name, PARAMETER_BOOLEAN, .help = (text) }
+
 const Parameter input_keys[] = {
-    TEXT("file", "A .npy, .csv, .png or .cf32 file"),
-    TEXT("from", "An output of another stage, as STAGE.TENSOR"),
-    TREE("shape", "Sizes to read the file as, in row-major order"),
+    TEXT("from", "In place of a file: an output of another stage, as STAGE.TENSOR"),
+    {0},
+};
+
+const Parameter data_keys[] = {
+    TEXT("file", "A text table, a recording, a picture, or NumPy's or MATLAB's arrays"),
+    TEXT("format",
+         "In place of the file's ending: npy, csv and so on, or raw samples such as cs16"),
+    TEXT("name", "The array, in a file that has several"),
+    {"header_bytes", PARAMETER_BYTES, "To skip before raw samples", "bytes", .preset = "0"},
+    {"offset", PARAMETER_INTEGER, "Where the part to read starts", "samples", .preset = "0"},
+    {"count", PARAMETER_INTEGER, "The part's length; auto is all the rest", "samples",
+     .minimum = 1},
+    TREE("shape", "Sizes to read the part as, in row-major order; one may be -1"),
+    SWITCH("complex", "A last axis of 2 holds real and imaginary parts"),
+    {"transpose", PARAMETER_BOOLEAN, "Exchange the last two axes, after any shape",
+     .preset = "false"},
+    SWITCH("header", "A table's first row holds headings"),
+    SWITCH("index", "A table's first column holds row names or an index, and is left out"),
+    TREE("columns", "A table's columns to read, by heading or by number from 1"),
+    {"decimal", PARAMETER_CHOICE, "A table's decimal mark", .choices = "point, comma"},
     {0},
 };
 
 const Parameter output_keys[] = {
-    TEXT("file", "A .npy, .csv, .png or .cf32 file to write"),
-    TREE("expect", "A file or a signal to check the output against"),
+    TEXT("file", "To write: .npy, a text table, a picture or raw samples"),
+    TEXT("format",
+         "In place of the file's ending: npy, csv and so on, or raw samples such as cs16"),
+    TREE("expect", "A file, a file's keys or a signal to check the output against"),
     {"tolerance", PARAMETER_REAL, "As a share of the largest expected value", .preset = "1e-4"},
     TREE("shape", "Its sizes, where the kernel does not give them"),
     {"complex", PARAMETER_BOOLEAN, "With a shape: pairs of words are complex", .preset = "false"},

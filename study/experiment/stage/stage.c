@@ -73,12 +73,13 @@ static bool build(const Stage *stage, ts_plan *plan, GError **error) {
 }
 
 bool stage_build(Stage *stage, GError **error) {
-    if (!build(stage, stage->plan, error))
-        return false;
-    for (guint i = 0; i < stage->files->len; i++)
-        if (!file_expect_usable(stage_file_at(stage, i), error))
-            return false;
-    return true;
+    bool is_built = build(stage, stage->plan, error);
+    for (guint i = 0; is_built && i < stage->files->len; i++)
+        is_built = file_expect_usable(stage_file_at(stage, i), error);
+    // How a file was read may be why its shape is refused.
+    for (guint i = 0; !is_built && i < stage->plan->notes->len; i++)
+        error_append(error, "\n%s", (char *)stage->plan->notes->pdata[i]);
+    return is_built;
 }
 
 ts_plan *stage_plan_again(const Stage *stage, GError **error) {
@@ -137,9 +138,5 @@ void stage_to_json(const Stage *stage, json_t *experiment) {
 }
 
 bool stage_blame(const char *name, GError **error) {
-    if (error && *error) {
-        g_autofree char *message = (*error)->message;
-        (*error)->message = g_strdup_printf("%s (in stage '%s')", message, name);
-    }
-    return false;
+    return error_append(error, " (in stage '%s')", name);
 }

@@ -1,14 +1,8 @@
-#include "sim/data/file.h"
 #include "viz/view/module/frame.h"
 #include "viz/view/module/player.h"
 #include "viz/view/module/window.h"
 
 static bool save_frame(Feed *feed, ViewOptions options, GError **error) {
-    // Opening a pipe would wake its reader, so only the folder of a new file is tried.
-    g_autoptr(Output) trial = NULL;
-    if (!g_file_test(options.path, G_FILE_TEST_EXISTS) &&
-        !(trial = output_open(options.path, error)))
-        return false;
     Player player = player_new(feed);
     player_seek(&player, options.at >= 0 ? options.at : CYCLE_NEVER);
     player_tick(&player, 0, 0);
@@ -26,5 +20,4 @@ static bool show(Feed *feed, ViewOptions options, GError **error) {
     return window_show(feed, options, error);
 }
 
-__attribute__((visibility("default")))
-const ViewModule tilesim_view_module = {TILESIM_VERSION, show};
+__attribute__((visibility("default"))) const ViewModule tilesim_module = {TILESIM_VERSION, show};

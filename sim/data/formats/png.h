@@ -2,9 +2,7 @@
 // as in ITU-R BT.601, and transparency is ignored. Values are written rounded and clamped.
 #pragma once
 
-#include "sim/data/tensor.h"
+#include "sim/data/formats/reading.h"
 
-#include <stdio.h>
-
-Tensor *image_decode(const uint8_t *data, size_t size, GError **error);
-bool image_encode(const Tensor *tensor, FILE *stream, GError **error);
+bool png_picture_read(Reading *reading, GError **error);
+bool png_picture_write(const Tensor *tensor, FILE *stream, GError **error);
