@@ -120,6 +120,13 @@ static const ReadingCase tables[] = {
      .message = "1:1: the cell is empty (if this row holds headings, add `header: true`)"},
     {"1V,5\n2V,7\n", .message = "1:1: '1V' is not a number"},
 
+    {"b,a,\n5,6,0\n7,8,1\n", SQUARE, .message = "column 3 has no heading"},
+    {",a,b\n-,V,V\n0.0,5,6\n1.0,7,8\n", .values = SQUARE},
+    {"a,b,verdict\n5,6,good\n7,8,bad\n", SQUARE, .message = "column 3 holds no numbers"},
+    {"I,Q\n1,\n3,\n", "[2]: 1 3", .message = "column 'Q' has no values"},
+    {"about 1.5\n2\n", "[1]: 2", .message = "may be a mistyped value"},
+    {"x\n\"\"\n2\n", "[1]: 2", .message = "line 2 is ignored, but may be a missing first value"},
+
     // Headers that are numbers
     {"0,1\n1.5,2.0\n", .message = "1:1: this row may be data or the columns' numbers"},
     {"0,1\n1.5,2.0\n", "[2]: 1.5 2", .keys = "header: true"},

@@ -61,7 +61,11 @@ static bool check_gap_above(const Sheet *sheet, guint row, int *first_blank_line
     size_t start = row ? table_row(table, row - 1)->end : 0;
     size_t end = is_past_end ? sheet->size : table_row(table, row)->start;
     const char *quote = memchr(sheet->text + start, '"', end - start);
-    if (quote && (is_between_data || sheet->layout.width == 1))
+    // Some programs write the empty line under a title so too.
+    if (quote && row > 0 && row == sheet->layout.first_row && sheet->layout.width == 1)
+        reading_note(sheet->reading, "line %d is ignored, but may be a missing first value",
+                     table_line_at(sheet->text, (size_t)(quote - sheet->text)));
+    else if (quote && (is_between_data || sheet->layout.width == 1))
         return error_set(error, STATUS_BAD_INPUT,
                          "%d:1: a value is missing (fill it in, or remove the line)",
                          table_line_at(sheet->text, (size_t)(quote - sheet->text)));
@@ -99,7 +103,8 @@ static bool refuse_cell(const Sheet *sheet, guint row, guint column, GError **er
         table_fail(table, row, column, error, "the cell is empty");
     if (strchr(cell, ',') && !table->decimal_mark)
         return error_append(error, " (if its commas are decimal, add `decimal: comma`)");
-    bool may_be_header = row == sheet->layout.first_row && row + 1 < table_row_count(table) &&
+    bool may_be_header = row == 0 && !text_value_is_missing(cell) &&
+                         row + 1 < table_row_count(table) &&
                          sheet->reading->options->has_header == ANSWER_AUTO;
     return may_be_header &&
            error_append(error, " (if this row holds headings, add `header: true`)");

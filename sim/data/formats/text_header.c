@@ -12,10 +12,16 @@ static bool cell_is(const Table *table, guint row, guint column, guint number) {
     return g_str_equal(table_cell(table, row, column), text);
 }
 
+static bool cell_equals(const Table *table, guint row, guint column, guint number) {
+    TextValue value;
+    return text_value_parse(table_cell(table, row, column), &value) && value.real == number &&
+           !value.has_imaginary;
+}
+
 bool text_column_counts(const Table *table, guint first_row, guint column) {
-    guint next = cell_is(table, first_row, column, 1);
+    guint next = cell_equals(table, first_row, column, 1);
     for (guint row = first_row; row < table_row_count(table); row++)
-        if (!text_row_is_comment(table, row) && !cell_is(table, row, column, next++))
+        if (!text_row_is_comment(table, row) && !cell_equals(table, row, column, next++))
             return false;
     return true;
 }
@@ -99,18 +105,27 @@ static bool are_single_words(const GPtrArray *names) {
     return true;
 }
 
+// The nearest row above that is no comment, or -1.
+static int heading_above(const Table *table, guint row) {
+    int above = (int)row - 1;
+    while (above >= 0 && text_row_is_comment(table, (guint)above))
+        above--;
+    return above;
+}
+
 // R puts nothing above its row names, and nor does pandas when it prints, so the header is one name
 // short. A title may be too, so the first column must show what it is.
 static GPtrArray *names_beside_row_names(Reading *reading, const Table *table, const char *text,
                                          const TextHeader *header) {
     guint row = header->first_row;
-    bool is_under_heading = row > 0 && header->width > 1 && !text_row_is_comment(table, row - 1);
-    g_autoptr(GPtrArray) names =
-        is_under_heading ? text_row_names(table, text, row - 1, header->width - 1) : NULL;
+    int above = heading_above(table, row);
+    if (above < 0 || header->width < 2)
+        return NULL;
+    g_autoptr(GPtrArray) names = text_row_names(table, text, (guint)above, header->width - 1);
     if (!names)
         return NULL;
-    bool is_quoted =
-        text[table_row(table, row - 1)->start] == '"' && starts_with_quoted_name(table, text, row);
+    bool is_quoted = text[table_row(table, (guint)above)->start] == '"' &&
+                     starts_with_quoted_name(table, text, row);
     bool counts = are_single_words(names) && text_column_counts(table, row, 0);
     bool is_decided = reading->options->has_index != ANSWER_AUTO;
     if (!is_quoted && counts && !is_decided)
@@ -126,7 +141,7 @@ static GPtrArray *names_beside_row_names(Reading *reading, const Table *table, c
 }
 
 // The nearest line that has a name for each column, unless one above it names parts of complex
-// numbers: instruments put a line of units in between.
+// numbers or leaves room for an index: instruments put a line of units in between.
 static GPtrArray *find_names(const Table *table, const char *text, const TextHeader *header) {
     enum { MOST_LINES = 4 };
     g_autoptr(GPtrArray) nearest = NULL;
@@ -134,12 +149,46 @@ static GPtrArray *find_names(const Table *table, const char *text, const TextHea
         g_autoptr(GPtrArray) names =
             text_row_names(table, text, header->first_row - above, header->width);
         g_autoptr(GArray) parts = names ? headings_find_parts(names) : NULL;
-        if (parts && parts->len)
+        if (names && (parts->len || !*(char *)names->pdata[0]))
             return g_steal_pointer(&names);
         if (names && !nearest)
             nearest = g_steal_pointer(&names);
     }
     return g_steal_pointer(&nearest);
+}
+
+// A header with more names than the rows have values. Returns those that head a column.
+static GPtrArray *names_of_first_columns(Reading *reading, const Table *table, const char *text,
+                                         const TextHeader *header) {
+    int above = heading_above(table, header->first_row);
+    guint count = above < 0 ? 0 : table_row(table, (guint)above)->cell_count;
+    g_autoptr(GPtrArray) names =
+        count > header->width ? text_row_names(table, text, (guint)above, count) : NULL;
+    if (!names || !are_single_words(names))
+        return NULL;
+    reading_note(reading, "line %d has %u headings, but column '%.40s' has no values",
+                 table_row(table, (guint)above)->line, count, (char *)names->pdata[header->width]);
+    g_ptr_array_set_size(names, (int)header->width);
+    return g_steal_pointer(&names);
+}
+
+// Nothing else tells a mistyped first value from a title.
+static void doubt_heading(Reading *reading, const Table *table, const TextHeader *header) {
+    if (header->first_row == 0 || text_row_is_comment(table, header->first_row - 1))
+        return;
+    guint row = header->first_row - 1;
+    int line = table_row(table, row)->line;
+    if (is_all_values(table, row))
+        reading_note(reading,
+                     "line %d is read as headings, but may be imaginary numbers (`header: false` "
+                     "reads it as data)",
+                     line);
+    else if (row == 0 && header->width == 1 &&
+             g_regex_match_simple("\\d[.,\uff0e]\\d+$", table_cell(table, row, 0), 0, 0))
+        reading_note(reading,
+                     "line %d is read as a heading, but may be a mistyped value (`header: true` "
+                     "says that it is not)",
+                     line);
 }
 
 static bool has_names_above(const Table *table, guint row) {
@@ -167,11 +216,10 @@ bool text_header_find(Reading *reading, const Table *table, const char *text, Te
     header->names = names_beside_row_names(reading, table, text, header);
     if (!header->names)
         header->names = find_names(table, text, header);
-    if (has_header == ANSWER_AUTO && row > 0 && is_all_values(table, row - 1))
-        reading_note(reading,
-                     "line %d is read as headings, but may be imaginary numbers (`header: false` "
-                     "reads it as data)",
-                     table_row(table, row - 1)->line);
+    if (!header->names)
+        header->names = names_of_first_columns(reading, table, text, header);
+    if (has_header == ANSWER_AUTO && !is_header)
+        doubt_heading(reading, table, header);
     return true;
 }
 

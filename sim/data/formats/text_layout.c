@@ -42,37 +42,45 @@ static bool holds_only_labels(const Survey *survey, guint column) {
     return has_name;
 }
 
-static bool labels_rows(const Survey *survey, guint column) {
+// A heading that is missing shows an index in the first columns, or in any that counts the rows.
+static bool labels_rows(const Survey *survey, guint column, bool is_first) {
     const char *heading = heading_of(survey, column);
-    bool counts = text_column_counts(survey->table, survey->header->first_row, column);
+    bool has_labels = holds_only_labels(survey, column);
+    bool counts = heading && text_column_counts(survey->table, survey->header->first_row, column);
     bool has_one_row = survey->header->first_row + 1 == table_row_count(survey->table);
-    if (heading && heading_is_placeholder(heading)) {
-        if (!counts && !holds_only_labels(survey, column))
+    if (heading && (counts || is_first) && heading_is_placeholder(heading)) {
+        if (!(is_first && (counts || has_labels)))
             reading_note(survey->reading,
                          "column %u has no heading, so it is left out as an index (`index: false` "
                          "reads it as data)",
                          column + 1);
         return true;
     }
-    bool is_index = heading && heading_numbers_rows(heading) && counts;
-    // A lone row that starts with a word is as likely a mistake.
-    if (!is_index && !(holds_only_labels(survey, column) && (heading || !has_one_row)))
+    if (counts && heading_numbers_rows(heading)) {
+        reading_note(
+            survey->reading,
+            "column %u numbers the rows, and is left out (`index: false` reads it as data)",
+            column + 1);
+        return true;
+    }
+    // A word in a lone row is as likely a mistake.
+    if (!has_labels || (has_one_row && !heading))
         return false;
-    reading_note(
-        survey->reading,
-        is_index ? "column %u numbers the rows, and is left out (`index: false` reads it as data)"
-                 : "column %u holds no numbers, and is left out as the rows' names",
-        column + 1);
+    reading_note(survey->reading, "column %u holds no numbers, and is left out as the rows' names",
+                 column + 1);
     return true;
 }
 
 static void take_all_but_labels(const Survey *survey) {
     Answer has_index = survey->reading->options->has_index;
-    guint column = has_index == ANSWER_YES, width = survey->header->width;
-    while (has_index == ANSWER_AUTO && column + 1 < width && labels_rows(survey, column))
-        column++;
-    for (; column < width; column++)
-        g_array_append_val(survey->layout->columns, column);
+    GArray *columns = survey->layout->columns;
+    guint width = survey->header->width;
+    for (guint column = has_index == ANSWER_YES; column < width; column++) {
+        bool is_only_one_left = !columns->len && column + 1 == width;
+        if (has_index == ANSWER_NO || is_only_one_left ||
+            !labels_rows(survey, column, !columns->len))
+            g_array_append_val(columns, column);
+    }
 }
 
 // A heading comes before a number, since pandas heads its columns with numbers.
@@ -178,6 +186,8 @@ bool text_layout_find(Reading *reading, const Table *table, const char *text, Te
         take_all_but_labels(&survey);
     else if (!take_named(&survey, error))
         return false;
+    if (!layout->columns->len)
+        return error_set(error, STATUS_BAD_INPUT, "it holds no values beside its index");
     if (header.names && reading->options->is_complex != ANSWER_NO)
         pair_by_headings(&survey);
     if (header.names)
