@@ -4,10 +4,15 @@
 
 // A row is then kept at no more than 1024 times its true value.
 static const float least_weight = 0x1p-20F;
+// Rows that hold more than this might not have room for that. It is far below the largest float,
+// because a pivot tells only of its own column.
+static const float largest_fast_pivot = 0x1p64F;
 
 // Every coefficient is a ratio, and nothing squares the data, so their scale does not matter.
 Rotation rotation_for(ts_task *task, int64_t width, Pivot *pivot, const ts_word *element,
                       ts_word *weight) {
+    if (pivot->is_huge)
+        return rotation_fully(task, width, pivot, element, weight);
     Rotation fast = {0};
     ts_word *a = fast.words + ROTATION_SCALES, *b = a + width, growth = ts_constant(task, 1);
     ts_word divisor = ts_max(task, pivot->value, ts_constant(task, FLT_TRUE_MIN));
@@ -22,7 +27,7 @@ Rotation rotation_for(ts_task *task, int64_t width, Pivot *pivot, const ts_word 
     if (!ts_is_greater(task, ts_min(task, pivot_weight, row_weight),
                        ts_constant(task, least_weight)))
         return rotation_fully(task, width, pivot, element, weight);
-    *pivot = (Pivot){ts_mul(task, pivot->value, growth), pivot_weight};
+    *pivot = (Pivot){ts_mul(task, pivot->value, growth), .weight = pivot_weight};
     *weight = row_weight;
     return fast;
 }
@@ -38,7 +43,8 @@ static ts_word normalise(ts_task *task, ts_word *vector, int64_t count) {
     }
     for (int64_t i = 0; i < count; i++) {
         vector[i] = ts_div(task, vector[i], largest);
-        squares = ts_fma(task, vector[i], vector[i], squares);
+        squares = i == 0 ? ts_mul(task, vector[i], vector[i])
+                         : ts_fma(task, vector[i], vector[i], squares);
     }
     ts_word length = ts_sqrt(task, squares);
     for (int64_t i = 0; i < count; i++)
@@ -54,6 +60,7 @@ Rotation rotation_fully(ts_task *task, int64_t width, Pivot *pivot, const ts_wor
     for (int64_t part = 0; part < width; part++)
         sine[part] = ts_mul(task, element[part], scales[1]);
     pivot->value = normalise(task, cosine_and_sine, width + 1);
+    pivot->is_huge = ts_is_greater(task, pivot->value, ts_constant(task, largest_fast_pivot));
     pivot->weight = *weight = ts_constant(task, 1);
     Rotation full = {.is_full = true};
     for (int64_t row = 0; row < 2; row++) {

@@ -3,8 +3,8 @@
 //
 //     x' = x + conj(b) y        y' = y - a x
 //
-// Weights only fall, and the rows grow to match. Before that could overflow, or where the pivot is
-// zero, a full rotation takes the place of the fast one, and brings both weights back to 1:
+// Weights only fall, and the rows grow to match. Before they have grown far, or where the pivot is
+// zero or huge, a full rotation takes the place of the fast one, and brings both weights back to 1:
 //
 //     x' = p x + conj(b) y      y' = t y - a x
 #pragma once
@@ -27,6 +27,7 @@ static inline ts_span rotation_words(int64_t width, bool is_full) {
 // The element of a pivot row that lies on the diagonal. It is real, and not negative.
 typedef struct {
     ts_word value, weight;
+    bool is_huge; // its rows must not grow, so every rotation is a full one
 } Pivot;
 
 // The rotation that makes `element` zero. It updates the pivot, and the weight of the element's

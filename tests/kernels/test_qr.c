@@ -65,7 +65,7 @@ START_TEST(gives_the_hpec_answer) {
 }
 END_TEST
 
-enum { ROWS = 13, COLUMNS = 9, AWKWARD_KINDS = 11 };
+enum { ROWS = 13, COLUMNS = 9, AWKWARD_KINDS = 14 };
 
 static float awkward_word(int kind, int row, int column, float noise) {
     const float words[AWKWARD_KINDS] = {
@@ -77,6 +77,9 @@ static float awkward_word(int kind, int row, int column, float noise) {
         column == 2 || row < 4 ? 0 : noise,     // zero rows on top
         noise * 1e-30F,                         // squares underflow
         noise * 1e30F,                          // squares overflow
+        noise * 1e-37F,                         // near the smallest float
+        noise * 4e37F,                          // near the largest, so rows have no room to grow
+        noise * (row ? 1e37F : 1e35F),          // the same, from small pivots
         noise * powf(100, (float)row),          // each row outweighs all before it
         noise * powf(1e-6F, (float)column - 4), // columns of very different sizes
         1 / (float)(row + column + 1),          // nearly singular
