@@ -41,6 +41,8 @@ bool command_read_flag(const Parameter *parameter, const char *text, Value *valu
     Node node = {.kind = NODE_SCALAR, .text = (char *)text, .mark = {.source = g_get_prgname()}};
     if (text && !parameter_parse(parameter, &node, "", value, error))
         return false;
+    if (text && value->note)
+        fprintf(stderr, "%s\n", value->note);
     value->node = NULL;
     return true;
 }

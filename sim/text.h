@@ -3,7 +3,7 @@
 
 #include <jansson.h>
 
-typedef struct {
+typedef struct Text {
     char chars[96];
 } Text;
 

@@ -65,18 +65,36 @@ static void print_device(json_t *limits) {
     }
 }
 
+// "4 MiB", "23 = 25.3 GB/s" or "40 (36.36 ns)"
+static Text value_of(const json_t *row) {
+    const json_t *value = json_object_get(row, "value");
+    if (g_str_equal(field(row, "type"), "bytes") && json_is_integer(value))
+        return text_bytes(json_number_value(value));
+    if (!json_object_get(row, "physical"))
+        return text_json(value);
+    bool follows_clock = json_is_true(json_object_get(row, "follows_clock"));
+    return text_of(follows_clock ? "%s (%s)" : "%s = %s", text_json(value).chars,
+                   field(row, "physical"));
+}
+
 static void print_machine(const json_t *machine) {
     size_t i;
     json_t *row;
     printf("%s: %s\n\n", field(machine, "machine"), field(machine, "summary"));
-    json_array_foreach(json_object_get(machine, "parameters"), i, row) {
-        const json_t *value = json_object_get(row, "value");
-        bool is_size = g_str_equal(field(row, "type"), "bytes") && json_is_integer(value);
-        printf("  %-33s %-10s %s%s%s\n", field(row, "name"),
-               (is_size ? text_bytes(json_number_value(value)) : text_json(value)).chars,
+    json_array_foreach(json_object_get(machine, "parameters"), i, row)
+        printf("  %-33s %-19s %s%s%s\n", field(row, "name"), value_of(row).chars,
                field(row, "origin"), *field(row, "source") ? ": " : "", field(row, "source"));
-    }
+    puts("\nA time or rate after '=' stays fixed when the clock changes. One in brackets follows "
+         "the clock.");
     print_device(json_object_get(machine, "opencl"));
+}
+
+static void print_notes(const json_t *description) {
+    size_t i;
+    json_t *row;
+    json_array_foreach(json_object_get(description, "parameters"), i, row)
+        if (json_object_get(row, "note"))
+            fprintf(stderr, "%s\n", field(row, "note"));
 }
 
 static Status describe(char ***arguments, GError **error) {
@@ -87,6 +105,7 @@ static Status describe(char ***arguments, GError **error) {
     g_autoptr(json_t) description = describe_named((*arguments)[1], error);
     if (!description)
         return STATUS_BAD_INPUT;
+    print_notes(description);
     if (json)
         command_print_json(g_steal_pointer(&description));
     else if (json_object_get(description, "kernel"))

@@ -25,8 +25,15 @@ scratchpad:
 
 cache: {bytes: 16 KiB, ways: 4, line_bytes: 64, hit_cycles: 3, write_back: false}
 dma: {threads: 4, issue_cycles: 4, setup_cycles: 100}
-ddr: {channels: 2, bytes: 3584 MiB, bytes_per_cycle: 23, latency_cycles: 200}
-host: {bytes_per_cycle: 28.6, latency_cycles: 1100, launch_cycles: 11000}
+
+# These are off the chip, and do not follow its clock.
+ddr:
+  channels: 2
+  bytes: 3584 MiB
+  bytes_per_cycle: 25.3 GB/s
+  latency_cycles: 181.8 ns
+  queue_cycles: 181.8 ns
+host: {bytes_per_cycle: 31.46 GB/s, latency_cycles: 1 us, launch_cycles: 10 us}
 
 # The grid has a node for each cluster and each DDR channel, and is sized to fit.
 noc:
@@ -60,7 +67,7 @@ sourced:
   scratchpad.interleave_bytes: Multi-Processor System-on-Chip 1, section 2.3
   scratchpad.latency_cycles: kalray/shim-model
   scratchpad.remote_latency_cycles: kalray/shim-model
-  ddr.latency_cycles: kalray/shim-model
+  ddr.latency_cycles: kalray/shim-model (200 cycles)
   cache.bytes: cache.h in kalray/linux
   cache.ways: cache.h in kalray/linux
   cache.line_bytes: cache.h in kalray/linux

@@ -1,5 +1,5 @@
 # MIT's RAW chip on the RawPC board. For RawStreams, whose DRAM fills every port, set ddr.channels
-# to 16 and ddr.bytes_per_cycle to 8.
+# to 16 and ddr.bytes_per_cycle to 3.4 GB/s.
 format: 1
 name: raw
 summary: MIT RAW, 4 x 4 tiles with two static networks, data caches and DRAM on its edge ports
@@ -9,7 +9,8 @@ pes_per_cluster: 1
 
 pe: {lanes: 1, fma: false, divide_cycles: 10, root_cycles: 40, register_words: 128, access_bytes: 4}
 cache: {bytes: 32 KiB, ways: 2, line_bytes: 32, hit_cycles: 3, write_back: true}
-ddr: {channels: 8, bytes_per_cycle: 1.88, latency_cycles: 37, burst_bytes: 4}
+ddr: {channels: 8, bytes_per_cycle: 799 MB/s, latency_cycles: 87 ns, queue_cycles: 87 ns,
+      burst_bytes: 4}
 
 noc:
   switching: static

@@ -26,14 +26,17 @@ dma:
 ddr:
   channels: 12
   bytes: 12 GiB
-  bytes_per_cycle: 22.3
-  latency_cycles: 220
+  bytes_per_cycle: 22.3 GB/s
+  latency_cycles: 220 ns
+  queue_cycles: 220 ns
   burst_bytes: 32
   interleave_bytes: 8 KiB
   # Each column of this list is a group of three nodes in front of two channels.
   nodes: [[0, 1],  [0, 5], [5, 1],  [5, 2],  [5, 3], [5, 5],
           [0, 11], [0, 7], [5, 11], [5, 9],  [5, 8], [5, 7],
           [0, 0],  [0, 6], [5, 0],  [5, 10], [5, 4], [5, 6]]
+
+host: {bytes_per_cycle: 16 GB/s, latency_cycles: 1 us, launch_cycles: 10 us}
 
 noc:
   switching: packet

@@ -54,6 +54,7 @@ typedef struct {
 
 typedef struct {
     int64_t channels, bytes, latency_cycles, burst_bytes, interleave_bytes;
+    int64_t queue_cycles; // 0 for auto
     double bytes_per_cycle;
     const Node *nodes;    // as written, or NULL
     GArray *node_numbers; // of int: the same, once the grid is known
@@ -105,6 +106,10 @@ typedef struct {
     GPtrArray *layers; // the documents that the values came from, the base first
 } Machine;
 
+static inline double machine_hertz(const Machine *machine) {
+    return machine->clock_mhz * 1e6;
+}
+
 static inline double machine_seconds(const Machine *machine, int64_t cycles) {
-    return (double)cycles / (machine->clock_mhz * 1e6);
+    return (double)cycles / machine_hertz(machine);
 }

@@ -67,6 +67,10 @@ Machine *machine_read(const Node *node, GError **error) {
     machine->layers = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
     if (!read_layers(machine, node, 0, error))
         return NULL;
+    // Any layer may have set the clock, so times and rates wait for the last.
+    machine->clock_mhz = settings_find(machine->settings, "clock_mhz")->value.real;
+    if (!settings_apply_clock(machine->settings, machine_hertz(machine), error))
+        return NULL;
     settings_store(machine->settings, machine);
     pe_table_fill(&machine->pe);
     NocSpec *noc = &machine->noc;

@@ -73,6 +73,8 @@ static const Parameter table[] = {
     BYTES(ddr.bytes, "4 GiB", 4, 0, "Of all channels together"),
     KEY(ddr.bytes_per_cycle, REAL, "16", 1e-3, 1e6, "bytes/cycle", "Of each channel"),
     CYCLES(ddr.latency_cycles, "100", 0, "Added to every access"),
+    CYCLES(ddr.queue_cycles, NULL, 1,
+           "The backlog at a channel past which a PE's stores wait; auto is the latency, or 32"),
     BYTES(ddr.burst_bytes, "64", 1, 4096, "An access takes the time of whole bursts"),
     BYTES(ddr.interleave_bytes, "1 KiB", 4, 0, "Consecutive bytes in one channel"),
     KEY(ddr.nodes, TREE, NULL, 0, 0, NULL,
@@ -127,8 +129,11 @@ const Parameter machine_file_keys[] = {
 
 Settings *machine_settings_new(Mark mark) {
     Settings *settings = settings_new("machine.", mark);
-    for (size_t i = 0; i < G_N_ELEMENTS(table); i++)
-        settings_declare(settings, &table[i], NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
+        Parameter key = table[i];
+        key.is_clocked = dimension_physical(parameter_unit(&key).dimension) != DIMENSION_NONE;
+        settings_declare(settings, &key, NULL);
+    }
     return settings;
 }
 

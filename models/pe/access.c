@@ -48,13 +48,15 @@ static Cycle request(ts_task *task, int64_t address, int64_t bytes, bool writes)
                       ddr_burst_bytes(ddr, address, bytes), writes);
 }
 
-// A store does not wait for its end, unless more is queued at DDR than one latency would clear.
-// However short that is, a few accesses can be under way.
+// A store does not wait for its end, unless the channel's queue is full. Where the machine does not
+// say, that holds what one latency would clear, and never less than a few accesses.
 static void leave_under_way(ts_task *task, Cycle end) {
     enum { LEAST_QUEUE_CYCLES = 32 };
-    Cycle latency = task->machine->ddr.latency_cycles;
+    const DdrSpec *ddr = &task->machine->ddr;
+    Cycle queue =
+        ddr->queue_cycles ? ddr->queue_cycles : MAX(ddr->latency_cycles, LEAST_QUEUE_CYCLES);
     task->stores_end = MAX(task->stores_end, end);
-    pe_stall_until(task, CAUSE_DDR, end - latency - MAX(latency, LEAST_QUEUE_CYCLES));
+    pe_stall_until(task, CAUSE_DDR, end - ddr->latency_cycles - queue);
 }
 
 // A port has a DRAM beside it and no cache. It reads ahead, so a load waits as a store does.

@@ -1,5 +1,7 @@
 #include "sim/config/parameter.h"
 
+#include "sim/text.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -10,31 +12,10 @@ static const struct {
     [PARAMETER_REAL] = {"real", "a number"},
     [PARAMETER_BOOLEAN] = {"boolean", "true or false"},
     [PARAMETER_CHOICE] = {"choice", NULL},
-    [PARAMETER_BYTES] = {"bytes", "a whole number of bytes, or of KiB, MiB or GiB"},
+    [PARAMETER_BYTES] = {"bytes", "a whole number of bytes, such as 64, 256 bit or 4 MiB"},
     [PARAMETER_SECONDS] = {"time", "a time in s, ms, us or ns, such as 1 ms"},
     [PARAMETER_TEXT] = {"text", NULL},
     [PARAMETER_TREE] = {"tree", NULL},
-};
-
-static const struct {
-    ParameterType type;
-    const char *suffix;
-    double scale;
-} units[] = {
-    {PARAMETER_INTEGER, "", 1},
-    {PARAMETER_REAL, "", 1},
-    {PARAMETER_BYTES, "", 1},
-    {PARAMETER_BYTES, "B", 1},
-    {PARAMETER_BYTES, "bytes", 1},
-    {PARAMETER_BYTES, "KiB", 0x1p10},
-    {PARAMETER_BYTES, "MiB", 0x1p20},
-    {PARAMETER_BYTES, "GiB", 0x1p30},
-    {PARAMETER_SECONDS, "s", 1},
-    {PARAMETER_SECONDS, "ms", 1e-3},
-    {PARAMETER_SECONDS, "us", 1e-6},
-    {PARAMETER_SECONDS, "\u00b5s", 1e-6},
-    {PARAMETER_SECONDS, "\u03bcs", 1e-6},
-    {PARAMETER_SECONDS, "ns", 1e-9},
 };
 
 // To the digits that a report prints, so that a report's experiment runs to the same report.
@@ -43,16 +24,107 @@ static double as_printed(double number) {
     return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", number), NULL);
 }
 
-static bool parse_quantity(ParameterType type, const char *text, Value *value) {
-    const char *suffix = number_parse(text, &value->real);
-    for (size_t i = 0; suffix && i < G_N_ELEMENTS(units); i++) {
-        if (units[i].type == type && names_match(suffix, units[i].suffix)) {
-            value->real = as_printed(value->real * units[i].scale);
-            return type == PARAMETER_REAL || type == PARAMETER_SECONDS ||
-                   value->real == floor(value->real);
-        }
+QuantityUnit parameter_unit(const Parameter *parameter) {
+    const char *name = parameter->type == PARAMETER_BYTES     ? "bytes"
+                       : parameter->type == PARAMETER_SECONDS ? "s"
+                                                              : parameter->unit;
+    QuantityUnit unit;
+    return name && unit_parse(name, &unit) ? unit : (QuantityUnit){DIMENSION_NONE, .size = 1};
+}
+
+Dimension parameter_physical_dimension(const Parameter *parameter) {
+    return parameter->is_clocked ? dimension_physical(parameter_unit(parameter).dimension)
+                                 : DIMENSION_NONE;
+}
+
+static bool is_whole(const Parameter *parameter) {
+    return parameter->type == PARAMETER_INTEGER || parameter->type == PARAMETER_BYTES;
+}
+
+static bool is_in_range(const Parameter *parameter, double number) {
+    return number >= parameter->minimum && number <= parameter_maximum(parameter);
+}
+
+static void set_number(Value *value, double number) {
+    value->real = number;
+    value->integer = fabs(number) < 0x1p62 ? (int64_t)number : 0;
+}
+
+static bool refuse_quantity(const Parameter *parameter, const Node *node, const char *name,
+                            GError **error) {
+    g_autoptr(GString) message = g_string_new(types[parameter->type].expected);
+    bool is_plain = parameter->type == PARAMETER_INTEGER || parameter->type == PARAMETER_REAL;
+    Dimension own = parameter_unit(parameter).dimension;
+    Dimension other = parameter->is_clocked ? parameter_physical_dimension(parameter) : own;
+    if (is_plain && own)
+        g_string_append_printf(message, " of %s", parameter->unit);
+    if (is_plain && other && other != DIMENSION_CYCLES)
+        g_string_append_printf(message, ", or %s", dimension_example(other));
+    g_string_append_printf(message, ", not '%s'", node->text);
+    const char *advice = quantity_advice(node->text);
+    if (advice)
+        g_string_append_printf(message, " (%s)", advice);
+    return mark_fail(node->mark, error, "%s must be %s", name, message->str);
+}
+
+static const char *note_on(Quantity quantity, const Node *node, const char *name) {
+    if (!quantity.unit.doubt)
+        return NULL;
+    g_autofree char *place = mark_text(node->mark);
+    Text read = quantity_text(quantity_value(quantity), quantity.unit.dimension, 15);
+    g_autofree char *note = g_strdup_printf("%s: note: %s is %s: in '%s', %s", place, name,
+                                            read.chars, node->text, quantity.unit.doubt);
+    return g_intern_string(note);
+}
+
+static bool parse_quantity(const Parameter *parameter, const Node *node, const char *name,
+                           Value *value, GError **error) {
+    Quantity quantity;
+    if (!quantity_parse(node->text, &quantity))
+        return refuse_quantity(parameter, node, name, error);
+    value->note = note_on(quantity, node, name);
+    Dimension given = quantity.unit.dimension;
+    if (given && given == parameter_physical_dimension(parameter)) {
+        value->physical = quantity;
+        return true;
     }
-    return false;
+    QuantityUnit own = parameter_unit(parameter);
+    bool has_right_unit = given ? given == own.dimension : parameter->type != PARAMETER_SECONDS;
+    double number = as_printed(given ? quantity_value(quantity) / own.size : quantity.number);
+    if (!has_right_unit || (is_whole(parameter) && number != floor(number)))
+        return refuse_quantity(parameter, node, name, error);
+    if (!is_in_range(parameter, number)) {
+        const char *unit = given ? parameter->unit : NULL;
+        return mark_fail(node->mark, error, "%s must be from %.15g to %.15g%s%s, not %s", name,
+                         parameter->minimum, parameter_maximum(parameter), unit ? " " : "",
+                         unit ? unit : "", node->text);
+    }
+    set_number(value, number);
+    return true;
+}
+
+bool parameter_apply_clock(const Parameter *parameter, const char *prefix, double hertz,
+                           Value *value, GError **error) {
+    if (!value_is_physical(value))
+        return true;
+    Quantity given = value->physical;
+    double exact =
+        as_printed(physical_to_clocked(quantity_value(given), given.unit.dimension, hertz));
+    // The nearest cycle, since a data sheet's time is rounded already. What takes any time at all
+    // takes the fewest cycles that it can.
+    double number =
+        is_whole(parameter) && exact > 0 ? fmax(round(exact), parameter->minimum) : exact;
+    // Only built-in files have no directory. They hold at any clock.
+    if (!value->node || !value->node->mark.directory)
+        number = CLAMP(number, parameter->minimum, parameter_maximum(parameter));
+    else if (!is_in_range(parameter, number))
+        return mark_fail(value->node->mark, error,
+                         "%s%s must be from %.15g to %.15g %s, but at %s, %s is %.4g", prefix,
+                         parameter->name, parameter->minimum, parameter_maximum(parameter),
+                         parameter->unit, quantity_text(hertz, DIMENSION_HERTZ, 6).chars,
+                         value->node->text, exact);
+    set_number(value, number);
+    return true;
 }
 
 static bool parse_boolean(const char *text, Value *value) {
@@ -72,7 +144,8 @@ static bool parse_choice(const char *choices, const char *text, Value *value) {
             value->integer = i;
             value->text = g_intern_string(names[i]);
             // A choice among numbers, such as a radix, is worth its number.
-            if (parse_quantity(PARAMETER_INTEGER, text, value))
+            const char *rest = number_parse(text, &value->real);
+            if (rest && !*rest && value->real == floor(value->real))
                 value->integer = (int64_t)value->real;
             return true;
         }
@@ -111,17 +184,10 @@ bool parameter_parse(const Parameter *parameter, const Node *node, const char *p
         return parse_choice(parameter->choices, text, value) ||
                mark_fail(node->mark, error, "%s must be one of %s, not '%s'", name,
                          parameter->choices, text);
-    if (!(type == PARAMETER_BOOLEAN ? parse_boolean(text, value)
-                                    : parse_quantity(type, text, value)))
-        return mark_fail(node->mark, error, "%s must be %s, not '%s'", name, types[type].expected,
-                         text);
     if (type == PARAMETER_BOOLEAN)
-        return true;
-    if (value->real < parameter->minimum || value->real > parameter_maximum(parameter))
-        return mark_fail(node->mark, error, "%s must be from %.15g to %.15g, not %s", name,
-                         parameter->minimum, parameter_maximum(parameter), text);
-    value->integer = fabs(value->real) < 0x1p62 ? (int64_t)value->real : 0;
-    return true;
+        return parse_boolean(text, value) || mark_fail(node->mark, error, "%s must be %s, not '%s'",
+                                                       name, types[type].expected, text);
+    return parse_quantity(parameter, node, name, value, error);
 }
 
 json_t *parameter_value_to_json(const Parameter *parameter, const Value *value) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/config/node.h"
+#include "sim/config/quantity.h"
 
 #include <stdint.h>
 
@@ -19,13 +20,16 @@ typedef enum {
 typedef struct {
     const char *name; // may be dotted
     ParameterType type;
-    const char *help, *unit;
+    const char *help;
+    // Of a bare number. If quantity.h knows it ("MHz", "bytes/s"), any unit of its kind will do.
+    const char *unit;
     const char *preset;  // the default, as it would be written; NULL if it is chosen for each run
     const char *follows; // the parameter whose value is the default
     const char *choices; // "mesh, torus"
     const char *style;   // the only mapping style that it belongs to
     double minimum, maximum; // a maximum of 0 means PARAMETER_LIMIT
     size_t offset;           // of its field, in tables that fill a struct
+    bool is_clocked; // it is in cycles or bytes a cycle, and may be given as a time or a rate
 } Parameter;
 
 #define PARAMETER_LIMIT 1099511627776.0 // 2^40
@@ -36,10 +40,24 @@ typedef struct {
     double real;      // set for every number
     const char *text; // interned: a text, or the choice as the table spells it
     const Node *node; // where the user gave it, or NULL
+    const char *note; // interned, with its place: how a doubtful unit was read; or NULL
+    // The time or rate that a clocked parameter was given as, or else DIMENSION_NONE.
+    Quantity physical;
 } Value;
+
+static inline bool value_is_physical(const Value *value) {
+    return value->physical.unit.dimension != DIMENSION_NONE;
+}
 
 bool parameter_parse(const Parameter *parameter, const Node *node, const char *prefix, Value *value,
                      GError **error);
+// Gives a value that was written as a time or a rate its number at this clock. Others stay.
+bool parameter_apply_clock(const Parameter *parameter, const char *prefix, double hertz,
+                           Value *value, GError **error);
+// That of its values. It has DIMENSION_NONE for a count.
+QuantityUnit parameter_unit(const Parameter *parameter);
+// The time or rate that it may also be given as, or DIMENSION_NONE.
+Dimension parameter_physical_dimension(const Parameter *parameter);
 double parameter_maximum(const Parameter *parameter);
 json_t *parameter_value_to_json(const Parameter *parameter, const Value *value);
 // The table's row: name, type, unit, range, choices, default and help.

@@ -4,14 +4,11 @@
 
 #define NUMBER "[-+]?[0-9.][0-9_.]*([eE][-+]?[0-9]+)?"
 
-// To an editor, `4 MiB`, `1_024` and `auto` are strings.
-static const struct {
-    const char *type, *pattern;
-} quantities[] = {
-    [PARAMETER_INTEGER] = {"integer", NUMBER},
-    [PARAMETER_REAL] = {"number", NUMBER},
-    [PARAMETER_BYTES] = {"integer", NUMBER " ?(B|bytes|KiB|MiB|GiB)?"},
-    [PARAMETER_SECONDS] = {"string", NUMBER " ?(s|ms|us|\u00b5s|\u03bcs|ns)"},
+static const char *const number_types[] = {
+    [PARAMETER_INTEGER] = "integer",
+    [PARAMETER_REAL] = "number",
+    [PARAMETER_BYTES] = "integer",
+    [PARAMETER_SECONDS] = NULL,
 };
 
 static json_t *value_of(const Parameter *parameter, const char *text) {
@@ -34,13 +31,26 @@ static json_t *choices_of(const Parameter *parameter) {
     return json_pack("{so}", "enum", choices);
 }
 
+// To an editor, `4 MiB`, `1_024` and `auto` are strings.
+static json_t *pattern_of(const Parameter *parameter) {
+    Dimension own = parameter_unit(parameter).dimension;
+    Dimension physical = parameter_physical_dimension(parameter);
+    g_autoptr(GString) units = g_string_new(NULL);
+    if (own)
+        g_string_printf(units, "[ -]?(%s%s%s)%s", dimension_pattern(own), physical ? "|" : "",
+                        dimension_pattern(physical),
+                        parameter->type == PARAMETER_SECONDS ? "" : "?");
+    return json_sprintf("^(%s" NUMBER "%s)$", parameter->preset ? "" : "auto|", units->str);
+}
+
 static json_t *quantity_of(const Parameter *parameter) {
-    const char *type = quantities[parameter->type].type;
-    json_t *pattern = json_sprintf("^(%s%s)$", parameter->preset ? "" : "auto|",
-                                   quantities[parameter->type].pattern);
-    return json_pack("{s[ss*] so sf sf}", "type", "string", strcmp(type, "string") ? type : NULL,
-                     "pattern", pattern, "minimum", parameter->minimum, "maximum",
-                     parameter_maximum(parameter));
+    Dimension physical = parameter_physical_dimension(parameter);
+    return json_pack("{s[ss*] so sf sf ss*}", "type", "string", number_types[parameter->type],
+                     "pattern", pattern_of(parameter), "minimum", parameter->minimum, "maximum",
+                     parameter_maximum(parameter), "x-physical",
+                     physical == DIMENSION_SECONDS ? "time"
+                     : physical                    ? "rate"
+                                                   : NULL);
 }
 
 static json_t *form_of(const Parameter *parameter) {

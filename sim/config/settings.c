@@ -87,6 +87,24 @@ bool settings_read(Settings *settings, const Node *map, const Parameter *skipped
     return true;
 }
 
+bool settings_apply_clock(Settings *settings, double hertz, GError **error) {
+    for (guint i = 0; i < settings_count(settings); i++) {
+        Setting *setting = settings_at(settings, i);
+        if (!parameter_apply_clock(&setting->parameter, settings->prefix, hertz, &setting->value,
+                                   error))
+            return false;
+    }
+    return true;
+}
+
+void settings_add_notes(const Settings *settings, GPtrArray *notes) {
+    for (guint i = 0; i < settings_count(settings); i++) {
+        const char *note = settings_at(settings, i)->value.note;
+        if (note && !g_ptr_array_find_with_equal_func(notes, note, g_str_equal, NULL))
+            g_ptr_array_add(notes, g_strdup(note));
+    }
+}
+
 Mark settings_mark(const Settings *settings, const char *name) {
     const Setting *setting = settings_find(settings, name);
     return setting && setting->value.node ? setting->value.node->mark : settings->mark;
@@ -158,6 +176,14 @@ json_t *settings_to_json(const Settings *settings, const char *style) {
                        parameter_value_to_json(parameter, &setting->value));
     }
     return object;
+}
+
+void settings_put_physical(const Settings *settings, json_t *object) {
+    for (guint i = 0; i < settings_count(settings); i++) {
+        const Setting *setting = settings_at(settings, i);
+        if (value_is_physical(&setting->value) && setting->value.node)
+            put_dotted(object, setting->parameter.name, json_string(setting->value.node->text));
+    }
 }
 
 void settings_choose_list(Settings *settings, const char *name, const char *const *items) {

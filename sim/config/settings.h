@@ -27,6 +27,11 @@ bool settings_declare(Settings *settings, const Parameter *parameter, GError **e
 // caller.
 bool settings_read(Settings *settings, const Node *map, const Parameter *skipped, GError **error);
 
+// Turns the times and rates that were read into cycles and bytes a cycle.
+bool settings_apply_clock(Settings *settings, double hertz, GError **error);
+// Adds a copy of each value's note, unless it is there.
+void settings_add_notes(const Settings *settings, GPtrArray *notes);
+
 static inline guint settings_count(const Settings *settings) {
     return settings->items->len;
 }
@@ -50,3 +55,5 @@ void settings_choose_list(Settings *settings, const char *name, const char *cons
 void settings_store(const Settings *settings, void *target);
 // Nested objects. Parameters of a style other than `style` are left out.
 json_t *settings_to_json(const Settings *settings, const char *style);
+// In such objects, puts back the times and rates as they were written, to hold at another clock.
+void settings_put_physical(const Settings *settings, json_t *object);

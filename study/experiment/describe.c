@@ -5,6 +5,8 @@
 #include "models/parts/buffer.h"
 #include "models/plan/keys.h"
 #include "sim/config/embedded.h"
+#include "sim/text.h"
+#include "study/experiment/figures_json.h"
 #include "study/experiment/stage/catalogue.h"
 
 #include <string.h>
@@ -41,6 +43,21 @@ json_t *describe_kernel(const ts_kernel *kernel, GError **error) {
                      tensors_of(kernel->outputs));
 }
 
+// For a key in cycles or bytes a cycle: the same as a time or a rate, and which of the two stays
+// when the clock changes.
+static void add_physical_form(json_t *row, const Setting *setting, double hertz) {
+    const Value *value = &setting->value;
+    Dimension dimension = parameter_physical_dimension(&setting->parameter);
+    if (!dimension || !value->known)
+        return;
+    bool is_fixed = value_is_physical(value);
+    double physical = is_fixed ? quantity_value(value->physical)
+                               : clocked_to_physical(value->real, dimension, hertz);
+    Text text = quantity_text(physical, dimension, is_fixed ? 6 : 4);
+    json_object_set_new(row, "physical", json_string(text.chars));
+    json_object_set_new(row, "follows_clock", json_boolean(!is_fixed));
+}
+
 json_t *describe_machine(const Machine *machine) {
     json_t *rows = json_array();
     for (guint i = 0; i < settings_count(machine->settings); i++) {
@@ -53,6 +70,9 @@ json_t *describe_machine(const Machine *machine) {
         json_object_update_new(row, json_pack("{so ss ss*}", "value",
                                               parameter_value_to_json(parameter, &setting->value),
                                               "origin", origin, "source", source));
+        add_physical_form(row, setting, machine_hertz(machine));
+        if (setting->value.note)
+            json_object_set_new(row, "note", text_to_json(setting->value.note));
         json_array_append_new(rows, row);
     }
     return json_pack("{ss ss so so*}", "machine", machine->name, "summary", machine->summary,

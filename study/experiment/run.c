@@ -27,6 +27,16 @@ static bool read_machine(Run *run, GError **error) {
     return (run->machine = machine_read(node, error)) != NULL;
 }
 
+// The machine's notes go with the first stage's.
+static void note_doubtful_units(const Run *run) {
+    settings_add_notes(run->machine->settings, run_stage_at(run, 0)->plan->notes);
+    for (guint i = 0; i < run->stages->len; i++) {
+        const ts_plan *plan = run_stage_at(run, i)->plan;
+        settings_add_notes(plan->problem, plan->notes);
+        settings_add_notes(plan->mapping, plan->notes);
+    }
+}
+
 static Run *prepare(const Node *experiment, RunOptions options, bool generates, GError **error) {
     g_autoptr(Run) run = g_new0(Run, 1);
     run->experiment = node_copy(experiment);
@@ -37,6 +47,7 @@ static Run *prepare(const Node *experiment, RunOptions options, bool generates, 
     if (!run->pipeline || !handovers_settle(run->pipeline, error))
         return NULL;
     run->stages = run->pipeline->stages;
+    note_doubtful_units(run);
     run->runtime = runtime_new(run->machine, options.engine);
     run->schedule = schedule_new(run->pipeline, run->runtime, error);
     if (!run->schedule || (generates && !schedule_write_inputs(run->schedule, error)))

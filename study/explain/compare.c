@@ -2,6 +2,7 @@
 
 #include "study/experiment/report_json.h"
 
+#include <math.h>
 #include <string.h>
 
 // Adds each value under its key as --set spells it.
@@ -40,6 +41,19 @@ static void clear_change(void *pointer) {
     json_decref(change->b);
 }
 
+// A time or rate that both machines were given is no change, though two clocks count it apart.
+static bool is_same_physically(const Report *a, const Report *b, const char *key) {
+    const Settings *first = a->run->machine->settings, *second = b->run->machine->settings;
+    const char *name = g_str_has_prefix(key, first->prefix) ? key + strlen(first->prefix) : "";
+    if (!settings_find(first, name))
+        return false;
+    const Value *x = &settings_find(first, name)->value, *y = &settings_find(second, name)->value;
+    if (!value_is_physical(x) || !value_is_physical(y))
+        return false;
+    double left = quantity_value(x->physical), right = quantity_value(y->physical);
+    return fabs(left - right) <= 1e-12 * left;
+}
+
 static GArray *changes_of(const Report *a, const Report *b) {
     g_autoptr(json_t) first = keys_of(a), second = keys_of(b), all = json_copy(first);
     json_object_update_missing(all, second);
@@ -49,7 +63,7 @@ static GArray *changes_of(const Report *a, const Report *b) {
     json_t *value;
     json_object_foreach(all, key, value) {
         json_t *x = json_object_get(first, key), *y = json_object_get(second, key);
-        if (!json_equal(x, y))
+        if (!json_equal(x, y) && !is_same_physically(a, b, key))
             g_array_append_vals(changes, &(Change){g_strdup(key), json_incref(x), json_incref(y)},
                                 1);
     }

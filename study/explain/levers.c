@@ -76,7 +76,7 @@ typedef struct {
 typedef struct {
     const Lever *lever;
     const Setting *setting;
-    double value;
+    double hertz, value;
     int steps;
     Trial *latest;
     double cycles; // before the latest step
@@ -112,12 +112,13 @@ static bool has_reason(const Lever *lever, const Puller *puller) {
 
 // Fills in the levers of a set of rounds that there is a reason to pull. Returns how many.
 static size_t start(const Puller *puller, unsigned rounds, Progress *active) {
+    const Machine *machine = puller->report->run->machine;
     size_t count = 0;
     for (const Lever *lever = levers; lever < levers + G_N_ELEMENTS(levers); lever++) {
-        const Setting *setting = settings_find(puller->report->run->machine->settings, lever->key);
+        const Setting *setting = settings_find(machine->settings, lever->key);
         if (rounds >> lever->round & 1 && has_reason(lever, puller))
-            active[count++] =
-                (Progress){lever, setting, value_of(setting), .cycles = trial_cycles(puller->base)};
+            active[count++] = (Progress){lever, setting, machine_hertz(machine), value_of(setting),
+                                         .cycles = trial_cycles(puller->base)};
     }
     return count;
 }
@@ -128,6 +129,19 @@ static Trial *variant_of(const Trial *base) {
     trial->skips_checks = true;
     trial->limit = (Cycle)trial_cycles(base);
     return trial;
+}
+
+// A value of a key that the machine gives as a time or a rate, in that form.
+static Text physical_text(const Progress *progress, double value, int digits) {
+    Dimension dimension = progress->setting->value.physical.unit.dimension;
+    return quantity_text(clocked_to_physical(value, dimension, progress->hertz), dimension, digits);
+}
+
+// What was fixed when the clock changes stays so. Without its space, a shell needs no quotes.
+static void set_physical(const Progress *progress, Trial *trial) {
+    g_autoptr(GString) text = g_string_new(physical_text(progress, progress->value, 6).chars);
+    g_string_replace(text, " ", "", 0);
+    trial_set(trial, "machine.%s=%s", progress->setting->parameter.name, text->str);
 }
 
 // Changes the key in the trial. Returns false at the end of its range.
@@ -142,6 +156,8 @@ static bool step(Progress *progress, Trial *trial) {
     progress->value = value;
     if (range->type == PARAMETER_BOOLEAN)
         trial_set(trial, "machine.%s=true", range->name);
+    else if (value_is_physical(&progress->setting->value))
+        set_physical(progress, trial);
     else
         trial_set(trial, "machine.%s=%.15g", range->name, value);
     return true;
@@ -153,13 +169,20 @@ static void pull_clear(void *pointer) {
     g_free(pull->text);
 }
 
+static Text value_text(const Progress *progress, double value) {
+    if (!value_is_physical(&progress->setting->value))
+        return text_of("%.15g", value);
+    return text_of("%.6g (%s)", value, physical_text(progress, value, 4).chars);
+}
+
 static Pull pull_of(const Progress *progress) {
     const Lever *lever = progress->lever;
     Pull pull = {trial_copy(progress->latest), lever->limit, lever->key, !lever->is_broad,
                  progress->setting->parameter.type == PARAMETER_BOOLEAN
                      ? g_strdup(lever->what)
-                     : g_strdup_printf("%s: %.15g in place of %.15g", lever->what, progress->value,
-                                       value_of(progress->setting))};
+                     : g_strdup_printf("%s: %s in place of %s", lever->what,
+                                       value_text(progress, progress->value).chars,
+                                       value_text(progress, value_of(progress->setting)).chars)};
     pull.trial->results = trial_results_copy(progress->latest->results);
     return pull;
 }

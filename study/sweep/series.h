@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/config/node.h"
+#include "sim/config/quantity.h"
 
 #include <stdint.h>
 
@@ -9,8 +10,8 @@ typedef struct {
     const Node *node;   // as it was written
     const Node *leader; // the name of the key that it follows, or NULL
     int64_t count;      // it may be far past any limit
-    double from, times, plus;
-    bool rounds, is_time;
+    Quantity from, times, plus;
+    bool rounds;
 } Series;
 
 // Whether the node gives values. Any other map is a group of keys.
@@ -22,5 +23,8 @@ Node *series_at(const Series *series, int64_t index);
 // The value that goes with the leader's.
 Node *series_follow(const Series *series, const Node *leading, GError **error);
 
-// A number, a size such as 4 MiB in bytes, or a time such as 1 ms in seconds.
-bool quantity_parse(const char *text, double *number, bool *is_time);
+// A swept value as a number to sort or plot. A unit is turned into that of the keys which take it:
+// bytes, seconds, MHz, pJ or mW. A rate is in GB/s.
+bool series_number(const char *text, double *number);
+// "s" or "GB/s" for a time or a rate, whose key's name may give another unit. Otherwise NULL.
+const char *series_physical_unit(const char *text);

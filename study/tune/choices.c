@@ -181,10 +181,10 @@ static void add_sweep_axis(Choices *choices, int axis, guint column) {
         return;
     g_autofree double *values = g_new0(double, (size_t)size);
     GArray *order = choices->orders[grid->rank] = g_array_new(false, false, sizeof(int64_t));
-    bool is_numeric = true, is_time;
+    bool is_numeric = true;
     for (int64_t i = 0; i < size; i++) {
         g_autofree char *text = points_text(points, i * points_stride(points, axis), column);
-        is_numeric &= quantity_parse(text, &values[i], &is_time);
+        is_numeric &= series_number(text, &values[i]);
         g_array_append_val(order, i);
     }
     if (is_numeric)

@@ -75,8 +75,10 @@ static json_t *simulate(void *context, int64_t job, GError **error) {
         return state == ENGINE_PAUSED ? json_object() : NULL;
     g_autoptr(Report) report = report_new(run);
     g_autofree TrialResults *results = trial_results_new(report);
+    json_t *resolved = experiment_to_json(run);
+    settings_put_physical(run->machine->settings, json_object_get(resolved, "machine"));
     return OBJECT({"results", workers_pack(results, trial_results_bytes(results))},
-                  {"resolved", experiment_to_json(run)});
+                  {"resolved", resolved});
 }
 
 static bool take(void *context, int64_t job, json_t *reply, const GError *failure, GError **error) {

@@ -1,5 +1,6 @@
 #include "study/tune/tune.h"
 
+#include "models/machine/read.h"
 #include "study/sweep/preflight.h"
 #include "study/tune/lanes.h"
 #include "study/tune/seeds.h"
@@ -19,6 +20,17 @@ static void note_keys_left_out(Tuning *tuning, const Points *points) {
                             g_strdup_printf("%s: note: tune compares ways to solve one problem, so "
                                             "it does not sweep %s",
                                             place, column->name));
+    }
+}
+
+static void note_doubtful_units(Tuning *tuning) {
+    enum { MOST_NOTES = 10 };
+    for (guint i = 0; i < tuning->trials->len && tuning->notes->len < MOST_NOTES; i++) {
+        const Trial *trial = tuning->trials->pdata[i];
+        const Node *node = node_get(trial->experiment, "machine");
+        g_autoptr(Machine) machine = node ? machine_read(node, NULL) : NULL;
+        if (machine)
+            settings_add_notes(machine->settings, tuning->notes);
     }
 }
 
@@ -52,6 +64,7 @@ Tuning *tune(const Node *experiment, TuneOptions options, GError **error) {
     if (swept && swept->grid.rank ? !search_sweep(tuner, file, swept, error)
                                   : !search_mappings(tuner, file, error))
         return NULL;
+    note_doubtful_units(tuning);
     const Trial *own = tuning->trials->pdata[0];
     if (!tuning->best)
         error_set(error, own->status, "%s (and no other variant ran to the right result)",

@@ -41,7 +41,8 @@ def values_of(key: Schema) -> str:
         return ", ".join(f"`{spelt(choice)}`" for choice in choices if choice != "auto")
     least, most = key["minimum"], key["maximum"]
     span = f"{spelt(least)} to {spelt(most)}" if most != 2**40 else f"{spelt(least)} or more"
-    return f"{span if least > -most else 'any'} {key.get('x-unit', '')}".strip()
+    values = f"{span if least > -most else 'any'} {key.get('x-unit', '')}".strip()
+    return f"{values}, or a {key['x-physical']}" if "x-physical" in key else values
 
 
 def default_of(key: Schema) -> str:
@@ -78,7 +79,8 @@ def main(schema: Schema) -> None:
         print_table(f"### {title}", rows(forms[name]))
     print_table(
         "## A machine\n\nKeys may be nested or dotted. These defaults hold where there is no "
-        "`base`;\n`tilesim describe MACHINE` gives a preset's values and their sources.",
+        "`base`;\n`tilesim describe MACHINE` gives a preset's values and their sources.\n"
+        "A number may have any [unit](machines.md#units) of its kind.",
         rows(forms["machine"]),
     )
     print_table("## Kernels\n\nAll have these keys.", rows({"properties": common}, "mapping."))

@@ -1,5 +1,6 @@
 #include "viz/plot/axis.h"
 
+#include "sim/text.h"
 #include "study/sweep/series.h"
 
 #include <float.h>
@@ -26,7 +27,6 @@ static const struct {
     {"problem.n", "problem.n (elements)"},
     {"problem.k", "problem.k (elements)"},
     {"mapping.r", "mapping.r (tiles)"},
-    {"deadline", "deadline (s)"},
 };
 
 // Other keys have their units in their names.
@@ -39,10 +39,9 @@ static const char *label_for(const char *column) {
 
 bool axis_read_range(Axis *axis, const char *flag, const char *text, GError **error) {
     g_auto(GStrv) ends = g_strsplit(text ? text : ":", ":", -1);
-    bool is_time;
     axis->low = axis->high = NAN;
-    if (g_strv_length(ends) == 2 && (!*ends[0] || quantity_parse(ends[0], &axis->low, &is_time)) &&
-        (!*ends[1] || quantity_parse(ends[1], &axis->high, &is_time)) && !(axis->low >= axis->high))
+    if (g_strv_length(ends) == 2 && (!*ends[0] || series_number(ends[0], &axis->low)) &&
+        (!*ends[1] || series_number(ends[1], &axis->high)) && !(axis->low >= axis->high))
         return true;
     return error_set(error, STATUS_BAD_INPUT, "%s %s: expected LOW:HIGH, such as 0:1", flag, text);
 }
@@ -194,6 +193,8 @@ static void tick_across(Axis *x, const Chart *chart) {
 }
 
 bool axes_settle(Axis *x, Axis *y, const Chart *chart, GError **error) {
+    if (!x->label && chart->x_unit)
+        x->label = g_intern_string(text_of("%s (%s)", chart->x_name, chart->x_unit).chars);
     g_autoptr(GArray) x_values = values_of(chart, true, true);
     g_autoptr(GArray) y_values = values_of(chart, false, true);
     if (chart->categories->len)

@@ -1,5 +1,7 @@
 #include "viz/plot/chart.h"
 
+#include "study/sweep/series.h"
+
 #include <math.h>
 
 static void curve_free(void *pointer) {
@@ -94,12 +96,23 @@ static bool add_row(Chart *chart, const Selection *selection, guint row, bool ha
     return true;
 }
 
+static const char *x_unit_at(const Selection *selection, guint index) {
+    guint row = g_array_index(selection->rows, guint, index);
+    g_autofree char *text = table_cell_with_point(selection->table, row, (guint)selection->x, NULL);
+    return text ? series_physical_unit(text) : NULL;
+}
+
+// Bytes a cycle and GB/s, or cycles and seconds, cannot share an axis.
 static bool is_x_numeric(const Selection *selection) {
-    double x = 0;
-    for (guint i = 0; i < selection->rows->len && !isnan(x); i++)
+    const char *unit = x_unit_at(selection, 0);
+    for (guint i = 0; i < selection->rows->len; i++) {
+        double x = 0;
         selection_number(selection, g_array_index(selection->rows, guint, i), selection->x, &x,
                          NULL);
-    return !isnan(x);
+        if (isnan(x) || g_strcmp0(x_unit_at(selection, i), unit) != 0)
+            return false;
+    }
+    return true;
 }
 
 static int compare_spots(const void *a, const void *b) {
@@ -133,6 +146,7 @@ Chart *chart_read(const Table *table, const ChartColumns *columns, GError **erro
         .rows_left_out = selection.rows_left_out,
     };
     bool has_categories = columns->style == CHART_BARS || !is_x_numeric(&selection);
+    chart->x_unit = has_categories ? NULL : x_unit_at(&selection, 0);
     for (guint i = 0; i < selection.rows->len; i++)
         if (!add_row(chart, &selection, g_array_index(selection.rows, guint, i), has_categories,
                      error))

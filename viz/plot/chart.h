@@ -19,6 +19,7 @@ typedef struct {
 typedef struct {
     ChartStyle style; // never CHART_AUTO
     const char *x_name, *y_name, *line_name;
+    const char *x_unit; // "s" or "GB/s", if x is a time or a rate; else NULL
     char *legend_title;
     GPtrArray *categories; // the texts at x = 0, 1, ...; empty if x is a number
     GPtrArray *curves;

@@ -58,7 +58,7 @@ static bool keep_matching(Selection *selection, const char *condition, GError **
     if (!find(selection, sides[0], &column, error))
         return false;
     double wanted, found;
-    bool is_time, is_number = quantity_parse(sides[1], &wanted, &is_time);
+    bool is_number = series_number(sides[1], &wanted);
     guint kept = 0, *rows = (guint *)selection->rows->data;
     for (guint i = 0; i < selection->rows->len; i++)
         if (names_match(selection_text(selection, rows[i], column), sides[1]) ||
@@ -123,8 +123,7 @@ const char *selection_text(const Selection *selection, guint row, int column) {
 bool selection_number(const Selection *selection, guint row, int column, double *number,
                       GError **error) {
     g_autofree char *text = table_cell_with_point(selection->table, row, (guint)column, error);
-    bool is_time;
-    if (text && !quantity_parse(text, number, &is_time))
+    if (text && !series_number(text, number))
         *number = NAN;
     return text != NULL;
 }

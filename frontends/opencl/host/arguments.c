@@ -82,6 +82,8 @@ static int64_t local_bytes(const Invocation *invocation, const Node *node) {
     if (!parameter_parse(local_keys, node_get(node, "local"), "", &value,
                          &invocation->plan->refusal))
         plan_escape(invocation->plan);
+    if (value.note)
+        g_ptr_array_add(invocation->plan->notes, g_strdup(value.note));
     return value.integer;
 }
 
