@@ -129,10 +129,10 @@ static bool stays_in_cluster(const Part *part) {
            !part->thread->dma->chip->machine->dma.loopback;
 }
 
-// For the part and its header. A rate of 0 is no limit.
+// For the part and its header, which says no more on a wider link. A rate of 0 is no limit.
 static double cycles_at(const Part *part, double bytes_per_cycle) {
-    int64_t bytes = part->bytes + part->thread->dma->chip->machine->noc.link_bytes;
-    return bytes_per_cycle > 0 ? (double)bytes / bytes_per_cycle : 0;
+    enum { HEADER_BYTES = 32 };
+    return bytes_per_cycle > 0 ? (double)(part->bytes + HEADER_BYTES) / bytes_per_cycle : 0;
 }
 
 // Returns when the cluster that holds the part has had time to answer.

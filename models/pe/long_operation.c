@@ -39,9 +39,9 @@ static void drop_axis(Region *region, int axis) {
 }
 
 // Words that are close enough to come in one access are taken as a run, gaps and all. Where an axis
-// only repeats, or comes round to the same banks, that goes into *times.
-static Region as_accessed(Region region, const ScratchpadSpec *spec, int64_t *times) {
-    int64_t access_bytes = spec->bank_bytes, round_bytes = spec->banks * spec->interleave_bytes;
+// only repeats, or comes back to the same place in a round of `round_bytes`, that goes into *times.
+static Region as_accessed(Region region, int64_t access_bytes, int64_t round_bytes,
+                          int64_t *times) {
     if (region.run_bytes == region.buffer->type.bytes && llabs(region.stride[0]) <= access_bytes) {
         int64_t reach = (region.count[0] - 1) * region.stride[0];
         region.offset += MIN(reach, 0);
@@ -79,27 +79,50 @@ static BankLoad *loads_of(ts_task *task, Scratchpad *pad) {
     return &g_array_index(loads, BankLoad, first);
 }
 
+// The loads or stores that a PE issues: one for each aligned piece of its own width that holds
+// some of the region. How wide the banks are does not come into it.
+static int64_t instructions_for(const Region *exact, int64_t access_bytes, int64_t times) {
+    Region region = as_accessed(*exact, access_bytes, access_bytes, &times);
+    RegionCursor cursor = region_begin(&region);
+    int64_t count = 0;
+    for (int64_t left = region_bytes(&region), run; left > 0; left -= run) {
+        int64_t start = region_next_offset(&cursor) % access_bytes;
+        run = region_take(&cursor, left);
+        count += divide_up(start + run, access_bytes);
+    }
+    return count * times;
+}
+
 static void add_to_banks(LongOperation *operation, const Region *exact, int64_t times) {
     Scratchpad *pad =
         &operation->task->chip->scratchpads[buffer_cluster_at(exact->buffer, exact->offset)];
     const ScratchpadSpec *spec = pad->spec;
-    Region region = as_accessed(*exact, spec, &times);
+    int64_t repeats = times;
+    Region region =
+        as_accessed(*exact, spec->bank_bytes, spec->banks * spec->interleave_bytes, &repeats);
     BankDemand demand;
     bank_demand_reset(&demand, spec);
     RegionCursor cursor = region_begin(&region);
     for (int64_t left = region_bytes(&region), run; left > 0; left -= run) {
         int64_t address = region.buffer->at.address + region_next_offset(&cursor);
         run = region_take(&cursor, left);
-        bank_demand_add(&demand, spec, address, run, times);
+        bank_demand_add(&demand, spec, address, run, repeats);
     }
     task_take_turn(&operation->task->core);
     BankLoad *loads = loads_of(operation->task, pad);
+    int64_t total = 0;
     for (int bank = 0; bank < spec->banks; bank++) {
         int64_t accesses = demand.everywhere + demand.extra[bank];
         loads[bank].accesses += accesses;
-        operation->bank_accesses += accesses;
-        operation->issued_bytes += accesses * spec->bank_bytes;
+        total += accesses;
     }
+    operation->bank_accesses += total;
+
+    // Where the two are equally wide, as on most machines, the count has just been made.
+    int64_t width = operation->task->machine->pe.access_bytes;
+    int64_t instructions =
+        width == spec->bank_bytes ? total : instructions_for(exact, width, times);
+    operation->issued_bytes += instructions * width;
 }
 
 static void walk_ddr(ts_task *task, const Region *region, int64_t times, bool writes) {
@@ -163,8 +186,9 @@ void long_operation_run(LongOperation *operation) {
     ts_task *task = operation->task;
     const Machine *machine = task->machine;
     const ScratchpadSpec *pad = &machine->scratchpad;
-    int64_t pieces =
-        MAX(divide_up(operation->bank_accesses * pad->bank_bytes, pad->piece_bytes), 1);
+    // An access brings the PE no more than the narrower of the two can carry.
+    int64_t access_bytes = MIN(pad->bank_bytes, machine->pe.access_bytes);
+    int64_t pieces = MAX(divide_up(operation->bank_accesses * access_bytes, pad->piece_bytes), 1);
     for (guint i = 0; i < task->bank_loads->len; i++) {
         BankLoad *load = &g_array_index(task->bank_loads, BankLoad, i);
         bool is_as_last = i && load->accesses == load[-1].accesses;

@@ -90,6 +90,18 @@ void ts_block_multiply(ts_task *task, ts_view c, ts_update update, ts_view a, ts
     long_operation_run(&operation);
 }
 
+// Adds the upper half of the lanes to the lower, until one is left. Returns how many times.
+static int64_t fold_lanes(ts_task *task, float *partial, int64_t lanes) {
+    int64_t folds = 0;
+    for (; lanes > 1; folds++) {
+        int64_t kept = divide_up(lanes, 2);
+        for (int64_t lane = kept; lane < lanes; lane++)
+            partial[lane - kept] = alu_apply(task, TS_ADD, partial[lane - kept], partial[lane], 0);
+        lanes = kept;
+    }
+    return folds;
+}
+
 ts_word ts_dot(ts_task *task, ts_view a, ts_view b) {
     Region a_region = guard_view(task, &a, false), b_region = guard_view(task, &b, false);
     int64_t count = view_words(&a);
@@ -107,8 +119,7 @@ ts_word ts_dot(ts_task *task, ts_view a, ts_view b) {
         partial[lane] = alu_apply(task, i < lanes ? TS_MUL : TS_FMA,
                                   buffer_load(a.buffer, walk_next_index(&a_walk)),
                                   buffer_load(b.buffer, walk_next_index(&b_walk)), partial[lane]);
-    for (int64_t lane = 1; lane < lanes; lane++)
-        partial[0] = alu_apply(task, TS_ADD, partial[0], partial[lane], 0);
+    int64_t folds = fold_lanes(task, partial, lanes);
 
     LongOperation operation = long_operation_begin(task);
     long_operation_add_numbers(&operation, &a_region, 1, false);
@@ -118,9 +129,9 @@ ts_word ts_dot(ts_task *task, ts_view a, ts_view b) {
     const PeSpec *pe = &task->machine->pe;
     int64_t multiply_adds = divide_up(count, lanes) - 1;
     demand_add(&operation.demand, pe, INSTRUCTION_MULTIPLY_ADD, multiply_adds);
-    demand_add(&operation.demand, pe, INSTRUCTION_REAL, lanes);
+    demand_add(&operation.demand, pe, INSTRUCTION_REAL, 1 + folds);
     operation.demand.chain = timing_chain_of(pe, INSTRUCTION_MULTIPLY_ADD, multiply_adds) +
-                             timing_chain_of(pe, INSTRUCTION_REAL, lanes);
+                             timing_chain_of(pe, INSTRUCTION_REAL, 1 + folds);
     long_operation_run(&operation);
     return (ts_word){.opaque = partial[0]};
 }
