@@ -5,7 +5,7 @@
 #include <math.h>
 
 static double hertz_of(const Run *run) {
-    return run->machine->clock_mhz * 1e6;
+    return machine_hertz(run->machine);
 }
 
 static double real_of(int64_t count) {
@@ -83,7 +83,39 @@ static void add_rates(Figures *figures, const Run *run, const GArray *pes) {
     figures->w_over_q = isfinite(figures->q) ? real_of(figures->w) / figures->q : NAN;
 }
 
-static Frames frames_of(const Run *run, Cycle end) {
+// The cycles for which stages have held the busiest cluster, each with the barrier that follows it.
+static Cycle longest_hold(const Run *run) {
+    Cycle longest = 0;
+    // The busiest cluster is the first of some stage.
+    for (guint i = 0; i < run->stages->len; i++) {
+        Clusters cluster = {run_stage_at(run, i)->first_cluster, 1};
+        Cycle held = 0;
+        for (guint j = 0; j < run->stages->len; j++) {
+            const Stage *stage = run_stage_at(run, j);
+            if (run->pipeline->is_serial || clusters_meet(cluster, clusters_of(stage)))
+                held +=
+                    stage->tally.busy_cycles + stage->tally.frames * run->machine->barrier_cycles;
+        }
+        longest = MAX(longest, held);
+    }
+    return longest;
+}
+
+// Later frames do part of their work before the first one ends, so in a short run they can end
+// closer together than a chip could keep up. No frame comes sooner than the busiest cluster or
+// resource has done its share of one.
+static double period_of(const Run *run, const RuntimeResults *chip) {
+    double count = (double)run->pipeline->frames;
+    double spacing = (double)(chip->cycles - schedule_frame(run->schedule, 0).end) / (count - 1);
+    double busiest = (double)longest_hold(run);
+    for (guint i = 0; i < chip->resources->len; i++) {
+        double utilization = g_array_index(chip->resources, ResourceResults, i).utilization;
+        busiest = fmax(busiest, utilization * (double)chip->cycles);
+    }
+    return fmax(spacing, busiest / count);
+}
+
+static Frames frames_of(const Run *run, const RuntimeResults *chip) {
     Interval first = schedule_frame(run->schedule, 0);
     Frames frames = {run->pipeline->frames, .first_latency_cycles = first.end - first.start};
     for (int64_t number = 0; number < frames.count; number++) {
@@ -91,8 +123,7 @@ static Frames frames_of(const Run *run, Cycle end) {
         frames.latency_cycles = MAX(frames.latency_cycles, time.end - time.start);
     }
     frames.latency_seconds = (double)frames.latency_cycles / hertz_of(run);
-    frames.period_cycles =
-        frames.count > 1 ? (double)(end - first.end) / (double)(frames.count - 1) : NAN;
+    frames.period_cycles = frames.count > 1 ? period_of(run, chip) : NAN;
     frames.per_second = hertz_of(run) / frames.period_cycles;
     return frames;
 }
@@ -136,7 +167,7 @@ Report *report_new(const Run *run) {
     figures->bytes = report->chip.bytes;
     add_rates(figures, run, report->chip.pes);
     figures->energy = energy_of(run, &report->chip);
-    figures->frames = frames_of(run, figures->cycles);
+    figures->frames = frames_of(run, &report->chip);
     figures->deadline = deadline_of(run, figures->frames.latency_cycles);
     return report;
 }
