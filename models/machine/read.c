@@ -68,8 +68,7 @@ Machine *machine_read(const Node *node, GError **error) {
     if (!read_layers(machine, node, 0, error))
         return NULL;
     // Any layer may have set the clock, so times and rates wait for the last.
-    machine->clock_mhz = settings_find(machine->settings, "clock_mhz")->value.real;
-    if (!settings_apply_clock(machine->settings, machine_hertz(machine), error))
+    if (!settings_apply_clock(machine->settings, error))
         return NULL;
     settings_store(machine->settings, machine);
     pe_table_fill(&machine->pe);

@@ -131,7 +131,8 @@ Settings *machine_settings_new(Mark mark) {
     Settings *settings = settings_new("machine.", mark);
     for (size_t i = 0; i < G_N_ELEMENTS(table); i++) {
         Parameter key = table[i];
-        key.is_clocked = dimension_physical(parameter_unit(&key).dimension) != DIMENSION_NONE;
+        if (dimension_physical(parameter_unit(&key).dimension))
+            key.clock = "clock_mhz";
         settings_declare(settings, &key, NULL);
     }
     return settings;

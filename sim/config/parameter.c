@@ -33,8 +33,8 @@ QuantityUnit parameter_unit(const Parameter *parameter) {
 }
 
 Dimension parameter_physical_dimension(const Parameter *parameter) {
-    return parameter->is_clocked ? dimension_physical(parameter_unit(parameter).dimension)
-                                 : DIMENSION_NONE;
+    return parameter->clock ? dimension_physical(parameter_unit(parameter).dimension)
+                            : DIMENSION_NONE;
 }
 
 static bool is_whole(const Parameter *parameter) {
@@ -55,7 +55,7 @@ static bool refuse_quantity(const Parameter *parameter, const Node *node, const 
     g_autoptr(GString) message = g_string_new(types[parameter->type].expected);
     bool is_plain = parameter->type == PARAMETER_INTEGER || parameter->type == PARAMETER_REAL;
     Dimension own = parameter_unit(parameter).dimension;
-    Dimension other = parameter->is_clocked ? parameter_physical_dimension(parameter) : own;
+    Dimension other = parameter->clock ? parameter_physical_dimension(parameter) : own;
     if (is_plain && own)
         g_string_append_printf(message, " of %s", parameter->unit);
     if (is_plain && other && other != DIMENSION_CYCLES)
@@ -105,8 +105,6 @@ static bool parse_quantity(const Parameter *parameter, const Node *node, const c
 
 bool parameter_apply_clock(const Parameter *parameter, const char *prefix, double hertz,
                            Value *value, GError **error) {
-    if (!value_is_physical(value))
-        return true;
     Quantity given = value->physical;
     double exact =
         as_printed(physical_to_clocked(quantity_value(given), given.unit.dimension, hertz));

@@ -29,7 +29,8 @@ typedef struct {
     const char *style;   // the only mapping style that it belongs to
     double minimum, maximum; // a maximum of 0 means PARAMETER_LIMIT
     size_t offset;           // of its field, in tables that fill a struct
-    bool is_clocked; // it is in cycles or bytes a cycle, and may be given as a time or a rate
+    // For one in cycles or bytes a cycle that may be given as a time or a rate: its clock's name.
+    const char *clock;
 } Parameter;
 
 #define PARAMETER_LIMIT 1099511627776.0 // 2^40
@@ -41,7 +42,7 @@ typedef struct {
     const char *text; // interned: a text, or the choice as the table spells it
     const Node *node; // where the user gave it, or NULL
     const char *note; // interned, with its place: how a doubtful unit was read; or NULL
-    // The time or rate that a clocked parameter was given as, or else DIMENSION_NONE.
+    // The time or rate that it was given as in place of cycles, or else DIMENSION_NONE.
     Quantity physical;
 } Value;
 
@@ -51,7 +52,7 @@ static inline bool value_is_physical(const Value *value) {
 
 bool parameter_parse(const Parameter *parameter, const Node *node, const char *prefix, Value *value,
                      GError **error);
-// Gives a value that was written as a time or a rate its number at this clock. Others stay.
+// Gives a value that was written as a time or a rate its number at this clock.
 bool parameter_apply_clock(const Parameter *parameter, const char *prefix, double hertz,
                            Value *value, GError **error);
 // That of its values. It has DIMENSION_NONE for a count.

@@ -87,9 +87,13 @@ bool settings_read(Settings *settings, const Node *map, const Parameter *skipped
     return true;
 }
 
-bool settings_apply_clock(Settings *settings, double hertz, GError **error) {
+bool settings_apply_clock(Settings *settings, GError **error) {
     for (guint i = 0; i < settings_count(settings); i++) {
         Setting *setting = settings_at(settings, i);
+        if (!value_is_physical(&setting->value))
+            continue;
+        const Setting *clock = settings_find(settings, setting->parameter.clock);
+        double hertz = clock->value.real * parameter_unit(&clock->parameter).size;
         if (!parameter_apply_clock(&setting->parameter, settings->prefix, hertz, &setting->value,
                                    error))
             return false;

@@ -28,7 +28,7 @@ bool settings_declare(Settings *settings, const Parameter *parameter, GError **e
 bool settings_read(Settings *settings, const Node *map, const Parameter *skipped, GError **error);
 
 // Turns the times and rates that were read into cycles and bytes a cycle.
-bool settings_apply_clock(Settings *settings, double hertz, GError **error);
+bool settings_apply_clock(Settings *settings, GError **error);
 // Adds a copy of each value's note, unless it is there.
 void settings_add_notes(const Settings *settings, GPtrArray *notes);
 

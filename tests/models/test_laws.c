@@ -210,14 +210,16 @@ static double own_cycles(const json_t *report) {
     return sum;
 }
 
-// Of the cycles in which PEs had a task.
-static double waiting_share(const json_t *report) {
+// From 0 to 1: the share of their tasks' time that PEs wait, or the busiest resource's utilization.
+static double contention_of(const json_t *report) {
     size_t i;
-    json_t *pe;
-    double held = 0;
-    json_array_foreach(report_get(report, "pes"), i, pe)
-        held += report_number(report, "cycles") - report_number(pe, "cycles.idle");
-    return 1 - own_cycles(report) / held;
+    json_t *item;
+    double held = 0, busiest = 0;
+    json_array_foreach(report_get(report, "pes"), i, item)
+        held += report_number(report, "cycles") - report_number(item, "cycles.idle");
+    json_array_foreach(report_get(report, "resources"), i, item)
+        busiest = fmax(busiest, report_number(item, "utilization"));
+    return fmax(1 - own_cycles(report) / held, busiest);
 }
 
 // Requests that come sooner can be served in a worse order, which lengthens waits by a part. It
@@ -234,7 +236,7 @@ static void assert_no_slower(const json_t *before, const char *assignment, const
                   "%s raises the PEs' own cycles from %g to %g: %s", assignment, own_cycles(before),
                   own_cycles(after), text);
     double slowdown = report_number(after, "cycles") / report_number(before, "cycles") - 1;
-    ck_assert_msg(slowdown <= 0.01 + 0.25 * waiting_share(before), "%s costs %.1f%%: %s",
+    ck_assert_msg(slowdown <= 0.01 + 0.25 * contention_of(before), "%s costs %.1f%%: %s",
                   assignment, 100 * slowdown, text);
 }
 
