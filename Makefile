@@ -7,7 +7,7 @@ CFLAGS ?= -O3 -g1
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all demo test check lint format clean FORCE
+.PHONY: all demo test check lint format clean least-versions FORCE
 all: $(BUILD)/tilesim
 
 # Debian packages: to build, to test, to lint.
@@ -17,11 +17,19 @@ TEST_PACKAGES := check
 LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy
 
 LIBRARIES := glib-2.0 yaml-0.1 jansson libpng openblas lapacke
+# For g_ptr_array_new_null_terminated, and for json_object_getn.
+LEAST_GLIB := 2.74
+LEAST_JANSSON := 2.14
+# With these, the use of anything that a later GLib added is a warning.
+GLIB_FLAGS := $(foreach limit,MIN_REQUIRED MAX_ALLOWED,\
+	-DGLIB_VERSION_$(limit)=GLIB_VERSION_$(subst .,_,$(LEAST_GLIB)))
+# $(call is_at_least,VERSION,LEAST) is empty if it is not.
+is_at_least = $(shell printf '%s\n' '$(2)' '$(1)' | sort --check=quiet --version-sort && echo yes)
 library_flags = $(patsubst -I%,-isystem %,$(shell pkg-config --silence-errors --cflags $(1)))
 WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
 # Without contraction, every host computes the same values.
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DTILESIM_VERSION='"$(VERSION)"' -I. -I$(BUILD) \
-	-ffp-contract=off -fno-math-errno $(call library_flags,$(LIBRARIES))
+	-ffp-contract=off -fno-math-errno $(GLIB_FLAGS) $(call library_flags,$(LIBRARIES))
 LDLIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lcsv -lm
 ifdef SANITIZE
 override CFLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -35,7 +43,7 @@ SEPARATE :=
 SOURCES = $(filter-out $(SEPARATE) tests/% configs/%,$(filter %.c,$(C_FILES)))
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$(1))
 CORE_OBJECTS = $(call objects_of,$(filter-out cli/%,$(SOURCES)))
-GENERATED := $(addprefix $(BUILD)/generated/,kernels.h commands.h embedded_files.h)
+GENERATED := least-versions $(addprefix $(BUILD)/generated/,kernels.h commands.h embedded_files.h)
 
 define link
 @echo "LD $@"
@@ -56,6 +64,14 @@ $(BUILD)/objects/%.o: %.c | $(GENERATED)
 	@$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 -include $(patsubst %.c,$(BUILD)/objects/%.d,$(filter %.c,$(C_FILES)))
+
+# $(call require,NAME,MODULE,LEAST,PACKAGE) stops the build unless pkg-config has such a version.
+version_of = $(shell pkg-config --silence-errors --modversion $(1))
+require = $(if $(call is_at_least,$(call version_of,$(2)),$(3)),,$(error tilesim needs $(1) $(3) \
+	or later, but pkg-config finds $(or $(call version_of,$(2)),none) (the Debian package is $(4))))
+least-versions:
+	@$(call require,GLib,glib-2.0,$(LEAST_GLIB),libglib2.0-dev)
+	@$(call require,jansson,jansson,$(LEAST_JANSSON),libjansson-dev)
 
 # Writes its input to the target, and leaves the target alone if that changes nothing.
 update = { mkdir -p $(@D); cat >$@.new; cmp -s $@.new $@ && rm $@.new || mv $@.new $@; }

@@ -1,6 +1,7 @@
 # The helper tilesim-llvm, which is built if LLVM is there. `make LLVM_CONFIG=...` chooses which.
 
 LLVM_CONFIG ?= llvm-config
+LEAST_LLVM := 14
 TEST_PACKAGES += clang llvm-dev
 # A front end or a study keeps its LLVM pass in compiler/NAME_pass.c, beside what that calls.
 LLVM_SOURCES := frontends/toolchain/llvm/% frontends/opencl/compiler/% study/partition/compiler/%
@@ -18,7 +19,17 @@ $(BUILD)/generated/passes.h: FORCE
 	done | $(update)
 
 LLVM_PREFIX := $(shell $(LLVM_CONFIG) --prefix 2>/dev/null)
-ifneq ($(wildcard $(LLVM_PREFIX)/include/llvm-c/Core.h),)
+LLVM_VERSION := $(shell $(LLVM_CONFIG) --version 2>/dev/null)
+HAS_LLVM := $(wildcard $(LLVM_PREFIX)/include/llvm-c/Core.h)
+ifneq ($(HAS_LLVM),)
+ifeq ($(call is_at_least,$(LLVM_VERSION),$(LEAST_LLVM)),)
+$(warning $(LLVM_CONFIG) is LLVM $(LLVM_VERSION), but OpenCL kernels and partition need LLVM \
+	$(LEAST_LLVM) or later, and are left out. Choose another with make LLVM_CONFIG=...)
+HAS_LLVM :=
+endif
+endif
+
+ifneq ($(HAS_LLVM),)
 CLANG := $(LLVM_PREFIX)/bin/clang
 LLVM_FLAGS := -isystem $(LLVM_PREFIX)/include -DCLANG_PATH='"$(CLANG)"' \
 	-DGENERATED_PATH='"$(BUILD)/generated"'
@@ -26,7 +37,15 @@ LLVM_OBJECTS := $(call objects_of,$(filter $(LLVM_SOURCES),$(filter %.c,$(C_FILE
 $(LLVM_OBJECTS): private BASE_FLAGS += $(LLVM_FLAGS)
 $(LLVM_OBJECTS:$(BUILD)/objects/%.o=$(BUILD)/tidy/%.ok): TIDY_FLAGS += $(LLVM_FLAGS)
 
-$(BUILD)/tilesim-llvm: private LDLIBS += $(shell $(LLVM_CONFIG) --ldflags --libs)
+# All that one LLVM has made is made again when another is chosen.
+$(BUILD)/generated/llvm.txt: FORCE
+	@echo '$(LLVM_PREFIX) $(LLVM_VERSION)' | $(update)
+$(LLVM_OBJECTS) $(addprefix $(BUILD)/generated/,opencl_library.bc opencl_inline.bc): \
+	$(BUILD)/generated/llvm.txt
+
+# An LLVM under a prefix of its own is not where the loader looks.
+$(BUILD)/tilesim-llvm: private LDLIBS += -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir)
+$(BUILD)/tilesim-llvm: private LDLIBS += $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs)
 $(BUILD)/tilesim-llvm: $(LLVM_OBJECTS) $(call objects_of,sim/error.c)
 	$(link)
 
@@ -46,7 +65,7 @@ $(BUILD)/generated/opencl_library.bc: $(wildcard frontends/opencl/library/*.cl) 
 $(BUILD)/generated/opencl_inline.bc: frontends/opencl/library/inline.c frontends/opencl/device/abi.h \
 		frontends/opencl/device/calls.h models/include/device.h
 	@mkdir -p $(@D)
-	@$(CLANG) -O2 -fPIC -fno-plt -I. -emit-llvm -c $< -o $@
+	@$(CLANG) -O2 -fPIC -fno-plt -I. -emit-llvm -c frontends/opencl/library/inline.c -o $@
 
 # Test programs look for helpers where an installed program would.
 $(BUILD)/tests/lib/tilesim/tilesim-llvm: $(BUILD)/tilesim-llvm
