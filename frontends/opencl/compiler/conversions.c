@@ -55,7 +55,7 @@ static LLVMValueRef to_real(const Conversion *how, LLVMValueRef value) {
     LLVMValueRef nearest = to_nearest(how, value, how->to);
     if (!how->rounding || how->rounding == 'e')
         return nearest;
-    LLVMTypeRef wide = ir_shaped(LLVMFP128Type(), how->to);
+    LLVMTypeRef wide = ir_shaped(LLVMFP128TypeInContext(pass_context()), how->to);
     LLVMValueRef exact = to_nearest(how, value, wide);
     LLVMValueRef rounded = LLVMBuildFPExt(builder, nearest, wide, "");
     LLVMValueRef is_low = LLVMBuildFCmp(builder, LLVMRealOLT, rounded, exact, "");
@@ -66,7 +66,7 @@ static LLVMValueRef to_real(const Conversion *how, LLVMValueRef value) {
                             : how->rounding == 'n' ? is_high
                                                    : is_large;
     LLVMTypeRef scalar =
-        LLVMIntType((unsigned)LLVMSizeOfTypeInBits(how->kernel->layout, ir_scalar(how->to)));
+        pass_integer_type((unsigned)LLVMSizeOfTypeInBits(how->kernel->layout, ir_scalar(how->to)));
     LLVMTypeRef bits = ir_shaped(scalar, how->to);
     LLVMValueRef step = LLVMBuildSelect(builder, is_large, LLVMConstAllOnes(bits),
                                         ir_splat(LLVMConstInt(scalar, 1, false), bits), "");
@@ -92,7 +92,7 @@ void conversions_define(Kernel *kernel) {
             .saturates = strstr(name, "_sat") != NULL,
             .rounding = (char)(rounding ? rounding[3] : 0),
         };
-        LLVMPositionBuilderAtEnd(kernel->builder, LLVMAppendBasicBlock(function, ""));
+        LLVMPositionBuilderAtEnd(kernel->builder, pass_append_block(function));
         LLVMValueRef value = LLVMGetParam(function, 0);
         LLVMBuildRet(kernel->builder, ir_is_real(how.to) ? to_real(&how, value)
                                       : ir_is_real(LLVMTypeOf(value))

@@ -4,7 +4,7 @@
 #include <string.h>
 
 static LLVMValueRef read_slot(const Kernel *kernel, int64_t slot) {
-    return ir_call(kernel, HOOK_PREFIX "argument", LLVMInt64Type(),
+    return ir_call(kernel, HOOK_PREFIX "argument", pass_integer_type(64),
                    (LLVMValueRef[]){ir_int64(slot)}, 1);
 }
 
@@ -19,7 +19,7 @@ static LLVMValueRef read_argument(const Kernel *kernel, LLVMValueRef function, u
         return ir_cast(kernel, read_slot(kernel, (*slot)++), type);
     LLVMTypeRef value_type = by_value ? LLVMGetTypeAttributeValue(by_value) : type;
     unsigned count = (unsigned)(LLVMABISizeOfType(kernel->layout, value_type) + 7) / 8;
-    LLVMTypeRef slots_type = LLVMArrayType(LLVMInt64Type(), count);
+    LLVMTypeRef slots_type = LLVMArrayType(pass_integer_type(64), count);
     LLVMValueRef slots =
         LLVMBuildAlloca(builder, slots_type, ir_name(LLVMGetParam(function, index)));
     for (unsigned i = 0; i < count; i++)
@@ -32,16 +32,16 @@ static LLVMValueRef read_argument(const Kernel *kernel, LLVMValueRef function, u
 
 // Returns the number of slots. `described` may be NULL.
 static int64_t add_step(Kernel *kernel, LLVMValueRef body, json_t *described) {
-    LLVMTypeRef pointer = LLVMPointerType(LLVMInt8Type(), 0);
+    LLVMTypeRef pointer = LLVMPointerType(pass_integer_type(8), 0);
     LLVMTypeRef type = LLVMFunctionType(
-        LLVMInt64Type(), (LLVMTypeRef[]){pointer, pointer, LLVMInt64Type()}, 3, false);
+        pass_integer_type(64), (LLVMTypeRef[]){pointer, pointer, pass_integer_type(64)}, 3, false);
     g_autofree char *name = g_strdup_printf("tilesim_step_%u", kernel->steps->len);
     LLVMValueRef step = LLVMAddFunction(kernel->module, name, type);
     ir_add_attribute(step, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "null_pointer_is_valid");
     g_ptr_array_add(kernel->steps, step);
     g_ptr_array_add(kernel->bodies, body);
     LLVMSetCurrentDebugLocation2(kernel->builder, NULL);
-    LLVMPositionBuilderAtEnd(kernel->builder, LLVMAppendBasicBlock(step, ""));
+    LLVMPositionBuilderAtEnd(kernel->builder, pass_append_block(step));
     unsigned count = LLVMCountParams(body);
     g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, count);
     int64_t slot = 0;
@@ -54,6 +54,14 @@ static int64_t add_step(Kernel *kernel, LLVMValueRef body, json_t *described) {
     return slot;
 }
 
+// The prelude passes it through an integer, and only some clangs fold that away.
+static LLVMValueRef function_behind(LLVMValueRef pointer) {
+    g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
+    ir_add_origins(pointer, origins);
+    g_autoptr(GList) list = g_hash_table_get_keys(origins);
+    return list && !list->next ? LLVMIsAFunction(list->data) : NULL;
+}
+
 // Puts the number of its step in place of the function that each parallel_for is given.
 static bool add_bodies(Kernel *kernel, GError **error) {
     g_autoptr(GPtrArray) instructions = ir_instructions(kernel->steps->pdata[0]);
@@ -61,8 +69,8 @@ static bool add_bodies(Kernel *kernel, GError **error) {
         LLVMValueRef call = instructions->pdata[i];
         if (!g_str_equal(ir_callee_name(call), HOOK_PREFIX "fork"))
             continue;
-        LLVMValueRef operand = LLVMGetOperand(call, 1), body = ir_without_casts(operand);
-        if (!LLVMIsAFunction(body) || LLVMIsDeclaration(body) || LLVMCountParams(body) != 2)
+        LLVMValueRef operand = LLVMGetOperand(call, 1), body = function_behind(operand);
+        if (!body || LLVMIsDeclaration(body) || LLVMCountParams(body) != 2)
             return ir_fail(kernel, call, error,
                            "parallel_for must name a function of (long index, void *context)");
         guint number = kernel->steps->len;
@@ -105,19 +113,20 @@ static void keep_overrun_arrays(Kernel *kernel) {
             (uint64_t)offset < LLVMABISizeOfType(kernel->layout, LLVMGetAllocatedType(array)))
             continue;
         LLVMPositionBuilderBefore(kernel->builder, access);
-        ir_call(kernel, HOOK_PREFIX "keep", LLVMVoidType(),
-                (LLVMValueRef[]){ir_cast(kernel, array, LLVMInt64Type())}, 1);
+        ir_call(kernel, HOOK_PREFIX "keep", pass_void_type(),
+                (LLVMValueRef[]){ir_cast(kernel, array, pass_integer_type(64))}, 1);
     }
 }
 
 // Full optimisation would vectorise and reorder for the host, and change the operations' count.
 bool flatten(Kernel *kernel, LLVMValueRef entry, GError **error) {
+    // Without the first instsimplify, LLVM 14 finds no trip count for a loop that has a branch.
     static const char *const rounds[] = {
         "function(sroa,early-cse<memssa>,simplifycfg,loop(loop-rotate),loop-mssa(licm),"
+        "instsimplify,"
         "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>,instsimplify)",
         "function(sroa,early-cse<memssa>,instsimplify,simplifycfg,loop-mssa(licm),adce,simplifycfg)"
-        ","
-        "globaldce",
+        ",globaldce",
     };
     int64_t slots = add_step(kernel, entry, json_object_get(kernel->summary, "arguments"));
     if (!pass_optimise(kernel->module, "always-inline,globaldce", error))

@@ -92,7 +92,7 @@ static LLVMValueRef call_runtime(const Kernel *kernel, const char *name, int64_t
     LLVMValueRef step = LLVMGetBasicBlockParent(LLVMGetInsertBlock(kernel->builder));
     LLVMValueRef arguments[MOST_ARGUMENTS] = {LLVMGetParam(step, 0), ir_int64(site)};
     for (unsigned i = 0; i < count; i++)
-        arguments[i + 2] = ir_cast(kernel, values[i], LLVMInt64Type());
+        arguments[i + 2] = ir_cast(kernel, values[i], pass_integer_type(64));
     g_autofree char *symbol = g_strconcat("opencl_", name, NULL);
     return ir_call(kernel, symbol, result, arguments, count + 2);
 }
@@ -107,12 +107,12 @@ static void lower_access(const Kernel *kernel, LLVMValueRef access, int64_t site
                              ir_int64(space == SPACE_LOCAL)};
     LLVMValueRef place =
         call_runtime(kernel, is_direct ? "direct" : "access", site,
-                     LLVMPointerType(LLVMInt8Type(), 0), values, is_direct ? 3 : 1);
+                     LLVMPointerType(pass_integer_type(8), 0), values, is_direct ? 3 : 1);
     LLVMSetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0,
                    ir_cast(kernel, place, LLVMPointerType(ir_accessed_type(access), 0)));
     LLVMSetAlignment(access, 1);
     LLVMSetOrdering(access, LLVMAtomicOrderingNotAtomic);
-    LLVMSetMetadata(access, LLVMGetMDKindID("tbaa", strlen("tbaa")), NULL);
+    LLVMSetMetadata(access, LLVMGetMDKindIDInContext(pass_context(), "tbaa", strlen("tbaa")), NULL);
 }
 
 static void lower_print(const Kernel *kernel, LLVMValueRef call, int64_t site) {
@@ -126,13 +126,14 @@ static void lower_print(const Kernel *kernel, LLVMValueRef call, int64_t site) {
                     ? operand
                     : LLVMBuildExtractElement(builder, operand, ir_int64(lane), "");
             if (ir_is_real(type))
-                value =
-                    LLVMBuildBitCast(builder, LLVMBuildFPCast(builder, value, LLVMDoubleType(), ""),
-                                     LLVMInt64Type(), "");
-            call_runtime(kernel, "print_value", site, LLVMVoidType(), &value, 1);
+                value = LLVMBuildBitCast(
+                    builder,
+                    LLVMBuildFPCast(builder, value, LLVMDoubleTypeInContext(pass_context()), ""),
+                    pass_integer_type(64), "");
+            call_runtime(kernel, "print_value", site, pass_void_type(), &value, 1);
         }
     }
-    LLVMValueRef status = call_runtime(kernel, "print", site, LLVMInt64Type(),
+    LLVMValueRef status = call_runtime(kernel, "print", site, pass_integer_type(64),
                                        (LLVMValueRef[]){LLVMGetOperand(call, 0)}, 1);
     ir_replace(call, ir_cast(kernel, status, LLVMTypeOf(call)));
 }
@@ -157,16 +158,16 @@ static void lower_call(const Kernel *kernel, LLVMValueRef call, int64_t site) {
                              0, 0)) {
         LLVMInstructionEraseFromParent(call);
     } else if (g_str_has_prefix(name, HOOK_PREFIX)) {
-        bool has_result = LLVMTypeOf(call) != LLVMVoidType();
+        bool has_result = LLVMTypeOf(call) != pass_void_type();
         LLVMValueRef result =
             call_runtime(kernel, name + strlen(HOOK_PREFIX), site,
-                         has_result ? LLVMInt64Type() : LLVMVoidType(), operands, count);
+                         has_result ? pass_integer_type(64) : pass_void_type(), operands, count);
         ir_replace(call, ir_cast(kernel, result, LLVMTypeOf(call)));
     } else if (LLVMIsAMemIntrinsic(call)) {
         ir_replace(call, call_runtime(kernel, LLVMIsAMemSetInst(call) ? "fill" : "move", site,
-                                      LLVMVoidType(), operands, 3));
+                                      pass_void_type(), operands, 3));
     } else if (operations_is_trap(name)) {
-        ir_replace(call, call_runtime(kernel, "trap", site, LLVMVoidType(), NULL, 0));
+        ir_replace(call, call_runtime(kernel, "trap", site, pass_void_type(), NULL, 0));
     } else if (g_str_equal(name, "printf")) {
         lower_print(kernel, call, site);
     } else if (g_str_has_prefix(name, "llvm.fmuladd.")) {
@@ -203,7 +204,7 @@ static void lower(const Kernel *kernel, LLVMValueRef instruction, int64_t site) 
     else if (opcode == LLVMCall)
         lower_call(kernel, instruction, site);
     else if (opcode == LLVMUnreachable)
-        call_runtime(kernel, "trap", site, LLVMVoidType(), NULL, 0);
+        call_runtime(kernel, "trap", site, pass_void_type(), NULL, 0);
     else if (opcode == LLVMGetElementPtr)
         LLVMSetIsInBounds(instruction, false);
     else if (opcode == LLVMSDiv || opcode == LLVMSRem || opcode == LLVMUDiv || opcode == LLVMURem)
@@ -222,12 +223,13 @@ static void tally_block(const Work *work, LLVMBasicBlockRef block, GHashTable *p
     for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++)
         loops |= g_hash_table_contains(passed, LLVMGetSuccessor(last, i));
     if (loops && LLVMGetNumSuccessors(last) == 1)
-        operations_add(kernel, &list, last, INSTRUCTION_INDEX, LLVMInt32Type(), WAITS_FOR_NOTHING);
+        operations_add(kernel, &list, last, INSTRUCTION_INDEX, pass_integer_type(32),
+                       WAITS_FOR_NOTHING);
     g_hash_table_unref(list.sources);
     if (loops) {
         int64_t site = add_site(kernel, last, SPACE_ANY, 0, 0);
         LLVMPositionBuilderBefore(kernel->builder, last);
-        call_runtime(kernel, "loop", site, LLVMVoidType(), NULL, 0);
+        call_runtime(kernel, "loop", site, pass_void_type(), NULL, 0);
     }
     if (!json_array_size(list.rows)) {
         json_decref(list.rows);
@@ -237,7 +239,7 @@ static void tally_block(const Work *work, LLVMBasicBlockRef block, GHashTable *p
     while (LLVMIsAPHINode(first))
         first = LLVMGetNextInstruction(first);
     LLVMPositionBuilderBefore(kernel->builder, first);
-    call_runtime(kernel, "block", 0, LLVMVoidType(),
+    call_runtime(kernel, "block", 0, pass_void_type(),
                  (LLVMValueRef[]){ir_int64((int64_t)json_array_size(blocks))}, 1);
     json_array_append_new(blocks, list.rows);
 }

@@ -91,6 +91,20 @@ void ir_add_origins(LLVMValueRef pointer, GHashTable *origins) {
     follow(pointer, origins, seen);
 }
 
+GPtrArray *ir_node_operands(LLVMValueRef node) {
+    GPtrArray *operands = g_ptr_array_new();
+    if (node) {
+        g_ptr_array_set_size(operands, (int)LLVMGetMDNodeNumOperands(node));
+        LLVMGetMDNodeOperands(node, (LLVMValueRef *)operands->pdata);
+    }
+    return operands;
+}
+
+LLVMValueRef ir_list_item(LLVMValueRef list, unsigned index) {
+    g_autoptr(GPtrArray) items = ir_node_operands(list);
+    return index < items->len ? items->pdata[index] : NULL;
+}
+
 static bool is_vector(LLVMTypeRef type) {
     return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
 }
@@ -113,7 +127,7 @@ bool ir_is_real(LLVMTypeRef type) {
 }
 
 LLVMValueRef ir_int64(int64_t value) {
-    return LLVMConstInt(LLVMInt64Type(), (uint64_t)value, true);
+    return LLVMConstInt(pass_integer_type(64), (uint64_t)value, true);
 }
 
 LLVMValueRef ir_splat(LLVMValueRef scalar, LLVMTypeRef like) {
@@ -164,8 +178,8 @@ static unsigned attribute_named(const char *name) {
 }
 
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
-    LLVMAddAttributeAtIndex(
-        function, index, LLVMCreateEnumAttribute(LLVMGetGlobalContext(), attribute_named(name), 0));
+    LLVMAddAttributeAtIndex(function, index,
+                            LLVMCreateEnumAttribute(pass_context(), attribute_named(name), 0));
 }
 
 void ir_remove_attribute(LLVMValueRef function, const char *name) {

@@ -26,6 +26,11 @@ LLVMTypeRef ir_accessed_type(LLVMValueRef instruction);
 // Adds what the pointer may have been derived from to a set.
 void ir_add_origins(LLVMValueRef pointer, GHashTable *origins);
 
+// The operands of a node of the metadata, some of which may be NULL. A NULL node has none.
+GPtrArray *ir_node_operands(LLVMValueRef node);
+// An item of a list in the metadata. NULL past its end, or if the list is NULL.
+LLVMValueRef ir_list_item(LLVMValueRef list, unsigned index);
+
 unsigned ir_elements(LLVMTypeRef type);
 LLVMTypeRef ir_scalar(LLVMTypeRef type);
 // The scalar type, in as many elements as `like` has.

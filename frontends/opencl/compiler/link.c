@@ -12,7 +12,8 @@ EMBED(inline_bitcode, GENERATED_PATH "/opencl_inline.bc");
 // Only the functions that are called get read, and linked.
 static LLVMModuleRef open_library(const char *start, const char *end) {
     LLVMModuleRef library;
-    LLVMGetBitcodeModule2(
+    LLVMGetBitcodeModuleInContext2(
+        pass_context(),
         LLVMCreateMemoryBufferWithMemoryRange(start, (size_t)(end - start), "library", false),
         &library);
     FOR_EACH_FUNCTION(function, library)
@@ -27,7 +28,7 @@ static void keep_message(LLVMDiagnosticInfoRef diagnostic, void *error) {
 }
 
 static bool join(Kernel *kernel, LLVMModuleRef other, GError **error) {
-    LLVMContextSetDiagnosticHandler(LLVMGetGlobalContext(), keep_message, error);
+    LLVMContextSetDiagnosticHandler(pass_context(), keep_message, error);
     return other && !LLVMLinkModules2(kernel->module, other);
 }
 

@@ -9,7 +9,7 @@ bool opencl_pass(LLVMModuleRef module, char *const *arguments, GError **error) {
     static Kernel kernel;
     kernel = (Kernel){
         .module = module,
-        .builder = LLVMCreateBuilder(),
+        .builder = LLVMCreateBuilderInContext(pass_context()),
         .is_fused = g_str_equal(arguments[2], "fused"),
         .steps = g_ptr_array_new(),
         .bodies = g_ptr_array_new(),

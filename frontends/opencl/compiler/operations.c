@@ -135,7 +135,7 @@ static int operation_of(LLVMValueRef instruction, int integer) {
 
 static LLVMTypeRef type_worked_on(LLVMValueRef instruction) {
     if (LLVMIsATerminatorInst(instruction))
-        return LLVMInt32Type();
+        return pass_integer_type(32);
     return LLVMTypeOf(LLVMIsACmpInst(instruction) ? LLVMGetOperand(instruction, 0) : instruction);
 }
 

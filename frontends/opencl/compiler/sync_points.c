@@ -12,7 +12,7 @@ typedef struct {
 // one keeps the terminator, so the phis of its successors stay right.
 static void split_at(const Kernel *kernel, LLVMValueRef call) {
     LLVMBasicBlockRef after = LLVMGetInstructionParent(call),
-                      before = LLVMInsertBasicBlock(after, "");
+                      before = LLVMInsertBasicBlockInContext(pass_context(), after, "");
     for (LLVMUseRef use; (use = LLVMGetFirstUse(LLVMBasicBlockAsValue(after)));) {
         LLVMValueRef jump = LLVMGetUser(use);
         for (unsigned way = 0; way < LLVMGetNumSuccessors(jump); way++)
@@ -75,9 +75,9 @@ static void copy(const Kernel *kernel, LLVMBasicBlockRef block, LLVMValueRef var
     LLVMBuilderRef builder = kernel->builder;
     LLVMTypeRef type = LLVMGetAllocatedType(variable);
     LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(block));
-    LLVMValueRef place =
-        LLVMBuildGEP2(builder, LLVMInt8Type(), LLVMGetParam(LLVMGetBasicBlockParent(block), 1),
-                      (LLVMValueRef[]){ir_int64(offset)}, 1, "");
+    LLVMValueRef place = LLVMBuildGEP2(builder, pass_integer_type(8),
+                                       LLVMGetParam(LLVMGetBasicBlockParent(block), 1),
+                                       (LLVMValueRef[]){ir_int64(offset)}, 1, "");
     place = ir_cast(kernel, place, LLVMTypeOf(variable));
     LLVMValueRef load = LLVMBuildLoad2(builder, type, saves ? variable : place, "");
     LLVMValueRef store = LLVMBuildStore(builder, load, saves ? place : variable);
@@ -96,7 +96,7 @@ static int64_t make_resumable(const Kernel *kernel, LLVMValueRef step, GArray *s
     LLVMInstructionEraseFromParent(jump);
     for (guint i = 0; i < sync_points->len; i++) {
         SyncPoint *sync_point = &g_array_index(sync_points, SyncPoint, i);
-        LLVMPositionBuilderAtEnd(builder, sync_point->resume = LLVMAppendBasicBlock(step, ""));
+        LLVMPositionBuilderAtEnd(builder, sync_point->resume = pass_append_block(step));
         LLVMBuildBr(builder, sync_point->after);
         LLVMAddCase(choice, sync_point->site, sync_point->resume);
         LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(sync_point->before));
@@ -136,7 +136,8 @@ bool sync_points_split(Kernel *kernel, GError **error) {
     for (guint i = 0; i < calls->len; i++)
         split_at(kernel, calls->pdata[i]);
     LLVMBasicBlockRef first = LLVMGetEntryBasicBlock(step);
-    LLVMPositionBuilderAtEnd(kernel->builder, LLVMInsertBasicBlock(first, ""));
+    LLVMPositionBuilderAtEnd(kernel->builder,
+                             LLVMInsertBasicBlockInContext(pass_context(), first, ""));
     LLVMBuildBr(kernel->builder, first);
     if (!pass_optimise(kernel->module, "function(reg2mem)", error))
         return false;

@@ -15,8 +15,27 @@ LLVMModuleRef pass_read_module(const char *path, GError **error) {
     LLVMModuleRef module = NULL;
     char *cause = NULL;
     if (LLVMCreateMemoryBufferWithContentsOfFile(path, &bitcode, &cause) ||
-        LLVMParseBitcode2(bitcode, &module))
+        LLVMParseBitcodeInContext2(pass_context(), bitcode, &module))
         error_set(error, STATUS_HOST_FAULT, "cannot read %s: %s", path,
                   cause ? cause : "no bitcode");
     return module;
+}
+
+LLVMContextRef pass_context(void) {
+    static LLVMContextRef context;
+    if (!context)
+        context = LLVMContextCreate();
+    return context;
+}
+
+LLVMTypeRef pass_integer_type(unsigned bits) {
+    return LLVMIntTypeInContext(pass_context(), bits);
+}
+
+LLVMTypeRef pass_void_type(void) {
+    return LLVMVoidTypeInContext(pass_context());
+}
+
+LLVMBasicBlockRef pass_append_block(LLVMValueRef function) {
+    return LLVMAppendBasicBlockInContext(pass_context(), function, "");
 }

@@ -3,8 +3,8 @@
 //     tilesim-llvm NAME INPUT.bc OUTPUT.bc [ARGUMENT...]
 //
 // Each compiler/NAME_pass.c defines NAME_pass. The other files here and beside it are linked
-// in. Use the calls that work with opaque pointers, so that the helper builds with LLVM 14 and
-// later.
+// in. So that the helper builds with LLVM 14 and later, use only the C interface, and of that only
+// the calls that work with opaque pointers and without the global context.
 #pragma once
 
 #include "sim/error.h"
@@ -17,5 +17,11 @@ typedef bool Pass(LLVMModuleRef module, char *const *arguments, GError **error);
 
 // Runs LLVM's own passes, named as for `opt -passes=`.
 bool pass_optimise(LLVMModuleRef module, const char *pipeline, GError **error);
-// The module in a bitcode file, in the global context.
+// The module in a bitcode file.
 LLVMModuleRef pass_read_module(const char *path, GError **error);
+
+// The context of all modules and types, which lasts until the helper ends.
+LLVMContextRef pass_context(void);
+LLVMTypeRef pass_integer_type(unsigned bits);
+LLVMTypeRef pass_void_type(void);
+LLVMBasicBlockRef pass_append_block(LLVMValueRef function);

@@ -10,13 +10,13 @@ typedef struct {
 } Writer;
 
 static LLVMValueRef number(int64_t value) {
-    return LLVMConstInt(LLVMInt64Type(), (unsigned long long)value, true);
+    return LLVMConstInt(pass_integer_type(64), (unsigned long long)value, true);
 }
 
 static LLVMValueRef as_word(Writer *writer, LLVMValueRef value) {
     return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind
-               ? LLVMBuildPtrToInt(writer->builder, value, LLVMInt64Type(), "")
-               : LLVMBuildIntCast2(writer->builder, value, LLVMInt64Type(), false, "");
+               ? LLVMBuildPtrToInt(writer->builder, value, pass_integer_type(64), "")
+               : LLVMBuildIntCast2(writer->builder, value, pass_integer_type(64), false, "");
 }
 
 static LLVMValueRef product(Writer *writer, LLVMValueRef a, LLVMValueRef b) {
@@ -30,9 +30,9 @@ static void call_hook(Writer *writer, const char *name, LLVMValueRef *arguments)
     unsigned count = 0;
     for (; arguments[count]; count++) {
         arguments[count] = as_word(writer, arguments[count]);
-        words[count] = LLVMInt64Type();
+        words[count] = pass_integer_type(64);
     }
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidType(), words, count, false);
+    LLVMTypeRef type = LLVMFunctionType(pass_void_type(), words, count, false);
     LLVMValueRef hook = LLVMGetNamedFunction(writer->module, name);
     LLVMBuildCall2(writer->builder, type, hook ? hook : LLVMAddFunction(writer->module, name, type),
                    arguments, count, "");
@@ -62,7 +62,7 @@ static void hook_site(Writer *writer, const Site *site) {
 static void hook_allocation(Writer *writer, LLVMValueRef object, LLVMValueRef call) {
     const char *name = walk_library_name(call);
     unsigned count = LLVMGetNumArgOperands(call);
-    if (count == 0 || LLVMTypeOf(call) == LLVMVoidType())
+    if (count == 0 || LLVMTypeOf(call) == pass_void_type())
         return;
     LLVMValueRef first = LLVMGetOperand(call, 0), bytes = LLVMGetOperand(call, count - 1);
     if (count > 1 && (g_str_equal(name, "calloc") || g_str_equal(name, "reallocarray")))
@@ -78,8 +78,8 @@ static void hook_allocation(Writer *writer, LLVMValueRef object, LLVMValueRef ca
 
 static void hook_objects(Writer *writer, const Objects *objects) {
     LLVMValueRef claim = LLVMAddFunction(writer->module, "tilesim_claim_globals",
-                                         LLVMFunctionType(LLVMVoidType(), NULL, 0, false));
-    LLVMPositionBuilderAtEnd(writer->builder, LLVMAppendBasicBlock(claim, ""));
+                                         LLVMFunctionType(pass_void_type(), NULL, 0, false));
+    LLVMPositionBuilderAtEnd(writer->builder, pass_append_block(claim));
     LLVMValueRef end = LLVMBuildRetVoid(writer->builder);
     for (guint i = 0; i < objects->values->len; i++) {
         LLVMValueRef value = objects->values->pdata[i];
@@ -125,15 +125,16 @@ static void hook_ends(Writer *writer, LLVMValueRef function) {
             CALL(writer, "tilesim_exit", number(0));
         else if (LLVMIsAReturnInst(at) && has_frame)
             CALL(writer, "tilesim_unwind",
-                 call_intrinsic(writer, "llvm.frameaddress", LLVMPointerType(LLVMInt8Type(), 0),
-                                LLVMConstNull(LLVMInt32Type())));
+                 call_intrinsic(writer, "llvm.frameaddress",
+                                LLVMPointerType(pass_integer_type(8), 0),
+                                LLVMConstNull(pass_integer_type(32))));
         else if (LLVMIsAUnreachableInst(at))
             call_intrinsic(writer, "llvm.trap", NULL, NULL);
     }
 }
 
 void hooks_insert(LLVMModuleRef module, const Graph *graph) {
-    Writer writer = {module, LLVMCreateBuilder()};
+    Writer writer = {module, LLVMCreateBuilderInContext(pass_context())};
     for (guint i = 0; i < graph->sites->len; i++)
         hook_site(&writer, &g_array_index(graph->sites, Site, i));
     FOR_FUNCTIONS(function, module) {

@@ -50,7 +50,7 @@ static void name_stack_object(LLVMValueRef array) {
 }
 
 void objects_prepare(LLVMModuleRef module) {
-    LLVMBuilderRef builder = LLVMCreateBuilder();
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(pass_context());
     FOR_FUNCTIONS(function, module) {
         copy_struct_parameters(builder, function);
         unsigned count = 0;

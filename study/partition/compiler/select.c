@@ -10,7 +10,7 @@ static bool has_constant_indices(LLVMValueRef element) {
 // Loads and comparisons fill a register, and so does an int.
 static bool fills_register(LLVMValueRef value) {
     LLVMTypeRef type = LLVMTypeOf(value);
-    return LLVMIsALoadInst(value) || type == LLVMInt1Type() || type == LLVMInt32Type();
+    return LLVMIsALoadInst(value) || type == pass_integer_type(1) || type == pass_integer_type(32);
 }
 
 bool select_is_alias(LLVMValueRef value) {
@@ -39,7 +39,7 @@ bool select_is_block_access(LLVMValueRef instruction) {
 bool select_is_free(LLVMValueRef instruction) {
     return select_is_alias(instruction) || LLVMIsAAllocaInst(instruction) ||
            LLVMIsAFenceInst(instruction) || LLVMIsAUnreachableInst(instruction) ||
-           (LLVMIsAIntrinsicInst(instruction) && LLVMTypeOf(instruction) == LLVMVoidType() &&
+           (LLVMIsAIntrinsicInst(instruction) && LLVMTypeOf(instruction) == pass_void_type() &&
             !select_is_block_access(instruction));
 }
 

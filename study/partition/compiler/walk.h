@@ -3,7 +3,7 @@
 
 #include "sim/error.h"
 
-#include <llvm-c/Core.h>
+#include "frontends/toolchain/llvm/pass.h"
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define FOR_FUNCTIONS(function, module)                                                            \
