@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <time.h>
 
@@ -14,17 +13,37 @@ static void add_text(GChecksum *sum, const char *text) {
     g_checksum_update(sum, (const guchar *)text, (gssize)strlen(text) + 1);
 }
 
-// Where the results are of a build that read these files, as they are now.
-static char *folder_for(const char *root, const GChecksum *key, char *const *inputs) {
-    g_autoptr(GChecksum) sum = g_checksum_copy(key);
-    for (; *inputs; inputs++) {
-        g_autoptr(GBytes) bytes = file_read(*inputs, MOST_SOURCE_BYTES, NULL);
+// Every source and header of a build passes through here, whether or not the cache has it.
+static void add_files(GChecksum *sum, GHashTable *files) {
+    g_autofree const char **paths = dependencies_sorted(files);
+    for (const char **path = paths; *path; path++) {
+        g_autoptr(GBytes) bytes = file_read(*path, MOST_SOURCE_BYTES, NULL);
         g_autofree char *digest =
             bytes ? g_compute_checksum_for_bytes(G_CHECKSUM_MD5, bytes) : NULL;
-        add_text(sum, *inputs);
+        add_text(sum, *path);
         add_text(sum, digest ? digest : "");
     }
+}
+
+static void add_places(GChecksum *sum, GHashTable *places) {
+    g_autofree const char **paths = dependencies_sorted(places);
+    for (const char **path = paths; *path; path++)
+        if (g_file_test(*path, G_FILE_TEST_IS_REGULAR))
+            add_text(sum, *path);
+}
+
+// Where the results are of a build with these dependencies, as they are now.
+static char *folder_for(const char *root, const GChecksum *key, const Dependencies *dependencies) {
+    g_autoptr(GChecksum) sum = g_checksum_copy(key);
+    add_files(sum, dependencies->files);
+    add_places(sum, dependencies->places);
     return g_build_filename(root, g_checksum_get_string(sum), NULL);
+}
+
+// Where the dependencies are listed of the last build with this key.
+static char *list_for(const char *root, const GChecksum *key) {
+    g_autoptr(GChecksum) sum = g_checksum_copy(key);
+    return g_strdup_printf("%s/%s.inputs", root, g_checksum_get_string(sum));
 }
 
 // A file, or a folder of files.
@@ -48,36 +67,28 @@ static void remove_old_entries(const char *root) {
     }
 }
 
-static int compare_paths(const void *a, const void *b) {
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
-static char *keep(Build *build, const char *root, const GChecksum *key, const char *list_path,
+static char *keep(Build *build, const char *root, const GChecksum *key, const char *list,
                   GError **error) {
-    guint count;
-    g_autofree char **inputs = (char **)g_hash_table_get_keys_as_array(build->inputs, &count);
-    qsort(inputs, count, sizeof *inputs, compare_paths);
-    g_autofree char *folder = folder_for(root, key, inputs), *list = g_strjoinv("\n", inputs);
+    g_autofree char *folder = folder_for(root, key, build->dependencies);
     // If another process got there first, its results are as good.
     g_rename(build->folder, folder);
-    return file_write(list_path, list, strlen(list), error) ? g_steal_pointer(&folder) : NULL;
+    return dependencies_write(build->dependencies, list, error) ? g_steal_pointer(&folder) : NULL;
 }
 
 char *build_cached(const char *const *key, Recipe recipe, const void *context, GError **error) {
     g_autofree char *root = g_build_filename(g_get_user_cache_dir(), "tilesim", NULL);
-    g_autofree char *identity = tools_identity(), *list = NULL;
+    g_autofree char *identity = tools_identity();
+    g_autofree char *include_path = dependencies_path_from_environment();
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
     add_text(sum, identity);
+    add_text(sum, include_path);
     for (; *key; key++)
         add_text(sum, *key);
-    g_autofree char *stem = folder_for(root, sum, (char *[]){NULL});
-    g_autofree char *list_path = g_strconcat(stem, ".inputs", NULL);
-    if (g_file_get_contents(list_path, &list, NULL, NULL)) {
-        g_auto(GStrv) inputs = g_strsplit(list, "\n", 0);
-        g_autofree char *folder = folder_for(root, sum, inputs);
-        if (g_file_test(folder, G_FILE_TEST_IS_DIR))
-            return g_steal_pointer(&folder);
-    }
+    g_autofree char *list = list_for(root, sum);
+    g_autoptr(Dependencies) last = dependencies_read(list);
+    g_autofree char *kept = last ? folder_for(root, sum, last) : NULL;
+    if (kept && g_file_test(kept, G_FILE_TEST_IS_DIR))
+        return g_steal_pointer(&kept);
     remove_old_entries(root);
     g_autofree char *scratch = g_build_filename(root, "new-XXXXXX", NULL);
     if (g_mkdir_with_parents(root, 0700) != 0 || !g_mkdtemp(scratch)) {
@@ -86,32 +97,16 @@ char *build_cached(const char *const *key, Recipe recipe, const void *context, G
                   root, g_strerror(errno));
         return NULL;
     }
-    g_autoptr(GHashTable) inputs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    Build build = {scratch, inputs};
-    char *folder =
-        recipe(&build, context, error) ? keep(&build, root, sum, list_path, error) : NULL;
+    g_autoptr(Dependencies) dependencies = dependencies_new();
+    Build build = {scratch, dependencies};
+    char *folder = recipe(&build, context, error) ? keep(&build, root, sum, list, error) : NULL;
     remove_entry(scratch);
     return folder;
 }
 
-// A make rule, in which a backslash guards a space, a '#' or a line's end, and '$' is doubled.
-static void note_inputs(Build *build, const char *rule) {
-    g_autoptr(GString) path = g_string_new(NULL);
-    for (const char *at = rule; *at; at++) {
-        if (!strchr(" \n", *at)) {
-            at += (*at == '\\' && at[1] && strchr(" #", at[1])) || (*at == '$' && at[1] == '$');
-            g_string_append_c(path, *at);
-            continue;
-        }
-        if (g_path_is_absolute(path->str) && !g_str_has_prefix(path->str, build->folder))
-            g_hash_table_add(build->inputs, g_strdup(path->str));
-        g_string_truncate(path, 0);
-    }
-}
-
 bool build_compile(Build *build, Tool compiler, const char *const *arguments, GError **error) {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-    g_strv_builder_add_many(builder, "-MMD", "-MF", "inputs.d", "-MT", "inputs", NULL);
+    g_strv_builder_add_many(builder, "-MD", "-MF", "inputs.d", "-MT", "inputs", NULL);
     g_strv_builder_addv(builder, (const char **)arguments);
     g_auto(GStrv) line = g_strv_builder_end(builder);
     if (!build_run(build, compiler, (const char *const *)line, error))
@@ -119,7 +114,7 @@ bool build_compile(Build *build, Tool compiler, const char *const *arguments, GE
     g_autofree char *path = g_build_filename(build->folder, "inputs.d", NULL), *rule = NULL;
     if (!g_file_get_contents(path, &rule, NULL, NULL))
         return error_set(error, STATUS_HOST_FAULT, "the compiler did not say which files it read");
-    note_inputs(build, rule);
+    dependencies_add(build->dependencies, arguments, rule, build->folder);
     return true;
 }
 

@@ -43,6 +43,7 @@ static bool make(Build *build, const void *context, GError **error) {
     g_autofree char *extensions = g_strjoinv(",+", names);
     const Sources *sources = context;
     g_autofree char *folder = g_path_get_dirname(sources->path);
+    g_autofree char *beside_source = g_strconcat("-I", folder, NULL);
     g_autoptr(GStrvBuilder) pass = g_strv_builder_new();
     g_strv_builder_add_many(pass, "opencl", "source.bc", "kernel.bc", "summary.json",
                             sources->entry, sources->fusion, NULL);
@@ -51,7 +52,7 @@ static bool make(Build *build, const void *context, GError **error) {
         !compile(build, sources,
                  ARGUMENTS("-target", "spir64", "-cl-std=CL1.2", "-Xclang", extensions,
                            "-cl-kernel-arg-info", "-g", "-D__OPENCL_VERSION__=120", "-include",
-                           "tilesim_prelude.h", "-I", folder, "-x", "cl", sources->path, "-o",
+                           "tilesim_prelude.h", beside_source, "-x", "cl", sources->path, "-o",
                            "source.bc"),
                  true, error))
         return false;
