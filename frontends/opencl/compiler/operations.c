@@ -22,7 +22,7 @@ bool operations_is_library(const char *name) {
 }
 
 bool operations_is_trap(const char *name) {
-    return *name && is_among(name, "trap|abort|exit|__assert_fail");
+    return *name && is_among(name, "trap|abort|exit|_exit|_Exit|quick_exit|__assert_fail");
 }
 
 GHashTable *operations_on_data(const GPtrArray *instructions) {

@@ -21,9 +21,16 @@ struct AsyncCopy {
     int64_t serial;   // among its group's copies, from 1; 0 for an item's own
     int64_t arrivals; // the items that have called it
     Member *issuer;
+    int64_t item; // that issued it; in linearized mode they all have one PE
     ts_dma dma;
     bool is_ending;
 };
+
+static int64_t present_item(const Member *member) {
+    const uint64_t *ids = member->core.answers[QUERY_LOCAL_ID];
+    const uint64_t *sizes = member->core.answers[QUERY_LOCAL_SIZE];
+    return (int64_t)(ids[0] + sizes[0] * (ids[1] + sizes[1] * ids[2]));
+}
 
 static bool touches(const Side *side, const Object *object, const DeviceExtent *extent) {
     int64_t span = extent->run_bytes + (extent->count[0] - 1) * extent->stride[0] +
@@ -164,6 +171,7 @@ int64_t opencl_copy(Core *core, int64_t site, uint64_t to, uint64_t from, int64_
     AsyncCopy *copy = of_group ? join(member, wanted) : add(member, wanted);
     if (!of_group || ++copy->arrivals == group_items(member->dispatch)) {
         copy->issuer = member;
+        copy->item = present_item(member);
         if (copy->to.object)
             copy->dma = device_copy(member->device, &copy->to.extent, &copy->from.extent,
                                     stalls_at(member, site));
@@ -194,6 +202,25 @@ void opencl_await(Core *core, int64_t site, int64_t event, int64_t of_group) {
                           : copy->issuer == member))
             copy->is_ending = true;
     await_marked(member, site, false);
+}
+
+static void end_unawaited(const Member *member, AsyncCopy *copy) {
+    if (!copy->is_ending)
+        member->dispatch->sites[copy->site].is_unawaited = true;
+    copy->is_ending = true;
+}
+
+void copies_finish_own(Member *member, int64_t site) {
+    for (AsyncCopy *copy = member->team->copies_under_way; copy; copy = copy->next)
+        if (!copy->serial && copy->issuer == member && copy->item == present_item(member))
+            end_unawaited(member, copy);
+    await_marked(member, site, false);
+}
+
+void copies_finish_group(Member *member) {
+    for (AsyncCopy *copy = member->team->copies_under_way; copy; copy = copy->next)
+        if (copy->serial && copy->serial <= member->copies_passed)
+            end_unawaited(member, copy);
 }
 
 void copies_await_issued(Member *member, int64_t site) {

@@ -14,6 +14,7 @@ typedef struct {
     DeviceStalls stalls;
     // Of global memory. A scattered one went to DDR, far from the last of its PE and of its group.
     int64_t accesses, scattered;
+    bool is_unawaited; // a copy that was made here was still under way when its maker ended
     const char *file;
     int line, line_index;
 } Site;

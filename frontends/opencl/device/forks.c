@@ -19,7 +19,7 @@ static void run_share(Member *member, int64_t site) {
     }
     core->arguments = member->dispatch->arguments;
     if (member->rank)
-        opencl_await(core, site, EVERY_EVENT, false);
+        copies_finish_own(member, site);
     device_barrier(member->device, team->barrier, stalls_at(member, site));
 }
 

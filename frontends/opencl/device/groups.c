@@ -32,7 +32,7 @@ static int64_t run_region(Member *member, int64_t item, int64_t from) {
     int64_t site = dispatch->steps[0](&member->core,
                                       member->team->frames + item * dispatch->frame_bytes, from);
     if (!site && member->team->copies_under_way)
-        opencl_await(&member->core, site, EVERY_EVENT, false);
+        copies_finish_own(member, site);
     return site;
 }
 
@@ -61,7 +61,7 @@ static bool arrive(Member *member, int64_t item, int64_t site) {
 
 static void await_copies(Member *member, int64_t site) {
     if (!site)
-        opencl_await(&member->core, site, EVERY_EVENT, true);
+        copies_finish_group(member);
     copies_await_issued(member, site);
 }
 

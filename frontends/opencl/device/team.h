@@ -91,6 +91,11 @@ const char *memory_string(Member *member, int64_t site, uint64_t pointer);
 // Faults if a copy that has not been waited for owns any of the extent.
 void copies_guard(const Member *member, int64_t site, const Object *object,
                   const DeviceExtent *extent, bool writes);
+// Where an item ends, or a share of a parallel_for: waits for the copies that it has left under
+// way, and marks their sites.
+void copies_finish_own(Member *member, int64_t site);
+// Where a group ends: marks the sites of its copies that are under way, and has the items wait.
+void copies_finish_group(Member *member);
 // Waits for those of the group's copies that this PE issued, and that the items wait for.
 void copies_await_issued(Member *member, int64_t site);
 // Once all items are at a sync point: gives the memory of those copies back to them.

@@ -97,12 +97,27 @@ static void add_objects(Invocation *invocation, const OpenclProgram *program) {
     }
 }
 
+// Each line is named once, though it may have several sites, and each frame has a plan of its own.
+static void note_unawaited(ts_plan *plan, const Site *site) {
+    g_autofree char *place = g_strdup_printf("%s:%d", site->file, site->line);
+    plan_note(plan, (Mark){.source = g_intern_string(place)},
+              "the kernel ends without waiting for this asynchronous copy. It is completed here, "
+              "but OpenCL leaves the result undefined: wait for its event");
+    guint first, last = plan->notes->len - 1;
+    g_ptr_array_find_with_equal_func(plan->notes, plan->notes->pdata[last], g_str_equal, &first);
+    if (first != last)
+        g_ptr_array_remove_index(plan->notes, last);
+}
+
 static void conclude(Dispatch *dispatch) {
     const Invocation *invocation = CONTAINER_OF(dispatch, Invocation, dispatch);
     const Value *stated = &settings_find(invocation->plan->problem, "operations")->value;
 
     int64_t executed = profile_make(invocation);
     invocation->plan->useful_operations = stated->known ? stated->integer : executed;
+    for (int i = 0; i < dispatch->site_count; i++)
+        if (dispatch->sites[i].is_unawaited)
+            note_unawaited(invocation->plan, &dispatch->sites[i]);
 }
 
 static void validate(ts_plan *plan) {

@@ -10,6 +10,7 @@ json_t *limits_describe(const Machine *machine) {
     } entries[] = {
         {"device_name", json_string(machine->name)},
         {"device_type", json_string("Accelerator")},
+        {"device_profile", json_string("EMBEDDED_PROFILE")},
         {"opencl_c_version", json_string("OpenCL C 1.2")},
         {"max_compute_units", json_integer(machine->clusters)},
         {"max_sub_devices", json_integer(machine->clusters)},

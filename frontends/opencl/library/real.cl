@@ -38,7 +38,11 @@ FROM_HOST_1(tanpi)
 FROM_HOST_2(powr)
 WITH_INT(ldexp, host_ldexp)
 WITH_INT(pown, host_pow)
+#if BITS == 32
 WITH_INT(rootn, host_rootn)
+#else
+WITH_INT(rootn, corrected_rootn)
+#endif
 BY_LANE(T, acospi, (T x), host_acos(LANE(x)) / M_PI)
 BY_LANE(T, asinpi, (T x), host_asin(LANE(x)) / M_PI)
 BY_LANE(T, atanpi, (T x), host_atan(LANE(x)) / M_PI)
@@ -62,7 +66,7 @@ BUILTIN T nextafter(T x, T y) {
     BUILTIN T fract(T x, space T *whole) {                                                         \
         *whole = floor(x);                                                                         \
         T part = fmin(x - floor(x), AS(T, AS(I, (T)1) - 1));                                       \
-        return isnan(x) ? x : isinf(x) ? copysign((T)0, x) : part;                                 \
+        return isnan(x) || x == 0 ? x : isinf(x) ? copysign((T)0, x) : part;                       \
     }                                                                                              \
     BUILTIN T modf(T x, space T *whole) {                                                          \
         *whole = trunc(x);                                                                         \
@@ -79,7 +83,9 @@ BUILTIN T nextafter(T x, T y) {
         return ldexp(x, -power);                                                                   \
     }                                                                                              \
     BUILTIN T lgamma_r(T x, space INT *sign) {                                                     \
-        *sign = TO(INT, x < 0 && floor(x / 2) * 2 != floor(x) ? (I)-1 : (I)1);                     \
+        TRUTH is_pole = x <= 0 && x == floor(x);                                                   \
+        TRUTH is_negative = x < 0 && floor(floor(x) / 2) * 2 != floor(x);                          \
+        *sign = TO(INT, is_pole ? (I)0 : is_negative ? (I)-1 : (I)1);                              \
         return lgamma(x);                                                                          \
     }                                                                                              \
     BUILTIN T remquo(T x, T y, space INT *quotient) {                                              \

@@ -39,10 +39,17 @@ static double host_rootn(double x, int n) {
     return n == 0 || (x < 0 && n % 2 == 0) ? NAN : n % 2 ? copysign(root, x) : root;
 }
 
+// 1.0 / n is rounded, and pow multiplies that error by log(x), which a double would show.
+static double corrected_rootn(double x, int n) {
+    double root = host_rootn(x, n);
+    double lost = fma(-1.0 / n, (double)n, 1.0) / n;
+    return isfinite(root) && root != 0 ? fma(root, lost * M_LN2 * host_logb(x), root) : root;
+}
+
 // The low seven bits of the quotient that goes with remainder(x, y), and its sign.
 static int quotient_bits(double x, double y) {
     double part = host_fmod(x, 128 * y);
-    int quotient = convert_int_rte((part - host_remainder(x, y)) / y);
+    int quotient = convert_int_rte(part / y - host_remainder(x, y) / y);
     return quotient % 128;
 }
 
