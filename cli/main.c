@@ -62,6 +62,12 @@ static void give_up(const char *domain, GLogLevelFlags level, const char *messag
     _exit(STATUS_HOST_FAULT);
 }
 
+// In a signal handler, and the heap may be damaged.
+static void give_up_on_kernel(const char *message) {
+    G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, message, strlen(message));
+    _exit(STATUS_PROGRAM_FAULT);
+}
+
 int main(int argc, char **argv) {
     (void)argc;
     g_set_print_handler(print_as_is);
@@ -69,7 +75,7 @@ int main(int argc, char **argv) {
                       NULL);
     // A write past a quota then fails as one to a full disk does.
     signal(SIGXFSZ, SIG_IGN);
-    crash_guard_install();
+    crash_guard_install(give_up_on_kernel);
     openblas_set_num_threads(1);
     g_auto(GStrv) arguments = g_strdupv(argv + 1);
     g_autoptr(GError) error = NULL;

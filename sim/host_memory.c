@@ -13,16 +13,18 @@ static size_t capacity_bytes(void) {
     return allowed ? MIN(allowed, physical) : physical;
 }
 
-void *host_memory_take(size_t count, size_t size) {
+bool host_memory_has_room(size_t bytes) {
     enum { TRIFLE_BYTES = 1 << 20 };
+    if (bytes < TRIFLE_BYTES)
+        return true;
+    struct mallinfo2 held = mallinfo2();
+    size_t capacity = capacity_bytes();
+    return bytes <= capacity - MIN(held.hblkhd + held.uordblks, capacity);
+}
+
+void *host_memory_take(size_t count, size_t size) {
     size_t bytes;
-    if (!g_size_checked_mul(&bytes, count, size))
+    if (!g_size_checked_mul(&bytes, count, size) || !host_memory_has_room(bytes))
         return NULL;
-    if (bytes >= TRIFLE_BYTES) {
-        struct mallinfo2 held = mallinfo2();
-        size_t capacity = capacity_bytes();
-        if (bytes > capacity - MIN(held.hblkhd + held.uordblks, capacity))
-            return NULL;
-    }
     return g_try_malloc0(bytes);
 }

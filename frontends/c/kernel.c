@@ -1,6 +1,8 @@
 #include "frontends/c/kernel.h"
 
 #include "frontends/c/crash_guard.h"
+#include "frontends/c/fenced_memory.h"
+#include "frontends/c/support/tilesim_hooks.h"
 #include "frontends/toolchain/build.h"
 #include "frontends/toolchain/embed.h"
 #include "frontends/toolchain/source.h"
@@ -14,6 +16,8 @@ EMBED(tilesim_header, "models/include/tilesim.h");
 EMBED(strips_header, "models/include/tilesim_strips.h");
 EMBED(complex_header, "models/include/tilesim_complex.h");
 EMBED(printing_source, "frontends/c/support/printing.c");
+EMBED(wrappers_source, "frontends/c/support/wrappers.c");
+EMBED(hooks_header, "frontends/c/support/tilesim_hooks.h");
 
 enum { STALL_SECONDS = 10 };
 // The default limit: a kernel's tasks share the first, but each has at least the second.
@@ -39,6 +43,41 @@ typedef struct {
     int64_t result; // or the count of words to fill
 } Callback;
 
+// The plan's `state`.
+typedef struct {
+    FencedMemory *memory;
+    guint unfinished_tasks;
+} PlanState;
+
+static void free_state(void *state) {
+    fenced_memory_free(((PlanState *)state)->memory);
+    g_free(state);
+}
+
+static PlanState *state_of(ts_plan *plan) {
+    if (!plan->state) {
+        plan->state = g_memdup2(&(PlanState){.memory = fenced_memory_new()}, sizeof(PlanState));
+        plan->free_state = free_state;
+    }
+    return plan->state;
+}
+
+void *c_kernel_hook_host_memory(ts_plan *plan, int64_t count, size_t size) {
+    void *block = fenced_memory_take(state_of(plan)->memory, count, size);
+    // That refuses what the host cannot hold.
+    return block ? block : ts_host_memory(plan, count, size);
+}
+
+void c_kernel_hook_end(const char *cause) {
+    crash_guard_stop(cause);
+}
+
+// What the kernel's code did wrong, or NULL. An overrun comes first, since it may cause a crash.
+static const char *fault_of(ts_plan *plan, Crash crash) {
+    const char *overrun = fenced_memory_overrun(state_of(plan)->memory, crash.address);
+    return overrun ? overrun : crash.cause;
+}
+
 static const ts_kernel *own_of(const ts_plan *plan) {
     return CONTAINER_OF(plan->kernel, CKernel, guarded)->own;
 }
@@ -62,7 +101,7 @@ static int64_t call_guarded(Callback callback, const char *what, double seconds)
     ts_plan *plan = callback.plan;
     jmp_buf *outer = plan->escape;
 
-    const char *cause = crash_guard_call(invoke, &callback, NULL, seconds);
+    const char *cause = fault_of(plan, crash_guard_call(invoke, &callback, NULL, seconds));
 
     plan->escape = outer;
     if (cause && !plan->refusal)
@@ -82,8 +121,10 @@ static void run_task(ts_task *task, const void *argument) {
     Engine *engine = task->core.engine;
     engine_limit_by_default(engine, task->core.now +
                                         MAX(shared_cycles / task->plan->tasks->len, least_cycles));
-    const char *cause =
-        crash_guard_call(call_task, (void *)argument, &task->core.now, STALL_SECONDS);
+    Crash crash = crash_guard_call(call_task, (void *)argument, &task->core.now, STALL_SECONDS);
+    // Looking at all the memory after every task would take quadratic time.
+    bool is_last = --state_of(task->plan)->unfinished_tasks == 0;
+    const char *cause = crash.cause || is_last ? fault_of(task->plan, crash) : NULL;
     if (cause)
         task_fault(&task->core, "%s: the kernel's code %s", task->plan->kernel->name, cause);
     task_take_turn(&task->core);
@@ -92,6 +133,7 @@ static void run_task(ts_task *task, const void *argument) {
 
 static void plan_tasks(ts_plan *plan, void (*style)(ts_plan *plan)) {
     call_guarded((Callback){plan, .act = style}, "plan", STALL_SECONDS);
+    state_of(plan)->unfinished_tasks = plan->tasks->len;
     for (guint i = 0; i < plan->tasks->len; i++) {
         ts_task *task = plan->tasks->pdata[i];
         TaskCall *call = ts_host_memory(plan, 1, sizeof *call);
@@ -136,20 +178,26 @@ static void generate(ts_plan *plan, float *words, int64_t count) {
 
 static bool make(Build *build, const void *path, GError **error) {
     const char *wrapped =
-        "-Wl,--wrap=stdout,--wrap=printf,--wrap=vprintf,--wrap=puts,--wrap=putchar";
+        "-Wl,--wrap=stdout,--wrap=printf,--wrap=vprintf,--wrap=puts,--wrap=putchar,"
+        "--wrap=exit,--wrap=_exit,--wrap=_Exit,--wrap=quick_exit,--wrap=pthread_exit,"
+        "--wrap=thrd_exit,--wrap=raise,--wrap=kill,--wrap=syscall,--wrap=ts_host_memory";
     return build_write(build, "tilesim.h", tilesim_header, error) &&
            build_write(build, "tilesim_strips.h", strips_header, error) &&
            build_write(build, "tilesim_complex.h", complex_header, error) &&
            build_write(build, "printing.c", printing_source, error) &&
-           build_run(build, TOOL_CC,
-                     ARGUMENTS("-O1", "-fPIC", "-fvisibility=hidden", "-c", "printing.c"), error) &&
+           build_write(build, "wrappers.c", wrappers_source, error) &&
+           build_write(build, "tilesim_hooks.h", hooks_header, error) &&
+           build_run(
+               build, TOOL_CC,
+               ARGUMENTS("-O1", "-fPIC", "-fvisibility=hidden", "-c", "printing.c", "wrappers.c"),
+               error) &&
            build_compile(
                build, TOOL_CC,
                ARGUMENTS("-std=gnu11", "-O2", "-g1", "-ffp-contract=off",
                          "-fstack-clash-protection", "-Werror=implicit-function-declaration",
                          "-Werror=incompatible-pointer-types", "-fmax-errors=5", "-fPIC", "-shared",
-                         "-Wl,-Bsymbolic", "-Dexit=tilesim_exit", "-U_FORTIFY_SOURCE", wrapped,
-                         "-I.", "printing.o", "-x", "c", path, "-o", "kernel.so", "-lm"),
+                         "-Wl,-Bsymbolic", "-U_FORTIFY_SOURCE", wrapped, "-I.", "printing.o",
+                         "wrappers.o", "-x", "c", path, "-o", "kernel.so", "-lm"),
                error);
 }
 
@@ -185,14 +233,34 @@ static CKernel *guard(const ts_kernel *own, const char *path) {
     return kernel;
 }
 
-const ts_kernel *c_kernel_load(const char *path, GError **error) {
+typedef struct {
+    const char *folder;
+    GError **error;
+    void *library;
+} Opening;
 
+static void open_library(void *argument) {
+    Opening *opening = argument;
+    opening->library = source_open(opening->folder, opening->error);
+}
+
+// Loading runs the file's constructors.
+static void *open_guarded(const char *path, const char *folder, GError **error) {
+    Opening opening = {folder, error, NULL};
+    crash_guard_suspect(path);
+    Crash crash = crash_guard_call(open_library, &opening, NULL, STALL_SECONDS);
+    if (crash.cause)
+        error_set(error, STATUS_PROGRAM_FAULT, "the kernel's constructor %s", crash.cause);
+    return opening.library;
+}
+
+const ts_kernel *c_kernel_load(const char *path, GError **error) {
     g_autofree char *text = source_read(path, error);
     g_autofree char *folder =
         text ? build_cached(ARGUMENTS("kernel", path), make, path, error) : NULL;
     if (!folder)
         return NULL;
-    void *library = source_open(folder, error);
+    void *library = open_guarded(path, folder, error);
     if (!library) {
         g_prefix_error(error, "%s: ", path);
         return NULL;

@@ -8,7 +8,7 @@ LLVM_SOURCES := frontends/toolchain/llvm/% frontends/opencl/compiler/% study/par
 SEPARATE += $(LLVM_SOURCES) frontends/c/support/% frontends/opencl/library/%
 
 # Compiled kernels call back into the program that loads them.
-override LDFLAGS += $(foreach name,ts_* opencl_* tilesim_exit,'-Wl,--export-dynamic-symbol=$(name)')
+override LDFLAGS += $(foreach name,ts_* opencl_* c_kernel_hook_*,'-Wl,--export-dynamic-symbol=$(name)')
 $(call objects_of,frontends/c/kernel.c): $(wildcard models/include/tilesim*.h frontends/c/support/*)
 $(call objects_of,frontends/opencl/host/program.c): $(addprefix frontends/opencl/library/,prelude.clh native.h)
 

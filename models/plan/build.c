@@ -43,6 +43,8 @@ static void clear(void *pointer) {
                           plan->tasks, plan->buffers,   plan->host_memory};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
         g_ptr_array_unref(owned[i]);
+    if (plan->free_state)
+        plan->free_state(plan->state);
     arena_clear(&plan->task_arena);
     arena_clear(&plan->stream_arena);
     settings_free(plan->problem);

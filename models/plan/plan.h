@@ -51,6 +51,7 @@ struct ts_plan {
     const struct Argument *generated; // the input that is being filled
     struct Launch *launch;            // once it has been launched
     void *state;                      // the driver's, from one of its functions to the next
+    GDestroyNotify free_state;        // or NULL
     GArray *metrics;                  // of Metric
     KernelProfile *profile;           // or NULL
 

@@ -33,7 +33,7 @@ Suite *suite_add_reference(Suite *suite, const TTest *test, int count) {
 }
 
 int main(void) {
-    crash_guard_install();
+    crash_guard_install(NULL);
     openblas_set_num_threads(1);
     g_autofree char *scratch = g_dir_make_tmp("tilesim-test-XXXXXX", NULL);
     g_autofree char *programs =
