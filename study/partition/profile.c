@@ -24,15 +24,16 @@ static bool compile_probe(Build *build, const void *unused, GError **error) {
 }
 
 // Crashes and endless loops are kept as they were written. With the large code model, huge arrays
-// link, and can then be refused by name.
+// link, and can then be refused by name. Without -Wno-everything, later clangs refuse old C.
 static bool compile_program(Build *build, const void *source, GError **error) {
     g_autofree char *folder = build_cached(ARGUMENTS("probe"), compile_probe, NULL, error);
     g_autofree char *probe = folder ? g_build_filename(folder, "probe.o", NULL) : NULL;
     return probe &&
            build_compile(build, TOOL_CLANG,
-                         ARGUMENTS("-O2", "-Xclang", "-disable-llvm-passes", "-U__OPTIMIZE__", "-w",
-                                   "-gline-tables-only", "-fno-discard-value-names",
-                                   "-fno-math-errno", "-ffp-contract=off", "-fno-finite-loops",
+                         ARGUMENTS("-O2", "-Xclang", "-disable-llvm-passes", "-U__OPTIMIZE__",
+                                   "-Wno-everything", "-gline-tables-only",
+                                   "-fno-discard-value-names", "-fno-math-errno",
+                                   "-ffp-contract=off", "-fno-finite-loops",
                                    "-fno-delete-null-pointer-checks", "-emit-llvm", "-c", "-o",
                                    "plain.bc", "-x", "c", source),
                          error) &&

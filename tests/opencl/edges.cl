@@ -65,3 +65,16 @@ __kernel void copies(__global int *x, int variant) {
         wait_group_events(1, &event);
     }
 }
+
+typedef struct {
+    enum { DOWN = -1, UP } way;
+    struct { char a; const long b; } inner;
+    union { float real; int bits; };
+    float3 place;
+    ushort grid[2][2];
+} Mixed;
+
+__kernel void layouts(__global const Mixed *restrict x) {
+    printf("%d %d %ld %g %g %d %d\n", x->way, x->inner.a, x->inner.b, x->real, x->place.z,
+           x->grid[1][0], x->grid[1][1]);
+}

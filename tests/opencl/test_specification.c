@@ -47,8 +47,33 @@ START_TEST(a_copy_between_types_is_refused) {
 }
 END_TEST
 
+// Clang 14 warns of this, and later ones would refuse it.
+START_TEST(loose_pointer_types_are_errors_only_on_request) {
+    const char *format = "{machine: coolidge, kernel: %s, problem: {global: 1, options: '%s'}, "
+                         "outputs: {x: {expect: %s}}}";
+    const char *kernel =
+        scratch_file("loose.cl", "kernel void k(global int *x) { global float *f = x; *f = 2; }");
+    const char *bits_of_2 = file_of_values("1073741824");
+    g_autoptr(json_t) report = report_of(format, kernel, "", bits_of_2);
+    assert_verified(report);
+    assert_refused(NULL, STATUS_BAD_INPUT, "incompatible pointer types", format, kernel, "-Werror",
+                   bits_of_2);
+}
+END_TEST
+
+START_TEST(arguments_are_laid_out_as_in_the_source) {
+    g_autoptr(json_t) report = report_of(
+        LAUNCH("edges", "layouts") "global: 1, args: {x: [-1, 2, 3, 0.5, 4.5, 5.5, 6.5, 7, 8, 9, "
+                                   "65535]}}}");
+    ck_assert_str_eq(json_string_value(report_get(profile_of(report), "printed")),
+                     "-1 2 3 0.5 6.5 9 65535\n");
+}
+END_TEST
+
 Suite *test_suite(void) {
-    Suite *suite = SUITE("specification", special_values_are_as_specified);
+    Suite *suite = SUITE("specification", special_values_are_as_specified,
+                         loose_pointer_types_are_errors_only_on_request,
+                         arguments_are_laid_out_as_in_the_source);
     suite_add_loop(suite, a_copy_left_under_way_completes_with_one_note, 2 * TS_COUNT(unawaited));
     return suite_add_loop(suite, a_copy_between_types_is_refused, TS_COUNT(mismatches));
 }

@@ -10,6 +10,11 @@
 EMBED(opencl_prelude, "frontends/opencl/library/prelude.clh");
 EMBED(opencl_native, "frontends/opencl/library/native.h");
 
+static void add_words(GPtrArray *line, const char *const *words) {
+    for (; *words; words++)
+        g_ptr_array_add(line, (char *)*words);
+}
+
 static bool compile(Build *build, const Sources *sources, const char *const *fixed, bool is_opencl,
                     GError **error) {
     g_autoptr(GPtrArray) line = g_ptr_array_new_null_terminated(0, NULL, true);
@@ -17,10 +22,16 @@ static bool compile(Build *build, const Sources *sources, const char *const *fix
         "-O2", "-Xclang", "-disable-llvm-passes", "-fno-strict-aliasing", "-fno-finite-loops",
         "-fno-delete-null-pointer-checks", "-fno-discard-value-names", "-fdebug-compilation-dir=/",
         "-ferror-limit=5", "-fno-crash-diagnostics", "-emit-llvm", "-c");
-    for (; *common; common++)
-        g_ptr_array_add(line, (char *)*common);
-    for (; *fixed; fixed++)
-        g_ptr_array_add(line, (char *)*fixed);
+    // Later clangs refuse what clang 14 only warns of.
+    const char *const *lenient = ARGUMENTS("-Wno-error=implicit-int", "-Wno-error=int-conversion",
+                                           "-Wno-error=incompatible-pointer-types",
+                                           "-Wno-error=incompatible-function-pointer-types");
+    bool is_strict = is_opencl && g_ptr_array_find_with_equal_func(sources->language, "-Werror",
+                                                                   g_str_equal, NULL);
+    add_words(line, common);
+    if (!is_strict)
+        add_words(line, lenient);
+    add_words(line, fixed);
     g_ptr_array_extend(line, sources->macros, NULL, NULL);
     if (is_opencl)
         g_ptr_array_extend(line, sources->language, NULL, NULL);
