@@ -84,15 +84,16 @@ static void on_tick(Call *call) {
     else if (call->ticks > call->most_ticks)
         stop(call,
              (Crash){.cause = "seems never to end: it has gone past its limit of CPU time, with no "
-                              "simulated cycle"});
+                              "simulated cycle",
+                     .is_endless = true});
 }
 
 // The alarm also rings when the host is busy, or after the program was suspended.
 static void on_alarm(Call *call, const ucontext_t *context) {
     if (call && interrupted_a_wait(context))
         stop(call,
-             (Crash){.cause =
-                         "seems never to end: it is asleep or blocked, past its limit of time"});
+             (Crash){.cause = "seems never to end: it is asleep or blocked, past its limit of time",
+                     .is_endless = true});
     reset_alarm();
 }
 
@@ -124,7 +125,8 @@ static const char *meaning_of(int signal_number) {
 static void on_crash(int number, siginfo_t *info, void *context) {
     Call *call = call_at(interrupted_stack_pointer(context));
     if (call)
-        stop(call, (Crash){meaning_of(number), number == SIGSEGV ? info->si_addr : NULL});
+        stop(call,
+             (Crash){meaning_of(number), .address = number == SIGSEGV ? info->si_addr : NULL});
     if (last_resort && *stray_crash_message)
         last_resort(stray_crash_message);
     sigaction(number, &earlier[number], NULL);

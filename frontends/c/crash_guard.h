@@ -5,6 +5,7 @@
 // the program asks, and then only in the thread that asked.
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // Ends the program with this message. It is called in a signal handler, or during exit.
@@ -20,6 +21,7 @@ void crash_guard_suspect(const char *path);
 typedef struct {
     const char *cause;   // what the function did, as "crashed (...)"; NULL if it returned
     const void *address; // that it could not reach, or NULL
+    bool is_endless;     // it was stopped at its limit of time
 } Crash;
 
 // The function is stopped after that many seconds of CPU time in which *clock has not changed, or

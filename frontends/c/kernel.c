@@ -117,6 +117,15 @@ static void call_task(void *argument) {
     call->run(call->task, call->arguments);
 }
 
+// If the other tasks caught up with an endless one, each might take as long to be stopped.
+static _Noreturn void report_fault(ts_task *task, const char *cause, bool is_endless) {
+    char text[1024];
+    g_snprintf(text, sizeof text, "%s: the kernel's code %s", task->plan->kernel->name, cause);
+    if (is_endless)
+        task_fault_at_once(&task->core, text);
+    task_fault(&task->core, "%s", text);
+}
+
 static void run_task(ts_task *task, const void *argument) {
     Engine *engine = task->core.engine;
     engine_limit_by_default(engine, task->core.now +
@@ -126,7 +135,7 @@ static void run_task(ts_task *task, const void *argument) {
     bool is_last = --state_of(task->plan)->unfinished_tasks == 0;
     const char *cause = crash.cause || is_last ? fault_of(task->plan, crash) : NULL;
     if (cause)
-        task_fault(&task->core, "%s: the kernel's code %s", task->plan->kernel->name, cause);
+        report_fault(task, cause, crash.is_endless);
     task_take_turn(&task->core);
     engine_lift_default_limit(engine);
 }

@@ -56,6 +56,10 @@ void task_fault(Task *task, const char *format, ...) {
     g_vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     task_take_turn(task);
+    task_fault_at_once(task, cause);
+}
+
+void task_fault_at_once(Task *task, const char *cause) {
     error_set(&task->engine->error, STATUS_PROGRAM_FAULT, "task %s on %s, cycle %" PRId64 ": %s",
               task->name, task->place, task->now, cause);
     for (;;)

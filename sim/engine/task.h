@@ -78,6 +78,8 @@ void task_wake(Task *task, Cycle cycle);
 
 // Ends the run, naming the task, its place and the cycle. Of several faults, the earliest wins.
 _Noreturn void task_fault(Task *task, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// The same, but tasks that are behind it do not catch up first.
+_Noreturn void task_fault_at_once(Task *task, const char *cause);
 
 // Tells the watcher, if there is one, of a token on a channel that has no links of its own.
 void task_show_token(const Task *sender, const Task *receiver, int64_t bytes);

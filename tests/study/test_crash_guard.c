@@ -52,7 +52,7 @@ static const struct {
 
 START_TEST(an_endless_function_is_stopped) {
     Crash crash = crash_guard_call(endless[_i].function, NULL, NULL, shortest_limit_seconds);
-    ck_assert_ptr_nonnull(crash.cause);
+    ck_assert(crash.is_endless);
     assert_contains(crash.cause, endless[_i].cause);
 }
 END_TEST

@@ -109,6 +109,8 @@ static const struct {
      "mine.c: the kernel's code tried to end the program"},
     {"} __attribute__((constructor)) static void start(void) { _Exit(0);", "", STATUS_PROGRAM_FAULT,
      "mine.c: the kernel's constructor tried to end"},
+    {"} __attribute__((destructor)) static void end(void) { abort();", "", STATUS_PROGRAM_FAULT,
+     "mine.c: tilesim crashed after this kernel's code had run"},
     {"", "volatile int *p = ts_host_memory(plan, 4, 4); for (int i = 0; i < 9999; i++) p[i] = 1;",
      STATUS_PROGRAM_FAULT, "plan overran a block from ts_host_memory: it touched byte 16 of 4 x 4"},
     {"if (arguments) ((char *)arguments)[3] = 0;",
