@@ -31,7 +31,10 @@ endif
 
 ifneq ($(HAS_LLVM),)
 CLANG := $(LLVM_PREFIX)/bin/clang
-LLVM_FLAGS := -isystem $(LLVM_PREFIX)/include -DCLANG_PATH='"$(CLANG)"' \
+# Clang 15 alone gives C opaque pointers and OpenCL C typed ones, and those cannot be linked.
+CLANG_FLAGS := $(if $(filter 15.%,$(LLVM_VERSION)),-Xclang -opaque-pointers)
+LLVM_FLAGS := -isystem $(LLVM_PREFIX)/include \
+	-DCLANG_COMMAND='$(foreach word,$(CLANG) $(CLANG_FLAGS),"$(word)",)' \
 	-DGENERATED_PATH='"$(BUILD)/generated"'
 LLVM_OBJECTS := $(call objects_of,$(filter $(LLVM_SOURCES),$(filter %.c,$(C_FILES))))
 $(LLVM_OBJECTS): private BASE_FLAGS += $(LLVM_FLAGS)
@@ -58,7 +61,8 @@ $(BUILD)/generated/opencl_library.bc: $(wildcard frontends/opencl/library/*.cl) 
 	@mkdir -p $(@D)
 	@echo "CL $@"
 	@frontends/opencl/library/instances.sh >$(@D)/opencl_instances.cl
-	@$(CLANG) -target spir64 -cl-std=CL1.2 -cl-no-stdinc -Xclang -finclude-default-header \
+	@$(CLANG) $(CLANG_FLAGS) -target spir64 -cl-std=CL1.2 -cl-no-stdinc \
+		-Xclang -finclude-default-header \
 		-O2 -Xclang -disable-llvm-passes -fno-strict-aliasing -I. -I$(BUILD) \
 		-emit-llvm -c frontends/opencl/library/library.cl -o $@
 

@@ -3,6 +3,7 @@
 #include "sim/data/file.h"
 
 #include <dlfcn.h>
+#include <limits.h>
 #include <string.h>
 
 enum { MOST_SOURCE_BYTES = 16 << 20 };
@@ -50,7 +51,9 @@ bool source_expect_supported(const char *path, GError **error) {
 }
 
 void *source_open(const char *folder, GError **error) {
-    g_autofree char *path = g_build_filename(folder, "kernel.so", NULL);
+    // On the stack, because a constructor that crashes does not return here.
+    char path[PATH_MAX];
+    g_snprintf(path, sizeof path, "%s/kernel.so", folder);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const char *cause = library ? NULL : dlerror(),
                *symbol = cause ? strstr(cause, "undefined symbol") : NULL;

@@ -31,12 +31,19 @@ static bool run(Pass *pass, char **arguments, GError **error) {
            error_set(error, STATUS_HOST_FAULT, "cannot write %s", arguments[1]);
 }
 
+// If clang cannot be started, the status is the shell's for a missing program.
+static _Noreturn void become_clang(char **arguments) {
+    GStrvBuilder *builder = g_strv_builder_new();
+    g_strv_builder_addv(builder, (const char *[]){CLANG_COMMAND NULL});
+    g_strv_builder_addv(builder, (const char **)arguments);
+    char **line = g_strv_builder_end(builder);
+    execv(line[0], line);
+    _exit(127);
+}
+
 int main(int argc, char **argv) {
-    if (argc > 1 && strcmp(argv[1], "clang") == 0) {
-        argv[1] = CLANG_PATH;
-        execv(CLANG_PATH, argv + 1);
-        return 127;
-    }
+    if (argc > 1 && strcmp(argv[1], "clang") == 0)
+        become_clang(argv + 2);
     size_t index = 0;
     while (argc > 3 && passes[index].name && strcmp(passes[index].name, argv[1]) != 0)
         index++;
