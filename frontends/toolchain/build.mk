@@ -1,13 +1,14 @@
 # The helper tilesim-llvm, which is built if LLVM is there. `make LLVM_CONFIG=...` chooses which.
 
 LLVM_CONFIG ?= llvm-config
+LEAST_LLVM := 14
 TEST_PACKAGES += clang llvm-dev
 # A front end or a study keeps its LLVM pass in compiler/NAME_pass.c, beside what that calls.
 LLVM_SOURCES := frontends/toolchain/llvm/% frontends/opencl/compiler/% study/partition/compiler/%
 SEPARATE += $(LLVM_SOURCES) frontends/c/support/% frontends/opencl/library/%
 
 # Compiled kernels call back into the program that loads them.
-override LDFLAGS += $(foreach name,ts_* opencl_* tilesim_exit,'-Wl,--export-dynamic-symbol=$(name)')
+override LDFLAGS += $(foreach name,ts_* opencl_* c_kernel_hook_*,'-Wl,--export-dynamic-symbol=$(name)')
 $(call objects_of,frontends/c/kernel.c): $(wildcard models/include/tilesim*.h frontends/c/support/*)
 $(call objects_of,frontends/opencl/host/program.c): $(addprefix frontends/opencl/library/,prelude.clh native.h)
 
@@ -18,15 +19,36 @@ $(BUILD)/generated/passes.h: FORCE
 	done | $(update)
 
 LLVM_PREFIX := $(shell $(LLVM_CONFIG) --prefix 2>/dev/null)
-ifneq ($(wildcard $(LLVM_PREFIX)/include/llvm-c/Core.h),)
+LLVM_VERSION := $(shell $(LLVM_CONFIG) --version 2>/dev/null)
+HAS_LLVM := $(wildcard $(LLVM_PREFIX)/include/llvm-c/Core.h)
+ifneq ($(HAS_LLVM),)
+ifeq ($(call is_at_least,$(LLVM_VERSION),$(LEAST_LLVM)),)
+$(warning $(LLVM_CONFIG) is LLVM $(LLVM_VERSION), but OpenCL kernels and partition need LLVM \
+	$(LEAST_LLVM) or later, and are left out. Choose another with make LLVM_CONFIG=...)
+HAS_LLVM :=
+endif
+endif
+
+ifneq ($(HAS_LLVM),)
 CLANG := $(LLVM_PREFIX)/bin/clang
-LLVM_FLAGS := -isystem $(LLVM_PREFIX)/include -DCLANG_PATH='"$(CLANG)"' \
+# Clang 15 alone gives C opaque pointers and OpenCL C typed ones, and those cannot be linked.
+CLANG_FLAGS := $(if $(filter 15.%,$(LLVM_VERSION)),-Xclang -opaque-pointers)
+LLVM_FLAGS := -isystem $(LLVM_PREFIX)/include \
+	-DCLANG_COMMAND='$(foreach word,$(CLANG) $(CLANG_FLAGS),"$(word)",)' \
 	-DGENERATED_PATH='"$(BUILD)/generated"'
 LLVM_OBJECTS := $(call objects_of,$(filter $(LLVM_SOURCES),$(filter %.c,$(C_FILES))))
 $(LLVM_OBJECTS): private BASE_FLAGS += $(LLVM_FLAGS)
 $(LLVM_OBJECTS:$(BUILD)/objects/%.o=$(BUILD)/tidy/%.ok): TIDY_FLAGS += $(LLVM_FLAGS)
 
-$(BUILD)/tilesim-llvm: private LDLIBS += $(shell $(LLVM_CONFIG) --ldflags --libs)
+# All that one LLVM has made is made again when another is chosen.
+$(BUILD)/generated/llvm.txt: FORCE
+	@echo '$(LLVM_PREFIX) $(LLVM_VERSION)' | $(update)
+$(LLVM_OBJECTS) $(addprefix $(BUILD)/generated/,opencl_library.bc opencl_inline.bc): \
+	$(BUILD)/generated/llvm.txt
+
+# An LLVM under a prefix of its own is not where the loader looks.
+$(BUILD)/tilesim-llvm: private LDLIBS += -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir)
+$(BUILD)/tilesim-llvm: private LDLIBS += $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs)
 $(BUILD)/tilesim-llvm: $(LLVM_OBJECTS) $(call objects_of,sim/error.c)
 	$(link)
 
@@ -39,14 +61,15 @@ $(BUILD)/generated/opencl_library.bc: $(wildcard frontends/opencl/library/*.cl) 
 	@mkdir -p $(@D)
 	@echo "CL $@"
 	@frontends/opencl/library/instances.sh >$(@D)/opencl_instances.cl
-	@$(CLANG) -target spir64 -cl-std=CL1.2 -cl-no-stdinc -Xclang -finclude-default-header \
+	@$(CLANG) $(CLANG_FLAGS) -target spir64 -cl-std=CL1.2 -cl-no-stdinc \
+		-Xclang -finclude-default-header \
 		-O2 -Xclang -disable-llvm-passes -fno-strict-aliasing -I. -I$(BUILD) \
 		-emit-llvm -c frontends/opencl/library/library.cl -o $@
 
 $(BUILD)/generated/opencl_inline.bc: frontends/opencl/library/inline.c frontends/opencl/device/abi.h \
 		frontends/opencl/device/calls.h models/include/device.h
 	@mkdir -p $(@D)
-	@$(CLANG) -O2 -fPIC -fno-plt -I. -emit-llvm -c $< -o $@
+	@$(CLANG) -O2 -fPIC -fno-plt -I. -emit-llvm -c frontends/opencl/library/inline.c -o $@
 
 # Test programs look for helpers where an installed program would.
 $(BUILD)/tests/lib/tilesim/tilesim-llvm: $(BUILD)/tilesim-llvm

@@ -22,7 +22,7 @@ bool operations_is_library(const char *name) {
 }
 
 bool operations_is_trap(const char *name) {
-    return *name && is_among(name, "trap|abort|exit|__assert_fail");
+    return *name && is_among(name, "trap|abort|exit|_exit|_Exit|quick_exit|__assert_fail");
 }
 
 GHashTable *operations_on_data(const GPtrArray *instructions) {
@@ -135,7 +135,7 @@ static int operation_of(LLVMValueRef instruction, int integer) {
 
 static LLVMTypeRef type_worked_on(LLVMValueRef instruction) {
     if (LLVMIsATerminatorInst(instruction))
-        return LLVMInt32Type();
+        return pass_integer_type(32);
     return LLVMTypeOf(LLVMIsACmpInst(instruction) ? LLVMGetOperand(instruction, 0) : instruction);
 }
 
