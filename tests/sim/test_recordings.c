@@ -76,6 +76,7 @@ static const ReadingCase recordings[] = {
     {"v7.mat", EIGHT, .keys = "name: row"},
     {"v7.mat", .message = "one of cube, waves, row, radar.echo"},
     {"v4.mat", .values = EIGHT},
+    {"octave.mat", .message = "is no MAT-file of version 4 to 7.3"},
     {"cut-v4.mat", .message = "it is cut short"},
     {"cut.mat", .message = "it is cut short"},
     {"damaged.mat", .message = "it is damaged"},
@@ -116,8 +117,7 @@ static void assert_every_part_of_the_cube(const char *file, const char *name) {
 static void assert_doubted(const char *file, const char *format, const char *doubt) {
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     ReadOptions options = {.format = format};
-    g_autoptr(Tensor) tensor =
-        tensor_file_read(scratch_path(file), &options, &(Origin){0}, notes, NULL);
+    tensor_unref(tensor_file_read(scratch_path(file), &options, &(Origin){0}, notes, NULL));
     ck_assert_uint_gt(notes->len, 0);
     assert_contains((char *)notes->pdata[0], doubt);
 }

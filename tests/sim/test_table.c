@@ -72,6 +72,7 @@ START_TEST(knows_the_parts_by_their_headings) {
 END_TEST
 
 #define SQUARE "[2, 2]: 5 6 7 8"
+#define OCTAVE_MATRIX "# name: a\n# type: matrix\n# rows: 2\n# columns: 2\n 5 6\n 7 8\n"
 
 static const ReadingCase tables[] = {
     // Parts of complex numbers
@@ -118,6 +119,9 @@ static const ReadingCase tables[] = {
      .keys = "columns: c"},
     {",5,6\n1,7,8\n",
      .message = "1:1: the cell is empty (if this row holds headings, add `header: true`)"},
+    {"\"1\" 5 6\n\"2\" 7 8\n", SQUARE, .message = "column 1 numbers the rows"},
+    {"\"1\",\"6\"\n\"2\",\"8\"\n", .values = "[2, 2]: 1 6 2 8"},
+    {"0,1.5\n1,4.0\n2,7.0\n", "[3, 2]: 0 1.5 1 4 2 7", .message = "`index: true` leaves it out"},
     {"1V,5\n2V,7\n", .message = "1:1: '1V' is not a number"},
 
     {"b,a,\n5,6,0\n7,8,1\n", SQUARE, .message = "column 3 has no heading"},
@@ -162,7 +166,19 @@ static const ReadingCase tables[] = {
     {"i\n-i\n", "[1] complex: 0 -1", .message = "may be imaginary numbers (`header: false`"},
     {"i\n-i\n", "[2] complex: 0 1 0 -1", .keys = "header: false"},
     {"[1 2 3\n 4 5 6]\n", .message = "'[1' is not a number"},
-    {"1.0e+03 *\n1 2\n", .message = "'*' is not a number"},
+
+    // Text that only looks like a table
+    {"b =\n\n   1.0e+03 *\n\n   1 2\n", .message = "3:1: this factor scales the numbers below"},
+    {"b =\r\n  Columns 1 through 2\r\n  1 2\r\n", .message = "2:1: the rows are cut into pieces"},
+    {"b(:,:,1) =\n 1 2\n", .message = "1:1: this is one page of several"},
+    {OCTAVE_MATRIX, .values = SQUARE},
+    {OCTAVE_MATRIX OCTAVE_MATRIX, .message = "7:1: Octave has written a second variable"},
+    {"# name: r\n# type: double_range\n# base, limit, increment\n1 4 1\n",
+     .message = "2:1: Octave writes this type in a form that is no table (save the array with"},
+    {"# name: c\n# type: matrix\n# ndims: 3\n 1 1 1\n 5\n", .message = "Octave writes this type"},
+    {"[1. 2. ... 8. 9.]\n", .message = "1:1: NumPy has left values out"},
+    {"%%MatrixMarket matrix coordinate real general\n2 2 1\n1 1 5\n",
+     .message = "1:1: Matrix Market files are not read"},
 
     // Missing values
     {"1\n\"\"\n3\n", .message = "m.csv:2:1: a value is missing"},

@@ -93,6 +93,7 @@ def matlab():
     variables = [matrix("cube", cube), matrix("waves", waves), matrix("row", eight.reshape(1, 8)),
                  variable("radar", 2, (1, 1), field + matrix("", waves))]
     write("v4.mat", struct.pack("<5i", 30, 1, 8, 0, 2) + b"x\0" + eight.astype("<i2").tobytes())
+    write("octave.mat", b"Octave-1-L" + bytes(200))
     write("cut-v4.mat", read("v4.mat")[:-2])
     write("v5.mat", header + b"".join(variables))
     write("v7.mat", header + b"".join(map(compressed, variables)))
@@ -101,7 +102,8 @@ def matlab():
     write("huge.mat", header + compressed(matrix("x", eight, (2**16, 2**16))))
     with h5py.File("v73.mat", "w", userblock_size=512) as file:
         pairs = numpy.rec.fromarrays([waves.T.real, waves.T.imag], names="real,imag")
-        for name, array, kind in (("cube", cube.T.astype("i2"), "int16"), ("waves", pairs, "double")):
+        arrays = (("cube", cube.T.astype("i2"), "int16"), ("waves", pairs, "double"))
+        for name, array, kind in arrays:
             file.create_dataset(name, data=array).attrs["MATLAB_class"] = numpy.bytes_(kind)
     write("v73.mat", b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM" + read("v73.mat")[128:])
 
@@ -110,7 +112,8 @@ def sound():
     for name, channels, width in (("mono", 1, 2), ("stereo", 2, 2), ("deep", 1, 3)):
         with wave.open(f"{name}.wav", "wb") as file:
             file.setparams((channels, width, 48000, 0, "NONE", ""))
-            file.writeframes(b"".join(int(-n).to_bytes(width, "little", signed=True) for n in eight))
+            samples = (int(-n).to_bytes(width, "little", signed=True) for n in eight)
+            file.writeframes(b"".join(samples))
     write("cut.wav", read("mono.wav")[:-12])
 
 
@@ -118,7 +121,8 @@ def sigmf():
     for name, keys, captures in (
         ("iq", {"core:datatype": "ci16_be"}, {}),
         ("two", {"core:datatype": "ci16_be", "core:num_channels": 2}, {}),
-        ("foreign", {"core:datatype": "ri16_le", "core:dataset": "s16.bin", "core:trailing_bytes": 2},
+        ("foreign",
+         {"core:datatype": "ri16_le", "core:dataset": "s16.bin", "core:trailing_bytes": 2},
          {"core:header_bytes": 4}),
         ("untyped", {}, {}),
     ):

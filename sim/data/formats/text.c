@@ -1,6 +1,7 @@
 #include "sim/data/formats/text.h"
 
 #include "sim/data/formats/text_layout.h"
+#include "sim/data/formats/text_lookalikes.h"
 #include "sim/data/formats/text_rows.h"
 #include "sim/data/formats/text_value.h"
 
@@ -192,6 +193,8 @@ bool text_read(Reading *reading, GError **error) {
     size_t size = fread(text, 1, (size_t)reading->bytes + 1, reading->stream);
     if (size != (size_t)reading->bytes)
         return error_set(error, STATUS_BAD_INPUT, "it changed while it was read");
+    if (!text_expect_no_lookalike(text, size, error))
+        return false;
     g_autoptr(Table) table =
         table_parse_with_mark(text, size, reading->options->decimal_mark, error);
     if (!table)

@@ -140,6 +140,13 @@ static GPtrArray *names_beside_row_names(Reading *reading, const Table *table, c
     return g_steal_pointer(&names);
 }
 
+// With no header at all, R still quotes its row names and nothing else.
+static bool has_quoted_row_names(const Table *table, const char *text, const TextHeader *header) {
+    guint row = header->first_row;
+    return header->width > 1 && starts_with_quoted_name(table, text, row) &&
+           text_column_counts(table, row, 0);
+}
+
 // The nearest line that has a name for each column, unless one above it names parts of complex
 // numbers or leaves room for an index: instruments put a line of units in between.
 static GPtrArray *find_names(const Table *table, const char *text, const TextHeader *header) {
@@ -210,6 +217,7 @@ bool text_header_find(Reading *reading, const Table *table, const char *text, Te
     if (row >= rows)
         return error_set(error, STATUS_BAD_INPUT, "it holds no values");
     *header = (TextHeader){row, .width = table_row(table, row)->cell_count};
+    header->has_quoted_row_names = has_quoted_row_names(table, text, header);
     if (has_header == ANSWER_NO)
         return true;
 

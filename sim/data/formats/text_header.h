@@ -7,6 +7,7 @@
 typedef struct {
     guint first_row, width; // of the data
     GPtrArray *names;       // one for each column, or NULL; that of R's row names is empty
+    bool has_quoted_row_names;
 } TextHeader;
 
 // `text` is what the table was parsed from.

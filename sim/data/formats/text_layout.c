@@ -56,7 +56,8 @@ static bool labels_rows(const Survey *survey, guint column, bool is_first) {
                          column + 1);
         return true;
     }
-    if (counts && heading_numbers_rows(heading)) {
+    bool is_quoted_count = column == 0 && survey->header->has_quoted_row_names;
+    if (heading ? counts && heading_numbers_rows(heading) : is_quoted_count) {
         reading_note(
             survey->reading,
             "column %u numbers the rows, and is left out (`index: false` reads it as data)",
@@ -167,11 +168,14 @@ static void doubt_first_column(const Survey *survey) {
     guint row = survey->header->first_row;
     bool counts =
         table_row_count(survey->table) > row + 2 && text_column_counts(survey->table, row, 0);
-    if (counts || heading_places_samples(heading_of(survey, 0)))
-        reading_note(survey->reading,
-                     "column '%.40s' is read as data, but may only say where each row is (`index: "
-                     "true` leaves it out)",
-                     heading_of(survey, 0));
+    const char *heading = heading_of(survey, 0);
+    if (!counts && !(heading && heading_places_samples(heading)))
+        return;
+    g_autofree char *name = heading ? g_strdup_printf("'%.40s'", heading) : g_strdup("1");
+    reading_note(survey->reading,
+                 "column %s is read as data, but may only say where each row is (`index: true` "
+                 "leaves it out)",
+                 name);
 }
 
 bool text_layout_find(Reading *reading, const Table *table, const char *text, TextLayout *layout,
@@ -190,8 +194,7 @@ bool text_layout_find(Reading *reading, const Table *table, const char *text, Te
         return error_set(error, STATUS_BAD_INPUT, "it holds no values beside its index");
     if (header.names && reading->options->is_complex != ANSWER_NO)
         pair_by_headings(&survey);
-    if (header.names)
-        doubt_first_column(&survey);
+    doubt_first_column(&survey);
     return true;
 }
 

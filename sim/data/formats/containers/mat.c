@@ -180,8 +180,11 @@ static bool read_mat(Reading *reading, GError **error) {
     Mat_LogInitFunc("tilesim", keep_complaint);
     g_autofree char *path = reading_stream_path(reading);
     g_autoptr(mat_t) file = Mat_Open(path, MAT_ACC_RDONLY);
+    // What matio says here names the stream's path, and not the user's.
     if (!file)
-        return refuse(error);
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "it is damaged, or is no MAT-file of version 4 to 7.3 (`save -v7` writes one)");
     g_autoptr(GPtrArray) variables = g_ptr_array_new_with_free_func((GDestroyNotify)Mat_VarFree);
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) arrays = g_array_new(false, false, sizeof(Choice));
