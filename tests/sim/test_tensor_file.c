@@ -75,7 +75,7 @@ static const struct {
     {"a.pgm", BYTES("P5 99999 99999 255 abc"), "cut short of its 99999 x 99999 pixels"},
     {"a.pgm", BYTES("P2 2 1 9 3 10"), "pixel 1 is above"},
     {"a.wav", BYTES("RIFF\0\0\0\0WAVE"), "cannot read it as WAV"},
-    {"a.mat", BYTES("MATLAB 5.0 MAT-file\0"), "cannot read it as a MAT-file"},
+    {"a.mat", BYTES("MATLAB 5.0 MAT-file\0"), "is no MAT-file of version 4 to 7.3"},
     {"a.sigmf-meta", BYTES("{\"global\": \n?"), "a.sigmf-data: cannot read"},
     {"a.sigmf-data", BYTES("1234"), "a.sigmf-meta: cannot read"},
     {"a.npy", BYTES(NPY("{'descr': '<f4', 'shape': (-2,)}") PAD), "no valid shape"},
