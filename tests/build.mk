@@ -6,7 +6,9 @@ SUPPORT_OBJECTS := $(call objects_of,$(wildcard tests/support/*.c))
 .PHONY: test-programs
 test-programs: $(BUILD)/tilesim
 
-check: $(addprefix check-,$(TESTS))
+# The manual's commands take five times as long under the sanitizers, which meet the same commands
+# and examples in their own tests.
+check: $(addprefix check-,$(filter-out $(if $(SANITIZE),cli/test_manual),$(TESTS)))
 
 $(addprefix check-,$(TESTS)): check-%: $(BUILD)/tests/% test-programs
 	@TILESIM=$(abspath $(BUILD)/tilesim) $<
