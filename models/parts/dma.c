@@ -1,5 +1,6 @@
 #include "models/parts/dma.h"
 
+#include "models/parts/memory_access.h"
 #include "sim/arithmetic.h"
 
 typedef struct Dma Dma;
@@ -24,19 +25,12 @@ struct Dma {
     Thread threads[];
 };
 
-// Where a packet's worth of a job is read or written.
-typedef struct {
-    RegionCursor cursor;
-    Resource *ddr_channel; // NULL for a scratchpad
-    int node;
-} Side;
-
 typedef struct {
     Packet packet;
     Thread *thread;
     DmaJob *job;
     int64_t bytes;
-    Side to, from;
+    MemoryAccess to, from;
 } Part;
 
 static Engine *engine_of(const Thread *thread) {
@@ -66,46 +60,23 @@ static Dma *dma_of(Chip *chip, int cluster, int network) {
     return dma;
 }
 
-static Side side_at(Chip *chip, const DmaJob *job, RegionCursor cursor) {
-    const ts_buffer *buffer = cursor.region->buffer;
-    if (buffer->at.memory != MEMORY_DDR)
-        return (Side){cursor, NULL, buffer_cluster_at(buffer, region_next_offset(&cursor))};
-    if (job->ddr_channel)
-        return (Side){cursor, job->ddr_channel, job->ddr_node};
-    // A packet that gathers several runs goes whole to the channel of its first byte.
-    Resource *channel =
-        ddr_channel_of(&chip->ddr, buffer->at.address + region_next_offset(&cursor));
-    return (Side){cursor, channel, channel->from};
+// Where a packet's worth of a job is read or written.
+static MemoryAccess side_at(const Chip *chip, const DmaJob *job, RegionCursor cursor) {
+    if (job->ddr_channel && cursor.region->buffer->at.memory == MEMORY_DDR)
+        return (MemoryAccess){cursor, .ddr_channel = job->ddr_channel, .node = job->ddr_node};
+    return memory_access_at(chip, cursor);
 }
 
-static bool is_scratchpad_of(const Side *side, int cluster) {
+static bool is_scratchpad_of(const MemoryAccess *side, int cluster) {
     return !side->ddr_channel && side->node == cluster;
 }
 
-// What an access takes beyond the time for which it occupies its memory.
-static Cycle latency_of(const Machine *machine, const Side *side) {
-    return side->ddr_channel ? machine->ddr.latency_cycles : machine->scratchpad.latency_cycles - 1;
-}
-
-// Returns when the side's memory has read or written the part, but for its latency.
-static Cycle serve(const Part *part, Side *side, bool writes) {
-    Chip *chip = part->thread->dma->chip;
-    const ScratchpadSpec *spec = &chip->machine->scratchpad;
-    int64_t base = side->cursor.region->buffer->at.address, burst_bytes = 0;
-    BankDemand demand;
-    bank_demand_reset(&demand, spec);
-    for (int64_t left = part->bytes, run; left > 0; left -= run) {
-        int64_t address = base + region_next_offset(&side->cursor);
-        run = region_take(&side->cursor, left);
-        if (side->ddr_channel)
-            burst_bytes += ddr_burst_bytes(&chip->ddr, address, run);
-        else
-            bank_demand_add(&demand, spec, address, run, 1);
-    }
-    if (side->ddr_channel)
-        return ddr_serve(&chip->ddr, side->ddr_channel, part->bytes, burst_bytes, writes) -
-               chip->ddr.spec->latency_cycles;
-    return scratchpad_serve(&chip->scratchpads[side->node], &demand);
+static void submit(const Part *part, MemoryAccess *side, bool writes,
+                   void (*served)(MemoryAccess *side, Cycle end)) {
+    side->bytes = part->bytes;
+    side->writes = writes;
+    side->served = served;
+    memory_access_submit(part->thread->dma->chip, side);
 }
 
 // Goes on to `packet.arrive` at once if the way is local, or else when it has crossed the NoC.
@@ -188,11 +159,15 @@ static void written(Event *event) {
             .source = part->to.node, .target = cluster, .is_reply = true, .arrive = acknowledged});
 }
 
+static void write_served(MemoryAccess *side, Cycle end) {
+    Part *part = CONTAINER_OF(side, Part, to);
+    Cycle latency = memory_access_latency(part->thread->dma->chip->machine, side);
+    engine_schedule(engine_of(part->thread), &part->packet.event, end + latency, written);
+}
+
 static void delivered(Packet *packet) {
     Part *part = CONTAINER_OF(packet, Part, packet);
-    Cycle latency = latency_of(part->thread->dma->chip->machine, &part->to);
-    engine_schedule(engine_of(part->thread), &packet->event, serve(part, &part->to, true) + latency,
-                    written);
+    submit(part, &part->to, true, write_served);
 }
 
 static void fetched(Event *event) {
@@ -206,14 +181,20 @@ static void fetched(Event *event) {
 }
 
 // A memory reads on while the packet's first flits leave: only the tail waits for the last byte.
-static void requested(Packet *packet) {
-    Part *part = CONTAINER_OF(packet, Part, packet);
+static void read_served(MemoryAccess *side, Cycle end) {
+    Part *part = CONTAINER_OF(side, Part, from);
     Engine *engine = engine_of(part->thread);
     const Machine *machine = part->thread->dma->chip->machine;
-    Cycle read = serve(part, &part->from, false), answered = answer(part);
+    Cycle answered = answer(part);
     Cycle overlap = stays_in_cluster(part) ? 0 : part->bytes / machine->noc.link_bytes;
-    Cycle start = MAX(MAX(read, answered) - overlap, engine_now(engine) + 1);
-    engine_schedule(engine, &packet->event, start + latency_of(machine, &part->from), fetched);
+    Cycle start = MAX(MAX(end, answered) - overlap, engine_now(engine) + 1);
+    engine_schedule(engine, &part->packet.event, start + memory_access_latency(machine, side),
+                    fetched);
+}
+
+static void requested(Packet *packet) {
+    Part *part = CONTAINER_OF(packet, Part, packet);
+    submit(part, &part->from, false, read_served);
 }
 
 // Returns the number of runs that it passed.

@@ -7,20 +7,7 @@
 // It takes time, and moves no values.
 #pragma once
 
-#include "models/pe/batch.h"
-
-enum { SHARED_CACHE_FILLS = 256 };
-
-// It is written through, and a store brings no line in.
-struct SharedCache {
-    CacheSpec spec;
-    Cache *tags;
-    const ts_buffer *room; // in the scratchpad
-    struct {
-        int64_t line;
-        Cycle ready;
-    } fills[SHARED_CACHE_FILLS]; // lines that may still be on their way
-};
+#include "models/pe/access_ddr.h"
 
 // Stalls for busy banks and for DDR, over consecutive bytes that are in bounds. The issue slot and
 // access_latency are the caller's to pay, because loops hide them. Returns whether it went past the
@@ -32,10 +19,3 @@ Cycle access_latency(const ts_task *task, const ts_buffer *buffer);
 
 // The same before there is a buffer: of a hit in the cache, or of a scratchpad.
 Cycle access_usual_latency(const Machine *machine, Memory memory, bool is_remote);
-
-// These write a cache's dirty lines back. The second also empties it, and returns how many lines it
-// held.
-void access_clean_cache(ts_task *task, Cache *cache);
-int64_t access_empty_cache(ts_task *task, Cache *cache);
-// Empties the PE's own cache, if it has used it.
-void access_leave_pe(ts_task *task);

@@ -3,7 +3,8 @@
 
 TRACES ?= $(TILESIM_REFERENCE_DATA)
 VALIDATE = TILESIM_BUILD=$(BUILD) PYTHONPATH=viz/figures \
-	python3 -B tests/validation/validate.py $(BUILD)/tilesim --traces '$(TRACES)'
+	python3 -B tests/validation/validate.py $(BUILD)/tilesim --traces '$(TRACES)' \
+	--data '$(TILESIM_REFERENCE_DATA)'
 .PHONY: validate check-validation
 
 validate:

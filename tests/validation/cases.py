@@ -26,6 +26,13 @@ class Case(NamedTuple):
         return 100 * (self.ours / self.reference - 1)
 
 
+class Table(NamedTuple):
+    name: str
+    title: str
+    cases: list[Case]
+    bounds: tuple[float, float] | None  # on the mean and the worst error, in percent
+
+
 def each(run: Callable[[Item], Case], items: Iterable[Item]) -> list[Case]:
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(run, items))

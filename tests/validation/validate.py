@@ -1,21 +1,14 @@
 """Compares the models with their references, and fails if an error is above the one reached."""
 
 import argparse
+import importlib
 import statistics
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
-from cases import Case, Simulator
+from cases import Simulator, Table
 from plots import draw_all
 from references import Curve
-
-
-class Table(NamedTuple):
-    name: str
-    title: str
-    cases: list[Case]
-    bounds: tuple[float, float] | None  # on the mean and the worst error, in percent
 
 
 def is_lowest(curve: Curve, load: float) -> bool:
@@ -26,7 +19,7 @@ def is_light(curve: Curve, load: float) -> bool:
     return round(load / curve.saturation_load, 6) <= 0.75
 
 
-def measure(simulator: Simulator, traces: str, held_only: bool) -> list[Table]:
+def measure(simulator: Simulator, traces: str, data: str, held_only: bool) -> list[Table]:
     light = simulator.booksim_latencies(is_light)
     lowest = [case for case in light if case.point == min(other.point for other in light)]
     tables = [
@@ -42,6 +35,8 @@ def measure(simulator: Simulator, traces: str, held_only: bool) -> list[Table]:
         heavy = simulator.booksim_latencies(lambda curve, load: not is_light(curve, load))
         tables.append(Table("heavy", "BookSim2, nearer to saturation", heavy, None))
         tables.append(Table("raw", "RAW, on other mappings", simulator.raw_results(), None))
+    for path in sorted(Path(__file__).parent.glob("tables_*.py")):
+        tables += importlib.import_module(path.stem).measure(simulator, data, held_only)
     return tables
 
 
@@ -67,9 +62,10 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tilesim")
     parser.add_argument("--traces", default="", help="the folder of Wormhole's traces")
+    parser.add_argument("--data", default="", help="the folder of the other reference data")
     parser.add_argument("--brief", action="store_true", help="no cases or plots: only the errors")
     options = parser.parse_args()
-    tables = measure(Simulator(options.tilesim), options.traces, options.brief)
+    tables = measure(Simulator(options.tilesim), options.traces, options.data, options.brief)
     for table in [] if options.brief else tables:
         print_cases(table)
     if not options.brief:

@@ -1,0 +1,45 @@
+#include "models/parts/memory_access.h"
+
+MemoryAccess memory_access_at(const Chip *chip, RegionCursor cursor) {
+    const ts_buffer *buffer = cursor.region->buffer;
+    int64_t offset = region_next_offset(&cursor);
+    if (buffer->at.memory != MEMORY_DDR)
+        return (MemoryAccess){cursor, .node = buffer_cluster_at(buffer, offset)};
+    Resource *channel = ddr_channel_of(&chip->ddr, buffer->at.address + offset);
+    return (MemoryAccess){cursor, .ddr_channel = channel, .node = channel->from};
+}
+
+static void submit_to_ddr(Ddr *ddr, MemoryAccess *access) {
+    int64_t base = access->cursor.region->buffer->at.address, burst_bytes = 0;
+    for (int64_t left = access->bytes, run; left > 0; left -= run) {
+        int64_t address = base + region_next_offset(&access->cursor);
+        run = region_take(&access->cursor, left);
+        burst_bytes += ddr_burst_bytes(ddr, address, run);
+    }
+    Cycle end = ddr_serve(ddr, access->ddr_channel, access->bytes, burst_bytes, access->writes);
+    access->served(access, end - ddr->spec->latency_cycles);
+}
+
+static void submit_to_banks(Scratchpad *pad, MemoryAccess *access) {
+    int64_t base = access->cursor.region->buffer->at.address;
+    BankDemand demand;
+    bank_demand_reset(&demand, pad->spec);
+    for (int64_t left = access->bytes, run; left > 0; left -= run) {
+        int64_t address = base + region_next_offset(&access->cursor);
+        run = region_take(&access->cursor, left);
+        bank_demand_add(&demand, pad->spec, address, run, 1);
+    }
+    access->served(access, scratchpad_serve(pad, &demand));
+}
+
+void memory_access_submit(Chip *chip, MemoryAccess *access) {
+    if (access->ddr_channel)
+        submit_to_ddr(&chip->ddr, access);
+    else
+        submit_to_banks(&chip->scratchpads[access->node], access);
+}
+
+Cycle memory_access_latency(const Machine *machine, const MemoryAccess *access) {
+    return access->ddr_channel ? machine->ddr.latency_cycles
+                               : machine->scratchpad.latency_cycles - 1;
+}
