@@ -10,7 +10,8 @@ SEPARATE += $(LLVM_SOURCES) frontends/c/support/% frontends/opencl/library/%
 # Compiled kernels call back into the program that loads them.
 override LDFLAGS += $(foreach name,ts_* opencl_* c_kernel_hook_*,'-Wl,--export-dynamic-symbol=$(name)')
 $(call objects_of,frontends/c/kernel.c): $(wildcard models/include/tilesim*.h frontends/c/support/*)
-$(call objects_of,frontends/opencl/host/program.c): $(addprefix frontends/opencl/library/,prelude.clh native.h)
+$(call objects_of,frontends/opencl/host/headers.c): frontends/opencl/library/native.h \
+	$(wildcard frontends/opencl/library/*.clh) frontends/opencl/device/papi_codes.h
 
 GENERATED += $(BUILD)/generated/passes.h
 $(BUILD)/generated/passes.h: FORCE
@@ -43,7 +44,8 @@ $(LLVM_OBJECTS:$(BUILD)/objects/%.o=$(BUILD)/tidy/%.ok): TIDY_FLAGS += $(LLVM_FL
 # All that one LLVM has made is made again when another is chosen.
 $(BUILD)/generated/llvm.txt: FORCE
 	@echo '$(LLVM_PREFIX) $(LLVM_VERSION)' | $(update)
-$(LLVM_OBJECTS) $(addprefix $(BUILD)/generated/,opencl_library.bc opencl_inline.bc): \
+$(LLVM_OBJECTS) $(addprefix $(BUILD)/generated/,opencl_library.bc opencl_inline.bc \
+	opencl_libc.bc): \
 	$(BUILD)/generated/llvm.txt
 
 # An LLVM under a prefix of its own is not where the loader looks.
@@ -54,7 +56,7 @@ $(BUILD)/tilesim-llvm: $(LLVM_OBJECTS) $(call objects_of,sim/error.c)
 
 # OpenCL's built-ins and the inline part of its runtime go into the helper, as bitcode.
 $(call objects_of,frontends/opencl/compiler/link.c): $(BUILD)/generated/opencl_library.bc \
-	$(BUILD)/generated/opencl_inline.bc
+	$(BUILD)/generated/opencl_inline.bc $(BUILD)/generated/opencl_libc.bc
 
 $(BUILD)/generated/opencl_library.bc: $(wildcard frontends/opencl/library/*.cl) \
 		frontends/opencl/library/instances.sh frontends/opencl/device/calls.h
@@ -70,6 +72,10 @@ $(BUILD)/generated/opencl_inline.bc: frontends/opencl/library/inline.c frontends
 		frontends/opencl/device/calls.h models/include/device.h
 	@mkdir -p $(@D)
 	@$(CLANG) -O2 -fPIC -fno-plt -I. -emit-llvm -c frontends/opencl/library/inline.c -o $@
+
+$(BUILD)/generated/opencl_libc.bc: frontends/opencl/library/libc.c
+	@mkdir -p $(@D)
+	@$(CLANG) -O2 -Xclang -disable-llvm-passes -fno-strict-aliasing -fPIC -emit-llvm -c $< -o $@
 
 # Test programs look for helpers where an installed program would.
 $(BUILD)/tests/lib/tilesim/tilesim-llvm: $(BUILD)/tilesim-llvm

@@ -1,14 +1,8 @@
-// Makes the convert_TYPE[_sat][_ROUNDING] functions that are called. There are thousands in all.
+#include "frontends/opencl/compiler/conversions.h"
+
 #include "frontends/opencl/compiler/ir.h"
 
 #include <string.h>
-
-typedef struct {
-    const Kernel *kernel;
-    LLVMTypeRef to;
-    bool from_signed, to_signed, saturates;
-    char rounding; // e, z, p, n, or 0 for the type's default
-} Conversion;
 
 static LLVMValueRef bounded(const Conversion *how, LLVMValueRef value, LLVMIntPredicate is_past,
                             uint64_t bound) {
@@ -76,6 +70,12 @@ static LLVMValueRef to_real(const Conversion *how, LLVMValueRef value) {
                            "");
 }
 
+LLVMValueRef conversions_apply(const Conversion *how, LLVMValueRef value) {
+    return ir_is_real(how->to)             ? to_real(how, value)
+           : ir_is_real(LLVMTypeOf(value)) ? real_to_integer(how, value)
+                                           : integer_to_integer(how, value);
+}
+
 void conversions_define(Kernel *kernel) {
     LLVMSetCurrentDebugLocation2(kernel->builder, NULL);
     FOR_EACH_FUNCTION(function, kernel->module) {
@@ -93,10 +93,6 @@ void conversions_define(Kernel *kernel) {
             .rounding = (char)(rounding ? rounding[3] : 0),
         };
         LLVMPositionBuilderAtEnd(kernel->builder, pass_append_block(function));
-        LLVMValueRef value = LLVMGetParam(function, 0);
-        LLVMBuildRet(kernel->builder, ir_is_real(how.to) ? to_real(&how, value)
-                                      : ir_is_real(LLVMTypeOf(value))
-                                          ? real_to_integer(&how, value)
-                                          : integer_to_integer(&how, value));
+        LLVMBuildRet(kernel->builder, conversions_apply(&how, LLVMGetParam(function, 0)));
     }
 }

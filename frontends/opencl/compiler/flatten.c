@@ -1,6 +1,9 @@
 // Wraps the kernel, and each body of a parallel_for, in a step, and inlines all that they call.
 #include "frontends/opencl/compiler/ir.h"
+#include "frontends/opencl/compiler/kvx.h"
+#include "frontends/opencl/compiler/relaxed.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 static LLVMValueRef read_slot(const Kernel *kernel, int64_t slot) {
@@ -118,6 +121,29 @@ static void keep_overrun_arrays(Kernel *kernel) {
     }
 }
 
+// The user's own functions, which have debug information, may have such names too.
+static bool is_relaxed_builtin(LLVMValueRef function) {
+    g_autofree char *name = ir_plain_name(function);
+    return !LLVMIsDeclaration(function) && !LLVMGetSubprogram(function) &&
+           g_regex_match_simple("^(native|half|fast)_", name, 0, 0);
+}
+
+// The relaxed built-ins call the exact ones, so they are inlined only once those are marked.
+static bool inline_all(Kernel *kernel, GError **error) {
+    FOR_EACH_FUNCTION(function, kernel->module)
+        if (is_relaxed_builtin(function))
+            ir_remove_attribute(function, "alwaysinline");
+    if (!pass_optimise(kernel->module, "always-inline,globaldce", error))
+        return false;
+    FOR_EACH_FUNCTION(function, kernel->module) {
+        bool is_relaxed = is_relaxed_builtin(function);
+        relaxed_hide_all(kernel, function, is_relaxed ? RELAXES_ALL : kernel->opencl_relaxation);
+        if (is_relaxed)
+            ir_add_function_attribute(function, "alwaysinline");
+    }
+    return pass_optimise(kernel->module, "always-inline,globaldce", error);
+}
+
 // Full optimisation would vectorise and reorder for the host, and change the operations' count.
 bool flatten(Kernel *kernel, LLVMValueRef entry, GError **error) {
     // Without the first instsimplify, LLVM 14 finds no trip count for a loop that has a branch.
@@ -129,13 +155,18 @@ bool flatten(Kernel *kernel, LLVMValueRef entry, GError **error) {
         ",globaldce",
     };
     int64_t slots = add_step(kernel, entry, json_object_get(kernel->summary, "arguments"));
-    if (!pass_optimise(kernel->module, "always-inline,globaldce", error))
+    if (!inline_all(kernel, error))
         return false;
     keep_overrun_arrays(kernel);
     if (!pass_optimise(kernel->module, "function(sroa)", error) || !add_bodies(kernel, error) ||
         !pass_optimise(kernel->module, "always-inline,globaldce", error))
         return false;
+    keep_overrun_arrays(kernel);
+    if (!pass_optimise(kernel->module, "function(sroa,instsimplify)", error) ||
+        !kvx_read(kernel, error))
+        return false;
     for (size_t i = 0; i < G_N_ELEMENTS(rounds); i++) {
+        relaxed_reveal_constants(kernel);
         keep_overrun_arrays(kernel);
         if (!pass_optimise(kernel->module, rounds[i], error))
             return false;

@@ -1,5 +1,6 @@
 #include "frontends/opencl/compiler/ir.h"
 
+#include <llvm/Config/llvm-config.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -91,6 +92,10 @@ void ir_add_origins(LLVMValueRef pointer, GHashTable *origins) {
     follow(pointer, origins, seen);
 }
 
+unsigned ir_metadata_kind(const char *name) {
+    return LLVMGetMDKindIDInContext(pass_context(), name, (unsigned)strlen(name));
+}
+
 GPtrArray *ir_node_operands(LLVMValueRef node) {
     GPtrArray *operands = g_ptr_array_new();
     if (node) {
@@ -137,6 +142,18 @@ LLVMValueRef ir_splat(LLVMValueRef scalar, LLVMTypeRef like) {
     return is_vector(like) ? LLVMConstVector(elements, ir_elements(like)) : scalar;
 }
 
+LLVMValueRef ir_first_element(LLVMValueRef constant) {
+    if (!is_vector(LLVMTypeOf(constant)))
+        return constant;
+    if (!LLVMIsAConstantDataVector(constant))
+        return NULL;
+#if LLVM_VERSION_MAJOR >= 15
+    return LLVMGetAggregateElement(constant, 0);
+#else
+    return LLVMGetElementAsConstant(constant, 0);
+#endif
+}
+
 LLVMValueRef ir_cast(const Kernel *kernel, LLVMValueRef value, LLVMTypeRef type) {
     LLVMBuilderRef builder = kernel->builder;
     bool from_pointer = LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind;
@@ -167,6 +184,16 @@ LLVMValueRef ir_call(const Kernel *kernel, const char *name, LLVMTypeRef result,
     return LLVMBuildCall2(kernel->builder, type, function, arguments, count, "");
 }
 
+LLVMValueRef ir_call_pure(const Kernel *kernel, const char *name, LLVMTypeRef result,
+                          LLVMValueRef *arguments, unsigned count) {
+    LLVMValueRef call = ir_call(kernel, name, result, arguments, count);
+    // The value 0 of the newer attribute means none.
+    ir_add_function_attribute(ir_callee(call), LLVM_VERSION_MAJOR >= 16 ? "memory" : "readnone");
+    ir_add_function_attribute(ir_callee(call), "nounwind");
+    ir_add_function_attribute(ir_callee(call), "willreturn");
+    return call;
+}
+
 void ir_replace(LLVMValueRef instruction, LLVMValueRef value) {
     if (LLVMGetFirstUse(instruction))
         LLVMReplaceAllUsesWith(instruction, value);
@@ -180,6 +207,10 @@ static unsigned attribute_named(const char *name) {
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
     LLVMAddAttributeAtIndex(function, index,
                             LLVMCreateEnumAttribute(pass_context(), attribute_named(name), 0));
+}
+
+void ir_add_function_attribute(LLVMValueRef function, const char *name) {
+    ir_add_attribute(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, name);
 }
 
 void ir_remove_attribute(LLVMValueRef function, const char *name) {

@@ -26,6 +26,7 @@ LLVMTypeRef ir_accessed_type(LLVMValueRef instruction);
 // Adds what the pointer may have been derived from to a set.
 void ir_add_origins(LLVMValueRef pointer, GHashTable *origins);
 
+unsigned ir_metadata_kind(const char *name);
 // The operands of a node of the metadata, some of which may be NULL. A NULL node has none.
 GPtrArray *ir_node_operands(LLVMValueRef node);
 // An item of a list in the metadata. NULL past its end, or if the list is NULL.
@@ -39,6 +40,8 @@ bool ir_is_real(LLVMTypeRef type);
 LLVMValueRef ir_int64(int64_t value);
 // The scalar constant in each element.
 LLVMValueRef ir_splat(LLVMValueRef scalar, LLVMTypeRef like);
+// Of a constant vector, or the scalar itself. NULL if it is not a plain list of numbers.
+LLVMValueRef ir_first_element(LLVMValueRef constant);
 
 // Between integers and pointers of any kind.
 LLVMValueRef ir_cast(const Kernel *kernel, LLVMValueRef value, LLVMTypeRef type);
@@ -47,8 +50,12 @@ LLVMValueRef ir_call_intrinsic(const Kernel *kernel, const char *name, LLVMTypeR
 // Declares the function, if need be, with the types of these arguments.
 LLVMValueRef ir_call(const Kernel *kernel, const char *name, LLVMTypeRef result,
                      LLVMValueRef *arguments, unsigned count);
+// The same, of a function that touches no memory and always returns.
+LLVMValueRef ir_call_pure(const Kernel *kernel, const char *name, LLVMTypeRef result,
+                          LLVMValueRef *arguments, unsigned count);
 void ir_replace(LLVMValueRef instruction, LLVMValueRef value);
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
+void ir_add_function_attribute(LLVMValueRef function, const char *name);
 void ir_remove_attribute(LLVMValueRef function, const char *name);
 
 // The index in the summary's `lines` of where an instruction or a function is written.

@@ -10,11 +10,15 @@
 
 #define HOOK_PREFIX "tilesim_hook_"
 
+// Which divides, roots and library functions the options let a PE approximate.
+typedef enum { RELAXES_NOTHING, RELAXES_DIVIDES, RELAXES_ALL } Relaxation;
+
 typedef struct {
     LLVMModuleRef module;
     LLVMTargetDataRef layout;
     LLVMBuilderRef builder;
     bool is_fused, has_c;
+    Relaxation opencl_relaxation, c_relaxation;
     GPtrArray *steps;  // the functions that the device calls
     GPtrArray *bodies; // what each of those was made from
     json_t *summary;   // as in opencl_format.h
@@ -25,7 +29,6 @@ typedef struct {
 LLVMValueRef signature_read(Kernel *kernel, const char *name, GError **error);
 // Adds the C files and the built-ins, of which it makes the conversions itself.
 bool link_all(Kernel *kernel, char *const *paths, GError **error);
-void conversions_define(Kernel *kernel);
 // Leaves the steps, with everything inlined and cleaned up as a compiler for the PE would.
 bool flatten(Kernel *kernel, LLVMValueRef entry, GError **error);
 // Refuses calls that cannot be simulated.

@@ -1,12 +1,17 @@
 // Joins the user's C, the built-ins and the inline runtime to the kernel, all as code for the host.
+#include "frontends/opencl/compiler/c_calls.h"
+#include "frontends/opencl/compiler/conversions.h"
 #include "frontends/opencl/compiler/ir.h"
+#include "frontends/opencl/compiler/relaxed.h"
 #include "frontends/toolchain/embed.h"
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
+#include <string.h>
 
 EMBED(library_bitcode, GENERATED_PATH "/opencl_library.bc");
+EMBED(libc_bitcode, GENERATED_PATH "/opencl_libc.bc");
 EMBED(inline_bitcode, GENERATED_PATH "/opencl_inline.bc");
 
 // Only the functions that are called get read, and linked.
@@ -32,40 +37,6 @@ static bool join(Kernel *kernel, LLVMModuleRef other, GError **error) {
     return other && !LLVMLinkModules2(kernel->module, other);
 }
 
-static bool is_scalar_address_or_integer(LLVMTypeRef type) {
-    return LLVMGetTypeKind(type) == LLVMPointerTypeKind ||
-           LLVMGetTypeKind(type) == LLVMIntegerTypeKind;
-}
-
-static bool can_pass(LLVMTypeRef from, LLVMTypeRef to) {
-    return from == to ||
-           (LLVMGetTypeKind(from) == LLVMGetTypeKind(to) && is_scalar_address_or_integer(from));
-}
-
-// C has no address spaces, so its functions' types differ from their declarations in OpenCL C.
-static bool match_call(Kernel *kernel, LLVMValueRef call, LLVMValueRef callee, GError **error) {
-    LLVMTypeRef type = LLVMGlobalGetValueType(callee);
-    unsigned count = LLVMCountParams(callee);
-    bool fits =
-        count == LLVMGetNumArgOperands(call) && can_pass(LLVMGetReturnType(type), LLVMTypeOf(call));
-    g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, count);
-    LLVMPositionBuilderBefore(kernel->builder, call);
-    for (unsigned i = 0; fits && i < count; i++) {
-        LLVMTypeRef wanted = LLVMTypeOf(LLVMGetParam(callee, i));
-        if ((fits = can_pass(LLVMTypeOf(LLVMGetOperand(call, i)), wanted)))
-            arguments[i] = ir_cast(kernel, LLVMGetOperand(call, i), wanted);
-    }
-    if (!fits)
-        return ir_fail(
-            kernel, call, error,
-            "the C function '%s' differs from its declaration; only numbers and pointers "
-            "can be passed to C",
-            ir_name(callee));
-    LLVMValueRef result = LLVMBuildCall2(kernel->builder, type, callee, arguments, count, "");
-    ir_replace(call, ir_cast(kernel, result, LLVMTypeOf(call)));
-    return true;
-}
-
 static bool prepare_calls(Kernel *kernel, LLVMValueRef function, GError **error) {
     g_autoptr(GPtrArray) instructions = ir_instructions(function);
     for (guint i = 0; i < instructions->len; i++) {
@@ -79,7 +50,7 @@ static bool prepare_calls(Kernel *kernel, LLVMValueRef function, GError **error)
             LLVMInstructionEraseFromParent(call);
         else if (!LLVMIsDeclaration(callee) &&
                  LLVMGetCalledFunctionType(call) != LLVMGlobalGetValueType(callee) &&
-                 !match_call(kernel, call, callee, error))
+                 !c_calls_match(kernel, call, error))
             return false;
     }
     return true;
@@ -94,7 +65,7 @@ static bool prepare_to_inline(Kernel *kernel, GError **error) {
             continue;
         ir_remove_attribute(function, "optnone");
         ir_remove_attribute(function, "noinline");
-        ir_add_attribute(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "alwaysinline");
+        ir_add_function_attribute(function, "alwaysinline");
         LLVMSetLinkage(function, LLVMInternalLinkage);
     }
     FOR_EACH_FUNCTION(function, kernel->module)
@@ -103,19 +74,51 @@ static bool prepare_to_inline(Kernel *kernel, GError **error) {
     return true;
 }
 
+// Linking makes functions anew, so those of the C files are known by an attribute.
+static const char C_ATTRIBUTE[] = "tilesim-c";
+
+static bool join_c_file(Kernel *kernel, const char *path, GError **error) {
+    LLVMModuleRef module = pass_read_module(path, error);
+    if (!module)
+        return false;
+    FOR_EACH_FUNCTION(function, module)
+        if (!LLVMIsDeclaration(function))
+            LLVMAddTargetDependentFunctionAttr(function, C_ATTRIBUTE, "");
+    return join(kernel, module, error);
+}
+
+static bool join_c_files(Kernel *kernel, char *const *paths, GError **error) {
+    for (; *paths; paths++)
+        if (!join_c_file(kernel, *paths, error))
+            return false;
+    FOR_EACH_FUNCTION(function, kernel->module)
+        if (LLVMGetStringAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                                          C_ATTRIBUTE, (unsigned)strlen(C_ATTRIBUTE)))
+            relaxed_hide_all(kernel, function, kernel->c_relaxation);
+    return join(kernel, open_library(libc_bitcode, libc_bitcode_end), error);
+}
+
+// A call of an alias becomes one of the function itself, which can be inlined.
+static void resolve_aliases(const Kernel *kernel) {
+    for (LLVMValueRef alias = LLVMGetFirstGlobalAlias(kernel->module); alias;
+         alias = LLVMGetNextGlobalAlias(alias)) {
+        LLVMReplaceAllUsesWith(alias, LLVMAliasGetAliasee(alias));
+        LLVMSetLinkage(alias, LLVMInternalLinkage);
+    }
+}
+
 bool link_all(Kernel *kernel, char *const *paths, GError **error) {
     LLVMModuleRef host = open_library(inline_bitcode, inline_bitcode_end);
     LLVMSetTarget(kernel->module, LLVMGetTarget(host));
     LLVMSetDataLayout(kernel->module, LLVMGetDataLayoutStr(host));
     kernel->layout = LLVMGetModuleDataLayout(kernel->module);
-    for (; *paths; paths++) {
-        kernel->has_c = true;
-        if (!join(kernel, pass_read_module(*paths, error), error))
-            return false;
-    }
+    kernel->has_c = *paths != NULL;
+    if (kernel->has_c && !join_c_files(kernel, paths, error))
+        return false;
     if (!join(kernel, open_library(library_bitcode, library_bitcode_end), error))
         return false;
     conversions_define(kernel);
+    resolve_aliases(kernel);
     for (LLVMValueRef global = LLVMGetFirstGlobal(kernel->module); global;
          global = LLVMGetNextGlobal(global))
         if (!LLVMIsDeclaration(global) && !g_str_has_prefix(ir_name(global), "llvm."))

@@ -15,6 +15,8 @@ typedef struct {
     // Of global memory. A scattered one went to DDR, far from the last of its PE and of its group.
     int64_t accesses, scattered;
     bool is_unawaited; // a copy that was made here was still under way when its maker ended
+    // A bit for each PAPI event that was added here, and that nothing counts.
+    uint64_t unsimulated_events;
     const char *file;
     int line, line_index;
 } Site;

@@ -1,5 +1,6 @@
 #include "frontends/opencl/host/kernel.h"
 
+#include "frontends/opencl/device/papi.h"
 #include "frontends/opencl/host/invocation.h"
 #include "frontends/opencl/host/limits.h"
 #include "sim/arithmetic.h"
@@ -14,9 +15,12 @@ static const struct ts_driver driver = {
             {"offset", PARAMETER_TREE, .help = "The first global id in each dimension"},
             {"args", PARAMETER_TREE,
              .help = "By name: a number, a list, {local: SIZE}, or {shape, fill, low, high}"},
-            {"options", PARAMETER_TEXT, .help = "Build options, as clBuildProgram takes them"},
+            {"options", PARAMETER_TEXT,
+             .help = "Build options, as clBuildProgram takes them, such as -cl-fast-relaxed-math"},
             {"defines", PARAMETER_TREE, .help = "Macros by name, which a sweep can vary"},
             {"link", PARAMETER_TREE, .help = "C files whose functions the kernel calls"},
+            {"link_options", PARAMETER_TEXT,
+             .help = "Options for those files: -ffast-math and its parts, -O, -D, -U and -I"},
             {"launches", PARAMETER_INTEGER, "Times that it is launched, on the same buffers",
              .preset = "1", .minimum = 1, .maximum = 1e6},
             {"invalidate_before", PARAMETER_BOOLEAN, "Empty the caches before each launch",
@@ -98,15 +102,26 @@ static void add_objects(Invocation *invocation, const OpenclProgram *program) {
 }
 
 // Each line is named once, though it may have several sites, and each frame has a plan of its own.
-static void note_unawaited(ts_plan *plan, const Site *site) {
+static void note_site(ts_plan *plan, const Site *site, const char *text) {
     g_autofree char *place = g_strdup_printf("%s:%d", site->file, site->line);
-    plan_note(plan, (Mark){.source = g_intern_string(place)},
-              "the kernel ends without waiting for this asynchronous copy. It is completed here, "
-              "but OpenCL leaves the result undefined: wait for its event");
+    plan_note(plan, (Mark){.source = g_intern_string(place)}, "%s", text);
     guint first, last = plan->notes->len - 1;
     g_ptr_array_find_with_equal_func(plan->notes, plan->notes->pdata[last], g_str_equal, &first);
     if (first != last)
         g_ptr_array_remove_index(plan->notes, last);
+}
+
+static void note_findings(ts_plan *plan, const Site *site) {
+    if (site->is_unawaited)
+        note_site(plan, site,
+                  "the kernel ends without waiting for this asynchronous copy. It is completed "
+                  "here, but OpenCL leaves the result undefined: wait for its event");
+    if (site->unsimulated_events) {
+        g_autofree char *names = papi_event_names(site->unsimulated_events);
+        g_autofree char *text =
+            g_strdup_printf("these PAPI events are not simulated, and read as 0: %s", names);
+        note_site(plan, site, text);
+    }
 }
 
 static void conclude(Dispatch *dispatch) {
@@ -116,8 +131,7 @@ static void conclude(Dispatch *dispatch) {
     int64_t executed = profile_make(invocation);
     invocation->plan->useful_operations = stated->known ? stated->integer : executed;
     for (int i = 0; i < dispatch->site_count; i++)
-        if (dispatch->sites[i].is_unawaited)
-            note_unawaited(invocation->plan, &dispatch->sites[i]);
+        note_findings(invocation->plan, &dispatch->sites[i]);
 }
 
 static void validate(ts_plan *plan) {

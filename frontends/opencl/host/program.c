@@ -1,22 +1,19 @@
 #include "frontends/opencl/host/program.h"
 
+#include "frontends/opencl/host/headers.h"
 #include "frontends/opencl/host/limits.h"
 #include "frontends/toolchain/build.h"
-#include "frontends/toolchain/embed.h"
 #include "frontends/toolchain/source.h"
 
 #include <dlfcn.h>
-
-EMBED(opencl_prelude, "frontends/opencl/library/prelude.clh");
-EMBED(opencl_native, "frontends/opencl/library/native.h");
 
 static void add_words(GPtrArray *line, const char *const *words) {
     for (; *words; words++)
         g_ptr_array_add(line, (char *)*words);
 }
 
-static bool compile(Build *build, const Sources *sources, const char *const *fixed, bool is_opencl,
-                    GError **error) {
+static bool compile_without(DialectParts left_out, Build *build, const Sources *sources,
+                            const char *const *fixed, bool is_opencl, GError **error) {
     g_autoptr(GPtrArray) line = g_ptr_array_new_null_terminated(0, NULL, true);
     const char *const *common = ARGUMENTS(
         "-O2", "-Xclang", "-disable-llvm-passes", "-fno-strict-aliasing", "-fno-finite-loops",
@@ -32,10 +29,31 @@ static bool compile(Build *build, const Sources *sources, const char *const *fix
     if (!is_strict)
         add_words(line, lenient);
     add_words(line, fixed);
+    headers_include(line, is_opencl, left_out);
     g_ptr_array_extend(line, sources->macros, NULL, NULL);
-    if (is_opencl)
-        g_ptr_array_extend(line, sources->language, NULL, NULL);
+    g_ptr_array_extend(line, is_opencl ? sources->language : sources->c_options, NULL, NULL);
     return build_compile(build, TOOL_CLANG, (const char *const *)line->pdata, error);
+}
+
+// A source may define names of Kalray's dialect itself, so as to run where they are missing. It
+// then clashes with that part of ours, and is compiled again without it.
+static bool compile(Build *build, const Sources *sources, const char *const *fixed, bool is_opencl,
+                    GError **error) {
+    DialectParts left_out = 0;
+    g_autoptr(GError) first = NULL;
+    for (;;) {
+        g_autoptr(GError) failure = NULL;
+        if (compile_without(left_out, build, sources, fixed, is_opencl, &failure))
+            return true;
+        DialectParts clashing = headers_named_in(failure->message) & ~left_out;
+        if (!first)
+            first = g_steal_pointer(&failure);
+        if (!clashing)
+            break;
+        left_out |= clashing & -clashing;
+    }
+    g_propagate_error(error, g_steal_pointer(&first));
+    return false;
 }
 
 // The values are the same with and without these, which only make the host faster.
@@ -57,14 +75,13 @@ static bool make(Build *build, const void *context, GError **error) {
     g_autofree char *beside_source = g_strconcat("-I", folder, NULL);
     g_autoptr(GStrvBuilder) pass = g_strv_builder_new();
     g_strv_builder_add_many(pass, "opencl", "source.bc", "kernel.bc", "summary.json",
-                            sources->entry, sources->fusion, NULL);
-    if (!build_write(build, "tilesim_prelude.h", opencl_prelude, error) ||
-        !build_write(build, "tilesim_native.h", opencl_native, error) ||
+                            sources->entry, sources->fusion, sources->relaxed,
+                            sources->relaxed_in_c, NULL);
+    if (!headers_write(build, error) ||
         !compile(build, sources,
                  ARGUMENTS("-target", "spir64", "-cl-std=CL1.2", "-Xclang", extensions,
-                           "-cl-kernel-arg-info", "-g", "-D__OPENCL_VERSION__=120", "-include",
-                           "tilesim_prelude.h", beside_source, "-x", "cl", sources->path, "-o",
-                           "source.bc"),
+                           "-cl-kernel-arg-info", "-g", "-D__OPENCL_VERSION__=120", beside_source,
+                           "-x", "cl", sources->path, "-o", "source.bc"),
                  true, error))
         return false;
     for (guint i = 0; i < sources->natives->len; i++) {
@@ -74,8 +91,8 @@ static bool make(Build *build, const void *context, GError **error) {
                      ARGUMENTS("-gline-tables-only", "-ffp-contract=on", "-fno-math-errno",
                                "-fno-stack-protector", "-fPIC",
                                "-Werror=implicit-function-declaration",
-                               "-Werror=source-uses-openmp", "-include", "tilesim_native.h", "-x",
-                               "c", sources->natives->pdata[i], "-o", output),
+                               "-Werror=source-uses-openmp", "-x", "c", sources->natives->pdata[i],
+                               "-o", output),
                      false, error))
             return false;
     }
@@ -105,13 +122,14 @@ static OpenclProgram *open_program(const char *folder, GError **error) {
 
 OpenclProgram *opencl_program_load(const Sources *sources, GError **error) {
     g_autoptr(GPtrArray) key = g_ptr_array_new_null_terminated(0, NULL, true);
-    const char *parts[] = {"opencl", sources->path, sources->entry, sources->fusion,
-                           host_features()};
+    const char *parts[] = {"opencl",         sources->path,         sources->entry, sources->fusion,
+                           sources->relaxed, sources->relaxed_in_c, host_features()};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         g_ptr_array_add(key, (char *)parts[i]);
     g_ptr_array_extend(key, sources->macros, NULL, NULL);
     g_ptr_array_extend(key, sources->language, NULL, NULL);
     g_ptr_array_extend(key, sources->natives, NULL, NULL);
+    g_ptr_array_extend(key, sources->c_options, NULL, NULL);
     g_autofree char *folder = build_cached((const char *const *)key->pdata, make, sources, error);
     return folder ? open_program(folder, error) : NULL;
 }

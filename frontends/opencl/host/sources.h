@@ -8,6 +8,9 @@ typedef struct {
     Mark entry_mark;
     GPtrArray *macros;   // -D, -U and -I, which C files get too
     GPtrArray *language; // other options
+    GPtrArray *c_options;
+    // What a PE may approximate in each language: nothing, divides or all.
+    const char *relaxed, *relaxed_in_c;
     GPtrArray *natives;
 } Sources;
 
