@@ -84,9 +84,9 @@ $(BUILD)/generated/commands.h: FORCE
 	@printf 'COMMAND(%s)\n' $(sort $(basename $(notdir $(wildcard cli/commands/*.c)))) | $(update)
 
 $(BUILD)/generated/embedded_files.h: FORCE
-	@for file in $(sort $(wildcard configs/machines/*.yaml configs/classify/*.yaml)); do \
+	@for file in $(sort $(wildcard $(patsubst %,configs/%/*.yaml,machines machines/dram classify))); do \
 		name=$${file#configs/}; name=$${name%.yaml}; \
-		echo "{\"$${name%/*}\", \"$${name#*/}\", (const unsigned char[]){"; \
+		echo "{\"$${name%/*}\", \"$${name##*/}\", (const unsigned char[]){"; \
 		od -An -v -tu1 $$file | sed 's/[0-9]\+/&,/g'; echo '0}},'; \
 	done | $(update)
 

@@ -64,3 +64,23 @@ ts_issuer *ts_issuer_new(ts_task *task);
 // Hands it to the DMA engine after `delay` cycles of software, which the cost of issuing overlaps.
 void ts_transfer_start(ts_issuer *issuer, int64_t delay, ts_transfer transfer);
 void ts_transfers_wait(ts_issuer *issuer);
+
+// ---- Requests straight to DDR -------------------------------------------------------------------
+
+typedef struct {
+    int64_t bytes, burst_bytes;
+} ts_ddr;
+
+// Refuses a machine that has no DDR.
+ts_ddr ts_ddr_of(ts_plan *plan);
+
+// It carries no values.
+typedef struct {
+    int64_t address;
+    int32_t bytes;
+    bool writes;
+} ts_request;
+
+// Offers them in order, with at most `outstanding` reads under way, or any number if that is 0.
+// Returns when all have been answered.
+void ts_run_requests(ts_task *task, const ts_request *requests, int64_t count, int64_t outstanding);

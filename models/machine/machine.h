@@ -1,6 +1,7 @@
 // A machine as its file describes it. Each field is explained in the table in schema.c.
 #pragma once
 
+#include "models/machine/dram_device.h"
 #include "models/machine/instruction_kind.h"
 #include "sim/config/settings.h"
 
@@ -58,6 +59,9 @@ typedef struct {
     double bytes_per_cycle;
     const Node *nodes;    // as written, or NULL
     GArray *node_numbers; // of int: the same, once the grid is known
+    const Node *device;   // as written, or NULL
+    DramDevice dram;
+    int64_t fabric_cycles; // what is left of latency_cycles beside the device's own
 } DdrSpec;
 
 // One packet network's order of dimensions, and its way along each: 1, -1, or 0 for the shortest.

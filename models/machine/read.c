@@ -1,5 +1,6 @@
 #include "models/machine/read.h"
 
+#include "models/machine/dram_read.h"
 #include "models/machine/lists.h"
 #include "models/machine/pe_table.h"
 #include "models/machine/schema.h"
@@ -46,7 +47,8 @@ static bool read_layers(Machine *machine, const Node *node, int depth, GError **
     if (base && !read_layers(machine, base, depth + 1, error))
         return false;
     g_ptr_array_add(machine->layers, layer);
-    return settings_read(machine->settings, g_steal_pointer(&layer), machine_file_keys, error);
+    return settings_read(machine->settings, g_steal_pointer(&layer), machine_file_keys, error) &&
+           dram_read_layer(machine, error);
 }
 
 // Fills in the sides that are not set, as near to a square as holds the nodes.
@@ -71,6 +73,8 @@ Machine *machine_read(const Node *node, GError **error) {
     if (!settings_apply_clock(machine->settings, error))
         return NULL;
     settings_store(machine->settings, machine);
+    if (!dram_complete(machine, error))
+        return NULL;
     pe_table_fill(&machine->pe);
     NocSpec *noc = &machine->noc;
     if (machine->clusters)
@@ -87,6 +91,7 @@ void machine_free(Machine *machine) {
     if (!machine)
         return;
     settings_free(machine->settings);
+    settings_free(machine->ddr.dram.settings);
     g_ptr_array_unref(machine->layers);
     g_clear_pointer(&machine->ddr.node_numbers, g_array_unref);
     g_free(machine);

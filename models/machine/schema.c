@@ -71,8 +71,13 @@ static const Parameter table[] = {
 
     COUNT(ddr.channels, "0", 0, 1024, "With 0, tensors are in the memory tiles"),
     BYTES(ddr.bytes, "4 GiB", 4, 0, "Of all channels together"),
-    KEY(ddr.bytes_per_cycle, REAL, "16", 1e-3, 1e6, "bytes/cycle", "Of each channel"),
-    CYCLES(ddr.latency_cycles, "100", 0, "Added to every access"),
+    KEY(ddr.device, TREE, NULL, 0, 0, NULL,
+        "flat, which has no banks or rows; a DRAM such as ddr4_3200; or a table of timings"),
+    KEY(ddr.bytes_per_cycle, REAL, "16", 1e-3, 1e6, "bytes/cycle",
+        "The peak of each channel; with a device, the default is the device's own"),
+    CYCLES(
+        ddr.latency_cycles, "100", 0,
+        "What an access takes beyond its bursts, on an idle channel; it includes a device's own"),
     CYCLES(ddr.queue_cycles, NULL, 1,
            "The backlog at a channel past which a PE's stores wait; auto is the latency, or 32"),
     BYTES(ddr.burst_bytes, "64", 1, 4096, "An access takes the time of whole bursts"),

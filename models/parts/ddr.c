@@ -36,10 +36,24 @@ void ddr_init(Ddr *ddr, Engine *engine, const Machine *machine) {
     for (int channel = 0; channel < spec->channels; channel++)
         ddr->channels[channel] =
             resource_new(engine, "ddr", node_of(machine, channel), channel, "ddr%d", channel);
+    if (!spec->dram.settings || !spec->channels)
+        return;
+    ddr->controllers = g_new(DramController *, (size_t)spec->channels);
+    ddr->stream_addresses = g_new0(int64_t, 2 * (size_t)spec->channels);
+    for (int channel = 0; channel < spec->channels; channel++)
+        ddr->controllers[channel] = dram_controller_new(spec, ddr->channels[channel]);
+}
+
+static int64_t controller_count(const Ddr *ddr) {
+    return ddr->controllers ? ddr->spec->channels : 0;
 }
 
 void ddr_clear(Ddr *ddr) {
     space_clear(&ddr->space);
+    for (int64_t i = 0; i < controller_count(ddr); i++)
+        dram_controller_free(ddr->controllers[i]);
+    g_free(ddr->controllers);
+    g_free(ddr->stream_addresses);
     g_free(ddr->channels);
 }
 
@@ -64,4 +78,34 @@ Cycle ddr_serve(Ddr *ddr, Resource *channel, int64_t bytes, int64_t burst_bytes,
     double cycles = (double)burst_bytes / ddr->spec->bytes_per_cycle;
     return resource_use_fraction(channel, engine_now(ddr->engine), cycles, bytes) +
            ddr->spec->latency_cycles;
+}
+
+int64_t ddr_address_in_channel(const Ddr *ddr, int64_t address) {
+    int64_t block_bytes = ddr->spec->interleave_bytes;
+    return address / (block_bytes * ddr->spec->channels) * block_bytes + address % block_bytes;
+}
+
+int64_t ddr_stream_address(Ddr *ddr, const Resource *channel, int64_t bytes, bool writes) {
+    int64_t *next = &ddr->stream_addresses[2 * channel->to + writes];
+    int64_t start = writes ? ddr->spec->bytes / ddr->spec->channels / 2 : 0;
+    int64_t address = round_up(start, ddr->spec->burst_bytes) + *next;
+    *next += round_up(bytes, ddr->spec->burst_bytes);
+    return address;
+}
+
+void ddr_start_frame(Ddr *ddr, Cycle cycle) {
+    for (int64_t i = 0; i < controller_count(ddr); i++)
+        dram_controller_realign(ddr->controllers[i], cycle);
+}
+
+DramCounts ddr_counts(const Ddr *ddr) {
+    DramCounts sum = {0};
+    for (int64_t i = 0; i < controller_count(ddr); i++) {
+        DramCounts counts = dram_controller_counts(ddr->controllers[i]);
+        sum.activates += counts.activates;
+        sum.row_hits += counts.row_hits;
+        sum.row_misses += counts.row_misses;
+        sum.row_wait_ticks += counts.row_wait_ticks;
+    }
+    return sum;
 }

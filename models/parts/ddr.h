@@ -1,7 +1,9 @@
-// DDR: channels of a fixed rate and latency, over which addresses are interleaved.
+// DDR: channels over which addresses are interleaved. In the flat model each has a fixed rate and
+// latency. With a device, each has a controller and banks.
 #pragma once
 
 #include "models/machine/machine.h"
+#include "models/parts/dram_controller.h"
 #include "models/parts/space.h"
 #include "sim/engine/resource.h"
 
@@ -9,7 +11,9 @@ typedef struct {
     const DdrSpec *spec;
     Engine *engine;
     Space space;
-    Resource **channels; // `from` is each one's node
+    Resource **channels;          // their data buses; `from` is each one's node
+    DramController **controllers; // by channel; NULL in the flat model
+    int64_t *stream_addresses;    // by channel, for reads and for writes: see ddr_stream_address
     int64_t read_bytes, written_bytes;
 } Ddr;
 
@@ -23,3 +27,16 @@ Resource *ddr_channel_of(const Ddr *ddr, int64_t address);
 int64_t ddr_burst_bytes(const Ddr *ddr, int64_t address, int64_t bytes);
 // Queues `bytes` of payload, in `burst_bytes` of bursts, now. Returns when the access has ended.
 Cycle ddr_serve(Ddr *ddr, Resource *channel, int64_t bytes, int64_t burst_bytes, bool writes);
+
+// ---- With a device ----
+
+// An address as its channel sees it, with no gaps for the other channels' blocks.
+int64_t ddr_address_in_channel(const Ddr *ddr, int64_t address);
+// One for bytes that have none: a channel's reads of such bytes follow one another, as its writes
+// do.
+int64_t ddr_stream_address(Ddr *ddr, const Resource *channel, int64_t bytes, bool writes);
+// Refreshes are brought forward to that cycle, and count from it, so that frames can repeat
+// exactly.
+void ddr_start_frame(Ddr *ddr, Cycle cycle);
+// Of all channels so far. All zeros in the flat model.
+DramCounts ddr_counts(const Ddr *ddr);

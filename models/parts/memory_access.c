@@ -1,5 +1,7 @@
 #include "models/parts/memory_access.h"
 
+#include "sim/arithmetic.h"
+
 MemoryAccess memory_access_at(const Chip *chip, RegionCursor cursor) {
     const ts_buffer *buffer = cursor.region->buffer;
     int64_t offset = region_next_offset(&cursor);
@@ -20,6 +22,31 @@ static void submit_to_ddr(Ddr *ddr, MemoryAccess *access) {
     access->served(access, end - ddr->spec->latency_cycles);
 }
 
+static void served_by_dram(DramRequest *request, Cycle end) {
+    MemoryAccess *access = CONTAINER_OF(request, MemoryAccess, in_dram);
+    access->served(access, end);
+}
+
+static void submit_to_dram(Ddr *ddr, MemoryAccess *access) {
+    const ts_buffer *buffer = access->cursor.region->buffer;
+    DramController *controller = ddr->controllers[access->ddr_channel->to];
+    DramRequest *request = &access->in_dram;
+    *request = (DramRequest){access->writes, .served = served_by_dram};
+    *(access->writes ? &ddr->written_bytes : &ddr->read_bytes) += access->bytes;
+    // A buffer with no size stands for a channel's memory at large.
+    if (!buffer->bytes) {
+        int64_t address =
+            ddr_stream_address(ddr, access->ddr_channel, access->bytes, access->writes);
+        dram_controller_add(controller, request, address, access->bytes);
+        return;
+    }
+    for (int64_t left = access->bytes, run; left > 0; left -= run) {
+        int64_t address = buffer->at.address + region_next_offset(&access->cursor);
+        run = region_take(&access->cursor, left);
+        dram_controller_add(controller, request, ddr_address_in_channel(ddr, address), run);
+    }
+}
+
 static void submit_to_banks(Scratchpad *pad, MemoryAccess *access) {
     int64_t base = access->cursor.region->buffer->at.address;
     BankDemand demand;
@@ -33,13 +60,15 @@ static void submit_to_banks(Scratchpad *pad, MemoryAccess *access) {
 }
 
 void memory_access_submit(Chip *chip, MemoryAccess *access) {
-    if (access->ddr_channel)
+    if (access->ddr_channel && chip->ddr.controllers)
+        submit_to_dram(&chip->ddr, access);
+    else if (access->ddr_channel)
         submit_to_ddr(&chip->ddr, access);
     else
         submit_to_banks(&chip->scratchpads[access->node], access);
 }
 
 Cycle memory_access_latency(const Machine *machine, const MemoryAccess *access) {
-    return access->ddr_channel ? machine->ddr.latency_cycles
+    return access->ddr_channel ? machine->ddr.fabric_cycles
                                : machine->scratchpad.latency_cycles - 1;
 }

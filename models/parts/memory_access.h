@@ -14,6 +14,7 @@ typedef struct MemoryAccess {
     // Called once the memory knows when it will have read or written the last byte. That may be at
     // once, and `end` is never in the past.
     void (*served)(struct MemoryAccess *access, Cycle end);
+    DramRequest in_dram; // the memory's own
 } MemoryAccess;
 
 // With its place filled in. One that gathers several runs goes whole to the memory of the first.

@@ -33,3 +33,12 @@ ts_grid ts_grid_of(ts_plan *plan) {
 bool ts_node_has_memory(ts_plan *plan, int node) {
     return node < plan->machine->clusters || ddr_channel_at(plan->machine, node) >= 0;
 }
+
+ts_ddr ts_ddr_of(ts_plan *plan) {
+    const DdrSpec *ddr = &plan->machine->ddr;
+    if (!ddr->channels)
+        ts_refuse(plan, NULL,
+                  "kernel %s needs DDR, which machine %s lacks (set machine.ddr.channels)",
+                  plan->kernel->name, plan->machine->name);
+    return (ts_ddr){ddr->bytes, ddr->burst_bytes};
+}

@@ -58,6 +58,24 @@ static void add_physical_form(json_t *row, const Setting *setting, double hertz)
     json_object_set_new(row, "follows_clock", json_boolean(!is_fixed));
 }
 
+static void add_dram_rows(json_t *rows, const Settings *table) {
+    for (guint i = 0; table && i < settings_count(table); i++) {
+        const Setting *setting = settings_at(table, i);
+        const Node *node = setting->value.node;
+        // Only built-in files have no directory.
+        bool is_built_in = node && !node->mark.directory && strstr(node->mark.source, "/dram/");
+        const char *origin = is_built_in                    ? "sourced"
+                             : node && node->mark.directory ? "set"
+                                                            : "assumed";
+        json_t *row = parameter_to_json(&setting->parameter);
+        json_object_update_new(
+            row, json_pack("{ss+ so ss ss*}", "name", "ddr.device.", setting->parameter.name,
+                           "value", parameter_value_to_json(&setting->parameter, &setting->value),
+                           "origin", origin, "source", is_built_in ? node->mark.source : NULL));
+        json_array_append_new(rows, row);
+    }
+}
+
 json_t *describe_machine(const Machine *machine) {
     json_t *rows = json_array();
     for (guint i = 0; i < settings_count(machine->settings); i++) {
@@ -74,6 +92,8 @@ json_t *describe_machine(const Machine *machine) {
         if (setting->value.note)
             json_object_set_new(row, "note", text_to_json(setting->value.note));
         json_array_append_new(rows, row);
+        if (strcmp(parameter->name, "ddr.device") == 0)
+            add_dram_rows(rows, machine->ddr.dram.settings);
     }
     return json_pack("{ss ss so so*}", "machine", machine->name, "summary", machine->summary,
                      "parameters", rows, "opencl", limits_describe(machine));

@@ -57,9 +57,11 @@ static Node *item_named(const Node *list, const char *name) {
     return NULL;
 }
 
-// A single value is short for a map: `machine: x` for {base: x}, and a tensor's `x` for {file: x}.
+// A single value is short for a map: `machine: x` and DDR's `device: x` for {base: x}, and a
+// tensor's `x` for {file: x}.
 static const char *long_form_key(const Node *parent, const char *key) {
-    if (names_match(key, "machine"))
+    bool is_device = parent->key && names_match(parent->key, "ddr") && names_match(key, "device");
+    if (is_device || names_match(key, "machine"))
         return "base";
     bool is_tensor =
         parent->key && (names_match(parent->key, "inputs") || names_match(parent->key, "outputs"));

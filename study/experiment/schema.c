@@ -3,6 +3,7 @@
 #include "frontends/c/kernel.h"
 #include "frontends/opencl/host/kernel.h"
 #include "frontends/opencl/host/values.h"
+#include "models/machine/dram_read.h"
 #include "models/machine/schema.h"
 #include "models/plan/keys.h"
 #include "sim/config/embedded.h"
@@ -64,10 +65,28 @@ static json_t *machine_name(void) {
     return name_among((const char *const *)presets);
 }
 
+static json_t *dram_name(void) {
+    g_auto(GStrv) names = dram_names();
+    json_t *choices = json_array();
+    for (GStrv name = names; *name; name++)
+        json_array_append_new(choices, json_string(*name));
+    return json_pack("{so}", "enum", choices);
+}
+
+static json_t *dram_device(void) {
+    json_t *table = object_of_settings(dram_settings_new((Mark){0}));
+    schema_add_key(
+        table, &(Parameter){"base", PARAMETER_TREE, .help = "The device that this table changes"});
+    refine(table, "base", dram_name());
+    return either(dram_name(), table);
+}
+
 static json_t *machine(void) {
     json_t *object =
         schema_add_keys(object_of_settings(machine_settings_new((Mark){0})), machine_file_keys);
     refine(object, "base", either(machine_name(), of_type("object")));
+    refine(object, "ddr.device", dram_device());
+    refine(json_object_get(json_object_get(object, "properties"), "ddr"), "device", dram_device());
     refine(object, "sourced", map_of(json_true()));
     refine(object, "fitted", map_of(json_true()));
     return object;

@@ -115,6 +115,8 @@ static bool start_frame(Schedule *schedule, StageFrame *frame, GError **error) {
         frame->path[stage->index][CAUSE_BARRIER] += delay;
     }
     Interval *whole = &schedule->frames[frames_done(stage)];
+    if (whole->start == CYCLE_NEVER && frames_done(stage) > 0)
+        ddr_start_frame(&schedule->runtime->chip->ddr, frame->time.start);
     whole->start = MIN(whole->start, frame->time.start);
     if (pipeline->is_serial)
         handovers_reserve(pipeline, stage, schedule->runtime);

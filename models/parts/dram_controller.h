@@ -1,0 +1,35 @@
+// The controller of one DRAM channel, which reorders requests to keep the data bus busy.
+//
+//     waiting --> read queue ----> a queue for each bank --> the bus
+//             `-> write buffer --'
+//
+// Runs are admitted in order. Reads move on as their banks have room, and writes in batches. Each
+// bank offers its oldest row hit, or else its oldest run, and the one that can start soonest goes.
+#pragma once
+
+#include "models/parts/dram_banks.h"
+#include "sim/engine/resource.h"
+
+// Whoever asks owns it, and keeps it until it has been served.
+typedef struct DramRequest {
+    bool writes;
+    // Called from a later event. A read ends when its data has left the bus. A write is posted: it
+    // ends as long after the controller has taken it as it would have on an idle channel.
+    void (*served)(struct DramRequest *request, Cycle end);
+    // The controller's.
+    int64_t runs_left;
+    DramTick end;
+} DramRequest;
+
+typedef struct DramController DramController;
+
+DramController *dram_controller_new(const DdrSpec *spec, Resource *bus);
+void dram_controller_free(DramController *controller);
+
+// Queues a part of a request, whose other parts must be queued in the same event or turn. The
+// address counts within the channel.
+void dram_controller_add(DramController *controller, DramRequest *request, int64_t address,
+                         int64_t bytes);
+// From a cycle that has not passed: see dram_banks_realign.
+void dram_controller_realign(DramController *controller, Cycle cycle);
+DramCounts dram_controller_counts(const DramController *controller);
