@@ -132,6 +132,12 @@ static void print_figures(const Report *report) {
     printf("Bytes       DDR %s in, %s out; network %s; fullest scratchpad %s\n",
            bytes_text(figures->bytes.ddr_read).chars, bytes_text(figures->bytes.ddr_written).chars,
            bytes_text(figures->bytes.noc).chars, bytes_text(figures->bytes.scratchpad_peak).chars);
+    const DramResults *dram = &figures->dram;
+    if (dram->activates)
+        printf("DRAM        %s activates, %s row hits, %s row misses; waits for rows %.0f%% of the "
+               "time\n",
+               count_text(dram->activates).chars, count_text(dram->row_hits).chars,
+               count_text(dram->row_misses).chars, 100 * dram->row_wait_share);
     printf("Energy      %s at %s W (an estimate)\n", text_joules(figures->energy.joules).chars,
            real_text(figures->energy.watts).chars);
 }

@@ -30,7 +30,8 @@ dma: {threads: 4, issue_cycles: 4, setup_cycles: 100}
 ddr:
   channels: 2
   bytes: 3584 MiB
-  bytes_per_cycle: 25.3 GB/s
+  device: ddr4_3200_spread # assumed: Coolidge's mapping of addresses to banks is not public
+  bytes_per_cycle: 25.3 GB/s # only with device: flat
   latency_cycles: 181.8 ns
   queue_cycles: 181.8 ns
 host: {bytes_per_cycle: 31.46 GB/s, latency_cycles: 1 us, launch_cycles: 10 us}

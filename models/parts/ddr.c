@@ -109,3 +109,8 @@ DramCounts ddr_counts(const Ddr *ddr) {
     }
     return sum;
 }
+
+double ddr_row_wait_cycles(const Ddr *ddr) {
+    return (double)ddr_counts(ddr).row_wait_ticks / DRAM_TICKS_PER_CYCLE /
+           (double)MAX(ddr->spec->channels, 1);
+}

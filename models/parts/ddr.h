@@ -40,3 +40,5 @@ int64_t ddr_stream_address(Ddr *ddr, const Resource *channel, int64_t bytes, boo
 void ddr_start_frame(Ddr *ddr, Cycle cycle);
 // Of all channels so far. All zeros in the flat model.
 DramCounts ddr_counts(const Ddr *ddr);
+// For how long a channel's bus has waited for rows to open so far, on average.
+double ddr_row_wait_cycles(const Ddr *ddr);

@@ -106,6 +106,12 @@ static GArray *resources_of(const Engine *engine) {
     return resources;
 }
 
+static DramResults dram_of(const Ddr *ddr, Cycle cycles) {
+    DramCounts counts = ddr_counts(ddr);
+    return (DramResults){ddr->controllers != NULL, counts.activates, counts.row_hits,
+                         counts.row_misses, ddr_row_wait_cycles(ddr) / (double)MAX(cycles, 1)};
+}
+
 RuntimeResults runtime_results(const Runtime *runtime) {
     const Chip *chip = runtime->chip;
     return (RuntimeResults){
@@ -114,6 +120,7 @@ RuntimeResults runtime_results(const Runtime *runtime) {
         .resources = resources_of(runtime->engine),
         .bytes = {chip->ddr.read_bytes, chip->ddr.written_bytes, chip_network_bytes(chip),
                   chip_scratchpad_peak_bytes(chip)},
+        .dram = dram_of(&chip->ddr, runtime->engine->end),
         .host = runtime->host,
     };
 }

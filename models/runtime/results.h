@@ -33,11 +33,19 @@ typedef struct {
     int64_t scratchpad_peak; // of the fullest
 } ChipBytes;
 
+// Of all channels together.
+typedef struct {
+    bool has_device; // the flat model counts none of these
+    int64_t activates, row_hits, row_misses;
+    double row_wait_share; // of the run, for which a channel's bus waited for rows to open
+} DramResults;
+
 typedef struct {
     Cycle cycles;
     GArray *pes;       // of PeResults: those that have run a task, in order
     GArray *resources; // of ResourceResults: those that have been used, by kind and name
     ChipBytes bytes;
+    DramResults dram;
     HostTraffic host;
 } RuntimeResults;
 

@@ -50,6 +50,7 @@ typedef struct {
     int64_t w;
     double q, w_over_q;
     ChipBytes bytes;
+    DramResults dram;
     Energy energy;
     Deadline deadline;
     Frames frames;

@@ -93,6 +93,15 @@ static json_t *bytes_to_json(ChipBytes bytes) {
                   {"scratchpad_peak", json_integer(bytes.scratchpad_peak)});
 }
 
+static json_t *dram_to_json(DramResults dram) {
+    if (!dram.has_device)
+        return json_pack("{sn sn sn sn}", "activates", "row_hits", "row_misses", "row_wait_share");
+    return OBJECT({"activates", json_integer(dram.activates)},
+                  {"row_hits", json_integer(dram.row_hits)},
+                  {"row_misses", json_integer(dram.row_misses)},
+                  {"row_wait_share", json_real(dram.row_wait_share)});
+}
+
 json_t *figures_to_json(const Figures *figures) {
     return OBJECT(
         {"verified", verified_to_json(&figures->check)},
@@ -106,7 +115,7 @@ json_t *figures_to_json(const Figures *figures) {
         {"efficiency_machine", real_to_json(figures->efficiency_machine)},
         {"w", count_to_json(figures->w)}, {"q", real_to_json(figures->q)},
         {"w_over_q", real_to_json(figures->w_over_q)}, {"bytes", bytes_to_json(figures->bytes)},
-        {"energy", energy_to_json(&figures->energy)},
+        {"dram", dram_to_json(figures->dram)}, {"energy", energy_to_json(&figures->energy)},
         {"deadline", deadline_to_json(&figures->deadline)},
         {"frames", frames_to_json(&figures->frames)});
 }

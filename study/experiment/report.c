@@ -165,6 +165,7 @@ Report *report_new(const Run *run) {
         figures->check.compared = 0;
     figures->cycles = report->chip.cycles;
     figures->bytes = report->chip.bytes;
+    figures->dram = report->chip.dram;
     add_rates(figures, run, report->chip.pes);
     figures->energy = energy_of(run, &report->chip);
     figures->frames = frames_of(run, &report->chip);

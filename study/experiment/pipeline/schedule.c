@@ -14,7 +14,8 @@ typedef struct {
     Conversion *conversion; // that the launch is, or NULL if it is the kernel
     int conversions_done;
     Interval time;
-    CriticalPath path; // that led to its start and, once it has ended, through it
+    double row_wait_cycles; // of DDR, before it started
+    CriticalPath path;      // that led to its start and, once it has ended, through it
 } StageFrame;
 
 struct Schedule {
@@ -121,6 +122,7 @@ static bool start_frame(Schedule *schedule, StageFrame *frame, GError **error) {
     if (pipeline->is_serial)
         handovers_reserve(pipeline, stage, schedule->runtime);
     frame->conversions_done = 0;
+    frame->row_wait_cycles = ddr_row_wait_cycles(&schedule->runtime->chip->ddr);
     return launch_next(schedule, frame, frame->time.start, error);
 }
 
@@ -177,6 +179,8 @@ static bool end_frame(Schedule *schedule, StageFrame *frame, GError **error) {
         tally->first_start = frame->time.start;
     tally->last_end = frame->time.end;
     tally->busy_cycles += frame->time.end - frame->time.start;
+    tally->row_wait_cycles +=
+        ddr_row_wait_cycles(&schedule->runtime->chip->ddr) - frame->row_wait_cycles;
     buffers_read_outputs(stage, schedule->runtime);
     return tally->frames == pipeline->frames || pipeline->skips_checks || stage_check(stage, error);
 }
