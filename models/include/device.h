@@ -8,7 +8,7 @@
 
 #include "models/include/tilesim.h"
 
-enum { DEVICE_MAX_BANKS = 256, DEVICE_SHARED_WAYS = 16 };
+enum { DEVICE_MAX_BANKS = 256 };
 
 typedef struct {
     int64_t cycles;          // in all; what the next two leave is overhead

@@ -48,6 +48,11 @@ typedef struct {
 } CacheSpec;
 
 typedef struct {
+    int64_t bytes, ways, miss_cycles;
+    int64_t line_bytes; // 0 for auto
+} L2Spec;
+
+typedef struct {
     int64_t threads, issue_cycles, setup_cycles, queue_jobs, window_packets;
     double bytes_per_cycle, reply_bytes_per_cycle; // 0 for no limit
     bool loopback;
@@ -99,6 +104,7 @@ typedef struct {
     PeSpec pe;
     ScratchpadSpec scratchpad;
     CacheSpec cache;
+    L2Spec l2;
     DmaSpec dma;
     DdrSpec ddr;
     NocSpec noc;
@@ -109,6 +115,10 @@ typedef struct {
     Settings *settings;
     GPtrArray *layers; // the documents that the values came from, the base first
 } Machine;
+
+static inline int64_t machine_l2_line_bytes(const Machine *machine) {
+    return machine->l2.line_bytes ? machine->l2.line_bytes : machine->cache.line_bytes;
+}
 
 static inline double machine_hertz(const Machine *machine) {
     return machine->clock_mhz * 1e6;

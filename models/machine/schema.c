@@ -50,13 +50,20 @@ static const Parameter table[] = {
     BYTES(scratchpad.piece_bytes, "4 KiB", 4, 1 << 30,
           "Long operations take turns at the banks in pieces of this size"),
     CYCLES(scratchpad.latency_cycles, "1", 1, "A load from the PE's own cluster"),
-    CYCLES(scratchpad.remote_latency_cycles, "1", 1, "A load from another cluster"),
+    CYCLES(scratchpad.remote_latency_cycles, "1", 1,
+           "A load from the next cluster, with the network; each further hop adds to it"),
 
     BYTES(cache.bytes, "0", 0, 1 << 26, "Each PE's data cache in front of DDR; 0 for none"),
     COUNT(cache.ways, "1", 1, 64, "Lines in a set; the least recently used one is replaced"),
     BYTES(cache.line_bytes, "64", 4, 4096, "What a miss fetches"),
     CYCLES(cache.hit_cycles, "1", 1, "A load that hits"),
     FLAG(cache.write_back, "false", "Stores stay in the cache until their line is replaced"),
+
+    BYTES(l2.bytes, "0", 0, 1 << 30,
+          "Under OpenCL, the part of each scratchpad, up to half, that caches DDR by default"),
+    COUNT(l2.ways, "16", 1, 64, "Lines in a set; the least recently used one is replaced"),
+    BYTES(l2.line_bytes, NULL, 4, 4096, "What a miss fetches; auto is cache.line_bytes"),
+    CYCLES(l2.miss_cycles, "0", 0, "To handle a miss; a cluster handles one at a time"),
 
     COUNT(dma.threads, "0", 0, 64, "Jobs that a cluster's engine works on at once; 0 for no DMA"),
     CYCLES(dma.issue_cycles, "1", 0, "The PE's time to queue a job"),

@@ -8,18 +8,24 @@ Cache *cache_new(const CacheSpec *spec) {
     return cache_init(g_malloc(cache_size(spec)), spec);
 }
 
+static bool is_power_of_two(int64_t value) {
+    return value > 0 && !(value & (value - 1));
+}
+
 Cache *cache_init(Cache *cache, const CacheSpec *spec) {
     int64_t lines = spec->bytes / spec->line_bytes;
-    *cache = (Cache){spec, lines / spec->ways, -1};
+    int64_t sets = lines / spec->ways;
+    *cache = (Cache){
+        .spec = spec,
+        .sets = sets,
+        .ways = spec->ways,
+        .line_shift =
+            is_power_of_two(spec->line_bytes) ? __builtin_ctzll((uint64_t)spec->line_bytes) : -1,
+        .set_mask = is_power_of_two(sets) ? sets - 1 : -1,
+    };
     for (int64_t i = 0; i < lines; i++)
         cache->entries[i] = (CacheEntry){.line = -1};
     return cache;
-}
-
-static CacheEntry *set_of(Cache *cache, int64_t line) {
-    int64_t mask = cache->sets - 1;
-    return &cache->entries[(cache->sets & mask ? line % cache->sets : line & mask) *
-                           cache->spec->ways];
 }
 
 static void put_first(CacheEntry *set, int64_t way, CacheEntry entry) {
@@ -28,11 +34,8 @@ static void put_first(CacheEntry *set, int64_t way, CacheEntry entry) {
     set[0] = entry;
 }
 
-CacheEntry *cache_find(Cache *cache, int64_t line) {
-    if (!cache->sets)
-        return NULL;
-    CacheEntry *set = set_of(cache, line);
-    for (int64_t way = 0; way < cache->spec->ways; way++) {
+CacheEntry *cache_find_older(CacheEntry *set, int64_t ways, int64_t line) {
+    for (int64_t way = 1; way < ways; way++) {
         if (set[way].line == line) {
             put_first(set, way, set[way]);
             return set;
@@ -45,7 +48,7 @@ CacheEntry cache_fill(Cache *cache, int64_t line, bool is_dirty) {
     CacheEntry entry = {line, is_dirty};
     if (!cache->sets)
         return entry;
-    CacheEntry *set = set_of(cache, line), replaced = set[cache->spec->ways - 1];
-    put_first(set, cache->spec->ways - 1, entry);
+    CacheEntry *set = cache_set_of(cache, line), replaced = set[cache->ways - 1];
+    put_first(set, cache->ways - 1, entry);
     return replaced;
 }

@@ -1,17 +1,18 @@
-// A PE's set-associative data cache. It keeps tags only: the values stay in their buffers.
+// A set-associative data cache. It keeps tags only: the values stay in their buffers.
 #pragma once
 
 #include "models/machine/machine.h"
 
 typedef struct {
-    int64_t line; // an address divided by the line's size, or -1
+    int64_t line; // an address divided by the line's size, or -1; high bits may tell memories apart
     bool is_dirty;
 } CacheEntry;
 
 typedef struct {
     const CacheSpec *spec;
-    int64_t sets;
-    int64_t stored_end;   // where the last store that went through to DDR ended
+    int64_t sets, ways;
+    // A division is slow. These are -1 unless the size is a power of two, as most are.
+    int64_t line_shift, set_mask;
     CacheEntry entries[]; // each set, from the most recently used
 } Cache;
 
@@ -21,17 +22,31 @@ Cache *cache_new(const CacheSpec *spec);
 Cache *cache_init(Cache *cache, const CacheSpec *spec);
 size_t cache_size(const CacheSpec *spec);
 
+static inline int64_t cache_line_of(const Cache *cache, int64_t address) {
+    return G_LIKELY(cache->line_shift >= 0) ? address >> cache->line_shift
+                                            : address / cache->spec->line_bytes;
+}
+
+// The cache has at least one.
+static inline CacheEntry *cache_set_of(Cache *cache, int64_t line) {
+    int64_t set = G_LIKELY(cache->set_mask >= 0) ? line & cache->set_mask : line % cache->sets;
+    return &cache->entries[set * cache->ways];
+}
+
+// cache_find, for a line that is not the first of its set.
+CacheEntry *cache_find_older(CacheEntry *set, int64_t ways, int64_t line);
+
 // The line's entry, now the most recently used, or NULL on a miss.
-CacheEntry *cache_find(Cache *cache, int64_t line);
+static inline CacheEntry *cache_find(Cache *cache, int64_t line) {
+    if (!cache->sets)
+        return NULL;
+    CacheEntry *set = cache_set_of(cache, line);
+    return G_LIKELY(set->line == line) ? set : cache_find_older(set, cache->ways, line);
+}
+
 // Brings a missing line in. Returns the entry that it replaces.
 CacheEntry cache_fill(Cache *cache, int64_t line, bool is_dirty);
 
-// A division is slow, and most lines are a power of two long.
-static inline int64_t cache_line_of(const Cache *cache, int64_t address) {
-    uint64_t bytes = (uint64_t)cache->spec->line_bytes;
-    return bytes & (bytes - 1) ? address / (int64_t)bytes : address >> __builtin_ctzll(bytes);
-}
-
 static inline int64_t cache_entry_count(const Cache *cache) {
-    return cache->sets * cache->spec->ways;
+    return cache->sets * cache->ways;
 }

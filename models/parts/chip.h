@@ -17,6 +17,7 @@ typedef struct {
     StaticNetwork *static_network; // by the machine's switching
     Cache **caches;                // by PE, made when first used
     struct Dma **dmas;             // by network and cluster, likewise
+    struct Trips *trips;           // of the PEs' own requests, likewise
     GPtrArray *owned;              // blocks that are freed with the chip
 } Chip;
 

@@ -1,7 +1,7 @@
 // The one path that a PE's loads and stores take, whichever front end they come from:
 //
-//     scratchpad   its banks, in this cluster or another
-//     DDR          the PE's cache, the cluster's shared cache if it has one, and then a channel;
+//     scratchpad   its banks, in this cluster or, over the network, in another
+//     DDR          the PE's cache, the cluster's L2 if it has one, the network and a channel;
 //                  or, beside an edge port, that port's DRAM
 //
 // It takes time, and moves no values.
@@ -18,4 +18,4 @@ bool access_memory(ts_task *task, const ts_buffer *buffer, int64_t offset, int64
 Cycle access_latency(const ts_task *task, const ts_buffer *buffer);
 
 // The same before there is a buffer: of a hit in the cache, or of a scratchpad.
-Cycle access_usual_latency(const Machine *machine, Memory memory, bool is_remote);
+Cycle access_usual_latency(const Machine *machine, Memory memory);

@@ -1,4 +1,4 @@
-// A PE's loads and stores at the banks of a scratchpad.
+// A PE's loads and stores at the banks of its own cluster's scratchpad.
 #pragma once
 
 #include "models/pe/batch.h"

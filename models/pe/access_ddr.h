@@ -3,28 +3,23 @@
 
 #include "models/pe/batch.h"
 
-enum { SHARED_CACHE_FILLS = 256 };
-
-// It is written through, and a store brings no line in.
-struct SharedCache {
-    CacheSpec spec;
-    Cache *tags;
-    const ts_buffer *room; // in the scratchpad
-    struct {
-        int64_t line;
-        Cycle ready;
-    } fills[SHARED_CACHE_FILLS]; // lines that may still be on their way
-};
-
 // Whether the task reaches the buffer through an edge port, past its cache.
-bool access_uses_port(const ts_task *task, const ts_buffer *buffer);
+static inline bool access_uses_port(const ts_task *task, const ts_buffer *buffer) {
+    return task->edge_port >= 0 && (!buffer->owner || pe_is_on_port(task));
+}
+
+// Whether there is no cache on its way to DDR.
+static inline bool access_has_no_cache(const ts_task *task) {
+    return !task->machine->cache.bytes && !task->path.l2;
+}
+
 // As access_memory.
 bool access_ddr(ts_task *task, const ts_buffer *buffer, int64_t offset, int64_t bytes,
                 unsigned flags);
 
-// These write a cache's dirty lines back. The second also empties it, and returns how many lines it
-// held.
-void access_clean_cache(ts_task *task, Cache *cache);
-int64_t access_empty_cache(ts_task *task, Cache *cache);
-// Empties the PE's own cache, if it has used it.
+// Empties the PE's cache, writing its dirty lines back. Returns how many lines it held.
+int64_t access_empty_cache(ts_task *task);
+// Writes back all that is dirty, and stalls until the PE's stores have reached their memories.
+void access_flush(ts_task *task);
+// When the task ends: it leaves nothing behind in the PE.
 void access_leave_pe(ts_task *task);

@@ -1,21 +1,5 @@
 #include "models/pe/batch.h"
 
-void pe_stall_until(ts_task *task, Cause cause, Cycle cycle) {
-    Batch *batch = task->batch;
-    if (!batch) {
-        task_wait_until(&task->core, cause, cycle);
-        return;
-    }
-    Cycle cycles = MAX(cycle - pe_now(task), 0);
-    if (cause == CAUSE_DDR) {
-        batch->ddr_cycles += cycles;
-        batch->stalls->ddr += cycles;
-    } else {
-        batch->bank_cycles += cycles;
-        batch->stalls->bank_conflict += cycles;
-    }
-}
-
 // Returns when the last of the batch's accesses has been served, or 0 if it has none.
 static Cycle serve_banks(const ts_task *task) {
     Scratchpad *pad = &task->chip->scratchpads[task->cluster];

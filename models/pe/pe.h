@@ -13,6 +13,26 @@ typedef struct {
     int64_t remote_bytes; // that DMA carried from one cluster's scratchpad to another's
 } TaskTraffic;
 
+enum { IN_DDR = -1 };
+
+// Consecutive bytes of a memory.
+typedef struct {
+    int cluster; // of a scratchpad, or IN_DDR
+    int64_t address, bytes;
+} MemoryRange;
+
+// A task's way to the memories outside its cluster.
+typedef struct {
+    struct SharedCache *l2;  // or NULL
+    MemoryRange held_stores; // that more may join
+    // Of the requests that it has posted.
+    int64_t unserved;
+    bool awaits_service;
+    struct Backlog *last_backlog;
+    Cycle last_served, stores_end;
+    ts_task *next_waiter; // for the same trip
+} MemoryPath;
+
 struct ts_task {
     struct Loop *loop; // the stream that it is in, or was last in
     Task core;
@@ -34,11 +54,10 @@ struct ts_task {
     // Added to core.spent, it gives the cycles of the critical path that led here: at a barrier,
     // each task takes over the path of the last to arrive.
     Cycle inherited[CAUSE_COUNT];
-    Cache *cache;                     // its PE's, once it has used it
-    struct Batch *batch;              // set if it runs compiled code
-    struct SharedCache *shared_cache; // between its own cache and DDR, or NULL
-    Cycle stores_end;                 // when its last store will have reached DDR
-    GArray *bank_loads;               // of the long operation that it is in
+    Cache *cache;        // its PE's, once it has used it
+    struct Batch *batch; // set if it runs compiled code
+    MemoryPath path;
+    GArray *bank_loads; // of the long operation that it is in
 };
 
 static inline bool pe_is_on_port(const ts_task *task) {

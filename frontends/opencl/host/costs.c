@@ -9,8 +9,7 @@ static const BlockRow *row_at(const GArray *block, guint index) {
 static Cycle latency_of(const Machine *machine, LoadWait wait) {
     if (wait == WAITS_FOR_NOTHING)
         return 0;
-    return access_usual_latency(machine, wait == WAITS_FOR_CACHE ? MEMORY_DDR : MEMORY_SCRATCHPAD,
-                                false);
+    return access_usual_latency(machine, wait == WAITS_FOR_CACHE ? MEMORY_DDR : MEMORY_SCRATCHPAD);
 }
 
 static Instruction *instructions_of(const PeSpec *pe, const GArray *block) {

@@ -147,7 +147,7 @@ static void validate(ts_plan *plan) {
         plan_escape(plan);
     invocation->summary = &kernel->program->summary;
     // A cache has whole sets.
-    int64_t set_bytes = DEVICE_SHARED_WAYS * plan->machine->cache.line_bytes;
+    int64_t set_bytes = plan->machine->l2.ways * machine_l2_line_bytes(plan->machine);
     invocation->dispatch = (Dispatch){
         .steps = kernel->program->steps,
         .step_count = invocation->summary->step_count,

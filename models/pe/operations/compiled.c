@@ -3,6 +3,7 @@
 #include "models/pe/access.h"
 #include "models/pe/barrier.h"
 #include "models/pe/copy.h"
+#include "models/pe/l2.h"
 
 struct Device {
     ts_task *task;
@@ -16,13 +17,7 @@ static ts_task *charged_to(Device *device, DeviceStalls *stalls) {
 }
 
 SharedCache *shared_cache_new(ts_plan *plan, ts_task *owner, int64_t bytes) {
-    SharedCache *cache = ts_host_memory(plan, 1, sizeof *cache);
-    cache->spec = (CacheSpec){
-        .bytes = bytes, .ways = DEVICE_SHARED_WAYS, .line_bytes = owner->machine->cache.line_bytes};
-    cache->tags =
-        cache_init(ts_host_memory(plan, (int64_t)cache_size(&cache->spec), 1), &cache->spec);
-    cache->room = ts_local_new(plan, owner, "shared cache", ts_divide_up(bytes, WORD_BYTES));
-    return cache;
+    return l2_new(plan, owner, bytes);
 }
 
 Device *device_new(ts_task *task, DeviceTally *tally, SharedCache *cache) {
@@ -30,7 +25,8 @@ Device *device_new(ts_task *task, DeviceTally *tally, SharedCache *cache) {
     Device *device = ts_host_memory(task->plan, 1, sizeof *device);
     *device = (Device){task, {tally, .alarm = CYCLE_NEVER}};
     task->batch = &device->batch;
-    task->shared_cache = cache;
+    if (cache)
+        l2_join(task, cache);
     *tally = (DeviceTally){
         .piece_cycles = spec->piece_bytes / WORD_BYTES,
         .direct_bytes = spec->banks & (spec->banks - 1) ? 0 : spec->bank_bytes,
@@ -82,18 +78,14 @@ bool device_access(Device *device, const ts_buffer *buffer, int64_t offset, int6
 
 void device_invalidate(Device *device, bool shared_too, DeviceStalls *stalls) {
     ts_task *task = charged_to(device, stalls);
-    int64_t lines = access_empty_cache(task, pe_cache(task));
-    if (shared_too && task->shared_cache)
-        lines += access_empty_cache(task, task->shared_cache->tags);
-    device->batch.tally->cycles += lines;
-    device->batch.tally->memory += lines;
-    stalls->latency += lines;
+    int64_t lines = access_empty_cache(task);
+    if (shared_too && task->path.l2)
+        lines += l2_invalidate(task);
+    pe_stall(task, CAUSE_MEMORY, lines);
 }
 
 void device_flush(Device *device, DeviceStalls *stalls) {
-    ts_task *task = charged_to(device, stalls);
-    access_clean_cache(task, pe_cache(task));
-    pe_stall_until(task, CAUSE_DDR, task->stores_end);
+    access_flush(charged_to(device, stalls));
 }
 
 static Region region_of(const DeviceExtent *extent) {

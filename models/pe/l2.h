@@ -1,0 +1,23 @@
+// The L2: a part of a cluster's scratchpad, between its PEs' caches and DDR. It writes back, and a
+// store that misses brings its line in. Like them, it keeps tags only.
+//
+// Only compiled code has one. That always runs in its task's turn, so a hit needs no turn of its
+// own, and is only tallied in the batch.
+#pragma once
+
+#include "models/pe/trip.h"
+
+// These last as long as the plan.
+SharedCache *l2_new(ts_plan *plan, ts_task *owner, int64_t bytes);
+// When the task starts.
+void l2_join(ts_task *task, SharedCache *cache);
+
+// A load waits for its lines, and for the scratchpad's latency. A store does not.
+void l2_access(ts_task *task, int64_t address, int64_t bytes, bool writes);
+
+// Each of the cluster's PEs calls it when it is done, and the last writes the dirty lines back.
+void l2_flush(ts_task *task);
+// Empties it, and returns how many lines it held. Misses wait for as many cycles.
+int64_t l2_invalidate(ts_task *task);
+// When the task ends. The last one leaves nothing dirty, and nothing on its way.
+void l2_leave(ts_task *task);
