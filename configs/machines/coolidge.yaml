@@ -24,6 +24,7 @@ scratchpad:
   remote_latency_cycles: 69
 
 cache: {bytes: 16 KiB, ways: 4, line_bytes: 64, hit_cycles: 3, write_back: false}
+l2: {bytes: 1 MiB, line_bytes: 256}
 dma: {threads: 4, issue_cycles: 4, setup_cycles: 100}
 
 # These are off the chip, and do not follow its clock.
@@ -74,5 +75,7 @@ sourced:
   cache.line_bytes: cache.h in kalray/linux
   cache.hit_cycles: kalray/shim-model
   cache.write_back: kalray/shim-model
+  l2.bytes: the default firmware, ocl_fw_l2_d_1m.elf, of the offload plugin in kalray/gcc
+  l2.line_bytes: cache.h in kalray/linux
   host.bytes_per_cycle: the line rate, 31.5 GB/s, of the PCIe Gen4 x16 link in kalray/barebox
   dma.threads: kvx-dma-hw.h in kalray/linux

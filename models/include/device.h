@@ -27,7 +27,7 @@ typedef struct {
 } DeviceStalls;
 
 typedef struct Device Device;           // a PE
-typedef struct SharedCache SharedCache; // a part of a scratchpad, between its PEs' caches and DDR
+typedef struct SharedCache SharedCache; // the L2: a part of a scratchpad, in front of DDR
 
 // These last as long as the plan. Make a device when its task starts. The cache may be NULL.
 SharedCache *shared_cache_new(ts_plan *plan, ts_task *owner, int64_t bytes);
@@ -63,7 +63,8 @@ int64_t device_latency(const Device *device, const ts_buffer *buffer);
 
 // Empties the PE's cache and, if asked, the shared one. It takes a cycle for each line in use.
 void device_invalidate(Device *device, bool shared_too, DeviceStalls *stalls);
-// Writes dirty lines back, and waits until the PE's stores have reached DDR.
+// Writes dirty lines back, and waits until the PE's stores have reached DDR. All of a cluster's PEs
+// call it, and the last does so for the shared cache.
 void device_flush(Device *device, DeviceStalls *stalls);
 
 // Runs of bytes, repeated along two axes.

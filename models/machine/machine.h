@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     int64_t lanes, fma_cycles, divide_cycles, root_cycles, register_words, access_bytes;
     bool fma, parallel_access;
+    int64_t loads_in_flight;
     // These follow from the keys: see pe_table.c.
     InstructionCost costs[INSTRUCTION_KINDS];
     int64_t peak_operations; // a cycle
@@ -118,6 +119,17 @@ typedef struct {
 
 static inline int64_t machine_l2_line_bytes(const Machine *machine) {
     return machine->l2.line_bytes ? machine->l2.line_bytes : machine->cache.line_bytes;
+}
+
+// A cache has whole sets.
+static inline int64_t machine_l2_set_bytes(const Machine *machine) {
+    return machine->l2.ways * machine_l2_line_bytes(machine);
+}
+
+// Of a kernel that neither sets the size nor needs the room.
+static inline int64_t machine_l2_bytes(const Machine *machine) {
+    int64_t bytes = MIN(machine->l2.bytes, machine->scratchpad.bytes / 2);
+    return bytes - bytes % machine_l2_set_bytes(machine);
 }
 
 static inline double machine_hertz(const Machine *machine) {

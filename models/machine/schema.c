@@ -41,6 +41,8 @@ static const Parameter table[] = {
         "What a compute tile can hold where the scratchpad has no banks"),
     BYTES(pe.access_bytes, "4", 4, 4096, "What a PE can load or store in a cycle"),
     FLAG(pe.parallel_access, "false", "Loads and stores issue beside arithmetic"),
+    COUNT(pe.loads_in_flight, "16", 1, 1024,
+          "Requests that a stream can have under way to uncached DDR or to another cluster"),
 
     BYTES(scratchpad.bytes, "1 MiB", 4, 0, "Of each cluster"),
     COUNT(scratchpad.banks, "0", 0, MACHINE_MAX_BANKS,

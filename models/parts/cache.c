@@ -45,7 +45,7 @@ CacheEntry *cache_find_older(CacheEntry *set, int64_t ways, int64_t line) {
 }
 
 CacheEntry cache_fill(Cache *cache, int64_t line, bool is_dirty) {
-    CacheEntry entry = {line, is_dirty};
+    CacheEntry entry = {.line = line, .is_dirty = is_dirty};
     if (!cache->sets)
         return entry;
     CacheEntry *set = cache_set_of(cache, line), replaced = set[cache->ways - 1];

@@ -6,6 +6,7 @@
 typedef struct {
     int64_t line; // an address divided by the line's size, or -1; high bits may tell memories apart
     bool is_dirty;
+    uint32_t dirty_parts; // a bit for each, in a cache that writes back only those
 } CacheEntry;
 
 typedef struct {

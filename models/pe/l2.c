@@ -1,10 +1,11 @@
 #include "models/pe/l2.h"
 
-enum { FILL_LISTS = 64 };
+enum { FILL_LISTS = 64, MOST_PARTS = 32 };
 
 struct SharedCache {
     CacheSpec spec;
     Cache *tags;
+    int part_shift;          // from a byte of a line to its part
     const ts_buffer *room;   // in the scratchpad
     Trip *fills[FILL_LISTS]; // the lines that are on their way, by their number
     Cycle handler_free_at;   // it takes misses one at a time
@@ -18,6 +19,8 @@ SharedCache *l2_new(ts_plan *plan, ts_task *owner, int64_t bytes) {
         .bytes = bytes, .ways = l2->ways, .line_bytes = machine_l2_line_bytes(owner->machine)};
     cache->tags =
         cache_init(ts_host_memory(plan, (int64_t)cache_size(&cache->spec), 1), &cache->spec);
+    while (cache->spec.line_bytes > (int64_t)MOST_PARTS << cache->part_shift)
+        cache->part_shift++;
     cache->room = ts_local_new(plan, owner, "shared cache", ts_divide_up(bytes, WORD_BYTES));
     return cache;
 }
@@ -36,11 +39,10 @@ static int64_t bank_address(const SharedCache *cache, int64_t address) {
     return cache->room->at.address + address;
 }
 
-// A whole line goes into or out of the banks, and holds up only those who come after it.
-static void occupy_banks(const ts_task *task, int64_t line) {
+// Bytes go into or out of the banks, and hold up only those who come after them.
+static void occupy_banks(const ts_task *task, MemoryRange range) {
     const SharedCache *cache = task->path.l2;
     Scratchpad *pad = &task->chip->scratchpads[task->cluster];
-    MemoryRange range = range_of(cache, line);
     BankDemand demand;
     bank_demand_reset(&demand, pad->spec);
     bank_demand_add(&demand, pad->spec, bank_address(cache, range.address), range.bytes, 1);
@@ -65,44 +67,72 @@ static void filled(Trip *trip) {
     while (*place != trip)
         place = &(*place)->next;
     *place = trip->next;
-    occupy_banks(trip->task, line);
+    occupy_banks(trip->task, range_of(cache, line));
 }
 
-static void write_back(ts_task *task, int64_t line, Cycle departure) {
-    trip_post(trip_new(task, range_of(task->path.l2, line), true), departure);
-    occupy_banks(task, line);
+static void write_range(ts_task *task, MemoryRange range, Cycle departure) {
+    trip_post(trip_new(task, range, true), departure);
+    occupy_banks(task, range);
+}
+
+// Dirty parts go together if they touch, or lie in one burst.
+static void write_back(ts_task *task, CacheEntry entry, Cycle departure) {
+    const SharedCache *cache = task->path.l2;
+    MemoryRange line = range_of(cache, entry.line), run = {.cluster = IN_DDR};
+    int64_t burst_bytes = task->machine->ddr.burst_bytes, part_bytes = 1 << cache->part_shift;
+    for (uint32_t parts = entry.dirty_parts; parts; parts &= parts - 1) {
+        int64_t start = line.address + __builtin_ctz(parts) * part_bytes;
+        int64_t run_end = run.address + run.bytes;
+        if (run.bytes && start != run_end && start / burst_bytes != (run_end - 1) / burst_bytes) {
+            write_range(task, run, departure);
+            run.bytes = 0;
+        }
+        if (!run.bytes)
+            run.address = start;
+        run.bytes = MIN(start + part_bytes, line.address + line.bytes) - run.address;
+    }
+    write_range(task, run, departure);
+}
+
+// Those of a line that hold any of the bytes.
+static uint32_t parts_of(const SharedCache *cache, int64_t line, int64_t address, int64_t bytes) {
+    int64_t offset = address - line * cache->spec.line_bytes;
+    int64_t first = MAX(offset, 0) >> cache->part_shift;
+    int64_t last = (MIN(offset + bytes, cache->spec.line_bytes) - 1) >> cache->part_shift;
+    return (uint32_t)((UINT64_C(2) << last) - (UINT64_C(1) << first));
 }
 
 // In the task's turn.
-static void miss(ts_task *task, int64_t line, bool writes) {
+static void miss(ts_task *task, int64_t line, uint32_t written_parts) {
     SharedCache *cache = task->path.l2;
-    CacheEntry replaced = cache_fill(cache->tags, line, writes);
+    CacheEntry replaced = cache_fill(cache->tags, line, false);
+    cache_find(cache->tags, line)->dirty_parts = written_parts;
     Cycle handled = MAX(cache->handler_free_at, task->core.now) + task->machine->l2.miss_cycles;
     cache->handler_free_at = handled;
     Trip *fill = trip_new(task, range_of(cache, line), false);
     fill->arrived = filled;
     fill->next = *fills_of(cache, line);
     *fills_of(cache, line) = fill;
-    if (writes)
+    if (written_parts)
         trip_post(fill, handled);
     else
         trip_send(fill, handled);
-    if (replaced.is_dirty)
-        write_back(task, replaced.line, handled);
-    if (writes || replaced.is_dirty)
+    if (replaced.dirty_parts)
+        write_back(task, replaced, handled);
+    if (written_parts || replaced.dirty_parts)
         trips_hold_back(task);
 }
 
 // The PE may be ahead of the others, so it looks again once they have caught up.
-static void bring_line(ts_task *task, int64_t line, bool writes) {
+static void bring_line(ts_task *task, int64_t line, uint32_t written_parts) {
     SharedCache *cache = task->path.l2;
     pe_take_turn(task);
     CacheEntry *entry = cache_find(cache->tags, line);
     if (entry)
-        entry->is_dirty |= writes;
+        entry->dirty_parts |= written_parts;
     else
-        miss(task, line, writes);
-    if (writes)
+        miss(task, line, written_parts);
+    if (written_parts)
         return;
     pe_take_turn(task);
     Trip *fill = fill_of(cache, line);
@@ -115,10 +145,11 @@ void l2_access(ts_task *task, int64_t address, int64_t bytes, bool writes) {
     int64_t last = cache_line_of(cache->tags, address + bytes - 1);
     for (int64_t line = cache_line_of(cache->tags, address); line <= last; line++) {
         CacheEntry *entry = cache_find(cache->tags, line);
+        uint32_t written_parts = writes ? parts_of(cache, line, address, bytes) : 0;
         if (entry && writes)
-            entry->is_dirty = true;
+            entry->dirty_parts |= written_parts;
         else if (!entry || fill_of(cache, line))
-            bring_line(task, line, writes);
+            bring_line(task, line, written_parts);
     }
     const Machine *machine = task->machine;
     if (task->batch)
@@ -132,10 +163,11 @@ void l2_access(ts_task *task, int64_t address, int64_t bytes, bool writes) {
 static void write_all_back(ts_task *task) {
     Cache *tags = task->path.l2->tags;
     for (int64_t i = 0; i < cache_entry_count(tags); i++) {
-        if (!tags->entries[i].is_dirty)
+        if (!tags->entries[i].dirty_parts)
             continue;
-        tags->entries[i].is_dirty = false;
-        write_back(task, tags->entries[i].line, 0);
+        pe_take_turn(task);
+        write_back(task, tags->entries[i], 0);
+        tags->entries[i].dirty_parts = 0;
         trips_hold_back(task);
     }
 }
@@ -156,8 +188,8 @@ int64_t l2_invalidate(ts_task *task) {
     int64_t held = 0;
     for (int64_t i = 0; i < cache_entry_count(cache->tags); i++) {
         CacheEntry *entry = &cache->tags->entries[i];
-        if (entry->is_dirty)
-            write_back(task, entry->line, task->core.now + held);
+        if (entry->dirty_parts)
+            write_back(task, *entry, task->core.now + held);
         held += entry->line >= 0;
         *entry = (CacheEntry){.line = -1};
     }

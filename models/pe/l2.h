@@ -1,5 +1,6 @@
 // The L2: a part of a cluster's scratchpad, between its PEs' caches and DDR. It writes back, and a
-// store that misses brings its line in. Like them, it keeps tags only.
+// store that misses brings its line in. Several clusters may write to one line, so only its dirty
+// parts go back. Like the PEs' caches, it keeps tags only.
 //
 // Only compiled code has one. That always runs in its task's turn, so a hit needs no turn of its
 // own, and is only tallied in the batch.

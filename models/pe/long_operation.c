@@ -1,6 +1,7 @@
 #include "models/pe/long_operation.h"
 
 #include "models/pe/access.h"
+#include "models/pe/flow.h"
 #include "sim/arithmetic.h"
 
 #include <stdlib.h>
@@ -125,6 +126,12 @@ static void add_to_banks(LongOperation *operation, const Region *exact, int64_t 
     operation->issued_bytes += instructions * width;
 }
 
+static void add_flow(LongOperation *operation, const Region *region, int64_t times, bool writes) {
+    int64_t width = operation->task->machine->pe.access_bytes;
+    operation->issued_bytes += instructions_for(region, width, times) * width;
+    flow_open(operation->task, region, times, writes);
+}
+
 static void walk_ddr(ts_task *task, const Region *region, int64_t times, bool writes) {
     RegionCursor cursor = region_begin(region);
     for (int64_t left = region_bytes(region) * times, run; left > 0; left -= run) {
@@ -142,6 +149,10 @@ void long_operation_add(LongOperation *operation, const Region *region, int64_t 
     if (!writes)
         operation->latency =
             MAX(operation->latency, access_latency(operation->task, region->buffer));
+    if (flow_applies(operation->task, region)) {
+        add_flow(operation, region, times, writes);
+        return;
+    }
     if (memory == MEMORY_SCRATCHPAD) {
         add_to_banks(operation, region, times);
         return;
@@ -189,6 +200,8 @@ void long_operation_run(LongOperation *operation) {
     // An access brings the PE no more than the narrower of the two can carry.
     int64_t access_bytes = MIN(pad->bank_bytes, machine->pe.access_bytes);
     int64_t pieces = MAX(divide_up(operation->bank_accesses * access_bytes, pad->piece_bytes), 1);
+    int64_t requests = flows_start(task);
+    pieces = MAX(pieces, requests);
     for (guint i = 0; i < task->bank_loads->len; i++) {
         BankLoad *load = &g_array_index(task->bank_loads, BankLoad, i);
         bool is_as_last = i && load->accesses == load[-1].accesses;
@@ -201,10 +214,13 @@ void long_operation_run(LongOperation *operation) {
     Pace pace = timing_pace(pe, operation->demand);
     Dealer compute = dealer_of(pace.arithmetic, pieces), access = dealer_of(pace.memory, pieces);
     for (int64_t piece = 0; piece < pieces; piece++) {
+        if (requests)
+            flows_take_piece(task, pieces - piece);
         Cycle served = operation->bank_accesses ? queue_piece(task, pieces) : 0;
         task_spend(&task->core, CAUSE_COMPUTE, deal(&compute, pieces));
         task_spend(&task->core, CAUSE_MEMORY, deal(&access, pieces));
         task_wait_until(&task->core, CAUSE_BANK_CONFLICT, served);
     }
+    flows_close(task);
     task_spend(&task->core, CAUSE_MEMORY, operation->latency);
 }

@@ -17,7 +17,7 @@ typedef struct {
 } LongOperation;
 
 LongOperation long_operation_begin(ts_task *task);
-// Adds `times` passes over the region's bytes. One in DDR stalls for its misses here and now.
+// Adds `times` passes over the region's bytes. One in a cache stalls for its misses here and now.
 void long_operation_add(LongOperation *operation, const Region *region, int64_t times, bool writes);
 // The same for numbers that go through registers, which those of another type are converted for.
 void long_operation_add_numbers(LongOperation *operation, const Region *region, int64_t times,

@@ -106,7 +106,7 @@ static void add_access(ts_task *task, const ts_view *view, uint16_t cell, bool w
                    "a stream of %" PRId64 " elements has a view of %" PRId64 " words of '%s'",
                    loop->left, view_words(view), view->buffer->name);
     Access *access = &loop->accesses[loop->access_count++];
-    *access = (Access){walk_of(*view), region, writes};
+    *access = (Access){walk_of(*view), region, .writes = writes};
     add_action(loop, writes ? ACTION_STORE : ACTION_LOAD, cell)->access = access;
     Memory memory = view->buffer->at.memory;
     loop->has_ddr |= memory == MEMORY_DDR;

@@ -43,6 +43,7 @@ typedef struct Access {
     Walk walk;
     Region region;
     bool writes;
+    struct Flow *flow; // set if it is read ahead
 } Access;
 
 typedef struct {

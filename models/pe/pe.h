@@ -23,8 +23,9 @@ typedef struct {
 
 // A task's way to the memories outside its cluster.
 typedef struct {
-    struct SharedCache *l2;  // or NULL
-    MemoryRange held_stores; // that more may join
+    struct SharedCache *l2;           // or NULL
+    MemoryRange held_stores;          // that more may join
+    struct Flow *flows, *spare_flows; // of the operation that it is in
     // Of the requests that it has posted.
     int64_t unserved;
     bool awaits_service;

@@ -13,8 +13,10 @@ typedef struct Trip {
     Packet packet;
     MemoryAccess access;
     ts_task *task;
-    Cycle ready;       // when the PE has the data; CYCLE_NEVER until that is known
-    struct Trip *next; // its owner's to use
+    Cycle ready; // when the PE has the data; CYCLE_NEVER until that is known
+    // These two are its owner's to use.
+    struct Trip *next;
+    int64_t wanted_bytes;
     // If it is set, it is called when the data has come, and the trip then ends by itself.
     void (*arrived)(struct Trip *trip);
 

@@ -24,10 +24,10 @@ static json_t *gather_with(const char *problem, const char *mapping) {
 }
 
 START_TEST(a_part_of_the_scratchpad_is_a_cache) {
-    g_autoptr(json_t) without = gather_with("", "");
+    g_autoptr(json_t) without = gather_with("", "cache_bytes: 0");
     g_autoptr(json_t) with = gather_with("", "cache_bytes: 64 KiB");
     ck_assert_int_eq(integer_at(without, "bytes.ddr_read"), 2048);
-    ck_assert_int_eq(integer_at(with, "bytes.ddr_read"), 128);
+    ck_assert_int_eq(integer_at(with, "bytes.ddr_read"), 256); // x and y share a line
     ck_assert_int_eq(integer_at(with, "bytes.scratchpad_peak"), 65536);
 }
 END_TEST
@@ -37,8 +37,8 @@ START_TEST(caches_stay_warm_without_maintenance) {
     g_autoptr(json_t) warm = gather_with("launches: 3, invalidate_before: false", "");
     g_autoptr(json_t) unflushed =
         gather_with("launches: 3, invalidate_before: false, flush_after: false", "");
-    ck_assert_int_eq(integer_at(cold, "bytes.ddr_read"), 6144);
-    ck_assert_int_eq(integer_at(warm, "bytes.ddr_read"), 2048);
+    ck_assert_int_eq(integer_at(cold, "bytes.ddr_read"), 3 * 256);
+    ck_assert_int_eq(integer_at(warm, "bytes.ddr_read"), 256);
     ck_assert_int_lt(integer_at(warm, "cycles"), integer_at(cold, "cycles"));
     ck_assert_int_lt(integer_at(unflushed, "cycles"), integer_at(warm, "cycles"));
 }

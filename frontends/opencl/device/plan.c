@@ -39,7 +39,22 @@ static int64_t free_bytes(const Dispatch *dispatch, const ts_machine *machine) {
                 bytes += dispatch->objects[j].bytes + ALIGNMENT_BYTES;
         fullest = ts_larger(fullest, bytes);
     }
-    return machine->scratchpad_words * WORD - dispatch->shared_cache_bytes - fullest;
+    int64_t cache_bytes = dispatch->cache_gives_way ? 0 : dispatch->shared_cache_bytes;
+    return machine->scratchpad_words * WORD - cache_bytes - fullest;
+}
+
+// A cache that gives way is halved until it fits beside a cluster's teams.
+static void fit_cache(ts_plan *plan, Dispatch *dispatch, int64_t teams, int64_t team_bytes) {
+    int64_t aligned_bytes = ts_divide_up(team_bytes, dispatch->bank_bytes) * dispatch->bank_bytes;
+    int64_t spare_bytes = free_bytes(dispatch, ts_machine_of(plan)) - teams * aligned_bytes;
+    for (int i = 1; i < dispatch->object_count; i++)
+        if (dispatch->objects[i].cluster >= 0)
+            spare_bytes -= dispatch->bank_bytes;
+    int64_t sets = dispatch->shared_cache_bytes / dispatch->cache_set_bytes;
+    while (dispatch->cache_gives_way && sets && sets * dispatch->cache_set_bytes > spare_bytes)
+        sets /= 2;
+    dispatch->shared_cache_bytes = sets * dispatch->cache_set_bytes;
+    ts_choose(plan, "mapping.cache_bytes", dispatch->shared_cache_bytes);
 }
 
 _Noreturn static void refuse_memory(ts_plan *plan, const Dispatch *dispatch) {
@@ -124,6 +139,7 @@ void dispatch_plan(ts_plan *plan, Dispatch *dispatch) {
     *set = (TeamSet){.plan = plan,
                      .team_count = ts_smaller(group_count(dispatch), teams * machine->clusters),
                      .between_launches = ts_barrier_new(plan, "launch")};
+    fit_cache(plan, dispatch, ts_divide_up(set->team_count, machine->clusters), bytes);
     set->teams = ts_host_memory(plan, set->team_count, sizeof(Team));
     dispatch->printed = ts_host_memory(plan, PRINTED_BYTES, 1);
     for (int64_t i = 0; i < set->team_count; i++)

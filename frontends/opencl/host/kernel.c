@@ -38,7 +38,8 @@ static const struct ts_driver driver = {
              "An item on each PE; a group on each PE; or one item on each cluster",
              .choices = "spmd, linearized, native"},
             {"cache_bytes", PARAMETER_BYTES,
-             .help = "Of each scratchpad, to be a cache that its PEs share; auto is none",
+             .help = "Of each scratchpad, to be an L2; auto is the machine's l2.bytes, or less "
+                     "if the kernel needs the room",
              .unit = "bytes", .maximum = 1 << 30},
             {"in_scratchpad", PARAMETER_TREE,
              .help = "From a global buffer's name to the cluster that holds it"},
@@ -134,6 +135,21 @@ static void conclude(Dispatch *dispatch) {
         note_findings(invocation->plan, &dispatch->sites[i]);
 }
 
+static void read_cache(ts_plan *plan, Dispatch *dispatch) {
+    const Machine *machine = plan->machine;
+    const Value *given = &settings_find(plan->mapping, "cache_bytes")->value;
+    dispatch->cache_set_bytes = machine_l2_set_bytes(machine);
+    dispatch->bank_bytes = machine->scratchpad.bank_bytes;
+    dispatch->cache_gives_way = !given->known;
+    dispatch->shared_cache_bytes = given->known
+                                       ? round_up(given->integer, dispatch->cache_set_bytes)
+                                       : machine_l2_bytes(machine);
+    if (dispatch->shared_cache_bytes > machine->scratchpad.bytes)
+        ts_refuse(plan, "mapping.cache_bytes",
+                  "mapping.cache_bytes is more than the scratchpad's %" G_GINT64_FORMAT,
+                  machine->scratchpad.bytes);
+}
+
 static void validate(ts_plan *plan) {
     if (!limits_has_opencl(plan->machine))
         ts_refuse(
@@ -146,8 +162,6 @@ static void validate(ts_plan *plan) {
     if (!load_program(plan, kernel, &plan->refusal))
         plan_escape(plan);
     invocation->summary = &kernel->program->summary;
-    // A cache has whole sets.
-    int64_t set_bytes = plan->machine->l2.ways * machine_l2_line_bytes(plan->machine);
     invocation->dispatch = (Dispatch){
         .steps = kernel->program->steps,
         .step_count = invocation->summary->step_count,
@@ -155,14 +169,9 @@ static void validate(ts_plan *plan) {
         .launches = ts_integer(plan, "problem.launches"),
         .invalidates = ts_integer(plan, "problem.invalidate_before"),
         .flushes = ts_integer(plan, "problem.flush_after"),
-        .shared_cache_bytes =
-            round_up(settings_find(plan->mapping, "cache_bytes")->value.integer, set_bytes),
         .on_end = conclude,
     };
-    if (invocation->dispatch.shared_cache_bytes > plan->machine->scratchpad.bytes)
-        ts_refuse(plan, "mapping.cache_bytes",
-                  "mapping.cache_bytes is more than the scratchpad's %" G_GINT64_FORMAT,
-                  plan->machine->scratchpad.bytes);
+    read_cache(plan, &invocation->dispatch);
     add_sites(invocation);
     add_objects(invocation, kernel->program);
     costs_settle(invocation);

@@ -1,6 +1,7 @@
 // Whole-stream operations, done plainly. The shortcuts must give the same values and cycles.
 #include "models/pe/access.h"
 #include "models/pe/alu.h"
+#include "models/pe/flow.h"
 #include "models/pe/guard.h"
 #include "models/pe/long_operation.h"
 #include "models/shortcuts/stream_bulk.h"
@@ -25,7 +26,10 @@ static void access_element(ts_task *task, Access *access, float *cell) {
     int64_t index = walk_next_index(&access->walk), bytes = buffer->type.bytes;
     guard_element(task, buffer, index, access->writes);
     move_element(access, index, cell);
-    access_memory(task, buffer, index * bytes, bytes, access->writes ? ACCESS_WRITES : 0);
+    if (access->flow)
+        flow_take(task, access->flow, bytes);
+    else
+        access_memory(task, buffer, index * bytes, bytes, access->writes ? ACCESS_WRITES : 0);
 }
 
 static void act(ts_task *task, const Action *action) {
@@ -51,6 +55,15 @@ static void act(ts_task *task, const Action *action) {
     }
 }
 
+// A load cannot go ahead of a store that it may depend on.
+static void read_ahead(ts_task *task, Loop *loop) {
+    for (Access *access = loop->accesses; access < loop->accesses + loop->access_count; access++)
+        if (!access->writes && flow_applies(task, &access->region) &&
+            loop_has_independent_accesses(loop))
+            access->flow = flow_open(task, &access->region, 1, false);
+    flows_start(task);
+}
+
 // Each element takes its time in turn, because it may have to wait for a channel or for DDR.
 static void run_by_element(ts_task *task, Loop *loop) {
     task_spend(&task->core, CAUSE_MEMORY, loop->latency);
@@ -58,9 +71,11 @@ static void run_by_element(ts_task *task, Loop *loop) {
         stream_run_jumping(task);
         return;
     }
+    read_ahead(task, loop);
     for (; loop->left; loop->left--)
         for (int i = 0; i < loop->action_count; i++)
             act(task, &loop->actions[i]);
+    flows_close(task);
 }
 
 static void compute_values(ts_task *task, Loop *loop) {
