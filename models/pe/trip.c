@@ -52,6 +52,7 @@ Trip *trip_new(ts_task *task, MemoryRange range, bool writes) {
     bool is_ddr = range.cluster == IN_DDR;
     trip->memory.at = is_ddr ? (Location){.memory = MEMORY_DDR}
                              : (Location){MEMORY_SCRATCHPAD, .cluster = range.cluster};
+    trip->memory.bytes = range.address + range.bytes;
     trip->region = region_of_bytes(&trip->memory, range.address, range.bytes);
     trip->access = memory_access_at(task->chip, region_begin(&trip->region));
     trip->access.bytes = range.bytes;
