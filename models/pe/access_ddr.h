@@ -13,6 +13,14 @@ static inline bool access_has_no_cache(const ts_task *task) {
     return !task->machine->cache.bytes && !task->path.l2;
 }
 
+// Whether the PE's cache holds all of a load in one line, which then needs no more of the path.
+static inline bool access_hits_cache(Cache *cache, const ts_buffer *buffer, int64_t offset,
+                                     int64_t bytes) {
+    int64_t address = buffer->at.address + offset, line = cache_line_of(cache, address);
+    return buffer->at.memory == MEMORY_DDR && line == cache_line_of(cache, address + bytes - 1) &&
+           cache_find(cache, line);
+}
+
 // As access_memory.
 bool access_ddr(ts_task *task, const ts_buffer *buffer, int64_t offset, int64_t bytes,
                 unsigned flags);

@@ -4,20 +4,15 @@
 static Cycle serve_banks(const ts_task *task) {
     Scratchpad *pad = &task->chip->scratchpads[task->cluster];
     const ScratchpadSpec *spec = pad->spec;
-    int32_t *accesses = task->batch->tally->bank_accesses, any = 0;
-    for (int64_t bank = 0; bank < spec->banks; bank++)
-        any |= accesses[bank];
-    if (!any)
-        return 0;
-    Resource **banks = scratchpad_banks(pad);
+    int32_t *accesses = task->batch->tally->bank_accesses;
     Cycle served = 0;
-    for (int64_t bank = 0; bank < spec->banks; bank++) {
-        if (accesses[bank]) {
-            Cycle end = resource_use(banks[bank], task->core.now, accesses[bank],
-                                     accesses[bank] * spec->bank_bytes);
-            served = MAX(served, end);
-            accesses[bank] = 0;
-        }
+    for (int64_t bank = 0, banks = spec->banks; bank < banks; bank++) {
+        if (!accesses[bank])
+            continue;
+        Cycle end = resource_use(scratchpad_banks(pad)[bank], task->core.now, accesses[bank],
+                                 accesses[bank] * spec->bank_bytes);
+        served = MAX(served, end);
+        accesses[bank] = 0;
     }
     return served;
 }

@@ -24,6 +24,7 @@ static void plan_rig(ts_plan *plan) {
         tasks[i] = ts_task_new(plan, def, "task%d", i);
         rigs[i] = (Rig){i, ts_tensor_buffer(plan, "x"),
                         ts_local_new(plan, tasks[i], "local", current.words), .barrier = barrier};
+        rigs[i].output = output;
         rigs[i].first = rigs[0].local;
         ts_barrier_join(barrier, tasks[i]);
     }

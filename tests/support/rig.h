@@ -12,6 +12,7 @@ typedef struct Rig {
     ts_buffer *first;     // the first task's
     ts_channel *in, *out; // round the ring of tasks, if there are several
     ts_barrier *barrier;  // of them all
+    ts_buffer *output;    // y
 } Rig;
 
 typedef struct {

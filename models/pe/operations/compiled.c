@@ -7,6 +7,7 @@
 
 struct Device {
     ts_task *task;
+    Cache *cache; // the PE's own
     Batch batch;
 };
 
@@ -23,7 +24,7 @@ SharedCache *shared_cache_new(ts_plan *plan, ts_task *owner, int64_t bytes) {
 Device *device_new(ts_task *task, DeviceTally *tally, SharedCache *cache) {
     const ScratchpadSpec *spec = &task->machine->scratchpad;
     Device *device = ts_host_memory(task->plan, 1, sizeof *device);
-    *device = (Device){task, {tally, .alarm = CYCLE_NEVER}};
+    *device = (Device){task, pe_cache(task), {tally, .alarm = CYCLE_NEVER}};
     task->batch = &device->batch;
     if (cache)
         l2_join(task, cache);
@@ -73,6 +74,8 @@ int64_t device_latency(const Device *device, const ts_buffer *buffer) {
 
 bool device_access(Device *device, const ts_buffer *buffer, int64_t offset, int64_t bytes,
                    unsigned flags, DeviceStalls *stalls) {
+    if (!flags && access_hits_cache(device->cache, buffer, offset, bytes))
+        return false;
     return access_memory(charged_to(device, stalls), buffer, offset, bytes, flags);
 }
 
