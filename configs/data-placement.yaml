@@ -19,4 +19,8 @@ stages:
     mapping: {clusters: 1}
     inputs: {x: {from: product.c}}
   - {name: turned, kernel: transpose, mapping: {clusters: 1}, inputs: {x: {from: filtered.y}}}
-  - {name: level, kernel: magnitude, mapping: {clusters: 1}, inputs: {x: {from: turned.y}}}
+  - name: level
+    kernel: magnitude
+    problem: {relaxed: true}
+    mapping: {clusters: 1}
+    inputs: {x: {from: turned.y}}

@@ -6,14 +6,47 @@ clock_mhz: 1100
 clusters: 5
 pes_per_cluster: 16
 barrier_cycles: 40
+work_group_cycles: 290
 
 pe:
   lanes: 2
   fma: true
-  divide_cycles: 30
-  root_cycles: 30
+  wide_add: true
   access_bytes: 32
   parallel_access: true
+  issue_slots: 4
+  units: {integer: 4, select: 2, reciprocal: 1, branch: 1}
+  shared_store_port: true
+  hardware_loops: true
+  register_words: 128
+  register_bytes: 8
+  fma_cycles: 4
+  integer_multiply_cycles: 2
+  branch_cycles: 2
+
+  # No instruction divides or takes a root. The assumed costs are estimates of each routine's chain
+  # of dependent instructions.
+  software_divide: true
+  divide_cycles: 60
+  root_cycles: 205
+  integer_divide_cycles: 50
+  library:
+    hypot_cycles: 30
+    exp_cycles: 80
+    log_cycles: 80
+    trig_cycles: 120
+    pow_cycles: 200
+    other_cycles: 200
+    round_cycles: 20
+    saturate_cycles: 20
+  relaxed:
+    divide_cycles: 19
+    root_cycles: 19
+    exp_cycles: 40
+    log_cycles: 40
+    trig_cycles: 50
+    pow_cycles: 90
+    other_cycles: 120
 
 scratchpad:
   bytes: 4 MiB
@@ -22,6 +55,7 @@ scratchpad:
   interleave_bytes: 64
   latency_cycles: 23
   remote_latency_cycles: 69
+  cached: true
 
 cache: {bytes: 16 KiB, ways: 4, line_bytes: 64, hit_cycles: 3, write_back: false}
 l2: {bytes: 1 MiB, line_bytes: 256}
@@ -61,14 +95,32 @@ sourced:
   clusters: the device listing of Kalray's OpenCL runtime
   pes_per_cluster: the device listing of Kalray's OpenCL runtime
   ddr.bytes: the device listing of Kalray's OpenCL runtime
-  pe.lanes: the instruction tables in kalray/lao
-  pe.fma: the instruction tables in kalray/lao
+  pe.lanes: &lao the instruction tables in kalray/lao
+  pe.fma: *lao
+  pe.wide_add: *lao
+  pe.parallel_access: *lao
+  pe.units.integer: *lao
+  pe.units.select: *lao
+  pe.units.reciprocal: *lao
+  pe.units.branch: *lao
+  pe.shared_store_port: *lao
+  pe.hardware_loops: *lao
+  pe.register_words: *lao
+  pe.register_bytes: *lao
+  pe.software_divide: *lao
+  pe.issue_slots: KVXSchedule.td in kalray/llvm-project
+  pe.fma_cycles: &gcc scheduling.md in kalray/gcc
+  pe.integer_multiply_cycles: *gcc
+  pe.branch_cycles: kalray/gcc and kalray/lao (a cycle for the condition, and one to take it)
+  pe.relaxed.divide_cycles: scheduling.md in kalray/gcc (a reciprocal and a multiply)
+  pe.relaxed.root_cycles: scheduling.md in kalray/gcc (a reciprocal root and a multiply)
   pe.access_bytes: kalray/shim-model
   scratchpad.bytes: Multi-Processor System-on-Chip 1, section 2.3
   scratchpad.banks: Multi-Processor System-on-Chip 1, section 2.3
   scratchpad.interleave_bytes: Multi-Processor System-on-Chip 1, section 2.3
   scratchpad.latency_cycles: kalray/shim-model
   scratchpad.remote_latency_cycles: kalray/shim-model
+  scratchpad.cached: kalray/shim-model
   ddr.latency_cycles: kalray/shim-model (200 cycles)
   cache.bytes: cache.h in kalray/linux
   cache.ways: cache.h in kalray/linux

@@ -3,7 +3,7 @@
 // costs what a running sum does, but never subtracts: a strong target leaves no error behind it.
 #include "kernels/cfar/detector.h"
 
-enum { MOST_IN_REGISTERS = 32, STEPS_PER_GATE = 3, SPARE_REGISTERS = 4 };
+enum { MOST_IN_REGISTERS = 32, STEPS_PER_GATE = 3, SPARE_REGISTERS = 4, MOST_ACCUMULATORS = 16 };
 
 static int64_t pitch_of(const Cfar *cfar, int64_t gates) {
     return ts_divide_up(gates + 2 * cfar->reach, cfar->window) * cfar->window;
@@ -21,6 +21,7 @@ Detector cfar_detector_new(ts_plan *plan, ts_task *owner, int64_t rows, int64_t 
     Detector detector = {cfar, pitch,
                          .sums_in_registers =
                              cfar.window <= MOST_IN_REGISTERS && spare >= SPARE_REGISTERS};
+    detector.accumulators = ts_smaller(ts_machine_of(plan)->accumulators, MOST_ACCUMULATORS);
     detector.powers = ts_local_new(plan, owner, "powers", rows * pitch + cfar.window);
     detector.sums = ts_local_new(plan, owner, "sums", rows * pitch);
     detector.edge_factors = ts_local_new(plan, owner, "edge factors", cfar.reach);
@@ -86,26 +87,31 @@ static void sum_short_windows(ts_task *task, const Detector *detector, int64_t b
     ts_stream(task, blocks, steps, (int)(next - steps));
 }
 
-// Two streams for each block: back over it, and on over the next.
-static void sum_long_windows(ts_task *task, const Detector *detector, int64_t blocks) {
+// Two streams: back over each block, and on over the next. A sum waits for its last term, so they
+// take several blocks side by side.
+static void sum_blocks(ts_task *task, const Detector *detector, ts_span blocks) {
     int64_t window = detector->cfar.window;
-    for (int64_t end = window; end <= blocks * window; end += window) {
-        ts_word suffix = {0}, prefix = {0};
+    ts_word suffixes[MOST_ACCUMULATORS] = {{0}}, prefixes[MOST_ACCUMULATORS] = {{0}};
+    ts_step back[2 * MOST_ACCUMULATORS], on[2 * MOST_ACCUMULATORS];
+    for (int64_t i = 0; i < blocks.count; i++) {
+        int64_t end = (blocks.first + i + 1) * window;
+        ts_operand suffix = ts_reg(&suffixes[i]), prefix = ts_reg(&prefixes[i]);
         ts_operand later_sums = ts_in(ts_range(detector->sums, end - window + 1, window - 1));
-        const ts_step back[] = {
-            TS_STEP(TS_ADD, ts_reg(&suffix), ts_reg(&suffix),
-                    ts_in(ts_strided(detector->powers, end - 1, window, -1))),
-            TS_STEP(TS_MOVE, ts_in(ts_strided(detector->sums, end - 1, window, -1)),
-                    ts_reg(&suffix)),
-        };
-        const ts_step on[] = {
-            TS_STEP(TS_ADD, ts_reg(&prefix), ts_reg(&prefix),
-                    ts_in(ts_range(detector->powers, end, window - 1))),
-            TS_STEP(TS_ADD, later_sums, later_sums, ts_reg(&prefix)),
-        };
-        ts_stream(task, window, back, TS_COUNT(back));
-        ts_stream(task, window - 1, on, TS_COUNT(on));
+        back[2 * i] = TS_STEP(TS_ADD, suffix, suffix,
+                              ts_in(ts_strided(detector->powers, end - 1, window, -1)));
+        back[2 * i + 1] =
+            TS_STEP(TS_MOVE, ts_in(ts_strided(detector->sums, end - 1, window, -1)), suffix);
+        on[2 * i] =
+            TS_STEP(TS_ADD, prefix, prefix, ts_in(ts_range(detector->powers, end, window - 1)));
+        on[2 * i + 1] = TS_STEP(TS_ADD, later_sums, later_sums, prefix);
     }
+    ts_stream(task, window, back, 2 * (int)blocks.count);
+    ts_stream(task, window - 1, on, 2 * (int)blocks.count);
+}
+
+static void sum_long_windows(ts_task *task, const Detector *detector, int64_t blocks) {
+    for (int64_t i = 0; i < ts_divide_up(blocks, detector->accumulators); i++)
+        sum_blocks(task, detector, ts_piece(blocks, detector->accumulators, i));
 }
 
 // `part` counts from the patch's first gate.

@@ -7,6 +7,7 @@ typedef struct {
     Cfar cfar;
     int64_t pitch; // of a row of powers or sums: its gates and their reach, in whole windows
     bool sums_in_registers;
+    int64_t accumulators; // otherwise, the blocks that it sums side by side
     ts_buffer *powers, *sums;
     ts_buffer *edge_factors; // count / mu, by the distance from the end of the row
 } Detector;

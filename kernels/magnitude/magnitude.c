@@ -21,6 +21,10 @@ static void measure(ts_task *task, const Elementwise *work, ts_patch result,
     ts_stream(task, count, steps, is_squared ? 2 : 3);
 }
 
+static void validate(ts_plan *plan) {
+    ts_relax(plan, ts_integer(plan, "problem.relaxed"));
+}
+
 static Elementwise work_of(ts_plan *plan) {
     Elementwise work = elementwise_copy(plan);
 
@@ -73,11 +77,14 @@ const ts_kernel magnitude_kernel = {
             {"batch", TS_INTEGER, "Rows", .preset = "1", .minimum = 1},
             {"complex", TS_BOOLEAN, "Whether x is complex", .preset = "true"},
             {"squared", TS_BOOLEAN, "The power, which needs no root", .preset = "false"},
+            {"relaxed", TS_BOOLEAN, "Time the root as -ffast-math would compile it",
+             .preset = "false"},
             {0},
         },
     .mapping = elementwise_mapping,
     .inputs = (const ts_tensor[]){{"x", "batch..., n", TS_EITHER, .help = "Amplitudes"}, {0}},
     .outputs = (const ts_tensor[]){{"y", "batch..., n", .help = "|x|, or its square"}, {0}},
+    .validate = validate,
     .stream = plan_stream,
     .blocked = plan_blocked,
     .useful_operations = useful_operations,

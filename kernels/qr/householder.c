@@ -108,8 +108,10 @@ static ts_word form_v(ts_task *task, const Column *column, Norm norm) {
     ts_word beta = norm.value;
     if (!ts_is_greater(task, (ts_word){0}, ts_load(task, team->y, column->diagonal)))
         beta = ts_neg(task, beta);
-    TS_APPLY(task, words_of(column), TS_DIV, ts_in(column_of(column, team->v)),
-             ts_in(column_of(column, team->y)), ts_each(beta));
+    // The column has been scaled, so the reciprocal is in range.
+    ts_word reciprocal = ts_div(task, ts_constant(task, 1), beta);
+    TS_APPLY(task, words_of(column), TS_MUL, ts_in(column_of(column, team->v)),
+             ts_in(column_of(column, team->y)), ts_each(reciprocal));
     if (column->has_diagonal)
         ts_store(task, team->v, column->diagonal,
                  ts_sub(task, ts_load(task, team->v, column->diagonal), ts_constant(task, 1)));

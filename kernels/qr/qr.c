@@ -9,6 +9,7 @@ static void validate(ts_plan *plan) {
                   "qr needs at least as many rows as columns, but m is %" PRId64
                   " and n is %" PRId64 " (factor the transpose instead)",
                   m, n);
+    ts_relax(plan, ts_integer(plan, "problem.relaxed"));
 }
 
 // 2 (m n^2 - n^3 / 3) real operations, to the nearest whole one. Forming q takes as many again.
@@ -33,6 +34,8 @@ const ts_kernel qr_kernel = {
             {"m", TS_INTEGER, "Rows of a; at least n", .follows = "n", .minimum = 1},
             {"complex", TS_BOOLEAN, "The matrix is complex", .preset = "true"},
             {"form_q", TS_BOOLEAN, "Compute q as well as r", .preset = "false"},
+            {"relaxed", TS_BOOLEAN, "Time divides and roots as -ffast-math would compile them",
+             .preset = "false"},
             {0},
         },
     .mapping =

@@ -18,6 +18,10 @@ typedef struct {
     // An access of up to `direct_bytes` to the PE's own scratchpad may be tallied by adding 1 to
     // bank_accesses[address >> bank_shift & bank_mask].
     int64_t direct_bytes, bank_shift, bank_mask;
+    // Where the PE's cache holds its scratchpad, a load needs no bank if its line is the first of
+    // its set: if first_lines[(line & set_mask) * set_stride] is line + line_tags[is_private].
+    const int64_t *first_lines; // NULL if the cache does not
+    int64_t line_shift, set_mask, set_stride, line_tags[2];
     int32_t bank_accesses[DEVICE_MAX_BANKS];
 } DeviceTally;
 
@@ -52,6 +56,8 @@ int64_t device_local_address(const Device *device, const ts_buffer *buffer);
 typedef enum {
     ACCESS_WRITES = 1,
     ACCESS_UNCACHED = 2, // it passes the PE's cache by, and has a turn of its own
+    ACCESS_SINGLE = 4,   // it is no part of a stream, whose loads from a scratchpad are not cached
+    ACCESS_PRIVATE = 8,  // nothing but this PE writes there
 } AccessFlags;
 
 // Takes the time of an access that is in bounds, but for its issue slot and its latency when
@@ -59,7 +65,7 @@ typedef enum {
 // cache.
 bool device_access(Device *device, const ts_buffer *buffer, int64_t offset, int64_t bytes,
                    unsigned flags, DeviceStalls *stalls);
-int64_t device_latency(const Device *device, const ts_buffer *buffer);
+int64_t device_latency(const Device *device, const ts_buffer *buffer, bool is_uncached);
 
 // Empties the PE's cache and, if asked, the shared one. It takes a cycle for each line in use.
 void device_invalidate(Device *device, bool shared_too, DeviceStalls *stalls);

@@ -117,6 +117,7 @@ typedef struct {
     int64_t scratchpad_words; // of a cluster
     bool has_dma;             // if not, channels are wires of a static network
     int64_t cache_words;      // of a PE, in front of DDR; 0 if it has none
+    int64_t accumulators;     // the sums to keep under way, so that none waits for its last term
 } ts_machine;
 
 const ts_machine *ts_machine_of(ts_plan *plan);
@@ -149,6 +150,9 @@ typedef struct {
     bool needs_memory;
 } ts_task_def;
 
+// Whether the divides and roots of the tasks that are made from now on take the time of their
+// relaxed forms, as they would with -ffast-math. Their values stay exact.
+void ts_relax(ts_plan *plan, bool is_relaxed);
 // Each task gets a PE of its own.
 ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ...) TS_PRINTF(3, 4);
 
@@ -232,7 +236,7 @@ double ts_sum_rounding(const ts_sum *sum);
 // A register. Its content is the simulator's: not always the number, so never read it. {0} is zero.
 typedef struct {
     float opaque;
-    int64_t ready; // the cycle from which it can be used
+    int64_t ready; // when it can be used
 } ts_word;
 
 ts_word ts_constant(ts_task *task, float value);
@@ -269,7 +273,7 @@ int32_t ts_receive_count(ts_task *task, ts_channel *channel);
 void ts_flush(ts_task *task, ts_channel *channel);
 void ts_barrier_wait(ts_task *task, ts_barrier *barrier);
 
-// A load blocks for its memory's latency.
+// A miss holds the PE up. With pe.parallel_access, a hit holds up only what needs its word.
 ts_word ts_load(ts_task *task, ts_buffer *buffer, int64_t offset);
 void ts_store(ts_task *task, ts_buffer *buffer, int64_t offset, ts_word word);
 // A count, as ts_send_count has it, in a buffer of float32.
@@ -428,7 +432,8 @@ void ts_stream(ts_task *task, int64_t count, const ts_step *steps, int step_coun
 #define TS_APPLY(task, count, op, result, ...)                                                     \
     ts_stream(task, count, &TS_STEP(op, result, __VA_ARGS__), 1)
 
-// The sum of a[i] b[i]. Product i goes to partial sum i mod lanes; those are then added in order.
+// The sum of a[i] b[i]. The products are dealt in turn to a partial sum in each lane of each
+// accumulator, and those are then added by halves.
 ts_word ts_dot(ts_task *task, ts_view a, ts_view b);
 
 // ---- Blocks -------------------------------------------------------------------------------------
@@ -436,9 +441,9 @@ ts_word ts_dot(ts_task *task, ts_view a, ts_view b);
 typedef enum { TS_SET, TS_ACCUMULATE, TS_SUBTRACT } ts_update;
 
 // c = a b, c += a b or c -= a b, for views of two axes, of which c overlaps neither other. Each
-// element takes its terms in order of k. With 8 x 8 results in registers, it reads a once for every
-// 8 columns of c and b once for every 8 rows; it reads c once, unless it sets it, and writes it
-// once.
+// element takes its terms in order of k. With 8 x 8 results in registers, if they fit, it reads a
+// once for every 8 columns of c and b once for every 8 rows; it reads c once, unless it sets it,
+// and writes it once.
 void ts_block_multiply(ts_task *task, ts_view c, ts_update update, ts_view a, ts_view b);
 
 // Copies and waits: by DMA if there is one, a side is in DDR and the types are the same; otherwise

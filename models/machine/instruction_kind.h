@@ -3,15 +3,46 @@
 
 typedef enum {
     INSTRUCTION_MOVE, // between registers and channels, which the instructions beside it do
-    INSTRUCTION_REAL, // an add, a multiply, a comparison
+    INSTRUCTION_LOAD,
+    INSTRUCTION_STORE,
+    INSTRUCTION_BRANCH,
+
+    INSTRUCTION_INTEGER, // an add, a shift, a comparison, logic
+    INSTRUCTION_SELECT,  // a conditional move; widening or rearranging the parts of a vector
+    INSTRUCTION_INTEGER_MULTIPLY,
+    INSTRUCTION_INTEGER_DIVIDE,
+
+    INSTRUCTION_ADD,
+    INSTRUCTION_MULTIPLY,
     INSTRUCTION_MULTIPLY_ADD,
+    INSTRUCTION_COMPARE,  // of reals; also a minimum, a maximum or a change of sign
+    INSTRUCTION_CONVERT,  // to or from a real
+    INSTRUCTION_SATURATE, // from a real to an integer of under 32 bits, held to its range
+    INSTRUCTION_ROUND,    // such as floor
+
+    // Each of these has a relaxed form.
     INSTRUCTION_DIVIDE,
     INSTRUCTION_ROOT,
-    INSTRUCTION_LIBRARY, // such as a sine
-    INSTRUCTION_CONVERT, // from one type to another
-    INSTRUCTION_INTEGER, // integer work on loaded values
-    INSTRUCTION_INDEX,   // other integer work, and branches
-    INSTRUCTION_INTEGER_DIVIDE,
-    INSTRUCTION_ACCESS, // a load or a store; its memory has the latency
-    INSTRUCTION_KINDS,
+    INSTRUCTION_HYPOT,
+    INSTRUCTION_EXP,
+    INSTRUCTION_LOG,
+    INSTRUCTION_TRIG,
+    INSTRUCTION_POW,
+    INSTRUCTION_OTHER_FUNCTION,
+
+    INSTRUCTION_FIRST_RELAXED,
+    INSTRUCTION_KINDS = 2 * INSTRUCTION_FIRST_RELAXED - INSTRUCTION_DIVIDE,
 } InstructionKind;
+
+// The same kind, if it has no other form.
+static inline InstructionKind instruction_relaxed(InstructionKind kind) {
+    return kind < INSTRUCTION_DIVIDE ? kind : kind - INSTRUCTION_DIVIDE + INSTRUCTION_FIRST_RELAXED;
+}
+
+enum { INSTRUCTION_MAX_OPERANDS = 4, NO_OPERAND = -1 };
+
+typedef enum {
+    BLOCK_STRAIGHT,
+    BLOCK_LOOP,         // the basic block is the whole body of a loop
+    BLOCK_COUNTED_LOOP, // whose end does not depend on what it loads
+} BlockShape;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "models/machine/dram_device.h"
-#include "models/machine/instruction_kind.h"
+#include "models/machine/pe_spec.h"
 #include "sim/config/settings.h"
 
 enum {
@@ -10,37 +10,17 @@ enum {
     MACHINE_MAX_BANKS = 256,
     MACHINE_MAX_LANES = 256,
     MACHINE_MAX_NETWORKS = 8,
-    WORD_BYTES = 4
+    WORD_BYTES = 4,
+    WORD_BITS = 32
 };
 
 typedef enum { SWITCHING_PACKET, SWITCHING_STATIC } Switching;
 typedef enum { TOPOLOGY_MESH, TOPOLOGY_TORUS, TOPOLOGY_RING, TOPOLOGY_CROSSBAR } TopologyKind;
 
-typedef enum { UNIT_ARITHMETIC, UNIT_LOAD_STORE, UNITS } PeUnit;
-
-// A row of a PE's table.
-typedef struct {
-    PeUnit unit;
-    int64_t issue_cycles;   // for which it holds its unit
-    int64_t latency_cycles; // from its issue until its result can be used; no less than the first
-    int64_t width_bits;     // that one instruction works on; 0 for one element, whatever its size
-    int operations;         // on each element, as a report counts them
-    bool is_overhead;       // its cycles are not counted as `compute`
-} InstructionCost;
-
-typedef struct {
-    int64_t lanes, fma_cycles, divide_cycles, root_cycles, register_words, access_bytes;
-    bool fma, parallel_access;
-    int64_t loads_in_flight;
-    // These follow from the keys: see pe_table.c.
-    InstructionCost costs[INSTRUCTION_KINDS];
-    int64_t peak_operations; // a cycle
-    bool has_latencies;      // some result comes later than its unit is free
-} PeSpec;
-
 typedef struct {
     int64_t bytes, banks, bank_bytes, interleave_bytes, piece_bytes;
     int64_t latency_cycles, remote_latency_cycles;
+    bool cached;
 } ScratchpadSpec;
 
 typedef struct {
@@ -111,7 +91,7 @@ typedef struct {
     NocSpec noc;
     HostSpec host;
     EnergySpec energy;
-    int64_t barrier_cycles;
+    int64_t barrier_cycles, work_group_cycles;
 
     Settings *settings;
     GPtrArray *layers; // the documents that the values came from, the base first

@@ -2,6 +2,7 @@
 
 #include "models/pe/access_banks.h"
 #include "models/pe/access_remote.h"
+#include "models/pe/cached_scratchpad.h"
 
 bool access_memory(ts_task *task, const ts_buffer *buffer, int64_t offset, int64_t bytes,
                    unsigned flags) {
@@ -12,7 +13,10 @@ bool access_memory(ts_task *task, const ts_buffer *buffer, int64_t offset, int64
     } else if (buffer->at.memory == MEMORY_SCRATCHPAD) {
         if (flags & ACCESS_UNCACHED)
             pe_take_turn(task);
-        access_banks(task, buffer, offset, bytes);
+        if (cached_scratchpad_serves(task, buffer, flags))
+            cached_scratchpad_load(task, buffer, offset, bytes, flags);
+        else
+            access_banks(task, buffer, offset, bytes);
     }
     return false;
 }
@@ -25,6 +29,12 @@ Cycle access_latency(const ts_task *task, const ts_buffer *buffer) {
     if (at->memory == MEMORY_DDR && access_uses_port(task, buffer))
         return machine->ddr.latency_cycles;
     return access_usual_latency(machine, at->memory);
+}
+
+Cycle access_single_latency(const ts_task *task, const ts_buffer *buffer) {
+    if (cached_scratchpad_serves(task, buffer, ACCESS_SINGLE))
+        return cached_scratchpad_latency(task->machine);
+    return access_latency(task, buffer);
 }
 
 Cycle access_usual_latency(const Machine *machine, Memory memory) {

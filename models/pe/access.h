@@ -16,6 +16,8 @@ bool access_memory(ts_task *task, const ts_buffer *buffer, int64_t offset, int64
                    unsigned flags);
 // What a load from the buffer takes after its issue slot, if nothing is in its way.
 Cycle access_latency(const ts_task *task, const ts_buffer *buffer);
+// The same with ACCESS_SINGLE.
+Cycle access_single_latency(const ts_task *task, const ts_buffer *buffer);
 
 // The same before there is a buffer: of a hit in the cache, or of a scratchpad.
 Cycle access_usual_latency(const Machine *machine, Memory memory);

@@ -35,7 +35,7 @@ static MemoryRange range_of(const ts_task *task, int64_t line) {
     return (MemoryRange){IN_DDR, line * bytes, bytes};
 }
 
-static void write_back(ts_task *task, CacheEntry entry) {
+void access_write_back(ts_task *task, CacheEntry entry) {
     if (!entry.is_dirty)
         return;
     MemoryRange range = range_of(task, entry.line);
@@ -48,7 +48,7 @@ static void write_back(ts_task *task, CacheEntry entry) {
 }
 
 static void miss(ts_task *task, Cache *cache, int64_t line, bool writes) {
-    write_back(task, cache_fill(cache, line, writes));
+    access_write_back(task, cache_fill(cache, line, writes));
     MemoryRange range = range_of(task, line);
     if (task->path.l2)
         l2_access(task, range.address, range.bytes, false);
@@ -97,7 +97,7 @@ int64_t access_empty_cache(ts_task *task) {
     int64_t held = 0;
     for (int64_t i = 0; i < cache_entry_count(cache); i++) {
         held += cache->entries[i].line >= 0;
-        write_back(task, cache->entries[i]);
+        access_write_back(task, cache->entries[i]);
         cache->entries[i] = (CacheEntry){.line = -1};
     }
     return held;
@@ -106,7 +106,7 @@ int64_t access_empty_cache(ts_task *task) {
 void access_flush(ts_task *task) {
     Cache *cache = pe_cache(task);
     for (int64_t i = 0; i < cache_entry_count(cache); i++) {
-        write_back(task, cache->entries[i]);
+        access_write_back(task, cache->entries[i]);
         cache->entries[i].is_dirty = false;
     }
     store_buffer_send(task);

@@ -25,6 +25,8 @@ static inline bool access_hits_cache(Cache *cache, const ts_buffer *buffer, int6
 bool access_ddr(ts_task *task, const ts_buffer *buffer, int64_t offset, int64_t bytes,
                 unsigned flags);
 
+// Of a line that the PE's cache has let go, if it is dirty.
+void access_write_back(ts_task *task, CacheEntry entry);
 // Empties the PE's cache, writing its dirty lines back. Returns how many lines it held.
 int64_t access_empty_cache(ts_task *task);
 // Writes back all that is dirty, and stalls until the PE's stores have reached their memories.

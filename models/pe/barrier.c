@@ -1,5 +1,6 @@
 #include "models/pe/barrier.h"
 
+#include "models/pe/cached_scratchpad.h"
 #include "sim/arithmetic.h"
 
 struct ts_barrier {
@@ -71,6 +72,7 @@ static void release(ts_barrier *barrier) {
 }
 
 void barrier_arrive(ts_barrier *barrier, ts_task *task) {
+    cached_scratchpad_forget(task);
     g_ptr_array_add(barrier->arrived, task);
     if (barrier->arrived->len == barrier->members->len)
         release(barrier);

@@ -1,5 +1,6 @@
 #include "models/pe/copy.h"
 
+#include "models/pe/cached_scratchpad.h"
 #include "models/pe/guard.h"
 #include "sim/arithmetic.h"
 
@@ -72,6 +73,7 @@ static void await(ts_task *task, guint index) {
         copy->is_awaited = true;
         task_sleep(&task->core, CAUSE_DMA, &dma);
     }
+    cached_scratchpad_forget(task);
     guard_release(copy);
     g_ptr_array_remove_index(task->copies, index);
 }

@@ -94,7 +94,8 @@ static int64_t instructions_for(const Region *exact, int64_t access_bytes, int64
     return count * times;
 }
 
-static void add_to_banks(LongOperation *operation, const Region *exact, int64_t times) {
+static void add_to_banks(LongOperation *operation, const Region *exact, int64_t times,
+                         bool writes) {
     Scratchpad *pad =
         &operation->task->chip->scratchpads[buffer_cluster_at(exact->buffer, exact->offset)];
     const ScratchpadSpec *spec = pad->spec;
@@ -123,12 +124,12 @@ static void add_to_banks(LongOperation *operation, const Region *exact, int64_t 
     int64_t width = operation->task->machine->pe.access_bytes;
     int64_t instructions =
         width == spec->bank_bytes ? total : instructions_for(exact, width, times);
-    operation->issued_bytes += instructions * width;
+    operation->issued_bytes[writes] += instructions * width;
 }
 
 static void add_flow(LongOperation *operation, const Region *region, int64_t times, bool writes) {
     int64_t width = operation->task->machine->pe.access_bytes;
-    operation->issued_bytes += instructions_for(region, width, times) * width;
+    operation->issued_bytes[writes] += instructions_for(region, width, times) * width;
     flow_open(operation->task, region, times, writes);
 }
 
@@ -154,11 +155,11 @@ void long_operation_add(LongOperation *operation, const Region *region, int64_t 
         return;
     }
     if (memory == MEMORY_SCRATCHPAD) {
-        add_to_banks(operation, region, times);
+        add_to_banks(operation, region, times, writes);
         return;
     }
     int64_t run_bytes = round_up(region->run_bytes, operation->task->machine->pe.access_bytes);
-    operation->issued_bytes += region_bytes(region) / region->run_bytes * run_bytes * times;
+    operation->issued_bytes[writes] += region_bytes(region) / region->run_bytes * run_bytes * times;
     if (memory == MEMORY_DDR)
         walk_ddr(operation->task, region, times, writes);
 }
@@ -209,9 +210,9 @@ void long_operation_run(LongOperation *operation) {
         resource_count(load->bank, load->accesses, load->accesses * pad->bank_bytes);
     }
     const PeSpec *pe = &machine->pe;
-    demand_add(&operation->demand, pe, INSTRUCTION_ACCESS,
-               timing_instruction_count(pe, INSTRUCTION_ACCESS, operation->issued_bytes, 8));
-    Pace pace = timing_pace(pe, operation->demand);
+    operation->demand.loads = operation->issued_bytes[false] / pe->access_bytes;
+    operation->demand.stores = operation->issued_bytes[true] / pe->access_bytes;
+    Pace pace = timing_pace(pe, &operation->demand);
     Dealer compute = dealer_of(pace.arithmetic, pieces), access = dealer_of(pace.memory, pieces);
     for (int64_t piece = 0; piece < pieces; piece++) {
         if (requests)

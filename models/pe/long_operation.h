@@ -10,8 +10,8 @@
 
 typedef struct {
     ts_task *task;
-    Demand demand;        // the caller adds its arithmetic
-    int64_t issued_bytes; // through the PE's load and store unit
+    Demand demand;           // the caller adds its arithmetic
+    int64_t issued_bytes[2]; // loaded and stored
     int64_t bank_accesses;
     Cycle latency;
 } LongOperation;

@@ -114,7 +114,7 @@ static void add_access(ts_task *task, const ts_view *view, uint16_t cell, bool w
     if (!writes)
         loop->latency = MAX(loop->latency, access_latency(task, view->buffer));
     if (memory != MEMORY_REGISTERS)
-        demand_add(demand, &task->machine->pe, INSTRUCTION_ACCESS, 1);
+        *(writes ? &demand->stores : &demand->loads) += 1;
     if (!view->buffer->is_float32) {
         demand_add(demand, &task->machine->pe, INSTRUCTION_CONVERT, 1);
         loop->converts = true;
@@ -147,7 +147,7 @@ static void add_step(ts_task *task, const ts_step *step) {
         task_fault(&task->core, "the result of a step must be ts_reg, ts_in or ts_to");
     Action compute = {.kind = ACTION_COMPUTE, .code = (uint8_t)step->op};
     Demand demand = {0};
-    demand_add(&demand, pe, alu_kind(step->op), 1);
+    demand_add(&demand, pe, alu_kind(task, step->op), 1);
     for (int i = 0; i < 3; i++)
         compute.operands[i] = i < alu_operand_count(step->op)
                                   ? add_operand(task, &step->operands[i], &demand)
@@ -160,45 +160,56 @@ static void add_step(ts_task *task, const ts_step *step) {
     if (result->tee)
         add_transfer(task, result->tee, compute.cell, true);
     // A channel or DDR may hold the PE up between any two steps, so each has a pace of its own.
-    Pace pace = timing_pace(pe, demand);
+    Pace pace = timing_pace(pe, &demand);
     compute.compute_cycles = (int32_t)pace.arithmetic;
     compute.memory_cycles = (uint16_t)pace.memory;
     *placed = compute;
     loop->compute_cycles += compute.compute_cycles;
     loop->memory_cycles += compute.memory_cycles;
-    loop->operations += pe->costs[alu_kind(step->op)].operations;
+    loop->operations += pe->costs[alu_kind(task, step->op)].operations;
 }
 
-// The loop's steps with their dependences. Returns how many there are.
-static int list_instructions(const Loop *loop, Instruction body[TS_MAX_STEPS]) {
+// Each value has one register, which holds it for all the lanes.
+static Instruction instruction_of(InstructionKind kind, int a, int b, int c) {
+    return (Instruction){kind, {a, b, c, NO_OPERAND}, .count = 1, .registers = 1};
+}
+
+int loop_list_instructions(const ts_task *task, Instruction body[LOOP_MAX_INSTRUCTIONS]) {
+    const Loop *loop = task->loop;
     int writers[LOOP_MAX_CELLS], length = 0;
-    for (int cell = 0; cell < LOOP_MAX_CELLS; cell++)
+    for (int cell = 0; cell < loop->cell_count; cell++)
         writers[cell] = NO_OPERAND;
-    // The first pass leaves each cell's last writer, which the second finds in the element before.
-    for (int pass = 0; pass < 2; pass++) {
-        length = 0;
-        for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
-            if (action->kind != ACTION_COMPUTE)
-                continue;
-            const uint16_t *cells = action->operands;
-            body[length] = (Instruction){alu_kind((ts_op)action->code),
-                                         {writers[cells[0]], writers[cells[1]], writers[cells[2]]},
-                                         1};
-            writers[action->cell] = length++;
-        }
+    for (int i = 0; i < loop->register_count; i++) {
+        if (!loop->registers[i].is_read_first)
+            continue;
+        body[length] = instruction_of(INSTRUCTION_MOVE, NO_OPERAND, NO_OPERAND, NO_OPERAND);
+        writers[loop->registers[i].cell] = length++;
+    }
+    for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
+        if (action->kind != ACTION_COMPUTE)
+            continue;
+        const uint16_t *cells = action->operands;
+        body[length] = instruction_of(alu_kind(task, (ts_op)action->code), writers[cells[0]],
+                                      writers[cells[1]], writers[cells[2]]);
+        writers[action->cell] = length++;
+    }
+    // What the next element finds in those registers is what this one left there.
+    for (int i = 0, move = 0; i < loop->register_count; i++) {
+        if (!loop->registers[i].is_read_first)
+            continue;
+        int writer = writers[loop->registers[i].cell];
+        body[writer].is_kept = true;
+        body[move].operands[0] = writer == move ? NO_OPERAND : writer;
+        move++;
     }
     return length;
 }
 
-Cycle loop_longest_chain(const Loop *loop, const PeSpec *pe) {
-    Instruction body[TS_MAX_STEPS];
-    return timing_longest_chain(pe, body, list_instructions(loop, body));
-}
-
 // Where the recurrence is longer than the steps take, the last of them waits for it.
-static void wait_for_recurrence(Loop *loop, const PeSpec *pe) {
-    Instruction body[TS_MAX_STEPS];
-    loop->chain = timing_recurrence(pe, body, list_instructions(loop, body));
+static void wait_for_recurrence(ts_task *task) {
+    Loop *loop = task->loop;
+    Instruction body[LOOP_MAX_INSTRUCTIONS];
+    loop->chain = timing_recurrence(&task->machine->pe, body, loop_list_instructions(task, body));
     Cycle stall = MAX(loop->chain - loop->compute_cycles - loop->memory_cycles, 0);
     Action *last = &loop->actions[loop->action_count - 1];
     while (last->kind != ACTION_COMPUTE)
@@ -218,8 +229,8 @@ Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_co
         add_step(task, &steps[i]);
     if (step_count)
         loop->actions[loop->action_count].code = ACTION_END;
-    if (loop->has_carried_cell && task->machine->pe.has_latencies)
-        wait_for_recurrence(loop, &task->machine->pe);
+    if (loop->has_carried_cell && task->machine->pe.overlaps)
+        wait_for_recurrence(task);
     return loop;
 }
 

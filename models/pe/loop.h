@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/pe/channel.h"
+#include "models/pe/timing.h"
 #include "models/pe/walk.h"
 
 // The kinds follow on from the operations, so that one table can dispatch on both.
@@ -52,7 +53,11 @@ typedef struct {
     bool is_written, is_read_first;
 } Register;
 
-enum { LOOP_MAX_CELLS = 4 * TS_MAX_STEPS, LOOP_MAX_ACTIONS = 9 * TS_MAX_STEPS };
+enum {
+    LOOP_MAX_CELLS = 4 * TS_MAX_STEPS,
+    LOOP_MAX_ACTIONS = 9 * TS_MAX_STEPS,
+    LOOP_MAX_INSTRUCTIONS = LOOP_MAX_CELLS + TS_MAX_STEPS,
+};
 
 typedef struct Loop {
     _Alignas(HOST_LINE_BYTES) int64_t left; // elements, the present one included
@@ -88,7 +93,8 @@ Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_co
 // Writes the registers back.
 void loop_finish(const Loop *loop);
 
-// The longest chain through one element, for a loop whose elements depend on each other in memory.
-Cycle loop_longest_chain(const Loop *loop, const PeSpec *pe);
+// The task's loop with its dependences: a move for each register that it reads before it writes
+// it, and then its steps. Returns how many there are.
+int loop_list_instructions(const ts_task *task, Instruction body[LOOP_MAX_INSTRUCTIONS]);
 // Whether no element touches a word of memory that another one writes.
 bool loop_has_independent_accesses(const Loop *loop);

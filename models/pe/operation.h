@@ -20,10 +20,15 @@ static inline int alu_operand_count(ts_op op) {
     return op <= TS_GREATER ? 2 : 3;
 }
 
-static inline InstructionKind alu_kind(ts_op op) {
+static inline InstructionKind alu_exact_kind(ts_op op) {
     switch (op) {
     case TS_MOVE:
         return INSTRUCTION_MOVE;
+    case TS_ADD:
+    case TS_SUB:
+        return INSTRUCTION_ADD;
+    case TS_MUL:
+        return INSTRUCTION_MULTIPLY;
     case TS_FMA:
     case TS_FMS:
         return INSTRUCTION_MULTIPLY_ADD;
@@ -32,8 +37,13 @@ static inline InstructionKind alu_kind(ts_op op) {
     case TS_SQRT:
         return INSTRUCTION_ROOT;
     default:
-        return INSTRUCTION_REAL;
+        return INSTRUCTION_COMPARE;
     }
+}
+
+static inline InstructionKind alu_kind(const ts_task *task, ts_op op) {
+    InstructionKind kind = alu_exact_kind(op);
+    return task->is_relaxed ? instruction_relaxed(kind) : kind;
 }
 
 __attribute__((always_inline)) static inline float alu_result(ts_op op, bool fused, float a,

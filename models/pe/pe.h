@@ -34,6 +34,13 @@ typedef struct {
     ts_task *next_waiter; // for the same trip
 } MemoryPath;
 
+// What single operations have issued in one cycle.
+typedef struct {
+    Cycle end;
+    uint8_t used[UNITS];
+    bool has_arithmetic;
+} Bundle;
+
 struct ts_task {
     struct Loop *loop; // the stream that it is in, or was last in
     Task core;
@@ -44,6 +51,10 @@ struct ts_task {
     ts_plan *plan;
     Arena *arena; // for its loops, and the channels that it sends on
     ts_task_def def;
+    Bundle bundle;   // the last
+    bool is_relaxed; // its divides and roots take their relaxed forms
+    // How often it has had to assume that others have written its cluster's scratchpad.
+    int64_t scratchpad_epoch;
     int cluster, pe; // -1 until it is placed
     int edge_port;   // that it sits on or, in a memory or I/O role, beside; else -1
     int64_t register_bytes;

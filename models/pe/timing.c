@@ -4,16 +4,47 @@
 
 int64_t timing_instruction_count(const PeSpec *pe, InstructionKind kind, int64_t elements,
                                  int64_t bits) {
-    int64_t width = pe->costs[kind].width_bits;
-    return width ? divide_up(elements * bits, width) : elements;
+    const InstructionCost *cost = &pe->costs[kind];
+    if (!cost->width_bits)
+        return elements;
+    int64_t count = divide_up(elements * bits, cost->width_bits);
+    return bits > WORD_BITS && cost->doubles ? MAX(count, divide_up(elements, cost->doubles))
+                                             : count;
 }
 
-// A load's latency is its memory's, which the memory path charges.
-static Cycle latency_of(const PeSpec *pe, const Instruction *instruction) {
-    const InstructionCost *cost = &pe->costs[instruction->kind];
-    if (cost->unit == UNIT_LOAD_STORE)
-        return 0;
-    return (instruction->count - 1) * cost->issue_cycles + cost->latency_cycles;
+void demand_add(Demand *demand, const PeSpec *pe, InstructionKind kind, int64_t count) {
+    const InstructionCost *cost = &pe->costs[kind];
+    Cycle cycles = count * cost->issue_cycles;
+    if (kind == INSTRUCTION_LOAD)
+        demand->loads += count;
+    else if (kind == INSTRUCTION_STORE)
+        demand->stores += count;
+    else if (cost->is_call)
+        demand->calls += cycles;
+    else
+        for (PeUnit unit = 0; unit < UNITS; unit++)
+            demand->busy[unit] += cycles * cost->uses[unit];
+}
+
+// The cycles of the busiest unit, with that many accesses beside the arithmetic.
+static Cycle busiest(const PeSpec *pe, const Demand *demand, int64_t loads, int64_t stores) {
+    Cycle most = 0;
+    for (PeUnit unit = 0; unit < UNITS; unit++) {
+        Cycle busy = demand->busy[unit] + loads * pe->costs[INSTRUCTION_LOAD].uses[unit] +
+                     stores * pe->costs[INSTRUCTION_STORE].uses[unit];
+        if (busy > most * pe->capacity[unit])
+            most = pe->capacity[unit] == 1 ? busy : divide_up(busy, pe->capacity[unit]);
+    }
+    return demand->calls + most;
+}
+
+Pace timing_pace(const PeSpec *pe, const Demand *demand) {
+    Cycle arithmetic = busiest(pe, demand, 0, 0), accesses = demand->loads + demand->stores;
+    if (!pe->parallel_access)
+        return (Pace){MAX(arithmetic, demand->chain - accesses), accesses};
+    arithmetic = MAX(arithmetic, demand->chain);
+    return (Pace){arithmetic,
+                  MAX(busiest(pe, demand, demand->loads, demand->stores) - arithmetic, 0)};
 }
 
 // Moves `ready` on by one pass over the body, as if every unit were free. Returns the latest.
@@ -25,7 +56,7 @@ static Cycle follow_dependences(const PeSpec *pe, const Instruction *body, int l
         for (int k = 0; k < INSTRUCTION_MAX_OPERANDS; k++)
             if (body[i].operands[k] != NO_OPERAND)
                 issue = MAX(issue, ready[body[i].operands[k]]);
-        ready[i] = issue + latency_of(pe, &body[i]);
+        ready[i] = issue + timing_latency(pe, &body[i]);
         latest = MAX(latest, ready[i]);
     }
     return latest;

@@ -1,17 +1,20 @@
-// The one model of a PE's pipeline, under scalar operations, streams, block operations and compiled
-// code. A front end says which instructions there are and which depends on which. This says, from
-// the machine's table, how long they take: as long as the busiest unit, or as the longest chain of
-// dependences if that is longer. It is worked out once for each loop or basic block.
+// The one model of a PE's pipeline, an in-order VLIW, under streams, block operations and compiled
+// code. A front end says which instructions there are and which depends on which, and the machine's
+// table says what each needs.
+//
+// This file times loops whose iterations overlap: one takes as long as its busiest unit, or as its
+// longest recurrence if that is longer. schedule.h times code that runs straight through, bundle.h
+// single operations, and spills.h says what the registers cannot hold.
 #pragma once
 
 #include "models/machine/machine.h"
 #include "sim/engine/queue.h"
 
-enum { WORD_BITS = 8 * WORD_BYTES, INSTRUCTION_MAX_OPERANDS = 3, NO_OPERAND = -1 };
-
 // What some instructions ask of a PE. All zeros is nothing.
 typedef struct {
-    Cycle busy[UNITS];
+    Cycle busy[UNITS]; // with arithmetic
+    Cycle calls;
+    int64_t loads, stores;
     Cycle chain; // the longest of their dependences
 } Demand;
 
@@ -25,21 +28,8 @@ typedef struct {
 int64_t timing_instruction_count(const PeSpec *pe, InstructionKind kind, int64_t elements,
                                  int64_t bits);
 
-// Returns the cycles for which they hold their unit.
-static inline Cycle demand_add(Demand *demand, const PeSpec *pe, InstructionKind kind,
-                               int64_t count) {
-    Cycle cycles = count * pe->costs[kind].issue_cycles;
-    demand->busy[pe->costs[kind].unit] += cycles;
-    return cycles;
-}
-
-static inline Pace timing_pace(const PeSpec *pe, Demand demand) {
-    Cycle arithmetic = demand.busy[UNIT_ARITHMETIC], accesses = demand.busy[UNIT_LOAD_STORE];
-    if (!pe->parallel_access)
-        return (Pace){MAX(arithmetic, demand.chain - accesses), accesses};
-    arithmetic = MAX(arithmetic, demand.chain);
-    return (Pace){arithmetic, MAX(accesses - arithmetic, 0)};
-}
+void demand_add(Demand *demand, const PeSpec *pe, InstructionKind kind, int64_t count);
+Pace timing_pace(const PeSpec *pe, const Demand *demand);
 
 // ---- Dependences ----
 
@@ -49,8 +39,20 @@ typedef struct {
     // The steps whose results it needs, or NO_OPERAND. In a loop, one that does not come before it
     // stands for its result in the iteration before.
     int operands[INSTRUCTION_MAX_OPERANDS];
-    int64_t count; // of instructions, where it is wider than one
+    int64_t count;           // of instructions, where it is wider than one; 0 leaves it out
+    Cycle wait;              // of a load: its memory's latency, after its issue
+    int64_t registers;       // that its result takes
+    bool is_kept;            // its result is needed after the body's end
+    int64_t spills, reloads; // the stores and loads that have to come before it
 } Instruction;
+
+// From its first issue until all its result is ready.
+static inline Cycle timing_latency(const PeSpec *pe, const Instruction *instruction) {
+    const InstructionCost *cost = &pe->costs[instruction->kind];
+    if (!instruction->count)
+        return 0;
+    return (instruction->count - 1) * cost->issue_cycles + cost->latency_cycles + instruction->wait;
+}
 
 // Of `length` instructions that each need the one before.
 static inline Cycle timing_chain_of(const PeSpec *pe, InstructionKind kind, int64_t length) {

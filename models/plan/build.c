@@ -83,6 +83,7 @@ static void take_share(ts_plan *plan) {
         .scratchpad_words = (machine->scratchpad.bytes - plan->reserved_bytes) / WORD_BYTES,
         .has_dma = machine->dma.threads > 0,
         .cache_words = machine->cache.bytes / WORD_BYTES,
+        .accumulators = machine->pe.accumulators,
     };
 }
 

@@ -14,6 +14,10 @@ bool ts_fits(ts_plan *plan, int64_t tiles, int64_t columns, int64_t rows) {
             (columns <= noc->columns && rows <= noc->rows));
 }
 
+void ts_relax(ts_plan *plan, bool is_relaxed) {
+    plan->is_relaxed = is_relaxed;
+}
+
 ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ...) {
     char name[128];
     va_list arguments;
@@ -35,6 +39,7 @@ ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ..
                       .def = def,
                       .cluster = -1,
                       .pe = -1};
+    task->is_relaxed = plan->is_relaxed;
     g_ptr_array_add(plan->tasks, task);
     return task;
 }

@@ -37,6 +37,7 @@ struct ts_plan {
     ts_machine share;       // of the machine, which starts at
     int first_cluster;      // this cluster
     int64_t reserved_bytes; // of each scratchpad, which the mapping is to leave alone
+    bool is_relaxed;        // for the tasks that it makes next
     uint64_t random;
     GPtrArray *notes; // for the user, each with its place
 

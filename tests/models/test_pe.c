@@ -1,7 +1,7 @@
 // One PE model under every front end, typed buffers, and counters against figures from paper.
 #include "tests/support/rig.h"
 
-enum { WORDS = 4096 };
+enum { WORDS = 8192 };
 
 static int64_t length; // of the loop that is being timed
 
@@ -37,7 +37,7 @@ static void dot(ts_task *task, const Rig *rig) {
 static void multiply_blocks(ts_task *task, const Rig *rig, int64_t edge) {
     ts_block_multiply(task, ts_matrix(rig->local, 0, edge, edge, edge), TS_SET,
                       ts_matrix(rig->local, 64, edge, length, length),
-                      ts_matrix(rig->local, 2048, length, edge, edge));
+                      ts_matrix(rig->local, 4096, length, edge, edge));
 }
 
 static void block_of_one(ts_task *task, const Rig *rig) {
@@ -57,7 +57,7 @@ static const struct {
     {scalar_chains, 100},           // 8 sums hide the wait
     {stream_chain, 400},            // the recurrence
     {stream_without_chain, 50},     // the lanes
-    {dot, 50 * 4},                  // a chain in each lane
+    {dot, 50},                      // 4 accumulators hide the wait
     {block_of_one, 400},            // one sum
     {block_of_eight, 100 * 64 / 2}, // 64 sums
 };
@@ -69,13 +69,13 @@ static int64_t compute_cycles(const json_t *report) {
 START_TEST(a_loop_runs_at_its_busiest_unit_or_its_longest_chain) {
     int64_t cycles[2];
     for (int i = 0; i < 2; i++) {
-        length = INT64_C(100) * (i + 1);
+        length = INT64_C(100) * (2 * i + 2);
         g_autoptr(json_t) report =
             sound_report_of(rig_kernel((RigDef){loops[_i].run, 1, WORDS, false}),
                             "machine: {base: coolidge, pe.fma_cycles: 4}");
         cycles[i] = compute_cycles(report);
     }
-    ck_assert_int_eq(cycles[1] - cycles[0], loops[_i].cycles_for_100);
+    ck_assert_int_eq(cycles[1] - cycles[0], 2 * loops[_i].cycles_for_100);
 }
 END_TEST
 
@@ -105,8 +105,8 @@ END_TEST
 
 START_TEST(without_a_cache_a_load_fetches_one_burst) {
     g_autoptr(json_t) report = opencl_report("cache.bytes: 0", "y[i] = x[i];", WORDS);
-    ck_assert_int_eq(integer_at(report, "bytes.ddr_read"), 16384);
-    ck_assert_int_eq(integer_at(report, "bytes.ddr_written"), 16384);
+    ck_assert_int_eq(integer_at(report, "bytes.ddr_read"), 32768);
+    ck_assert_int_eq(integer_at(report, "bytes.ddr_written"), 32768);
 }
 END_TEST
 
@@ -118,7 +118,7 @@ static void work_unevenly(ts_task *task, const Rig *rig) {
         ts_spend(task, 100);
         for (int i = 0; i < 10; i++)
             ts_add(task, one, one);
-        ts_load(task, rig->local, 0);
+        ts_neg(task, ts_load(task, rig->local, 0));
     } else {
         ts_div(task, one, one);
     }
@@ -145,14 +145,14 @@ static const json_t *counters_of(const json_t *report, size_t pe) {
     return report_get(json_array_get(report_get(report, "pes"), pe), "cycles");
 }
 
-// The first task comes to the barrier at 100 + 10 + 23, and both leave 40 later.
+// The first task comes to the barrier at 100 + 10 + 23 + 1, and both leave 40 later.
 START_TEST(each_cycle_goes_to_its_cause) {
     g_autoptr(json_t) report =
         sound_report_of(rig_kernel((RigDef){work_unevenly, 2, 1, false}), "machine: coolidge");
-    const char *first = "{\"overhead\": 107, \"compute\": 10, \"memory\": 23, \"barrier\": 40}";
-    ck_assert_int_eq(integer_at(report, "cycles"), 180);
+    const char *first = "{\"overhead\": 107, \"compute\": 11, \"memory\": 23, \"barrier\": 40}";
+    ck_assert_int_eq(integer_at(report, "cycles"), 181);
     assert_counters(counters_of(report, 0), first);
-    assert_counters(counters_of(report, 1), "{\"compute\": 30, \"barrier\": 143, \"idle\": 7}");
+    assert_counters(counters_of(report, 1), "{\"compute\": 60, \"barrier\": 114, \"idle\": 7}");
     assert_counters(report_get(json_array_get(report_get(report, "stages"), 0), "critical"), first);
 }
 END_TEST

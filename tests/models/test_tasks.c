@@ -9,7 +9,9 @@ static void calculate(ts_task *task, const Rig *rig) {
 
 START_TEST(operations_cost_their_slots) {
     ck_assert_int_eq(rig_cycles((RigDef){calculate, 1, 1, false}, "stream"), 1 + 2 + 1 + 1);
-    ck_assert_int_eq(rig_cycles((RigDef){calculate, 1, 1, false}, "coolidge"), 1 + 1 + 30 + 30);
+    ck_assert_int_eq(
+        rig_cycles((RigDef){calculate, 1, 1, false}, "{base: coolidge, pe.root_cycles: 200}"),
+        4 + 4 + 60 + 200);
 }
 END_TEST
 
@@ -23,9 +25,10 @@ static void add_up(ts_task *task, const Rig *rig) {
     TS_APPLY(task, 1000, TS_ADD, ts_reg(&sum), ts_reg(&sum), ts_in(ts_range(rig->local, 0, 1000)));
 }
 
+// Four multiplies issue as one, and each add of a sum waits 4 cycles for the last.
 START_TEST(only_independent_elements_share_lanes) {
-    ck_assert_int_eq(rig_cycles((RigDef){scale, 1, 1000, false}, "coolidge"), 500 + 22);
-    ck_assert_int_eq(rig_cycles((RigDef){add_up, 1, 1000, false}, "coolidge"), 1000 + 22);
+    ck_assert_int_eq(rig_cycles((RigDef){scale, 1, 1000, false}, "coolidge"), 250 + 22);
+    ck_assert_int_eq(rig_cycles((RigDef){add_up, 1, 1000, false}, "coolidge"), 4000 + 22);
 }
 END_TEST
 

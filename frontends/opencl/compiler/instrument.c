@@ -1,4 +1,5 @@
 // Lists what each block costs, and sends accesses and built-ins to the device.
+#include "frontends/opencl/compiler/blocks.h"
 #include "frontends/opencl/compiler/ir.h"
 #include "frontends/opencl/compiler/operations.h"
 
@@ -21,18 +22,9 @@ static int64_t add_site(Kernel *kernel, LLVMValueRef instruction, AddressSpace s
     return (int64_t)json_array_size(sites) - 1;
 }
 
-static AddressSpace space_of(const Kernel *kernel, LLVMValueRef pointer) {
-    AddressSpace space = LLVMGetPointerAddressSpace(LLVMTypeOf(pointer));
-    if (space != SPACE_PRIVATE || !kernel->has_c)
-        return space;
-    g_autoptr(GHashTable) origins = g_hash_table_new(NULL, NULL);
-    ir_add_origins(pointer, origins);
-    g_autoptr(GList) list = g_hash_table_get_keys(origins);
-    return !list->next && LLVMIsAAllocaInst(list->data) ? SPACE_PRIVATE : SPACE_ANY;
-}
-
-// The loads of a block overlap, and pay one latency, unless one needs another's value or a store to
-// their space comes between them.
+// A buffer may turn out to be further away than the block's schedule assumes. The block's loads
+// then pay that once, unless one needs another's value or a store to their space comes between
+// them.
 typedef struct {
     GHashTable *depths; // for each instruction, the longest chain of loads that leads to it
     int paid_depth[SPACE_ANY + 1];
@@ -48,24 +40,18 @@ static int note_depth(Overlap *overlap, LLVMValueRef instruction) {
     return depth;
 }
 
-static int64_t list_access(Kernel *kernel, BlockList *list, LLVMValueRef access, Overlap *overlap,
-                           int depth) {
-    AddressSpace space = space_of(kernel, ir_pointer_of(access));
+static int64_t list_access(Kernel *kernel, LLVMValueRef access, Overlap *overlap, int depth) {
+    AddressSpace space = blocks_space_of(kernel, access);
     LLVMTypeRef type = ir_accessed_type(access);
     bool writes = LLVMIsAStoreInst(access), is_volatile = LLVMGetVolatile(access);
     bool waits = !writes && (is_volatile || depth > overlap->paid_depth[space]);
     if (writes || waits)
         overlap->paid_depth[space] = writes ? 0 : depth;
-    LoadWait wait = WAITS_FOR_NOTHING;
-    if (waits && space != SPACE_ANY)
-        wait =
-            space == SPACE_PRIVATE || space == SPACE_LOCAL ? WAITS_FOR_SCRATCHPAD : WAITS_FOR_CACHE;
-    operations_add(kernel, list, access, INSTRUCTION_ACCESS, type, wait);
     return add_site(kernel, access, space, (int64_t)LLVMStoreSizeOfType(kernel->layout, type),
                     writes * SITE_WRITES | is_volatile * SITE_VOLATILE | waits * SITE_WAITS);
 }
 
-static void list_block(const Work *work, LLVMBasicBlockRef block, BlockList *list) {
+static void list_sites(const Work *work, LLVMBasicBlockRef block) {
     Kernel *kernel = work->kernel;
     g_autoptr(GHashTable) depths = g_hash_table_new(NULL, NULL);
     Overlap overlap = {.depths = depths};
@@ -73,7 +59,7 @@ static void list_block(const Work *work, LLVMBasicBlockRef block, BlockList *lis
         int depth = note_depth(&overlap, at);
         int64_t site = 0;
         if (ir_pointer_of(at)) {
-            site = list_access(kernel, list, at, &overlap, depth);
+            site = list_access(kernel, at, &overlap, depth);
         } else if (g_str_equal(ir_callee_name(at), HOOK_PREFIX "sync")) {
             overlap = (Overlap){.depths = depths};
             site =
@@ -82,7 +68,6 @@ static void list_block(const Work *work, LLVMBasicBlockRef block, BlockList *lis
             site = add_site(kernel, at, SPACE_ANY, 0, 0);
         }
         g_hash_table_insert(work->sites, at, GSIZE_TO_POINTER((size_t)site));
-        operations_add_arithmetic(kernel, list, at, g_hash_table_contains(work->on_data, at));
     }
 }
 
@@ -103,11 +88,11 @@ static void lower_access(const Kernel *kernel, LLVMValueRef access, int64_t site
     json_unpack((json_t *)row, "[I I I I]", &(json_int_t){0}, &space, &bytes, &flags);
     bool is_direct = (space == SPACE_PRIVATE || space == SPACE_LOCAL) && bytes <= DIRECT_BYTES &&
                      !(flags & SITE_VOLATILE);
-    LLVMValueRef values[] = {ir_pointer_of(access), ir_int64(bytes),
-                             ir_int64(space == SPACE_LOCAL)};
+    LLVMValueRef values[] = {ir_pointer_of(access), ir_int64(bytes), ir_int64(space == SPACE_LOCAL),
+                             ir_int64(flags & SITE_WRITES)};
     LLVMValueRef place =
         call_runtime(kernel, is_direct ? "direct" : "access", site,
-                     LLVMPointerType(pass_integer_type(8), 0), values, is_direct ? 3 : 1);
+                     LLVMPointerType(pass_integer_type(8), 0), values, is_direct ? 4 : 1);
     LLVMSetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0,
                    ir_cast(kernel, place, LLVMPointerType(ir_accessed_type(access), 0)));
     LLVMSetAlignment(access, 1);
@@ -211,37 +196,66 @@ static void lower(const Kernel *kernel, LLVMValueRef instruction, int64_t site) 
         disarm_division(kernel, instruction, opcode == LLVMSDiv || opcode == LLVMSRem);
 }
 
-// Every loop has a jump to a block that is not further on. It takes a cycle, and may end the piece.
+// The index of a block's costs: the second of its two for each further iteration of a loop.
+static LLVMValueRef costs_index(const Kernel *kernel, const GPtrArray *instructions,
+                                int64_t number) {
+    if (!blocks_is_loop(instructions))
+        return ir_int64(BLOCK_COSTS * number);
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(instructions->pdata[0]);
+    LLVMPositionBuilderBefore(kernel->builder, instructions->pdata[0]);
+    LLVMValueRef index = LLVMBuildPhi(kernel->builder, pass_integer_type(64), "");
+    for (LLVMUseRef use = LLVMGetFirstUse(LLVMBasicBlockAsValue(block)); use;
+         use = LLVMGetNextUse(use)) {
+        LLVMBasicBlockRef from = LLVMGetInstructionParent(LLVMGetUser(use));
+        LLVMValueRef value = ir_int64(BLOCK_COSTS * number + (from == block));
+        LLVMAddIncoming(index, &value, &from, 1);
+    }
+    return index;
+}
+
+static void tally_part(const Work *work, const GPtrArray *instructions, bool jumps_back) {
+    Kernel *kernel = work->kernel;
+    int64_t number = blocks_add(kernel, instructions, jumps_back, work->on_data);
+    if (number < 0)
+        return;
+    LLVMValueRef index = costs_index(kernel, instructions, number), first = instructions->pdata[0];
+    while (LLVMIsAPHINode(first))
+        first = LLVMGetNextInstruction(first);
+    LLVMPositionBuilderBefore(kernel->builder, first);
+    call_runtime(kernel, "block", 0, pass_void_type(), &index, 1);
+}
+
+// What comes after a barrier, a copy or a look at the clock must not be paid for before it.
+static bool ends_part(LLVMValueRef instruction) {
+    const char *name = ir_callee_name(instruction);
+    return LLVMIsATerminatorInst(instruction) ||
+           (g_str_has_prefix(name, HOOK_PREFIX) &&
+            !g_strv_contains((const char *[]){"query", "argument", "keep", NULL},
+                             name + strlen(HOOK_PREFIX)));
+}
+
+// Every loop has a jump to a block that is not further on. It takes time, and may end the piece.
 static void tally_block(const Work *work, LLVMBasicBlockRef block, GHashTable *passed) {
     Kernel *kernel = work->kernel;
-    json_t *blocks = json_object_get(kernel->summary, "blocks");
-    BlockList list = operations_begin_block();
-    list_block(work, block, &list);
+    list_sites(work, block);
     LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
     bool loops = false;
     g_hash_table_add(passed, block);
     for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++)
         loops |= g_hash_table_contains(passed, LLVMGetSuccessor(last, i));
-    if (loops && LLVMGetNumSuccessors(last) == 1)
-        operations_add(kernel, &list, last, INSTRUCTION_INDEX, pass_integer_type(32),
-                       WAITS_FOR_NOTHING);
-    g_hash_table_unref(list.sources);
+    g_autoptr(GPtrArray) part = g_ptr_array_new();
+    for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
+        g_ptr_array_add(part, at);
+        if (ends_part(at)) {
+            tally_part(work, part, loops && at == last);
+            g_ptr_array_set_size(part, 0);
+        }
+    }
     if (loops) {
         int64_t site = add_site(kernel, last, SPACE_ANY, 0, 0);
         LLVMPositionBuilderBefore(kernel->builder, last);
         call_runtime(kernel, "loop", site, pass_void_type(), NULL, 0);
     }
-    if (!json_array_size(list.rows)) {
-        json_decref(list.rows);
-        return;
-    }
-    LLVMValueRef first = LLVMGetFirstInstruction(block);
-    while (LLVMIsAPHINode(first))
-        first = LLVMGetNextInstruction(first);
-    LLVMPositionBuilderBefore(kernel->builder, first);
-    call_runtime(kernel, "block", 0, pass_void_type(),
-                 (LLVMValueRef[]){ir_int64((int64_t)json_array_size(blocks))}, 1);
-    json_array_append_new(blocks, list.rows);
 }
 
 void instrument(Kernel *kernel) {

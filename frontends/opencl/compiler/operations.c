@@ -1,15 +1,27 @@
 #include "frontends/opencl/compiler/operations.h"
 
 #include "frontends/opencl/compiler/ir.h"
+#include "frontends/opencl/compiler/relaxed.h"
 
-enum { FREE = -1, MOST_OPERANDS = 3 };
+#include <math.h>
 
-#define SLOW_FUNCTIONS                                                                             \
-    "a?(sin|cos|tan)h?|atan2|cbrt|erfc?|exp(2|10|m1)?|[lt]gamma|log(2|10|1p)?|fmod|hypot|powi?|"   \
-    "remainder"
-#define QUICK_FUNCTIONS                                                                            \
-    "ldexp|i?logb|fabs|floor|ceil|trunc|l?l?(rint|round)|nearbyint|copysign|fmin|fmax|minnum|"     \
-    "maxnum"
+// The functions that a kernel may call, by the kind of instruction that each is.
+static const struct {
+    const char *names;
+    InstructionKind kind;
+} functions[] = {
+    {"fma|fmuladd", INSTRUCTION_MULTIPLY_ADD},
+    {"fabs|copysign|fmin|fmax|minnum|maxnum", INSTRUCTION_COMPARE},
+    {"ldexp|i?logb|floor|ceil|trunc|l?l?(rint|round)|nearbyint", INSTRUCTION_ROUND},
+    {"sqrt", INSTRUCTION_ROOT},
+    {"hypot", INSTRUCTION_HYPOT},
+    {"exp(2|10|m1)?", INSTRUCTION_EXP},
+    {"log(2|10|1p)?", INSTRUCTION_LOG},
+    {"sin|cos|tan", INSTRUCTION_TRIG},
+    {"powi?|cbrt", INSTRUCTION_POW},
+    {"a?(sin|cos|tan)h?|atan2|erfc?|[lt]gamma|fmod|remainder", INSTRUCTION_OTHER_FUNCTION},
+    {"l?abs", INSTRUCTION_INTEGER},
+};
 
 // Whether it is one of these, in C's spelling or in LLVM's.
 static bool is_among(const char *name, const char *choices) {
@@ -17,8 +29,30 @@ static bool is_among(const char *name, const char *choices) {
     return g_regex_match_simple(pattern, name, 0, 0);
 }
 
+// INSTRUCTION_MOVE if it is none of them.
+static InstructionKind kind_of_function(const char *name) {
+    if (!*name || g_str_has_prefix(name, HOOK_PREFIX))
+        return INSTRUCTION_MOVE;
+    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
+        if (is_among(name, functions[i].names))
+            return functions[i].kind;
+    return INSTRUCTION_MOVE;
+}
+
+// A long block calls the same few functions many times.
+static InstructionKind kind_of_callee(LLVMValueRef call) {
+    static GHashTable *known;
+    if (!known)
+        known = g_hash_table_new(NULL, NULL);
+    const char *name = g_intern_string(ir_callee_name(call));
+    void *kind;
+    if (!g_hash_table_lookup_extended(known, name, NULL, &kind))
+        g_hash_table_insert(known, (void *)name, kind = GINT_TO_POINTER(kind_of_function(name)));
+    return (InstructionKind)GPOINTER_TO_INT(kind);
+}
+
 bool operations_is_library(const char *name) {
-    return is_among(name, SLOW_FUNCTIONS "|" QUICK_FUNCTIONS "|sqrt|fma|l?abs");
+    return kind_of_function(name) != INSTRUCTION_MOVE;
 }
 
 bool operations_is_trap(const char *name) {
@@ -41,48 +75,64 @@ GHashTable *operations_on_data(const GPtrArray *instructions) {
     return set;
 }
 
-// Adds the rows that a value comes from. What costs nothing hands on those of its own operands.
-static void add_sources(const BlockList *block, LLVMValueRef value, json_t *sources) {
-    json_t *known = g_hash_table_lookup(block->sources, value), *row;
-    size_t i;
-    json_array_foreach(known, i, row)
-        if (json_array_size(sources) < MOST_OPERANDS)
-            json_array_append(sources, row);
+// ---- What a compiler folds away ----
+
+static LLVMValueRef only_user(LLVMValueRef value) {
+    LLVMUseRef use = LLVMGetFirstUse(value);
+    return use && !LLVMGetNextUse(use) ? LLVMGetUser(use) : NULL;
 }
 
-static json_t *sources_of(const BlockList *block, LLVMValueRef instruction) {
-    json_t *sources = json_array();
-    for (int i = 0; !LLVMIsAPHINode(instruction) && i < LLVMGetNumOperands(instruction); i++)
-        add_sources(block, LLVMGetOperand(instruction, (unsigned)i), sources);
-    return sources;
+// A constant's first element, or NULL if the value is not one.
+static LLVMValueRef constant_in(LLVMValueRef value) {
+    if (!LLVMIsAConstant(value))
+        return NULL;
+    return ir_scalar(LLVMTypeOf(value)) == LLVMTypeOf(value)
+               ? value
+               : LLVMConstExtractElement(value, ir_int64(0));
 }
 
-BlockList operations_begin_block(void) {
-    return (BlockList){json_array(),
-                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)json_decref)};
+// NAN unless it is a constant number.
+static double number_in(LLVMValueRef value) {
+    LLVMValueRef constant = constant_in(value);
+    if (constant && LLVMIsAConstantFP(constant))
+        return LLVMConstRealGetDouble(constant, &(LLVMBool){false});
+    bool is_integer =
+        constant && LLVMIsAConstantInt(constant) && LLVMGetIntTypeWidth(LLVMTypeOf(constant)) <= 64;
+    return is_integer ? (double)LLVMConstIntGetSExtValue(constant) : NAN;
 }
 
-void operations_add(Kernel *kernel, BlockList *block, LLVMValueRef instruction,
-                    InstructionKind kind, LLVMTypeRef type, LoadWait wait) {
-    json_int_t number = (json_int_t)json_array_size(block->rows);
-    json_array_append_new(
-        block->rows, json_pack("[I i i I i o]", (json_int_t)ir_line(kernel, instruction), kind,
-                               ir_elements(type),
-                               (json_int_t)LLVMSizeOfTypeInBits(kernel->layout, ir_scalar(type)),
-                               wait, sources_of(block, instruction)));
-    g_hash_table_insert(block->sources, instruction, json_pack("[I]", number));
+static bool is_power_of_two(LLVMValueRef value) {
+    return fabs(frexp(number_in(value), &(int){0})) == 0.5;
 }
 
-static int of_call(LLVMValueRef call, int integer) {
-    const char *name = ir_callee_name(call);
-    if (g_str_has_prefix(name, HOOK_PREFIX) ||
-        LLVMGetTypeKind(LLVMTypeOf(call)) == LLVMVoidTypeKind)
-        return FREE;
-    return is_among(name, "fma|fmuladd")     ? INSTRUCTION_MULTIPLY_ADD
-           : is_among(name, "sqrt")          ? INSTRUCTION_ROOT
-           : is_among(name, SLOW_FUNCTIONS)  ? INSTRUCTION_LIBRARY
-           : is_among(name, QUICK_FUNCTIONS) ? INSTRUCTION_REAL
-                                             : integer;
+// A select of the lesser or the greater of what it compares is one instruction.
+static bool is_extremum(LLVMValueRef select) {
+    if (!select || ir_opcode(select) != LLVMSelect || !LLVMIsAICmpInst(LLVMGetOperand(select, 0)))
+        return false;
+    LLVMValueRef test = LLVMGetOperand(select, 0);
+    LLVMValueRef a = LLVMGetOperand(test, 0), b = LLVMGetOperand(test, 1);
+    LLVMValueRef first = LLVMGetOperand(select, 1), second = LLVMGetOperand(select, 2);
+    return (first == a && second == b) || (first == b && second == a);
+}
+
+static bool is_routine(LLVMValueRef value) {
+    InstructionKind kind = kind_of_callee(value);
+    return kind == INSTRUCTION_ROUND || kind > INSTRUCTION_ROOT;
+}
+
+// The built-ins of a float call the host's functions of a double, which the PE would not.
+static bool is_only_for_the_host(LLVMValueRef conversion) {
+    if (ir_opcode(conversion) == LLVMFPTrunc)
+        return is_routine(LLVMGetOperand(conversion, 0));
+    for (LLVMUseRef use = LLVMGetFirstUse(conversion); use; use = LLVMGetNextUse(use))
+        if (!is_routine(LLVMGetUser(use)))
+            return false;
+    return true;
+}
+
+static bool is_conversion_to_integer(LLVMValueRef value) {
+    return value && (ir_opcode(value) == LLVMFPToSI || ir_opcode(value) == LLVMFPToUI ||
+                     g_str_has_prefix(ir_callee_name(value), "llvm.fpto"));
 }
 
 // An address is a register plus one scaled index, for nothing.
@@ -93,58 +143,137 @@ static bool has_two_indices(LLVMValueRef address) {
     return count > 1 || (count && LLVMIsAGetElementPtrInst(LLVMGetOperand(address, 0)));
 }
 
-static int operation_of(LLVMValueRef instruction, int integer) {
+// ---- Kinds ----
+
+static int64_t bits_of(const Kernel *kernel, LLVMValueRef value) {
+    LLVMTypeRef type = ir_scalar(LLVMTypeOf(value));
+    return LLVMTypeIsSized(type) ? (int64_t)LLVMSizeOfTypeInBits(kernel->layout, type) : 0;
+}
+
+static InstructionKind kind_of_call(const Kernel *kernel, LLVMValueRef call) {
+    const char *name = ir_callee_name(call);
+    if (g_str_has_prefix(name, HOOK_PREFIX) || LLVMTypeOf(call) == pass_void_type())
+        return INSTRUCTION_MOVE;
+    if (is_conversion_to_integer(call))
+        return bits_of(kernel, call) < 32 ? INSTRUCTION_SATURATE : INSTRUCTION_CONVERT;
+    InstructionKind kind = kind_of_callee(call);
+    // A conversion rounds in any direction.
+    if (kind == INSTRUCTION_ROUND && is_conversion_to_integer(only_user(call)) &&
+        is_among(name, "floor|ceil|trunc|rint"))
+        return INSTRUCTION_MOVE;
+    return kind == INSTRUCTION_MOVE ? INSTRUCTION_INTEGER : kind;
+}
+
+static InstructionKind kind_of_divide(const Kernel *kernel, LLVMValueRef divide) {
+    LLVMValueRef divisor = LLVMGetOperand(divide, 1);
+    bool is_relaxed = relaxed_is_marked(divide);
+    if (is_relaxed ? LLVMIsAConstant(divisor) != NULL : is_power_of_two(divisor))
+        return INSTRUCTION_MULTIPLY;
+    if (number_in(LLVMGetOperand(divide, 0)) != 1 || bits_of(kernel, divide) > 32)
+        return INSTRUCTION_DIVIDE;
+    // The reciprocal of a float is what relaxed divides and roots are made from.
+    return is_relaxed && kind_of_callee(divisor) == INSTRUCTION_ROOT
+               ? INSTRUCTION_MOVE
+               : instruction_relaxed(INSTRUCTION_DIVIDE);
+}
+
+// By a constant, it is a shift or a multiply.
+static InstructionKind kind_of_integer_divide(LLVMValueRef divide) {
+    LLVMValueRef divisor = LLVMGetOperand(divide, 1);
+    if (!LLVMIsAConstant(divisor))
+        return INSTRUCTION_INTEGER_DIVIDE;
+    return is_power_of_two(divisor) ? INSTRUCTION_INTEGER : INSTRUCTION_INTEGER_MULTIPLY;
+}
+
+// A load or an add widens a scalar as it goes, and a comparison gives a vector of any width.
+static InstructionKind kind_of_resize(const Kernel *kernel, LLVMValueRef cast) {
+    bool is_free = ir_elements(LLVMTypeOf(cast)) == 1 || bits_of(kernel, cast) == 1 ||
+                   bits_of(kernel, LLVMGetOperand(cast, 0)) == 1;
+    return is_free ? INSTRUCTION_MOVE : INSTRUCTION_SELECT;
+}
+
+static InstructionKind kind_of(const Kernel *kernel, LLVMValueRef instruction) {
     switch (ir_opcode(instruction)) {
+    case LLVMLoad:
+        return INSTRUCTION_LOAD;
+    case LLVMStore:
+        return INSTRUCTION_STORE;
     case LLVMFAdd:
     case LLVMFSub:
+        return INSTRUCTION_ADD;
     case LLVMFMul:
+        return INSTRUCTION_MULTIPLY;
     case LLVMFCmp:
-        return INSTRUCTION_REAL;
+        return INSTRUCTION_COMPARE;
     case LLVMFDiv:
-        return INSTRUCTION_DIVIDE;
+        return kind_of_divide(kernel, instruction);
     case LLVMFRem:
-        return INSTRUCTION_LIBRARY;
+        return INSTRUCTION_OTHER_FUNCTION;
     case LLVMFPToUI:
     case LLVMFPToSI:
     case LLVMUIToFP:
     case LLVMSIToFP:
+        return INSTRUCTION_CONVERT;
     case LLVMFPTrunc:
     case LLVMFPExt:
-        return INSTRUCTION_CONVERT;
+        return is_only_for_the_host(instruction) ? INSTRUCTION_MOVE : INSTRUCTION_CONVERT;
+    case LLVMTrunc:
+    case LLVMZExt:
+    case LLVMSExt:
+        return kind_of_resize(kernel, instruction);
+    case LLVMExtractElement:
+    case LLVMInsertElement:
+    case LLVMShuffleVector:
+        return INSTRUCTION_SELECT;
+    case LLVMMul:
+        return is_power_of_two(LLVMGetOperand(instruction, 0)) ||
+                       is_power_of_two(LLVMGetOperand(instruction, 1))
+                   ? INSTRUCTION_INTEGER
+                   : INSTRUCTION_INTEGER_MULTIPLY;
     case LLVMUDiv:
     case LLVMSDiv:
     case LLVMURem:
     case LLVMSRem:
-        // A compiler turns division by a constant into a multiply.
-        return LLVMIsAConstant(LLVMGetOperand(instruction, 1)) ? integer
-                                                               : INSTRUCTION_INTEGER_DIVIDE;
+        return kind_of_integer_divide(instruction);
     case LLVMICmp:
+        return is_extremum(only_user(instruction)) ? INSTRUCTION_MOVE : INSTRUCTION_INTEGER;
     case LLVMSelect:
-        return integer;
+        return is_extremum(instruction) ? INSTRUCTION_INTEGER : INSTRUCTION_SELECT;
     case LLVMGetElementPtr:
-        return has_two_indices(instruction) ? INSTRUCTION_INDEX : FREE;
+        return has_two_indices(instruction) ? INSTRUCTION_INTEGER : INSTRUCTION_MOVE;
     case LLVMBr:
     case LLVMSwitch:
-        return LLVMGetNumSuccessors(instruction) > 1 ? INSTRUCTION_INDEX : FREE;
+        return LLVMGetNumSuccessors(instruction) > 1 ? INSTRUCTION_BRANCH : INSTRUCTION_MOVE;
     case LLVMCall:
-        return of_call(instruction, integer);
+        return kind_of_call(kernel, instruction);
     default:
-        return LLVMIsABinaryOperator(instruction) ? integer : FREE;
+        return LLVMIsABinaryOperator(instruction) ? INSTRUCTION_INTEGER : INSTRUCTION_MOVE;
     }
 }
 
-static LLVMTypeRef type_worked_on(LLVMValueRef instruction) {
-    if (LLVMIsATerminatorInst(instruction))
-        return pass_integer_type(32);
-    return LLVMTypeOf(LLVMIsACmpInst(instruction) ? LLVMGetOperand(instruction, 0) : instruction);
+// ---- Sizes ----
+
+// The value whose type says how much the instruction works on.
+static LLVMValueRef sample_of(const Kernel *kernel, LLVMValueRef instruction) {
+    if (LLVMIsAInsertElementInst(instruction))
+        return LLVMGetOperand(instruction, 1);
+    LLVMValueRef first = LLVMGetOperand(instruction, 0);
+    if (is_routine(instruction))
+        return ir_opcode(first) == LLVMFPExt ? LLVMGetOperand(first, 0) : first;
+    bool narrows = (LLVMIsACastInst(instruction) || is_conversion_to_integer(instruction)) &&
+                   bits_of(kernel, first) > bits_of(kernel, instruction);
+    return narrows || LLVMIsACmpInst(instruction) || LLVMIsAStoreInst(instruction) ? first
+                                                                                   : instruction;
 }
 
-void operations_add_arithmetic(Kernel *kernel, BlockList *block, LLVMValueRef instruction,
-                               bool is_on_data) {
-    int kind = operation_of(instruction, is_on_data ? INSTRUCTION_INTEGER : INSTRUCTION_INDEX);
-    if (kind != FREE)
-        operations_add(kernel, block, instruction, (InstructionKind)kind,
-                       type_worked_on(instruction), WAITS_FOR_NOTHING);
-    else if (!g_hash_table_contains(block->sources, instruction))
-        g_hash_table_insert(block->sources, instruction, sources_of(block, instruction));
+Operation operation_of(const Kernel *kernel, LLVMValueRef instruction) {
+    InstructionKind kind = kind_of(kernel, instruction);
+    if (kind == INSTRUCTION_MOVE || kind == INSTRUCTION_BRANCH)
+        return (Operation){kind, 1, 0};
+    LLVMValueRef sample = sample_of(kernel, instruction);
+    Operation operation = {kind, ir_elements(LLVMTypeOf(sample)), bits_of(kernel, sample)};
+    // The quick forms of a double's functions are not quick.
+    if (kind < INSTRUCTION_FIRST_RELAXED && operation.bits <= 32 && relaxed_is_marked(instruction))
+        operation.kind = instruction_relaxed(kind);
+    return operation;
 }

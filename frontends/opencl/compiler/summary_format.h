@@ -8,8 +8,10 @@
 //                 entry i, and its values, if any, are in the symbol tilesim_data_<i>.
 //     lines       [file, line]
 //     sites       [line, space, bytes, flags]; for a sync point, `bytes` is its kind
-//     blocks      a list of [line, kind, elements, bits, wait, operands] for each. The operands are
-//                 the earlier rows of the block whose results it needs.
+//     blocks      [shape, rows]. A row is [line, kind, elements, bits, result_bits, flags, space,
+//                 operands]: an instruction, or a move for a value from outside. Its operands are
+//                 the rows whose results it needs. A basic block is cut in two at each call of the
+//                 device that takes time.
 //     steps       how many symbols tilesim_step_<i> there are: the kernel, then each body of a
 //                 parallel_for
 //     slots       how many 64-bit words the arguments take
@@ -18,5 +20,7 @@
 
 #include "models/machine/instruction_kind.h"
 
-// Whose latency a load waits for. Others of its block go under the same wait.
-typedef enum { WAITS_FOR_NOTHING, WAITS_FOR_SCRATCHPAD, WAITS_FOR_CACHE } LoadWait;
+enum {
+    ROW_OVERHEAD = 1, // a branch, or integer work on nothing that was loaded
+    ROW_KEPT = 2,     // its result is needed after the block
+};

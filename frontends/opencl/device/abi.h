@@ -17,11 +17,14 @@ typedef enum { SPACE_PRIVATE, SPACE_GLOBAL, SPACE_CONSTANT, SPACE_LOCAL, SPACE_A
 typedef struct {
     // Its size, for a private or a local access that needs no help from the device; otherwise 0.
     uint64_t direct_bytes[2];
-    uint64_t address; // in the scratchpad
-    int64_t latency;  // of a load from it
+    uint64_t address;                  // in the scratchpad
+    int64_t latency, uncached_latency; // of a load from it
 } Window;
 
-// What a basic block costs, and how often it has run.
+// A basic block has two costs: for its first run, and for each further iteration of a loop.
+enum { BLOCK_COSTS = 2 };
+
+// One of them, and how often it has been paid.
 typedef struct {
     int64_t cycles, compute, memory, operations, runs;
 } Block;
@@ -46,6 +49,10 @@ void opencl_pause(Core *core, int64_t site);
 _Noreturn void opencl_trap(Core *core, int64_t site);
 // The place on the host of the bytes that the site loads or stores.
 void *opencl_access(Core *core, int64_t site, uint64_t pointer);
+// Takes the time of a load from the PE's own scratchpad that the inline code did not find in the
+// cache.
+void opencl_look_further(Core *core, int64_t site, uint64_t address, uint64_t bytes,
+                         uint64_t is_local);
 void opencl_move(Core *core, int64_t site, uint64_t to, uint64_t from, uint64_t bytes);
 void opencl_fill(Core *core, int64_t site, uint64_t to, uint64_t value, uint64_t bytes);
 uint64_t opencl_atomic(Core *core, int64_t site, uint64_t operation, uint64_t pointer,

@@ -47,6 +47,7 @@ typedef struct Dispatch {
     const uint64_t *arguments;
     int64_t assumed_latency[SPACE_ANY + 1]; // what the blocks' costs hold already
     int64_t line_bytes, access_bytes;
+    int64_t group_cycles; // for a PE to take up a work-group
 
     Mode mode;
     int dimensions;
@@ -60,7 +61,7 @@ typedef struct Dispatch {
     // Called in the turn of the last task to end, with the results in their buffers.
     void (*on_end)(struct Dispatch *dispatch);
     int64_t local_bytes, private_bytes; // for each group, and each item
-    int64_t start, end, item_regions;
+    int64_t start, end, item_regions, dealing_cycles;
     char *printed;
 } Dispatch;
 

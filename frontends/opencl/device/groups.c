@@ -108,12 +108,14 @@ static void run_all_items(Member *member) {
 }
 
 static void run_groups(Member *member) {
-    const Dispatch *dispatch = member->dispatch;
+    Dispatch *dispatch = member->dispatch;
     uint64_t(*answers)[4] = member->core.answers;
     for (int64_t group = member->team->index; group < group_count(dispatch);
          group += member->team->set->team_count) {
         split_index(group, answers[QUERY_GROUPS], answers[QUERY_GROUP_ID]);
         set_global_id(&member->core);
+        member->core.tally.cycles += dispatch->group_cycles;
+        dispatch->dealing_cycles += dispatch->group_cycles;
         member->deadline = device_now(member->device) + GROUP_CYCLE_LIMIT;
         device_set_alarm(member->device, member->deadline);
         if (dispatch->mode == MODE_SPMD)

@@ -24,7 +24,8 @@ static char *reach(Member *member, int64_t number, uint64_t pointer, uint64_t by
     if (object->copies)
         copies_guard(member, number, object, &extent, writes);
     if (device_access(member->device, extent.buffer, extent.offset, (int64_t)bytes,
-                      (writes ? ACCESS_WRITES : 0) | (flags & SITE_VOLATILE ? ACCESS_UNCACHED : 0),
+                      (writes ? ACCESS_WRITES : 0) | (flags & SITE_VOLATILE ? ACCESS_UNCACHED : 0) |
+                          (object->space == SPACE_PRIVATE ? ACCESS_PRIVATE : 0),
                       &site->stalls)) {
         uint64_t *last_miss = &member->team->last_miss[number];
         site->scattered += is_far(dispatch, pointer, member->last_access[number], (int64_t)bytes) &&
@@ -33,7 +34,8 @@ static char *reach(Member *member, int64_t number, uint64_t pointer, uint64_t by
     }
     site->accesses++;
     member->last_access[number] = pointer;
-    int64_t more = member->core.windows[pointer >> OFFSET_BITS].latency -
+    const Window *window = &member->core.windows[pointer >> OFFSET_BITS];
+    int64_t more = (flags & SITE_VOLATILE ? window->uncached_latency : window->latency) -
                    dispatch->assumed_latency[site->space];
     if (more > 0 && flags & SITE_WAITS)
         add_latency(member, site, more);
@@ -44,6 +46,15 @@ void *opencl_access(Core *core, int64_t site, uint64_t pointer) {
     Member *member = member_of(core);
     const Site *at = &member->dispatch->sites[site];
     return reach(member, site, pointer, (uint64_t)at->bytes, at->flags);
+}
+
+void opencl_look_further(Core *core, int64_t site, uint64_t address, uint64_t bytes,
+                         uint64_t is_local) {
+    Member *member = member_of(core);
+    const ts_buffer *memory = member->team->memory;
+    device_access(member->device, memory,
+                  (int64_t)address - device_local_address(member->device, memory), (int64_t)bytes,
+                  is_local ? 0 : ACCESS_PRIVATE, stalls_at(member, site));
 }
 
 // As a run of the PE's widest accesses, of which only the first load pays its latency.

@@ -8,8 +8,9 @@ void memory_set_window(Member *member, int number, bool is_direct) {
     if (!member->device)
         return;
     Window *window = &member->core.windows[number];
-    *window = (Window){
-        .latency = device_latency(member->device, object->buffer ? object->buffer : memory)};
+    const ts_buffer *home = object->buffer ? object->buffer : memory;
+    *window = (Window){.latency = device_latency(member->device, home, false),
+                       .uncached_latency = device_latency(member->device, home, true)};
     int64_t address = device_local_address(member->device, memory);
     if (!is_direct || object->buffer || address < 0 ||
         member->core.tally.direct_bytes < DIRECT_BYTES)

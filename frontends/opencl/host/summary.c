@@ -60,11 +60,22 @@ static void read_site(void *item, const json_t *row) {
 
 static void read_block_row(void *item, const json_t *row) {
     BlockRow *into = item;
-    *into = (BlockRow){(int)item_of(row, 0), (InstructionKind)item_of(row, 1), item_of(row, 2),
-                       item_of(row, 3), .wait = (LoadWait)item_of(row, 4)};
-    const json_t *operands = json_array_get(row, 5);
+    *into = (BlockRow){.line = (int)item_of(row, 0),
+                       .kind = (InstructionKind)item_of(row, 1),
+                       .elements = item_of(row, 2),
+                       .bits = item_of(row, 3),
+                       .result_bits = item_of(row, 4),
+                       .flags = (int)item_of(row, 5),
+                       .space = (AddressSpace)item_of(row, 6)};
+    const json_t *operands = json_array_get(row, 7);
     for (size_t i = 0; i < INSTRUCTION_MAX_OPERANDS; i++)
         into->operands[i] = i < json_array_size(operands) ? (int)item_of(operands, i) : NO_OPERAND;
+}
+
+static void read_block(void *item, const json_t *row) {
+    *(ProgramBlock *)item =
+        (ProgramBlock){(BlockShape)item_of(row, 0),
+                       read_rows(json_array_get(row, 1), sizeof(BlockRow), read_block_row)};
 }
 
 bool summary_read(Summary *summary, const char *path, GError **error) {
@@ -72,7 +83,6 @@ bool summary_read(Summary *summary, const char *path, GError **error) {
     if (!json)
         return error_set(error, STATUS_HOST_FAULT, "%s is damaged: remove its folder", path);
     const json_t *required = json_object_get(json, "required");
-    const json_t *blocks = json_object_get(json, "blocks");
     *summary = (Summary){
         .entry = text_of(json, "entry"),
         .required_axes = (int)json_array_size(required),
@@ -82,22 +92,21 @@ bool summary_read(Summary *summary, const char *path, GError **error) {
         .objects = read_rows(json_object_get(json, "objects"), sizeof(ProgramObject), read_object),
         .lines = read_rows(json_object_get(json, "lines"), sizeof(SourceLine), read_line),
         .sites = read_rows(json_object_get(json, "sites"), sizeof(ProgramSite), read_site),
-        .blocks = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
+        .blocks = read_rows(json_object_get(json, "blocks"), sizeof(ProgramBlock), read_block),
         .step_count = (int)integer_of(json, "steps"),
         .slot_count = integer_of(json, "slots"),
         .frame_bytes = integer_of(json, "frame_bytes"),
     };
-    for (size_t i = 0; i < json_array_size(blocks); i++)
-        g_ptr_array_add(summary->blocks,
-                        read_rows(json_array_get(blocks, i), sizeof(BlockRow), read_block_row));
     return true;
 }
 
 void summary_clear(Summary *summary) {
     for (guint i = 0; i < summary->parameters->len; i++)
         layout_unref(summary_parameter(summary, i)->layout);
-    GArray *arrays[] = {summary->parameters, summary->objects, summary->lines, summary->sites};
+    for (guint i = 0; i < summary->blocks->len; i++)
+        g_array_unref(g_array_index(summary->blocks, ProgramBlock, i).rows);
+    GArray *arrays[] = {summary->parameters, summary->objects, summary->lines, summary->sites,
+                        summary->blocks};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
-    g_ptr_array_unref(summary->blocks);
 }

@@ -37,18 +37,23 @@ typedef struct {
 typedef struct {
     int line;
     InstructionKind kind;
-    int64_t elements, bits;
-    LoadWait wait;
+    int64_t elements, bits, result_bits;
+    int flags;
+    AddressSpace space; // of a load
     int operands[INSTRUCTION_MAX_OPERANDS];
 } BlockRow;
+
+typedef struct {
+    BlockShape shape;
+    GArray *rows;
+} ProgramBlock;
 
 // Its texts are interned.
 typedef struct {
     const char *entry;
     int required_axes; // 3 if it has a reqd_work_group_size, and otherwise 0
     int64_t required[3];
-    GArray *parameters, *objects, *lines, *sites;
-    GPtrArray *blocks; // of arrays of BlockRow
+    GArray *parameters, *objects, *lines, *sites, *blocks;
     int step_count;
     int64_t slot_count, frame_bytes;
 } Summary;

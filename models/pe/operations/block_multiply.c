@@ -1,15 +1,19 @@
-// The block multiply and the dot product: their rules, their time and their plain values.
+// The block multiply: its rules, its time and its plain values.
 #include "models/pe/alu.h"
 #include "models/pe/guard.h"
 #include "models/pe/long_operation.h"
-#include "models/pe/walk.h"
 #include "models/shortcuts/block_bulk.h"
 #include "sim/arithmetic.h"
 
 #include <inttypes.h>
 
-// The edge of the block of results that is taken to stay in registers.
-enum { REGISTER_TILE = 8 };
+// The edge of the block of results that stays in registers, beside a row and a column of operands.
+static int64_t register_tile(const PeSpec *pe) {
+    int64_t edge = 8;
+    while (edge > 1 && edge * (edge + 2) > pe->register_words)
+        edge--;
+    return edge;
+}
 
 static int64_t index_of(const ts_view *view, int64_t row, int64_t column) {
     return view->offset + row * view->stride[1] + column * view->stride[0];
@@ -40,11 +44,12 @@ static void add_sums(LongOperation *operation, int64_t sums, int64_t terms, bool
     const PeSpec *pe = &operation->task->machine->pe;
     int64_t multiplies = starts_empty && terms, multiply_adds = terms - multiplies;
     int64_t vectors = timing_instruction_count(pe, INSTRUCTION_MULTIPLY_ADD, sums, WORD_BITS);
-    int64_t rounds = divide_up(sums, MAX(REGISTER_TILE * REGISTER_TILE, pe->lanes));
-    demand_add(&operation->demand, pe, INSTRUCTION_REAL, vectors * multiplies);
+    int64_t edge = register_tile(pe), rounds = divide_up(sums, MAX(edge * edge, pe->lanes));
+    demand_add(&operation->demand, pe, INSTRUCTION_MULTIPLY,
+               timing_instruction_count(pe, INSTRUCTION_MULTIPLY, sums, WORD_BITS) * multiplies);
     demand_add(&operation->demand, pe, INSTRUCTION_MULTIPLY_ADD, vectors * multiply_adds);
     operation->demand.chain =
-        rounds * (timing_chain_of(pe, INSTRUCTION_REAL, multiplies) +
+        rounds * (timing_chain_of(pe, INSTRUCTION_MULTIPLY, multiplies) +
                   timing_chain_of(pe, INSTRUCTION_MULTIPLY_ADD, multiply_adds));
     operation->task->operations += sums * (multiplies + 2 * multiply_adds);
 }
@@ -80,58 +85,13 @@ void ts_block_multiply(ts_task *task, ts_view c, ts_update update, ts_view a, ts
         multiply_plainly(task, &c, update, &a, &b);
 
     Region a_read = in_memory_order(a), b_read = in_memory_order(b), c_read = in_memory_order(c);
+    int64_t edge = register_tile(&task->machine->pe);
     LongOperation operation = long_operation_begin(task);
-    long_operation_add_numbers(&operation, &a_read, divide_up(n, REGISTER_TILE), false);
-    long_operation_add_numbers(&operation, &b_read, divide_up(m, REGISTER_TILE), false);
+    long_operation_add_numbers(&operation, &a_read, divide_up(n, edge), false);
+    long_operation_add_numbers(&operation, &b_read, divide_up(m, edge), false);
     if (update != TS_SET)
         long_operation_add_numbers(&operation, &c_read, 1, false);
     long_operation_add_numbers(&operation, &c_read, 1, true);
     add_sums(&operation, m * n, k, update == TS_SET);
     long_operation_run(&operation);
-}
-
-// Adds the upper half of the lanes to the lower, until one is left. Returns how many times.
-static int64_t fold_lanes(ts_task *task, float *partial, int64_t lanes) {
-    int64_t folds = 0;
-    for (; lanes > 1; folds++) {
-        int64_t kept = divide_up(lanes, 2);
-        for (int64_t lane = kept; lane < lanes; lane++)
-            partial[lane - kept] = alu_apply(task, TS_ADD, partial[lane - kept], partial[lane], 0);
-        lanes = kept;
-    }
-    return folds;
-}
-
-ts_word ts_dot(ts_task *task, ts_view a, ts_view b) {
-    Region a_region = guard_view(task, &a, false), b_region = guard_view(task, &b, false);
-    int64_t count = view_words(&a);
-    if (view_words(&b) != count)
-        task_fault(&task->core, "a dot product of %" PRId64 " words with %" PRId64, count,
-                   view_words(&b));
-    if (!count)
-        return (ts_word){0};
-    guard_hazards(task, &a_region, false);
-    guard_hazards(task, &b_region, false);
-    int64_t lanes = MIN(task->machine->pe.lanes, count);
-    float partial[MACHINE_MAX_LANES] = {0};
-    Walk a_walk = walk_of(a), b_walk = walk_of(b);
-    for (int64_t i = 0, lane = 0; i < count; i++, lane = lane + 1 == lanes ? 0 : lane + 1)
-        partial[lane] = alu_apply(task, i < lanes ? TS_MUL : TS_FMA,
-                                  buffer_load(a.buffer, walk_next_index(&a_walk)),
-                                  buffer_load(b.buffer, walk_next_index(&b_walk)), partial[lane]);
-    int64_t folds = fold_lanes(task, partial, lanes);
-
-    LongOperation operation = long_operation_begin(task);
-    long_operation_add_numbers(&operation, &a_region, 1, false);
-    long_operation_add_numbers(&operation, &b_region, 1, false);
-    task->operations += 2 * count - 1;
-    // One chain: a multiply, a multiply-add for each further vector, and then the lanes' sum.
-    const PeSpec *pe = &task->machine->pe;
-    int64_t multiply_adds = divide_up(count, lanes) - 1;
-    demand_add(&operation.demand, pe, INSTRUCTION_MULTIPLY_ADD, multiply_adds);
-    demand_add(&operation.demand, pe, INSTRUCTION_REAL, 1 + folds);
-    operation.demand.chain = timing_chain_of(pe, INSTRUCTION_MULTIPLY_ADD, multiply_adds) +
-                             timing_chain_of(pe, INSTRUCTION_REAL, 1 + folds);
-    long_operation_run(&operation);
-    return (ts_word){.opaque = partial[0]};
 }

@@ -2,6 +2,7 @@
 #include "models/include/device.h"
 #include "models/pe/access.h"
 #include "models/pe/barrier.h"
+#include "models/pe/cached_scratchpad.h"
 #include "models/pe/copy.h"
 #include "models/pe/l2.h"
 
@@ -34,6 +35,7 @@ Device *device_new(ts_task *task, DeviceTally *tally, SharedCache *cache) {
         .bank_shift = __builtin_ctzll((uint64_t)spec->interleave_bytes),
         .bank_mask = spec->banks - 1,
     };
+    cached_scratchpad_show(task);
     return device;
 }
 
@@ -68,15 +70,16 @@ int64_t device_local_address(const Device *device, const ts_buffer *buffer) {
     return is_own ? buffer->at.address : -1;
 }
 
-int64_t device_latency(const Device *device, const ts_buffer *buffer) {
-    return access_latency(device->task, buffer);
+int64_t device_latency(const Device *device, const ts_buffer *buffer, bool is_uncached) {
+    return is_uncached ? access_latency(device->task, buffer)
+                       : access_single_latency(device->task, buffer);
 }
 
 bool device_access(Device *device, const ts_buffer *buffer, int64_t offset, int64_t bytes,
                    unsigned flags, DeviceStalls *stalls) {
     if (!flags && access_hits_cache(device->cache, buffer, offset, bytes))
         return false;
-    return access_memory(charged_to(device, stalls), buffer, offset, bytes, flags);
+    return access_memory(charged_to(device, stalls), buffer, offset, bytes, flags | ACCESS_SINGLE);
 }
 
 void device_invalidate(Device *device, bool shared_too, DeviceStalls *stalls) {

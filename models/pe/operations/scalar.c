@@ -11,7 +11,7 @@ __attribute__((always_inline)) static inline ts_word execute(ts_task *task, ts_o
     alu_await(task, a);
     alu_await(task, b);
     alu_await(task, c);
-    return alu_issue(task, alu_kind(op), result);
+    return alu_issue(task, alu_kind(task, op), result);
 }
 
 ts_word ts_constant(ts_task *task, float value) {
@@ -70,6 +70,7 @@ ts_word ts_greater(ts_task *task, ts_word a, ts_word b) {
 bool ts_is_greater(ts_task *task, ts_word a, ts_word b) {
     ts_word flag = ts_greater(task, a, b);
     alu_await(task, flag);
+    ts_spend(task, task->machine->pe.branch_cycles);
     float answer = flag.opaque;
     return (task->dataflow ? dataflow_value(task->dataflow, answer) : answer) != 0;
 }
@@ -85,21 +86,21 @@ static int64_t reach_element(ts_task *task, ts_buffer *buffer, int64_t index, bo
     return index * buffer->type.bytes;
 }
 
-// A load blocks for its memory's latency.
-static void pay_for_element(ts_task *task, const ts_buffer *buffer, int64_t offset, bool writes) {
-    access_memory(task, buffer, offset, buffer->type.bytes, writes ? ACCESS_WRITES : 0);
-    if (buffer->at.memory == MEMORY_REGISTERS)
-        return;
-    Cycle issue = task->machine->pe.costs[INSTRUCTION_ACCESS].issue_cycles;
-    task_spend(&task->core, CAUSE_MEMORY, issue + (writes ? 0 : access_latency(task, buffer)));
-}
-
 ts_word ts_load(ts_task *task, ts_buffer *buffer, int64_t index) {
     int64_t offset = reach_element(task, buffer, index, false);
-    float value = buffer_load(buffer, index);
-    pay_for_element(task, buffer, offset, false);
-    return buffer->is_float32 ? (ts_word){.opaque = value}
-                              : alu_issue(task, INSTRUCTION_CONVERT, value);
+    ts_word word = {.opaque = buffer_load(buffer, index)};
+    if (buffer->at.memory != MEMORY_REGISTERS) {
+        access_memory(task, buffer, offset, buffer->type.bytes, ACCESS_SINGLE);
+        Cycle issue = bundle_issue(task, INSTRUCTION_LOAD);
+        Cycle ready = issue + 1 + access_single_latency(task, buffer);
+        word = alu_word(word.opaque, ready, true);
+        if (!task->machine->pe.parallel_access)
+            task_wait_until(&task->core, CAUSE_MEMORY, ready);
+    }
+    if (buffer->is_float32)
+        return word;
+    alu_await(task, word);
+    return alu_issue(task, INSTRUCTION_CONVERT, word.opaque);
 }
 
 void ts_store(ts_task *task, ts_buffer *buffer, int64_t index, ts_word word) {
@@ -108,7 +109,10 @@ void ts_store(ts_task *task, ts_buffer *buffer, int64_t index, ts_word word) {
         alu_await(task, alu_issue(task, INSTRUCTION_CONVERT, word.opaque));
     int64_t offset = reach_element(task, buffer, index, true);
     buffer_store(buffer, index, word.opaque);
-    pay_for_element(task, buffer, offset, true);
+    if (buffer->at.memory == MEMORY_REGISTERS)
+        return;
+    access_memory(task, buffer, offset, buffer->type.bytes, ACCESS_SINGLE | ACCESS_WRITES);
+    bundle_issue(task, INSTRUCTION_STORE);
 }
 
 // A count lies in a word of float32 bit for bit.
@@ -121,7 +125,8 @@ static ts_word word_of_count(int32_t count) {
 static int32_t count_of_word(ts_task *task, ts_word word) {
     int32_t count;
     memcpy(&count, &word.opaque, sizeof count);
-    ts_spend(task, task->machine->pe.costs[INSTRUCTION_INDEX].latency_cycles);
+    alu_await(task, word);
+    ts_spend(task, task->machine->pe.costs[INSTRUCTION_INTEGER].latency_cycles);
     return count;
 }
 

@@ -3,7 +3,7 @@
 #include "models/pe/alu.h"
 #include "models/pe/flow.h"
 #include "models/pe/guard.h"
-#include "models/pe/long_operation.h"
+#include "models/pe/loop_timing.h"
 #include "models/shortcuts/stream_bulk.h"
 #include "models/shortcuts/stream_jump.h"
 
@@ -97,7 +97,6 @@ static void run_as_long_operation(ts_task *task, Loop *loop) {
     for (int i = 0; i < loop->access_count; i++)
         guard_hazards(task, &loop->accesses[i].region, loop->accesses[i].writes);
     bool is_independent = loop_has_independent_accesses(loop);
-    bool is_parallel = is_independent && !loop->has_carried_cell;
     if (is_independent && !loop->converts && alu_allows_bulk(task) && stream_bulk_applies(loop))
         stream_values_in_bulk(loop, loop->left);
     else
@@ -106,18 +105,7 @@ static void run_as_long_operation(ts_task *task, Loop *loop) {
     for (int i = 0; i < loop->access_count; i++)
         long_operation_add_numbers(&operation, &loop->accesses[i].region, 1,
                                    loop->accesses[i].writes);
-    const PeSpec *pe = &task->machine->pe;
-    if (!is_independent && pe->has_latencies)
-        loop->chain = loop_longest_chain(loop, pe);
-    for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
-        if (action->kind != ACTION_COMPUTE)
-            continue;
-        InstructionKind kind = alu_kind((ts_op)action->code);
-        demand_add(&operation.demand, pe, kind,
-                   is_parallel ? timing_instruction_count(pe, kind, loop->left, WORD_BITS)
-                               : loop->left);
-    }
-    operation.demand.chain = loop->left * loop->chain;
+    loop_add_demand(task, is_independent, &operation);
     long_operation_run(&operation);
 }
 

@@ -1,0 +1,15 @@
+format: 1
+base: coolidge
+name: coolidge2
+summary: The second Kalray MPPA3 Coolidge, with twice the multiply-adds and 8 MiB a cluster
+
+# Its adds are no wider than the first's, and nor is its integer work.
+pe: {lanes: 4, wide_add: false, integer_lanes: 2}
+scratchpad: {bytes: 8 MiB}
+
+# The rest is as on the first Coolidge, and what was fitted was fitted to that.
+sourced:
+  pe.lanes: &lao the instruction tables in kalray/lao
+  pe.wide_add: *lao
+  pe.integer_lanes: *lao
+  scratchpad.bytes: the L2 driver in kalray/linux

@@ -1,0 +1,37 @@
+#include "models/pe/loop_timing.h"
+
+#include "models/pe/operation.h"
+#include "models/pe/spills.h"
+
+void loop_add_demand(ts_task *task, bool is_independent, LongOperation *operation) {
+    const Loop *loop = task->loop;
+    const PeSpec *pe = &task->machine->pe;
+    bool uses_lanes = is_independent && !loop->has_carried_cell;
+    for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
+        if (action->kind != ACTION_COMPUTE)
+            continue;
+        InstructionKind kind = alu_kind(task, (ts_op)action->code);
+        demand_add(&operation->demand, pe, kind,
+                   uses_lanes ? timing_instruction_count(pe, kind, loop->left, WORD_BITS)
+                              : loop->left);
+    }
+    bool may_spill = task->machine->scratchpad.banks && loop->cell_count > pe->registers;
+    if (!pe->overlaps && !may_spill)
+        return;
+
+    Instruction body[LOOP_MAX_INSTRUCTIONS];
+    int length = loop_list_instructions(task, body);
+    if (pe->overlaps) {
+        Cycle longest = timing_longest_chain(pe, body, length);
+        operation->demand.chain =
+            (loop->left - 1) * (is_independent ? loop->chain : longest) + longest;
+    }
+    if (!may_spill)
+        return;
+    spills_add(pe, body, length);
+    int64_t passes = uses_lanes ? ts_divide_up(loop->left, pe->lanes) : loop->left;
+    for (int i = 0; i < length; i++) {
+        operation->issued_bytes[false] += passes * body[i].reloads * pe->access_bytes;
+        operation->issued_bytes[true] += passes * body[i].spills * pe->access_bytes;
+    }
+}
