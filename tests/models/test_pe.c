@@ -104,7 +104,7 @@ START_TEST(opencl_waits_for_the_same_chain) {
 END_TEST
 
 START_TEST(without_a_cache_a_load_fetches_one_burst) {
-    g_autoptr(json_t) report = opencl_report("cache.bytes: 0", "y[i] = x[i];", WORDS);
+    g_autoptr(json_t) report = opencl_report("cache.bytes: 0, l2.bytes: 0", "y[i] = x[i];", WORDS);
     ck_assert_int_eq(integer_at(report, "bytes.ddr_read"), 32768);
     ck_assert_int_eq(integer_at(report, "bytes.ddr_written"), 32768);
 }

@@ -203,7 +203,7 @@ START_TEST(the_second_coolidge_has_more_local_memory) {
     g_autofree char *second = g_strdup_printf(format, "coolidge2", path);
     assert_refused(NULL, STATUS_BAD_INPUT, "local memory", "%s", first);
     g_autoptr(json_t) report = sound_report_of(NULL, "%s", second);
-    ck_assert_int_eq(integer_at(report, "peak_per_tile"), 8);
+    ck_assert_int_eq(integer_at(report, "peak_ops_per_tile_cycle"), 8);
 }
 END_TEST
 
