@@ -141,6 +141,8 @@ static InstructionCost by_reciprocal(const PeSpec *pe, int64_t cycles) {
     InstructionCost cost = pipelined(pe, UNIT_RECIPROCAL, cycles, 1, 1);
     cost.uses[UNIT_REAL] = 1;
     cost.uses[UNIT_SLOT] = (uint8_t)MIN(2, pe->capacity[UNIT_SLOT]);
+    // The unit is one of the ALUs that can select.
+    cost.uses[UNIT_SELECT] = pe->units.select > 0;
     return cost;
 }
 

@@ -135,12 +135,20 @@ static bool is_conversion_to_integer(LLVMValueRef value) {
                      g_str_has_prefix(ir_callee_name(value), "llvm.fpto"));
 }
 
-// An address is a register plus one scaled index, for nothing.
-static bool has_two_indices(LLVMValueRef address) {
+// The indices of an address that are not constant.
+static int index_count(LLVMValueRef address) {
     int count = 0;
     for (int i = 1; i < LLVMGetNumOperands(address); i++)
         count += !LLVMIsAConstant(LLVMGetOperand(address, (unsigned)i));
-    return count > 1 || (count && LLVMIsAGetElementPtrInst(LLVMGetOperand(address, 0)));
+    return count;
+}
+
+// An address is a register plus one scaled index, for nothing.
+static bool has_two_indices(LLVMValueRef address) {
+    LLVMValueRef base = LLVMGetOperand(address, 0);
+    bool adds_to_base = LLVMIsAGetElementPtrInst(base) && index_count(base) &&
+                        LLVMGetInstructionParent(base) == LLVMGetInstructionParent(address);
+    return index_count(address) + adds_to_base > 1;
 }
 
 // ---- Kinds ----
