@@ -5,11 +5,11 @@ enum { FILL_LISTS = 64, MOST_PARTS = 32 };
 struct SharedCache {
     CacheSpec spec;
     Cache *tags;
-    int part_shift;          // from a byte of a line to its part
-    const ts_buffer *room;   // in the scratchpad
-    Trip *fills[FILL_LISTS]; // the lines that are on their way, by their number
-    Cycle handler_free_at;   // it takes misses one at a time
-    int members, flushing;   // PEs
+    int part_shift;                 // from a byte of a line to its part
+    const ts_buffer *room;          // in the scratchpad
+    Trip *fills[FILL_LISTS];        // the lines that are on their way, by their number
+    Cycle handler_free_at;          // it takes misses one at a time
+    int members, flushed, departed; // PEs
 };
 
 SharedCache *l2_new(ts_plan *plan, ts_task *owner, int64_t bytes) {
@@ -160,12 +160,12 @@ void l2_access(ts_task *task, int64_t address, int64_t bytes, bool writes) {
                  machine->scratchpad.latency_cycles - machine->cache.hit_cycles);
 }
 
+// No other PE is using it.
 static void write_all_back(ts_task *task) {
     Cache *tags = task->path.l2->tags;
     for (int64_t i = 0; i < cache_entry_count(tags); i++) {
         if (!tags->entries[i].dirty_parts)
             continue;
-        pe_take_turn(task);
         write_back(task, tags->entries[i], 0);
         tags->entries[i].dirty_parts = 0;
         trips_hold_back(task);
@@ -175,9 +175,9 @@ static void write_all_back(ts_task *task) {
 void l2_flush(ts_task *task) {
     SharedCache *cache = task->path.l2;
     pe_take_turn(task);
-    if (++cache->flushing < cache->members)
+    if (++cache->flushed < cache->members)
         return;
-    cache->flushing = 0;
+    cache->flushed = 0;
     write_all_back(task);
 }
 
@@ -200,7 +200,7 @@ int64_t l2_invalidate(ts_task *task) {
 void l2_leave(ts_task *task) {
     SharedCache *cache = task->path.l2;
     pe_take_turn(task);
-    if (--cache->members)
+    if (++cache->departed < cache->members)
         return;
     write_all_back(task);
     pe_take_turn(task);

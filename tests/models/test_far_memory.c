@@ -48,14 +48,14 @@ static void load_global(ts_task *task, const Rig *rig) {
 }
 
 static void load_remote(ts_task *task, const Rig *rig) {
-    ts_load(task, rig->first, 0);
+    ts_neg(task, ts_load(task, rig->first, 0));
 }
 
 START_TEST(a_latency_includes_one_hop_each_way) {
     ck_assert_int_eq(cycles_in(4, load_global, CACHED, "ddr"), 200 + 2);
     ck_assert_int_eq(cycles_in(0, load_global, CACHED, "ddr"), 200 + 2 + 2 * 2 * 4);
-    ck_assert_int_eq(cycles_in(1, load_remote, CACHED, NULL), 69);
-    ck_assert_int_eq(cycles_in(2, load_remote, CACHED, NULL), 69 + 2 * 4);
+    ck_assert_int_eq(cycles_in(1, load_remote, CACHED, "memory"), 69);
+    ck_assert_int_eq(cycles_in(2, load_remote, CACHED, "memory"), 69 + 2 * 4);
     ck_assert_int_eq(cycles_in(2, load_remote, CACHED, "bank_conflict"), 0);
 }
 END_TEST
@@ -64,7 +64,8 @@ START_TEST(coolidge_takes_about_its_published_latencies) {
     for (int cluster = 1; cluster < 5; cluster++) {
         ck_assert_double_eq_tol((double)cycles_in(cluster, load_global, "coolidge", "ddr"), 200,
                                 30);
-        ck_assert_double_eq_tol((double)cycles_in(cluster, load_remote, "coolidge", NULL), 69, 9);
+        ck_assert_double_eq_tol((double)cycles_in(cluster, load_remote, "coolidge", "memory"), 69,
+                                9);
     }
 }
 END_TEST

@@ -7,8 +7,9 @@ static void fetch_all(ts_task *task, const Rig *rig) {
 }
 
 START_TEST(a_ddr_channel_is_shared) {
-    int64_t cycles = rig_cycles((RigDef){fetch_all, 5, 1 << 18, true},
-                                "{base: coolidge, ddr: {channels: 1, bytes_per_cycle: 32}}");
+    int64_t cycles =
+        rig_cycles((RigDef){fetch_all, 5, 1 << 18, true},
+                   "{base: coolidge, ddr: {device: flat, channels: 1, bytes_per_cycle: 32}}");
     // 5 MiB at 32 bytes a cycle, and a header flit for every 32 on the way out.
     ck_assert_int_ge(cycles, 163840);
     ck_assert_int_le(cycles, 163840 * 33 / 32 + 1000);
@@ -16,8 +17,9 @@ START_TEST(a_ddr_channel_is_shared) {
 END_TEST
 
 START_TEST(a_fractional_rate_is_carried) {
-    int64_t cycles = rig_cycles((RigDef){fetch_all, 1, 1 << 16, false},
-                                "{base: coolidge, ddr: {channels: 1, bytes_per_cycle: 2.5}}");
+    int64_t cycles =
+        rig_cycles((RigDef){fetch_all, 1, 1 << 16, false},
+                   "{base: coolidge, ddr: {device: flat, channels: 1, bytes_per_cycle: 2.5}}");
     ck_assert_int_ge(cycles, 104858);
     ck_assert_int_le(cycles, 104858 + 500);
 }

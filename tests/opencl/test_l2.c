@@ -78,6 +78,17 @@ START_TEST(it_moves_lines_in_and_only_dirty_bytes_out) {
 }
 END_TEST
 
+// The PEs end 1000 cycles apart, and share a line of y. It goes back once, after the last.
+START_TEST(the_last_pe_flushes) {
+    g_autoptr(json_t) report =
+        gather((Gather){.machine = "ddr.device: flat, l2.miss_cycles: 1000",
+                        .items = 16,
+                        .stride = 64,
+                        .mapping = "local: 1, mode: linearized, clusters: 1"});
+    ck_assert_int_eq(integer_at(report, "bytes.ddr_written"), 64);
+}
+END_TEST
+
 // Each of the 16 PEs misses a line of x, and then one misses y's.
 START_TEST(misses_are_handled_one_at_a_time) {
     g_autoptr(json_t) fast = gather(
@@ -90,5 +101,5 @@ END_TEST
 
 Suite *test_suite(void) {
     return SUITE("l2", it_gives_way_to_the_kernel, it_moves_lines_in_and_only_dirty_bytes_out,
-                 misses_are_handled_one_at_a_time);
+                 misses_are_handled_one_at_a_time, the_last_pe_flushes);
 }
