@@ -6,6 +6,7 @@
 // neighbouring butterflies of that stage, and is twisted by the stage's twiddles before it leaves.
 #include "kernels/fft/fft.h"
 #include "kernels/fft/passes.h"
+#include "models/include/driver.h"
 
 #include <inttypes.h>
 
@@ -263,9 +264,10 @@ static void plan_cluster(ts_plan *plan, const Schedule *schedule, int64_t index)
         cluster->fine = ts_local_new(plan, leader, "fine twist", ts_buffer_words(first->fine));
 }
 
-static int64_t default_chunk(const ts_machine *machine, const Fft *fft, int64_t buffers) {
+static int64_t default_chunk(ts_plan *plan, const Fft *fft, int64_t buffers) {
     // With this many strips, little of a cluster's time goes on its first get and its last put.
     enum { STRIPS_EACH = 8, LEAST_FOR_A_PE = 64, MOST = 32768, ALIGNMENT_WORDS = 72 };
+    const ts_machine *machine = ts_machine_of(plan);
     int64_t least = fft_round_down(LEAST_FOR_A_PE * machine->pes_per_cluster);
     int64_t share = fft_round_down(fft->n * fft->batch / (machine->clusters * STRIPS_EACH));
     int64_t chunk = ts_smaller(ts_larger(share, least), MOST);
@@ -273,7 +275,11 @@ static int64_t default_chunk(const ts_machine *machine, const Fft *fft, int64_t 
     if (fft->n <= 4 * least || 2 * fft->batch > machine->clusters)
         chunk = ts_larger(chunk, fft->n);
     // A third never does.
-    chunk = ts_larger(chunk, (int64_t)LEAST_WIDTH << ts_divide_up(fft_bits(fft->n), 2));
+    int64_t side = INT64_C(1) << ts_divide_up(fft_bits(fft->n), 2);
+    chunk = ts_larger(chunk, LEAST_WIDTH * side);
+    // With two, a strip's rows are runs in DDR, which must be long enough for its banks.
+    if (fft->n > chunk)
+        chunk = ts_larger(chunk, fft_round_down(side * ts_ddr_run_words(plan, 2 * side) / 2));
     // The tables take less than 3 words for each point.
     int64_t fitting = (machine->scratchpad_words - ALIGNMENT_WORDS) / (4 * buffers + 3);
     return ts_larger(ts_smaller(chunk, fft_round_down(fitting)), 2);
@@ -289,7 +295,7 @@ void fft_plan_blocked(ts_plan *plan) {
     *schedule = (Schedule){fft_of(plan), .buffers = ts_integer(plan, "mapping.buffers"),
                            .leaders = ts_barrier_new(plan, "leaders")};
     int64_t chunk =
-        ts_choose(plan, "mapping.chunk", default_chunk(machine, &schedule->fft, schedule->buffers));
+        ts_choose(plan, "mapping.chunk", default_chunk(plan, &schedule->fft, schedule->buffers));
     schedule->radix = ts_choose(plan, "mapping.radix", chunk <= SMALL_CHUNK ? 8 : 4);
     plan_trips(plan, schedule, chunk);
     int64_t points = 0, strips = 0;

@@ -2,6 +2,7 @@
 // runs both ways, and only the scratchpad's banks see single elements.
 #include "kernels/transpose/transpose.h"
 
+#include "models/include/driver.h"
 #include "models/include/tilesim_strips.h"
 
 #include <inttypes.h>
@@ -47,8 +48,21 @@ static Blocking blocking_of(Transpose p, int64_t edge) {
     return (Blocking){p, rows, columns, words + (words % (2 * SKEW_WORDS) ? 0 : SKEW_WORDS)};
 }
 
-static int64_t default_edge(const ts_machine *machine, Transpose p, int64_t rooms) {
-    int64_t edge = 64;
+// The rows of a long matrix each lie in a row of DRAM of their own, which a short run would open for
+// too few bursts.
+static bool suits_ddr(ts_plan *plan, Blocking blocking) {
+    int64_t words = blocking.problem.element_words;
+    int64_t m = blocking.problem.m, n = blocking.problem.n;
+    return (blocking.columns == n ||
+            blocking.columns * words >= ts_ddr_run_words(plan, n * words)) &&
+           (blocking.rows == m || blocking.rows * words >= ts_ddr_run_words(plan, m * words));
+}
+
+static int64_t default_edge(ts_plan *plan, Transpose p, int64_t rooms) {
+    // Past the larger, the first get and the last put take too much of the time.
+    enum { USUAL_EDGE = 64, LARGE_EDGE = 128 };
+    const ts_machine *machine = ts_machine_of(plan);
+    int64_t edge = suits_ddr(plan, blocking_of(p, USUAL_EDGE)) ? USUAL_EDGE : LARGE_EDGE;
     for (; edge > 1; edge /= 2) {
         Blocking blocking = blocking_of(p, edge);
         if (rooms * (blocking.rows * blocking.pitch + SKEW_WORDS) <= machine->scratchpad_words)
@@ -66,7 +80,7 @@ void transpose_plan_blocked(ts_plan *plan) {
     int64_t per_cluster = ts_smaller(machine->pes_per_cluster, MOST_PER_CLUSTER);
     Blocking *blocking = ts_host_memory(plan, 1, sizeof *blocking);
     *blocking = blocking_of(
-        p, ts_choose(plan, "mapping.block", default_edge(machine, p, per_cluster * buffers)));
+        p, ts_choose(plan, "mapping.block", default_edge(plan, p, per_cluster * buffers)));
 
     ts_strip_loop loop = {
         .context = blocking,

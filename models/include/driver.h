@@ -15,6 +15,9 @@ _Noreturn void ts_refuse_with(ts_plan *plan, GError *error);
 // Tells the user something, pointing at where the problem's `key` was written.
 void ts_problem_note(ts_plan *plan, const char *key, const char *text);
 void ts_metric_flag(ts_plan *plan, const char *name, bool value);
+// The shortest runs of words that keep DDR's banks from holding it up, where they start that many
+// words apart. 0 if DDR has no banks.
+int64_t ts_ddr_run_words(ts_plan *plan, int64_t stride_words);
 
 // Nodes are numbered row by row, and cluster i is at node i.
 typedef struct {

@@ -86,6 +86,22 @@ void dram_banks_clear(DramBanks *banks) {
     g_free(banks->banks);
 }
 
+int64_t dram_least_run_bytes(const DdrSpec *spec, double stride_bytes) {
+    DramBanks layout = {0};
+    lay_out_address(&layout, spec);
+    DramTimings timings = timings_in_ticks(&spec->dram);
+    double slot = (double)dram_slot(&timings);
+    // Successive bursts go round so many banks, and a run must reach enough bank groups.
+    double stripe = exp2(layout.shifts[DRAM_COLUMN]);
+    double for_groups = fmin(stripe, round((double)timings.tCCD_L / slot));
+    // Each row that is opened must give enough bursts, to all the runs that share it, to last until
+    // another may be opened.
+    double activate = (double)MAX(timings.tRRD_S, MAX(timings.tFAW / 4, timings.t32AW / 32));
+    double row_span = stripe * (double)(spec->dram.row_bytes * spec->channels);
+    double for_rows = stripe * round(activate / slot) * fmin(stride_bytes / row_span, 1);
+    return (int64_t)fmax(for_groups, for_rows) * spec->burst_bytes;
+}
+
 static void delay(DramTick *ready, DramTick least) {
     *ready = MAX(*ready, least);
 }

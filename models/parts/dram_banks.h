@@ -65,6 +65,10 @@ typedef struct {
 void dram_banks_init(DramBanks *banks, const DdrSpec *spec);
 void dram_banks_clear(DramBanks *banks);
 
+// The shortest runs that keep the bus busy, where they start that far apart in DDR's addresses.
+// It is advice for planning, and no part of the timing.
+int64_t dram_least_run_bytes(const DdrSpec *spec, double stride_bytes);
+
 // Bursts are numbered through the channel.
 static inline int dram_bank_of(const DramBanks *banks, int64_t burst) {
     int64_t bank = 0;

@@ -1,6 +1,7 @@
 // The planning half of driver.h.
 #include "models/include/driver.h"
 
+#include "models/parts/dram_banks.h"
 #include "models/plan/arguments.h"
 
 const char *ts_input_path(ts_plan *plan, const char *name) {
@@ -18,6 +19,13 @@ void ts_problem_note(ts_plan *plan, const char *key, const char *text) {
 
 void ts_metric_flag(ts_plan *plan, const char *name, bool value) {
     plan_set_metric(plan, (Metric){name, value, .is_flag = true});
+}
+
+int64_t ts_ddr_run_words(ts_plan *plan, int64_t stride_words) {
+    const DdrSpec *ddr = &plan->machine->ddr;
+    if (!ddr->dram.settings || !ddr->channels)
+        return 0;
+    return dram_least_run_bytes(ddr, (double)stride_words * WORD_BYTES) / WORD_BYTES;
 }
 
 ts_grid ts_grid_of(ts_plan *plan) {

@@ -89,6 +89,19 @@ static void find_bank_conflicts(const Finder *finder) {
                 .chars);
 }
 
+static void find_row_misses(const Finder *finder) {
+    const Tally *tally = &finder->stage->tally;
+    const DdrSpec *ddr = &finder->run->machine->ddr;
+    double share = tally->row_wait_cycles / (double)tally->busy_cycles;
+    if (share >= 0.1)
+        add(finder, "row_misses",
+            "DDR waits for rows to open for %.0f%% of the time, because too little is taken from "
+            "each. Read and write runs of %s or more, and avoid long strides that are powers of "
+            "two.",
+            100 * share,
+            text_bytes((double)MAX(dram_least_run_bytes(ddr, INFINITY), 8 * ddr->burst_bytes)).chars);
+}
+
 static void find_crossings(const Finder *finder) {
     const Tally *tally = &finder->stage->tally;
     double remote = (double)tally->counters.traffic.remote_bytes;
@@ -167,6 +180,7 @@ GArray *findings_of(const Run *run) {
         find_refetches(&finder);
         find_tiny_transfers(&finder);
         find_bank_conflicts(&finder);
+        find_row_misses(&finder);
         find_crossings(&finder);
         find_unused_pes(&finder);
     }
