@@ -369,6 +369,7 @@ void dram_controller_free(DramController *controller) {
 }
 
 void dram_controller_realign(DramController *controller, Cycle cycle) {
+    controller->last_bank = 0;
     dram_banks_realign(&controller->banks, cycle * DRAM_TICKS_PER_CYCLE);
 }
 

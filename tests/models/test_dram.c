@@ -161,7 +161,8 @@ START_TEST(explain_finds_row_misses) {
     g_autoptr(Outcome) outcome =
         shell("tilesim explain configs/validation/dram.yaml --json --set inputs.program=%s",
               scratch_file("rows.csv", text->str));
-    assert_contains(outcome->out, "DDR waits for rows to open for 9");
+    // A read takes 4 of each 74 clocks, and could follow the last after 8. Refresh has the rest.
+    assert_contains(outcome->out, "DDR waits for rows to open for 82%");
 }
 END_TEST
 

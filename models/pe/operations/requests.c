@@ -9,8 +9,9 @@ typedef struct {
     ts_buffer memory; // all of DDR
     const ts_request *next, *end;
     int64_t most_reads, reads, untaken_writes;
-    Cycle answered; // the latest so far
-    bool is_offering;
+    int64_t unserved; // of all the requests
+    Cycle answered;   // the latest so far
+    bool is_offering, is_asleep;
     EventList spare;
 } Session;
 
@@ -28,11 +29,8 @@ static void retire(Event *event) {
     Session *session = flight->session;
     --*(flight->access.writes ? &session->untaken_writes : &session->reads);
     event_list_append(&session->spare, event);
-    if (session->is_offering)
-        return;
-    offer(session);
-    if (!session->reads && !session->untaken_writes)
-        task_wake(&session->task->core, session->answered);
+    if (!session->is_offering)
+        offer(session);
 }
 
 static void served(MemoryAccess *access, Cycle end) {
@@ -44,6 +42,8 @@ static void served(MemoryAccess *access, Cycle end) {
         retire(&flight->event);
     else
         engine_schedule(session->task->core.engine, &flight->event, answered, retire);
+    if (--session->unserved == 0 && session->is_asleep)
+        task_wake(&session->task->core, session->answered);
 }
 
 static void submit(Session *session, const ts_request *request) {
@@ -86,14 +86,18 @@ void ts_run_requests(ts_task *task, const ts_request *requests, int64_t count,
                      int64_t outstanding) {
     static const Obstacle answers = {"its requests", NULL};
     task_take_turn(&task->core);
-    Session session = {task,
-                       {.bytes = task->machine->ddr.bytes, .at = {MEMORY_DDR}},
-                       requests,
-                       requests + count,
-                       .most_reads = outstanding ? outstanding : count};
-    offer(&session);
-    if (session.reads || session.untaken_writes)
+    // The last reads' events may come after the task has run ahead.
+    Session *session = chip_memory(task->chip, sizeof *session);
+    *session = (Session){task,
+                         {.bytes = task->machine->ddr.bytes, .at = {MEMORY_DDR}},
+                         requests,
+                         requests + count,
+                         .most_reads = outstanding ? outstanding : count,
+                         .unserved = count};
+    offer(session);
+    session->is_asleep = session->unserved > 0;
+    if (session->is_asleep)
         task_sleep(&task->core, CAUSE_DDR, &answers);
     else
-        task_wait_until(&task->core, CAUSE_DDR, session.answered);
+        task_wait_until(&task->core, CAUSE_DDR, session->answered);
 }
