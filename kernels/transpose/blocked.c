@@ -48,8 +48,8 @@ static Blocking blocking_of(Transpose p, int64_t edge) {
     return (Blocking){p, rows, columns, words + (words % (2 * SKEW_WORDS) ? 0 : SKEW_WORDS)};
 }
 
-// The rows of a long matrix each lie in a row of DRAM of their own, which a short run would open for
-// too few bursts.
+// The rows of a long matrix each lie in a row of DRAM of their own, which a short run would open
+// for too few bursts.
 static bool suits_ddr(ts_plan *plan, Blocking blocking) {
     int64_t words = blocking.problem.element_words;
     int64_t m = blocking.problem.m, n = blocking.problem.n;

@@ -66,20 +66,6 @@ Resource *ddr_channel_of(const Ddr *ddr, int64_t address) {
     return ddr->channels[(block + (rotation * channels >> 32)) % channels];
 }
 
-int64_t ddr_burst_bytes(const Ddr *ddr, int64_t address, int64_t bytes) {
-    return round_up(address % ddr->spec->burst_bytes + bytes, ddr->spec->burst_bytes);
-}
-
-Cycle ddr_serve(Ddr *ddr, Resource *channel, int64_t bytes, int64_t burst_bytes, bool writes) {
-    if (writes)
-        ddr->written_bytes += bytes;
-    else
-        ddr->read_bytes += bytes;
-    double cycles = (double)burst_bytes / ddr->spec->bytes_per_cycle;
-    return resource_use_fraction(channel, engine_now(ddr->engine), cycles, bytes) +
-           ddr->spec->latency_cycles;
-}
-
 int64_t ddr_address_in_channel(const Ddr *ddr, int64_t address) {
     int64_t block_bytes = ddr->spec->interleave_bytes;
     return address / (block_bytes * ddr->spec->channels) * block_bytes + address % block_bytes;
@@ -113,4 +99,11 @@ DramCounts ddr_counts(const Ddr *ddr) {
 double ddr_row_wait_cycles(const Ddr *ddr) {
     return (double)ddr_counts(ddr).row_wait_ticks / DRAM_TICKS_PER_CYCLE /
            (double)MAX(ddr->spec->channels, 1);
+}
+
+double ddr_held_cycles(const Ddr *ddr) {
+    double most = 0;
+    for (int64_t i = 0; i < controller_count(ddr); i++)
+        most = MAX(most, dram_controller_held_cycles(ddr->controllers[i]));
+    return most;
 }

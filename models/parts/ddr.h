@@ -23,10 +23,6 @@ void ddr_clear(Ddr *ddr);
 // The channel that a transfer to this node reaches, or -1 if it does not reach DDR.
 int ddr_channel_at(const Machine *machine, int node);
 Resource *ddr_channel_of(const Ddr *ddr, int64_t address);
-// The size of the whole bursts that hold these bytes.
-int64_t ddr_burst_bytes(const Ddr *ddr, int64_t address, int64_t bytes);
-// Queues `bytes` of payload, in `burst_bytes` of bursts, now. Returns when the access has ended.
-Cycle ddr_serve(Ddr *ddr, Resource *channel, int64_t bytes, int64_t burst_bytes, bool writes);
 
 // ---- With a device ----
 
@@ -42,3 +38,5 @@ void ddr_start_frame(Ddr *ddr, Cycle cycle);
 DramCounts ddr_counts(const Ddr *ddr);
 // For how long a channel's bus has waited for rows to open so far, on average.
 double ddr_row_wait_cycles(const Ddr *ddr);
+// The most of any channel: see dram_controller_held_cycles.
+double ddr_held_cycles(const Ddr *ddr);

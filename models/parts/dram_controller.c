@@ -16,9 +16,9 @@ enum { RUN_BURSTS = 4 };
 typedef struct Entry {
     struct Entry *next;
     DramRun run;
-    DramRequest *request;
-    int64_t bytes; // of payload
-    int64_t age;   // lower is older
+    DramRequest *request; // NULL once a write has been posted
+    int64_t bytes;        // of payload
+    int64_t age;          // lower is older
 } Entry;
 
 typedef struct {
@@ -55,13 +55,15 @@ struct DramController {
     FrontQueue reads, writes;
     BankQueue queues[DRAM_MAX_BANKS];
     uint64_t busy_banks, full_banks;
-    int batch_bursts; // of writes that are still to move before any read does
-    int last_bank;    // to be served
+    uint64_t unposted_banks; // those for which the write buffer may hold a write that is not posted
+    int batch_bursts;        // of writes that are still to move before any read does
+    int last_bank;           // to be served
     int64_t admitted;
 
     DramTick now; // of its latest step, which is a little behind the engine's time
     DramTick next_admission, next_move, next_column; // none of these can come sooner
     DramTick quiet_from; // what its latest read leads to would have come by then
+    DramTick held_ticks;
     Entry *spare;
     Arena arena;
 };
@@ -138,6 +140,19 @@ static void move_to_bank(DramController *controller, Entry *entry) {
         queue->first_hit = entry;
 }
 
+// Reads may hold the buffered writes back for any time, so their writers are let go.
+static void post_writes(DramController *controller) {
+    const DramBanks *banks = &controller->banks;
+    DramTick start = controller->now + banks->timings.tRCD_write + banks->timings.CWL;
+    for (uint64_t *left = &controller->unposted_banks; *left; *left &= *left - 1) {
+        const EntryList *list = &controller->writes.by_bank[__builtin_ctzll(*left)];
+        for (Entry *entry = list->first; entry; entry = entry->next)
+            if (entry->request)
+                finish_run(controller, g_steal_pointer(&entry->request),
+                           start + entry->run.bursts * banks->slot);
+    }
+}
+
 static void move_all_that_can(DramController *controller) {
     for (;;) {
         int buffered = controller->writes.bursts;
@@ -152,6 +167,8 @@ static void move_all_that_can(DramController *controller) {
             return;
         controller->batch_bursts = writes ? controller->batch_bursts - entry->run.bursts : 0;
         move_to_bank(controller, entry);
+        if (!writes)
+            post_writes(controller);
     }
 }
 
@@ -175,11 +192,8 @@ static void admit(DramController *controller, DramTick time) {
     entry->age = controller->admitted++;
     controller->now = time;
     controller->next_admission = time + run->bursts * banks->clock;
-    if (run->writes) {
-        const DramTimings *timings = &banks->timings;
-        DramTick latency = banks->clock + timings->tRCD_write + timings->CWL;
-        finish_run(controller, entry->request, time + latency + run->bursts * banks->slot);
-    }
+    if (run->writes)
+        controller->unposted_banks |= bit_of(run->bank);
     move_all_that_can(controller);
 }
 
@@ -247,7 +261,9 @@ static void serve(DramController *controller, Choice choice) {
     DramTick end = dram_banks_issue(&controller->banks, run, choice.time);
     count_on_bus(controller, entry, end);
     controller->now = MAX(controller->now, choice.time);
+    DramTick held_from = MAX(controller->next_column, run->ready);
     controller->next_column = choice.time + run->bursts * controller->banks.slot;
+    controller->held_ticks += controller->next_column - held_from;
     controller->last_bank = run->bank;
 
     BankQueue *queue = &controller->queues[run->bank];
@@ -263,8 +279,9 @@ static void serve(DramController *controller, Choice choice) {
     if (!run->writes) {
         enum { QUIET_CLOCKS = 4 };
         controller->quiet_from = end + QUIET_CLOCKS * controller->banks.clock;
-        finish_run(controller, entry->request, end);
     }
+    if (entry->request)
+        finish_run(controller, entry->request, end);
     entry->next = controller->spare;
     controller->spare = entry;
 }
@@ -296,15 +313,15 @@ static bool step(DramController *controller, DramTick until) {
 
 static void catch_up(Event *event);
 
-// No read can end within CL of its command, so the controller need look no more often than that.
+// A command's data ends some time after it, and the controller need look no more often than that.
 static void schedule(DramController *controller) {
     if (controller->is_scheduled)
         return;
     controller->is_scheduled = true;
     Engine *engine = controller->bus->engine;
-    Cycle rest = controller->banks.timings.CL / DRAM_TICKS_PER_CYCLE;
-    Cycle slot = controller->banks.timings.tBURST / DRAM_TICKS_PER_CYCLE;
-    engine_schedule(engine, &controller->event, engine_now(engine) + MAX(rest, slot), catch_up);
+    const DramTimings *timings = &controller->banks.timings;
+    Cycle rest = (MIN(timings->CL, timings->CWL) + timings->tBURST) / DRAM_TICKS_PER_CYCLE;
+    engine_schedule(engine, &controller->event, engine_now(engine) + rest, catch_up);
 }
 
 static void catch_up(Event *event) {
@@ -375,4 +392,8 @@ void dram_controller_realign(DramController *controller, Cycle cycle) {
 
 DramCounts dram_controller_counts(const DramController *controller) {
     return controller->banks.counts;
+}
+
+double dram_controller_held_cycles(const DramController *controller) {
+    return (double)controller->held_ticks / DRAM_TICKS_PER_CYCLE;
 }

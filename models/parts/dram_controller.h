@@ -13,8 +13,8 @@
 // Whoever asks owns it, and keeps it until it has been served.
 typedef struct DramRequest {
     bool writes;
-    // Called from a later event. A read ends when its data has left the bus. A write is posted: it
-    // ends as long after the controller has taken it as it would have on an idle channel.
+    // Called from a later event. A request ends when its data has left the bus. But a write that
+    // a read overtakes is posted: it ends as if it had gone then, and stays in the write buffer.
     void (*served)(struct DramRequest *request, Cycle end);
     // The controller's.
     int64_t runs_left;
@@ -33,3 +33,6 @@ void dram_controller_add(DramController *controller, DramRequest *request, int64
 // From a cycle that has not passed: see dram_banks_realign.
 void dram_controller_realign(DramController *controller, Cycle cycle);
 DramCounts dram_controller_counts(const DramController *controller);
+// For how long the bus has carried data, or has kept a request waiting for a row, a turn or a
+// refresh.
+double dram_controller_held_cycles(const DramController *controller);

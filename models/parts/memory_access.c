@@ -11,15 +11,16 @@ MemoryAccess memory_access_at(const Chip *chip, RegionCursor cursor) {
     return (MemoryAccess){cursor, .ddr_channel = channel, .node = channel->from};
 }
 
-static void submit_to_ddr(Ddr *ddr, MemoryAccess *access) {
+static void submit_to_flat_ddr(Ddr *ddr, MemoryAccess *access) {
     int64_t base = access->cursor.region->buffer->at.address, burst_bytes = 0;
     for (int64_t left = access->bytes, run; left > 0; left -= run) {
         int64_t address = base + region_next_offset(&access->cursor);
         run = region_take(&access->cursor, left);
-        burst_bytes += ddr_burst_bytes(ddr, address, run);
+        burst_bytes += round_up(address % ddr->spec->burst_bytes + run, ddr->spec->burst_bytes);
     }
-    Cycle end = ddr_serve(ddr, access->ddr_channel, access->bytes, burst_bytes, access->writes);
-    access->served(access, end - ddr->spec->latency_cycles);
+    double cycles = (double)burst_bytes / ddr->spec->bytes_per_cycle;
+    access->served(access, resource_use_fraction(access->ddr_channel, engine_now(ddr->engine),
+                                                 cycles, access->bytes));
 }
 
 static void served_by_dram(DramRequest *request, Cycle end) {
@@ -32,7 +33,6 @@ static void submit_to_dram(Ddr *ddr, MemoryAccess *access) {
     DramController *controller = ddr->controllers[access->ddr_channel->to];
     DramRequest *request = &access->in_dram;
     *request = (DramRequest){access->writes, .served = served_by_dram};
-    *(access->writes ? &ddr->written_bytes : &ddr->read_bytes) += access->bytes;
     // A buffer with no size stands for a channel's memory at large.
     if (!buffer->bytes) {
         int64_t address =
@@ -45,6 +45,17 @@ static void submit_to_dram(Ddr *ddr, MemoryAccess *access) {
         run = region_take(&access->cursor, left);
         dram_controller_add(controller, request, ddr_address_in_channel(ddr, address), run);
     }
+}
+
+static void submit_to_ddr(Ddr *ddr, MemoryAccess *access) {
+    if (access->writes)
+        ddr->written_bytes += access->bytes;
+    else
+        ddr->read_bytes += access->bytes;
+    if (ddr->controllers)
+        submit_to_dram(ddr, access);
+    else
+        submit_to_flat_ddr(ddr, access);
 }
 
 static void submit_to_banks(Scratchpad *pad, MemoryAccess *access) {
@@ -60,9 +71,7 @@ static void submit_to_banks(Scratchpad *pad, MemoryAccess *access) {
 }
 
 void memory_access_submit(Chip *chip, MemoryAccess *access) {
-    if (access->ddr_channel && chip->ddr.controllers)
-        submit_to_dram(&chip->ddr, access);
-    else if (access->ddr_channel)
+    if (access->ddr_channel)
         submit_to_ddr(&chip->ddr, access);
     else
         submit_to_banks(&chip->scratchpads[access->node], access);

@@ -107,7 +107,7 @@ static Cycle longest_hold(const Run *run) {
 static double period_of(const Run *run, const RuntimeResults *chip) {
     double count = (double)run->pipeline->frames;
     double spacing = (double)(chip->cycles - schedule_frame(run->schedule, 0).end) / (count - 1);
-    double busiest = (double)longest_hold(run);
+    double busiest = fmax((double)longest_hold(run), ddr_held_cycles(&run->runtime->chip->ddr));
     for (guint i = 0; i < chip->resources->len; i++) {
         double utilization = g_array_index(chip->resources, ResourceResults, i).utilization;
         busiest = fmax(busiest, utilization * (double)chip->cycles);

@@ -99,7 +99,8 @@ static void find_row_misses(const Finder *finder) {
             "each. Read and write runs of %s or more, and avoid long strides that are powers of "
             "two.",
             100 * share,
-            text_bytes((double)MAX(dram_least_run_bytes(ddr, INFINITY), 8 * ddr->burst_bytes)).chars);
+            text_bytes((double)MAX(dram_least_run_bytes(ddr, INFINITY), 8 * ddr->burst_bytes))
+                .chars);
 }
 
 static void find_crossings(const Finder *finder) {

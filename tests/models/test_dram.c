@@ -19,8 +19,10 @@ typedef struct {
     int address, bytes;
 } Request;
 
-#define R(address) {"read", (address), 64}
-#define W(address) {"write", (address), 64}
+#define R(address)                                                                                 \
+    { "read", (address), 64 }
+#define W(address)                                                                                 \
+    { "write", (address), 64 }
 
 static json_t *replay(const char *keys, int outstanding, const Request *requests) {
     g_autoptr(GString) text = g_string_new("address,op,bytes\n");
@@ -41,33 +43,75 @@ static const struct {
     {"CWL", "", 0, {W(0)}, FIRST + WRITE_DATA, 1, 0, 0},
     {"tCCD_L", "", 0, {R(0), R(COLUMN)}, FIRST + 8 + READ_DATA, 1, 1, 0},
     {"a run", "", 0, {{"read", 0, 512}}, FIRST + 7 * 8 + READ_DATA, 1, 7, 0},
-    {"tCCD_S", "", 0, {R(0), R(GROUP), R(COLUMN), R(GROUP + COLUMN)}, FIRST + 3 * 4 + READ_DATA, 2,
-     2, 0},
+    {"tCCD_S",
+     "",
+     0,
+     {R(0), R(GROUP), R(COLUMN), R(GROUP + COLUMN)},
+     FIRST + 3 * 4 + READ_DATA,
+     2,
+     2,
+     0},
     {"tRRD_L", "ddr.device: {tRRD_L: 11}", 0, {R(0), R(BANK)}, FIRST + 11 + READ_DATA, 2, 0, 0},
     {"tRRD_S", "ddr.device: {tRRD_S: 7}", 0, {R(0), R(GROUP)}, FIRST + 7 + READ_DATA, 2, 0, 0},
-    {"tFAW", "", 0, {R(0), R(GROUP), R(2 * GROUP), R(3 * GROUP), R(BANK)}, FIRST + 34 + READ_DATA,
-     5, 0, 0},
+    {"tFAW",
+     "",
+     0,
+     {R(0), R(GROUP), R(2 * GROUP), R(3 * GROUP), R(BANK)},
+     FIRST + 34 + READ_DATA,
+     5,
+     0,
+     0},
     {"tRAS and tRP", "", 0, {R(0), R(ROW)}, FIRST + 52 + 22 + READ_DATA, 2, 0, 1},
     {"tRTP", "ddr.device: {tRAS: 0}", 0, {R(0), R(ROW)}, FIRST + 12 + 22 + 22 + READ_DATA, 2, 0, 1},
     {"tWR", "", 0, {W(0), W(ROW)}, FIRST + WRITE_DATA + 24 + 22 + 22 + WRITE_DATA, 2, 0, 1},
     {"tRTRS", "", 0, {R(0), R(RANK)}, FIRST + 4 + 1 + READ_DATA, 2, 0, 0},
     {"a hit goes first", "", 0, {R(0), R(ROW), R(COLUMN)}, FIRST + 52 + 22 + READ_DATA, 2, 1, 1},
-    {"another bank goes first", "", 0, {R(0), R(ROW), R(BANK)}, FIRST + 52 + 22 + READ_DATA, 3, 0,
+    {"another bank goes first",
+     "",
+     0,
+     {R(0), R(ROW), R(BANK)},
+     FIRST + 52 + 22 + READ_DATA,
+     3,
+     0,
      1},
     {"a row stays open", "", 1, {R(0), R(COLUMN)}, FIRST + READ_DATA + 1 + READ_DATA, 1, 1, 0},
     // The write waits for the reads, and for 4 quiet clocks.
-    {"reads go first", "", 0, {R(0), W(COLUMN), R(2 * COLUMN)},
-     FIRST + 8 + READ_DATA + 4 + 1 + WRITE_DATA, 1, 2, 0},
+    {"reads go first",
+     "",
+     0,
+     {R(0), W(COLUMN), R(2 * COLUMN)},
+     FIRST + 8 + READ_DATA + 4 + 1 + WRITE_DATA,
+     1,
+     2,
+     0},
     // The read comes at 1, when the write is on its way.
     {"tWTR_L", "", 0, {W(0), R(COLUMN)}, FIRST + WRITE_DATA + 12 + READ_DATA, 1, 1, 0},
     {"tWTR_S", "", 0, {W(0), R(GROUP)}, FIRST + WRITE_DATA + 4 + READ_DATA, 2, 0, 0},
-    {"a narrower bus", "ddr.bytes_per_cycle: 4", 0, {R(0), R(COLUMN)}, FIRST + 16 + 22 + 16, 1, 1,
+    {"a narrower bus",
+     "ddr.bytes_per_cycle: 4",
+     0,
+     {R(0), R(COLUMN)},
+     FIRST + 16 + 22 + 16,
+     1,
+     1,
      0},
     // Every time is halved.
-    {"a faster device", "ddr.bytes_per_cycle: 32", 0, {R(0), R(ROW)},
-     (FIRST + 52 + 22 + READ_DATA + 1) / 2, 2, 0, 1},
-    {"the PEs' clock", "clock_mhz: 3200", 0, {R(0), R(ROW)}, 2 * (FIRST + 52 + 22 + READ_DATA), 2,
-     0, 1},
+    {"a faster device",
+     "ddr.bytes_per_cycle: 32",
+     0,
+     {R(0), R(ROW)},
+     (FIRST + 52 + 22 + READ_DATA + 1) / 2,
+     2,
+     0,
+     1},
+    {"the PEs' clock",
+     "clock_mhz: 3200",
+     0,
+     {R(0), R(ROW)},
+     2 * (FIRST + 52 + 22 + READ_DATA),
+     2,
+     0,
+     1},
     {"the latency includes the device's", "ddr.latency_cycles: 200", 0, {R(0)}, 200 + 4, 1, 0, 0},
     // These two blocks of 1 KiB are in different channels, and each is the first of its own.
     {"channels", "ddr.channels: 2", 0, {R(0), R(1024)}, FIRST + READ_DATA, 2, 0, 0},
@@ -98,9 +142,12 @@ START_TEST(refresh_takes_its_share) {
     ck_assert_int_eq(integer_at(without, "cycles"), FIRST + 22 + bus);
     ck_assert_double_eq_tol(report_number(entry_named(without, "resources", "ddr0"), "utilization"),
                             (double)bus / (FIRST + 22 + (double)bus), 1e-9);
-    // Five fall in that time. Each follows a read, and is followed by an activate.
+    // Five fall in that time. Each follows a read, and is followed by an activate. The bank groups
+    // may then take a few bursts to fall into step again.
     int64_t gap = 12 + 22 + 560 + 22 - 4;
-    ck_assert_int_eq(integer_at(with, "cycles"), FIRST + 22 + bus + 5 * gap);
+    int64_t lost = integer_at(with, "cycles") - integer_at(without, "cycles");
+    ck_assert_int_ge(lost, 5 * gap);
+    ck_assert_int_le(lost, 5 * (gap + 12));
 }
 END_TEST
 
@@ -118,17 +165,19 @@ START_TEST(the_flat_model_has_no_rows) {
 }
 END_TEST
 
-static int64_t cycles_of_frames(int frames) {
-    g_autoptr(json_t) report = report_of(
-        "{machine: coolidge, frames: %d, kernel: slice, problem: {batch: 50, n: 1000}}", frames);
+static int64_t cycles_of_frames(const char *device, int frames) {
+    g_autoptr(json_t) report = report_of("{machine: {base: coolidge, ddr.device: %s}, frames: %d, "
+                                         "kernel: slice, problem: {batch: 50, n: 1000}}",
+                                         device, frames);
     return integer_at(report, "cycles");
 }
 
 // A frame is a little longer than the interval of refresh, 8,580 cycles.
 START_TEST(frames_repeat_exactly) {
-    int64_t two = cycles_of_frames(2), period = cycles_of_frames(3) - two;
+    const char *device = _i ? "ddr4_3200" : "ddr4_3200_spread";
+    int64_t three = cycles_of_frames(device, 3), period = cycles_of_frames(device, 4) - three;
     ck_assert_int_gt(period, 8580);
-    ck_assert_int_eq(cycles_of_frames(9), two + 7 * period);
+    ck_assert_int_eq(cycles_of_frames(device, 9), three + 6 * period);
 }
 END_TEST
 
@@ -137,7 +186,8 @@ START_TEST(transfers_run_near_the_peak) {
     g_autoptr(json_t) report =
         report_of("{machine: coolidge, kernel: transfers, inputs: {program: '%s'}}",
                   scratch_file("program.csv", "x,y,op,peer_x,peer_y,bytes\n0,0,read,2,1,1048576"));
-    ck_assert_double_gt(report_number(entry_named(report, "resources", "ddr0"), "utilization"), 0.9);
+    ck_assert_double_gt(report_number(entry_named(report, "resources", "ddr0"), "utilization"),
+                        0.9);
     ck_assert_int_ge(integer_at(report, "dram.activates"), 128);
 }
 END_TEST
@@ -241,10 +291,11 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite =
         SUITE("dram", refresh_takes_its_share, addresses_are_dense_in_a_channel,
-              the_flat_model_has_no_rows, frames_repeat_exactly, transfers_run_near_the_peak,
+              the_flat_model_has_no_rows, transfers_run_near_the_peak,
               the_corner_turn_avoids_row_misses, explain_finds_row_misses, a_table_of_the_users_own,
               a_report_holds_the_whole_device, a_program_may_be_typed_loosely);
     suite_add_loop(suite, each_rule_takes_its_clocks, G_N_ELEMENTS(rules));
+    suite_add_loop(suite, frames_repeat_exactly, 2);
     suite_add_loop(suite, a_bad_device_is_refused, G_N_ELEMENTS(bad_devices));
     return suite_add_loop(suite, a_bad_program_is_refused, G_N_ELEMENTS(bad_programs));
 }

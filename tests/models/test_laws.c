@@ -27,6 +27,10 @@ static char *machine_to_improve(GRand *random, bool has_dma) {
     add_key(text, "clock_mhz", ONE_OF(random, 400, 1100, 2000));
     add_key(text, "scratchpad.interleave_bytes", 256);
     if (has_dma) {
+        static const char *const devices[] = {"flat",        "ddr4_3200", "ddr4_3200_spread",
+                                              "lpddr4_2400", "gddr6",     "hbm2"};
+        g_string_append_printf(text, ", ddr.device: %s",
+                               devices[g_rand_int_range(random, 0, G_N_ELEMENTS(devices))]);
         add_key(text, "scratchpad.bank_bytes", ONE_OF(random, 4, 16, 32));
         add_key(text, "dma.bytes_per_cycle", ONE_OF(random, 4, 16, 4096));
         add_key(text, "dma.reply_bytes_per_cycle", ONE_OF(random, 8, 4096));
@@ -151,7 +155,7 @@ START_TEST(no_pipeline_outruns_its_machine) {
 }
 END_TEST
 
-// A frame is 256 KiB, which each stage reads and writes, through two channels of 23 bytes a cycle.
+// A frame is 256 KiB, which each stage reads and writes, through two channels of 25.6 GB/s.
 START_TEST(two_frames_come_no_faster_than_many) {
     static const char form[] =
         "{machine: coolidge, frames: %d, handover: ddr, stages: ["
@@ -160,7 +164,7 @@ START_TEST(two_frames_come_no_faster_than_many) {
     g_autoptr(json_t) two = report_of(form, 2);
     g_autoptr(json_t) many = report_of(form, 12);
     double period = report_number(two, "frames.period_cycles");
-    ck_assert_double_ge(period, 4 * 256 * 1024 / 46.0);
+    ck_assert_double_ge(period, 4 * 256 * 1024 / (2 * 25.6 / 1.1));
     ck_assert_double_eq_tol(period, report_number(many, "frames.period_cycles"), 0.02 * period);
 }
 END_TEST

@@ -8,7 +8,7 @@ typedef struct {
     ts_task *task;
     ts_buffer memory; // all of DDR
     const ts_request *next, *end;
-    int64_t most_reads, reads, untaken_writes;
+    int64_t most_reads, reads, writes;
     int64_t unserved; // of all the requests
     Cycle answered;   // the latest so far
     bool is_offering, is_asleep;
@@ -27,7 +27,7 @@ static void offer(Session *session);
 static void retire(Event *event) {
     Flight *flight = CONTAINER_OF(event, Flight, event);
     Session *session = flight->session;
-    --*(flight->access.writes ? &session->untaken_writes : &session->reads);
+    --*(flight->access.writes ? &session->writes : &session->reads);
     event_list_append(&session->spare, event);
     if (!session->is_offering)
         offer(session);
@@ -58,7 +58,7 @@ static void submit(Session *session, const ts_request *request) {
     flight->access.writes = request->writes;
     flight->access.served = served;
     if (request->writes) {
-        session->untaken_writes++;
+        session->writes++;
         task->traffic.ddr_written_bytes += request->bytes;
     } else {
         session->reads++;
@@ -69,9 +69,9 @@ static void submit(Session *session, const ts_request *request) {
 
 // Writes are held back only to save the host's memory: this many keep any channel busy.
 static bool has_room(const Session *session, const ts_request *request) {
-    enum { WRITES_PER_CHANNEL = 512 };
+    enum { WRITES_PER_CHANNEL = 1024 };
     return request->writes
-               ? session->untaken_writes < WRITES_PER_CHANNEL * session->task->machine->ddr.channels
+               ? session->writes < WRITES_PER_CHANNEL * session->task->machine->ddr.channels
                : session->reads < session->most_reads;
 }
 
