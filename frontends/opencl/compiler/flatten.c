@@ -1,7 +1,7 @@
 // Wraps the kernel, and each body of a parallel_for, in a step, and inlines all that they call.
 #include "frontends/opencl/compiler/ir.h"
-#include "frontends/opencl/compiler/kvx.h"
 #include "frontends/opencl/compiler/relaxed.h"
+#include "frontends/opencl/compiler/shields.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -40,7 +40,9 @@ static int64_t add_step(Kernel *kernel, LLVMValueRef body, json_t *described) {
         pass_integer_type(64), (LLVMTypeRef[]){pointer, pointer, pass_integer_type(64)}, 3, false);
     g_autofree char *name = g_strdup_printf("tilesim_step_%u", kernel->steps->len);
     LLVMValueRef step = LLVMAddFunction(kernel->module, name, type);
-    ir_add_attribute(step, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "null_pointer_is_valid");
+    ir_add_function_attribute(step, "null_pointer_is_valid");
+    // Or else a printf might become a puts.
+    LLVMAddTargetDependentFunctionAttr(step, "no-builtins", "");
     g_ptr_array_add(kernel->steps, step);
     g_ptr_array_add(kernel->bodies, body);
     LLVMSetCurrentDebugLocation2(kernel->builder, NULL);
@@ -84,43 +86,6 @@ static bool add_bodies(Kernel *kernel, GError **error) {
     return true;
 }
 
-// Follows constant steps back from the pointer, and adds them to the offset.
-static LLVMValueRef base_of(const Kernel *kernel, LLVMValueRef pointer, int64_t *offset) {
-    for (; LLVMIsAGetElementPtrInst(pointer = ir_without_casts(pointer));
-         pointer = LLVMGetOperand(pointer, 0)) {
-        LLVMTypeRef type = LLVMGetGEPSourceElementType(pointer);
-        for (unsigned i = 1; i < (unsigned)LLVMGetNumOperands(pointer); i++) {
-            if (!LLVMIsAConstantInt(LLVMGetOperand(pointer, i)))
-                return pointer;
-            int64_t index = LLVMConstIntGetSExtValue(LLVMGetOperand(pointer, i));
-            if (i > 1 && LLVMGetTypeKind(type) == LLVMStructTypeKind) {
-                *offset += (int64_t)LLVMOffsetOfElement(kernel->layout, type, (unsigned)index);
-                type = LLVMStructGetTypeAtIndex(type, (unsigned)index);
-                continue;
-            }
-            type = i > 1 ? LLVMGetElementType(type) : type;
-            *offset += (int64_t)((uint64_t)index * LLVMABISizeOfType(kernel->layout, type));
-        }
-    }
-    return pointer;
-}
-
-// An array that goes to registers would lose an access outside it in silence. So it stays.
-static void keep_overrun_arrays(Kernel *kernel) {
-    g_autoptr(GPtrArray) instructions = ir_instructions_of_steps(kernel);
-    for (guint i = 0; i < instructions->len; i++) {
-        LLVMValueRef access = instructions->pdata[i], pointer = ir_pointer_of(access);
-        int64_t offset = 0;
-        LLVMValueRef array = pointer ? LLVMIsAAllocaInst(base_of(kernel, pointer, &offset)) : NULL;
-        if (!array ||
-            (uint64_t)offset < LLVMABISizeOfType(kernel->layout, LLVMGetAllocatedType(array)))
-            continue;
-        LLVMPositionBuilderBefore(kernel->builder, access);
-        ir_call(kernel, HOOK_PREFIX "keep", pass_void_type(),
-                (LLVMValueRef[]){ir_cast(kernel, array, pass_integer_type(64))}, 1);
-    }
-}
-
 // The user's own functions, which have debug information, may have such names too.
 static bool is_relaxed_builtin(LLVMValueRef function) {
     g_autofree char *name = ir_plain_name(function);
@@ -128,49 +93,45 @@ static bool is_relaxed_builtin(LLVMValueRef function) {
            g_regex_match_simple("^(native|half|fast)_", name, 0, 0);
 }
 
+static void set_inlining(LLVMValueRef function, bool is_inlined) {
+    ir_remove_attribute(function, is_inlined ? "noinline" : "alwaysinline");
+    ir_add_function_attribute(function, is_inlined ? "alwaysinline" : "noinline");
+}
+
+// Inlining hands a parameter's `restrict` on to the accesses that it can see are made through it.
+// So each function first has its own calls inlined, and its variables put in registers.
+static bool inline_from_the_leaves(Kernel *kernel, GError **error) {
+    return pass_optimise(
+        kernel->module, "globaldce,cgscc(inline,function(mem2reg)),always-inline,globaldce", error);
+}
+
 // The relaxed built-ins call the exact ones, so they are inlined only once those are marked.
 static bool inline_all(Kernel *kernel, GError **error) {
     FOR_EACH_FUNCTION(function, kernel->module)
         if (is_relaxed_builtin(function))
-            ir_remove_attribute(function, "alwaysinline");
-    if (!pass_optimise(kernel->module, "always-inline,globaldce", error))
+            set_inlining(function, false);
+    if (!inline_from_the_leaves(kernel, error))
         return false;
     FOR_EACH_FUNCTION(function, kernel->module) {
         bool is_relaxed = is_relaxed_builtin(function);
         relaxed_hide_all(kernel, function, is_relaxed ? RELAXES_ALL : kernel->opencl_relaxation);
         if (is_relaxed)
-            ir_add_function_attribute(function, "alwaysinline");
+            set_inlining(function, true);
     }
-    return pass_optimise(kernel->module, "always-inline,globaldce", error);
+    return inline_from_the_leaves(kernel, error);
 }
 
-// Full optimisation would vectorise and reorder for the host, and change the operations' count.
+static bool split_variables(Kernel *kernel, GError **error) {
+    shields_keep_overrun_arrays(kernel);
+    return pass_optimise(kernel->module, "function(sroa)", error);
+}
+
 bool flatten(Kernel *kernel, LLVMValueRef entry, GError **error) {
-    // Without the first instsimplify, LLVM 14 finds no trip count for a loop that has a branch.
-    static const char *const rounds[] = {
-        "function(sroa,early-cse<memssa>,simplifycfg,loop(loop-rotate),loop-mssa(licm),"
-        "instsimplify,"
-        "loop-unroll<O2;no-partial;no-peeling;no-runtime;no-upperbound>,instsimplify)",
-        "function(sroa,early-cse<memssa>,instsimplify,simplifycfg,loop-mssa(licm),adce,simplifycfg)"
-        ",globaldce",
-    };
     int64_t slots = add_step(kernel, entry, json_object_get(kernel->summary, "arguments"));
-    if (!inline_all(kernel, error))
+    if (!inline_all(kernel, error) || !split_variables(kernel, error) ||
+        !add_bodies(kernel, error) || !inline_from_the_leaves(kernel, error) ||
+        !split_variables(kernel, error))
         return false;
-    keep_overrun_arrays(kernel);
-    if (!pass_optimise(kernel->module, "function(sroa)", error) || !add_bodies(kernel, error) ||
-        !pass_optimise(kernel->module, "always-inline,globaldce", error))
-        return false;
-    keep_overrun_arrays(kernel);
-    if (!pass_optimise(kernel->module, "function(sroa,instsimplify)", error) ||
-        !kvx_read(kernel, error))
-        return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(rounds); i++) {
-        relaxed_reveal_constants(kernel);
-        keep_overrun_arrays(kernel);
-        if (!pass_optimise(kernel->module, rounds[i], error))
-            return false;
-    }
     json_object_update_new(kernel->summary, json_pack("{sI si}", "slots", (json_int_t)slots,
                                                       "steps", kernel->steps->len));
     return true;

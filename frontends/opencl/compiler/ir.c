@@ -33,6 +33,13 @@ char *ir_plain_name(LLVMValueRef function) {
     return length ? g_strndup(rest, length) : g_strdup(name);
 }
 
+char *ir_typed_name(const char *stem, LLVMValueRef value) {
+    char *type = LLVMPrintTypeToString(LLVMTypeOf(value));
+    char *name = g_strconcat(stem, ":", type, NULL);
+    LLVMDisposeMessage(type);
+    return name;
+}
+
 LLVMOpcode ir_opcode(LLVMValueRef value) {
     return LLVMIsAInstruction(value)    ? LLVMGetInstructionOpcode(value)
            : LLVMIsAConstantExpr(value) ? LLVMGetConstOpcode(value)

@@ -14,6 +14,8 @@ GPtrArray *ir_instructions_of_steps(const Kernel *kernel);
 const char *ir_name(LLVMValueRef value);
 // The name as the source has it, without its parameters' types.
 char *ir_plain_name(LLVMValueRef function);
+// The stem, a colon and the value's type: a name for one of a family of functions.
+char *ir_typed_name(const char *stem, LLVMValueRef value);
 // 0 unless it is an instruction or a constant expression.
 LLVMOpcode ir_opcode(LLVMValueRef value);
 LLVMValueRef ir_without_casts(LLVMValueRef value);

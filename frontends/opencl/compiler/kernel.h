@@ -29,8 +29,10 @@ typedef struct {
 LLVMValueRef signature_read(Kernel *kernel, const char *name, GError **error);
 // Adds the C files and the built-ins, of which it makes the conversions itself.
 bool link_all(Kernel *kernel, char *const *paths, GError **error);
-// Leaves the steps, with everything inlined and cleaned up as a compiler for the PE would.
+// Leaves the steps, with everything inlined.
 bool flatten(Kernel *kernel, LLVMValueRef entry, GError **error);
+// Improves them as a compiler for the PE would.
+bool optimise(Kernel *kernel, GError **error);
 // Refuses calls that cannot be simulated.
 bool calls_check(Kernel *kernel, GError **error);
 // Has each block tally its cost, and each access and built-in call the device.

@@ -59,8 +59,13 @@ static bool prepare_calls(Kernel *kernel, LLVMValueRef function, GError **error)
 static bool prepare_to_inline(Kernel *kernel, GError **error) {
     FOR_EACH_FUNCTION(function, kernel->module) {
         LLVMSetFunctionCallConv(function, LLVMCCallConv);
-        if (!g_str_equal(ir_name(function), HOOK_PREFIX "sync"))
+        // Items must meet at the very same barrier, so none may be copied or merged with another.
+        if (g_str_equal(ir_name(function), HOOK_PREFIX "sync"))
+            ir_add_function_attribute(function, "nomerge");
+        else
             ir_remove_attribute(function, "convergent");
+        if (g_str_equal(ir_name(function), HOOK_PREFIX "query"))
+            ir_add_function_attribute(function, "speculatable");
         if (LLVMIsDeclaration(function) || g_ptr_array_find(kernel->steps, function, NULL))
             continue;
         ir_remove_attribute(function, "optnone");

@@ -1,6 +1,7 @@
 // Turns an OpenCL kernel into code for the host that runs against the simulator.
 // Arguments: SUMMARY.json ENTRY fused|unfused RELAXED RELAXED_IN_C [NATIVE.bc...]
 // What is relaxed is nothing, divides or all.
+#include "frontends/opencl/compiler/aliasing.h"
 #include "frontends/opencl/compiler/kvx.h"
 #include "frontends/opencl/compiler/relaxed.h"
 
@@ -29,7 +30,8 @@ bool opencl_pass(LLVMModuleRef module, char *const *arguments, GError **error) {
         .lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     LLVMValueRef entry = signature_read(&kernel, arguments[1], error);
-    if (!entry || !link_all(&kernel, arguments + 5, error) || !flatten(&kernel, entry, error))
+    if (!entry || !link_all(&kernel, arguments + 5, error) || !flatten(&kernel, entry, error) ||
+        !optimise(&kernel, error))
         return false;
     g_autoptr(GPtrArray) stand_ins = kvx_place_stand_ins(&kernel);
     relaxed_reveal(&kernel);
@@ -37,6 +39,7 @@ bool opencl_pass(LLVMModuleRef module, char *const *arguments, GError **error) {
         return false;
     instrument(&kernel);
     kvx_replace_stand_ins(stand_ins);
+    aliasing_forget(&kernel);
     if (!objects_number(&kernel, error) || !sync_points_split(&kernel, error) ||
         !link_runtime(&kernel, error))
         return false;

@@ -45,10 +45,9 @@ LLVMValueRef relaxed_hide(Kernel *kernel, LLVMValueRef instruction, bool is_rela
     const char *operation = ir_opcode(instruction) == LLVMFDiv   ? "fdiv"
                             : ir_opcode(instruction) == LLVMFRem ? "frem"
                                                                  : ir_callee_name(instruction);
-    char *type = LLVMPrintTypeToString(LLVMTypeOf(instruction));
-    g_autofree char *name =
-        g_strconcat(is_relaxed ? RELAXED_PREFIX : EXACT_PREFIX, operation, ":", type, NULL);
-    LLVMDisposeMessage(type);
+    g_autofree char *stem =
+        g_strconcat(is_relaxed ? RELAXED_PREFIX : EXACT_PREFIX, operation, NULL);
+    g_autofree char *name = ir_typed_name(stem, instruction);
     LLVMValueRef operands[MOST_OPERANDS];
     unsigned count = read_operands(instruction, operands);
     LLVMPositionBuilderBefore(kernel->builder, instruction);
