@@ -12,17 +12,23 @@ struct SharedCache {
     int members, flushed, departed; // PEs
 };
 
-SharedCache *l2_new(ts_plan *plan, ts_task *owner, int64_t bytes) {
-    const L2Spec *l2 = &owner->machine->l2;
-    SharedCache *cache = ts_host_memory(plan, 1, sizeof *cache);
-    cache->spec = (CacheSpec){
-        .bytes = bytes, .ways = l2->ways, .line_bytes = machine_l2_line_bytes(owner->machine)};
-    cache->tags =
-        cache_init(ts_host_memory(plan, (int64_t)cache_size(&cache->spec), 1), &cache->spec);
+static CacheSpec spec_of(const Machine *machine, int64_t bytes) {
+    return (CacheSpec){
+        .bytes = bytes, .ways = machine->l2.ways, .line_bytes = machine_l2_line_bytes(machine)};
+}
+
+// The tags follow the struct.
+size_t l2_size(const Machine *machine, int64_t bytes) {
+    CacheSpec spec = spec_of(machine, bytes);
+    return sizeof(SharedCache) + cache_size(&spec);
+}
+
+void l2_init(SharedCache *cache, const Machine *machine, int64_t bytes, const ts_buffer *room) {
+    cache->spec = spec_of(machine, bytes);
+    cache->tags = cache_init((Cache *)(cache + 1), &cache->spec);
+    cache->room = room;
     while (cache->spec.line_bytes > (int64_t)MOST_PARTS << cache->part_shift)
         cache->part_shift++;
-    cache->room = ts_local_new(plan, owner, "shared cache", ts_divide_up(bytes, WORD_BYTES));
-    return cache;
 }
 
 void l2_join(ts_task *task, SharedCache *cache) {

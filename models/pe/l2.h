@@ -8,8 +8,10 @@
 
 #include "models/pe/trip.h"
 
-// These last as long as the plan.
-SharedCache *l2_new(ts_plan *plan, ts_task *owner, int64_t bytes);
+// The host memory that one of that many bytes needs.
+size_t l2_size(const Machine *machine, int64_t bytes);
+// Makes an empty one in that much zeroed memory of the caller's. `room` is in the scratchpad.
+void l2_init(SharedCache *cache, const Machine *machine, int64_t bytes, const ts_buffer *room);
 // When the task starts.
 void l2_join(ts_task *task, SharedCache *cache);
 

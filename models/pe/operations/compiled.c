@@ -19,7 +19,10 @@ static ts_task *charged_to(Device *device, DeviceStalls *stalls) {
 }
 
 SharedCache *shared_cache_new(ts_plan *plan, ts_task *owner, int64_t bytes) {
-    return l2_new(plan, owner, bytes);
+    SharedCache *cache = ts_host_memory(plan, (int64_t)l2_size(owner->machine, bytes), 1);
+    l2_init(cache, owner->machine, bytes,
+            ts_local_new(plan, owner, "shared cache", ts_divide_up(bytes, WORD_BYTES)));
+    return cache;
 }
 
 Device *device_new(ts_task *task, DeviceTally *tally, SharedCache *cache) {
