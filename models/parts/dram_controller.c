@@ -59,6 +59,7 @@ struct DramController {
     int batch_bursts;        // of writes that are still to move before any read does
     int last_bank;           // to be served
     int64_t admitted;
+    Choice choice; // its entry is NULL once a bank or its queue has changed
 
     DramTick now; // of its latest step, which is a little behind the engine's time
     DramTick next_admission, next_move, next_column; // none of these can come sooner
@@ -130,6 +131,7 @@ static void move_to_bank(DramController *controller, Entry *entry) {
     controller->next_move = time + run->bursts * controller->banks.clock;
     run->ready = time + controller->banks.clock;
 
+    controller->choice.entry = NULL;
     BankQueue *queue = &controller->queues[run->bank];
     append(&queue->entries, entry);
     queue->bursts += run->bursts;
@@ -238,12 +240,15 @@ static Choice choose(const DramController *controller) {
         Choice offer = offer_of(controller, (int)bank);
         if (offer.time < best.time)
             best = offer;
+        if (best.time <= controller->next_column)
+            break;
     }
     return best;
 }
 
 static void refresh(DramController *controller, DramTick time) {
     dram_banks_refresh(&controller->banks, time);
+    controller->choice.entry = NULL;
     for (int bank = 0; bank < controller->banks.bank_count; bank++)
         if (controller->banks.banks[bank].open_row == DRAM_NO_ROW)
             controller->queues[bank].first_hit = NULL;
@@ -265,6 +270,7 @@ static void serve(DramController *controller, Choice choice) {
     controller->next_column = choice.time + run->bursts * controller->banks.slot;
     controller->held_ticks += controller->next_column - held_from;
     controller->last_bank = run->bank;
+    controller->choice.entry = NULL;
 
     BankQueue *queue = &controller->queues[run->bank];
     take_out(&queue->entries, entry);
@@ -295,7 +301,9 @@ static bool step(DramController *controller, DramTick until) {
         admit(controller, admission);
         return true;
     }
-    Choice choice = choose(controller);
+    if (!controller->choice.entry)
+        controller->choice = choose(controller);
+    Choice choice = controller->choice;
     DramTick flushing = flush_time(controller);
     DramTick time = MIN(admission, MIN(choice.time, flushing));
     if (time > until)

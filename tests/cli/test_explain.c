@@ -115,11 +115,11 @@ START_TEST(joins_remedies_if_none_is_enough) {
         json_of(shell("tilesim explain %s --json %s", file, flags), STATUS_CHECK_FAILED);
     first_with(report_get(explanation, "remedies"), "text", "Several changes together");
     assert_remedies_hold(explanation, file, flags);
-    // 2 x 64^3 operations, against a peak of 80 x 4 and 2 x 23 bytes of DDR a cycle. Each of the
-    // two clusters reads one factor and half of the other.
+    // 2 x 64^3 operations, against a peak of 80 x 4 and 2 x 25.6 GB/s of DDR at 1.1 GHz. Each
+    // of the two clusters reads one factor and half of the other.
     ck_assert_double_eq_tol(report_number(explanation, "roofline.ops_per_ddr_byte"), 8, 1e-9);
-    ck_assert_double_eq_tol(report_number(explanation, "roofline.ridge_ops_per_byte"), 320. / 46,
-                            1e-9);
+    ck_assert_double_eq_tol(report_number(explanation, "roofline.ridge_ops_per_byte"),
+                            320 / (51.2 / 1.1), 1e-9);
     ck_assert_str_eq(text_at(explanation, "roofline.roof"), "compute");
 }
 END_TEST

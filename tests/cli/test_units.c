@@ -20,9 +20,10 @@ static const struct {
     {"dma.bytes_per_cycle: 88 Gbit/s", "dma.bytes_per_cycle", 10},
     {"noc.hop_cycles: 100 ps", "noc.hop_cycles", 1},
     {"energy.idle_pe_mw: 0.6 W", "energy.idle_pe_mw", 600},
-    {"clock_mhz: 1100", "ddr.bytes_per_cycle", 23},
+    {"clock_mhz: 1100, ddr.device: flat", "ddr.bytes_per_cycle", 23},
+    {"clock_mhz: 1000", "ddr.bytes_per_cycle", 25.6},
     {"clock_mhz: 1100", "ddr.latency_cycles", 200},
-    {"clock_mhz: 550", "ddr.bytes_per_cycle", 46},
+    {"clock_mhz: 500", "ddr.bytes_per_cycle", 51.2},
     {"clock_mhz: 550", "host.bytes_per_cycle", 57.2},
     {"clock_mhz: 550", "host.launch_cycles", 5500},
     {"clock_mhz: 550", "scratchpad.latency_cycles", 23},
@@ -73,8 +74,8 @@ START_TEST(describe_shows_both_forms) {
     g_autoptr(json_t) machine = describe_named("coolidge", NULL);
     const json_t *rate = entry_named(machine, "parameters", "ddr.bytes_per_cycle");
     const json_t *barrier = entry_named(machine, "parameters", "barrier_cycles");
-    ck_assert_double_eq(report_number(rate, "value"), 23);
-    ck_assert_str_eq(json_string_value(report_get(rate, "physical")), "25.3 GB/s");
+    ck_assert_double_eq_tol(report_number(rate, "value"), 25.6 / 1.1, 1e-12);
+    ck_assert_str_eq(json_string_value(report_get(rate, "physical")), "25.6 GB/s");
     ck_assert(json_is_false(report_get(rate, "follows_clock")));
     ck_assert(json_is_true(report_get(barrier, "follows_clock")));
     g_autoptr(Outcome) text = shell("tilesim describe raw");

@@ -74,8 +74,9 @@ END_TEST
 
 // The false alarms of a million cells are about 105, give or take 10.
 START_TEST(keeps_ddr_busy_and_false_alarms_rare) {
-    g_autoptr(json_t) report = report_of(
-        "{machine: coolidge, kernel: cfar, problem: {n: 16384, rows: 64, complex: %d}}", _i);
+    g_autoptr(json_t) report = report_of("{machine: {base: coolidge, ddr.device: flat}, kernel: "
+                                         "cfar, problem: {n: 16384, rows: 64, complex: %d}}",
+                                         _i);
     ck_assert(json_is_true(report_get(report, "verified")));
     ck_assert_int_eq(integer_at(report, "tiles.compute"), 80);
     ck_assert_int_eq(integer_at(report, "ops.useful"), (7 + 2 * _i) << 20);

@@ -117,9 +117,9 @@ START_TEST(keeps_ddr_busy) {
                  {1 << 20, 1, 2, 1.1},
                  {1024, 16, 1, 1.5},
                  {65536, 16, 1, 1.5}};
-    g_autoptr(json_t) report =
-        report_of("{machine: coolidge, kernel: fft, problem: {n: %d, batch: %d}}", cases[_i].n,
-                  cases[_i].batch);
+    g_autoptr(json_t) report = report_of(
+        "{machine: {base: coolidge, ddr.device: flat}, kernel: fft, problem: {n: %d, batch: %d}}",
+        cases[_i].n, cases[_i].batch);
     ck_assert(json_is_true(report_get(report, "verified")));
     ck_assert_int_eq(integer_at(report, "tiles.compute"), 80);
     ck_assert_int_eq(integer_at(report, "metrics.trips"), cases[_i].trips);

@@ -41,6 +41,7 @@ static const struct {
 } rules[] = {
     {"tRCD and CL", "", 0, {R(0)}, FIRST + READ_DATA, 1, 0, 0},
     {"CWL", "", 0, {W(0)}, FIRST + WRITE_DATA, 1, 0, 0},
+    {"tRCD_write", "ddr.device: {tRCD_write: 9}", 0, {W(0)}, 1 + 9 + WRITE_DATA, 1, 0, 0},
     {"tCCD_L", "", 0, {R(0), R(COLUMN)}, FIRST + 8 + READ_DATA, 1, 1, 0},
     {"a run", "", 0, {{"read", 0, 512}}, FIRST + 7 * 8 + READ_DATA, 1, 7, 0},
     {"tCCD_S",
@@ -128,6 +129,16 @@ START_TEST(each_rule_takes_its_clocks) {
 }
 END_TEST
 
+// The 33rd activate waits for the window of the first. Its row is the third in its bank.
+START_TEST(a_window_holds_32_activates) {
+    Request requests[34] = {0};
+    for (int i = 0; i < 33; i++)
+        requests[i] = (Request)R(i % 16 * GROUP + i / 16 * ROW);
+    g_autoptr(json_t) report = replay("ddr.device: {t32AW: 1000}", 0, requests);
+    ck_assert_int_eq(integer_at(report, "cycles"), FIRST + 1000 + READ_DATA);
+}
+END_TEST
+
 // Without a program, 16,384 bursts are read in order.
 static json_t *stream(const char *ddr) {
     return report_of("{machine: {base: coolidge, clock_mhz: 1600, ddr: {latency_cycles: 0, %s}}, "
@@ -201,6 +212,17 @@ START_TEST(the_corner_turn_avoids_row_misses) {
     ck_assert_double_gt(report_number(narrow, "dram.row_wait_share"), 0.1);
     ck_assert_double_lt(report_number(chosen, "dram.row_wait_share"), 0.1);
     ck_assert_int_lt(integer_at(chosen, "cycles"), integer_at(narrow, "cycles"));
+}
+END_TEST
+
+// Its 256 x 256 points would be cut into strips of 8 columns, whose rows all lie in one bank group.
+START_TEST(a_long_fft_reaches_two_bank_groups) {
+    static const char form[] =
+        "{machine: coolidge, kernel: fft, problem: {n: 65536}, mapping: {chunk: %s}}";
+    g_autoptr(json_t) narrow = report_of(form, "2048");
+    g_autoptr(json_t) chosen = report_of(form, "auto");
+    ck_assert_int_eq(integer_at(chosen, "experiment.mapping.chunk"), INT64_C(16) * 256);
+    ck_assert_double_lt(report_number(chosen, "cycles"), 0.9 * report_number(narrow, "cycles"));
 }
 END_TEST
 
@@ -289,11 +311,12 @@ START_TEST(a_bad_program_is_refused) {
 END_TEST
 
 Suite *test_suite(void) {
-    Suite *suite =
-        SUITE("dram", refresh_takes_its_share, addresses_are_dense_in_a_channel,
-              the_flat_model_has_no_rows, transfers_run_near_the_peak,
-              the_corner_turn_avoids_row_misses, explain_finds_row_misses, a_table_of_the_users_own,
-              a_report_holds_the_whole_device, a_program_may_be_typed_loosely);
+    Suite *suite = SUITE("dram", a_window_holds_32_activates, refresh_takes_its_share,
+                         addresses_are_dense_in_a_channel, the_flat_model_has_no_rows,
+                         transfers_run_near_the_peak, the_corner_turn_avoids_row_misses,
+                         a_long_fft_reaches_two_bank_groups, explain_finds_row_misses,
+                         a_table_of_the_users_own, a_report_holds_the_whole_device,
+                         a_program_may_be_typed_loosely);
     suite_add_loop(suite, each_rule_takes_its_clocks, G_N_ELEMENTS(rules));
     suite_add_loop(suite, frames_repeat_exactly, 2);
     suite_add_loop(suite, a_bad_device_is_refused, G_N_ELEMENTS(bad_devices));

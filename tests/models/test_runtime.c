@@ -59,7 +59,7 @@ typedef struct {
 
 static void *run_program(void *argument) {
     Program *program = argument;
-    g_autoptr(Node) name = experiment_of("machine: coolidge");
+    g_autoptr(Node) name = experiment_of("machine: {base: coolidge, ddr.device: flat}");
     g_autoptr(Machine) machine = machine_read(node_get(name, "machine"), NULL);
     g_autoptr(Runtime) runtime = runtime_new(machine, (EngineOptions){0});
     float numbers[WORDS];

@@ -21,7 +21,7 @@ static GStrv other_values(const json_t *row, const json_t *present) {
         g_strdup_printf("%.0f, %.0f, 1, 2, 4, 0, 65536", value * 2, value / 2);
     return g_strsplit(choices                        ? choices
                       : g_str_equal(type, "boolean") ? "true, false"
-                      : g_str_equal(type, "tree")    ? "yx, [[2,2]], {worker_0_0: [4,9]}"
+                      : g_str_equal(type, "tree")    ? "flat, yx, [[2,2]], {worker_0_0: [4,9]}"
                                                      : numbers,
                       ", ", -1);
 }
@@ -53,6 +53,8 @@ static void expect_changes(const json_t *rows, const char *section, const char *
         // A kernel may have one style, each names its tasks, and switching changes only with DMA.
         bool matters =
             g_strv_contains((const char *[]){"style", "placement", "noc.switching", NULL}, name);
+        // test_dram.c holds each of these to its clocks.
+        matters |= g_str_has_prefix(name, "ddr.device.");
         for (size_t j = 0; !matters && texts[j]; j++)
             matters = changes(texts[j], key, row);
         if (!matters)
