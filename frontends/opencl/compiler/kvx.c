@@ -3,6 +3,7 @@
 //     fmin w o      b, h, w, d: 8, 16, 32 or 64 bits; two letters if the size changes
 //                   c: complex
 //                   p, q, o, x, v: 2, 4, 8, 16 or 32 elements
+//                   s: all are shifted by one count
 #include "frontends/opencl/compiler/kvx.h"
 
 #include "frontends/opencl/compiler/c_calls.h"
@@ -26,15 +27,16 @@ typedef struct {
 static bool read_suffix(const char *suffix, Builtin *builtin) {
     static const char sizes[] = "bhwd", counts[] = "pqoxv";
     const KvxFamily *family = builtin->family;
-    bool changes_size = strchr(family->types, 'I');
-    g_autofree char *pattern = g_strdup_printf("^[%s]{%d}%s[%s]?$", sizes, 1 + changes_size,
-                                               family->is_complex ? "c" : "", counts);
+    bool changes_size = strpbrk(family->types, "IR");
+    g_autofree char *pattern = g_strdup_printf("^[%s]{%d}%s([%s]%s)?$", sizes, 1 + changes_size,
+                                               family->is_complex ? "c" : "", counts,
+                                               strchr(family->types, 'n') ? "s" : "");
     if (!g_regex_match_simple(pattern, suffix, 0, 0))
         return false;
     builtin->bits =
         8U << MIN(strchr(sizes, suffix[0]) - sizes, strchr(sizes, suffix[changes_size]) - sizes);
-    const char *count = strchr(counts, suffix[strlen(suffix) - 1]);
-    builtin->elements = (count ? 2U << (count - counts) : 1) << family->is_complex;
+    const char *count = strpbrk(suffix, counts);
+    builtin->elements = (count ? 2U << (strchr(counts, *count) - counts) : 1) << family->is_complex;
     return builtin->bits >= 32 || !strchr(family->types, 'r');
 }
 
@@ -49,9 +51,12 @@ static Builtin find_builtin(const char *name) {
 // Place 0 is the result, and the operands follow.
 static LLVMTypeRef type_at(const Builtin *builtin, unsigned place) {
     char letter = builtin->family->types[place];
-    LLVMTypeRef scalar = letter != 'r'         ? pass_integer_type(builtin->bits << (letter == 'I'))
-                         : builtin->bits == 32 ? LLVMFloatTypeInContext(pass_context())
-                                               : LLVMDoubleTypeInContext(pass_context());
+    if (letter == 'n' || (letter == 't' && builtin->elements == 1))
+        return pass_integer_type(letter == 'n' ? 32 : 64);
+    unsigned bits = builtin->bits << g_ascii_isupper(letter);
+    LLVMTypeRef scalar = g_ascii_tolower(letter) != 'r' ? pass_integer_type(bits)
+                         : bits == 32                   ? LLVMFloatTypeInContext(pass_context())
+                                                        : LLVMDoubleTypeInContext(pass_context());
     return builtin->elements > 1 ? LLVMVectorType(scalar, builtin->elements) : scalar;
 }
 
@@ -59,8 +64,10 @@ static unsigned operand_count(const KvxFamily *family) {
     return (unsigned)strlen(family->types) - 1;
 }
 
-// NULL unless the pointer is the start of a constant string.
+// NULL unless the pointer is the start of a constant string. A zero stands for an empty one.
 static const char *constant_text(LLVMValueRef pointer) {
+    if (LLVMIsNull(pointer))
+        return "";
     while (ir_opcode(pointer = ir_without_casts(pointer)) == LLVMGetElementPtr &&
            LLVMIsNull(LLVMGetOperand(pointer, (unsigned)LLVMGetNumOperands(pointer) - 1)))
         pointer = LLVMGetOperand(pointer, 0);

@@ -71,6 +71,10 @@ static LLVMValueRef multiply_subtract(const KvxCall *call) {
     return apply(call, "llvm.fma", real_negate(call), call->operands[1], call->operands[2]);
 }
 
+static LLVMValueRef real_resize(const KvxCall *call) {
+    return LLVMBuildFPCast(builder_of(call), call->operands[0], call->result, "");
+}
+
 static LLVMValueRef as_relaxed(const KvxCall *call, LLVMValueRef value) {
     if (!LLVMIsAInstruction(value))
         return value;
@@ -260,13 +264,62 @@ static LLVMValueRef count_bits(const KvxCall *call) {
                              : count_ones(call);
 }
 
+// The count, modulo the bits of an element, in each element.
+static LLVMValueRef shift_count(const KvxCall *call) {
+    LLVMBuilderRef builder = builder_of(call);
+    LLVMTypeRef scalar = ir_scalar(call->result);
+    LLVMValueRef count =
+        LLVMBuildAnd(builder, LLVMBuildIntCast2(builder, call->operands[1], scalar, false, ""),
+                     integer_like(scalar, bits_of(call->operands[0]) - 1), "");
+    if (scalar == call->result)
+        return count;
+    LLVMValueRef nothing = LLVMGetUndef(call->result);
+    return LLVMBuildShuffleVector(
+        builder, LLVMBuildInsertElement(builder, nothing, count, ir_int64(0), ""), nothing,
+        LLVMConstNull(ir_shaped(pass_integer_type(32), call->result)), "");
+}
+
+// Modifier r rotates.
+static LLVMValueRef shift_left(const KvxCall *call) {
+    LLVMValueRef value = call->operands[0], count = shift_count(call);
+    return has(call, "r")    ? apply(call, "llvm.fshl", value, value, count)
+           : has(call, "s")  ? apply(call, "llvm.sshl.sat", value, count, NULL)
+           : has(call, "us") ? apply(call, "llvm.ushl.sat", value, count, NULL)
+                             : LLVMBuildShl(builder_of(call), value, count, "");
+}
+
+// Modifier a keeps the sign.
+static LLVMValueRef shift_right(const KvxCall *call) {
+    LLVMValueRef value = call->operands[0], count = shift_count(call);
+    return has(call, "r") ? apply(call, "llvm.fshr", value, value, count)
+                          : LLVMBuildBinOp(builder_of(call), has(call, "a") ? LLVMAShr : LLVMLShr,
+                                           value, count, "");
+}
+
+// A product of 8 x 8 matrices of bits: each byte of the second operand says which of the first's to
+// combine.
+static LLVMValueRef multiply_bit_matrices(const KvxCall *call) {
+    LLVMBuilderRef builder = builder_of(call);
+    LLVMTypeRef type = call->result;
+    LLVMValueRef result = LLVMConstNull(type);
+    for (int64_t i = 0; i < 8; i++) {
+        LLVMValueRef byte = LLVMBuildLShr(builder, call->operands[0], integer_like(type, 8 * i), "");
+        LLVMValueRef takers = LLVMBuildLShr(builder, call->operands[1], integer_like(type, i), "");
+        byte = LLVMBuildAnd(builder, byte, integer_like(type, 0xff), "");
+        takers = LLVMBuildAnd(builder, takers, integer_like(type, 0x0101010101010101), "");
+        result = LLVMBuildXor(builder, result, LLVMBuildMul(builder, byte, takers, ""), "");
+    }
+    return result;
+}
+
 // An operation of the ALU on the first and the last operand.
 static LLVMValueRef one_integer_operation(const KvxCall *call) {
     return LLVMBuildAdd(builder_of(call), call->operands[0],
                         call->operands[call->operands[1] ? 1 : 0], "");
 }
 
-// The first operand where the third meets the condition, and elsewhere the second.
+// The first operand where the third meets the condition, and elsewhere the second. A scalar's
+// condition starts with d or w, for all 64 bits or the lower 32.
 static LLVMValueRef choose(const KvxCall *call) {
     static const struct {
         const char *modifier;
@@ -277,8 +330,11 @@ static LLVMValueRef choose(const KvxCall *call) {
     LLVMValueRef tested = call->operands[2];
     LLVMIntPredicate predicate = LLVMIntNE;
     for (size_t i = 0; i < G_N_ELEMENTS(conditions); i++)
-        if (has(call, conditions[i].modifier))
+        if (g_str_has_suffix(call->modifiers, conditions[i].modifier))
             predicate = conditions[i].against_zero;
+    if (g_str_has_prefix(call->modifiers, ".w"))
+        tested = LLVMBuildIntCast2(builder, tested,
+                                   ir_shaped(pass_integer_type(32), LLVMTypeOf(tested)), true, "");
     if (has(call, "odd") || has(call, "even"))
         tested = LLVMBuildAnd(builder, tested, integer_like(LLVMTypeOf(tested), 1), "");
     LLVMValueRef holds =
@@ -330,7 +386,7 @@ static LLVMValueRef subtract_wide_product(const KvxCall *call) {
 #define NEAREST "(\\.rn)?(\\.s)?"
 #define CONJUGATING "(\\.c)?" NEAREST
 #define ANY_ROUNDING "(\\.r[nzud])?(\\.s)?"
-#define CONDITION "(\\.(nez|eqz|ltz|gez|lez|gtz|odd|even))?"
+#define CONDITION "(\\.([dw]?(ne|eq|lt|ge|le|gt)z|odd|even))?"
 #define EXTENDING "(\\.s?u)?"
 
 const KvxFamily kvx_families[] = {
@@ -348,6 +404,8 @@ const KvxFamily kvx_families[] = {
     {"frsr", "rr", NEAREST, .build = reciprocal_root},
     {"fsrec", "rr", NEAREST, .build = reciprocal},
     {"fsrsr", "rr", NEAREST, .build = reciprocal_root},
+    {"fwiden", "Rr", NEAREST, .build = real_resize},
+    {"fnarrow", "rR", NEAREST, .build = real_resize},
     {"fconj", "rr", "", conjugate, real_negate, .is_complex = true},
     {"fadd", "rrr", CONJUGATING, complex_add, real_add, .is_complex = true},
     {"fsbf", "rrr", CONJUGATING, complex_subtract_from, real_add, .is_complex = true},
@@ -368,12 +426,15 @@ const KvxFamily kvx_families[] = {
     {"max", "iii", "", .build = signed_maximum},
     {"minu", "iii", "", .build = unsigned_minimum},
     {"maxu", "iii", "", .build = unsigned_maximum},
+    {"shl", "iin", "(\\.(s|us|r))?", .build = shift_left},
+    {"shr", "iin", "(\\.[ar])?", .build = shift_right},
+    {"sbmm8", "iii", "", multiply_bit_matrices, .stand_in = one_integer_operation},
     {"bitcnt", "ii", "(\\.[lt]z)?", .build = count_bits},
     {"cbs", "ii", "", .build = count_ones},
     {"clz", "ii", "", .build = leading_zeros},
     {"ctz", "ii", "", .build = trailing_zeros},
-    {"select", "iiii", CONDITION, .build = choose},
-    {"selectf", "rrri", CONDITION, .build = choose},
+    {"select", "iiit", CONDITION, .build = choose},
+    {"selectf", "rrrt", CONDITION, .build = choose},
     {"widen", "Ii", "(\\.[zq])?", .build = widen},
     {"narrow", "iI", "(\\.(q|s|us))?", .build = narrow},
     {"mulx", "Iii", EXTENDING, .build = wide_product},
