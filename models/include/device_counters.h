@@ -4,15 +4,14 @@
 
 #include "models/include/device.h"
 
-typedef enum {
-    COUNTER_CYCLES,
-    COUNTER_OPERATIONS,          // on reals
-    COUNTER_MEMORY_STALL_CYCLES, // for DDR, and for busy banks
-    COUNTER_WAIT_CYCLES,         // for DMA, and at barriers
-    COUNTER_STALL_CYCLES,        // both of those
-    COUNTER_CACHE_HITS,          // of lines in the PE's own cache
-    COUNTER_CACHE_MISSES,
-} DeviceCounter;
+// They run from the task's start or earlier. Cycles and operations lag until its device is settled.
+typedef struct {
+    int64_t operations;          // on reals
+    int64_t memory_stall_cycles; // for DDR, and for busy banks
+    int64_t wait_cycles;         // for DMA, and at barriers
+    int64_t cache_fills;         // of lines of the PE's own cache
+} DeviceCounters;
 
-// Since the task started or earlier, up to when its device was last settled.
-int64_t device_counter(ts_task *task, DeviceCounter counter);
+DeviceCounters device_counters(ts_task *task);
+// Whether the task's loads from the buffer go through its PE's cache.
+bool device_is_cached(const ts_task *task, const ts_buffer *buffer);

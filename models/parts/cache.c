@@ -50,5 +50,6 @@ CacheEntry cache_fill(Cache *cache, int64_t line, bool is_dirty) {
         return entry;
     CacheEntry *set = cache_set_of(cache, line), replaced = set[cache->ways - 1];
     put_first(set, cache->ways - 1, entry);
+    cache->fills++;
     return replaced;
 }

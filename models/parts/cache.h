@@ -14,6 +14,7 @@ typedef struct {
     int64_t sets, ways;
     // A division is slow. These are -1 unless the size is a power of two, as most are.
     int64_t line_shift, set_mask;
+    int64_t fills;        // so far
     CacheEntry entries[]; // each set, from the most recently used
 } Cache;
 

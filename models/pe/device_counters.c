@@ -1,20 +1,18 @@
 #include "models/include/device_counters.h"
 
-#include "models/pe/batch.h"
+#include "models/pe/cached_scratchpad.h"
 
-int64_t device_counter(ts_task *task, DeviceCounter counter) {
+DeviceCounters device_counters(ts_task *task) {
     const Cycle *spent = task->core.spent;
-    Cycle for_memory = spent[CAUSE_DDR] + spent[CAUSE_BANK_CONFLICT];
-    switch (counter) {
-    case COUNTER_CYCLES:
-        return pe_now(task);
-    case COUNTER_OPERATIONS:
-        return task->operations;
-    case COUNTER_MEMORY_STALL_CYCLES:
-        return for_memory;
-    case COUNTER_STALL_CYCLES:
-        return for_memory + spent[CAUSE_DMA] + spent[CAUSE_BARRIER];
-    default:
-        return 0;
-    }
+    return (DeviceCounters){
+        .operations = task->operations,
+        .memory_stall_cycles = spent[CAUSE_DDR] + spent[CAUSE_BANK_CONFLICT],
+        .wait_cycles = spent[CAUSE_DMA] + spent[CAUSE_BARRIER],
+        .cache_fills = pe_cache(task)->fills,
+    };
+}
+
+bool device_is_cached(const ts_task *task, const ts_buffer *buffer) {
+    return buffer->at.memory == MEMORY_DDR ? task->machine->cache.bytes > 0
+                                           : cached_scratchpad_serves(task, buffer, ACCESS_SINGLE);
 }

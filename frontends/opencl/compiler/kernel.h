@@ -37,6 +37,8 @@ bool optimise(Kernel *kernel, GError **error);
 bool calls_check(Kernel *kernel, GError **error);
 // Has each block tally its cost, and each access and built-in call the device.
 void instrument(Kernel *kernel);
+// Has each access report to PAPI's counters, if the kernel reads any.
+void monitors_add(Kernel *kernel);
 bool objects_number(Kernel *kernel, GError **error);
 // Makes the steps return at each sync point, and go on from there when they are called again.
 bool sync_points_split(Kernel *kernel, GError **error);

@@ -40,6 +40,7 @@ bool opencl_pass(LLVMModuleRef module, char *const *arguments, GError **error) {
     instrument(&kernel);
     kvx_replace_stand_ins(stand_ins);
     aliasing_forget(&kernel);
+    monitors_add(&kernel);
     if (!objects_number(&kernel, error) || !sync_points_split(&kernel, error) ||
         !link_runtime(&kernel, error))
         return false;

@@ -85,7 +85,7 @@ static bool is_product(LLVMValueRef instruction) {
 // Left to itself, LLVM would:
 // - merge the loads of two branches into one, which has the line of neither;
 // - add converted integers as integers, and drop or round a constant factor;
-// - remove an array that is never read, with the stores outside it.
+// - remove an array that is never read, or its last stores, though some may be outside it.
 void shields_add(Kernel *kernel) {
     g_autoptr(GPtrArray) instructions = ir_instructions_of_steps(kernel);
     for (guint i = 0; i < instructions->len; i++) {
@@ -97,6 +97,8 @@ void shields_add(Kernel *kernel) {
             shield_constant_factors(kernel, instruction);
         else if (opcode == LLVMRet)
             shield_arrays(kernel, instruction);
+        else if (g_str_has_prefix(ir_callee_name(instruction), "llvm.lifetime.end"))
+            LLVMInstructionEraseFromParent(instruction);
     }
 }
 

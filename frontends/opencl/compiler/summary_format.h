@@ -16,6 +16,7 @@
 //                 parallel_for
 //     slots       how many 64-bit words the arguments take
 //     frame_bytes the room for an item's registers at a sync point
+//     has_dropped_hints  true if unrolling all that the source asks would make it too large
 #pragma once
 
 #include "models/machine/instruction_kind.h"

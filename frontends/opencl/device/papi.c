@@ -2,11 +2,26 @@
 #include "frontends/opencl/device/papi.h"
 
 #include "frontends/opencl/device/papi_codes.h"
-#include "frontends/opencl/device/team.h"
+#include "frontends/opencl/device/pointers.h"
 #include "models/include/device_counters.h"
 #include "models/plan/plan.h"
 
-enum { MOST_SETS = 64, MOST_EVENTS = 16, NOT_SIMULATED = -1 };
+enum { MOST_SETS = 64, MOST_EVENTS = 16 };
+
+typedef enum {
+    NOT_SIMULATED,
+    CYCLES,
+    OPERATIONS,
+    MEMORY_STALL_CYCLES,
+    WAIT_CYCLES,
+    STALL_CYCLES, // both of those
+    LOADS,
+    STORES,
+    MISALIGNED_ACCESSES,
+    LOAD_HITS,
+    LOAD_MISSES,
+    COUNTER_COUNT,
+} Counter;
 
 // Coolidge's events, in the order of their codes, from perf_event.h in Kalray's Linux.
 static const char *const native_events[] = {
@@ -20,26 +35,44 @@ static const char *const native_events[] = {
 
 static const struct {
     const char *name;
-    DeviceCounter counter;
+    Counter counter;
     int preset_code;
 } simulated_events[] = {
-    {"PCC", .counter = COUNTER_CYCLES},
-    {"DARSC", .counter = COUNTER_MEMORY_STALL_CYCLES},
-    {"SC", .counter = COUNTER_STALL_CYCLES},
-    {"PAPI_TOT_CYC", COUNTER_CYCLES, PAPI_TOT_CYC},
-    {"PAPI_FP_OPS", COUNTER_OPERATIONS, PAPI_FP_OPS},
-    {"PAPI_RES_STL", COUNTER_STALL_CYCLES, PAPI_RES_STL},
+    {"PCC", .counter = CYCLES},
+    {"DARSC", .counter = MEMORY_STALL_CYCLES},
+    {"IWC", .counter = WAIT_CYCLES},
+    {"SC", .counter = STALL_CYCLES},
+    {"ELE", .counter = LOADS},
+    {"ESE", .counter = STORES},
+    {"DMAE", .counter = MISALIGNED_ACCESSES},
+    {"DCLHE", .counter = LOAD_HITS},
+    {"DCHE", .counter = LOAD_HITS},
+    {"DCLME", .counter = LOAD_MISSES},
+    {"DCME", .counter = LOAD_MISSES},
+    {"PAPI_TOT_CYC", CYCLES, PAPI_TOT_CYC},
+    {"PAPI_FP_OPS", OPERATIONS, PAPI_FP_OPS},
+    {"PAPI_RES_STL", STALL_CYCLES, PAPI_RES_STL},
+    {"PAPI_L1_DCH", LOAD_HITS, PAPI_L1_DCH},
+    {"PAPI_L1_DCM", LOAD_MISSES, PAPI_L1_DCM},
+    {"PAPI_L1_LDM", LOAD_MISSES, PAPI_L1_LDM},
 };
 
 typedef struct {
-    int code, counter;
+    int code;
+    Counter counter;
     int64_t value, last_reading;
 } Count;
 
-struct EventSet {
+typedef struct {
     bool exists, is_running;
     int size;
     Count events[MOST_EVENTS];
+} EventSet;
+
+struct Monitors {
+    int64_t readings[COUNTER_COUNT];
+    int64_t cache_fills; // when they were last looked at
+    EventSet sets[MOST_SETS];
 };
 
 // NULL if there is no such event.
@@ -52,10 +85,10 @@ static const char *name_of(int code) {
     return NULL;
 }
 
-static int counter_of(const char *name) {
+static Counter counter_of(const char *name) {
     for (int i = 0; i < TS_COUNT(simulated_events); i++)
         if (g_str_equal(simulated_events[i].name, name))
-            return (int)simulated_events[i].counter;
+            return simulated_events[i].counter;
     return NOT_SIMULATED;
 }
 
@@ -83,11 +116,12 @@ int64_t opencl_papi_nanoseconds(Core *core, int64_t site) {
 int64_t opencl_papi_create(Core *core, int64_t site) {
     (void)site;
     Member *member = member_of(core);
-    if (!member->event_sets)
-        member->event_sets = ts_host_memory(member->team->set->plan, MOST_SETS, sizeof(EventSet));
+    if (!member->monitors)
+        member->monitors = ts_host_memory(member->team->set->plan, 1, sizeof(Monitors));
+    EventSet *sets = member->monitors->sets;
     for (int i = 0; i < MOST_SETS; i++) {
-        if (!member->event_sets[i].exists) {
-            member->event_sets[i] = (EventSet){.exists = true};
+        if (!sets[i].exists) {
+            sets[i] = (EventSet){.exists = true};
             return i;
         }
     }
@@ -95,8 +129,9 @@ int64_t opencl_papi_create(Core *core, int64_t site) {
 }
 
 static EventSet *find_set(Core *core, uint64_t handle) {
-    EventSet *sets = member_of(core)->event_sets;
-    return sets && handle < MOST_SETS && sets[handle].exists ? &sets[handle] : NULL;
+    Monitors *monitors = member_of(core)->monitors;
+    return monitors && handle < MOST_SETS && monitors->sets[handle].exists ? &monitors->sets[handle]
+                                                                           : NULL;
 }
 
 // Most calls need a set that exists, and is not running.
@@ -146,15 +181,42 @@ int64_t opencl_papi_add(Core *core, int64_t site, uint64_t handle, uint64_t code
     return PAPI_OK;
 }
 
+void opencl_papi_count(Core *core, int64_t site, uint64_t pointer) {
+    Member *member = member_of(core);
+    Monitors *monitors = member->monitors;
+    if (!monitors)
+        return;
+    const Site *access = &member->dispatch->sites[site];
+    const ts_buffer *buffer = member->dispatch->objects[pointer >> OFFSET_BITS].buffer;
+    int64_t fills = device_counters(member->task).cache_fills;
+    monitors->readings[access->flags & SITE_WRITES ? STORES : LOADS]++;
+    monitors->readings[MISALIGNED_ACCESSES] +=
+        (pointer & OFFSET_MASK) % (uint64_t)access->bytes != 0;
+    if (!(access->flags & (SITE_WRITES | SITE_VOLATILE)) &&
+        device_is_cached(member->task, buffer ? buffer : member->team->memory))
+        monitors->readings[fills == monitors->cache_fills ? LOAD_HITS : LOAD_MISSES]++;
+    monitors->cache_fills = fills;
+}
+
+static const int64_t *take_readings(Core *core, int64_t site) {
+    Monitors *monitors = member_of(core)->monitors;
+    int64_t *readings = monitors->readings;
+    readings[CYCLES] = opencl_papi_cycles(core, site);
+    DeviceCounters counters = device_counters(member_of(core)->task);
+    readings[OPERATIONS] = counters.operations;
+    readings[MEMORY_STALL_CYCLES] = counters.memory_stall_cycles;
+    readings[WAIT_CYCLES] = counters.wait_cycles;
+    readings[STALL_CYCLES] = counters.memory_stall_cycles + counters.wait_cycles;
+    monitors->cache_fills = counters.cache_fills;
+    return readings;
+}
+
 static void update(Core *core, int64_t site, EventSet *set) {
-    opencl_pause(core, site);
+    const int64_t *readings = take_readings(core, site);
     for (Count *event = set->events; event < set->events + set->size; event++) {
-        if (event->counter == NOT_SIMULATED)
-            continue;
-        int64_t reading = device_counter(member_of(core)->task, (DeviceCounter)event->counter);
         if (set->is_running)
-            event->value += reading - event->last_reading;
-        event->last_reading = reading;
+            event->value += readings[event->counter] - event->last_reading;
+        event->last_reading = readings[event->counter];
     }
 }
 

@@ -16,6 +16,8 @@ int64_t opencl_papi_reset(Core *core, int64_t site, uint64_t handle);
 int64_t opencl_papi_start(Core *core, int64_t site, uint64_t handle);
 int64_t opencl_papi_read(Core *core, int64_t site, uint64_t handle, uint64_t stops);
 int64_t opencl_papi_value(Core *core, int64_t site, uint64_t handle, uint64_t index);
+// Follows each load and store.
+void opencl_papi_count(Core *core, int64_t site, uint64_t pointer);
 
 // Lists the chip's events whose bits are set, as in a site's `unsimulated_events`.
 char *papi_event_names(uint64_t events);

@@ -8,7 +8,7 @@ enum { MOST_PRINTED_VALUES = 256 };
 
 typedef struct Team Team;
 typedef struct AsyncCopy AsyncCopy;
-typedef struct EventSet EventSet;
+typedef struct Monitors Monitors;
 
 typedef struct {
     Core core;
@@ -22,7 +22,7 @@ typedef struct {
     uint64_t *last_access; // for each site
     uint64_t *values;      // that printf has handed over
     int value_count;
-    EventSet *event_sets; // PAPI's, once it has made one
+    Monitors *monitors; // PAPI's, once it has made an event set
 } Member;
 
 typedef struct {

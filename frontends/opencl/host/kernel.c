@@ -131,6 +131,10 @@ static void conclude(Dispatch *dispatch) {
 
     int64_t executed = profile_make(invocation);
     invocation->plan->useful_operations = stated->known ? stated->integer : executed;
+    if (invocation->summary->has_dropped_hints)
+        note_site(invocation->plan, &dispatch->sites[0],
+                  "unrolled as its hints ask, this kernel would be too large. Only its innermost "
+                  "loops are unrolled");
     for (int i = 0; i < dispatch->site_count; i++)
         note_findings(invocation->plan, &dispatch->sites[i]);
 }

@@ -94,6 +94,7 @@ bool summary_read(Summary *summary, const char *path, GError **error) {
         .sites = read_rows(json_object_get(json, "sites"), sizeof(ProgramSite), read_site),
         .blocks = read_rows(json_object_get(json, "blocks"), sizeof(ProgramBlock), read_block),
         .step_count = (int)integer_of(json, "steps"),
+        .has_dropped_hints = json_is_true(json_object_get(json, "has_dropped_hints")),
         .slot_count = integer_of(json, "slots"),
         .frame_bytes = integer_of(json, "frame_bytes"),
     };

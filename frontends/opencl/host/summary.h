@@ -55,6 +55,7 @@ typedef struct {
     int64_t required[3];
     GArray *parameters, *objects, *lines, *sites, *blocks;
     int step_count;
+    bool has_dropped_hints;
     int64_t slot_count, frame_bytes;
 } Summary;
 
