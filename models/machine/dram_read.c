@@ -240,8 +240,10 @@ bool dram_complete(Machine *machine, GError **error) {
         return false;
     choose_peak(machine, DRAM_SLOT_BYTES / (dram->clock_ns * (double)dram_slot(&dram->timings)));
     scale_clocks(ddr, machine_hertz(machine));
-    // An idle read of a closed bank takes a clock in the controller, an activate and a read.
-    double own = (double)(1 + dram->timings.tRCD_read + dram->timings.CL) * dram->clock_cycles;
+    // An idle read of a closed bank takes a clock in the controller, an activate and a read. These
+    // count at the table's own clock, or else a faster device would get a slower fabric.
+    double clocks = (double)(1 + dram->timings.tRCD_read + dram->timings.CL);
+    double own = clocks * dram->clock_ns * 1e-9 * machine_hertz(machine);
     ddr->fabric_cycles = MAX(ddr->latency_cycles - llround(own), 0);
     return true;
 }

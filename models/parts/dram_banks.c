@@ -31,6 +31,10 @@ static DramTimings timings_in_ticks(const DramDevice *device) {
     if (device->bus_clock_cycles < device->clock_cycles)
         ticks.tCCD_L = ticks_of(clocks->tCCD_L, device->bus_clock_cycles);
     ticks.tCCD_L = MAX(ticks.tCCD_L, dram_slot(&ticks));
+    // Where the device is so fast beside the PEs, rounding could leave no time between refreshes.
+    enum { LEAST_REFRESH_TICKS = 16 };
+    if (ticks.tREFI < LEAST_REFRESH_TICKS)
+        ticks.tREFI = 0;
     return ticks;
 }
 
