@@ -22,12 +22,14 @@ dma:
   bytes_per_cycle: 31.3
   reply_bytes_per_cycle: 28.8
   loopback: true
+  ordered_writes: true
+  cut_through_writes: true
 
 ddr:
   channels: 12
   bytes: 12 GiB
   bytes_per_cycle: 22.3 GB/s
-  latency_cycles: 220 ns
+  latency_cycles: 135 ns
   queue_cycles: 220 ns
   burst_bytes: 32
   interleave_bytes: 8 KiB
@@ -52,6 +54,8 @@ noc:
   separate_replies: true
   buffer_flits: 16 # an input's 2 KiB, over four channels
   piece_flits: 4
+  reserve_cycles: 2
+  reserve_hop_cycles: 16
 
 sourced:
   clock_mhz: &isa tenstorrent/tt-isa-documentation

@@ -9,9 +9,9 @@
 #define MAX_DELAY_CYCLES INT64_C(1000000000000)
 #define MAX_BYTES (INT64_C(1) << 30)
 
-typedef enum { X, Y, NOC, DELAY, OP, PEER_X, PEER_Y, BYTES, FIELDS } Field;
-static const char *const names[FIELDS] = {"x",  "y",      "noc",    "delay_cycles",
-                                          "op", "peer_x", "peer_y", "bytes"};
+typedef enum { X, Y, NOC, DELAY, OP, PEER_X, PEER_Y, BYTES, PEER_X2, PEER_Y2, FIELDS } Field;
+static const char *const names[FIELDS] = {"x",      "y",      "noc",   "delay_cycles", "op",
+                                          "peer_x", "peer_y", "bytes", "peer_x2",      "peer_y2"};
 
 typedef struct {
     ts_plan *plan;
@@ -81,6 +81,29 @@ static bool read_issuer(const Reader *reader, Row *row) {
                 cell(reader, X), cell(reader, Y));
 }
 
+// Its first corner has been read.
+static bool read_rectangle(const Reader *reader, ts_transfer *transfer) {
+    if (reader->columns[PEER_X2] < 0 || reader->columns[PEER_Y2] < 0)
+        return FAIL(reader, OP, "a multicast needs the columns peer_x2 and peer_y2");
+    if (!read_node(reader, PEER_X2, &transfer->last_node))
+        return false;
+    int columns = reader->grid.columns;
+    int left = transfer->node % columns, right = transfer->last_node % columns;
+    int top = transfer->node / columns, bottom = transfer->last_node / columns;
+    if (right < left)
+        return FAIL(reader, PEER_X2, "peer_x2 must be at least peer_x, on every network");
+    if (bottom < top)
+        return FAIL(reader, PEER_Y2, "peer_y2 must be at least peer_y, on every network");
+    for (int y = top; y <= bottom; y++)
+        for (int x = left; x <= right; x++)
+            if (ts_node_takes_multicasts(reader->plan, y * columns + x))
+                return true;
+    return FAIL(reader, PEER_X,
+                "no node from (%d, %d) to (%d, %d) takes a multicast: one needs a scratchpad, and "
+                "no DDR",
+                left, top, right, bottom);
+}
+
 static bool read_row(const Reader *reader, Row *row) {
     if (!read_issuer(reader, row) ||
         !read_integer(reader, DELAY, MAX_DELAY_CYCLES, &row->delay_cycles))
@@ -89,12 +112,18 @@ static bool read_row(const Reader *reader, Row *row) {
     if ((row->is_wait = names_match(op, "wait")))
         return true;
     ts_transfer *transfer = &row->transfer;
-    *transfer = (ts_transfer){.writes = names_match(op, "write"), .network = row->network};
+    *transfer = (ts_transfer){.network = row->network};
+    transfer->is_linked = names_match(op, "linked_multicast");
+    transfer->is_multicast = transfer->is_linked || names_match(op, "multicast");
+    transfer->writes = transfer->is_multicast || names_match(op, "write");
     if (!transfer->writes && !names_match(op, "read"))
-        return FAIL(reader, OP, "unknown op '%s' (known: read, write, wait)", op);
+        return FAIL(reader, OP,
+                    "unknown op '%s' (known: read, write, multicast, linked_multicast, wait)", op);
     if (!read_node(reader, PEER_X, &transfer->node) ||
         !read_integer(reader, BYTES, MAX_BYTES, &transfer->bytes))
         return false;
+    if (transfer->is_multicast)
+        return read_rectangle(reader, transfer);
     return ts_node_has_memory(reader->plan, transfer->node) ||
            FAIL(reader, PEER_X, "node (%s, %s) has neither a scratchpad nor DDR",
                 cell(reader, PEER_X), cell(reader, PEER_Y));
@@ -113,7 +142,8 @@ static bool read_header(Reader *reader) {
     guint found = 0;
     for (Field field = 0; field < FIELDS; field++)
         found += (reader->columns[field] = table_column(table, reader->row, names[field])) >= 0;
-    for (Field field = 0; field < FIELDS; field++)
+    // The rectangle's columns are asked for by the first row that needs them.
+    for (Field field = 0; field < PEER_X2; field++)
         if (reader->columns[field] < 0 &&
             (!is_optional(field) || table_row(table, reader->row)->cell_count > found))
             return FAIL(reader, field, "the header has no column %s (a program has %s)",

@@ -1,4 +1,4 @@
-// A program of reads, writes and waits, from a CSV file.
+// A program of reads, writes, multicasts and waits, from a CSV file.
 #pragma once
 
 #include "models/include/driver.h"

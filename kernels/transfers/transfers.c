@@ -1,4 +1,4 @@
-// Replays a program of reads and writes. Each issuer, a node and a network, is a task.
+// Replays a program of transfers. Each issuer, a node and a network, is a task.
 #include "kernels/transfers/program.h"
 
 typedef struct {
@@ -33,9 +33,11 @@ static Program default_program(ts_plan *plan) {
 }
 
 static void add_metrics(ts_plan *plan, Program program) {
-    double reads = 0, writes = 0, bytes = 0;
+    double reads = 0, writes = 0, multicasts = 0, bytes = 0;
     for (const Row *row = program.rows; row < program.rows + program.count; row++) {
-        if (!row->is_wait && row->transfer.writes)
+        if (row->transfer.is_multicast)
+            multicasts++;
+        else if (row->transfer.writes)
             writes++;
         else if (!row->is_wait)
             reads++;
@@ -43,6 +45,7 @@ static void add_metrics(ts_plan *plan, Program program) {
     }
     ts_metric(plan, "reads", reads);
     ts_metric(plan, "writes", writes);
+    ts_metric(plan, "multicasts", multicasts);
     ts_metric(plan, "payload_bytes", bytes);
 }
 
@@ -77,11 +80,11 @@ static void validate(ts_plan *plan) {
 
 const ts_kernel transfers_kernel = {
     .name = "transfers",
-    .summary = "Replays a program of DMA reads and writes between nodes",
+    .summary = "Replays a program of DMA reads, writes and multicasts between nodes",
     .inputs = (const ts_tensor[]){{"program",
                                    .help = "A CSV file of x, y, noc, delay_cycles, op, peer_x, "
-                                           "peer_y, bytes; without one, each cluster reads 64 KiB "
-                                           "from the next"},
+                                           "peer_y, bytes and, for multicasts, peer_x2, peer_y2; "
+                                           "without one, each cluster reads 64 KiB from the next"},
                                   {0}},
     .validate = validate,
     .blocked = plan_transfers,

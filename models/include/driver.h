@@ -28,6 +28,8 @@ typedef struct {
 ts_grid ts_grid_of(ts_plan *plan);
 // Whether DDR or a scratchpad is there.
 bool ts_node_has_memory(ts_plan *plan, int node);
+// Whether a scratchpad is there, and no DDR.
+bool ts_node_takes_multicasts(ts_plan *plan, int node);
 
 // ---- Raw packets --------------------------------------------------------------------------------
 
@@ -58,6 +60,9 @@ typedef struct {
     bool writes;
     int network, node;
     int64_t bytes;
+    // A multicast writes to each scratchpad in the rectangle from `node` to `last_node`.
+    bool is_multicast, is_linked;
+    int last_node;
 } ts_transfer;
 
 // One task's transfers under way.

@@ -341,6 +341,19 @@ typedef struct {
 // scratchpads.
 // Until the task has waited for it, to touch `to` or to write `from` is a fault.
 ts_dma ts_dma_start(ts_task *task, ts_view to, ts_view from);
+
+typedef struct {
+    const ts_view *to; // in scratchpads, which may include the task's own
+    int count;         // of those views
+    ts_view from;      // in a scratchpad or in DDR
+    // Where the machine reserves a multicast's path, only the first packet waits for that.
+    bool linked;
+} ts_multicast;
+
+// Starts one copy from a view to several, each under the rules of ts_dma_start. The source is read
+// once, and each link of the network carries it once. The copy ends when all targets have it.
+ts_dma ts_dma_multicast(ts_task *task, ts_multicast multicast);
+
 void ts_dma_wait(ts_task *task, ts_dma copy);
 // Waits for all of the task's copies. A task does this when it ends.
 void ts_dma_fence(ts_task *task);

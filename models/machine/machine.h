@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     int64_t threads, issue_cycles, setup_cycles, queue_jobs, window_packets;
     double bytes_per_cycle, reply_bytes_per_cycle; // 0 for no limit
-    bool loopback;
+    bool loopback, ordered_writes, cut_through_writes, acknowledge_multicasts;
 } DmaSpec;
 
 typedef struct {
@@ -61,6 +61,7 @@ typedef struct {
     int64_t columns, rows, static_networks;
     int64_t link_bytes, hop_cycles, endpoint_cycles, buffer_flits, packet_bytes;
     int64_t virtual_channels, piece_flits, allocation_cycles;
+    int64_t reserve_cycles, reserve_hop_cycles;
     bool separate_replies, edge_ports;
     const Node *routing; // as written, or NULL
     int networks;        // of packets, and

@@ -119,6 +119,12 @@ static const Parameter table[] = {
     KEY(dma.reply_bytes_per_cycle, REAL, NULL, 1e-3, 1e6, "bytes/cycle",
         "The same for a cluster's answers to reads of its scratchpad"),
     FLAG(dma.loopback, "false", "A copy within a cluster uses its network ports, as others do"),
+    FLAG(dma.ordered_writes, "false",
+         "Writes keep to one virtual channel, and to its twin past a dateline"),
+    FLAG(dma.cut_through_writes, "false",
+         "DDR starts to write a packet when its head arrives, and does not wait for its tail"),
+    FLAG(dma.acknowledge_multicasts, "true",
+         "Every receiver answers; if not, a multicast ends when the last has written it"),
 
     COUNT(ddr.channels, "0", 0, 1024, "With 0, tensors are in the memory tiles"),
     BYTES(ddr.bytes, "4 GiB", 4, 0, "Of all channels together"),
@@ -161,6 +167,9 @@ static const Parameter table[] = {
         "Packets take turns on a link in pieces of this size; auto is half a buffer"),
     KEY(noc.allocation_cycles, INTEGER, "0", 0, 64, "cycles",
         "The gap between two packets on one virtual channel of a router"),
+    CYCLES(noc.reserve_cycles, "0", 0, "To reserve a multicast's tree, before each packet leaves"),
+    CYCLES(noc.reserve_hop_cycles, "0", 0,
+           "Added to that for each hop to the furthest receiver, there and back"),
     KEY(noc.routing, TREE, NULL, 0, 0, NULL,
         "An order for each packet network: xy or yx; signs, as in [+x+y, -y-x], make rings "
         "one-way"),

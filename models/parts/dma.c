@@ -1,6 +1,6 @@
 #include "models/parts/dma.h"
 
-#include "models/parts/memory_access.h"
+#include "models/parts/dma_part.h"
 #include "sim/arithmetic.h"
 
 typedef struct Dma Dma;
@@ -21,17 +21,9 @@ struct Dma {
     Resource *replies;         // made when first used
     EventList queue, overflow; // the issuers of jobs in the overflow are stalled
     int64_t queued_jobs;
-    EventList spare_parts;
+    DmaSender sender;
     Thread threads[];
 };
-
-typedef struct {
-    Packet packet;
-    Thread *thread;
-    DmaJob *job;
-    int64_t bytes;
-    MemoryAccess to, from;
-} Part;
 
 static Engine *engine_of(const Thread *thread) {
     return thread->dma->chip->engine;
@@ -44,13 +36,17 @@ static char *name_of(const Dma *dma) {
                : g_strdup_printf("cluster%d", dma->cluster);
 }
 
+static Resource *replies_of(Chip *chip, int cluster, int network);
+static void part_ended(DmaJob *job, void *sender_thread);
+
 static Dma *dma_of(Chip *chip, int cluster, int network) {
     Dma **slot = &chip->dmas[network * chip->machine->clusters + cluster];
     if (*slot)
         return *slot;
     int threads = (int)chip->machine->dma.threads;
     Dma *dma = *slot = chip_memory(chip, sizeof(Dma) + (size_t)threads * sizeof(Thread));
-    *dma = (Dma){chip, cluster, .network = network};
+    *dma = (Dma){chip, cluster, .network = network,
+                 .sender = {chip, cluster, replies_of, .ended = part_ended}};
     g_autofree char *name = name_of(dma);
     for (int i = 0; i < threads; i++) {
         dma->threads[i].dma = dma;
@@ -60,73 +56,23 @@ static Dma *dma_of(Chip *chip, int cluster, int network) {
     return dma;
 }
 
-// Where a packet's worth of a job is read or written.
-static MemoryAccess side_at(const Chip *chip, const DmaJob *job, RegionCursor cursor) {
-    if (job->ddr_channel && cursor.region->buffer->at.memory == MEMORY_DDR)
-        return (MemoryAccess){cursor, .ddr_channel = job->ddr_channel, .node = job->ddr_node};
-    return memory_access_at(chip, cursor);
-}
-
-static bool is_scratchpad_of(const MemoryAccess *side, int cluster) {
-    return !side->ddr_channel && side->node == cluster;
-}
-
-static void submit(const Part *part, MemoryAccess *side, bool writes,
-                   void (*served)(MemoryAccess *side, Cycle end)) {
-    side->bytes = part->bytes;
-    side->writes = writes;
-    side->served = served;
-    memory_access_submit(part->thread->dma->chip, side);
-}
-
-// Goes on to `packet.arrive` at once if the way is local, or else when it has crossed the NoC.
-static void travel(Part *part, bool is_local, Packet packet) {
-    part->packet = packet;
-    part->packet.network = part->job->network;
-    if (is_local)
-        packet.arrive(&part->packet);
-    else
-        noc_send(part->thread->dma->chip->noc, &part->packet);
-}
-
-// Whether its data answers a request, and is not sent unasked.
-static bool is_read(const Part *part) {
-    int cluster = part->thread->dma->cluster;
-    return is_scratchpad_of(&part->to, cluster) || !is_scratchpad_of(&part->from, cluster);
-}
-
-static bool stays_in_cluster(const Part *part) {
-    return !part->from.ddr_channel && is_scratchpad_of(&part->to, part->from.node) &&
-           !part->thread->dma->chip->machine->dma.loopback;
-}
-
-// For the part and its header, which says no more on a wider link. A rate of 0 is no limit.
-static double cycles_at(const Part *part, double bytes_per_cycle) {
-    enum { HEADER_BYTES = 32 };
-    return bytes_per_cycle > 0 ? (double)(part->bytes + HEADER_BYTES) / bytes_per_cycle : 0;
-}
-
-// Returns when the cluster that holds the part has had time to answer.
-static Cycle answer(const Part *part) {
-    Chip *chip = part->thread->dma->chip;
-    const DmaSpec *spec = &chip->machine->dma;
-    if (spec->reply_bytes_per_cycle == 0 || part->from.ddr_channel || !is_read(part))
-        return 0;
-    Dma *dma = dma_of(chip, part->from.node, part->job->network);
+static Resource *replies_of(Chip *chip, int cluster, int network) {
+    Dma *dma = dma_of(chip, cluster, network);
     if (!dma->replies) {
         g_autofree char *name = name_of(dma);
-        int number = (int)spec->threads * chip->machine->noc.networks + dma->network;
-        dma->replies = resource_new(chip->engine, "dma", dma->cluster, number, "%s.replies", name);
+        int number = (int)chip->machine->dma.threads * chip->machine->noc.networks + network;
+        dma->replies = resource_new(chip->engine, "dma", cluster, number, "%s.replies", name);
     }
-    return resource_use_fraction(dma->replies, engine_now(chip->engine),
-                                 cycles_at(part, spec->reply_bytes_per_cycle), part->bytes);
+    return dma->replies;
 }
 
 static void land_if_complete(DmaJob *job) {
     if (job->unsent_bytes || job->packets_under_way)
         return;
-    if (job->to.buffer->data)
+    if (!job->targets && job->to.buffer->data)
         region_copy(&job->to, &job->from);
+    for (int i = 0; job->from.buffer->data && i < job->target_count; i++)
+        region_copy(&job->targets[i].region, &job->from);
     job->landed(job);
 }
 
@@ -139,62 +85,12 @@ static void schedule(Thread *thread) {
     engine_schedule(engine_of(thread), &thread->event, thread->resource->free_at, work);
 }
 
-// The life of a part, from its end to its start.
-
-static void acknowledged(Packet *packet) {
-    Part *part = CONTAINER_OF(packet, Part, packet);
-    event_list_append(&part->thread->dma->spare_parts, &packet->event);
-    part->thread->packets_under_way--;
-    part->job->packets_under_way--;
-    schedule(part->thread);
-    land_if_complete(part->job);
-}
-
-static void written(Event *event) {
-    Part *part = CONTAINER_OF(event, Part, packet.event);
-    int cluster = part->thread->dma->cluster;
-    travel(
-        part, is_scratchpad_of(&part->to, cluster),
-        (Packet){
-            .source = part->to.node, .target = cluster, .is_reply = true, .arrive = acknowledged});
-}
-
-static void write_served(MemoryAccess *side, Cycle end) {
-    Part *part = CONTAINER_OF(side, Part, to);
-    Cycle latency = memory_access_latency(part->thread->dma->chip->machine, side);
-    engine_schedule(engine_of(part->thread), &part->packet.event, end + latency, written);
-}
-
-static void delivered(Packet *packet) {
-    Part *part = CONTAINER_OF(packet, Part, packet);
-    submit(part, &part->to, true, write_served);
-}
-
-static void fetched(Event *event) {
-    Part *part = CONTAINER_OF(event, Part, packet.event);
-    travel(part, stays_in_cluster(part),
-           (Packet){.source = part->from.node,
-                    .target = part->to.node,
-                    .is_reply = is_read(part),
-                    .bytes = part->bytes,
-                    .arrive = delivered});
-}
-
-// A memory reads on while the packet's first flits leave: only the tail waits for the last byte.
-static void read_served(MemoryAccess *side, Cycle end) {
-    Part *part = CONTAINER_OF(side, Part, from);
-    Engine *engine = engine_of(part->thread);
-    const Machine *machine = part->thread->dma->chip->machine;
-    Cycle answered = answer(part);
-    Cycle overlap = stays_in_cluster(part) ? 0 : part->bytes / machine->noc.link_bytes;
-    Cycle start = MAX(MAX(end, answered) - overlap, engine_now(engine) + 1);
-    engine_schedule(engine, &part->packet.event, start + memory_access_latency(machine, side),
-                    fetched);
-}
-
-static void requested(Packet *packet) {
-    Part *part = CONTAINER_OF(packet, Part, packet);
-    submit(part, &part->from, false, read_served);
+static void part_ended(DmaJob *job, void *sender_thread) {
+    Thread *thread = sender_thread;
+    thread->packets_under_way--;
+    job->packets_under_way--;
+    schedule(thread);
+    land_if_complete(job);
 }
 
 // Returns the number of runs that it passed.
@@ -205,29 +101,31 @@ static int64_t skip(RegionCursor *cursor, int64_t bytes) {
     return runs;
 }
 
-static void send_part(Thread *thread) {
-    Dma *dma = thread->dma;
-    Chip *chip = dma->chip;
-    const NocSpec *noc = &chip->machine->noc;
+// Moves on in the job's source and in each of its targets. Returns the most runs that any passed.
+static int64_t advance(Thread *thread, int64_t bytes) {
     DmaJob *job = thread->job;
-    Event *spare = event_list_pop(&dma->spare_parts);
-    Part *part = spare ? CONTAINER_OF(spare, Part, packet.event) : chip_memory(chip, sizeof(Part));
-    part->thread = thread;
-    part->job = job;
-    part->bytes = MIN(job->unsent_bytes, noc->packet_bytes);
-    part->to = side_at(chip, job, thread->to);
-    part->from = side_at(chip, job, thread->from);
-    job->unsent_bytes -= part->bytes;
+    int64_t most = skip(&thread->from, bytes);
+    for (int i = 0; i < MAX(job->target_count, 1); i++) {
+        int64_t runs = skip(job->targets ? &job->targets[i].cursor : &thread->to, bytes);
+        most = MAX(most, runs);
+    }
+    return most;
+}
+
+static void send_part(Thread *thread) {
+    const Machine *machine = thread->dma->chip->machine;
+    DmaJob *job = thread->job;
+    int64_t bytes = MIN(job->unsent_bytes, machine->noc.packet_bytes);
+    dma_part_send(&thread->dma->sender, &(DmaSlice){job, thread, bytes, thread->to, thread->from});
+    job->unsent_bytes -= bytes;
     job->packets_under_way++;
     thread->packets_under_way++;
     // A thread works out one run's address a cycle, and moves no more than a link does.
-    int64_t runs_to = skip(&thread->to, part->bytes), runs_from = skip(&thread->from, part->bytes);
-    Cycle cycles = MAX(MAX(runs_to, runs_from), divide_up(part->bytes, noc->link_bytes));
-    double paced = cycles_at(part, chip->machine->dma.bytes_per_cycle);
-    resource_use_fraction(thread->resource, engine_now(chip->engine), MAX((double)cycles, paced),
-                          part->bytes);
-    travel(part, is_scratchpad_of(&part->from, dma->cluster),
-           (Packet){.source = dma->cluster, .target = part->from.node, .arrive = requested});
+    int64_t runs = advance(thread, bytes);
+    Cycle cycles = MAX(runs, divide_up(bytes, machine->noc.link_bytes));
+    double paced = dma_part_cycles(bytes, machine->dma.bytes_per_cycle);
+    resource_use_fraction(thread->resource, engine_now(engine_of(thread)),
+                          MAX((double)cycles, paced), bytes);
 }
 
 static void take_job(Thread *thread) {
@@ -245,6 +143,8 @@ static void take_job(Thread *thread) {
     DmaJob *job = thread->job = CONTAINER_OF(next, DmaJob, link);
     thread->to = region_begin(&job->to);
     thread->from = region_begin(&job->from);
+    for (int i = 0; i < job->target_count; i++)
+        job->targets[i].cursor = region_begin(&job->targets[i].region);
     resource_use_fraction(thread->resource, engine_now(engine_of(thread)),
                           (double)dma->chip->machine->dma.setup_cycles, 0);
     schedule(thread);

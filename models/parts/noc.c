@@ -1,7 +1,6 @@
 #include "models/parts/noc.h"
 
 #include "models/parts/router.h"
-#include "sim/arithmetic.h"
 
 Noc *noc_new(Engine *engine, const NocSpec *spec) {
     Noc *noc = g_new(Noc, 1);
@@ -17,6 +16,8 @@ Noc *noc_new(Engine *engine, const NocSpec *spec) {
             (int)(spec->piece_flits ? spec->piece_flits : MAX(spec->buffer_flits / 2, 1)),
         .owned = g_ptr_array_new_with_free_func(g_free),
     };
+    noc->multicast_input = router_memory(noc, sizeof(Link));
+    noc->multicast_input->port = MULTICAST_TURN;
     return noc;
 }
 
@@ -30,37 +31,17 @@ int64_t noc_payload_bytes(const Noc *noc) {
     return noc->payload_bytes;
 }
 
-static Piece *piece_new(Noc *noc) {
-    enum { BATCH = 256 };
-    if (!noc->spare_pieces) {
-        noc->spare_pieces = router_memory(noc, BATCH * sizeof(Piece));
-        for (int i = 0; i + 1 < BATCH; i++)
-            noc->spare_pieces[i].next = &noc->spare_pieces[i + 1];
-    }
-    Piece *piece = noc->spare_pieces;
-    noc->spare_pieces = piece->next;
-    return piece;
-}
-
 void noc_send(Noc *noc, Packet *packet) {
     const NocSpec *spec = noc->spec;
     Router *router = &noc->routers[packet->network * noc->nodes + packet->source];
     Path path = topology_path(spec, packet->network, packet->source, packet->target, &noc->random);
     packet->hops = path.legs[0].hops + path.legs[1].hops;
     noc->payload_bytes += packet->bytes;
-    int64_t flits = 1 + divide_up(packet->bytes, spec->link_bytes), bytes = packet->bytes;
-    for (bool is_head = true; flits > 0; is_head = false) {
-        Piece *piece = piece_new(noc);
-        int64_t size = MIN(flits, noc->piece_flits);
-        *piece = (Piece){.packet = packet,
-                         .path = path,
-                         .flits = (int)size,
-                         .bytes = (int)MIN(bytes, (size - is_head) * spec->link_bytes),
-                         .is_head = is_head,
-                         .is_tail = size == flits,
-                         .is_reply = packet->is_reply && spec->separate_replies};
-        flits -= size;
-        bytes -= piece->bytes;
+    for (Cutter cutter = router_cutter(noc, packet->bytes); cutter.flits > 0;) {
+        Piece *piece = router_cut(noc, &cutter);
+        piece->packet = packet;
+        piece->path = path;
+        piece->is_reply = packet->is_reply && spec->separate_replies;
         router_inject(noc, router, piece);
     }
 }

@@ -12,6 +12,9 @@ typedef struct Packet {
     int64_t bytes;                         // of payload, after one flit of header
     void (*depart)(struct Packet *packet); // optional: called when its tail starts to enter
     void (*arrive)(struct Packet *packet); // called when its tail has left the network
+    // Optional: called when its head starts to leave the network.
+    void (*emerge)(struct Packet *packet);
+    bool is_ordered; // it keeps to the first virtual channel, and that one's twin past a dateline
     int hops;
     Event event; // the sender's to use while the packet is not under way
 } Packet;

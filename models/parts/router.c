@@ -1,11 +1,16 @@
 #include "models/parts/router.h"
 
-#include "sim/arithmetic.h"
-
 void *router_memory(Noc *noc, size_t bytes) {
     void *block = g_malloc0(bytes);
     g_ptr_array_add(noc->owned, block);
     return block;
+}
+
+void router_stock_pieces(Noc *noc) {
+    enum { BATCH = 256 };
+    noc->spare_pieces = router_memory(noc, BATCH * sizeof(Piece));
+    for (int i = 0; i + 1 < BATCH; i++)
+        noc->spare_pieces[i].next = &noc->spare_pieces[i + 1];
 }
 
 static Link *link_new(Noc *noc, Router *far, int port) {
@@ -41,13 +46,13 @@ static Link *open_port(Noc *noc, Router *router, int port) {
     return link;
 }
 
-static Link *link_at(Noc *noc, Router *router, int port) {
+Link *router_link(Noc *noc, Router *router, int port) {
     return router->links[port] ? router->links[port] : open_port(noc, router, port);
 }
 
 static void choose(Event *event);
 
-static void prompt(Link *link) {
+void router_prompt(Link *link) {
     if (link->is_engaged || !link->waiting)
         return;
     link->is_engaged = true;
@@ -62,13 +67,13 @@ static void route(Noc *noc, VirtualChannel *channel) {
     int count = noc->channels_per_class, first = head->is_reply ? count : 0;
     Leg *leg = &head->path.legs[!head->path.legs[0].hops];
     if (channel->link == router->source) {
-        channel->wanted = link_at(noc, router, PORT_ENTRY);
+        channel->wanted = router_link(noc, router, PORT_ENTRY);
     } else if (!leg->hops) {
-        channel->wanted = link_at(noc, router, PORT_EXIT);
+        channel->wanted = router_link(noc, router, PORT_EXIT);
     } else {
         if (noc->spec->topology == TOPOLOGY_CROSSBAR)
             router += head->packet->target - head->packet->source;
-        channel->wanted = link_at(noc, router, leg->direction);
+        channel->wanted = router_link(noc, router, leg->direction);
         // Past the dateline a packet keeps to the upper channels, so no ring of full buffers can
         // form.
         if (topology_has_rings(noc->spec)) {
@@ -80,18 +85,22 @@ static void route(Noc *noc, VirtualChannel *channel) {
             head->has_wrapped = false;
     }
     channel->first_choice = (uint8_t)first;
-    channel->choices = (uint8_t)count;
+    channel->choices = (uint8_t)(head->packet->is_ordered ? 1 : count);
+}
+
+void router_ask(VirtualChannel *channel) {
+    Link *link = channel->wanted;
+    channel->next_waiting = NULL;
+    *link->waiting_end = channel;
+    link->waiting_end = &channel->next_waiting;
+    router_prompt(link);
 }
 
 static void ask(Event *event) {
     VirtualChannel *channel = CONTAINER_OF(event, VirtualChannel, event);
     if (channel->first->is_head)
         route(channel->link->noc, channel);
-    Link *link = channel->wanted;
-    channel->next_waiting = NULL;
-    *link->waiting_end = channel;
-    link->waiting_end = &channel->next_waiting;
-    prompt(link);
+    router_ask(channel);
 }
 
 // Returns whether the piece is in front.
@@ -115,13 +124,13 @@ static void finish_sending(Event *event) {
         input->was_passed_over = false;
         for (int i = 0; i < link->noc->channel_count; i++)
             if (input->channels[i].wanted && input->channels[i].wanted != link)
-                prompt(input->channels[i].wanted);
+                router_prompt(input->channels[i].wanted);
     }
-    prompt(input);
-    prompt(link);
+    router_prompt(input);
+    router_prompt(link);
 }
 
-static void reach_target(Event *event) {
+void router_deliver(Event *event) {
     Packet *packet = CONTAINER_OF(event, Packet, event);
     packet->arrive(packet);
 }
@@ -146,9 +155,10 @@ static void send_piece(Link *link, VirtualChannel *channel, VirtualChannel *onwa
     onward->is_taken = !piece->is_tail;
     if (link->port == PORT_EXIT) {
         if (piece->is_tail)
-            engine_schedule(engine, &piece->packet->event, sent + link->delay, reach_target);
-        piece->next = noc->spare_pieces;
-        noc->spare_pieces = piece;
+            engine_schedule(engine, &piece->packet->event, sent + link->delay, router_deliver);
+        if (piece->is_head && piece->packet->emerge)
+            piece->packet->emerge(piece->packet);
+        router_piece_free(noc, piece);
         return;
     }
     onward->credits -= piece->flits;
@@ -184,12 +194,12 @@ static VirtualChannel *room_for(Link *link, const VirtualChannel *channel, bool 
 static void choose(Event *event) {
     Link *link = CONTAINER_OF(event, Link, event);
     VirtualChannel **winner = NULL, *onward = NULL;
-    int nearest = PORTS;
+    int nearest = TURNS;
     bool is_early = false;
     for (VirtualChannel **place = &link->waiting, *channel; (channel = *place);
          place = &channel->next_waiting) {
         int turn = channel->link->port - link->last_port - 1;
-        turn += turn < 0 ? PORTS : 0;
+        turn += turn < 0 ? TURNS : 0;
         VirtualChannel *room = turn < nearest ? room_for(link, channel, &is_early) : NULL;
         if (room && channel->link->is_draining) {
             channel->link->was_passed_over = true;
@@ -209,7 +219,10 @@ static void choose(Event *event) {
     if (!(*winner = channel->next_waiting))
         link->waiting_end = winner;
     link->last_port = channel->link->port;
-    send_piece(link, channel, onward);
+    if (channel->send)
+        channel->send(channel);
+    else
+        send_piece(link, channel, onward);
 }
 
 void router_inject(Noc *noc, Router *router, Piece *piece) {

@@ -32,6 +32,10 @@ Hop topology_step(const NocSpec *noc, int at, int direction);
 Hop topology_hop(const NocSpec *noc, int at, int target);
 int topology_distance(const NocSpec *noc, int from, int to);
 
+static inline int topology_opposite(int direction) {
+    return direction ^ 1;
+}
+
 static inline int topology_nodes(const NocSpec *noc) {
     return (int)(noc->columns * noc->rows);
 }

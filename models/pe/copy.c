@@ -13,31 +13,60 @@ static void landed(DmaJob *job) {
         task_wake(copy->issuer, 0);
 }
 
-// A copy that crosses slabs counts as if it were all in its first.
-static void count(TaskTraffic *traffic, const Region *to, const Region *from) {
+// The guards see a multicast as one copy for each target. Its DmaTargets come after those.
+typedef struct {
+    Copy copy;
+    Copy claims[];
+} MulticastCopy;
+
+static void count_source(TaskTraffic *traffic, const Region *from) {
     int64_t bytes = region_bytes(from);
     from->buffer->fetched_bytes += bytes;
     traffic->copied_bytes += bytes;
-    bool reads_ddr = from->buffer->at.memory == MEMORY_DDR,
-         writes_ddr = to->buffer->at.memory == MEMORY_DDR;
-    traffic->ddr_read_bytes += reads_ddr ? bytes : 0;
-    traffic->ddr_written_bytes += writes_ddr ? bytes : 0;
-    if (!reads_ddr && !writes_ddr &&
-        buffer_cluster_at(to->buffer, to->offset) != buffer_cluster_at(from->buffer, from->offset))
-        traffic->remote_bytes += bytes;
+    if (from->buffer->at.memory == MEMORY_DDR)
+        traffic->ddr_read_bytes += bytes;
 }
 
-ts_dma copy_start(ts_task *task, const Region *to, const Region *from) {
+// A copy that crosses slabs counts as if it were all in its first.
+static void count_target(TaskTraffic *traffic, const Region *to, const Region *from) {
+    if (to->buffer->at.memory == MEMORY_DDR)
+        traffic->ddr_written_bytes += region_bytes(to);
+    else if (from->buffer->at.memory != MEMORY_DDR &&
+             buffer_cluster_at(to->buffer, to->offset) !=
+                 buffer_cluster_at(from->buffer, from->offset))
+        traffic->remote_bytes += region_bytes(to);
+}
+
+static void guard_dma(ts_task *task) {
     if (!task->machine->dma.threads)
         task_fault(&task->core, "it starts a DMA copy, but machine %s has no DMA",
                    task->machine->name);
+}
+
+static void guard_regions(ts_task *task, const Region *to, const Region *from) {
     guard_hazards(task, to, true);
     guard_hazards(task, from, false);
     if (regions_overlap(to, from))
         task_fault(&task->core, "a DMA copy within '%s' overlaps itself", to->buffer->name);
-    Copy *copy = g_new(Copy, 1);
+}
+
+static void guard_match(ts_task *task, const ts_view *to, const ts_view *from) {
+    if (view_words(to) != view_words(from))
+        task_fault(&task->core, "it copies %" PRId64 " words of '%s' to %" PRId64 " of '%s'",
+                   view_words(from), from->buffer->name, view_words(to), to->buffer->name);
+    if (!number_types_match(to->buffer->type, from->buffer->type))
+        task_fault(&task->core,
+                   "DMA cannot convert the %s of '%s' to the %s of '%s': a PE must, with ts_copy "
+                   "or a stream",
+                   number_type_name(from->buffer->type), from->buffer->name,
+                   number_type_name(to->buffer->type), to->buffer->name);
+}
+
+// The task owns it, even if it faults. It is the start of a block of `bytes`.
+static Copy *copy_new(ts_task *task, const Region *from, size_t bytes) {
+    Copy *copy = g_malloc(bytes);
     *copy = (Copy){
-        .job = {.to = *to, .from = *from, .landed = landed},
+        .job = {.from = *from, .landed = landed},
         .issuer = &task->core,
         .number = ++task->copies_started,
         .issued = task->core.now,
@@ -45,7 +74,16 @@ ts_dma copy_start(ts_task *task, const Region *to, const Region *from) {
     if (!task->copies)
         task->copies = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(task->copies, copy);
-    count(&task->traffic, to, from);
+    count_source(&task->traffic, from);
+    return copy;
+}
+
+ts_dma copy_start(ts_task *task, const Region *to, const Region *from) {
+    guard_dma(task);
+    guard_regions(task, to, from);
+    Copy *copy = copy_new(task, from, sizeof *copy);
+    copy->job.to = *to;
+    count_target(&task->traffic, to, from);
     guard_claim(copy);
     dma_issue(task->chip, task->cluster, &task->core, &copy->job);
     return (ts_dma){copy->number};
@@ -53,16 +91,58 @@ ts_dma copy_start(ts_task *task, const Region *to, const Region *from) {
 
 ts_dma ts_dma_start(ts_task *task, ts_view to, ts_view from) {
     Region target = guard_view(task, &to, true), source = guard_view(task, &from, false);
-    if (view_words(&to) != view_words(&from))
-        task_fault(&task->core, "it copies %" PRId64 " words of '%s' to %" PRId64 " of '%s'",
-                   view_words(&from), from.buffer->name, view_words(&to), to.buffer->name);
-    if (!number_types_match(to.buffer->type, from.buffer->type))
-        task_fault(&task->core,
-                   "DMA cannot convert the %s of '%s' to the %s of '%s': a PE must, with ts_copy "
-                   "or a stream",
-                   number_type_name(from.buffer->type), from.buffer->name,
-                   number_type_name(to.buffer->type), to.buffer->name);
+    guard_match(task, &to, &from);
     return copy_start(task, &target, &source);
+}
+
+static void guard_targets(ts_task *task, const ts_multicast *multicast, const Region *source) {
+    if (multicast->count < 0)
+        task_fault(&task->core, "it multicasts to %d views", multicast->count);
+    if (multicast->count > 0 && !multicast->to)
+        task_fault(&task->core, "it multicasts to a list of views that is NULL");
+    for (int i = 0; i < multicast->count; i++) {
+        const ts_view *to = &multicast->to[i];
+        Region target = guard_view(task, to, true);
+        guard_match(task, to, &multicast->from);
+        if (to->buffer->at.memory != MEMORY_SCRATCHPAD)
+            task_fault(&task->core, "it multicasts to '%s', which is not in a scratchpad",
+                       to->buffer->name);
+        guard_regions(task, &target, source);
+    }
+}
+
+ts_dma ts_dma_multicast(ts_task *task, ts_multicast multicast) {
+    guard_dma(task);
+    Region source = guard_view(task, &multicast.from, false);
+    guard_targets(task, &multicast, &source);
+    if (multicast.count == 0)
+        return (ts_dma){0};
+    size_t each_bytes = sizeof(Copy) + sizeof(DmaTarget);
+    Copy *copy =
+        copy_new(task, &source, sizeof(MulticastCopy) + (size_t)multicast.count * each_bytes);
+    Copy *claims = ((MulticastCopy *)copy)->claims;
+    DmaJob *job = &copy->job;
+    job->targets = (DmaTarget *)&claims[multicast.count];
+    job->target_count = multicast.count;
+    job->is_linked = multicast.linked;
+    for (int i = 0; i < multicast.count; i++) {
+        Region target = job->targets[i].region = region_of_view(&multicast.to[i]);
+        // Once more, for the targets before it.
+        guard_hazards(task, &target, true);
+        count_target(&task->traffic, &target, &source);
+        claims[i] = *copy;
+        claims[i].job.to = target;
+        guard_claim(&claims[i]);
+    }
+    dma_issue(task->chip, task->cluster, &task->core, job);
+    return (ts_dma){copy->number};
+}
+
+static void release(Copy *copy) {
+    if (!copy->job.targets)
+        guard_release(copy);
+    for (int i = 0; i < copy->job.target_count; i++)
+        guard_release(&((MulticastCopy *)copy)->claims[i]);
 }
 
 static void await(ts_task *task, guint index) {
@@ -74,7 +154,7 @@ static void await(ts_task *task, guint index) {
         task_sleep(&task->core, CAUSE_DMA, &dma);
     }
     cached_scratchpad_forget(task);
-    guard_release(copy);
+    release(copy);
     g_ptr_array_remove_index(task->copies, index);
 }
 

@@ -50,3 +50,7 @@ ts_ddr ts_ddr_of(ts_plan *plan) {
                   plan->kernel->name, plan->machine->name);
     return (ts_ddr){ddr->bytes, ddr->burst_bytes};
 }
+
+bool ts_node_takes_multicasts(ts_plan *plan, int node) {
+    return node < plan->machine->clusters && ddr_channel_at(plan->machine, node) < 0;
+}
