@@ -23,14 +23,14 @@ dma:
   reply_bytes_per_cycle: 28.8
   loopback: true
   ordered_writes: true
-  cut_through_writes: true
+  cut_through: true
 
 ddr:
   channels: 12
   bytes: 12 GiB
   bytes_per_cycle: 22.3 GB/s
   latency_cycles: 135 ns
-  queue_cycles: 220 ns
+  queue_cycles: 135 ns
   burst_bytes: 32
   interleave_bytes: 8 KiB
   # Each column of this list is a group of three nodes in front of two channels.
@@ -54,6 +54,8 @@ noc:
   separate_replies: true
   buffer_flits: 16 # an input's 2 KiB, over four channels
   piece_flits: 4
+  allocation_cycles: 3
+  pending_requests: 2
   reserve_cycles: 2
   reserve_hop_cycles: 16
 
@@ -62,6 +64,7 @@ sourced:
   scratchpad.bytes: *isa
   scratchpad.banks: *isa
   scratchpad.bank_bytes: *isa
+  dma.ordered_writes: tt-metal's benchmark of the NoC
   ddr.channels: *isa
   ddr.bytes: *isa
   ddr.nodes: *isa
@@ -83,4 +86,9 @@ fitted:
   dma.issue_cycles: runs of short transfers in tt-metal's latency table
   dma.bytes_per_cycle: long writes in tt-metal's latency table
   dma.reply_bytes_per_cycle: long reads in tt-metal's latency table
-  ddr.latency_cycles: tt-npe's traces of reads from DDR
+  ddr.latency_cycles: one core's transfers to and from DDR in tt-metal's latency table
+  dma.cut_through: all cores' transfers to and from DDR in tt-metal's latency table
+  noc.allocation_cycles: all-to-all writes in tt-metal's latency table
+  noc.pending_requests: all-to-all reads in tt-metal's latency table
+  noc.reserve_cycles: multicasts in tt-metal's latency table
+  noc.reserve_hop_cycles: long runs of multicasts in tt-metal's latency table

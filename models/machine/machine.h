@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     int64_t threads, issue_cycles, setup_cycles, queue_jobs, window_packets;
     double bytes_per_cycle, reply_bytes_per_cycle; // 0 for no limit
-    bool loopback, ordered_writes, cut_through_writes, acknowledge_multicasts;
+    bool loopback, ordered_writes, cut_through, acknowledge_multicasts;
 } DmaSpec;
 
 typedef struct {
@@ -62,6 +62,7 @@ typedef struct {
     int64_t link_bytes, hop_cycles, endpoint_cycles, buffer_flits, packet_bytes;
     int64_t virtual_channels, piece_flits, allocation_cycles;
     int64_t reserve_cycles, reserve_hop_cycles;
+    int64_t pending_requests; // 0 for no limit
     bool separate_replies, edge_ports;
     const Node *routing; // as written, or NULL
     int networks;        // of packets, and

@@ -121,8 +121,8 @@ static const Parameter table[] = {
     FLAG(dma.loopback, "false", "A copy within a cluster uses its network ports, as others do"),
     FLAG(dma.ordered_writes, "false",
          "Writes keep to one virtual channel, and to its twin past a dateline"),
-    FLAG(dma.cut_through_writes, "false",
-         "DDR starts to write a packet when its head arrives, and does not wait for its tail"),
+    FLAG(dma.cut_through, "false",
+         "A packet leaves or enters DDR at the channel's rate, and holds its path meanwhile"),
     FLAG(dma.acknowledge_multicasts, "true",
          "Every receiver answers; if not, a multicast ends when the last has written it"),
 
@@ -163,6 +163,9 @@ static const Parameter table[] = {
     COUNT(noc.virtual_channels, "1", 1, 16,
           "Buffers at the end of each link; a torus or ring has at least 2, split at a dateline"),
     FLAG(noc.separate_replies, "false", "Replies have a second set of virtual channels"),
+    COUNT(noc.pending_requests, NULL, 1, 1 << 20,
+          "With separate replies, the DMA reads that a cluster answers at once; more wait on the "
+          "links"),
     KEY(noc.piece_flits, INTEGER, NULL, 1, 1 << 16, "flits",
         "Packets take turns on a link in pieces of this size; auto is half a buffer"),
     KEY(noc.allocation_cycles, INTEGER, "0", 0, 64, "cycles",

@@ -148,35 +148,73 @@ static void send_copies(Part *part) {
         multicast_send(chip_of(part)->noc, multicast);
 }
 
-static void fetched(Event *event) {
-    Part *part = CONTAINER_OF(event, Part, packet.event);
-    const DmaSpec *spec = &chip_of(part)->machine->dma;
-    if (part->job->targets) {
-        send_copies(part);
-        return;
-    }
-    bool is_reply = is_read(part), cuts_through = spec->cut_through_writes && part->to.ddr_channel;
+// The rate at which a packet streams from or to that memory, or 0 if it does so all at once.
+static double streaming_rate(const Part *part, const MemoryAccess *side) {
+    const Machine *machine = chip_of(part)->machine;
+    bool streams = machine->dma.cut_through && side->ddr_channel && !part->job->targets;
+    return streams ? machine->ddr.bytes_per_cycle : 0;
+}
+
+// Whether its request waits at another cluster, and keeps others out, until its answer has left.
+static bool is_held(const Part *part) {
+    const NocSpec *noc = &chip_of(part)->machine->noc;
+    // On shared virtual channels, waiting requests could block the answers that they wait for.
+    return noc->pending_requests && noc->separate_replies && !part->from.ddr_channel &&
+           part->from.node != part->sender->cluster;
+}
+
+static void release_request(Packet *packet) {
+    const Part *part = CONTAINER_OF(packet, Part, packet);
+    noc_release(chip_of(part)->noc, part->job->network, part->from.node);
+}
+
+static void send_data(Part *part) {
+    double target_rate = streaming_rate(part, &part->to);
+    bool is_reply = is_read(part);
     travel(part, stays_in_cluster(part),
            (Packet){.source = part->from.node,
                     .target = part->to.node,
                     .is_reply = is_reply,
                     .bytes = part->bytes,
+                    .depart = is_held(part) ? release_request : NULL,
                     .arrive = delivered,
-                    .emerge = cuts_through ? start_write : NULL,
-                    .is_ordered = spec->ordered_writes && !is_reply});
+                    .emerge = target_rate > 0 ? start_write : NULL,
+                    .is_ordered = chip_of(part)->machine->dma.ordered_writes && !is_reply,
+                    .source_rate = streaming_rate(part, &part->from),
+                    .target_rate = target_rate});
+}
+
+// Whether its data goes over the network as one packet to one node.
+static bool is_unicast(const Part *part) {
+    return !part->job->targets && !stays_in_cluster(part);
+}
+
+static void fetched(Event *event) {
+    Part *part = CONTAINER_OF(event, Part, packet.event);
+    if (is_held(part) && !is_unicast(part))
+        release_request(&part->packet);
+    if (part->job->targets)
+        send_copies(part);
+    else
+        send_data(part);
 }
 
 // A memory reads on while the packet's first flits leave: only the tail waits for the last byte.
+static Cycle overlap_cycles(const Part *part) {
+    if (!part->job->targets && stays_in_cluster(part))
+        return 0;
+    Cycle on_link = part->bytes / chip_of(part)->machine->noc.link_bytes;
+    double rate = streaming_rate(part, &part->from);
+    return rate > 0 ? MAX(on_link, (Cycle)((double)part->bytes / rate)) : on_link;
+}
+
 static void read_served(MemoryAccess *side, Cycle end) {
     Part *part = CONTAINER_OF(side, Part, from);
-    Engine *engine = chip_of(part)->engine;
-    const Machine *machine = chip_of(part)->machine;
+    const Chip *chip = chip_of(part);
     Cycle answered = answer(part);
-    bool is_local = !part->job->targets && stays_in_cluster(part);
-    Cycle overlap = is_local ? 0 : part->bytes / machine->noc.link_bytes;
-    Cycle start = MAX(MAX(end, answered) - overlap, engine_now(engine) + 1);
-    engine_schedule(engine, &part->packet.event, start + memory_access_latency(machine, side),
-                    fetched);
+    Cycle start = MAX(end, answered) - overlap_cycles(part);
+    start = MAX(start, engine_now(chip->engine) + 1) + memory_access_latency(chip->machine, side);
+    engine_schedule(chip->engine, &part->packet.event, start, fetched);
 }
 
 static void requested(Packet *packet) {
@@ -216,5 +254,8 @@ void dma_part_send(DmaSender *sender, const DmaSlice *slice) {
     else
         part->to = side_at(sender->chip, slice->job, slice->to);
     travel(part, is_scratchpad_of(&part->from, sender->cluster),
-           (Packet){.source = sender->cluster, .target = part->from.node, .arrive = requested});
+           (Packet){.source = sender->cluster,
+                    .target = part->from.node,
+                    .arrive = requested,
+                    .is_held = is_held(part)});
 }

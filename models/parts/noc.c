@@ -45,3 +45,7 @@ void noc_send(Noc *noc, Packet *packet) {
         router_inject(noc, router, piece);
     }
 }
+
+void noc_release(Noc *noc, int network, int node) {
+    router_release(&noc->routers[network * noc->nodes + node]);
+}

@@ -10,4 +10,6 @@ void noc_free(Noc *noc);
 
 // From an event or a task's turn. With several virtual channels, one packet can overtake another.
 void noc_send(Noc *noc, Packet *packet);
+// The node has dealt with one of the held packets that reached it.
+void noc_release(Noc *noc, int network, int node);
 int64_t noc_payload_bytes(const Noc *noc);

@@ -15,6 +15,10 @@ typedef struct Packet {
     // Optional: called when its head starts to leave the network.
     void (*emerge)(struct Packet *packet);
     bool is_ordered; // it keeps to the first virtual channel, and that one's twin past a dateline
+    // Once it has arrived, it is one of its target's noc.pending_requests until noc_release.
+    bool is_held;
+    // If not 0, the most bytes a cycle that its source supplies, and that its target takes in.
+    double source_rate, target_rate;
     int hops;
     Event event; // the sender's to use while the packet is not under way
 } Packet;

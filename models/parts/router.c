@@ -85,7 +85,7 @@ static void route(Noc *noc, VirtualChannel *channel) {
             head->has_wrapped = false;
     }
     channel->first_choice = (uint8_t)first;
-    channel->choices = (uint8_t)(head->packet->is_ordered ? 1 : count);
+    channel->choices = (uint8_t)(head->packet->is_ordered || head->packet->is_held ? 1 : count);
 }
 
 void router_ask(VirtualChannel *channel) {
@@ -135,6 +135,42 @@ void router_deliver(Event *event) {
     packet->arrive(packet);
 }
 
+// When a piece that starts through a node's port now will have left or entered the memory there.
+static Cycle pace(Link *link, const Piece *piece, Cycle now) {
+    const Packet *packet = piece->packet;
+    double rate = link->port == PORT_EXIT ? packet->target_rate : packet->source_rate;
+    if (rate == 0)
+        return now;
+    // The result is rounded down, so less than a cycle of the piece before may be left.
+    link->paced_until = MAX(link->paced_until, (double)now) + piece->bytes / rate;
+    return (Cycle)link->paced_until;
+}
+
+// Held packets all come by the first virtual channel, which closes while the node has its fill.
+static void hold(Router *router) {
+    Link *link = router->links[PORT_EXIT];
+    link->channels[0].is_taken = ++router->held == link->noc->spec->pending_requests;
+}
+
+void router_release(Router *router) {
+    Link *link = router->links[PORT_EXIT];
+    if (router->held-- < link->noc->spec->pending_requests)
+        return;
+    link->channels[0].is_taken = false;
+    router_prompt(link);
+}
+
+static void leave_network(Link *link, Piece *piece, Cycle sent) {
+    Packet *packet = piece->packet;
+    if (piece->is_head && packet->emerge)
+        packet->emerge(packet);
+    if (piece->is_tail && packet->is_held)
+        hold(link->far);
+    if (piece->is_tail)
+        engine_schedule(link->noc->engine, &packet->event, sent + link->delay, router_deliver);
+    router_piece_free(link->noc, piece);
+}
+
 static void send_piece(Link *link, VirtualChannel *channel, VirtualChannel *onward) {
     Noc *noc = link->noc;
     Engine *engine = noc->engine;
@@ -148,17 +184,17 @@ static void send_piece(Link *link, VirtualChannel *channel, VirtualChannel *onwa
     // A node's own queue is no router's, and needs no allocation.
     Cycle gap = piece->is_tail && link->port != PORT_ENTRY ? noc->spec->allocation_cycles : 0;
     channel->readable_at = onward->writable_at = sent + gap;
+    if (link->port >= PORT_EXIT) {
+        Cycle paced = pace(link, piece, now);
+        channel->readable_at = MAX(channel->readable_at, paced);
+    }
     if ((channel->first = piece->next))
         engine_schedule(engine, &channel->event, MAX(channel->first->ready, channel->readable_at),
                         ask);
     channel->onward = onward;
     onward->is_taken = !piece->is_tail;
     if (link->port == PORT_EXIT) {
-        if (piece->is_tail)
-            engine_schedule(engine, &piece->packet->event, sent + link->delay, router_deliver);
-        if (piece->is_head && piece->packet->emerge)
-            piece->packet->emerge(piece->packet);
-        router_piece_free(noc, piece);
+        leave_network(link, piece, sent);
         return;
     }
     onward->credits -= piece->flits;

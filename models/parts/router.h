@@ -45,6 +45,7 @@ typedef struct VirtualChannel {
 typedef struct Router {
     Link *links[PORTS]; // made when first used
     Link *source;       // whose channels are the node's own queues, which have no limit
+    int64_t held;       // packets that have arrived, and that the node has yet to release
 } Router;
 
 struct Link {
@@ -59,6 +60,7 @@ struct Link {
     VirtualChannel *sending; // the channel that it is reading, and
     int sending_flits;
     Cycle delay;
+    double paced_until; // at a node's port: when the memory there will have moved the last piece
     Router *far;
     Noc *noc;
     Resource *resource;
@@ -89,6 +91,7 @@ void router_ask(VirtualChannel *channel);
 void router_prompt(Link *link);
 // For the event of a packet whose tail has left the network.
 void router_deliver(Event *event);
+void router_release(Router *router);
 // Adds a piece to its node's own queue. A packet's pieces go in one after another.
 void router_inject(Noc *noc, Router *router, Piece *piece);
 
