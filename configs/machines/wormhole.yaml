@@ -55,7 +55,7 @@ noc:
   buffer_flits: 16 # an input's 2 KiB, over four channels
   piece_flits: 4
   allocation_cycles: 3
-  pending_requests: 2
+  pending_requests: 4
   reserve_cycles: 2
   reserve_hop_cycles: 16
 
