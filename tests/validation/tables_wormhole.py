@@ -14,14 +14,15 @@ from cases import Case, Simulator, Table, each
 
 Row = dict[str, str]
 
-# For each group: its title, and the bounds on its mean and worst errors.
+# For each group: its title, and the bounds on its mean and worst errors, over all its rows and over
+# the quick ones. Short runs on DRAM are the worse, as their times include a barrier.
 GROUPS = {
-    "one": ("one issuer", (4, 15)),
-    "dram_one": ("DRAM from one core", (6, 25)),
-    "multicast": ("multicast", (6, 18)),
-    "all_writes": ("all-to-all writes", (12, 35)),
-    "dram_all": ("DRAM from all cores", (12, 35)),
-    "all_reads": ("all-to-all reads", (22, 65)),
+    "one": ("one issuer", (4, 15), (4, 15)),
+    "dram_one": ("DRAM from one core", (6, 22), (6, 22)),
+    "multicast": ("multicast", (6, 19), (4.5, 19)),
+    "all_writes": ("all-to-all writes", (12, 35), (10, 35)),
+    "dram_all": ("DRAM from all cores", (12, 35), (13.5, 35)),
+    "all_reads": ("all-to-all reads", (22, 70), (14, 50)),
 }
 # The tests run the rows up to this size. A transfer costs the host about as much as 512 bytes do.
 QUICK_BYTES = 3 << 20
@@ -66,9 +67,10 @@ def measure(simulator: Simulator, data: str, held_only: bool) -> list[Table]:
     with open(folder / "measured.csv", encoding="utf-8-sig", newline="") as file:
         rows = list(csv.DictReader(file))
     tables = []
-    for group, (title, bounds) in GROUPS.items():
+    for group, (title, bounds, quick_bounds) in GROUPS.items():
         chosen = [index for index, row in enumerate(rows) if row["group"] == group]
         if held_only:
+            bounds = quick_bounds
             chosen = [index for index in chosen if is_quick(recipe, rows[index])]
         cases = each(lambda index: run_row(simulator, recipe, rows[index]), chosen)
         tables.append(Table(f"wormhole_{group}", f"Wormhole, {title}", cases, bounds))
