@@ -1,13 +1,14 @@
 // One packet's worth of a DMA job: requested, read, carried, written and acknowledged.
 #pragma once
 
-#include "models/parts/dma.h"
+#include "models/parts/chip.h"
+#include "models/parts/dma_job.h"
 
 // What the parts that one engine sends have in common.
 typedef struct {
     Chip *chip;
     int cluster;
-    // The engine that answers reads of that cluster's scratchpad, on that network.
+    // What answers reads of that cluster's scratchpad, on that network.
     Resource *(*replies_of)(Chip *chip, int cluster, int network);
     void (*ended)(DmaJob *job, void *thread);
     EventList spare_parts;

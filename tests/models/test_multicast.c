@@ -14,8 +14,8 @@ typedef struct {
     uint64_t targets; // a bit for each node
     int count, flits;
     bool is_unicast, is_linked;
-    Cycle ended[MOST_NODES];
     int arrivals;
+    Cycle ended[MOST_NODES];
 } Flow;
 
 typedef struct {
