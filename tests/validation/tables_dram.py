@@ -68,11 +68,12 @@ def measure(simulator: Simulator, data: str, held_only: bool) -> list[Table]:
         print("DRAMsim3's patterns: skipped (set TILESIM_REFERENCE_DATA)")
         return []
     with open(Path(data) / "dram" / "measured.csv", newline="") as file:
-        rows = list(csv.DictReader(file))
+        rows = list(csv.DictReader(file))[:: 2 if held_only else 1]
     bursts = each(lambda row: replay(simulator, row, BURST_BYTES), rows)
     # A DMA engine asks for a packet at a time, which the controller serves in runs of bursts.
-    packets = each(lambda row: replay(simulator, row, packet_bytes(row)), filter(fits_packets, rows))
+    long_rows = [row for row in rows if fits_packets(row)]
+    packets = each(lambda row: replay(simulator, row, packet_bytes(row)), long_rows)
     return [
-        Table("dram", "DRAMsim3's patterns", bursts, (4, 20)),
-        Table("dram_packets", "DRAMsim3's patterns, in packets", packets, (4, 20)),
+        Table("dram", "DRAMsim3's patterns", bursts, (1.5, 14)),
+        Table("dram_packets", "DRAMsim3's patterns, in packets", packets, (3, 14)),
     ]

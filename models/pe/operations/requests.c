@@ -89,7 +89,7 @@ void ts_run_requests(ts_task *task, const ts_request *requests, int64_t count,
     // The last reads' events may come after the task has run ahead.
     Session *session = chip_memory(task->chip, sizeof *session);
     *session = (Session){task,
-                         {.bytes = task->machine->ddr.bytes, .at = {MEMORY_DDR}},
+                         {.bytes = task->machine->ddr.bytes, .at = {.memory = MEMORY_DDR}},
                          requests,
                          requests + count,
                          .most_reads = outstanding ? outstanding : count,
