@@ -6,7 +6,7 @@ clock_mhz: 1100
 clusters: 5
 pes_per_cluster: 16
 barrier_cycles: 40
-work_group_cycles: 290
+work_group_cycles: 450
 
 pe:
   lanes: 2
@@ -22,13 +22,14 @@ pe:
   register_bytes: 8
   fma_cycles: 4
   integer_multiply_cycles: 2
+  pack_cycles: 2
   branch_cycles: 2
 
   # No instruction divides or takes a root. The assumed costs are estimates of each routine's chain
   # of dependent instructions.
   software_divide: true
   divide_cycles: 60
-  root_cycles: 205
+  root_cycles: 215
   integer_divide_cycles: 50
   library:
     hypot_cycles: 30
@@ -38,7 +39,7 @@ pe:
     pow_cycles: 200
     other_cycles: 200
     round_cycles: 20
-    saturate_cycles: 20
+    saturate_cycles: 22
   relaxed:
     divide_cycles: 19
     root_cycles: 19
@@ -88,6 +89,12 @@ energy:
   scratchpad_byte_pj: 2
   link_byte_pj: 1
   ddr_byte_pj: 100
+
+fitted:
+  work_group_cycles: &sobel the nine times of Sobel in kalray/opencl_optim_examples
+  pe.pack_cycles: *sobel
+  pe.root_cycles: *sobel
+  pe.library.saturate_cycles: *sobel
 
 # Every other number is assumed: no timing of Coolidge's NoC or DMA is public.
 sourced:

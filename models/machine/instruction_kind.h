@@ -9,6 +9,7 @@ typedef enum {
 
     INSTRUCTION_INTEGER, // an add, a shift, a comparison, logic
     INSTRUCTION_SELECT,  // a conditional move; widening or rearranging the parts of a vector
+    INSTRUCTION_PACK,    // one element of under 32 bits, into or out of a vector
     INSTRUCTION_INTEGER_MULTIPLY,
     INSTRUCTION_INTEGER_DIVIDE,
 

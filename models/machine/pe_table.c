@@ -85,6 +85,8 @@ static void fill_integers(PeSpec *pe, int64_t words) {
     costs[INSTRUCTION_BRANCH] = pipelined(pe, UNIT_BRANCH, 1, ONE_ELEMENT, 0);
     costs[INSTRUCTION_INTEGER] = pipelined(pe, UNIT_INTEGER, 1, words, 0);
     costs[INSTRUCTION_SELECT] = pipelined(pe, UNIT_SELECT, 1, words, 0);
+    costs[INSTRUCTION_PACK] = pipelined(pe, UNIT_SELECT, pe->pack_cycles, ONE_ELEMENT, 0);
+    costs[INSTRUCTION_PACK].issue_cycles = pe->pack_cycles;
     costs[INSTRUCTION_INTEGER_MULTIPLY] =
         pipelined(pe, UNIT_REAL, pe->integer_multiply_cycles, words, 0);
     costs[INSTRUCTION_INTEGER_DIVIDE] =

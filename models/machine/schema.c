@@ -61,6 +61,8 @@ static const Parameter table[] = {
     LATENCY(pe.add_cycles, NULL,
             "The same for a real add, multiply or conversion; auto is pe.fma_cycles"),
     LATENCY(pe.integer_multiply_cycles, "1", "The same for an integer multiply"),
+    KEY(pe.pack_cycles, INTEGER, "1", 1, 8, "cycles",
+        "An ALU's time to put one 8-bit or 16-bit element into a vector, or to take it out"),
     CYCLES(pe.branch_cycles, "0", 0, "Lost at a branch, beyond its issue"),
     CYCLES(pe.divide_cycles, "1", 1, "An exact divide"),
     CYCLES(pe.root_cycles, "1", 1, "An exact square root"),

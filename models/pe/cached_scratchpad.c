@@ -21,14 +21,8 @@ static void miss(ts_task *task, const ts_buffer *buffer, int64_t address) {
     // The latency is that of a whole line, so only a wait for others adds to it.
     int64_t bytes = MIN(machine->cache.line_bytes, machine->scratchpad.bank_bytes);
     access_banks(task, buffer, address - buffer->at.address, bytes);
-    Cycle cycles = machine->scratchpad.latency_cycles - 1 - cached_scratchpad_latency(machine);
-    if (!task->batch) {
-        task_spend(&task->core, CAUSE_MEMORY, cycles);
-        return;
-    }
-    task->batch->tally->cycles += cycles;
-    task->batch->tally->memory += cycles;
-    task->batch->stalls->latency += cycles;
+    pe_stall(task, CAUSE_MEMORY,
+             machine->scratchpad.latency_cycles - 1 - cached_scratchpad_latency(machine));
 }
 
 void cached_scratchpad_load(ts_task *task, const ts_buffer *buffer, int64_t offset, int64_t bytes,

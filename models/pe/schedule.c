@@ -66,7 +66,8 @@ static Cycle reserve(Schedule *schedule, const InstructionCost *cost, Cycle earl
 
 // Nothing is moved across a call, or across an instruction that holds its unit for long.
 static bool stands_alone(const InstructionCost *cost) {
-    return cost->is_call || cost->issue_cycles > 2;
+    enum { MOST_SHARED_CYCLES = 8 };
+    return cost->is_call || cost->issue_cycles > MOST_SHARED_CYCLES;
 }
 
 // Returns when the result of `count` instructions of that kind is ready.
@@ -81,7 +82,7 @@ static Cycle issue(Schedule *schedule, InstructionKind kind, int64_t count, Cycl
         return schedule->start = schedule->end = MAX(earliest, schedule->end) + cycles;
     Cycle last = earliest;
     for (Cycle i = 0; i < cycles; i++)
-        last = reserve(schedule, cost, last);
+        last = reserve(schedule, cost, MAX(last, earliest + i % cost->issue_cycles));
     return last + 1 + cost->latency_cycles - cost->issue_cycles;
 }
 

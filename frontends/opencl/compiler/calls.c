@@ -1,6 +1,6 @@
 // What a kernel may call, and which of its buffers it may write.
+#include "frontends/opencl/compiler/functions.h"
 #include "frontends/opencl/compiler/ir.h"
-#include "frontends/opencl/compiler/operations.h"
 
 #include <string.h>
 
@@ -23,7 +23,7 @@ static bool check_call(Kernel *kernel, LLVMValueRef call, GError **error) {
                        "the body of a parallel_for cannot use barriers or a "
                        "work-group's copies (use those of a work-item)");
     if (LLVMGetIntrinsicID(callee) || g_str_has_prefix(name, HOOK_PREFIX) ||
-        g_str_equal(name, "printf") || operations_is_trap(name) || operations_is_library(name))
+        g_str_equal(name, "printf") || function_is_trap(name) || function_is_library(name))
         return true;
     return ir_fail(kernel, call, error,
                    g_str_has_prefix(ir_name(callee), "_Z") || strstr(name, "sampler")

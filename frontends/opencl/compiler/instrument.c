@@ -1,5 +1,6 @@
 // Lists what each block costs, and sends accesses and built-ins to the device.
 #include "frontends/opencl/compiler/blocks.h"
+#include "frontends/opencl/compiler/functions.h"
 #include "frontends/opencl/compiler/ir.h"
 #include "frontends/opencl/compiler/operations.h"
 
@@ -151,7 +152,7 @@ static void lower_call(const Kernel *kernel, LLVMValueRef call, int64_t site) {
     } else if (LLVMIsAMemIntrinsic(call)) {
         ir_replace(call, call_runtime(kernel, LLVMIsAMemSetInst(call) ? "fill" : "move", site,
                                       pass_void_type(), operands, 3));
-    } else if (operations_is_trap(name)) {
+    } else if (function_is_trap(name)) {
         ir_replace(call, call_runtime(kernel, "trap", site, pass_void_type(), NULL, 0));
     } else if (g_str_equal(name, "printf")) {
         lower_print(kernel, call, site);

@@ -1,63 +1,10 @@
 #include "frontends/opencl/compiler/operations.h"
 
+#include "frontends/opencl/compiler/functions.h"
 #include "frontends/opencl/compiler/ir.h"
 #include "frontends/opencl/compiler/relaxed.h"
 
 #include <math.h>
-
-// The functions that a kernel may call, by the kind of instruction that each is.
-static const struct {
-    const char *names;
-    InstructionKind kind;
-} functions[] = {
-    {"fma|fmuladd", INSTRUCTION_MULTIPLY_ADD},
-    {"fabs|copysign|fmin|fmax|minnum|maxnum", INSTRUCTION_COMPARE},
-    {"ldexp|i?logb|floor|ceil|trunc|l?l?(rint|round)|nearbyint", INSTRUCTION_ROUND},
-    {"sqrt", INSTRUCTION_ROOT},
-    {"hypot", INSTRUCTION_HYPOT},
-    {"exp(2|10|m1)?", INSTRUCTION_EXP},
-    {"log(2|10|1p)?", INSTRUCTION_LOG},
-    {"sin|cos|tan", INSTRUCTION_TRIG},
-    {"powi?|cbrt", INSTRUCTION_POW},
-    {"a?(sin|cos|tan)h?|atan2|erfc?|[lt]gamma|fmod|remainder", INSTRUCTION_OTHER_FUNCTION},
-    {"l?abs", INSTRUCTION_INTEGER},
-};
-
-// Whether it is one of these, in C's spelling or in LLVM's.
-static bool is_among(const char *name, const char *choices) {
-    g_autofree char *pattern = g_strdup_printf("^(llvm\\.)?(%s)(f?$|\\.)", choices);
-    return g_regex_match_simple(pattern, name, 0, 0);
-}
-
-// INSTRUCTION_MOVE if it is none of them.
-static InstructionKind kind_of_function(const char *name) {
-    if (!*name || g_str_has_prefix(name, HOOK_PREFIX))
-        return INSTRUCTION_MOVE;
-    for (size_t i = 0; i < G_N_ELEMENTS(functions); i++)
-        if (is_among(name, functions[i].names))
-            return functions[i].kind;
-    return INSTRUCTION_MOVE;
-}
-
-// A long block calls the same few functions many times.
-static InstructionKind kind_of_callee(LLVMValueRef call) {
-    static GHashTable *known;
-    if (!known)
-        known = g_hash_table_new(NULL, NULL);
-    const char *name = g_intern_string(ir_callee_name(call));
-    void *kind;
-    if (!g_hash_table_lookup_extended(known, name, NULL, &kind))
-        g_hash_table_insert(known, (void *)name, kind = GINT_TO_POINTER(kind_of_function(name)));
-    return (InstructionKind)GPOINTER_TO_INT(kind);
-}
-
-bool operations_is_library(const char *name) {
-    return kind_of_function(name) != INSTRUCTION_MOVE;
-}
-
-bool operations_is_trap(const char *name) {
-    return *name && is_among(name, "trap|abort|exit|_exit|_Exit|quick_exit|__assert_fail");
-}
 
 GHashTable *operations_on_data(const GPtrArray *instructions) {
     GHashTable *set = g_hash_table_new(NULL, NULL);
@@ -116,7 +63,7 @@ static bool is_extremum(LLVMValueRef select) {
 }
 
 static bool is_routine(LLVMValueRef value) {
-    InstructionKind kind = kind_of_callee(value);
+    InstructionKind kind = function_kind(value);
     return kind == INSTRUCTION_ROUND || kind > INSTRUCTION_ROOT;
 }
 
@@ -135,20 +82,22 @@ static bool is_conversion_to_integer(LLVMValueRef value) {
                      g_str_has_prefix(ir_callee_name(value), "llvm.fpto"));
 }
 
-// The indices of an address that are not constant.
-static int index_count(LLVMValueRef address) {
+// The indices of an address that its own block works out. A compiler adds the others beforehand.
+static int index_count(LLVMValueRef address, LLVMBasicBlockRef block) {
     int count = 0;
-    for (int i = 1; i < LLVMGetNumOperands(address); i++)
-        count += !LLVMIsAConstant(LLVMGetOperand(address, (unsigned)i));
+    for (int i = 1; i < LLVMGetNumOperands(address); i++) {
+        LLVMValueRef index = LLVMIsAInstruction(LLVMGetOperand(address, (unsigned)i));
+        count += index && LLVMGetInstructionParent(index) == block;
+    }
     return count;
 }
 
 // An address is a register plus one scaled index, for nothing.
 static bool has_two_indices(LLVMValueRef address) {
-    LLVMValueRef base = LLVMGetOperand(address, 0);
-    bool adds_to_base = LLVMIsAGetElementPtrInst(base) && index_count(base) &&
-                        LLVMGetInstructionParent(base) == LLVMGetInstructionParent(address);
-    return index_count(address) + adds_to_base > 1;
+    LLVMBasicBlockRef block = LLVMGetInstructionParent(address);
+    LLVMValueRef base = LLVMIsAGetElementPtrInst(LLVMGetOperand(address, 0));
+    int count = index_count(address, block);
+    return count > 1 || (count && base && index_count(base, block));
 }
 
 // ---- Kinds ----
@@ -164,10 +113,10 @@ static InstructionKind kind_of_call(const Kernel *kernel, LLVMValueRef call) {
         return INSTRUCTION_MOVE;
     if (is_conversion_to_integer(call))
         return bits_of(kernel, call) < 32 ? INSTRUCTION_SATURATE : INSTRUCTION_CONVERT;
-    InstructionKind kind = kind_of_callee(call);
+    InstructionKind kind = function_kind(call);
     // A conversion rounds in any direction.
     if (kind == INSTRUCTION_ROUND && is_conversion_to_integer(only_user(call)) &&
-        is_among(name, "floor|ceil|trunc|rint"))
+        function_is_among(name, "floor|ceil|trunc|rint"))
         return INSTRUCTION_MOVE;
     return kind == INSTRUCTION_MOVE ? INSTRUCTION_INTEGER : kind;
 }
@@ -180,7 +129,7 @@ static InstructionKind kind_of_divide(const Kernel *kernel, LLVMValueRef divide)
     if (number_in(LLVMGetOperand(divide, 0)) != 1 || bits_of(kernel, divide) > 32)
         return INSTRUCTION_DIVIDE;
     // The reciprocal of a float is what relaxed divides and roots are made from.
-    return is_relaxed && kind_of_callee(divisor) == INSTRUCTION_ROOT
+    return is_relaxed && function_kind(divisor) == INSTRUCTION_ROOT
                ? INSTRUCTION_MOVE
                : instruction_relaxed(INSTRUCTION_DIVIDE);
 }
@@ -231,6 +180,7 @@ static InstructionKind kind_of(const Kernel *kernel, LLVMValueRef instruction) {
         return kind_of_resize(kernel, instruction);
     case LLVMExtractElement:
     case LLVMInsertElement:
+        return bits_of(kernel, instruction) < 32 ? INSTRUCTION_PACK : INSTRUCTION_SELECT;
     case LLVMShuffleVector:
         return INSTRUCTION_SELECT;
     case LLVMMul:

@@ -3,10 +3,6 @@
 
 #include "frontends/opencl/compiler/kernel.h"
 
-// The functions of the host's C library that a kernel may call.
-bool operations_is_library(const char *name);
-bool operations_is_trap(const char *name);
-
 // The set of the instructions whose values depend on something loaded.
 GHashTable *operations_on_data(const GPtrArray *instructions);
 

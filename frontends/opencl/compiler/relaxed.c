@@ -1,7 +1,7 @@
 #include "frontends/opencl/compiler/relaxed.h"
 
+#include "frontends/opencl/compiler/functions.h"
 #include "frontends/opencl/compiler/ir.h"
-#include "frontends/opencl/compiler/operations.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,7 +38,7 @@ static bool is_costly(LLVMValueRef instruction) {
         return true;
     LLVMValueRef callee = ir_callee(instruction);
     return callee && LLVMIsDeclaration(callee) && ir_is_real(LLVMTypeOf(instruction)) &&
-           operations_is_library(ir_name(callee)) && !is_simple(ir_name(callee));
+           function_is_library(ir_name(callee)) && !is_simple(ir_name(callee));
 }
 
 LLVMValueRef relaxed_hide(Kernel *kernel, LLVMValueRef instruction, bool is_relaxed) {
