@@ -66,7 +66,8 @@ static void expect_changes(const json_t *rows, const char *section, const char *
 START_TEST(each_machine_key_matters) {
     g_autofree char *transfers = g_strdup_printf(
         "{machine: wormhole, kernel: transfers, inputs: {program: %s}}",
-        scratch_file("program.csv", "x,y,noc,delay_cycles,op,peer_x,peer_y,bytes\n"
+        scratch_file("program.csv", "x,y,noc,delay_cycles,op,peer_x,peer_y,bytes,peer_x2,peer_y2\n"
+                                    "7,7,0,0,multicast,8,8,64,9,9\n"
                                     "1,1,0,0,read,1,1,8192\n2,1,0,0,write,4,1,65536\n"
                                     "3,1,0,0,write,4,1,65536\n4,1,0,0,read,2,1,65536\n"));
     const char *const texts[] = {
