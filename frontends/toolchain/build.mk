@@ -11,7 +11,10 @@ SEPARATE += $(LLVM_SOURCES) frontends/c/support/% frontends/opencl/library/%
 override LDFLAGS += $(foreach name,ts_* opencl_* c_kernel_hook_*,'-Wl,--export-dynamic-symbol=$(name)')
 $(call objects_of,frontends/c/kernel.c): $(wildcard models/include/tilesim*.h frontends/c/support/*)
 $(call objects_of,frontends/opencl/host/headers.c): frontends/opencl/library/native.h \
-	$(wildcard frontends/opencl/library/*.clh) frontends/opencl/device/papi_codes.h
+	$(wildcard frontends/opencl/library/*.clh) frontends/opencl/device/papi_codes.h \
+	$(BUILD)/generated/opencl_kvx.h
+$(BUILD)/generated/opencl_kvx.h: frontends/opencl/library/kvx.sh
+	@mkdir -p $(@D) && $< >$@.new && mv $@.new $@
 
 GENERATED += $(BUILD)/generated/passes.h
 $(BUILD)/generated/passes.h: FORCE

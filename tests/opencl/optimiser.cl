@@ -99,7 +99,7 @@ __kernel void relaxes(__global float *x, int n) {
     printf("%.9g", x[n - 1]);
 }
 
-__kernel void overruns(__global int *x, __global int *y, int index) {
+__kernel void overruns(__global int *x, __global int *y, __local int *near, int index) {
     int unread[4], value;
     unread[index & 7] = 1;
     if (index & 8)
@@ -107,4 +107,8 @@ __kernel void overruns(__global int *x, __global int *y, int index) {
     else
         value = y[index];
     x[0] = value;
+    for (int i = 0; i < index; i++) {
+        int term = near[i];
+        x[1] += term;
+    }
 }

@@ -5,7 +5,7 @@ static const struct {
     const char *entry, *problem, *held;
 } kernels[] = {
     {"copies", "args: {x: {shape: [60], fill: index}, back: {shape: [4]}}", "6"},
-    {"builtins", "args: {one: 1}", "25"},
+    {"builtins", "args: {one: 1}, options: -Werror -Dd=1", "25"},
     {"calls_c", "args: {x: [0]}, link: tests/opencl/dialect_in_c.c, link_options: -DNUMERATOR",
      "3"},
     {"counts", "args: {count: 64, x: {shape: [64], fill: index}}", "8"},

@@ -80,9 +80,8 @@ static const struct {
     const char *options, *link_options;
     bool is_relaxed[4];
 } relaxations[] = {
-    {"-cl-mad-enable", "-O3 -freciprocal-math", {false, true, false, true}},
-    {"-cl-fast-relaxed-math", "-ffast-math -fno-fast-math", {true, true, false, false}},
-    {"", "-ffast-math", {false, true, true, true}},
+    {"-cl-mad-enable", "-ffast-math", {false, true, true, true}},
+    {"-cl-fast-relaxed-math", "-Ofast -fno-fast-math -freciprocal-math", {true, true, false, true}},
 };
 
 START_TEST(options_relax_the_cost_and_not_the_value) {
@@ -112,12 +111,15 @@ static const struct {
     {4, "optimiser.cl:104: work-item 0 of group 0: out of bounds: it writes element 4 of 'unread'"},
     {8, "optimiser.cl:106: work-item 0 of group 0: out of bounds: it reads element 8 of 'x'"},
     {2, "optimiser.cl:108: work-item 0 of group 0: out of bounds: it reads element 2 of 'y'"},
+    {1, "optimiser.cl:112: work-item 0 of group 0: out of bounds: it reads element 1 of 'x'"},
 };
 
 START_TEST(a_fault_survives_with_its_line) {
-    assert_refused(NULL, STATUS_PROGRAM_FAULT, overruns[_i].message,
-                   LAUNCH("optimiser", "overruns") "global: 1, args: {index: %d, x: [0], y: [0]}}}",
-                   overruns[_i].index);
+    assert_refused(
+        NULL, STATUS_PROGRAM_FAULT, overruns[_i].message,
+        LAUNCH("optimiser",
+               "overruns") "global: 1, args: {index: %d, x: [0], y: [0, 0], near: {local: 4}}}}",
+        overruns[_i].index);
 }
 END_TEST
 

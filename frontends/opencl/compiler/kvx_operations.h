@@ -1,4 +1,4 @@
-// What Kalray's __builtin_kvx_* functions compute. library/kvx.clh declares the same families.
+// What Kalray's __builtin_kvx_* functions compute. library/kvx.sh declares the same families.
 #pragma once
 
 #include "frontends/opencl/compiler/kernel.h"

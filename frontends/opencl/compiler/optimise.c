@@ -7,6 +7,7 @@
 #include "frontends/opencl/compiler/shields.h"
 #include "frontends/opencl/compiler/unroll.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <llvm-c/Linker.h>
 #include <llvm/Config/llvm-config.h>
 
@@ -129,13 +130,27 @@ static void restore_widening(const Kernel *kernel, LLVMValueRef instruction) {
                LLVMBuildIntCast2(kernel->builder, half, pass_integer_type(64), is_signed, ""));
 }
 
+// The load that starts an accumulator off has no line, but the store that ends it has.
+static void restore_line(LLVMValueRef load) {
+    for (LLVMUseRef use = LLVMGetFirstUse(ir_pointer_of(load)); use; use = LLVMGetNextUse(use)) {
+        LLVMValueRef store = LLVMIsAStoreInst(LLVMGetUser(use));
+        if (store && LLVMGetDebugLocLine(store) && !LLVMGetDebugLocLine(load) &&
+            g_str_has_suffix(ir_name(load), ".promoted"))
+            LLVMInstructionSetDebugLoc(load, LLVMInstructionGetDebugLoc(store));
+    }
+}
+
 // What a code generator adds: indices step by addition, and a remainder reuses its quotient.
 static bool finish(Kernel *kernel, GError **error) {
     if (!run(kernel, "loop(loop-reduce),div-rem-pairs,early-cse<memssa>", error))
         return false;
     g_autoptr(GPtrArray) instructions = ir_instructions_of_steps(kernel);
-    for (guint i = 0; i < instructions->len; i++)
-        restore_widening(kernel, instructions->pdata[i]);
+    for (guint i = 0; i < instructions->len; i++) {
+        if (LLVMIsALoadInst(instructions->pdata[i]))
+            restore_line(instructions->pdata[i]);
+        else
+            restore_widening(kernel, instructions->pdata[i]);
+    }
     return run(kernel, "adce,simplifycfg", error) &&
            pass_optimise(kernel->module, "globaldce", error);
 }

@@ -2,13 +2,15 @@
 
 #include "frontends/toolchain/embed.h"
 
+#include <string.h>
+
 EMBED(opencl_prelude, "frontends/opencl/library/prelude.clh");
 EMBED(opencl_native, "frontends/opencl/library/native.h");
 EMBED(opencl_draft_copies, "frontends/opencl/library/draft_copies.clh");
 EMBED(opencl_block_copies, "frontends/opencl/library/block_copies.clh");
 EMBED(opencl_papi, "frontends/opencl/library/papi.clh");
 EMBED(opencl_papi_codes, "frontends/opencl/device/papi_codes.h");
-EMBED(opencl_kvx, "frontends/opencl/library/kvx.clh");
+EMBED(opencl_kvx, "generated/opencl_kvx.h");
 
 static const struct {
     const char *file, *text;
@@ -45,7 +47,8 @@ void headers_include(GPtrArray *line, bool is_opencl, DialectParts left_out) {
 DialectParts headers_named_in(const char *message) {
     DialectParts parts = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
-        if (headers[i].names && g_regex_match_simple(headers[i].names, message, G_REGEX_RAW, 0))
+        if (headers[i].names && (strstr(message, headers[i].file) ||
+                                 g_regex_match_simple(headers[i].names, message, G_REGEX_RAW, 0)))
             parts |= 1U << i;
     return parts;
 }

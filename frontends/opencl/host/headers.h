@@ -10,5 +10,5 @@ typedef unsigned DialectParts;
 bool headers_write(Build *build, GError **error);
 // Adds the options that include them, but for the parts that are left out.
 void headers_include(GPtrArray *line, bool is_opencl, DialectParts left_out);
-// The parts whose names are in a compiler's message.
+// The parts whose files or names are in a compiler's message.
 DialectParts headers_named_in(const char *message);
