@@ -19,7 +19,10 @@ static LLVMBuilderRef builder_of(const KvxCall *call) {
 static LLVMValueRef apply(const KvxCall *call, const char *intrinsic, LLVMValueRef a,
                           LLVMValueRef b, LLVMValueRef c) {
     return ir_call_intrinsic(call->kernel, intrinsic, (LLVMTypeRef[]){LLVMTypeOf(a)}, 1,
-                             (LLVMValueRef[]){a, b, c}, c ? 3 : b ? 2 : 1);
+                             (LLVMValueRef[]){a, b, c},
+                             c   ? 3
+                             : b ? 2
+                                 : 1);
 }
 
 static LLVMValueRef real_like(LLVMTypeRef type, double value) {
@@ -152,16 +155,21 @@ static LLVMValueRef complex_multiply_subtract(const KvxCall *call) {
 
 // ---- Between reals and fixed point ----
 
+static char rounding_of(const KvxCall *call) {
+    if (has(call, "rz"))
+        return 'z';
+    if (has(call, "ru"))
+        return 'p';
+    return has(call, "rd") ? 'n' : 'e';
+}
+
 static Conversion conversion_of(const KvxCall *call, bool is_signed) {
     return (Conversion){
         .kernel = call->kernel,
         .to = call->result,
         .from_signed = is_signed,
         .to_signed = is_signed,
-        .rounding = has(call, "rz")   ? 'z'
-                    : has(call, "ru") ? 'p'
-                    : has(call, "rd") ? 'n'
-                                      : 'e',
+        .rounding = rounding_of(call),
     };
 }
 
@@ -303,7 +311,8 @@ static LLVMValueRef multiply_bit_matrices(const KvxCall *call) {
     LLVMTypeRef type = call->result;
     LLVMValueRef result = LLVMConstNull(type);
     for (int64_t i = 0; i < 8; i++) {
-        LLVMValueRef byte = LLVMBuildLShr(builder, call->operands[0], integer_like(type, 8 * i), "");
+        LLVMValueRef byte =
+            LLVMBuildLShr(builder, call->operands[0], integer_like(type, 8 * i), "");
         LLVMValueRef takers = LLVMBuildLShr(builder, call->operands[1], integer_like(type, i), "");
         byte = LLVMBuildAnd(builder, byte, integer_like(type, 0xff), "");
         takers = LLVMBuildAnd(builder, takers, integer_like(type, 0x0101010101010101), "");
