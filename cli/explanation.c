@@ -31,6 +31,7 @@ static void print_bottleneck(const Explanation *explanation) {
          "the PEs wait out DDR's latency, with too little on its way at once"},
         {"pe.root_cycles", "square roots take much of the PEs' time"},
         {"pe.divide_cycles", "divides take much of the PEs' time"},
+        {"work_group_cycles", "the work-groups are so small that taking each up sets the pace"},
         {"cache.bytes", "the PEs wait for misses in caches that are too small"},
         {"noc.hop_cycles", "the PEs wait out the network's latency, hop by hop"},
         {"scratchpad.banks", "the PEs and the DMA engines queue at the scratchpad's banks"},

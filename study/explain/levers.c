@@ -23,7 +23,15 @@ typedef struct {
     const char *key, *limit, *what;
     double factor;   // of one step; a boolean is turned on
     unsigned causes; // on the critical path, that it could shorten
-    enum { ALWAYS, WITH_DDR, WITH_DMA, WITH_BANKS, WITH_SLOW_OPERATIONS } needs;
+    enum {
+        ALWAYS,
+        WITH_DDR,
+        WITH_DMA,
+        WITH_BANKS,
+        WITH_SLOW_OPERATIONS,
+        WITH_GROUPS,
+        WITH_LIBRARY
+    } needs;
     Round round;
     bool is_broad;
 } Lever;
@@ -37,6 +45,18 @@ static const Lever levers[] = {
      .needs = WITH_SLOW_OPERATIONS},
     {"pe.divide_cycles", "compute", "Cycles for a divide", 0.25, BIT(COMPUTE),
      .needs = WITH_SLOW_OPERATIONS},
+    {"pe.library.exp_cycles", "compute", "Cycles for an exponential", 0.25, BIT(COMPUTE),
+     .needs = WITH_LIBRARY},
+    {"pe.library.log_cycles", "compute", "Cycles for a logarithm", 0.25, BIT(COMPUTE),
+     .needs = WITH_LIBRARY},
+    {"pe.library.trig_cycles", "compute", "Cycles for a sine or a cosine", 0.25, BIT(COMPUTE),
+     .needs = WITH_LIBRARY},
+    {"pe.library.pow_cycles", "compute", "Cycles for a power", 0.25, BIT(COMPUTE),
+     .needs = WITH_LIBRARY},
+    {"pe.library.other_cycles", "compute", "Cycles for another library function", 0.25,
+     BIT(COMPUTE), .needs = WITH_LIBRARY},
+    {"work_group_cycles", "compute", "Cycles to take up a work-group", 0.25, BIT(OVERHEAD),
+     .needs = WITH_GROUPS},
     {"clusters", "compute", "Clusters", 2, BIT(COMPUTE) | BIT(OVERHEAD), WITH_DMA,
      .is_broad = true},
     {"ddr.bytes_per_cycle", "ddr", "Bytes a cycle of each DDR channel", 2, DATA, .needs = WITH_DDR},
@@ -89,7 +109,7 @@ static double value_of(const Setting *setting) {
     return is_real ? setting->value.real : (double)setting->value.integer;
 }
 
-// Any operation but a divide or a root takes at most a cycle.
+// Any operation but a divide, a root or a call can issue in each cycle.
 static bool has_slow_operations(const Run *run) {
     for (guint i = 0; i < run->stages->len; i++) {
         const Tally *tally = &run_stage_at(run, i)->tally;
@@ -100,10 +120,25 @@ static bool has_slow_operations(const Run *run) {
     return false;
 }
 
+// Only compiled code has work-groups, or calls the library.
+static bool has_opencl(const Run *run) {
+    for (guint i = 0; i < run->stages->len; i++)
+        if (run_stage_at(run, i)->kernel->driver)
+            return true;
+    return false;
+}
+
 static bool has_reason(const Lever *lever, const Puller *puller) {
-    const Machine *machine = puller->report->run->machine;
-    const bool has[] = {true, machine->ddr.channels > 0, machine->dma.threads > 0,
-                        machine->scratchpad.banks > 0, has_slow_operations(puller->report->run)};
+    const Run *run = puller->report->run;
+    const bool has[] = {
+        [ALWAYS] = true,
+        [WITH_DDR] = run->machine->ddr.channels > 0,
+        [WITH_DMA] = run->machine->dma.threads > 0,
+        [WITH_BANKS] = run->machine->scratchpad.banks > 0,
+        [WITH_SLOW_OPERATIONS] = has_slow_operations(run),
+        [WITH_GROUPS] = has_opencl(run),
+        [WITH_LIBRARY] = has_opencl(run) && has_slow_operations(run),
+    };
     double cycles = 0;
     for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
         cycles += lever->causes >> cause & 1 ? (double)puller->report->critical_by_cause[cause] : 0;

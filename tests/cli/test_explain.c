@@ -88,11 +88,12 @@ START_TEST(marks_the_remedies_that_meet_the_deadline) {
 END_TEST
 
 START_TEST(gives_each_remedy_once_with_its_latency) {
-    const char *file = scratch_file(
-        "frames.yaml",
-        "machine: coolidge\nframes: 3\ndeadline: 9 us\nstages:\n"
-        "- {name: a, kernel: magnitude, problem: {n: 256, batch: 32}, mapping: {clusters: 3}}\n"
-        "- {name: b, kernel: fft, inputs: {x: {from: a}}, mapping: {clusters: 1}}\n");
+    const char *file =
+        scratch_file("frames.yaml",
+                     "machine: coolidge\nframes: 3\ndeadline: 9 us\nstages:\n"
+                     "- {name: a, kernel: magnitude, problem: {n: 256, batch: 32, relaxed: true},\n"
+                     "   mapping: {clusters: 3}}\n"
+                     "- {name: b, kernel: fft, inputs: {x: {from: a}}, mapping: {clusters: 1}}\n");
     g_autoptr(json_t) explanation =
         json_of(shell("tilesim explain %s --json", file), STATUS_CHECK_FAILED);
     assert_remedies_hold(explanation, file, "");

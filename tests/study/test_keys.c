@@ -63,6 +63,11 @@ static void expect_changes(const json_t *rows, const char *section, const char *
     ck_assert_msg(!idle->len, "nothing changes with%s, in %s", idle->str, texts[0]);
 }
 
+#define EVERY_UNIT(options)                                                                        \
+    ("{machine: coolidge, kernel: tests/study/every_unit.cl, problem: {global: 16, "               \
+     "options: " options                                                                           \
+     ", args: {n: 40, x: {shape: 4096, fill: random}, y: {shape: 16}, bytes: {shape: [16, 8]}}}}")
+
 START_TEST(each_machine_key_matters) {
     g_autofree char *transfers = g_strdup_printf(
         "{machine: wormhole, kernel: transfers, inputs: {program: %s}}",
@@ -71,6 +76,7 @@ START_TEST(each_machine_key_matters) {
                                     "1,1,0,0,read,1,1,8192\n2,1,0,0,write,4,1,65536\n"
                                     "3,1,0,0,write,4,1,65536\n4,1,0,0,read,2,1,65536\n"));
     const char *const texts[] = {
+        EVERY_UNIT("''"),
         "{machine: coolidge, kernel: qr, problem: {n: 24}}",
         "{machine: coolidge, kernel: blur, problem: {width: 300, height: 40}}",
         "{machine: coolidge, kernel: matmul, problem: {n: 16}, mapping: {style: stream}}",
@@ -78,9 +84,8 @@ START_TEST(each_machine_key_matters) {
         "{machine: raw, kernel: blur, problem: {width: 99, height: 3}, mapping: {r: 1}}",
         "{machine: raw, kernel: matmul, problem: {n: 12}}",
         "{machine: coolidge, kernel: matmul, problem: {n: 200}}",
+        EVERY_UNIT("-cl-fast-relaxed-math"),
         transfers,
-        ("{machine: coolidge, kernel: configs/examples/vector_mul.cl, problem: {global: [25],"
-         " args: {left: {shape: [25]}, right: {shape: [25]}}}, outputs: {product: {shape: [25]}}}"),
         NULL,
     };
     g_autoptr(json_t) machine = describe_named("coolidge", NULL);
