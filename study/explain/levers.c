@@ -123,7 +123,7 @@ static bool has_slow_operations(const Run *run) {
 // Only compiled code has work-groups, or calls the library.
 static bool has_opencl(const Run *run) {
     for (guint i = 0; i < run->stages->len; i++)
-        if (run_stage_at(run, i)->kernel->driver)
+        if (run_stage_at(run, i)->plan->kernel->driver)
             return true;
     return false;
 }

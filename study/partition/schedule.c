@@ -44,7 +44,7 @@ static inline int bring(Scheduler *scheduler, int value, int cluster) {
         return made;
     Arrival *arrival = &scheduler->arrivals[value * scheduler->target->clusters + cluster];
     if (arrival->schedule != scheduler->serial) {
-        int start = book(scheduler, scheduler->target->clusters * UNIT_NONE, made);
+        int start = book(scheduler, scheduler->target->clusters * ON_NO_UNIT, made);
         *arrival = (Arrival){scheduler->serial, start + scheduler->target->move_cycles};
         schedule->moves[schedule->move_count++] = (Move){value, cluster, start};
         schedule->cycles = MAX(schedule->cycles, MAX(arrival->cycle, start + 1));
@@ -66,9 +66,9 @@ static inline void issue(Scheduler *scheduler, int index, int earliest) {
     for (int i = 0; i < operation->after.count; i++)
         earliest = MAX(earliest, schedule->starts[operation->after.items[i] - first] + 1);
     OpcodeCost cost = opcode_cost(operation->opcode);
-    int start = cost.unit == UNIT_NONE
+    int start = cost.unit == ON_NO_UNIT
                     ? earliest
-                    : book(scheduler, cluster * UNIT_NONE + (int)cost.unit, earliest);
+                    : book(scheduler, cluster * ON_NO_UNIT + (int)cost.unit, earliest);
     schedule->starts[index - first] = start;
     schedule->finish_sum += start + cost.cycles;
     schedule->cycles = MAX(schedule->cycles, start + cost.cycles);
@@ -87,7 +87,7 @@ static void send_on(Scheduler *scheduler, int index) {
 static const RegionSchedule *schedule_in_order(Scheduler *scheduler, int region,
                                                const ClusterId *clusters, const int *order) {
     RegionSchedule *schedule = &scheduler->schedule;
-    for (int row = 0; row <= scheduler->target->clusters * UNIT_NONE; row++)
+    for (int row = 0; row <= scheduler->target->clusters * ON_NO_UNIT; row++)
         for (int word = 0; word <= schedule->cycles / 64; word++)
             scheduler->busy[row * scheduler->row_words + word] = 0;
     schedule->cycles = schedule->move_count = 0;
@@ -187,7 +187,7 @@ Scheduler *scheduler_new(const Program *program, const Target *target) {
     scheduler->schedule.moves = g_new(Move, (size_t)most_moves);
     scheduler->row_words = most_cycles / 64 + 2;
     scheduler->busy =
-        g_new0(uint64_t, (size_t)((target->clusters * UNIT_NONE + 1) * scheduler->row_words));
+        g_new0(uint64_t, (size_t)((target->clusters * ON_NO_UNIT + 1) * scheduler->row_words));
     return scheduler;
 }
 

@@ -14,7 +14,7 @@ typedef struct {
     double balance;       // the soft limit on a memory's bytes, over an even share
 } Target;
 
-typedef enum { UNIT_INTEGER, UNIT_FLOAT, UNIT_MEMORY, UNIT_BRANCH, UNIT_NONE } Unit;
+typedef enum { ON_INTEGER_UNIT, ON_FLOAT_UNIT, ON_MEMORY_UNIT, ON_BRANCH_UNIT, ON_NO_UNIT } Unit;
 
 typedef struct {
     Unit unit;
@@ -23,11 +23,11 @@ typedef struct {
 
 static inline OpcodeCost opcode_cost(Opcode opcode) {
     static const OpcodeCost costs[] = {
-        [OPCODE_JOIN] = {UNIT_NONE, 0},        [OPCODE_INTEGER] = {UNIT_INTEGER, 1},
-        [OPCODE_MULTIPLY] = {UNIT_INTEGER, 3}, [OPCODE_DIVIDE] = {UNIT_INTEGER, 8},
-        [OPCODE_FLOAT] = {UNIT_FLOAT, 4},      [OPCODE_FLOAT_SLOW] = {UNIT_FLOAT, 16},
-        [OPCODE_LOAD] = {UNIT_MEMORY, 2},      [OPCODE_STORE] = {UNIT_MEMORY, 1},
-        [OPCODE_BRANCH] = {UNIT_BRANCH, 1},
+        [OPCODE_JOIN] = {ON_NO_UNIT, 0},          [OPCODE_INTEGER] = {ON_INTEGER_UNIT, 1},
+        [OPCODE_MULTIPLY] = {ON_INTEGER_UNIT, 3}, [OPCODE_DIVIDE] = {ON_INTEGER_UNIT, 8},
+        [OPCODE_FLOAT] = {ON_FLOAT_UNIT, 4},      [OPCODE_FLOAT_SLOW] = {ON_FLOAT_UNIT, 16},
+        [OPCODE_LOAD] = {ON_MEMORY_UNIT, 2},      [OPCODE_STORE] = {ON_MEMORY_UNIT, 1},
+        [OPCODE_BRANCH] = {ON_BRANCH_UNIT, 1},
     };
     return costs[opcode];
 }
