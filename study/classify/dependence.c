@@ -40,6 +40,12 @@ static Local stand_in(ts_op op, Residue a, Residue b) {
                    .slopes = {residue_add(half, signed_gap), residue_subtract(half, signed_gap)}};
 }
 
+static bool is_reciprocal(const Dataflow *dataflow, float word) {
+    int64_t index = dataflow_node_of(dataflow, word);
+    const DataflowNode *node = index < 0 ? NULL : dataflow_at(dataflow, index);
+    return node && node->op == TS_DIV && dataflow_node_of(dataflow, node->operands[0]) < 0;
+}
+
 static Local local_of(const Walk *walk, const DataflowNode *node) {
     Residue operands[3];
     for (int i = 0; i < 3; i++) {
@@ -55,6 +61,10 @@ static Local local_of(const Walk *walk, const DataflowNode *node) {
     case TS_SUB:
         return (Local){residue_subtract(a, b), .slopes = {1, minus_one}};
     case TS_MUL:
+        // To multiply by a reciprocal is to divide.
+        return (Local){residue_multiply(a, b), .slopes = {b, a},
+                       .is_coefficient = is_reciprocal(walk->dataflow, node->operands[0]) ||
+                                         is_reciprocal(walk->dataflow, node->operands[1])};
     case TS_FMA:
         return (Local){residue_add(c, residue_multiply(a, b)), .slopes = {b, a, 1}};
     case TS_FMS:

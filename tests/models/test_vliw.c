@@ -4,9 +4,10 @@
 
 enum { WORDS = 4096 };
 
-// Round numbers in place of those that are fitted or assumed.
+// Round numbers in place of those that are fitted or assumed, and no refresh to blur a difference.
 #define MACHINE                                                                                    \
-    "base: coolidge, pe.root_cycles: 200, pe.divide_cycles: 60, pe.library.hypot_cycles: 30, "     \
+    "base: coolidge, ddr.device: flat, pe.root_cycles: 200, pe.divide_cycles: 60, "                \
+    "pe.library.hypot_cycles: 30, "                                                                \
     "pe.library.exp_cycles: 80, pe.relaxed.exp_cycles: 40, pe.library.trig_cycles: 120"
 
 static int64_t length;

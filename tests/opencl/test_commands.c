@@ -43,7 +43,7 @@ END_TEST
 
 START_TEST(explain_offers_no_group_that_changes_the_outputs) {
     g_autoptr(Outcome) outcome = shell("tilesim explain " SMALL_MATMUL);
-    assert_contains(outcome->out, "Bottleneck  scratchpad");
+    assert_contains(outcome->out, "Bottleneck  compute");
     ck_assert_msg(!strstr(outcome->out, "mapping.local"), "%.1500s", outcome->out);
 }
 END_TEST

@@ -9,6 +9,8 @@ __kernel void every_unit(__global const float *x, __global float *y, __global uc
     float sum = 0;
     for (int k = 0; k < n; k++)
         sum += near[k & 15] * x[k * 64];
+    for (int k = 0, power = i; k < n; k++, power *= n)
+        y[i] = power;
     sum += exp(v) + log(v) + sin(v) + pow(v, sum) + tanh(v) + hypot(v, sum) + floor(v);
     sum += native_exp(sum) + native_log(sum) + native_sin(sum) + native_powr(sum, v);
     sum = native_sqrt(native_divide(v, sum)) + (float)(i * n * n / (n + i));

@@ -63,9 +63,9 @@ static void expect_changes(const json_t *rows, const char *section, const char *
     ck_assert_msg(!idle->len, "nothing changes with%s, in %s", idle->str, texts[0]);
 }
 
-#define EVERY_UNIT(options)                                                                        \
-    ("{machine: coolidge, kernel: tests/study/every_unit.cl, problem: {global: 16, "               \
-     "options: " options                                                                           \
+#define EVERY_UNIT(machine, options)                                                               \
+    ("{machine: " machine                                                                          \
+     ", kernel: tests/study/every_unit.cl, problem: {global: 16, options: " options                \
      ", args: {n: 40, x: {shape: 4096, fill: random}, y: {shape: 16}, bytes: {shape: [16, 8]}}}}")
 
 START_TEST(each_machine_key_matters) {
@@ -76,15 +76,18 @@ START_TEST(each_machine_key_matters) {
                                     "1,1,0,0,read,1,1,8192\n2,1,0,0,write,4,1,65536\n"
                                     "3,1,0,0,write,4,1,65536\n4,1,0,0,read,2,1,65536\n"));
     const char *const texts[] = {
-        EVERY_UNIT("''"),
+        EVERY_UNIT("coolidge", "''"),
         "{machine: coolidge, kernel: qr, problem: {n: 24}}",
+        "{machine: coolidge, kernel: magnitude, problem: {n: 256}}",
         "{machine: coolidge, kernel: blur, problem: {width: 300, height: 40}}",
         "{machine: coolidge, kernel: matmul, problem: {n: 16}, mapping: {style: stream}}",
         "{machine: raw, kernel: cfar, problem: {n: 4096, rows: 2}}",
         "{machine: raw, kernel: blur, problem: {width: 99, height: 3}, mapping: {r: 1}}",
         "{machine: raw, kernel: matmul, problem: {n: 12}}",
         "{machine: coolidge, kernel: matmul, problem: {n: 200}}",
-        EVERY_UNIT("-cl-fast-relaxed-math"),
+        EVERY_UNIT("coolidge", "-cl-fast-relaxed-math"),
+        EVERY_UNIT("{base: coolidge, l2.bytes: 4 KiB, cache.bytes: 0, pe.issue_slots: 1}", "''"),
+        "{machine: {base: raw, cache.bytes: 0}, kernel: cfar, problem: {n: 256, rows: 1}}",
         transfers,
         NULL,
     };

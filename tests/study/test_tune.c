@@ -120,14 +120,14 @@ END_TEST
 
 #define UNEVEN                                                                                     \
     "machine: coolidge, frames: 4, stages: [{name: a, kernel: magnitude, problem: {n: 256, "       \
-    "batch: 32}, mapping: {clusters: 3}}, "                                                        \
+    "batch: 32, relaxed: true}, mapping: {clusters: 3}}, "                                         \
     "{name: b, kernel: fft, inputs: {x: {from: a}}, mapping: {clusters: 1}}]"
 
 START_TEST(balances_clusters_but_keeps_the_deadline) {
     g_autoptr(Tuning) fastest = tuning_of("{" UNEVEN "}", (TuneOptions){.budget = 8});
     g_autoptr(json_t) by_hand =
         report_of("{machine: coolidge, frames: 4, stages: [{name: a, kernel: magnitude, problem: "
-                  "{n: 256, batch: 32}, mapping: {clusters: 2}}, "
+                  "{n: 256, batch: 32, relaxed: true}, mapping: {clusters: 2}}, "
                   "{name: b, kernel: fft, inputs: {x: {from: a}}, mapping: {clusters: 3}}]}");
     ck_assert_double_le(trial_cycles(fastest->best), report_number(by_hand, "cycles"));
     // A frame goes through sooner if each stage has all the clusters in turn.
