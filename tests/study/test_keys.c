@@ -87,6 +87,8 @@ START_TEST(each_machine_key_matters) {
         "{machine: coolidge, kernel: matmul, problem: {n: 200}}",
         EVERY_UNIT("coolidge", "-cl-fast-relaxed-math"),
         EVERY_UNIT("{base: coolidge, l2.bytes: 4 KiB, cache.bytes: 0, pe.issue_slots: 1}", "''"),
+        EVERY_UNIT("{base: coolidge, pe.issue_slots: 1, pe.hardware_loops: false}", "''"),
+        EVERY_UNIT("{base: coolidge, pe.register_words: 8}", "''"),
         "{machine: {base: raw, cache.bytes: 0}, kernel: cfar, problem: {n: 256, rows: 1}}",
         transfers,
         NULL,
