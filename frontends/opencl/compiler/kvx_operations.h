@@ -18,8 +18,9 @@ typedef LLVMValueRef KvxBuild(const KvxCall *call);
 
 typedef struct {
     const char *name;
-    // A letter for the result, and one for each operand: r for reals and i for integers, in capitals
-    // if of twice the size; t for integers to test, of which a scalar has 64 bits; n for a count.
+    // A letter for the result, and one for each operand: r for reals and i for integers, in
+    // capitals if of twice the size; t for integers to test, of which a scalar has 64 bits; n for a
+    // count.
     const char *types;
     const char *modifiers; // a regular expression of those that it takes
     KvxBuild *build;
