@@ -1,6 +1,6 @@
 #include "kernels/requests/list.h"
 
-#include "sim/data/table.h"
+#include "kernels/common/program_table.h"
 #include "sim/words.h"
 
 #include <inttypes.h>
@@ -9,109 +9,72 @@
 enum { MAX_REQUEST_BYTES = 4096 };
 
 typedef enum { ADDRESS, OP, BYTES, FIELDS } Field;
-static const char *const names[FIELDS] = {"address", "op", "bytes"};
-
-typedef struct {
-    ts_ddr ddr;
-    const Table *table;
-    int columns[FIELDS]; // -1 for one that is left out
-    guint row;
-    GError **error;
-} Reader;
-
-#define FAIL(reader, field, ...)                                                                   \
-    table_fail((reader)->table, (reader)->row, (guint)MAX((reader)->columns[field], 0),            \
-               (reader)->error, __VA_ARGS__)
-
-static const char *cell(const Reader *reader, Field field) {
-    int column = reader->columns[field];
-    return column < 0 ? "" : table_cell(reader->table, reader->row, (guint)column);
-}
+static const char *const names[FIELDS + 1] = {"address", "op", "bytes"};
+static const char summary[] = "address, op and optionally bytes";
 
 // In decimal, or in hexadecimal after 0x.
-static bool read_number(const Reader *reader, Field field, double *number) {
-    const char *text = cell(reader, field);
+static bool read_number(ProgramTable *program, Field field, double *number) {
+    const char *text = program_table_cell(program, field);
     if (!*text)
-        return FAIL(reader, field, "%s is missing", names[field]);
+        return PROGRAM_FAIL(program, field, "%s is missing", names[field]);
     if (g_ascii_strncasecmp(text, "0x", 2) != 0)
-        return table_number(reader->table, reader->row, (guint)reader->columns[field], number,
-                            reader->error);
+        return program_table_number(program, field, number);
     guint64 integer = 0;
     if (!g_ascii_string_to_unsigned(text + 2, 16, 0, G_MAXUINT64, &integer, NULL))
-        return FAIL(reader, field, "'%s' is not a hexadecimal number of up to 64 bits", text);
+        return PROGRAM_FAIL(program, field, "'%s' is not a hexadecimal number of up to 64 bits",
+                            text);
     *number = (double)integer;
     return true;
 }
 
-static bool read_integer(const Reader *reader, Field field, int64_t least, int64_t most,
+static bool read_integer(ProgramTable *program, Field field, int64_t least, int64_t most,
                          int64_t *integer) {
     double number = 0;
-    if (!read_number(reader, field, &number))
+    if (!read_number(program, field, &number))
         return false;
     if (number < (double)least || number > (double)most || number != floor(number))
-        return FAIL(reader, field,
-                    "%s must be a whole number from %" PRId64 " to %" PRId64 ", not %s%s",
-                    names[field], least, most, cell(reader, field),
-                    field == ADDRESS && number > (double)most ? " (raise machine.ddr.bytes)" : "");
+        return PROGRAM_FAIL(
+            program, field, "%s must be a whole number from %" PRId64 " to %" PRId64 ", not %s%s",
+            names[field], least, most, program_table_cell(program, field),
+            field == ADDRESS && number > (double)most ? " (raise machine.ddr.bytes)" : "");
     *integer = (int64_t)number;
     return true;
 }
 
-static bool read_request(const Reader *reader, ts_request *request) {
-    int64_t bytes = reader->ddr.burst_bytes;
-    if (!read_integer(reader, ADDRESS, 0, reader->ddr.bytes - 1, &request->address))
+static bool read_request(ProgramTable *program, ts_ddr ddr, ts_request *request) {
+    int64_t bytes = ddr.burst_bytes;
+    if (!read_integer(program, ADDRESS, 0, ddr.bytes - 1, &request->address))
         return false;
-    if (!*cell(reader, BYTES))
+    if (!*program_table_cell(program, BYTES))
         request->address -= request->address % bytes;
-    else if (!read_integer(reader, BYTES, 1, MAX_REQUEST_BYTES, &bytes))
+    else if (!read_integer(program, BYTES, 1, MAX_REQUEST_BYTES, &bytes))
         return false;
     request->bytes = (int32_t)bytes;
-    const char *op = cell(reader, OP);
+    const char *op = program_table_cell(program, OP);
     request->writes = names_match(op, "write") || names_match(op, "w");
     return request->writes || names_match(op, "read") || names_match(op, "r") ||
-           FAIL(reader, OP, "unknown op '%s' (known: read, write)", op);
+           PROGRAM_FAIL(program, OP, "unknown op '%s' (known: read, write)", op);
 }
 
-static bool read_header(Reader *reader) {
-    static const char all[] = "address, op and optionally bytes";
-    const Table *table = reader->table;
-    int header = table_find_header(table, "op");
-    if (header < 0)
-        return error_set(reader->error, STATUS_BAD_INPUT,
-                         "%s:1:1: no header names the column op (a program has %s)", table->path,
-                         all);
-    reader->row = (guint)header;
-    for (Field field = 0; field < FIELDS; field++)
-        reader->columns[field] = table_column(table, reader->row, names[field]);
-    if (reader->columns[ADDRESS] < 0)
-        return FAIL(reader, ADDRESS, "the header has no column address (a program has %s)", all);
-    return reader->row + 1 < table_row_count(table) ||
-           FAIL(reader, OP, "the program has no row after its header");
-}
-
-static bool read_rows(ts_plan *plan, Reader *reader, RequestList *list) {
-    const Table *table = reader->table;
-    guint width = table_row(table, reader->row)->cell_count;
-    list->requests = ts_host_memory(plan, table_row_count(table), sizeof(ts_request));
-    while (++reader->row < table_row_count(table)) {
-        if (table_row(table, reader->row)->cell_count > width)
-            return table_fail(table, reader->row, width, reader->error,
-                              "the row has more cells than the header");
-        if (!read_request(reader, &list->requests[list->count++]))
-            return false;
+static void read_rows(ts_plan *plan, ts_ddr ddr, ProgramTable *program, RequestList *list) {
+    if (program->columns[ADDRESS] < 0) {
+        PROGRAM_FAIL(program, ADDRESS, "the header has no column address (a program has %s)",
+                     summary);
+        return;
     }
-    return true;
+    list->requests = ts_host_memory(plan, table_row_count(program->table), sizeof(ts_request));
+    while (program_table_next(program) && read_request(program, ddr, &list->requests[list->count]))
+        list->count++;
 }
 
 RequestList request_list_read(ts_plan *plan, const char *path) {
-    GError *error = NULL;
     RequestList list = {0};
-    Reader reader = {ts_ddr_of(plan), .error = &error};
-    Table *table = table_read(path, &error);
-    bool is_read =
-        (reader.table = table) && read_header(&reader) && read_rows(plan, &reader, &list);
-    g_clear_pointer(&table, table_free);
-    if (!is_read)
-        ts_refuse_with(plan, error);
+    ts_ddr ddr = ts_ddr_of(plan);
+    ProgramTable program = {0};
+    if (program_table_open(&program, path, names, summary))
+        read_rows(plan, ddr, &program, &list);
+    program_table_close(&program);
+    if (program.error)
+        ts_refuse_with(plan, program.error);
     return list;
 }

@@ -1,7 +1,7 @@
 #include "kernels/transfers/program.h"
 
+#include "kernels/common/program_table.h"
 #include "sim/config/node.h"
-#include "sim/data/table.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -10,26 +10,21 @@
 #define MAX_BYTES (INT64_C(1) << 30)
 
 typedef enum { X, Y, NOC, DELAY, OP, PEER_X, PEER_Y, BYTES, PEER_X2, PEER_Y2, FIELDS } Field;
-static const char *const names[FIELDS] = {"x",      "y",      "noc",   "delay_cycles", "op",
-                                          "peer_x", "peer_y", "bytes", "peer_x2",      "peer_y2"};
+static const char *const names[FIELDS + 1] = {
+    "x", "y", "noc", "delay_cycles", "op", "peer_x", "peer_y", "bytes", "peer_x2", "peer_y2"};
+static const char summary[] = "x, y, noc, delay_cycles, op, peer_x, peer_y, bytes";
 
 typedef struct {
     ts_plan *plan;
     ts_grid grid;
-    const Table *table;
-    int columns[FIELDS]; // -1 for one that is left out
-    guint row;
+    ProgramTable *table;
     uint8_t *networks_used; // by node, a bit for each
-    GError **error;
 } Reader;
 
-#define FAIL(reader, field, ...)                                                                   \
-    table_fail((reader)->table, (reader)->row, (guint)MAX((reader)->columns[field], 0),            \
-               (reader)->error, __VA_ARGS__)
+#define FAIL(reader, field, ...) PROGRAM_FAIL((reader)->table, field, __VA_ARGS__)
 
 static const char *cell(const Reader *reader, Field field) {
-    int column = reader->columns[field];
-    return column < 0 ? "" : table_cell(reader->table, reader->row, (guint)column);
+    return program_table_cell(reader->table, field);
 }
 
 static bool is_optional(Field field) {
@@ -40,9 +35,7 @@ static bool read_integer(const Reader *reader, Field field, int64_t most, int64_
     double number = 0;
     if (!*cell(reader, field) && !is_optional(field))
         return FAIL(reader, field, "%s is missing", names[field]);
-    if (*cell(reader, field) &&
-        !table_number(reader->table, reader->row, (guint)reader->columns[field], &number,
-                      reader->error))
+    if (*cell(reader, field) && !program_table_number(reader->table, field, &number))
         return false;
     bool is_place = field != NOC && field != DELAY && field != BYTES;
     if (number < 0 || number > (double)most || number != floor(number))
@@ -83,7 +76,7 @@ static bool read_issuer(const Reader *reader, Row *row) {
 
 // Its first corner has been read.
 static bool read_rectangle(const Reader *reader, ts_transfer *transfer) {
-    if (reader->columns[PEER_X2] < 0 || reader->columns[PEER_Y2] < 0)
+    if (reader->table->columns[PEER_X2] < 0 || reader->table->columns[PEER_Y2] < 0)
         return FAIL(reader, OP, "a multicast needs the columns peer_x2 and peer_y2");
     if (!read_node(reader, PEER_X2, &transfer->last_node))
         return false;
@@ -130,51 +123,31 @@ static bool read_row(const Reader *reader, Row *row) {
 }
 
 // An unknown column is refused only if it may be a misspelling of one that is left out.
-static bool read_header(Reader *reader) {
-    static const char all[] = "x, y, noc, delay_cycles, op, peer_x, peer_y, bytes";
-    const Table *table = reader->table;
-    int header = table_find_header(table, "op");
-    if (header < 0)
-        return error_set(reader->error, STATUS_BAD_INPUT,
-                         "%s:1:1: no header names the column op (a program has %s)", table->path,
-                         all);
-    reader->row = (guint)header;
+static bool has_columns(ProgramTable *table) {
     guint found = 0;
     for (Field field = 0; field < FIELDS; field++)
-        found += (reader->columns[field] = table_column(table, reader->row, names[field])) >= 0;
+        found += table->columns[field] >= 0;
+    bool has_unknown = table_row(table->table, table->header)->cell_count > found;
     // The rectangle's columns are asked for by the first row that needs them.
     for (Field field = 0; field < PEER_X2; field++)
-        if (reader->columns[field] < 0 &&
-            (!is_optional(field) || table_row(table, reader->row)->cell_count > found))
-            return FAIL(reader, field, "the header has no column %s (a program has %s)",
-                        names[field], all);
-    return reader->row + 1 < table_row_count(table) ||
-           FAIL(reader, OP, "the program has no row after its header");
-}
-
-static bool read_rows(Reader *reader, Program *program) {
-    const Table *table = reader->table;
-    guint width = table_row(table, reader->row)->cell_count;
-    program->rows = ts_host_memory(reader->plan, table_row_count(table), sizeof(Row));
-    while (++reader->row < table_row_count(table)) {
-        if (table_row(table, reader->row)->cell_count > width)
-            return table_fail(table, reader->row, width, reader->error,
-                              "the row has more cells than the header");
-        if (!read_row(reader, &program->rows[program->count++]))
-            return false;
-    }
+        if (table->columns[field] < 0 && (!is_optional(field) || has_unknown))
+            return PROGRAM_FAIL(table, field, "the header has no column %s (a program has %s)",
+                                names[field], summary);
     return true;
 }
 
 Program program_read(ts_plan *plan, const char *path) {
-    GError *error = NULL;
     Program program = {0};
-    Reader reader = {plan, ts_grid_of(plan), .error = &error};
+    ProgramTable table = {0};
+    Reader reader = {plan, ts_grid_of(plan), .table = &table};
     reader.networks_used = ts_host_memory(plan, reader.grid.columns * reader.grid.rows, 1);
-    Table *table = table_read(path, &error);
-    bool is_read = (reader.table = table) && read_header(&reader) && read_rows(&reader, &program);
-    g_clear_pointer(&table, table_free);
-    if (!is_read)
-        ts_refuse_with(plan, error);
+    if (program_table_open(&table, path, names, summary) && has_columns(&table)) {
+        program.rows = ts_host_memory(plan, table_row_count(table.table), sizeof(Row));
+        while (program_table_next(&table) && read_row(&reader, &program.rows[program.count]))
+            program.count++;
+    }
+    program_table_close(&table);
+    if (table.error)
+        ts_refuse_with(plan, table.error);
     return program;
 }
