@@ -11,7 +11,7 @@ bool program_table_open(ProgramTable *program, const char *path, const char *con
                          "%s:1:1: no header names the column op (a program has %s)",
                          program->table->path, summary);
     program->row = program->header = (guint)header;
-    for (int field = 0; names[field]; field++)
+    for (guint field = 0; names[field]; field++)
         program->columns[field] = table_column(program->table, program->header, names[field]);
     return true;
 }
@@ -33,12 +33,12 @@ bool program_table_next(ProgramTable *program) {
                       "the row has more cells than the header");
 }
 
-const char *program_table_cell(const ProgramTable *program, int field) {
+const char *program_table_cell(const ProgramTable *program, guint field) {
     int column = program->columns[field];
     return column < 0 ? "" : table_cell(program->table, program->row, (guint)column);
 }
 
-bool program_table_number(ProgramTable *program, int field, double *number) {
+bool program_table_number(ProgramTable *program, guint field, double *number) {
     return table_number(program->table, program->row, (guint)program->columns[field], number,
                         &program->error);
 }

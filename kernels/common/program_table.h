@@ -23,8 +23,8 @@ void program_table_close(ProgramTable *program);
 bool program_table_next(ProgramTable *program);
 
 // Empty if the field is left out.
-const char *program_table_cell(const ProgramTable *program, int field);
-bool program_table_number(ProgramTable *program, int field, double *number);
+const char *program_table_cell(const ProgramTable *program, guint field);
+bool program_table_number(ProgramTable *program, guint field, double *number);
 
 #define PROGRAM_FAIL(program, field, ...)                                                          \
     table_fail((program)->table, (program)->row, (guint)MAX((program)->columns[field], 0),         \

@@ -39,10 +39,10 @@ typedef struct {
     // The steps whose results it needs, or NO_OPERAND. In a loop, one that does not come before it
     // stands for its result in the iteration before.
     int operands[INSTRUCTION_MAX_OPERANDS];
+    bool is_kept;            // its result is needed after the body's end
     int64_t count;           // of instructions, where it is wider than one; 0 leaves it out
     Cycle wait;              // of a load: its memory's latency, after its issue
     int64_t registers;       // that its result takes
-    bool is_kept;            // its result is needed after the body's end
     int64_t spills, reloads; // the stores and loads that have to come before it
 } Instruction;
 

@@ -86,12 +86,12 @@ static const struct {
     {multiply_and_compare, "pe.issue_slots: 1", 3}, // one after another
     {multiply_add_and_store, "", 2},                // they share a port
     {multiply_add_and_store, "pe.shared_store_port: false", 1},
-    {load_one_line, "", 3},                             // a hit, which issues beside the last use
-    {load_new_lines, "", 23 + 1},                       // a miss
-    {load_one_line, "scratchpad.cached: false", 23},    // the banks' latency
-    {load_after_barriers, "", 40 + 23 + 1},             // others may have written the line
-    {take_roots, "", 200.25},                           // a call each; a load or a store for 8
-    {take_roots, "pe.software_divide: false", 200 / 2}, // a unit with 2 lanes
+    {load_one_line, "", 3},                               // a hit, which issues beside the last use
+    {load_new_lines, "", 23 + 1},                         // a miss
+    {load_one_line, "scratchpad.cached: false", 23},      // the banks' latency
+    {load_after_barriers, "", 40 + 23 + 1},               // others may have written the line
+    {take_roots, "", 200.25},                             // a call each; a load or a store for 8
+    {take_roots, "pe.software_divide: false", 200.0 / 2}, // a unit with 2 lanes
     {keep_many_sums, "", 40},
 };
 

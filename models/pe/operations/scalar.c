@@ -77,7 +77,6 @@ bool ts_is_greater(ts_task *task, ts_word a, ts_word b) {
 
 // Returns the element's offset in bytes, once the PE has been through its memory's queues.
 static int64_t reach_element(ts_task *task, ts_buffer *buffer, int64_t index, bool writes) {
-    guard_rights(task, buffer, writes);
     if (index < 0 || index >= buffer_elements(buffer)) {
         ts_view view = ts_range(buffer, index, 1);
         guard_view(task, &view, writes);
@@ -87,6 +86,7 @@ static int64_t reach_element(ts_task *task, ts_buffer *buffer, int64_t index, bo
 }
 
 ts_word ts_load(ts_task *task, ts_buffer *buffer, int64_t index) {
+    guard_rights(task, buffer, false);
     int64_t offset = reach_element(task, buffer, index, false);
     ts_word word = {.opaque = buffer_load(buffer, index)};
     if (buffer->at.memory != MEMORY_REGISTERS) {
@@ -105,7 +105,8 @@ ts_word ts_load(ts_task *task, ts_buffer *buffer, int64_t index) {
 
 void ts_store(ts_task *task, ts_buffer *buffer, int64_t index, ts_word word) {
     alu_await(task, word);
-    if (buffer && !buffer->is_float32)
+    guard_rights(task, buffer, true);
+    if (!buffer->is_float32)
         alu_await(task, alu_issue(task, INSTRUCTION_CONVERT, word.opaque));
     int64_t offset = reach_element(task, buffer, index, true);
     buffer_store(buffer, index, word.opaque);
