@@ -3,6 +3,7 @@
 #include "models/parts/multicast.h"
 #include "models/parts/noc.h"
 #include "sim/engine/scheduler.h"
+#include "tests/support/networks.h"
 #include "tests/support/rig.h"
 
 // ---- The network alone --------------------------------------------------------------------------
@@ -147,20 +148,16 @@ START_TEST(a_busy_branch_holds_up_the_whole_tree) {
 END_TEST
 
 START_TEST(trees_and_unicasts_never_deadlock) {
-    static const char *const topologies[] = {"mesh", "torus", "ring", "crossbar"};
-    static const char *const orders[] = {"xy", "yx", "+x+y", "-y-x", "-xy"};
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
-    int columns = g_rand_int_range(random, 1, 7), rows = g_rand_int_range(random, 1, 7);
-    int buffer = g_rand_int_range(random, 1, 10), piece = g_rand_int_range(random, 1, buffer + 1);
-    g_autofree char *keys = g_strdup_printf(
-        "topology: %s, routing: %s, columns: %d, rows: %d, buffer_flits: %d, piece_flits: %d, "
-        "allocation_cycles: %d, reserve_hop_cycles: %d",
-        topologies[_i % 4], orders[_i % 5], columns, rows, buffer, piece, _i % 7 % 3, _i % 3 * 3);
+    g_autofree char *more =
+        g_strdup_printf("allocation_cycles: %d, reserve_hop_cycles: %d", _i % 7 % 3, _i % 3 * 3);
+    int nodes;
+    g_autofree char *keys = random_network(random, _i, more, &nodes);
     Flow flows[40];
     for (int i = 0; i < TS_COUNT(flows); i++) {
-        flows[i] = (Flow){g_rand_int_range(random, 0, columns * rows), .count = 2};
+        flows[i] = (Flow){g_rand_int_range(random, 0, nodes), .count = 2};
         for (int left = g_rand_int_range(random, 1, 12); left > 0; left--)
-            flows[i].targets |= UINT64_C(1) << g_rand_int_range(random, 0, columns * rows);
+            flows[i].targets |= UINT64_C(1) << g_rand_int_range(random, 0, nodes);
         flows[i].flits = g_rand_int_range(random, 1, 30);
         flows[i].is_unicast = i % 4 == 0;
         flows[i].is_linked = g_rand_boolean(random);

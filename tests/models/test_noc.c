@@ -3,6 +3,7 @@
 #include "models/parts/noc.h"
 #include "models/parts/topology.h"
 #include "sim/engine/scheduler.h"
+#include "tests/support/networks.h"
 #include "tests/support/support.h"
 
 typedef struct {
@@ -141,20 +142,16 @@ START_TEST(a_full_ring_does_not_hang) {
 END_TEST
 
 START_TEST(every_packet_arrives_on_any_network) {
-    static const char *const topologies[] = {"mesh", "torus", "ring", "crossbar"};
-    static const char *const orders[] = {"xy", "yx", "+x+y", "-y-x", "-xy"};
     g_autoptr(GRand) random = g_rand_new_with_seed((guint32)_i);
-    int columns = g_rand_int_range(random, 1, 7), rows = g_rand_int_range(random, 1, 7);
-    int buffer = g_rand_int_range(random, 1, 10), piece = g_rand_int_range(random, 1, buffer + 1);
-    g_autofree char *keys = g_strdup_printf(
-        "topology: %s, routing: %s, columns: %d, rows: %d, buffer_flits: %d, piece_flits: %d, "
-        "virtual_channels: %d, separate_replies: %d, allocation_cycles: %d",
-        topologies[_i % 4], orders[_i % 5], columns, rows, buffer, piece, 1 + _i % 3, _i % 7 % 2,
-        _i % 11 % 3);
+    g_autofree char *more =
+        g_strdup_printf("virtual_channels: %d, separate_replies: %d, allocation_cycles: %d",
+                        1 + _i % 3, _i % 7 % 2, _i % 11 % 3);
+    int nodes;
+    g_autofree char *keys = random_network(random, _i, more, &nodes);
     Flow flows[200];
     for (int i = 0; i < TS_COUNT(flows); i++) {
-        flows[i] = (Flow){g_rand_int_range(random, 0, columns * rows), .count = 2};
-        flows[i].target = g_rand_int_range(random, 0, columns * rows);
+        flows[i] = (Flow){g_rand_int_range(random, 0, nodes), .count = 2};
+        flows[i].target = g_rand_int_range(random, 0, nodes);
         flows[i].flits = g_rand_int_range(random, 1, 20);
         flows[i].is_reply = g_rand_boolean(random);
     }
