@@ -2,6 +2,7 @@
 
 bool program_table_open(ProgramTable *program, const char *path, const char *const *names,
                         const char *summary) {
+    *program = (ProgramTable){.names = names, .summary = summary};
     program->table = table_read(path, &program->error);
     if (!program->table)
         return false;
@@ -16,15 +17,27 @@ bool program_table_open(ProgramTable *program, const char *path, const char *con
     return true;
 }
 
-void program_table_close(ProgramTable *program) {
+void program_table_close(ProgramTable *program, ts_plan *plan) {
     g_clear_pointer(&program->table, table_free);
+    if (program->error)
+        ts_refuse_with(plan, program->error);
+}
+
+bool program_table_has_column(ProgramTable *program, guint field) {
+    return program->columns[field] >= 0 ||
+           PROGRAM_FAIL(program, field, "the header has no column %s (a program has %s)",
+                        program->names[field], program->summary);
+}
+
+bool program_table_has_rows(ProgramTable *program) {
+    const Table *table = program->table;
+    return program->header + 1 < table_row_count(table) ||
+           table_fail(table, program->header, (guint)table_column(table, program->header, "op"),
+                      &program->error, "the program has no row after its header");
 }
 
 bool program_table_next(ProgramTable *program) {
     const Table *table = program->table;
-    if (program->header + 1 == table_row_count(table))
-        return table_fail(table, program->header, (guint)table_column(table, program->header, "op"),
-                          &program->error, "the program has no row after its header");
     if (++program->row == table_row_count(table))
         return false;
     guint width = table_row(table, program->header)->cell_count;

@@ -56,25 +56,17 @@ static bool read_request(ProgramTable *program, ts_ddr ddr, ts_request *request)
            PROGRAM_FAIL(program, OP, "unknown op '%s' (known: read, write)", op);
 }
 
-static void read_rows(ts_plan *plan, ts_ddr ddr, ProgramTable *program, RequestList *list) {
-    if (program->columns[ADDRESS] < 0) {
-        PROGRAM_FAIL(program, ADDRESS, "the header has no column address (a program has %s)",
-                     summary);
-        return;
-    }
-    list->requests = ts_host_memory(plan, table_row_count(program->table), sizeof(ts_request));
-    while (program_table_next(program) && read_request(program, ddr, &list->requests[list->count]))
-        list->count++;
-}
-
 RequestList request_list_read(ts_plan *plan, const char *path) {
     RequestList list = {0};
     ts_ddr ddr = ts_ddr_of(plan);
-    ProgramTable program = {0};
-    if (program_table_open(&program, path, names, summary))
-        read_rows(plan, ddr, &program, &list);
-    program_table_close(&program);
-    if (program.error)
-        ts_refuse_with(plan, program.error);
+    ProgramTable program;
+    if (program_table_open(&program, path, names, summary) &&
+        program_table_has_column(&program, ADDRESS) && program_table_has_rows(&program)) {
+        list.requests = ts_host_memory(plan, table_row_count(program.table), sizeof(ts_request));
+        while (program_table_next(&program) &&
+               read_request(&program, ddr, &list.requests[list.count]))
+            list.count++;
+    }
+    program_table_close(&program, plan);
     return list;
 }

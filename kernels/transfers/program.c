@@ -130,24 +130,22 @@ static bool has_columns(ProgramTable *table) {
     bool has_unknown = table_row(table->table, table->header)->cell_count > found;
     // The rectangle's columns are asked for by the first row that needs them.
     for (Field field = 0; field < PEER_X2; field++)
-        if (table->columns[field] < 0 && (!is_optional(field) || has_unknown))
-            return PROGRAM_FAIL(table, field, "the header has no column %s (a program has %s)",
-                                names[field], summary);
+        if ((!is_optional(field) || has_unknown) && !program_table_has_column(table, field))
+            return false;
     return true;
 }
 
 Program program_read(ts_plan *plan, const char *path) {
     Program program = {0};
-    ProgramTable table = {0};
+    ProgramTable table;
     Reader reader = {plan, ts_grid_of(plan), .table = &table};
     reader.networks_used = ts_host_memory(plan, reader.grid.columns * reader.grid.rows, 1);
-    if (program_table_open(&table, path, names, summary) && has_columns(&table)) {
+    if (program_table_open(&table, path, names, summary) && has_columns(&table) &&
+        program_table_has_rows(&table)) {
         program.rows = ts_host_memory(plan, table_row_count(table.table), sizeof(Row));
         while (program_table_next(&table) && read_row(&reader, &program.rows[program.count]))
             program.count++;
     }
-    program_table_close(&table);
-    if (table.error)
-        ts_refuse_with(plan, table.error);
+    program_table_close(&table, plan);
     return program;
 }
