@@ -1,9 +1,23 @@
 #include "sim/helper.h"
 
 #include <dlfcn.h>
+#include <link.h>
+#include <stdlib.h>
+
+const char *helper_own_library(void) {
+    Dl_info symbol;
+    struct link_map *file = NULL;
+    dladdr1((void *)helper_own_library, &symbol, (void **)&file, RTLD_DL_LINKMAP);
+    return file && *file->l_name ? file->l_name : NULL;
+}
+
+const char *helper_own_path(void) {
+    const char *library = helper_own_library();
+    return library ? library : "/proc/self/exe";
+}
 
 char *helper_path(const char *name) {
-    g_autofree char *self = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *self = realpath(helper_own_path(), NULL);
     g_autofree char *folder = g_path_get_dirname(self ? self : ".");
     g_autofree char *beside = g_build_filename(folder, name, NULL);
     return g_file_test(beside, G_FILE_TEST_EXISTS)

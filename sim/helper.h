@@ -3,7 +3,12 @@
 
 #include "sim/error.h"
 
-// Beside the running program if it is there, and otherwise where it would be installed.
+// The shared library that this code is in, or NULL if it is in the running program itself.
+const char *helper_own_library(void);
+// That library, or else the program.
+const char *helper_own_path(void);
+
+// Beside this code's own file if it is there, and otherwise where it would be installed.
 char *helper_path(const char *name);
 
 // The struct `tilesim_module` of tilesim-NAME.so, whose first field is its release's version.

@@ -46,14 +46,14 @@ static char *list_for(const char *root, const GChecksum *key) {
     return g_strdup_printf("%s/%s.inputs", root, g_checksum_get_string(sum));
 }
 
-// A file, or a folder of files.
+// A file, or a folder with all that it holds.
 static void remove_entry(const char *path) {
-    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    g_autoptr(GDir) folder = g_remove(path) == 0 ? NULL : g_dir_open(path, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *file = g_build_filename(path, name, NULL);
-        g_unlink(file);
+        g_autofree char *inner = g_build_filename(path, name, NULL);
+        remove_entry(inner);
     }
-    g_remove(path);
+    g_rmdir(path);
 }
 
 static void remove_old_entries(const char *root) {
@@ -98,7 +98,8 @@ char *build_cached(const char *const *key, Recipe recipe, const void *context, G
         return NULL;
     }
     g_autoptr(Dependencies) dependencies = dependencies_new();
-    Build build = {scratch, dependencies};
+    g_autoptr(GString) warnings = g_string_new(NULL);
+    Build build = {scratch, dependencies, warnings};
     char *folder = recipe(&build, context, error) ? keep(&build, root, sum, list, error) : NULL;
     remove_entry(scratch);
     return folder;
@@ -119,10 +120,35 @@ bool build_compile(Build *build, Tool compiler, const char *const *arguments, GE
 }
 
 bool build_run(Build *build, Tool tool, const char *const *arguments, GError **error) {
-    return tool_run(tool, build->folder, arguments, error);
+    return tool_run(tool, build->folder, arguments, build->warnings, error);
 }
 
 bool build_write(Build *build, const char *name, const char *text, GError **error) {
+    g_autoptr(GBytes) bytes = g_bytes_new_static(text, strlen(text));
+    return build_write_bytes(build, name, bytes, error);
+}
+
+bool build_write_bytes(Build *build, const char *name, GBytes *bytes, GError **error) {
     g_autofree char *path = g_build_filename(build->folder, name, NULL);
-    return file_write(path, text, strlen(text), error);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_mkdir_with_parents(folder, 0700);
+    return file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+}
+
+static char *read_result(const char *folder, const char *name, size_t *bytes, GError **error) {
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    char *data = NULL;
+    if (!g_file_get_contents(path, &data, bytes, NULL))
+        error_set(error, STATUS_HOST_FAULT, "%s is damaged: remove its folder", path);
+    return data;
+}
+
+GBytes *build_read(const char *folder, const char *name, GError **error) {
+    size_t bytes;
+    char *data = read_result(folder, name, &bytes, error);
+    return data ? g_bytes_new_take(data, bytes) : NULL;
+}
+
+char *build_read_text(const char *folder, const char *name, GError **error) {
+    return read_result(folder, name, NULL, error);
 }

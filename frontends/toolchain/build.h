@@ -7,6 +7,7 @@
 typedef struct {
     char *folder; // where the steps run, and leave their files
     Dependencies *dependencies;
+    GString *warnings; // of the steps so far
 } Build;
 
 typedef bool (*Recipe)(Build *build, const void *context, GError **error);
@@ -22,7 +23,11 @@ char *build_cached(const char *const *key, Recipe recipe, const void *context, G
 bool build_compile(Build *build, Tool compiler, const char *const *arguments, GError **error);
 // Any other step.
 bool build_run(Build *build, Tool tool, const char *const *arguments, GError **error);
-// Puts a text file in the folder.
+// These put a file in the folder.
 bool build_write(Build *build, const char *name, const char *text, GError **error);
+bool build_write_bytes(Build *build, const char *name, GBytes *bytes, GError **error);
+// These read one from the folder that build_cached has returned.
+GBytes *build_read(const char *folder, const char *name, GError **error);
+char *build_read_text(const char *folder, const char *name, GError **error);
 
 #define ARGUMENTS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -22,7 +22,8 @@ static bool report_missing(Tool tool, GError **error) {
                            "clang and llvm-dev, and then build tilesim again");
 }
 
-bool tool_run(Tool tool, const char *folder, const char *const *arguments, GError **error) {
+bool tool_run(Tool tool, const char *folder, const char *const *arguments, GString *warnings,
+              GError **error) {
     // Only the helper knows which clang writes bitcode that it can read.
     g_autofree char *program = tool == TOOL_CC ? g_strdup("cc") : helper_path("tilesim-llvm");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -35,8 +36,10 @@ bool tool_run(Tool tool, const char *folder, const char *const *arguments, GErro
                       limit_time, NULL, NULL, &message, &status, NULL) ||
         (WIFEXITED(status) && WEXITSTATUS(status) == 127))
         return report_missing(tool, error);
-    if (status == 0)
+    if (status == 0) {
+        g_string_append_printf(warnings, "%.*s", MOST_MESSAGE_BYTES, message);
         return true;
+    }
     if (WIFSIGNALED(status))
         return error_set(error, STATUS_HOST_FAULT, "the compiler was stopped (%s)\n%.*s",
                          g_strsignal(WTERMSIG(status)), MOST_MESSAGE_BYTES, message);
@@ -46,7 +49,7 @@ bool tool_run(Tool tool, const char *folder, const char *const *arguments, GErro
 
 char *tools_identity(void) {
     g_autofree char *helper = helper_path("tilesim-llvm"), *compiler = g_find_program_in_path("cc");
-    const char *paths[] = {"/proc/self/exe", helper, compiler};
+    const char *paths[] = {helper_own_path(), helper, compiler};
     GString *identity = g_string_new(TILESIM_VERSION);
     for (size_t i = 0; i < G_N_ELEMENTS(paths); i++) {
         GStatBuf file;

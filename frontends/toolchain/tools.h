@@ -11,7 +11,9 @@ typedef enum {
 
 // Runs the tool in `folder`, with arguments that end with NULL. A missing tool is the host's fault,
 // and the error names its package. One that fails is bad input, and the error is what it printed.
-bool tool_run(Tool tool, const char *folder, const char *const *arguments, GError **error);
+// What one that succeeds has printed is added to `warnings`.
+bool tool_run(Tool tool, const char *folder, const char *const *arguments, GString *warnings,
+              GError **error);
 
 // Text that changes whenever this program, the helper or the system's compiler does.
 char *tools_identity(void);

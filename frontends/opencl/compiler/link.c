@@ -7,7 +7,6 @@
 
 #include <llvm-c/BitReader.h>
 #include <llvm-c/DebugInfo.h>
-#include <llvm-c/Linker.h>
 #include <string.h>
 
 EMBED(library_bitcode, GENERATED_PATH "/opencl_library.bc");
@@ -27,14 +26,8 @@ static LLVMModuleRef open_library(const char *start, const char *end) {
     return library;
 }
 
-static void keep_message(LLVMDiagnosticInfoRef diagnostic, void *error) {
-    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError && !*(GError **)error)
-        error_set(error, STATUS_BAD_INPUT, "%s", LLVMGetDiagInfoDescription(diagnostic));
-}
-
 static bool join(Kernel *kernel, LLVMModuleRef other, GError **error) {
-    LLVMContextSetDiagnosticHandler(pass_context(), keep_message, error);
-    return other && !LLVMLinkModules2(kernel->module, other);
+    return pass_link(kernel->module, other, error);
 }
 
 static bool prepare_calls(Kernel *kernel, LLVMValueRef function, GError **error) {

@@ -3,6 +3,7 @@
 #include "frontends/opencl/device/papi.h"
 #include "frontends/opencl/host/invocation.h"
 #include "frontends/opencl/host/limits.h"
+#include "frontends/opencl/host/source_keys.h"
 #include "sim/arithmetic.h"
 
 #include <string.h>
@@ -52,13 +53,26 @@ typedef struct {
     OpenclProgram *program; // NULL until it is first planned; all its plans have the same keys
 } OpenclKernel;
 
+static OpenclProgram *compile(const ts_plan *plan, const Sources *sources, const Value *entry,
+                              GError **error) {
+    g_autoptr(Bitcode) bitcode = bitcode_compile(sources, error);
+    if (!bitcode)
+        return NULL;
+    OpenclProgram *program =
+        opencl_program_load(bitcode, entry->known ? entry->text : "", plan->machine->pe.fma, error);
+    bool names_its_line = program || g_path_is_absolute((*error)->message);
+    if (!names_its_line)
+        mark_prefix(entry->node ? entry->node->mark : plan->mark, error);
+    return program;
+}
+
 static bool load_program(ts_plan *plan, OpenclKernel *kernel, GError **error) {
-    g_auto(Sources) sources = {0};
-    if (!sources_read(&sources, plan, error))
-        return false;
-    if (!kernel->program && !(kernel->program = opencl_program_load(&sources, error)))
-        return false;
+    g_auto(Sources) sources = sources_of(plan->kernel->name);
     Value *entry = &settings_find(plan->problem, "entry")->value;
+    if (!source_keys_read(&sources, plan->problem, error))
+        return false;
+    if (!kernel->program && !(kernel->program = compile(plan, &sources, entry, error)))
+        return false;
     entry->known = true;
     entry->text = kernel->program->summary.entry;
     return true;

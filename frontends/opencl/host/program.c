@@ -1,60 +1,14 @@
 #include "frontends/opencl/host/program.h"
 
-#include "frontends/opencl/host/headers.h"
-#include "frontends/opencl/host/limits.h"
-#include "frontends/toolchain/build.h"
 #include "frontends/toolchain/source.h"
+#include "sim/helper.h"
 
 #include <dlfcn.h>
 
-static void add_words(GPtrArray *line, const char *const *words) {
-    for (; *words; words++)
-        g_ptr_array_add(line, (char *)*words);
-}
-
-static bool compile_without(DialectParts left_out, Build *build, const Sources *sources,
-                            const char *const *fixed, bool is_opencl, GError **error) {
-    g_autoptr(GPtrArray) line = g_ptr_array_new_null_terminated(0, NULL, true);
-    const char *const *common = ARGUMENTS(
-        "-O2", "-Xclang", "-disable-llvm-passes", "-fno-strict-aliasing", "-fno-finite-loops",
-        "-fno-delete-null-pointer-checks", "-fno-discard-value-names", "-fdebug-compilation-dir=/",
-        "-ferror-limit=5", "-fno-crash-diagnostics", "-emit-llvm", "-c");
-    // Later clangs refuse what clang 14 only warns of.
-    const char *const *lenient = ARGUMENTS("-Wno-error=implicit-int", "-Wno-error=int-conversion",
-                                           "-Wno-error=incompatible-pointer-types",
-                                           "-Wno-error=incompatible-function-pointer-types");
-    bool is_strict = is_opencl && g_ptr_array_find_with_equal_func(sources->language, "-Werror",
-                                                                   g_str_equal, NULL);
-    add_words(line, common);
-    if (!is_strict)
-        add_words(line, lenient);
-    add_words(line, fixed);
-    headers_include(line, is_opencl, left_out);
-    g_ptr_array_extend(line, sources->macros, NULL, NULL);
-    g_ptr_array_extend(line, is_opencl ? sources->language : sources->c_options, NULL, NULL);
-    return build_compile(build, TOOL_CLANG, (const char *const *)line->pdata, error);
-}
-
-// A source may define names of Kalray's dialect itself, so as to run where they are missing. It
-// then clashes with that part of ours, and is compiled again without it.
-static bool compile(Build *build, const Sources *sources, const char *const *fixed, bool is_opencl,
-                    GError **error) {
-    DialectParts left_out = 0;
-    g_autoptr(GError) first = NULL;
-    for (;;) {
-        g_autoptr(GError) failure = NULL;
-        if (compile_without(left_out, build, sources, fixed, is_opencl, &failure))
-            return true;
-        DialectParts clashing = headers_named_in(failure->message) & ~left_out;
-        if (!first)
-            first = g_steal_pointer(&failure);
-        if (!clashing)
-            break;
-        left_out |= clashing & -clashing;
-    }
-    g_propagate_error(error, g_steal_pointer(&first));
-    return false;
-}
+typedef struct {
+    const Bitcode *bitcode;
+    const char *entry, *fusion;
+} Wanted;
 
 // The values are the same with and without these, which only make the host faster.
 static const char *host_features(void) {
@@ -67,43 +21,24 @@ static const char *host_features(void) {
 }
 
 static bool make(Build *build, const void *context, GError **error) {
-    g_auto(GStrv) names =
-        g_strsplit("-cl-ext=-all __cl_clang_function_pointers " COMPILER_EXTENSIONS, " ", -1);
-    g_autofree char *extensions = g_strjoinv(",+", names);
-    const Sources *sources = context;
-    g_autofree char *folder = g_path_get_dirname(sources->path);
-    g_autofree char *beside_source = g_strconcat("-I", folder, NULL);
+    const Wanted *wanted = context;
+    const Bitcode *bitcode = wanted->bitcode;
     g_autoptr(GStrvBuilder) pass = g_strv_builder_new();
-    g_strv_builder_add_many(pass, "opencl", "source.bc", "kernel.bc", "summary.json",
-                            sources->entry, sources->fusion, sources->relaxed,
-                            sources->relaxed_in_c, NULL);
-    if (!headers_write(build, error) ||
-        !compile(build, sources,
-                 ARGUMENTS("-target", "spir64", "-cl-std=CL1.2", "-Xclang", extensions,
-                           "-cl-kernel-arg-info", "-g", "-D__OPENCL_VERSION__=120", beside_source,
-                           "-x", "cl", sources->path, "-o", "source.bc"),
-                 true, error))
+    g_strv_builder_add(pass, "opencl");
+    if (!bitcode_write(build, bitcode->opencl, "opencl", pass, error))
         return false;
-    for (guint i = 0; i < sources->natives->len; i++) {
-        g_autofree char *output = g_strdup_printf("native%u.bc", i);
-        g_strv_builder_add(pass, output);
-        if (!compile(build, sources,
-                     ARGUMENTS("-gline-tables-only", "-ffp-contract=on", "-fno-math-errno",
-                               "-fno-stack-protector", "-fPIC",
-                               "-Werror=implicit-function-declaration",
-                               "-Werror=source-uses-openmp", "-x", "c", sources->natives->pdata[i],
-                               "-o", output),
-                     false, error))
-            return false;
-    }
+    g_strv_builder_add_many(pass, "kernel.bc", "summary.json", wanted->entry, wanted->fusion,
+                            bitcode->relaxed, bitcode->relaxed_in_c, NULL);
+    if (!bitcode_write(build, bitcode->natives, "native", pass, error))
+        return false;
     g_auto(GStrv) line = g_strv_builder_end(pass);
-    if (!build_run(build, TOOL_LLVM, (const char *const *)line, error))
-        return g_path_is_absolute((*error)->message) ? false
-                                                     : mark_prefix(sources->entry_mark, error);
-    return build_run(build, TOOL_CLANG,
+    // The kernel calls back into this code. If that is in a library, the kernel must name it.
+    return build_run(build, TOOL_LLVM, (const char *const *)line, error) &&
+           build_run(build, TOOL_CLANG,
                      ARGUMENTS("-O2", host_features(), "-ffp-contract=off", "-fno-vectorize",
                                "-fno-slp-vectorize", "-fno-unroll-loops", "-fPIC", "-shared",
-                               "-nostartfiles", "kernel.bc", "-o", "kernel.so", "-lm"),
+                               "-nostartfiles", "kernel.bc", "-o", "kernel.so", "-lm",
+                               helper_own_library()),
                      error);
 }
 
@@ -120,17 +55,15 @@ static OpenclProgram *open_program(const char *folder, GError **error) {
     return g_memdup2(&program, sizeof program);
 }
 
-OpenclProgram *opencl_program_load(const Sources *sources, GError **error) {
-    g_autoptr(GPtrArray) key = g_ptr_array_new_null_terminated(0, NULL, true);
-    const char *parts[] = {"opencl",         sources->path,         sources->entry, sources->fusion,
-                           sources->relaxed, sources->relaxed_in_c, host_features()};
-    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
-        g_ptr_array_add(key, (char *)parts[i]);
-    g_ptr_array_extend(key, sources->macros, NULL, NULL);
-    g_ptr_array_extend(key, sources->language, NULL, NULL);
-    g_ptr_array_extend(key, sources->natives, NULL, NULL);
-    g_ptr_array_extend(key, sources->c_options, NULL, NULL);
-    g_autofree char *folder = build_cached((const char *const *)key->pdata, make, sources, error);
+OpenclProgram *opencl_program_load(const Bitcode *bitcode, const char *entry, bool is_fused,
+                                   GError **error) {
+    Wanted wanted = {bitcode, entry, is_fused ? "fused" : "unfused"};
+    g_autofree char *opencl = bitcode_digest(bitcode->opencl);
+    g_autofree char *natives = bitcode_digest(bitcode->natives);
+    g_autofree char *folder =
+        build_cached(ARGUMENTS("opencl", opencl, natives, entry, wanted.fusion, bitcode->relaxed,
+                               bitcode->relaxed_in_c, host_features(), helper_own_library()),
+                     make, &wanted, error);
     return folder ? open_program(folder, error) : NULL;
 }
 

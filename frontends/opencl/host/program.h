@@ -1,7 +1,7 @@
 // One kernel of an OpenCL C file, compiled and loaded.
 #pragma once
 
-#include "frontends/opencl/host/sources.h"
+#include "frontends/opencl/host/bitcode.h"
 #include "frontends/opencl/host/summary.h"
 
 typedef struct {
@@ -10,8 +10,10 @@ typedef struct {
     void *library;
 } OpenclProgram;
 
-// Compiles the sources, unless the cache on disk has them.
-OpenclProgram *opencl_program_load(const Sources *sources, GError **error);
+// Makes host code of a kernel, unless the cache on disk has it. The bitcode has one module of
+// OpenCL C. With an empty `entry`, that must have one kernel.
+OpenclProgram *opencl_program_load(const Bitcode *bitcode, const char *entry, bool is_fused,
+                                   GError **error);
 void opencl_program_free(OpenclProgram *program);
 // The initial values of one of the summary's objects.
 const void *opencl_program_data(const OpenclProgram *program, size_t object);

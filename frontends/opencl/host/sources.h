@@ -1,20 +1,31 @@
-// What the keys of `problem` say is to be compiled, and how.
+// What is to be compiled, and how: an OpenCL C file, and the files whose functions it calls.
 #pragma once
 
-#include "models/plan/plan.h"
+#include "sim/error.h"
 
 typedef struct {
-    const char *path, *entry, *fusion;
-    Mark entry_mark;
-    GPtrArray *macros;   // -D, -U and -I, which C files get too
+    const char *path;
+    GPtrArray *macros;   // -D, -U and -I, which linked files get too
     GPtrArray *language; // other options
     GPtrArray *c_options;
     // What a PE may approximate in each language: nothing, divides or all.
     const char *relaxed, *relaxed_in_c;
-    GPtrArray *natives;
+    GPtrArray *natives; // paths
 } Sources;
 
-// Clear it afterwards, even if this fails.
-bool sources_read(Sources *sources, ts_plan *plan, GError **error);
+// With no options, and no linked files. Paths are absolute.
+Sources sources_of(const char *path);
 void sources_clear(Sources *sources);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sources, sources_clear)
+
+// Takes one option, or says why it does not. One that would let the host's compiler change results
+// or counts is never passed on.
+typedef bool OptionReader(Sources *sources, const char *option, GError **error);
+// For those of clBuildProgram.
+OptionReader sources_read_build_option;
+bool option_matches(const char *option, const char *pattern);
+
+// Splits the text as a shell would. A folder of -I is taken from `directory`, or with NULL from the
+// working one. `shown`, which may be NULL, gets the options as they were understood.
+bool sources_read_options(Sources *sources, const char *text, const char *directory,
+                          OptionReader *read_option, GString *shown, GError **error);

@@ -1,6 +1,7 @@
 #include "frontends/toolchain/llvm/pass.h"
 
 #include <llvm-c/BitReader.h>
+#include <llvm-c/Linker.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 
 bool pass_optimise(LLVMModuleRef module, const char *pipeline, GError **error) {
@@ -19,6 +20,16 @@ LLVMModuleRef pass_read_module(const char *path, GError **error) {
         error_set(error, STATUS_HOST_FAULT, "cannot read %s: %s", path,
                   cause ? cause : "no bitcode");
     return module;
+}
+
+static void keep_message(LLVMDiagnosticInfoRef diagnostic, void *error) {
+    if (LLVMGetDiagInfoSeverity(diagnostic) == LLVMDSError && !*(GError **)error)
+        error_set(error, STATUS_BAD_INPUT, "%s", LLVMGetDiagInfoDescription(diagnostic));
+}
+
+bool pass_link(LLVMModuleRef module, LLVMModuleRef other, GError **error) {
+    LLVMContextSetDiagnosticHandler(pass_context(), keep_message, error);
+    return other && !LLVMLinkModules2(module, other);
 }
 
 LLVMContextRef pass_context(void) {

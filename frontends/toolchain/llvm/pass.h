@@ -19,6 +19,8 @@ typedef bool Pass(LLVMModuleRef module, char *const *arguments, GError **error);
 bool pass_optimise(LLVMModuleRef module, const char *pipeline, GError **error);
 // The module in a bitcode file.
 LLVMModuleRef pass_read_module(const char *path, GError **error);
+// Moves all of `other` into the module. If that is NULL, the error has been set already.
+bool pass_link(LLVMModuleRef module, LLVMModuleRef other, GError **error);
 
 // The context of all modules and types, which lasts until the helper ends.
 LLVMContextRef pass_context(void);
