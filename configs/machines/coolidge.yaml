@@ -21,6 +21,7 @@ pe:
   register_words: 128
   register_bytes: 8
   fma_cycles: 4
+  half_cycles: 3
   integer_multiply_cycles: 2
   pack_cycles: 2
   branch_cycles: 2
@@ -117,6 +118,7 @@ sourced:
   pe.software_divide: *lao
   pe.issue_slots: KVXSchedule.td in kalray/llvm-project
   pe.fma_cycles: &gcc scheduling.md in kalray/gcc
+  pe.half_cycles: *gcc
   pe.integer_multiply_cycles: *gcc
   pe.branch_cycles: kalray/gcc and kalray/lao (a cycle for the condition, and one to take it)
   pe.relaxed.divide_cycles: scheduling.md in kalray/gcc (a reciprocal and a multiply)

@@ -19,7 +19,10 @@ typedef enum {
     INSTRUCTION_COMPARE,  // of reals; also a minimum, a maximum or a change of sign
     INSTRUCTION_CONVERT,  // to or from a real
     INSTRUCTION_SATURATE, // from a real to an integer of under 32 bits, held to its range
-    INSTRUCTION_ROUND,    // such as floor
+    INSTRUCTION_HALF_ADD, // or multiply
+    INSTRUCTION_HALF_MULTIPLY_ADD,
+    INSTRUCTION_HALF_CONVERT,
+    INSTRUCTION_ROUND, // such as floor
 
     // Each of these has a relaxed form.
     INSTRUCTION_DIVIDE,
@@ -38,6 +41,21 @@ typedef enum {
 // The same kind, if it has no other form.
 static inline InstructionKind instruction_relaxed(InstructionKind kind) {
     return kind < INSTRUCTION_DIVIDE ? kind : kind - INSTRUCTION_DIVIDE + INSTRUCTION_FIRST_RELAXED;
+}
+
+// The same kind, if halves have none of their own.
+static inline InstructionKind instruction_on_halves(InstructionKind kind) {
+    switch (kind) {
+    case INSTRUCTION_ADD:
+    case INSTRUCTION_MULTIPLY:
+        return INSTRUCTION_HALF_ADD;
+    case INSTRUCTION_MULTIPLY_ADD:
+        return INSTRUCTION_HALF_MULTIPLY_ADD;
+    case INSTRUCTION_CONVERT:
+        return INSTRUCTION_HALF_CONVERT;
+    default:
+        return kind;
+    }
 }
 
 enum { INSTRUCTION_MAX_OPERANDS = 4, NO_OPERAND = -1 };

@@ -40,7 +40,8 @@ typedef struct {
     struct {
         int64_t integer, select, reciprocal, branch;
     } units;
-    int64_t fma_cycles, add_cycles, integer_multiply_cycles, pack_cycles, branch_cycles;
+    int64_t fma_cycles, add_cycles, half_cycles, integer_multiply_cycles;
+    int64_t pack_cycles, branch_cycles;
     int64_t divide_cycles, root_cycles, integer_divide_cycles;
     struct {
         int64_t hypot_cycles, round_cycles, saturate_cycles;

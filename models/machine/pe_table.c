@@ -116,6 +116,22 @@ static void fill_reals(PeSpec *pe, int64_t integer_lanes) {
                            CLAMP(pe->registers / 2, 1, PE_MAX_ACCUMULATORS));
 }
 
+static InstructionCost on_halves(const PeSpec *pe, InstructionKind kind) {
+    InstructionCost cost = pe->costs[kind];
+    cost.latency_cycles = CLAMP(given_or(pe->half_cycles, cost.latency_cycles), cost.issue_cycles,
+                                cost.latency_cycles);
+    return cost;
+}
+
+// Each lane holds two halves. Their adds are no wider than their multiply-adds.
+static void fill_halves(PeSpec *pe) {
+    InstructionCost *costs = pe->costs;
+    costs[INSTRUCTION_HALF_MULTIPLY_ADD] = on_halves(pe, INSTRUCTION_MULTIPLY_ADD);
+    costs[INSTRUCTION_HALF_ADD] = on_halves(pe, INSTRUCTION_ADD);
+    costs[INSTRUCTION_HALF_ADD].width_bits = costs[INSTRUCTION_MULTIPLY_ADD].width_bits;
+    costs[INSTRUCTION_HALF_CONVERT] = on_halves(pe, INSTRUCTION_CONVERT);
+}
+
 static void fill_exact_functions(PeSpec *pe) {
     InstructionCost *costs = pe->costs;
     costs[INSTRUCTION_DIVIDE] = pe->software_divide ? call(pe->divide_cycles, pe->lanes, 1)
@@ -178,6 +194,7 @@ void pe_table_fill(PeSpec *pe) {
     fill_accesses(pe);
     fill_integers(pe, integer_lanes);
     fill_reals(pe, integer_lanes);
+    fill_halves(pe);
     fill_exact_functions(pe);
     fill_relaxed_functions(pe);
     pe->overlaps = pe->capacity[UNIT_SLOT] > 1 || pe->parallel_access;

@@ -60,6 +60,7 @@ static const Parameter table[] = {
     LATENCY(pe.fma_cycles, "1", "From a multiply-add's issue until its result can be used"),
     LATENCY(pe.add_cycles, NULL,
             "The same for a real add, multiply or conversion; auto is pe.fma_cycles"),
+    LATENCY(pe.half_cycles, NULL, "The same on halves, where it is less; auto is as on floats"),
     LATENCY(pe.integer_multiply_cycles, "1", "The same for an integer multiply"),
     KEY(pe.pack_cycles, INTEGER, "1", 1, 8, "cycles",
         "An ALU's time to put one 8-bit or 16-bit element into a vector, or to take it out"),

@@ -211,6 +211,9 @@ bool argument_accept_losses(ts_plan *plan, const char *name, const Layout *layou
     if (losses.rounded)
         plan_note(plan, mark, "%" PRId64 " values of '%s' are rounded to whole numbers",
                   losses.rounded, name);
+    if (losses.overflowed)
+        plan_note(plan, mark, "%" PRId64 " values of '%s' are too large for %s, and are infinite",
+                  losses.overflowed, name, layout->name);
     return true;
 }
 

@@ -72,6 +72,11 @@ long double layout_load(const Layout *layout, const char *data, int64_t index) {
     return number_load(data + layout_bytes(layout, index), layout_type_at(layout, index));
 }
 
+static bool has_overflowed(const char *place, NumberType type, long double value) {
+    enum { LARGEST_HALF = 65504 };
+    return fabsl(value) > LARGEST_HALF && isfinite(value) && isinf(number_load(place, type));
+}
+
 Losses layout_convert(char *to, const Layout *to_layout, const char *from,
                       const Layout *from_layout, int64_t count) {
     Losses losses = {0};
@@ -85,10 +90,12 @@ Losses layout_convert(char *to, const Layout *to_layout, const char *from,
         long double value = layout_load(from_layout, from, i);
         char *place = to + layout_bytes(to_layout, i);
         NumberType type = layout_type_at(to_layout, i);
-        if (number_store(place, type, value))
+        if (number_store(place, type, value)) {
+            losses.overflowed += has_overflowed(place, type, value);
             continue;
+        }
         if (!rounds || !number_store(place, type, rintl(value)))
-            return (Losses){losses.rounded, true, i, value};
+            return (Losses){losses.rounded, true, i, value, losses.overflowed};
         losses.rounded++;
     }
     return losses;

@@ -45,6 +45,7 @@ typedef struct {
     bool has_misfit; // a number that its integer type cannot hold, at which it stopped:
     int64_t index;
     long double value;
+    int64_t overflowed; // finite numbers that became infinite
 } Losses;
 
 // Writes `count` numbers in another layout. Padding is left as it is.

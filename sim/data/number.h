@@ -8,6 +8,7 @@ typedef struct {
     int bytes;
 } NumberType;
 
+#define NUMBER_FLOAT16 ((NumberType){'f', 2})
 #define NUMBER_FLOAT32 ((NumberType){'f', 4})
 #define NUMBER_FLOAT64 ((NumberType){'f', 8})
 // Holds every number of the other types.

@@ -49,7 +49,10 @@ static LLVMValueRef to_real(const Conversion *how, LLVMValueRef value) {
     LLVMValueRef nearest = to_nearest(how, value, how->to);
     if (!how->rounding || how->rounding == 'e')
         return nearest;
-    LLVMTypeRef wide = ir_shaped(LLVMFP128TypeInContext(pass_context()), how->to);
+    // An integer that a double cannot hold is far from every half.
+    LLVMTypeRef wide = ir_shaped(ir_is_half(how->to) ? LLVMDoubleTypeInContext(pass_context())
+                                                     : LLVMFP128TypeInContext(pass_context()),
+                                 how->to);
     LLVMValueRef exact = to_nearest(how, value, wide);
     LLVMValueRef rounded = LLVMBuildFPExt(builder, nearest, wide, "");
     LLVMValueRef is_low = LLVMBuildFCmp(builder, LLVMRealOLT, rounded, exact, "");

@@ -138,6 +138,10 @@ bool ir_is_real(LLVMTypeRef type) {
     return kind >= LLVMHalfTypeKind && kind <= LLVMPPC_FP128TypeKind;
 }
 
+bool ir_is_half(LLVMTypeRef type) {
+    return LLVMGetTypeKind(ir_scalar(type)) == LLVMHalfTypeKind;
+}
+
 LLVMValueRef ir_int64(int64_t value) {
     return LLVMConstInt(pass_integer_type(64), (uint64_t)value, true);
 }
@@ -147,6 +151,14 @@ LLVMValueRef ir_splat(LLVMValueRef scalar, LLVMTypeRef like) {
     for (unsigned i = 0; i < ir_elements(like); i++)
         elements[i] = scalar;
     return is_vector(like) ? LLVMConstVector(elements, ir_elements(like)) : scalar;
+}
+
+LLVMValueRef ir_integer_like(LLVMTypeRef type, int64_t value) {
+    return ir_splat(LLVMConstInt(ir_scalar(type), (uint64_t)value, true), type);
+}
+
+LLVMValueRef ir_real_like(LLVMTypeRef type, double value) {
+    return ir_splat(LLVMConstReal(ir_scalar(type), value), type);
 }
 
 LLVMValueRef ir_first_element(LLVMValueRef constant) {

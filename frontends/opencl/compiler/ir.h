@@ -39,9 +39,12 @@ LLVMTypeRef ir_scalar(LLVMTypeRef type);
 // The scalar type, in as many elements as `like` has.
 LLVMTypeRef ir_shaped(LLVMTypeRef scalar, LLVMTypeRef like);
 bool ir_is_real(LLVMTypeRef type);
+bool ir_is_half(LLVMTypeRef type);
 LLVMValueRef ir_int64(int64_t value);
 // The scalar constant in each element.
 LLVMValueRef ir_splat(LLVMValueRef scalar, LLVMTypeRef like);
+LLVMValueRef ir_integer_like(LLVMTypeRef type, int64_t value);
+LLVMValueRef ir_real_like(LLVMTypeRef type, double value);
 // Of a constant vector, or the scalar itself. NULL if it is not a plain list of numbers.
 LLVMValueRef ir_first_element(LLVMValueRef constant);
 

@@ -40,6 +40,8 @@ void instrument(Kernel *kernel);
 // Has each access report to PAPI's counters, if the kernel reads any.
 void monitors_add(Kernel *kernel);
 bool objects_number(Kernel *kernel, GError **error);
+// Leaves no half for the host's compiler.
+bool halves_lower(Kernel *kernel, GError **error);
 // Makes the steps return at each sync point, and go on from there when they are called again.
 bool sync_points_split(Kernel *kernel, GError **error);
 bool link_runtime(Kernel *kernel, GError **error);

@@ -25,14 +25,6 @@ static LLVMValueRef apply(const KvxCall *call, const char *intrinsic, LLVMValueR
                                  : 1);
 }
 
-static LLVMValueRef real_like(LLVMTypeRef type, double value) {
-    return ir_splat(LLVMConstReal(ir_scalar(type), value), type);
-}
-
-static LLVMValueRef integer_like(LLVMTypeRef type, int64_t value) {
-    return ir_splat(LLVMConstInt(ir_scalar(type), (uint64_t)value, true), type);
-}
-
 static unsigned bits_of(LLVMValueRef value) {
     return LLVMGetIntTypeWidth(ir_scalar(LLVMTypeOf(value)));
 }
@@ -87,7 +79,8 @@ static LLVMValueRef as_relaxed(const KvxCall *call, LLVMValueRef value) {
 }
 
 static LLVMValueRef reciprocal_of(const KvxCall *call, LLVMValueRef value) {
-    return as_relaxed(call, LLVMBuildFDiv(builder_of(call), real_like(call->result, 1), value, ""));
+    return as_relaxed(call,
+                      LLVMBuildFDiv(builder_of(call), ir_real_like(call->result, 1), value, ""));
 }
 
 static LLVMValueRef reciprocal(const KvxCall *call) {
@@ -174,7 +167,7 @@ static Conversion conversion_of(const KvxCall *call, bool is_signed) {
 }
 
 static LLVMValueRef scaled(const KvxCall *call, LLVMValueRef value, int power) {
-    LLVMValueRef factor = real_like(LLVMTypeOf(value), ldexp(1, power));
+    LLVMValueRef factor = ir_real_like(LLVMTypeOf(value), ldexp(1, power));
     return power ? LLVMBuildFMul(builder_of(call), value, factor, "") : value;
 }
 
@@ -248,7 +241,7 @@ static LLVMValueRef average(const KvxCall *call) {
     LLVMValueRef a = call->operands[0], b = call->operands[1];
     LLVMValueRef half =
         LLVMBuildBinOp(builder, has(call, "u") || has(call, "ru") ? LLVMLShr : LLVMAShr,
-                       LLVMBuildXor(builder, a, b, ""), integer_like(call->result, 1), "");
+                       LLVMBuildXor(builder, a, b, ""), ir_integer_like(call->result, 1), "");
     return has(call, "r") || has(call, "ru")
                ? LLVMBuildSub(builder, LLVMBuildOr(builder, a, b, ""), half, "")
                : LLVMBuildAdd(builder, LLVMBuildAnd(builder, a, b, ""), half, "");
@@ -278,7 +271,7 @@ static LLVMValueRef shift_count(const KvxCall *call) {
     LLVMTypeRef scalar = ir_scalar(call->result);
     LLVMValueRef count =
         LLVMBuildAnd(builder, LLVMBuildIntCast2(builder, call->operands[1], scalar, false, ""),
-                     integer_like(scalar, bits_of(call->operands[0]) - 1), "");
+                     ir_integer_like(scalar, bits_of(call->operands[0]) - 1), "");
     if (scalar == call->result)
         return count;
     LLVMValueRef nothing = LLVMGetUndef(call->result);
@@ -312,10 +305,11 @@ static LLVMValueRef multiply_bit_matrices(const KvxCall *call) {
     LLVMValueRef result = LLVMConstNull(type);
     for (int64_t i = 0; i < 8; i++) {
         LLVMValueRef byte =
-            LLVMBuildLShr(builder, call->operands[0], integer_like(type, 8 * i), "");
-        LLVMValueRef takers = LLVMBuildLShr(builder, call->operands[1], integer_like(type, i), "");
-        byte = LLVMBuildAnd(builder, byte, integer_like(type, 0xff), "");
-        takers = LLVMBuildAnd(builder, takers, integer_like(type, 0x0101010101010101), "");
+            LLVMBuildLShr(builder, call->operands[0], ir_integer_like(type, 8 * i), "");
+        LLVMValueRef takers =
+            LLVMBuildLShr(builder, call->operands[1], ir_integer_like(type, i), "");
+        byte = LLVMBuildAnd(builder, byte, ir_integer_like(type, 0xff), "");
+        takers = LLVMBuildAnd(builder, takers, ir_integer_like(type, 0x0101010101010101), "");
         result = LLVMBuildXor(builder, result, LLVMBuildMul(builder, byte, takers, ""), "");
     }
     return result;
@@ -345,7 +339,7 @@ static LLVMValueRef choose(const KvxCall *call) {
         tested = LLVMBuildIntCast2(builder, tested,
                                    ir_shaped(pass_integer_type(32), LLVMTypeOf(tested)), true, "");
     if (has(call, "odd") || has(call, "even"))
-        tested = LLVMBuildAnd(builder, tested, integer_like(LLVMTypeOf(tested), 1), "");
+        tested = LLVMBuildAnd(builder, tested, ir_integer_like(LLVMTypeOf(tested), 1), "");
     LLVMValueRef holds =
         LLVMBuildICmp(builder, predicate, tested, LLVMConstNull(LLVMTypeOf(tested)), "");
     return LLVMBuildSelect(builder, holds, call->operands[0], call->operands[1], "");
@@ -359,7 +353,7 @@ static LLVMValueRef extended(const KvxCall *call, int operand, bool is_signed) {
 // Modifier z fills with zeros, and q puts the number in the upper half.
 static LLVMValueRef widen(const KvxCall *call) {
     LLVMValueRef wide = extended(call, 0, !has(call, "z"));
-    LLVMValueRef half = integer_like(call->result, bits_of(call->operands[0]));
+    LLVMValueRef half = ir_integer_like(call->result, bits_of(call->operands[0]));
     return has(call, "q") ? LLVMBuildShl(builder_of(call), wide, half, "") : wide;
 }
 
@@ -368,7 +362,7 @@ static LLVMValueRef narrow(const KvxCall *call) {
     LLVMValueRef wide = call->operands[0];
     if (has(call, "q"))
         wide = LLVMBuildLShr(builder_of(call), wide,
-                             integer_like(LLVMTypeOf(wide), bits_of(wide) / 2), "");
+                             ir_integer_like(LLVMTypeOf(wide), bits_of(wide) / 2), "");
     Conversion how = {.kernel = call->kernel,
                       .to = call->result,
                       .from_signed = true,

@@ -41,8 +41,8 @@ bool opencl_pass(LLVMModuleRef module, char *const *arguments, GError **error) {
     kvx_replace_stand_ins(stand_ins);
     aliasing_forget(&kernel);
     monitors_add(&kernel);
-    if (!objects_number(&kernel, error) || !sync_points_split(&kernel, error) ||
-        !link_runtime(&kernel, error))
+    if (!objects_number(&kernel, error) || !halves_lower(&kernel, error) ||
+        !sync_points_split(&kernel, error) || !link_runtime(&kernel, error))
         return false;
     return json_dump_file(kernel.summary, arguments[0], JSON_COMPACT) == 0 ||
            error_set(error, STATUS_HOST_FAULT, "cannot write %s", arguments[0]);

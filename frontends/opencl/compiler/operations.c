@@ -67,7 +67,8 @@ static bool is_routine(LLVMValueRef value) {
     return kind == INSTRUCTION_ROUND || kind > INSTRUCTION_ROOT;
 }
 
-// The built-ins of a float call the host's functions of a double, which the PE would not.
+// The built-ins of a float call the host's functions of a double, which the PE would not. For a
+// half it would call those of a float.
 static bool is_only_for_the_host(LLVMValueRef conversion) {
     if (ir_opcode(conversion) == LLVMFPTrunc)
         return is_routine(LLVMGetOperand(conversion, 0));
@@ -105,6 +106,11 @@ static bool has_two_indices(LLVMValueRef address) {
 static int64_t bits_of(const Kernel *kernel, LLVMValueRef value) {
     LLVMTypeRef type = ir_scalar(LLVMTypeOf(value));
     return LLVMTypeIsSized(type) ? (int64_t)LLVMSizeOfTypeInBits(kernel->layout, type) : 0;
+}
+
+static bool is_on_halves(LLVMValueRef instruction) {
+    return ir_is_half(LLVMTypeOf(instruction)) ||
+           ir_is_half(LLVMTypeOf(LLVMGetOperand(instruction, 0)));
 }
 
 static InstructionKind kind_of_call(const Kernel *kernel, LLVMValueRef call) {
@@ -173,7 +179,9 @@ static InstructionKind kind_of(const Kernel *kernel, LLVMValueRef instruction) {
         return INSTRUCTION_CONVERT;
     case LLVMFPTrunc:
     case LLVMFPExt:
-        return is_only_for_the_host(instruction) ? INSTRUCTION_MOVE : INSTRUCTION_CONVERT;
+        return is_only_for_the_host(instruction) && !is_on_halves(instruction)
+                   ? INSTRUCTION_MOVE
+                   : INSTRUCTION_CONVERT;
     case LLVMTrunc:
     case LLVMZExt:
     case LLVMSExt:
@@ -224,12 +232,23 @@ static LLVMValueRef sample_of(const Kernel *kernel, LLVMValueRef instruction) {
                                                                                    : instruction;
 }
 
+// Halves are divided, and passed to functions, as floats.
+static Operation on_halves(LLVMValueRef instruction, Operation operation) {
+    bool resizes = ir_opcode(instruction) == LLVMFPExt || ir_opcode(instruction) == LLVMFPTrunc;
+    if (operation.kind >= INSTRUCTION_DIVIDE || (resizes && is_only_for_the_host(instruction)))
+        operation.bits = 32;
+    operation.kind = instruction_on_halves(operation.kind);
+    return operation;
+}
+
 Operation operation_of(const Kernel *kernel, LLVMValueRef instruction) {
     InstructionKind kind = kind_of(kernel, instruction);
     if (kind == INSTRUCTION_MOVE || kind == INSTRUCTION_BRANCH)
         return (Operation){kind, 1, 0};
     LLVMValueRef sample = sample_of(kernel, instruction);
     Operation operation = {kind, ir_elements(LLVMTypeOf(sample)), bits_of(kernel, sample)};
+    if (kind >= INSTRUCTION_ADD && (is_on_halves(instruction) || ir_is_half(LLVMTypeOf(sample))))
+        operation = on_halves(instruction, operation);
     // The quick forms of a double's functions are not quick.
     if (kind < INSTRUCTION_FIRST_RELAXED && operation.bits <= 32 && relaxed_is_marked(instruction))
         operation.kind = instruction_relaxed(kind);

@@ -8,7 +8,8 @@ enum { MOST_GROUP_ITEMS = 8192, CONSTANT_BUFFER_BYTES = 64 * 1024 };
 
 // As clang and clinfo name them, with spaces between.
 #define COMPILER_EXTENSIONS                                                                        \
-    "cles_khr_int64 cl_khr_fp64 cl_khr_byte_addressable_store cl_khr_global_int32_base_atomics "   \
+    "cles_khr_int64 cl_khr_fp16 cl_khr_fp64 cl_khr_byte_addressable_store "                        \
+    "cl_khr_global_int32_base_atomics "                                                            \
     "cl_khr_global_int32_extended_atomics cl_khr_local_int32_base_atomics "                        \
     "cl_khr_local_int32_extended_atomics cl_khr_int64_base_atomics cl_khr_int64_extended_atomics"
 

@@ -27,8 +27,11 @@ static bool parse_number(const char *text, long double *value) {
     g_autofree char *plain = g_strdup(text);
     for (char *gap; (gap = strchr(plain, '_'));)
         memmove(gap, gap + 1, strlen(gap));
-    *value = strtold(
-        plain + (g_regex_match_simple("^\\.(inf|nan)", plain, G_REGEX_CASELESS, 0) ? 1 : 0), &end);
+    // YAML writes .inf, -.inf and .nan.
+    char *dot = strchr(plain, '.');
+    if (g_regex_match_simple("^[-+]?\\.(inf|nan)", plain, G_REGEX_CASELESS, 0))
+        memmove(dot, dot + 1, strlen(dot));
+    *value = strtold(plain, &end);
     if (names_match(text, "true") || names_match(text, "false")) {
         *value = names_match(text, "true");
         return true;
@@ -60,6 +63,12 @@ Tensor *values_of_list(const Node *node, const char *name, GError **error) {
     return tensor;
 }
 
+// Whether a random value is `high` or more, once it is rounded to its type.
+static bool rounds_up_to(double high, double value, NumberType type) {
+    long double stored;
+    return value < high && number_store(&stored, type, value) && number_load(&stored, type) >= high;
+}
+
 Tensor *values_of_fill(ts_plan *plan, const Node *node, const Layout *layout, GError **error) {
     enum { ZEROS, INDEX, RANDOM };
     g_autofree char *prefix = g_strconcat("problem.args.", node->key, ".", NULL);
@@ -84,6 +93,8 @@ Tensor *values_of_fill(ts_plan *plan, const Node *node, const Layout *layout, GE
         bool is_real = layout_type_at(layout, i).kind == 'f';
         double span = high->known ? high->real - low : is_real ? 1 : 100;
         double value = low + (fill == INDEX ? (double)i : ts_random(plan) * span);
+        if (fill == RANDOM && is_real && rounds_up_to(low + span, value, layout_type_at(layout, i)))
+            value = low;
         tensor_set(tensor, i, is_real ? value : floor(value));
     }
     return tensor;

@@ -7,6 +7,11 @@ BUILTIN S dot(T p, T q) {
     return sum;
 }
 
+#if BITS == 16
+// The squares of halves neither overflow nor vanish as floats.
+DEFINE(S, length, (T p), sqrt(dot(TO(FLOATS, p), TO(FLOATS, p))))
+DEFINE(T, normalize, (T p), TO(T, normalize(TO(FLOATS, p))))
+#else
 // A power of two by which the squares neither overflow nor vanish.
 static BUILTIN S safe_scale(T p) {
     S square = dot(p, p), large = BITS == 32 ? 0x1p90 : 0x1p600;
@@ -24,6 +29,7 @@ BUILTIN T normalize(T p) {
         p = isinf(dot(p * scale, p * scale)) ? copysign(isinf(p) ? (T)1 : (T)0, p) : p * scale;
     return dot(p, p) == 0 ? p : p * rsqrt(dot(p, p));
 }
+#endif
 
 DEFINE(S, distance, (T p, T q), length(p - q))
 

@@ -21,5 +21,6 @@ instances int int long 32 1 i integer
 instances uint int ulong 32 0 i integer
 instances long long long 64 1 i integer
 instances ulong long ulong 64 0 i integer
+instances half short int 16 1 f real
 instances float int long 32 1 f real
 instances double long long 64 1 f real

@@ -4,6 +4,8 @@
 // A call of tilesim_hook_NAME(...) becomes one of opencl_NAME(core, site, ...), in abi.h.
 #include "frontends/opencl/device/calls.h"
 
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+
 #define BUILTIN __attribute__((overloadable))
 #define PURE __attribute__((const))
 #define PASTE(a, b) a##b

@@ -1,4 +1,4 @@
-// The math, common and relational built-ins of float and double.
+// The math, common and relational built-ins of half, float and double.
 
 #define DEFINE(result, name, parameters, ...)                                                      \
     BUILTIN result name parameters {                                                               \
@@ -13,6 +13,7 @@
 #define INSTRUCTION(name, intrinsic, parameters, ...)                                              \
     BUILTIN T llvm_##intrinsic parameters INTRINSIC(intrinsic);                                    \
     DEFINE(T, name, parameters, llvm_##intrinsic(__VA_ARGS__))
+#define LEAST_NORMAL (S)(BITS == 16 ? HALF_MIN : BITS == 32 ? FLT_MIN : DBL_MIN)
 #define FROM_HOST_1(name) BY_LANE(T, name, (T x), host_##name(LANE(x)))
 #define FROM_HOST_2(name) BY_LANE(T, name, (T x, T y), host_##name(LANE(x), LANE(y)))
 #define WITH_INT(name, host)                                                                       \
@@ -38,7 +39,7 @@ FROM_HOST_1(tanpi)
 FROM_HOST_2(powr)
 WITH_INT(ldexp, host_ldexp)
 WITH_INT(pown, host_pow)
-#if BITS == 32
+#if BITS < 64
 WITH_INT(rootn, host_rootn)
 #else
 WITH_INT(rootn, corrected_rootn)
@@ -49,15 +50,21 @@ BY_LANE(T, atanpi, (T x), host_atan(LANE(x)) / M_PI)
 BY_LANE(T, atan2pi, (T y, T x), host_atan2(LANE(y), LANE(x)) / M_PI)
 BY_LANE(INT, ilogb, (T x), isnan(LANE(x)) ? FP_ILOGBNAN : host_ilogb(LANE(x)))
 
-DEFINE(T, mad, (T a, T b, T c), a * b + c)
+// A second rounding would take a half past the error that it is allowed.
+#if BITS == 16
+#define FLOATS JOIN(float, N)
+DEFINE(T, rsqrt, (T x), TO(T, rsqrt(TO(FLOATS, x))))
+#else
 DEFINE(T, rsqrt, (T x), 1 / sqrt(x))
+#endif
+DEFINE(T, mad, (T a, T b, T c), a * b + c)
 DEFINE(T, fdim, (T x, T y), x <= y ? (T)0 : x - y)
 DEFINE(T, maxmag, (T x, T y), fabs(x) > fabs(y) ? x : fabs(y) > fabs(x) ? y : fmax(x, y))
 DEFINE(T, minmag, (T x, T y), fabs(x) < fabs(y) ? x : fabs(y) < fabs(x) ? y : fmin(x, y))
-DEFINE(T, nan, (U code), AS(T, code | AS(U, (T)NAN)))
+DEFINE(T, nan, (U code), AS(T, (U)(code | AS(U, (T)NAN))))
 
 BUILTIN T nextafter(T x, T y) {
-    T next = AS(T, AS(I, x) + ((x < y) == (x > 0) ? (I)1 : (I)-1));
+    T next = AS(T, (I)(AS(I, x) + ((x < y) == (x > 0) ? (I)1 : (I)-1)));
     return isunordered(x, y) ? x + y : x == y ? y : x == 0 ? copysign(AS(T, (I)1), y) : next;
 }
 
@@ -65,7 +72,7 @@ BUILTIN T nextafter(T x, T y) {
 #define WITH_POINTER(space)                                                                        \
     BUILTIN T fract(T x, space T *whole) {                                                         \
         *whole = floor(x);                                                                         \
-        T part = fmin(x - floor(x), AS(T, AS(I, (T)1) - 1));                                       \
+        T part = fmin(x - floor(x), AS(T, (I)(AS(I, (T)1) - (I)1)));                               \
         return isnan(x) || x == 0 ? x : isinf(x) ? copysign((T)0, x) : part;                       \
     }                                                                                              \
     BUILTIN T modf(T x, space T *whole) {                                                          \
@@ -129,8 +136,8 @@ DEFINE(TRUTH, isunordered, (T x, T y), (x != x) | (y != y))
 DEFINE(TRUTH, isfinite, (T x), fabs(x) < (S)INFINITY)
 DEFINE(TRUTH, isinf, (T x), fabs(x) == (S)INFINITY)
 DEFINE(TRUTH, isnan, (T x), x != x)
-DEFINE(TRUTH, isnormal, (T x), isfinite(x) & (fabs(x) >= (S)(BITS == 32 ? FLT_MIN : DBL_MIN)))
-DEFINE(TRUTH, signbit, (T x), AS(I, x) < 0)
+DEFINE(TRUTH, isnormal, (T x), isfinite(x) & (fabs(x) >= LEAST_NORMAL))
+DEFINE(TRUTH, signbit, (T x), AS(I, x) < (I)0)
 
 // The quick forms are as exact as the others.
 #if BITS == 32
@@ -146,4 +153,6 @@ QUICK(recip, (T x), 1 / x)
 #endif
 
 #include "geometric.cl"
+#if BITS > 16
 #include "half.cl"
+#endif

@@ -52,23 +52,3 @@ static int quotient_bits(double x, double y) {
     int quotient = convert_int_rte(part / y - host_remainder(x, y) / y);
     return quotient % 128;
 }
-
-static float from_half(ushort bits) {
-    uint size = (bits & 0x7fffU) << 13;
-    float value = size >= 0x0f800000 ? as_float(size | 0x7f800000) : as_float(size) * 0x1p112F;
-    return as_float(as_uint(value) | (bits & 0x8000U) << 16);
-}
-
-enum { ROUND, ROUND_rte = ROUND, ROUND_rtz, ROUND_rtp, ROUND_rtn };
-
-static ushort to_half(double x, int mode) {
-    ushort sign = as_ulong(x) >> 48 & 0x8000;
-    if (!isfinite(x))
-        return sign | (isnan(x) ? 0x7e00 : 0x7c00);
-    bool is_down = mode == ROUND_rtz || mode == (sign ? ROUND_rtp : ROUND_rtn);
-    int exponent = clamp((int)(as_ulong(x) >> 52 & 2047) - 1023, -14, 16);
-    double steps = fmin(fabs(x) * as_double((ulong)(1023 + 10 - exponent) << 52), 2048.0);
-    int bits = ((exponent + 14) << 10) +
-               (int)(mode == ROUND ? rint(steps) : is_down ? floor(steps) : ceil(steps));
-    return sign | min(bits, is_down ? 0x7bff : 0x7c00);
-}

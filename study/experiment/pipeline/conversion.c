@@ -42,8 +42,9 @@ static void convert(ts_task *task, ts_strip *strip) {
                             ts_patch_view(strip->inputs[0]), copying->from.layout, numbers.count);
     Losses *all = &((Copying *)task->plan->state)->losses;
     all->rounded += own.rounded;
+    all->overflowed += own.overflowed;
     if (own.has_misfit && (!all->has_misfit || numbers.first + own.index < all->index))
-        *all = (Losses){all->rounded, true, numbers.first + own.index, own.value};
+        *all = (Losses){all->rounded, true, numbers.first + own.index, own.value, all->overflowed};
 }
 
 // Whole records of both layouts: enough strips to hide most transfers, each worth its set-up.
@@ -115,7 +116,7 @@ bool conversion_conclude(const Conversion *conversion, const ts_plan *plan, GErr
     Losses losses = copying->losses;
     // Later frames would only repeat the note.
     if (conversion->reader->tally.frames > 0)
-        losses.rounded = 0;
+        losses.rounded = losses.overflowed = 0;
     return argument_accept_losses(conversion->reader->plan, conversion->input, copying->to.layout,
                                   copying->count, losses, input_of(conversion)->mark, error);
 }

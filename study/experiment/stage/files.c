@@ -170,6 +170,10 @@ bool file_expect_usable(StageFile *file, GError **error) {
         return mark_prefix(file->mark, error);
     if (!file->has_tolerance && !layout_has_reals(argument->layout))
         file->tolerance = 0;
+    // One rounding to a half is already past the usual tolerance.
+    if (!file->has_tolerance && layout_is_uniform(argument->layout) &&
+        number_types_match(argument->layout->fields[0].type, NUMBER_FLOAT16))
+        file->tolerance = 2e-3;
     if (file->expected && argument->shape.is_complex) {
         g_autoptr(Tensor) as_read = file->expected;
         if (!(file->expected = tensor_as_complex(as_read, error)))
