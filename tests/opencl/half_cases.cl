@@ -73,6 +73,8 @@ __kernel void times(__global half16 *x, int n) {
     TIME(half4, a += b)
     TIME(half16, a += b)
     TIME(half16, a = fma(a, b, b))
+    TIME(half, a = convert_half_rtz(a * 3.0f))
+    TIME(float, a = convert_float_rtp(as_int(a)))
     TIME(half, a = exp(a))
     TIME(half2, a = sqrt(a))
 }

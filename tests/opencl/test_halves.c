@@ -50,11 +50,12 @@ START_TEST(rounding_to_halves_is_allowed_for) {
 END_TEST
 
 // A chain takes 4 cycles a step on floats and 3 on halves, and one more for each further
-// instruction of 4 halves, or of 8 on the second Coolidge. An exponential is a float's 80 cycles
-// between two conversions, and two roots are 2 x 215 cycles and the loop's branch.
+// instruction of 4 halves, or of 8 on the second Coolidge. A conversion takes the same, however it
+// rounds. An exponential is a float's 80 cycles between two conversions, and two roots are 2 x 215
+// cycles and the loop's branch.
 static const char *const times[][2] = {
-    {"coolidge", "4 3 3 6 6 86 432 "},
-    {"coolidge2", "4 3 3 4 4 86 432 "},
+    {"coolidge", "4 3 3 6 6 10 4 86 432 "},
+    {"coolidge2", "4 3 3 4 4 10 4 86 432 "},
 };
 
 START_TEST(halves_have_lanes_and_a_latency_of_their_own) {

@@ -1,5 +1,6 @@
 #include "frontends/opencl/compiler/conversions.h"
 
+#include "frontends/opencl/compiler/functions.h"
 #include "frontends/opencl/compiler/ir.h"
 
 #include <string.h>
@@ -79,13 +80,15 @@ LLVMValueRef conversions_apply(const Conversion *how, LLVMValueRef value) {
                                            : integer_to_integer(how, value);
 }
 
-void conversions_define(Kernel *kernel) {
+static void define_all(Kernel *kernel, bool has_directed) {
     LLVMSetCurrentDebugLocation2(kernel->builder, NULL);
     FOR_EACH_FUNCTION(function, kernel->module) {
         g_autofree char *name = ir_plain_name(function);
         const char *mangled = ir_name(function), *rounding = strstr(name, "_rt");
         if (!LLVMIsDeclaration(function) || !g_str_has_prefix(name, "convert_") ||
             !g_str_has_prefix(mangled, "_Z") || LLVMCountParams(function) != 1)
+            continue;
+        if (!has_directed && function_is_library(name))
             continue;
         Conversion how = {
             .kernel = kernel,
@@ -98,4 +101,12 @@ void conversions_define(Kernel *kernel) {
         LLVMPositionBuilderAtEnd(kernel->builder, pass_append_block(function));
         LLVMBuildRet(kernel->builder, conversions_apply(&how, LLVMGetParam(function, 0)));
     }
+}
+
+void conversions_define(Kernel *kernel) {
+    define_all(kernel, false);
+}
+
+void conversions_define_directed(Kernel *kernel) {
+    define_all(kernel, true);
 }

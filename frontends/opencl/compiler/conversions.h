@@ -13,4 +13,7 @@ typedef struct {
 // Makes the instructions where the builder is.
 LLVMValueRef conversions_apply(const Conversion *how, LLVMValueRef value);
 // Makes the convert_TYPE[_sat][_ROUNDING] functions that are called. There are thousands in all.
+// Those that round a real in one direction are left as calls.
 void conversions_define(Kernel *kernel);
+// Makes those too, after `instrument`. Each is one instruction of a PE, but many of the host.
+void conversions_define_directed(Kernel *kernel);

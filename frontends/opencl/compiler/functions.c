@@ -9,6 +9,7 @@ static const struct {
 } functions[] = {
     {"fma|fmuladd", INSTRUCTION_MULTIPLY_ADD},
     {"fabs|copysign|fmin|fmax|minnum|maxnum", INSTRUCTION_COMPARE},
+    {"(_Z\\d+)?convert_(half|float|double)\\d*_rt[zpn]\\w*", INSTRUCTION_CONVERT},
     {"ldexp|i?logb|floor|ceil|trunc|l?l?(rint|round)|nearbyint", INSTRUCTION_ROUND},
     {"sqrt", INSTRUCTION_ROOT},
     {"hypot", INSTRUCTION_HYPOT},

@@ -2,6 +2,7 @@
 // Arguments: SUMMARY.json ENTRY fused|unfused RELAXED RELAXED_IN_C [NATIVE.bc...]
 // What is relaxed is nothing, divides or all.
 #include "frontends/opencl/compiler/aliasing.h"
+#include "frontends/opencl/compiler/conversions.h"
 #include "frontends/opencl/compiler/kvx.h"
 #include "frontends/opencl/compiler/relaxed.h"
 
@@ -39,6 +40,7 @@ bool opencl_pass(LLVMModuleRef module, char *const *arguments, GError **error) {
         return false;
     instrument(&kernel);
     kvx_replace_stand_ins(stand_ins);
+    conversions_define_directed(&kernel);
     aliasing_forget(&kernel);
     monitors_add(&kernel);
     if (!objects_number(&kernel, error) || !halves_lower(&kernel, error) ||

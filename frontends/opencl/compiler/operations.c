@@ -226,8 +226,9 @@ static LLVMValueRef sample_of(const Kernel *kernel, LLVMValueRef instruction) {
     LLVMValueRef first = LLVMGetOperand(instruction, 0);
     if (is_routine(instruction))
         return ir_opcode(first) == LLVMFPExt ? LLVMGetOperand(first, 0) : first;
-    bool narrows = (LLVMIsACastInst(instruction) || is_conversion_to_integer(instruction)) &&
-                   bits_of(kernel, first) > bits_of(kernel, instruction);
+    bool converts = LLVMIsACastInst(instruction) || is_conversion_to_integer(instruction) ||
+                    function_kind(instruction) == INSTRUCTION_CONVERT;
+    bool narrows = converts && bits_of(kernel, first) > bits_of(kernel, instruction);
     return narrows || LLVMIsACmpInst(instruction) || LLVMIsAStoreInst(instruction) ? first
                                                                                    : instruction;
 }
