@@ -30,12 +30,14 @@ WARNINGS := -Wall -Wextra -Wconversion -Wshadow $(if $(WERROR),-Werror)
 # Without contraction, every host computes the same values.
 BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DTILESIM_VERSION='"$(VERSION)"' -I. -I$(BUILD) \
 	-ffp-contract=off -fno-math-errno $(GLIB_FLAGS) $(call library_flags,$(LIBRARIES))
+# The same objects go into the program and into the OpenCL driver.
+SHARED_FLAGS := -fPIC -fno-semantic-interposition
 LDLIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lcsv -lm
 ifdef SANITIZE
 override CFLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
 endif
 
-FOLDERS := sim models kernels frontends study viz cli
+FOLDERS := sim models kernels frontends study viz api cli
 C_FILES := $(sort $(shell find $(wildcard $(FOLDERS) tests configs) -name '*.[ch]'))
 # Patterns of the sources that a build.mk builds into something other than the simulator.
 SEPARATE :=
@@ -58,10 +60,14 @@ include $(sort $(shell find tests -name build.mk))
 $(BUILD)/tilesim: $(call objects_of,$(SOURCES))
 	$(link)
 
+# For libraries, which take only what they need of it.
+$(BUILD)/core.a: $(CORE_OBJECTS)
+	@rm -f $@ && $(AR) qcs $@ $^
+
 $(BUILD)/objects/%.o: %.c | $(GENERATED)
 	@mkdir -p $(@D)
 	@echo "CC $<"
-	@$(CC) $(BASE_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(CC) $(BASE_FLAGS) $(SHARED_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
 -include $(patsubst %.c,$(BUILD)/objects/%.d,$(filter %.c,$(C_FILES)))
 

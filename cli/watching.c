@@ -15,3 +15,30 @@ bool watching_read_cycle(const char *flag, const char *text, Cycle *cycle, GErro
     *cycle = value.integer;
     return true;
 }
+
+bool watching_read_limit(const char *text, Cycle *cycles, GError **error) {
+    static const Parameter limit = {"--max-cycles", PARAMETER_INTEGER, .minimum = 1,
+                                    .maximum = (double)CYCLE_LIMIT};
+    Value value = {0};
+    if (!command_read_flag(&limit, text, &value, error))
+        return false;
+    *cycles = value.integer;
+    return true;
+}
+
+void trace_flags_clear(TraceFlags *flags) {
+    g_free(flags->path);
+    g_free(flags->from);
+    g_free(flags->to);
+    g_free(flags->tiles);
+}
+
+bool watching_read_trace(const TraceFlags *flags, TraceOptions *options, GError **error) {
+    *options = (TraceOptions){flags->path, 0, CYCLE_NEVER, flags->tiles};
+    if (!flags->path && (flags->from || flags->to || flags->tiles))
+        return error_set(error, STATUS_BAD_INPUT,
+                         "%s: --trace-from, --trace-to and --trace-tiles need --trace",
+                         g_get_prgname());
+    return watching_read_cycle("--trace-from", flags->from, &options->from, error) &&
+           watching_read_cycle("--trace-to", flags->to, &options->to, error);
+}

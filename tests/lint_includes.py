@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import PurePath
 
-LAYERS = ["sim", "models", "kernels", "frontends", "study", "viz", "cli", "tests"]
+LAYERS = ["sim", "models", "kernels", "frontends", "study", "viz", "api", "cli", "tests"]
 
 
 def includes(files: list[str]) -> Iterator[tuple[PurePath, PurePath]]:

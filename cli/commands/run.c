@@ -5,6 +5,7 @@
 #include "study/experiment/file.h"
 #include "study/experiment/outputs.h"
 #include "study/experiment/report_json.h"
+#include "viz/recorder/labels.h"
 #include "viz/trace/trace.h"
 #include "viz/view/view.h"
 
@@ -16,35 +17,11 @@ static bool read_engine(const char *name, const char *limit, EngineOptions *opti
                         GError **error) {
     static const Parameter engine = {"--engine", PARAMETER_CHOICE, .preset = "fast",
                                      .choices = "fast, strict"};
-    static const Parameter max_cycles = {"--max-cycles", PARAMETER_INTEGER, .minimum = 1,
-                                         .maximum = (double)CYCLE_LIMIT};
-    Value strict = {0}, cycles = {0};
-    if (!command_read_flag(&engine, name, &strict, error) ||
-        !command_read_flag(&max_cycles, limit, &cycles, error))
+    Value strict = {0};
+    if (!command_read_flag(&engine, name, &strict, error))
         return false;
-    *options = (EngineOptions){.strict = strict.integer, .max_cycles = cycles.integer};
-    return true;
-}
-
-typedef struct {
-    char *path, *from, *to, *tiles;
-} TraceFlags;
-
-static void trace_flags_clear(TraceFlags *flags) {
-    g_free(flags->path);
-    g_free(flags->from);
-    g_free(flags->to);
-    g_free(flags->tiles);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TraceFlags, trace_flags_clear)
-
-static bool read_trace(const TraceFlags *flags, TraceOptions *options, GError **error) {
-    *options = (TraceOptions){flags->path, 0, CYCLE_NEVER, flags->tiles};
-    if (!flags->path && (flags->from || flags->to || flags->tiles))
-        return error_set(error, STATUS_BAD_INPUT,
-                         "tilesim run: --trace-from, --trace-to and --trace-tiles need --trace");
-    return watching_read_cycle("--trace-from", flags->from, &options->from, error) &&
-           watching_read_cycle("--trace-to", flags->to, &options->to, error);
+    *options = (EngineOptions){.strict = strict.integer};
+    return watching_read_limit(limit, &options->max_cycles, error);
 }
 
 static bool run_in_view(Run *run, GError **error) {
@@ -62,7 +39,7 @@ static bool run_in_view(Run *run, GError **error) {
 // The trace of a program that is at fault is kept, since it shows what led there.
 static bool simulate(Run *run, TraceOptions tracing, bool in_view, GError **error) {
     g_autoptr(Trace) trace = NULL;
-    if (tracing.path && !(trace = trace_new(run, tracing, error)))
+    if (tracing.path && !(trace = trace_new(run->runtime, labels_title(run), tracing, error)))
         return false;
     bool has_finished = in_view ? run_in_view(run, error) : progress_run(run, error);
     if (has_finished)
@@ -86,17 +63,14 @@ static Status run(char ***arguments, GError **error) {
                   "Strict is slower, and gives the same report"),
         FLAG_TEXT("max-cycles", 0, &max_cycles, "N", "Fail if the run takes longer"),
         FLAG_SWITCH("view", &in_view, "Watch it in a window"),
-        FLAG_TEXT("trace", 0, &trace.path, "OUT.json", "Write a trace for Perfetto"),
-        FLAG_TEXT("trace-from", 0, &trace.from, "CYCLE", "Start the trace there"),
-        FLAG_TEXT("trace-to", 0, &trace.to, "CYCLE", "End the trace there"),
-        FLAG_TEXT("trace-tiles", 0, &trace.tiles, "0-15,32", "Trace only these tiles"),
+        FLAGS_OF_TRACE(&trace),
         {0},
     };
     RunOptions options = {0};
     TraceOptions tracing;
     if (!command_parse(&run_command, flags, arguments, error) ||
         !read_engine(engine, max_cycles, &options.engine, error) ||
-        !read_trace(&trace, &tracing, error))
+        !watching_read_trace(&trace, &tracing, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
     g_autoptr(Run) simulation = experiment ? run_new(experiment, options, error) : NULL;

@@ -46,16 +46,6 @@ static char *list_for(const char *root, const GChecksum *key) {
     return g_strdup_printf("%s/%s.inputs", root, g_checksum_get_string(sum));
 }
 
-// A file, or a folder with all that it holds.
-static void remove_entry(const char *path) {
-    g_autoptr(GDir) folder = g_remove(path) == 0 ? NULL : g_dir_open(path, 0, NULL);
-    for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *inner = g_build_filename(path, name, NULL);
-        remove_entry(inner);
-    }
-    g_rmdir(path);
-}
-
 static void remove_old_entries(const char *root) {
     g_autoptr(GDir) folder = g_dir_open(root, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
@@ -63,7 +53,7 @@ static void remove_old_entries(const char *root) {
         GStatBuf entry;
         if (g_lstat(path, &entry) == 0 && !S_ISLNK(entry.st_mode) &&
             entry.st_mtime < time(NULL) - KEPT_SECONDS)
-            remove_entry(path);
+            file_remove_all(path);
     }
 }
 
@@ -101,7 +91,7 @@ char *build_cached(const char *const *key, Recipe recipe, const void *context, G
     g_autoptr(GString) warnings = g_string_new(NULL);
     Build build = {scratch, dependencies, warnings};
     char *folder = recipe(&build, context, error) ? keep(&build, root, sum, list, error) : NULL;
-    remove_entry(scratch);
+    file_remove_all(scratch);
     return folder;
 }
 

@@ -15,6 +15,7 @@ Chip *chip_new(const Machine *machine, Engine *engine) {
         .scratchpads = g_new(Scratchpad, clusters),
         .caches = g_new0(Cache *, clusters * (size_t)machine->pes_per_cluster),
         .dmas = g_new0(struct Dma *, clusters * (size_t)machine->noc.networks),
+        .kept_l2s = g_new0(Cache *, clusters),
         .owned = g_ptr_array_new_with_free_func(g_free),
     };
     for (int cluster = 0; cluster < machine->clusters; cluster++)
@@ -28,8 +29,10 @@ Chip *chip_new(const Machine *machine, Engine *engine) {
 }
 
 void chip_free(Chip *chip) {
-    for (int cluster = 0; cluster < chip->machine->clusters; cluster++)
+    for (int cluster = 0; cluster < chip->machine->clusters; cluster++) {
         scratchpad_clear(&chip->scratchpads[cluster]);
+        g_free(chip->kept_l2s[cluster]);
+    }
     ddr_clear(&chip->ddr);
     g_clear_pointer(&chip->noc, noc_free);
     g_clear_pointer(&chip->static_network, static_network_free);
@@ -37,6 +40,7 @@ void chip_free(Chip *chip) {
     g_free(chip->scratchpads);
     g_free(chip->caches);
     g_free(chip->dmas);
+    g_free(chip->kept_l2s);
     g_free(chip);
 }
 

@@ -69,7 +69,7 @@ static Resource *replies_of(Chip *chip, int cluster, int network) {
 static void land_if_complete(DmaJob *job) {
     if (job->unsent_bytes || job->packets_under_way)
         return;
-    if (!job->targets && job->to.buffer->data)
+    if (!job->targets && job->to.buffer->data && job->from.buffer->data)
         region_copy(&job->to, &job->from);
     for (int i = 0; job->from.buffer->data && i < job->target_count; i++)
         region_copy(&job->targets[i].region, &job->from);

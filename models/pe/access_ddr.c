@@ -116,7 +116,7 @@ void access_flush(ts_task *task) {
 }
 
 void access_leave_pe(ts_task *task) {
-    if (task->cache)
+    if (task->cache && !task->chip->keeps_caches)
         access_empty_cache(task);
     store_buffer_send(task);
     if (task->path.l2)

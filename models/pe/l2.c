@@ -31,9 +31,21 @@ void l2_init(SharedCache *cache, const Machine *machine, int64_t bytes, const ts
         cache->part_shift++;
 }
 
+// An L2 of another size than the last starts empty.
+static void take_kept_lines(Cache *tags, const Cache *kept) {
+    if (kept && kept->sets == tags->sets)
+        memcpy(tags->entries, kept->entries, (size_t)cache_entry_count(tags) * sizeof(CacheEntry));
+}
+
+static void keep_lines(const SharedCache *cache, Cache **kept) {
+    g_free(*kept);
+    *kept = g_memdup2(cache->tags, cache_size(&cache->spec));
+}
+
 void l2_join(ts_task *task, SharedCache *cache) {
     task->path.l2 = cache;
-    cache->members++;
+    if (!cache->members++)
+        take_kept_lines(cache->tags, task->chip->kept_l2s[task->cluster]);
 }
 
 static MemoryRange range_of(const SharedCache *cache, int64_t line) {
@@ -208,7 +220,10 @@ void l2_leave(ts_task *task) {
     pe_take_turn(task);
     if (++cache->departed < cache->members)
         return;
-    write_all_back(task);
+    if (task->chip->keeps_caches)
+        keep_lines(cache, &task->chip->kept_l2s[task->cluster]);
+    else
+        write_all_back(task);
     pe_take_turn(task);
     for (int list = 0; list < FILL_LISTS; list++)
         while (cache->fills[list])

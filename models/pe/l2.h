@@ -22,5 +22,6 @@ void l2_access(ts_task *task, int64_t address, int64_t bytes, bool writes);
 void l2_flush(ts_task *task);
 // Empties it, and returns how many lines it held. Misses wait for as many cycles.
 int64_t l2_invalidate(ts_task *task);
-// When the task ends. The last one leaves nothing dirty, and nothing on its way.
+// When the task ends. The last one leaves nothing on its way and, unless the chip keeps its
+// caches, nothing dirty.
 void l2_leave(ts_task *task);

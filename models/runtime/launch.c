@@ -16,6 +16,7 @@ Launch *launch_new(ts_plan *plan, Chip *chip, void (*on_end)(void *context), voi
 
 void launch_free(Launch *launch) {
     plan_unref(launch->plan);
+    g_clear_error(&launch->fault);
     g_free(launch);
 }
 
@@ -42,17 +43,29 @@ static bool blame_mapping(const ts_plan *plan, const Task *task, GError **error)
     return mark_prefix(plan->mapping->mark, error);
 }
 
+static bool allocate_buffer(ts_plan *plan, ts_buffer *buffer, GError **error) {
+    if (buffer->owner)
+        return pe_allocate_buffer(CONTAINER_OF(buffer->owner, ts_task, core), buffer, error) ||
+               blame_mapping(plan, buffer->owner, error);
+    return buffer->is_bound || launch_allocate_global(plan->launch->chip, buffer, error) ||
+           mark_prefix(plan->problem->mark, error);
+}
+
+// If one finds no room, the others give theirs back.
 static bool allocate_buffers(ts_plan *plan, GError **error) {
-    for (guint i = 0; i < plan->buffers->len; i++) {
-        ts_buffer *buffer = plan->buffers->pdata[i];
-        if (!buffer->owner && !buffer->is_bound &&
-            !launch_allocate_global(plan->launch->chip, buffer, error))
-            return mark_prefix(plan->problem->mark, error);
-        if (buffer->owner &&
-            !pe_allocate_buffer(CONTAINER_OF(buffer->owner, ts_task, core), buffer, error))
-            return blame_mapping(plan, buffer->owner, error);
+    guint done = 0;
+    while (done < plan->buffers->len && allocate_buffer(plan, plan->buffers->pdata[done], error))
+        done++;
+    if (done == plan->buffers->len)
+        return true;
+    while (done-- > 0) {
+        const ts_buffer *buffer = plan->buffers->pdata[done];
+        if (buffer->owner)
+            pe_release_buffer(plan->launch->chip, buffer);
+        else
+            release_global(plan->launch->chip, buffer);
     }
-    return true;
+    return false;
 }
 
 static bool open_channels(ts_plan *plan, GError **error) {
@@ -115,6 +128,29 @@ bool launch_start(Launch *launch, Cycle start, GError **error) {
     for (guint i = 0; i < plan->tasks->len; i++)
         task_start(&((ts_task *)plan->tasks->pdata[i])->core, chip->engine, run_task, start);
     return true;
+}
+
+void launch_abandon(Launch *launch, GError *fault) {
+    const ts_plan *plan = launch->plan;
+    for (guint i = 0; i < plan->tasks->len; i++)
+        task_abandon(&((ts_task *)plan->tasks->pdata[i])->core);
+    for (guint i = 0; i < plan->buffers->len; i++) {
+        ts_buffer *buffer = plan->buffers->pdata[i];
+        if (buffer->is_bound)
+            buffer->data = NULL;
+    }
+    launch->fault = fault;
+    end(launch);
+}
+
+bool launch_is_quiet(const Launch *launch) {
+    // Nothing counts the reads and the copies that abandoned tasks were waiting for.
+    if (launch->fault)
+        return queue_next_cycle(&launch->chip->engine->queue) == CYCLE_NEVER;
+    for (guint i = 0; i < launch->plan->tasks->len; i++)
+        if (((ts_task *)launch->plan->tasks->pdata[i])->path.unserved)
+            return false;
+    return launch->has_ended;
 }
 
 void launch_release(Launch *launch) {

@@ -35,6 +35,7 @@ typedef struct Runtime {
     Engine *engine;
     Chip *chip;
     GPtrArray *buffers, *launches;
+    GPtrArray *discarded;    // launches that cannot be freed yet
     int64_t *reserved_bytes; // of each scratchpad
     HostTraffic host;
     EndHandler on_end; // optional
@@ -48,6 +49,10 @@ Runtime *runtime_new(const Machine *machine, EngineOptions options);
 void runtime_free(Runtime *runtime);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runtime, runtime_free)
 
+// Before the first launch, for a client that is an OpenCL host. A fault then ends only its own
+// launch, and caches keep their lines from one launch to the next.
+void runtime_serve_host(Runtime *runtime);
+
 // ---- Memory ----
 
 typedef struct {
@@ -59,12 +64,19 @@ typedef struct {
     void *data; // if set, host memory of the client's that holds the values, in place of zeros
 } BufferDef;
 
-// The buffer lasts as long as the runtime.
+// The buffer lasts as long as the runtime, or until it is freed.
 ts_buffer *runtime_allocate(Runtime *runtime, BufferDef def, GError **error);
+// In a scratchpad in which no task is running. Launches then keep out of it.
+ts_buffer *runtime_allocate_in_scratchpad(Runtime *runtime, BufferDef def, int cluster,
+                                          GError **error);
+// For one that had no `location`, and that nothing is using.
+void runtime_free_buffer(Runtime *runtime, ts_buffer *buffer);
 
 // A client that knows how long its buffers live can lay them out itself, over one another.
 // This keeps launches out of the first `bytes` of a scratchpad in which no task is running.
 void runtime_reserve_scratchpad(Runtime *runtime, int cluster, int64_t bytes);
+// The most that is reserved of any of those scratchpads, in either way.
+int64_t runtime_reserved_bytes(const Runtime *runtime, int first_cluster, int clusters);
 // The address of that much DDR, or -1 if there is no room.
 int64_t runtime_reserve_ddr(Runtime *runtime, int64_t bytes);
 
@@ -82,6 +94,9 @@ void runtime_bind(ts_buffer *argument, const ts_buffer *buffer);
 // Starts a placed plan's tasks at a cycle that has not passed, on PEs that are free. Its other
 // buffers get room now, and it fails if there is none. The runtime owns the launch.
 Launch *runtime_launch(Runtime *runtime, ts_plan *plan, Cycle start, GError **error);
+// Says that the client is done with a launch that has ended, which is then freed as soon as it can
+// be. runtime_results leaves its tasks out.
+void runtime_discard(Runtime *runtime, Launch *launch);
 // The first cycle by which all that has run so far has ended.
 Cycle runtime_next_cycle(const Runtime *runtime);
 // Simulates up to a cycle, or with CYCLE_NEVER until every launch has ended. Where it pauses

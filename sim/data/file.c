@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glib/gstdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -169,4 +170,13 @@ bool file_write(const char *path, const void *data, size_t bytes, GError **error
         return false;
     fwrite(data, 1, bytes, output->stream);
     return output_commit(output, error);
+}
+
+void file_remove_all(const char *path) {
+    g_autoptr(GDir) folder = g_remove(path) == 0 ? NULL : g_dir_open(path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *inner = g_build_filename(path, name, NULL);
+        file_remove_all(inner);
+    }
+    g_rmdir(path);
 }

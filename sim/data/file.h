@@ -36,3 +36,5 @@ void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
 
 bool file_write(const char *path, const void *data, size_t bytes, GError **error);
+// A file, or a folder with all that it holds.
+void file_remove_all(const char *path);

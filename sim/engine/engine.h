@@ -25,6 +25,8 @@ typedef struct {
     Cycle horizon; // tasks do not run ahead of this
     Cycle end;     // when the last task or resource finished
     GError *error;
+    // If it is set, it takes a task's fault, and the run goes on.
+    void (*on_fault)(Task *task, GError *fault);
     GPtrArray *tasks, *resources, *turns;
     Arena arena; // of the resources
     int unfinished;
@@ -33,7 +35,7 @@ typedef struct {
     Queue queue;
 } Engine;
 
-// Tasks stop running ahead at that cycle.
+// Tasks stop running ahead at that cycle, and the present call pauses after it.
 void engine_pause_at(Engine *engine, Cycle cycle);
 
 // For a task that might never end, in its turn: unless the user has set a limit, the run fails at

@@ -105,7 +105,7 @@ EngineState engine_run(Engine *engine, Cycle until) {
             return conclude(engine);
         if (next > engine->options.max_cycles && engine->unfinished > 0)
             return pass_limit(engine);
-        if (next > until)
+        if (next > engine->until)
             return ENGINE_PAUSED;
         queue_advance(&engine->queue, next);
         fire_phase(engine, PHASE_ARRIVE);

@@ -28,6 +28,24 @@ void task_release(Task *task) {
     g_clear_pointer(&task->fiber, fiber_free);
 }
 
+static bool stay_away(Task *task) {
+    (void)task;
+    return false;
+}
+
+void task_abandon(Task *task) {
+    task->engine->unfinished -= !task->finished;
+    task->finished = true;
+    task->continuation = stay_away;
+}
+
+void task_forget(Task *task) {
+    GPtrArray *tasks = task->engine->tasks;
+    g_ptr_array_remove_index(tasks, (guint)task->id);
+    for (guint i = (guint)task->id; i < tasks->len; i++)
+        ((Task *)tasks->pdata[i])->id = (int)i;
+}
+
 void task_attend(Task *task, Cause cause, Cycle cycles) {
     const Engine *engine = task->engine;
     Watcher *watcher = engine->options.watcher;
@@ -60,8 +78,11 @@ void task_fault(Task *task, const char *format, ...) {
 }
 
 void task_fault_at_once(Task *task, const char *cause) {
-    error_set(&task->engine->error, STATUS_PROGRAM_FAULT, "task %s on %s, cycle %" PRId64 ": %s",
+    Engine *engine = task->engine;
+    error_set(&engine->error, STATUS_PROGRAM_FAULT, "task %s on %s, cycle %" PRId64 ": %s",
               task->name, task->place, task->now, cause);
+    if (engine->on_fault)
+        engine->on_fault(task, g_steal_pointer(&engine->error));
     for (;;)
         fiber_suspend(task->fiber);
 }

@@ -28,8 +28,13 @@ struct Task {
 };
 
 // The body starts at `start`: before the run, or a cycle after the present one. The task must
-// outlive the engine.
+// outlive the engine, or be forgotten.
 void task_start(Task *task, Engine *engine, void (*body)(Task *task), Cycle start);
+
+// It counts as finished, and never runs again, whatever wakes it.
+void task_abandon(Task *task);
+// Takes a finished task, of which no event knows, out of the engine. Later tasks move up an id.
+void task_forget(Task *task);
 
 // For the engine.
 bool task_open(Task *task); // gives it a stack

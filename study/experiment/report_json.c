@@ -4,6 +4,7 @@
 #include "sim/config/format.h"
 #include "sim/config/shape.h"
 #include "study/experiment/pipeline/home.h"
+#include "study/experiment/profile_json.h"
 
 #include <math.h>
 
@@ -45,29 +46,7 @@ static json_t *mismatch_to_json(const Stage *stage) {
         {"compared", json_integer(check->compared)});
 }
 
-// Compiled code has no channels.
-static json_t *profile_causes_to_json(const Cycle cycles[CAUSE_COUNT]) {
-    json_t *causes = causes_to_json(cycles);
-    json_object_del(causes, cause_name(CAUSE_RECEIVE));
-    json_object_del(causes, cause_name(CAUSE_SEND));
-    return causes;
-}
-
-static json_t *profile_lines_to_json(const GArray *lines) {
-    json_t *list = json_array();
-    for (guint i = 0; i < lines->len; i++) {
-        const ProfileLine *line = &g_array_index(lines, ProfileLine, i);
-        json_array_append_new(
-            list, OBJECT({"file", text_to_json(line->file)}, {"line", json_integer(line->line)},
-                         {"text", json_string(line->text)}, {"cycles", json_integer(line->cycles)},
-                         {"share", json_real(line->share)},
-                         {"causes", profile_causes_to_json(line->causes)},
-                         {"uncoalesced", json_boolean(line->is_uncoalesced)}));
-    }
-    return list;
-}
-
-static json_t *profile_to_json(const Stage *stage) {
+static json_t *stage_profile_to_json(const Stage *stage) {
     const KernelProfile *profile = stage->plan->profile;
     const Machine *machine = stage->plan->machine;
     Cycle launching = profile->launches * machine->host.launch_cycles;
@@ -77,16 +56,7 @@ static json_t *profile_to_json(const Stage *stage) {
                {"launch_seconds", json_real(machine_seconds(machine, launching))},
                {"read_bytes", json_integer(stage->host.read.bytes)},
                {"read_seconds", json_real(machine_seconds(machine, stage->host.read.cycles))});
-    return OBJECT({"stage", text_to_json(stage->name)}, {"kernel", json_string(profile->entry)},
-                  {"launches", json_integer(profile->launches)},
-                  {"work_groups", json_integer(profile->work_groups)},
-                  {"cycles", json_integer(profile->cycles)},
-                  {"seconds", json_real(machine_seconds(machine, profile->cycles))},
-                  {"local_bytes", json_integer(profile->local_bytes)},
-                  {"private_bytes", json_integer(profile->private_bytes)},
-                  {"causes", profile_causes_to_json(profile->causes)}, {"host", host},
-                  {"lines", profile_lines_to_json(profile->lines)},
-                  {"printed", json_string(profile->printed)});
+    return profile_to_json(profile, machine, text_to_json(stage->name), host);
 }
 
 static json_t *stage_report_to_json(const StageReport *report) {
@@ -208,7 +178,7 @@ json_t *report_to_json(const Report *report) {
         const Stage *stage = report->stages[i].stage;
         json_array_append_new(stages, stage_report_to_json(&report->stages[i]));
         if (stage->plan->profile)
-            json_array_append_new(profiles, profile_to_json(stage));
+            json_array_append_new(profiles, stage_profile_to_json(stage));
         add_tasks(tasks, stage);
         add_inputs(inputs, stage);
     }

@@ -197,7 +197,8 @@ START_TEST(tracepoints_nest_even_in_a_window_of_a_deadlock) {
     RunOptions options = {.kernel = rig_kernel((RigDef){mark_and_hang, 2, 1, false})};
     g_autoptr(Run) run = run_new(experiment, options, NULL);
     g_autoptr(Trace) trace =
-        trace_new(run, (TraceOptions){scratch_path("marks.json"), 5, CYCLE_NEVER, "0"}, NULL);
+        trace_new(run->runtime, "marks",
+                  (TraceOptions){scratch_path("marks.json"), 5, CYCLE_NEVER, "0"}, NULL);
     ck_assert_int_eq(run_until(run, CYCLE_NEVER, NULL), ENGINE_FAILED);
     ck_assert(trace_commit(trace, NULL));
     g_autoptr(json_t) events = events_in(scratch_path("marks.json"));

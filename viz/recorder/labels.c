@@ -5,13 +5,13 @@
 #include <string.h>
 
 struct TaskLabels {
-    const Run *run;
+    const Runtime *runtime;
     GPtrArray *tasks; // by the task's id
 };
 
-TaskLabels *labels_new(const Run *run) {
+TaskLabels *labels_new(const Runtime *runtime) {
     TaskLabels *labels = g_new(TaskLabels, 1);
-    *labels = (TaskLabels){run, g_ptr_array_new_with_free_func(g_free)};
+    *labels = (TaskLabels){runtime, g_ptr_array_new_with_free_func(g_free)};
     return labels;
 }
 
@@ -30,7 +30,7 @@ int labels_tile_count(const Machine *machine) {
 
 const TaskLabel *labels_of_task(TaskLabels *labels, const Task *task) {
     while (labels->tasks->len <= (guint)task->id) {
-        const ts_task *next = runtime_task_at(labels->run->runtime, labels->tasks->len);
+        const ts_task *next = runtime_task_at(labels->runtime, labels->tasks->len);
         TaskLabel label = {next->core.name, next->plan->launch->label,
                            graph_role_name(next->def.role), labels_tile(next)};
         g_ptr_array_add(labels->tasks, g_memdup2(&label, sizeof label));

@@ -6,7 +6,7 @@
 
 typedef struct TaskLabels TaskLabels;
 
-TaskLabels *labels_new(const Run *run);
+TaskLabels *labels_new(const Runtime *runtime);
 void labels_free(TaskLabels *labels);
 
 // It lasts as long as the labels.

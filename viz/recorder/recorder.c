@@ -128,7 +128,7 @@ Recorder *recorder_new(Run *run, GError **error) {
     *recorder = (Recorder){.feed = {&recorder->history, advance},
                            .history = prologue_of(run),
                            .run = run,
-                           .labels = labels_new(run),
+                           .labels = labels_new(run->runtime),
                            .quick_stride = 1,
                            .state = ENGINE_PAUSED};
     recorder->meter = meter_new(run, recorder->labels, &recorder->history);

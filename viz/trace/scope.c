@@ -5,6 +5,8 @@
 #include <string.h>
 
 enum { DDR_PROCESS = 1, NETWORK_PROCESS, PORTS_PROCESS, FIRST_CLUSTER_PROCESS };
+// Past every thread of the chip.
+enum { HOST_PROCESS = 1 << 24 };
 
 static bool read_tile(const char *text, int64_t tiles, guint64 *tile) {
     g_autofree char *copy = g_strdup(text);
@@ -36,6 +38,7 @@ bool scope_init(Scope *scope, const Machine *machine, Cycle from, Cycle to, cons
                      .to = to,
                      .has_tile = g_new0(bool, count),
                      .has_cluster = g_new0(bool, clusters),
+                     .host_tracks = g_ptr_array_new_with_free_func(g_free),
                      .is_named = g_new0(bool, FIRST_CLUSTER_PROCESS + clusters)};
     if (from >= to)
         return error_set(error, STATUS_BAD_INPUT, "--trace-to must be later than --trace-from");
@@ -52,6 +55,7 @@ void scope_clear(Scope *scope) {
     g_free(scope->has_tile);
     g_free(scope->has_cluster);
     g_free(scope->is_named);
+    g_ptr_array_unref(scope->host_tracks);
 }
 
 // A node without a cluster is in the scope if every cluster is.
@@ -112,5 +116,19 @@ Track scope_dma_track(Scope *scope, const Resource *thread) {
     int64_t tiles = labels_tile_count(scope->machine);
     Track track = track_of(scope, thread->from, 2 * tiles + thread->id);
     events_name(&scope->events, track, "%s", thread->name);
+    return track;
+}
+
+Track scope_host_track(Scope *scope, const char *name) {
+    GPtrArray *names = scope->host_tracks;
+    guint index = names->len;
+    bool is_new = !g_ptr_array_find_with_equal_func(names, name, g_str_equal, &index);
+    Track track = {HOST_PROCESS, HOST_PROCESS + 1 + (int)index};
+    if (!names->len)
+        events_name(&scope->events, (Track){HOST_PROCESS, 0}, "host");
+    if (is_new) {
+        g_ptr_array_add(names, g_strdup(name));
+        events_name(&scope->events, track, "%s", name);
+    }
     return track;
 }

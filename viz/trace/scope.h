@@ -9,9 +9,10 @@ typedef struct {
     const Machine *machine;
     Events events;
     Cycle from, to;
-    bool *has_tile;    // by cluster, then PE
-    bool *has_cluster; // one of its tiles is in the scope
-    bool *is_named;    // by process
+    bool *has_tile;         // by cluster, then PE
+    bool *has_cluster;      // one of its tiles is in the scope
+    bool *is_named;         // by process
+    GPtrArray *host_tracks; // their names
 } Scope;
 
 // `tiles` is a list such as "0-15,32", or NULL for all. The scope needs clearing even if it fails.
@@ -30,3 +31,5 @@ int scope_network_process(Scope *scope);
 Track scope_pe_track(Scope *scope, int tile);
 Track scope_tracepoint_track(Scope *scope, int tile);
 Track scope_dma_track(Scope *scope, const Resource *thread);
+// This one does so only the first time.
+Track scope_host_track(Scope *scope, const char *name);

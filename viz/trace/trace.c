@@ -56,12 +56,19 @@ static void hear_tracepoint(Watcher *watcher, const Task *task, const Tracepoint
         pe_track_mark(pe_of(trace, label->tile), &trace->scope, label->tile, point, task->now);
 }
 
-Trace *trace_new(Run *run, TraceOptions options, GError **error) {
-    const Machine *machine = run->machine;
+bool trace_check_options(const Machine *machine, TraceOptions options, GError **error) {
+    Scope scope;
+    bool is_valid = scope_init(&scope, machine, options.from, options.to, options.tiles, error);
+    scope_clear(&scope);
+    return is_valid;
+}
+
+Trace *trace_new(Runtime *runtime, const char *title, TraceOptions options, GError **error) {
+    const Machine *machine = runtime->machine;
     g_autoptr(Trace) trace = g_new0(Trace, 1);
     trace->watcher = (Watcher){hear_task, hear_resource, .tracepoint = hear_tracepoint};
-    trace->engine = run->runtime->engine;
-    trace->labels = labels_new(run);
+    trace->engine = runtime->engine;
+    trace->labels = labels_new(runtime);
     trace->pes = g_array_new(false, true, sizeof(PeTrack));
     g_array_set_clear_func(trace->pes, (GDestroyNotify)pe_track_clear);
     g_array_set_size(trace->pes, (guint)labels_tile_count(machine));
@@ -70,15 +77,22 @@ Trace *trace_new(Run *run, TraceOptions options, GError **error) {
         !(trace->output = output_open(options.path, error)))
         return NULL;
     setvbuf(trace->output->stream, trace->buffer, _IOFBF, sizeof trace->buffer);
-    trace->scope.events =
-        events_begin(trace->output->stream, labels_title(run), machine->clock_mhz);
-    run->runtime->engine->options.watcher = &trace->watcher;
+    trace->scope.events = events_begin(trace->output->stream, title, machine->clock_mhz);
+    runtime->engine->options.watcher = &trace->watcher;
     return g_steal_pointer(&trace);
+}
+
+void trace_add_host_span(Trace *trace, HostSpan span) {
+    Scope *scope = &trace->scope;
+    Cycle start = MAX(span.start, scope->from), end = MIN(span.end, scope->to);
+    if (start <= end)
+        events_slice(&scope->events, scope_host_track(scope, span.track), span.category, span.name,
+                     (double)start, (double)end, span.values);
 }
 
 bool trace_commit(Trace *trace, GError **error) {
     const Engine *engine = trace->engine;
-    Cycle end = engine->end ? engine->end : engine_now(engine);
+    Cycle end = MAX(engine->end, engine_now(engine));
     for (guint i = 0; i < engine->tasks->len; i++) {
         const Task *task = engine->tasks->pdata[i];
         if (!task->finished && task->obstacle)

@@ -1,7 +1,7 @@
 // Streams a run's activity to a file that Perfetto opens. docs/view.md describes the file.
 #pragma once
 
-#include "study/experiment/run.h"
+#include "models/runtime/runtime.h"
 
 typedef struct {
     const char *path;
@@ -11,9 +11,21 @@ typedef struct {
 
 typedef struct Trace Trace;
 
-// Watches the run, which has not started and must outlive the trace. If the file cannot be written,
-// the run fails.
-Trace *trace_new(Run *run, TraceOptions options, GError **error);
+// Refuses the cycles and tiles that trace_new would.
+bool trace_check_options(const Machine *machine, TraceOptions options, GError **error);
+// Watches the runtime, which has not run yet and must outlive the trace. If the file cannot be
+// written, the run fails.
+Trace *trace_new(Runtime *runtime, const char *title, TraceOptions options, GError **error);
+
+// Something that an OpenCL host has done or asked for. Those of one track do not overlap.
+typedef struct {
+    const char *track, *category, *name;
+    Cycle start, end;
+    const char *values; // a JSON object, or NULL
+} HostSpan;
+
+void trace_add_host_span(Trace *trace, HostSpan span);
+
 // Ends the file and gives it its name. The run may have finished, failed or paused.
 bool trace_commit(Trace *trace, GError **error);
 void trace_free(Trace *trace);

@@ -28,6 +28,7 @@ static bool describe_argument(Kernel *kernel, LLVMValueRef function, unsigned in
     g_autofree char *name = text_of(function, "kernel_arg_name", index);
     g_autofree char *type_name = text_of(function, "kernel_arg_type", index);
     g_autofree char *base_name = text_of(function, "kernel_arg_base_type", index);
+    g_autofree char *qualifiers = text_of(function, "kernel_arg_type_qual", index);
     if (g_regex_match_simple("^(image[123]d\\w*|sampler)_t$", base_name, 0, 0))
         return ir_fail(kernel, function, error,
                        "argument '%s' is an %s, but the device has no images or samplers", name,
@@ -45,11 +46,11 @@ static bool describe_argument(Kernel *kernel, LLVMValueRef function, unsigned in
                        "the type of argument '%s' is past the limit of %d numbers", name,
                        MOST_FIELDS);
     LLVMValueRef space = ir_list_item(attached(function, "kernel_arg_addr_space"), index);
-    json_array_append_new(json_object_get(kernel->summary, "arguments"),
-                          json_pack("{ss ss sI sb sI so}", "name", name, "type", type_name, "space",
-                                    LLVMConstIntGetSExtValue(space), "is_pointer", is_pointer,
-                                    "bytes", (json_int_t)(is_bytes ? 1 : debug_type_bytes(type)),
-                                    "fields", fields));
+    json_array_append_new(
+        json_object_get(kernel->summary, "arguments"),
+        json_pack("{ss ss ss sI sb sI so}", "name", name, "type", type_name, "qualifiers",
+                  qualifiers, "space", LLVMConstIntGetSExtValue(space), "is_pointer", is_pointer,
+                  "bytes", (json_int_t)(is_bytes ? 1 : debug_type_bytes(type)), "fields", fields));
     return true;
 }
 
@@ -78,18 +79,24 @@ static LLVMValueRef find_entry(const Kernel *kernel, const char *name, GError **
     return NULL;
 }
 
+static json_t *sizes_in(LLVMValueRef function, const char *attribute) {
+    json_t *sizes = json_array();
+    LLVMValueRef size;
+    for (unsigned i = 0; (size = ir_list_item(attached(function, attribute), i)); i++)
+        json_array_append_new(sizes, json_integer(LLVMConstIntGetSExtValue(size)));
+    return sizes;
+}
+
 LLVMValueRef signature_read(Kernel *kernel, const char *name, GError **error) {
     LLVMValueRef entry = find_entry(kernel, name, error);
     if (!entry)
         return NULL;
     // So that line 0 is the kernel's own.
     ir_line(kernel, entry);
-    json_t *required = json_array();
-    LLVMValueRef size;
-    for (unsigned i = 0; (size = ir_list_item(attached(entry, "reqd_work_group_size"), i)); i++)
-        json_array_append_new(required, json_integer(LLVMConstIntGetSExtValue(size)));
     json_object_update_new(kernel->summary,
-                           json_pack("{ss so}", "entry", ir_name(entry), "required", required));
+                           json_pack("{ss so so}", "entry", ir_name(entry), "required",
+                                     sizes_in(entry, "reqd_work_group_size"), "hinted",
+                                     sizes_in(entry, "work_group_size_hint")));
     for (unsigned i = 0; i < LLVMCountParams(entry); i++)
         if (!describe_argument(kernel, entry, i, error))
             return NULL;

@@ -2,8 +2,9 @@
 //
 //     entry       its name
 //     required    its reqd_work_group_size, or an empty list
-//     arguments   name, type, space, is_pointer, is_written, slot, bytes (of an element), and
-//                 fields: [kind, bytes, offset] for each number in an element
+//     hinted      its work_group_size_hint, likewise
+//     arguments   name, type, qualifiers, space, is_pointer, is_written, slot, bytes (of an
+//                 element), and fields: [kind, bytes, offset] for each number in an element
 //     objects     name, space, bytes, and the step that owns a private one. Object i + 1 is
 //                 entry i, and its values, if any, are in the symbol tilesim_data_<i>.
 //     lines       [file, line]

@@ -52,7 +52,7 @@ typedef struct Dispatch {
     Mode mode;
     int dimensions;
     int64_t global[3], local[3], offset[3];
-    int64_t launches;
+    int64_t launches, group_cycle_limit;
     int64_t shared_cache_bytes, cache_set_bytes;
     bool cache_gives_way; // to the kernel's own memory, as the user has not set its size
     int64_t bank_bytes;   // to which the scratchpad aligns its buffers

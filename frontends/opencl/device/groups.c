@@ -116,7 +116,7 @@ static void run_groups(Member *member) {
         set_global_id(&member->core);
         member->core.tally.cycles += dispatch->group_cycles;
         dispatch->dealing_cycles += dispatch->group_cycles;
-        member->deadline = device_now(member->device) + GROUP_CYCLE_LIMIT;
+        member->deadline = device_now(member->device) + dispatch->group_cycle_limit;
         device_set_alarm(member->device, member->deadline);
         if (dispatch->mode == MODE_SPMD)
             run_as_one_item(member);

@@ -38,9 +38,10 @@ void opencl_pause(Core *core, int64_t site) {
     device_settle(member->device, stalls_at(member, site));
     if (!core->tally.piece_cycles)
         member_fault(member, site,
-                     "the work-group has not ended after %d cycles, the limit (if it needs more, "
+                     "the work-group has not ended after %" PRId64
+                     " cycles, the limit (if it needs more, "
                      "give --max-cycles or max_cycles)",
-                     GROUP_CYCLE_LIMIT);
+                     member->dispatch->group_cycle_limit);
 }
 
 void opencl_trap(Core *core, int64_t site) {

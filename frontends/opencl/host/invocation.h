@@ -21,6 +21,12 @@ typedef struct {
     int binding_count;
 } Invocation;
 
+// invocation.c: one launch, with the default L2, that has no arguments and no NDRange yet. It lasts
+// as long as the plan.
+Invocation *invocation_new(ts_plan *plan, const OpenclProgram *program);
+// Its dispatch's `on_end`: gives the plan its notes, its operations and a profile of every line.
+void invocation_conclude(Dispatch *dispatch);
+
 // ndrange.c: the mode, and the global and local sizes.
 void ndrange_read(Invocation *invocation);
 

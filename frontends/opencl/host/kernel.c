@@ -1,14 +1,11 @@
 #include "frontends/opencl/host/kernel.h"
 
-#include "frontends/opencl/device/papi.h"
 #include "frontends/opencl/host/invocation.h"
 #include "frontends/opencl/host/limits.h"
 #include "frontends/opencl/host/source_keys.h"
 #include "sim/arithmetic.h"
 
-#include <string.h>
-
-static const struct ts_driver driver = {
+const struct ts_driver opencl_keys = {
     .problem =
         (const Parameter[]){
             {"entry", PARAMETER_TEXT, .help = "The __kernel function, if the file has several"},
@@ -78,121 +75,41 @@ static bool load_program(ts_plan *plan, OpenclKernel *kernel, GError **error) {
     return true;
 }
 
-static void add_sites(Invocation *invocation) {
-    const Summary *summary = invocation->summary;
-    Dispatch *dispatch = &invocation->dispatch;
-    dispatch->site_count = (int)summary->sites->len;
-    dispatch->sites = ts_host_memory(invocation->plan, dispatch->site_count, sizeof(Site));
-    for (guint i = 0; i < summary->sites->len; i++) {
-        const ProgramSite *site = &g_array_index(summary->sites, ProgramSite, i);
-        const SourceLine *line = summary_line(summary, (guint)site->line);
-        dispatch->sites[i] = (Site){.space = site->space,
-                                    .bytes = site->bytes,
-                                    .flags = site->flags,
-                                    .file = line->file,
-                                    .line = line->number,
-                                    .line_index = site->line};
-    }
-}
-
-// There is room for an object of each parameter after them.
-static void add_objects(Invocation *invocation, const OpenclProgram *program) {
-    const Summary *summary = invocation->summary;
-    Dispatch *dispatch = &invocation->dispatch;
-    dispatch->object_count = 1 + (int)summary->objects->len;
-    dispatch->objects =
-        ts_host_memory(invocation->plan, dispatch->object_count + (int64_t)summary->parameters->len,
-                       sizeof(Object));
-    dispatch->objects[0] = (Object){"", .cluster = -1};
-    for (guint i = 0; i < summary->objects->len; i++) {
-        const ProgramObject *own = &g_array_index(summary->objects, ProgramObject, i);
-        Object *object = &dispatch->objects[i + 1];
-        *object = (Object){own->name, own->space, own->bytes, .step = own->step, .cluster = -1};
-        if (own->space == SPACE_GLOBAL || own->space == SPACE_CONSTANT) {
-            object->buffer =
-                ts_global_new(invocation->plan, own->name, divide_up(own->bytes, WORD_BYTES));
-            memcpy(object->buffer->data, opencl_program_data(program, i), (size_t)own->bytes);
-        }
-    }
-}
-
-// Each line is named once, though it may have several sites, and each frame has a plan of its own.
-static void note_site(ts_plan *plan, const Site *site, const char *text) {
-    g_autofree char *place = g_strdup_printf("%s:%d", site->file, site->line);
-    plan_note(plan, (Mark){.source = g_intern_string(place)}, "%s", text);
-    guint first, last = plan->notes->len - 1;
-    g_ptr_array_find_with_equal_func(plan->notes, plan->notes->pdata[last], g_str_equal, &first);
-    if (first != last)
-        g_ptr_array_remove_index(plan->notes, last);
-}
-
-static void note_findings(ts_plan *plan, const Site *site) {
-    if (site->is_unawaited)
-        note_site(plan, site,
-                  "the kernel ends without waiting for this asynchronous copy. It is completed "
-                  "here, but OpenCL leaves the result undefined: wait for its event");
-    if (site->unsimulated_events) {
-        g_autofree char *names = papi_event_names(site->unsimulated_events);
-        g_autofree char *text =
-            g_strdup_printf("these PAPI events are not simulated, and read as 0: %s", names);
-        note_site(plan, site, text);
-    }
-}
-
 static void conclude(Dispatch *dispatch) {
-    const Invocation *invocation = CONTAINER_OF(dispatch, Invocation, dispatch);
-    const Value *stated = &settings_find(invocation->plan->problem, "operations")->value;
-
-    int64_t executed = profile_make(invocation);
-    invocation->plan->useful_operations = stated->known ? stated->integer : executed;
-    if (invocation->summary->has_dropped_hints)
-        note_site(invocation->plan, &dispatch->sites[0],
-                  "unrolled as its hints ask, this kernel would be too large. Only its innermost "
-                  "loops are unrolled");
-    for (int i = 0; i < dispatch->site_count; i++)
-        note_findings(invocation->plan, &dispatch->sites[i]);
+    ts_plan *plan = CONTAINER_OF(dispatch, Invocation, dispatch)->plan;
+    const Value *stated = &settings_find(plan->problem, "operations")->value;
+    invocation_conclude(dispatch);
+    kernel_profile_rank(plan->profile);
+    if (stated->known)
+        plan->useful_operations = stated->integer;
 }
 
 static void read_cache(ts_plan *plan, Dispatch *dispatch) {
-    const Machine *machine = plan->machine;
     const Value *given = &settings_find(plan->mapping, "cache_bytes")->value;
-    dispatch->cache_set_bytes = machine_l2_set_bytes(machine);
-    dispatch->bank_bytes = machine->scratchpad.bank_bytes;
-    dispatch->cache_gives_way = !given->known;
-    dispatch->shared_cache_bytes = given->known
-                                       ? round_up(given->integer, dispatch->cache_set_bytes)
-                                       : machine_l2_bytes(machine);
-    if (dispatch->shared_cache_bytes > machine->scratchpad.bytes)
+    int64_t scratchpad_bytes = plan->machine->scratchpad.bytes;
+    if (!given->known)
+        return;
+    dispatch->cache_gives_way = false;
+    dispatch->shared_cache_bytes = round_up(given->integer, dispatch->cache_set_bytes);
+    if (dispatch->shared_cache_bytes > scratchpad_bytes)
         ts_refuse(plan, "mapping.cache_bytes",
                   "mapping.cache_bytes is more than the scratchpad's %" G_GINT64_FORMAT,
-                  machine->scratchpad.bytes);
+                  scratchpad_bytes);
 }
 
 static void validate(ts_plan *plan) {
-    if (!limits_has_opencl(plan->machine))
-        ts_refuse(
-            plan, NULL,
-            "OpenCL needs scratchpads, DMA and DDR, which machine %s lacks (coolidge has them)",
-            plan->machine->name);
-    Invocation *invocation = plan->state = ts_host_memory(plan, 1, sizeof *invocation);
-    invocation->plan = plan;
     OpenclKernel *kernel = CONTAINER_OF(plan->kernel, OpenclKernel, kernel);
-    if (!load_program(plan, kernel, &plan->refusal))
+    if (!limits_expect_opencl(plan->machine, &plan->refusal))
+        mark_prefix(plan->mark, &plan->refusal);
+    if (plan->refusal || !load_program(plan, kernel, &plan->refusal))
         plan_escape(plan);
-    invocation->summary = &kernel->program->summary;
-    invocation->dispatch = (Dispatch){
-        .steps = kernel->program->steps,
-        .step_count = invocation->summary->step_count,
-        .frame_bytes = invocation->summary->frame_bytes,
-        .launches = ts_integer(plan, "problem.launches"),
-        .invalidates = ts_integer(plan, "problem.invalidate_before"),
-        .flushes = ts_integer(plan, "problem.flush_after"),
-        .on_end = conclude,
-    };
-    read_cache(plan, &invocation->dispatch);
-    add_sites(invocation);
-    add_objects(invocation, kernel->program);
-    costs_settle(invocation);
+    Invocation *invocation = plan->state = invocation_new(plan, kernel->program);
+    Dispatch *dispatch = &invocation->dispatch;
+    dispatch->launches = ts_integer(plan, "problem.launches");
+    dispatch->invalidates = ts_integer(plan, "problem.invalidate_before");
+    dispatch->flushes = ts_integer(plan, "problem.flush_after");
+    dispatch->on_end = conclude;
+    read_cache(plan, dispatch);
     ndrange_read(invocation);
     arguments_bind(invocation);
 }
@@ -208,7 +125,7 @@ const ts_kernel opencl_kernel = {
     .summary = "A kernel in OpenCL C 1.2",
     .validate = validate,
     .blocked = plan_tasks,
-    .driver = &driver,
+    .driver = &opencl_keys,
 };
 
 static ts_tensor *tensors_named_in(const Node *map) {

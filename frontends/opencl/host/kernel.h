@@ -9,6 +9,7 @@
 
 // What all such kernels have in common: their keys.
 extern const ts_kernel opencl_kernel;
+extern const struct ts_driver opencl_keys;
 
 // The descriptor, with an argument for each name in the stage's `inputs` and `outputs`. It is
 // compiled when it is first planned.

@@ -1,5 +1,27 @@
 #include "frontends/opencl/host/limits.h"
 
+bool limits_expect_opencl(const Machine *machine, GError **error) {
+    return limits_has_opencl(machine) ||
+           error_set(error, STATUS_BAD_INPUT,
+                     "OpenCL needs scratchpads, DMA and DDR, which machine %s lacks (coolidge has "
+                     "them)",
+                     machine->name);
+}
+
+void limits_choose_local(const int64_t global[3], int64_t most, int64_t local[3]) {
+    int64_t best = 0;
+    for (int64_t x = most; x > 0; x--) {
+        for (int64_t y = most / x; y > 0 && global[0] % x == 0; y--) {
+            for (int64_t z = most / x / y; z > 0 && global[1] % y == 0; z--) {
+                if (global[2] % z == 0 && x * y * z > best) {
+                    best = x * y * z;
+                    local[0] = x, local[1] = y, local[2] = z;
+                }
+            }
+        }
+    }
+}
+
 json_t *limits_describe(const Machine *machine) {
     if (!limits_has_opencl(machine))
         return NULL;
@@ -30,9 +52,7 @@ json_t *limits_describe(const Machine *machine) {
         {"local_memory_bytes_with_no_cache", json_integer(machine->scratchpad.bytes)},
         {"max_constant_buffer_bytes", json_integer(CONSTANT_BUFFER_BYTES)},
         {"image_support", json_false()},
-        {"extensions",
-         json_string(COMPILER_EXTENSIONS
-                     " cl_khr_extended_async_copies cl_khr_async_work_group_copy_fence")},
+        {"extensions", json_string(DEVICE_EXTENSIONS)},
     };
     json_t *limits = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(entries); i++)

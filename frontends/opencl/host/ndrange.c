@@ -31,21 +31,6 @@ static int read_sizes(const Invocation *invocation, const Settings *section, con
     return shape.rank;
 }
 
-// The largest group that a cluster's PEs can run at once, and of those the widest.
-static void choose_local(Dispatch *dispatch, int64_t most) {
-    int64_t best = 0;
-    for (int64_t x = most; x > 0; x--) {
-        for (int64_t y = most / x; y > 0 && dispatch->global[0] % x == 0; y--) {
-            for (int64_t z = most / x / y; z > 0 && dispatch->global[1] % y == 0; z--) {
-                if (dispatch->global[2] % z == 0 && x * y * z > best) {
-                    best = x * y * z;
-                    dispatch->local[0] = x, dispatch->local[1] = y, dispatch->local[2] = z;
-                }
-            }
-        }
-    }
-}
-
 static int64_t product(const int64_t *sizes) {
     return multiply_capped(multiply_capped(sizes[0], sizes[1]), sizes[2]);
 }
@@ -55,7 +40,8 @@ static void read_local(Invocation *invocation, bool is_native) {
     const int64_t *required = invocation->summary->required;
     bool is_given = read_sizes(invocation, invocation->plan->mapping, "local", 1, dispatch->local);
     if (!is_given && !is_native)
-        choose_local(dispatch, invocation->plan->share.pes_per_cluster);
+        limits_choose_local(dispatch->global, invocation->plan->share.pes_per_cluster,
+                            dispatch->local);
     for (int axis = 0; axis < invocation->summary->required_axes; axis++) {
         if (is_given && dispatch->local[axis] != required[axis])
             ts_refuse(invocation->plan, "mapping.local",

@@ -67,6 +67,52 @@ OpenclProgram *opencl_program_load(const Bitcode *bitcode, const char *entry, bo
     return folder ? open_program(folder, error) : NULL;
 }
 
+typedef struct {
+    const Bitcode *bitcode;
+    const char *entry;
+    bool is_fused;
+    OpenclProgram *program;
+    GError *error;
+} Loading;
+
+static void load(void *item, void *unused) {
+    (void)unused;
+    Loading *loading = item;
+    loading->program =
+        opencl_program_load(loading->bitcode, loading->entry, loading->is_fused, &loading->error);
+}
+
+// Nearly all the time goes to other processes, so each kernel has a thread to wait for them.
+GPtrArray *opencl_programs_load(Bitcode *bitcode, bool is_fused, GError **error) {
+    g_auto(GStrv) entries = bitcode_link(bitcode, error);
+    if (!entries)
+        return NULL;
+    guint count = g_strv_length(entries);
+    g_autofree Loading *loadings = g_new(Loading, count);
+    int threads = (int)MIN(g_get_num_processors(), MAX(count, 1));
+    GThreadPool *pool = g_thread_pool_new(load, NULL, threads, true, NULL);
+    for (guint i = 0; i < count; i++) {
+        loadings[i] = (Loading){bitcode, entries[i], .is_fused = is_fused};
+        g_thread_pool_push(pool, &loadings[i], NULL);
+    }
+    g_thread_pool_free(pool, false, true);
+
+    g_autoptr(GPtrArray) programs =
+        g_ptr_array_new_with_free_func((GDestroyNotify)opencl_program_free);
+    GError *first = NULL;
+    for (guint i = 0; i < count; i++) {
+        if (loadings[i].program)
+            g_ptr_array_add(programs, loadings[i].program);
+        else if (first)
+            g_error_free(loadings[i].error);
+        else
+            first = loadings[i].error;
+    }
+    if (first)
+        g_propagate_error(error, first);
+    return first ? NULL : g_steal_pointer(&programs);
+}
+
 void opencl_program_free(OpenclProgram *program) {
     summary_clear(&program->summary);
     dlclose(program->library);

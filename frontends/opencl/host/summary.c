@@ -33,6 +33,7 @@ static void read_parameter(void *item, const json_t *row) {
     g_autoptr(GArray) fields = read_rows(json_object_get(row, "fields"), sizeof(Field), read_field);
     *(KernelParameter *)item = (KernelParameter){
         .name = text_of(row, "name"),
+        .qualifiers = text_of(row, "qualifiers"),
         .space = (AddressSpace)integer_of(row, "space"),
         .is_pointer = json_is_true(json_object_get(row, "is_pointer")),
         .is_written = json_is_true(json_object_get(row, "is_written")),
@@ -83,10 +84,12 @@ bool summary_read(Summary *summary, const char *path, GError **error) {
     if (!json)
         return error_set(error, STATUS_HOST_FAULT, "%s is damaged: remove its folder", path);
     const json_t *required = json_object_get(json, "required");
+    const json_t *hinted = json_object_get(json, "hinted");
     *summary = (Summary){
         .entry = text_of(json, "entry"),
         .required_axes = (int)json_array_size(required),
         .required = {item_of(required, 0), item_of(required, 1), item_of(required, 2)},
+        .hinted = {item_of(hinted, 0), item_of(hinted, 1), item_of(hinted, 2)},
         .parameters =
             read_rows(json_object_get(json, "arguments"), sizeof(KernelParameter), read_parameter),
         .objects = read_rows(json_object_get(json, "objects"), sizeof(ProgramObject), read_object),

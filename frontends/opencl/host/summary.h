@@ -8,6 +8,7 @@
 
 typedef struct {
     const char *name;
+    const char *qualifiers; // such as "restrict const"
     AddressSpace space;
     bool is_pointer, is_written;
     int64_t slot;   // among the 64-bit words that the arguments take
@@ -53,6 +54,7 @@ typedef struct {
     const char *entry;
     int required_axes; // 3 if it has a reqd_work_group_size, and otherwise 0
     int64_t required[3];
+    int64_t hinted[3]; // its work_group_size_hint, or zeros
     GArray *parameters, *objects, *lines, *sites, *blocks;
     int step_count;
     bool has_dropped_hints;
@@ -61,6 +63,11 @@ typedef struct {
 
 bool summary_read(Summary *summary, const char *path, GError **error);
 void summary_clear(Summary *summary);
+
+// Whether it starts threads, and so needs a cluster for each work-item.
+static inline bool summary_is_native(const Summary *summary) {
+    return summary->step_count > 1;
+}
 
 static inline const KernelParameter *summary_parameter(const Summary *summary, guint index) {
     return &g_array_index(summary->parameters, KernelParameter, index);
