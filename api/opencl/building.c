@@ -47,6 +47,8 @@ static void keep_results(cl_program program, const Job *job) {
                               : g_strdup(job->bitcode->warnings);
     program->status = job->error ? CL_BUILD_ERROR : CL_BUILD_SUCCESS;
     program->kernels = job->kernels;
+    if (job->source)
+        program->tells_of_arguments = job->options && strstr(job->options, "-cl-kernel-arg-info");
     // A binary that could not be built is still the program's binary.
     if (job->error && !job->source)
         return;
@@ -175,9 +177,11 @@ cl_program clLinkProgram(cl_context context, cl_uint count, const cl_device_id *
                .read_option = read_link_option,
                .bad_options = CL_INVALID_LINKER_OPTIONS,
                .failure = CL_LINK_PROGRAM_FAILURE};
-    for (cl_uint i = 0; i < input_count; i++)
-        bitcode_add(job.bitcode, inputs[i]->bitcode);
     cl_program program = program_new(context, devices, count);
+    for (cl_uint i = 0; i < input_count; i++) {
+        bitcode_add(job.bitcode, inputs[i]->bitcode);
+        program->tells_of_arguments |= inputs[i]->tells_of_arguments;
+    }
     code = build(program, job, callback, data);
     if (code == CL_INVALID_LINKER_OPTIONS) {
         handle_release(program, KIND_PROGRAM, 0);

@@ -191,6 +191,8 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info na
     cl_int code = check_index(kernel, index);
     if (code)
         return code;
+    if (!kernel->program->tells_of_arguments)
+        return CL_KERNEL_ARG_INFO_NOT_AVAILABLE;
     const KernelParameter *parameter = summary_parameter(&kernel->code->summary, index);
     switch (name) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:

@@ -69,6 +69,7 @@ struct _cl_program {
     BinaryKind kind;
     GPtrArray *kernels; // of OpenclProgram, once it is built
     int kernel_objects;
+    bool tells_of_arguments; // its source was compiled with -cl-kernel-arg-info
     cl_build_status status;
     char *options, *log;
 };

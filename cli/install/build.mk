@@ -3,6 +3,7 @@
 PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(PREFIX)
 SUBSTITUTE = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@PREFIX@|$(PREFIX)|'
+INSTALLED_HEADERS := $(wildcard models/include/tilesim*.h api/include/*.h)
 .PHONY: install trial-install uninstall deb
 
 # For the tests, inside the build folder.
@@ -12,7 +13,7 @@ trial-install: override PREFIX := $(abspath $(BUILD))/installed
 install trial-install: all
 	install -D -t '$(ROOT)/bin' $(BUILD)/tilesim
 	$(if $(INSTALLED_HELPERS),install -D -t '$(ROOT)/lib/tilesim' $(INSTALLED_HELPERS))
-	install -D -m 644 -t '$(ROOT)/include' models/include/tilesim*.h
+	install -D -m 644 -t '$(ROOT)/include' $(INSTALLED_HEADERS)
 	install -D -m 644 cli/install/completion.bash '$(ROOT)/share/bash-completion/completions/tilesim'
 	install -d '$(ROOT)/lib/pkgconfig' '$(ROOT)/share/man/man1' '$(ROOT)/share/tilesim' \
 		'$(ROOT)/share/doc/tilesim'
@@ -20,6 +21,8 @@ install trial-install: all
 	cli/install/manual.sh $(BUILD)/tilesim '$(PREFIX)' >'$(ROOT)/share/man/man1/tilesim.1'
 	$(BUILD)/tilesim schema experiment >'$(ROOT)/share/tilesim/experiment.schema.json'
 	$(BUILD)/tilesim schema machine >'$(ROOT)/share/tilesim/machine.schema.json'
+	$(if $(DRIVER),install -d '$(ROOT)/share/tilesim/opencl' && \
+		echo '$(PREFIX)/lib/tilesim/$(notdir $(DRIVER))' >'$(ROOT)/share/tilesim/opencl/tilesim.icd')
 	cp -R configs '$(ROOT)/share/tilesim'
 	rm -rf '$(ROOT)'/share/tilesim/configs/figures/*.py
 	cp -R README.md docs '$(ROOT)/share/doc/tilesim'
@@ -29,12 +32,12 @@ install trial-install: all
 
 uninstall:
 	cd '$(ROOT)' && rm -rf bin/tilesim lib/tilesim lib/pkgconfig/tilesim.pc \
-		$(patsubst models/%,%,$(wildcard models/include/tilesim*.h)) \
+		$(addprefix include/,$(notdir $(INSTALLED_HEADERS))) \
 		share/bash-completion/completions/tilesim share/man/man1/tilesim.1 share/tilesim \
 		share/doc/tilesim
 
 deb:
-	@.ci/install-packages $(BUILD_PACKAGES) $(VIEW_PACKAGES) clang llvm-dev dpkg-dev
+	@.ci/install-packages $(BUILD_PACKAGES) $(VIEW_PACKAGES) $(DRIVER_PACKAGES) clang llvm-dev dpkg-dev
 	@rm -rf $(BUILD)/deb
 	@umask 022 && $(MAKE) $(JOBS) --silent install PREFIX=/usr DESTDIR=$(BUILD)/deb/debian/tilesim
 	@cli/install/deb.sh $(BUILD)/deb $(VERSION) $(notdir $(shell $(LLVM_CONFIG) --prefix 2>/dev/null))

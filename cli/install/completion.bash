@@ -11,7 +11,7 @@ _tilesim() {
         choices="fast strict"
     elif [[ $command == schema ]]; then
         choices="experiment machine"
-    elif [[ $command == describe || $command == classify ]]; then
+    elif [[ $previous == --machine || $command == describe || $command == classify ]]; then
         choices=$("$program" list | sed -n 's/^  \([a-z0-9_]\+\) .*/\1/p')
     fi
     mapfile -t COMPREPLY < <(compgen -W "$choices" -- "$word")

@@ -20,7 +20,7 @@ Section: science
 Priority: optional
 Installed-Size: $(du -sk "$root/usr" | cut -f1)
 Depends: ${libraries#*=}, gcc, libc6-dev, clang-${3#llvm-}
-Recommends: gnuplot-nox, fonts-dejavu-core
+Recommends: ocl-icd-libopencl1, gnuplot-nox, fonts-dejavu-core
 Suggests: parallel
 Description: cycle-approximate simulator of tiled processors
  Runs signal-processing kernels, or your own in C or OpenCL C, on models of

@@ -9,6 +9,9 @@ static const char *const trials[][2] = {
     {"echo '#include <tilesim.h>' | cc -fsyntax-only -x c - $(pkg-config --define-prefix --cflags"
      " tilesim) && echo compiles",
      "compiles"},
+#ifndef __SANITIZE_ADDRESS__ // an ordinary program could not load that driver
+    {"cc $examples/dot_host.c -o host -lOpenCL && tilesim exec -- ./host", "Success"},
+#endif
     {"cat usr/share/man/man1/tilesim.1", "explain"},
     {"bash -c '. usr/share/bash-completion/completions/tilesim; complete -p tilesim'", "tilesim"},
 };
@@ -31,11 +34,13 @@ END_TEST
 START_TEST(without_a_helper_it_names_the_package) {
     g_autoptr(Outcome) outcome = in_installed_copy(
         "rm -r usr/lib/tilesim && tilesim run $examples/../dot.yaml &&"
-        " { tilesim run $examples/vector_mul.yaml; tilesim view $examples/../dot.yaml; }");
+        " { tilesim run $examples/vector_mul.yaml; tilesim view $examples/../dot.yaml;"
+        " tilesim exec -- true; }");
     ck_assert_int_eq(outcome->status, STATUS_HOST_FAULT);
     assert_contains(outcome->out, "verified");
     assert_contains(outcome->err, "llvm-dev");
     assert_contains(outcome->err, "libsdl2-dev");
+    assert_contains(outcome->err, "opencl-c-headers");
 }
 END_TEST
 

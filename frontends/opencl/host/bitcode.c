@@ -32,7 +32,7 @@ static bool compile_without(DialectParts left_out, Build *build, const Sources *
     const char *const *common = ARGUMENTS(
         "-O2", "-Xclang", "-disable-llvm-passes", "-fno-strict-aliasing", "-fno-finite-loops",
         "-fno-delete-null-pointer-checks", "-fno-discard-value-names", "-fdebug-compilation-dir=/",
-        "-ferror-limit=5", "-fno-crash-diagnostics", "-emit-llvm", "-c");
+        "-ferror-limit=5", "-Wno-psabi", "-fno-crash-diagnostics", "-emit-llvm", "-c");
     // Later clangs refuse what clang 14 only warns of.
     const char *const *lenient = ARGUMENTS("-Wno-error=implicit-int", "-Wno-error=int-conversion",
                                            "-Wno-error=incompatible-pointer-types",
