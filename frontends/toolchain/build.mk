@@ -10,7 +10,7 @@ SEPARATE += $(LLVM_SOURCES) frontends/c/support/% frontends/opencl/library/%
 # Compiled kernels call back into the program that loads them.
 override LDFLAGS += $(foreach name,ts_* opencl_* c_kernel_hook_*,'-Wl,--export-dynamic-symbol=$(name)')
 $(call objects_of,frontends/c/kernel.c): $(wildcard models/include/tilesim*.h frontends/c/support/*)
-$(call objects_of,frontends/opencl/host/headers.c): frontends/opencl/library/native.h \
+$(call objects_of,frontends/opencl/host/headers.c): $(wildcard frontends/opencl/library/*.h) \
 	$(wildcard frontends/opencl/library/*.clh) frontends/opencl/device/papi_codes.h \
 	$(BUILD)/generated/opencl_kvx.h
 $(BUILD)/generated/opencl_kvx.h: frontends/opencl/library/kvx.sh
@@ -48,18 +48,18 @@ $(LLVM_OBJECTS:$(BUILD)/objects/%.o=$(BUILD)/tidy/%.ok): TIDY_FLAGS += $(LLVM_FL
 $(BUILD)/generated/llvm.txt: FORCE
 	@echo '$(LLVM_PREFIX) $(LLVM_VERSION)' | $(update)
 $(LLVM_OBJECTS) $(addprefix $(BUILD)/generated/,opencl_library.bc opencl_inline.bc \
-	opencl_libc.bc): \
+	opencl_runtime.bc): \
 	$(BUILD)/generated/llvm.txt
 
 # An LLVM under a prefix of its own is not where the loader looks.
 $(BUILD)/tilesim-llvm: private LDLIBS += -Wl,-rpath,$(shell $(LLVM_CONFIG) --libdir)
-$(BUILD)/tilesim-llvm: private LDLIBS += $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs)
+$(BUILD)/tilesim-llvm: private LDLIBS += $(shell $(LLVM_CONFIG) --ldflags --libs --system-libs) -lstdc++
 $(BUILD)/tilesim-llvm: $(LLVM_OBJECTS) $(call objects_of,sim/error.c)
 	$(link)
 
 # OpenCL's built-ins and the inline part of its runtime go into the helper, as bitcode.
 $(call objects_of,frontends/opencl/compiler/link.c): $(BUILD)/generated/opencl_library.bc \
-	$(BUILD)/generated/opencl_inline.bc $(BUILD)/generated/opencl_libc.bc
+	$(BUILD)/generated/opencl_inline.bc $(BUILD)/generated/opencl_runtime.bc
 
 $(BUILD)/generated/opencl_library.bc: $(wildcard frontends/opencl/library/*.cl) \
 		frontends/opencl/library/instances.sh frontends/opencl/device/calls.h
@@ -76,9 +76,16 @@ $(BUILD)/generated/opencl_inline.bc: frontends/opencl/library/inline.c frontends
 	@mkdir -p $(@D)
 	@$(CLANG) -O2 -fPIC -fno-plt -I. -emit-llvm -c frontends/opencl/library/inline.c -o $@
 
-$(BUILD)/generated/opencl_libc.bc: frontends/opencl/library/libc.c
+# So does the runtime of linked C and C++, as one module.
+RUNTIME_FOLDER := frontends/opencl/library/runtime
+$(BUILD)/generated/opencl_runtime.bc: $(wildcard $(RUNTIME_FOLDER)/*) frontends/opencl/library/omp.h \
+		frontends/opencl/device/calls.h
 	@mkdir -p $(@D)
-	@$(CLANG) -O2 -Xclang -disable-llvm-passes -fno-strict-aliasing -fPIC -emit-llvm -c $< -o $@
+	@printf '#include "%s"\n' $(sort $(filter %.c,$^)) | $(CLANG) $(CLANG_FLAGS) -O2 \
+		-Xclang -disable-llvm-passes -D_GNU_SOURCE -U_FORTIFY_SOURCE -fno-strict-aliasing \
+		-fno-math-errno -fno-stack-protector -fno-delete-null-pointer-checks \
+		-fno-discard-value-names -fPIC -I. -gline-tables-only -fdebug-compilation-dir=/ \
+		'-fdebug-prefix-map=./$(RUNTIME_FOLDER)=<runtime>' -emit-llvm -c -x c - -o $@
 
 # Test programs look for helpers where an installed program would.
 $(BUILD)/tests/lib/tilesim/tilesim-llvm: $(BUILD)/tilesim-llvm
@@ -93,4 +100,5 @@ endif
 check-%: export XDG_CACHE_HOME := $(abspath $(BUILD)/cache)
 
 # The examples are linted with what tilesim gives them.
-$(BUILD)/tidy/configs/examples/%: TIDY_FLAGS += -Imodels/include -include frontends/opencl/library/native.h
+$(BUILD)/tidy/configs/examples/%: TIDY_FLAGS += -Imodels/include -fopenmp \
+	-isystem frontends/opencl/library -include frontends/opencl/library/native.h

@@ -18,7 +18,10 @@ char *source_read(const char *path, GError **error) {
         {"Pthreads", "^[ \t]*#[ \t]*include[ \t]*[<\"](pthread|threads)\\.h"},
     };
     if (source_is_cplusplus(path)) {
-        error_set(error, STATUS_BAD_INPUT, "%s: C++ is not supported: write C, or OpenCL C", path);
+        error_set(
+            error, STATUS_BAD_INPUT,
+            "%s: C++ is not supported as a kernel: link it to one in OpenCL C, with problem.link",
+            path);
         return NULL;
     }
     g_autoptr(GBytes) bytes = file_read(path, MOST_SOURCE_BYTES, error);
@@ -37,8 +40,8 @@ char *source_read(const char *path, GError **error) {
         while (start--)
             line += text[start] == '\n';
         error_set(error, STATUS_BAD_INPUT,
-                  "%s:%d: %s is not supported: use tasks in a C kernel, or parallel_for in "
-                  "OpenCL's native mode",
+                  "%s:%d: %s is not supported in a kernel's own file: use tasks in a C kernel, or "
+                  "link the file to a kernel in OpenCL C, with problem.link",
                   path, line, refused[i][0]);
         return NULL;
     }
@@ -48,6 +51,11 @@ char *source_read(const char *path, GError **error) {
 bool source_expect_supported(const char *path, GError **error) {
     g_autofree char *text = source_read(path, error);
     return text != NULL;
+}
+
+bool source_expect_readable(const char *path, GError **error) {
+    g_autoptr(GBytes) bytes = file_read(path, MOST_SOURCE_BYTES, error);
+    return bytes != NULL;
 }
 
 void *source_open(const char *folder, GError **error) {

@@ -87,3 +87,25 @@ ts_dma device_copy(Device *device, const DeviceExtent *to, const DeviceExtent *f
                    DeviceStalls *stalls);
 void device_await(Device *device, ts_dma copy, DeviceStalls *stalls);
 void device_barrier(Device *device, ts_barrier *barrier, DeviceStalls *stalls);
+
+// A PE may also wake just one other, by a signal that takes as long as a barrier. These are called
+// in the PE's turn, and return in a later one.
+int64_t device_signal_arrival(const Device *sender);
+void device_sleep(Device *device, DeviceStalls *stalls);
+void device_wake(const Device *sender, Device *sleeper);
+// For a signal that was sent while the PE was awake.
+void device_await_signal(Device *device, int64_t arrival, DeviceStalls *stalls);
+// From now on the PE's cache assumes, as after a barrier, that others have written the scratchpad.
+void device_acquire(Device *device);
+
+// A stack of its own for code that a PE's task runs by turns with other code. Any task may resume
+// it. It lasts until its owner frees all that it has, or the plan ends.
+typedef struct Fiber DeviceFiber;
+
+enum { DEVICE_FIBER_BYTES = 512 * 1024 };
+
+// NULL if the host has no room.
+DeviceFiber *device_fiber_new(Device *owner, void (*body)(void *argument), void *argument);
+void device_fiber_resume(DeviceFiber *fiber);
+void device_fiber_suspend(DeviceFiber *fiber);
+void device_free_fibers(Device *owner);

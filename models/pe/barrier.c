@@ -85,3 +85,17 @@ void ts_barrier_wait(ts_task *task, ts_barrier *barrier) {
     task_take_turn(&task->core);
     barrier_arrive(barrier, task);
 }
+
+Cycle barrier_signal_arrival(const ts_task *sender) {
+    return sender->core.now + MAX(sender->machine->barrier_cycles, 1);
+}
+
+void barrier_sleep(ts_task *task) {
+    static const Obstacle obstacle = {"signal", NULL};
+    task_sleep(&task->core, CAUSE_BARRIER, &obstacle);
+}
+
+void barrier_signal(const ts_task *sender, ts_task *sleeper) {
+    inherit(sleeper, sender);
+    task_wake(&sleeper->core, barrier_signal_arrival(sender));
+}

@@ -95,7 +95,7 @@ void ts_tracepoint(ts_task *task, const char *name, int64_t value) {
 }
 
 void ts_fault(ts_task *task, const char *format, ...) {
-    char cause[512];
+    char cause[4096];
     va_list arguments;
     va_start(arguments, format);
     g_vsnprintf(cause, sizeof cause, format, arguments);

@@ -68,6 +68,7 @@ struct ts_task {
     Cycle inherited[CAUSE_COUNT];
     Cache *cache;        // its PE's, once it has used it
     struct Batch *batch; // set if it runs compiled code
+    GPtrArray *fibers;   // of that code's threads, or NULL
     MemoryPath path;
     GArray *bank_loads; // of the long operation that it is in
 };

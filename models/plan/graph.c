@@ -47,6 +47,7 @@ ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ..
 void graph_clear_task(ts_task *task) {
     g_clear_pointer(&task->allocated, g_ptr_array_unref);
     g_clear_pointer(&task->copies, g_ptr_array_unref);
+    g_clear_pointer(&task->fibers, g_ptr_array_unref);
     g_clear_pointer(&task->bank_loads, g_array_unref);
     g_free((char *)task->core.name);
     g_free((char *)task->core.place);

@@ -48,6 +48,7 @@ Fiber *fiber_new(void (*body)(void *argument), void *argument, int colour) {
     fiber->body = body;
     fiber->argument = argument;
     fiber->mapping = mapping;
+    fiber->stack = mapping + GUARD_BYTES;
     fiber->stack_bytes = FIBER_STACK_BYTES - (size_t)(colour % 32) * 128;
     fiber->is_sanitized = __sanitizer_start_switch_fiber != NULL;
     stack_prepare(&fiber->inside, mapping + GUARD_BYTES, fiber->stack_bytes, enter);
@@ -65,9 +66,9 @@ void fiber_free(Fiber *fiber) {
 
 void fiber_resume_sanitized(Fiber *fiber) {
     void *saved = NULL;
-    leave_stack(&saved, fiber->mapping + GUARD_BYTES, fiber->stack_bytes);
+    leave_stack(&saved, fiber->stack, fiber->stack_bytes);
     stack_switch(&fiber->outside, &fiber->inside);
-    enter_stack(saved, NULL, NULL);
+    enter_stack(saved, &fiber->stack, &fiber->stack_bytes);
 }
 
 __attribute__((noinline)) static void suspend_sanitized(Fiber *fiber) {

@@ -5,13 +5,15 @@
 
 #include <stdbool.h>
 
-typedef struct {
+typedef struct Fiber {
     StackPlace inside, outside;
     bool finished;
     bool is_sanitized; // AddressSanitizer must hear of every change of stack
     void (*body)(void *argument);
     void *argument;
     char *mapping;
+    // For the sanitizer. It may have been suspended from within another fiber that it had resumed.
+    const void *stack;
     size_t stack_bytes;
     const void *outside_stack;
     size_t outside_stack_bytes;

@@ -68,7 +68,7 @@ void task_wake(Task *task, Cycle cycle) {
 
 void task_fault(Task *task, const char *format, ...) {
     // On the stack, which is dropped whole if an earlier fault ends the run first.
-    char cause[1024];
+    char cause[4096];
     va_list arguments;
     va_start(arguments, format);
     g_vsnprintf(cause, sizeof cause, format, arguments);

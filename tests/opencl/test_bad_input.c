@@ -79,7 +79,7 @@ static const char *const mistakes[][2] = {
     {"problem.options=-fplugin=x", "'-fplugin=x' is not a build option"},
     {"problem.options=-DA='", "a quote that is not closed"},
     {"problem.entry=fault", "the kernels are: faulty"},
-    {"problem.link=a.cpp", "C++ is not supported"},
+    {"problem.link=a.cpp", "a.cpp: cannot read"},
     {"machine=raw", "OpenCL needs scratchpads, DMA and DDR"},
 };
 

@@ -54,7 +54,6 @@ END_TEST
 
 START_TEST(link_options_are_checked) {
     const char *format = LAUNCH("dialect", "builtins") "link_options: '%s'}}";
-    assert_refused(NULL, STATUS_BAD_INPUT, "OpenMP is not supported", format, "-O2 -fopenmp");
     assert_refused(NULL, STATUS_BAD_INPUT, "'-fplugin=x' is not an option", format, "-fplugin=x");
 }
 END_TEST

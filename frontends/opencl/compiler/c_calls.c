@@ -1,6 +1,7 @@
 #include "frontends/opencl/compiler/c_calls.h"
 
 #include "frontends/opencl/compiler/ir.h"
+#include "frontends/opencl/compiler/slots.h"
 
 #include <string.h>
 
@@ -13,16 +14,6 @@ static LLVMTypeRef result_in_memory(LLVMValueRef function) {
     LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(
         function, 1, LLVMGetEnumAttributeKindForName("sret", strlen("sret")));
     return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
-}
-
-// It goes in the first block, from where it can go to registers.
-static LLVMValueRef new_variable(const Kernel *kernel, LLVMTypeRef type) {
-    LLVMValueRef function = LLVMGetBasicBlockParent(LLVMGetInsertBlock(kernel->builder));
-    LLVMBuilderRef builder = LLVMCreateBuilderInContext(pass_context());
-    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(LLVMGetEntryBasicBlock(function)));
-    LLVMValueRef variable = LLVMBuildAlloca(builder, type, "argument");
-    LLVMDisposeBuilder(builder);
-    return variable;
 }
 
 static bool is_large_vector(const Kernel *kernel, LLVMTypeRef type) {
@@ -47,7 +38,7 @@ static LLVMValueRef as_type(const Kernel *kernel, LLVMValueRef value, LLVMTypeRe
     if (is_kind(from, LLVMPointerTypeKind) && is_large_vector(kernel, to))
         return LLVMBuildLoad2(builder, to, ir_cast(kernel, value, LLVMPointerType(to, 0)), "");
     if (is_kind(to, LLVMPointerTypeKind) && is_large_vector(kernel, from)) {
-        LLVMValueRef variable = new_variable(kernel, from);
+        LLVMValueRef variable = slots_new_variable(kernel, from, "argument");
         LLVMBuildStore(builder, value, variable);
         return ir_cast(kernel, variable, to);
     }
@@ -95,7 +86,7 @@ static bool replace_call(const Kernel *kernel, LLVMValueRef call, LLVMValueRef c
         return false;
     g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, count);
     if (stored)
-        arguments[0] = new_variable(kernel, stored);
+        arguments[0] = slots_new_variable(kernel, stored, "argument");
     for (unsigned i = first; i < count; i++) {
         arguments[i] =
             c_calls_argument(kernel, call, i - first, LLVMTypeOf(LLVMGetParam(callee, i)));
@@ -109,10 +100,26 @@ static bool replace_call(const Kernel *kernel, LLVMValueRef call, LLVMValueRef c
     return c_calls_return(kernel, call, result);
 }
 
+// With typed pointers, two files of C++ may each have their own name for a class.
+static bool replace_call_alike(const Kernel *kernel, LLVMValueRef call, LLVMValueRef callee) {
+    unsigned count = LLVMCountParams(callee);
+    g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, count);
+    if (count != LLVMGetNumArgOperands(call))
+        return false;
+    for (unsigned i = 0; i < count; i++)
+        if (!(arguments[i] =
+                  as_type(kernel, LLVMGetOperand(call, i), LLVMTypeOf(LLVMGetParam(callee, i)))))
+            return false;
+    ir_replace(call, LLVMBuildCall2(kernel->builder, LLVMGlobalGetValueType(callee), callee,
+                                    arguments, count, ""));
+    return true;
+}
+
 bool c_calls_match(Kernel *kernel, LLVMValueRef call, GError **error) {
     LLVMValueRef callee = ir_callee(call);
     LLVMPositionBuilderBefore(kernel->builder, call);
-    return replace_call(kernel, call, callee) ||
+    bool both_use_memory = returns_in_memory(call) && result_in_memory(callee);
+    return (both_use_memory ? replace_call_alike : replace_call)(kernel, call, callee) ||
            ir_fail(kernel, call, error,
                    "the C function '%s' differs from its declaration; only numbers, vectors and "
                    "pointers can be passed to C",

@@ -2,6 +2,7 @@
 #include "frontends/opencl/compiler/blocks.h"
 #include "frontends/opencl/compiler/functions.h"
 #include "frontends/opencl/compiler/ir.h"
+#include "frontends/opencl/compiler/library_lines.h"
 #include "frontends/opencl/compiler/operations.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -18,8 +19,12 @@ typedef struct {
 static int64_t add_site(Kernel *kernel, LLVMValueRef instruction, AddressSpace space, int64_t bytes,
                         int flags) {
     json_t *sites = json_object_get(kernel->summary, "sites");
-    json_array_append_new(sites, json_pack("[I i I i]", (json_int_t)ir_line(kernel, instruction),
-                                           space, (json_int_t)bytes, flags));
+    int64_t line = ir_line(kernel, instruction);
+    // Line 0 stands in for one that is not known.
+    if (library_lines_include(kernel, line) || !line)
+        flags |= SITE_IN_LIBRARY;
+    json_array_append_new(
+        sites, json_pack("[I i I i]", (json_int_t)line, space, (json_int_t)bytes, flags));
     return (int64_t)json_array_size(sites) - 1;
 }
 
@@ -231,8 +236,17 @@ static bool ends_part(LLVMValueRef instruction) {
     const char *name = ir_callee_name(instruction);
     return LLVMIsATerminatorInst(instruction) ||
            (g_str_has_prefix(name, HOOK_PREFIX) &&
-            !g_strv_contains((const char *[]){"query", "argument", "keep", NULL},
+            !g_strv_contains((const char *[]){"query", "argument", "keep", "own", "passed",
+                                              "hand_over", "thread_number", "pe_count", NULL},
                              name + strlen(HOOK_PREFIX)));
+}
+
+// A call of a step is a branch, and so is the return from one.
+static bool is_call_or_return(const Kernel *kernel, LLVMValueRef instruction) {
+    LLVMValueRef step = LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));
+    return LLVMIsAReturnInst(instruction)
+               ? step != kernel->steps->pdata[0]
+               : g_str_equal(ir_callee_name(instruction), HOOK_PREFIX "call");
 }
 
 // Every loop has a jump to a block that is not further on. It takes time, and may end the piece.
@@ -248,7 +262,7 @@ static void tally_block(const Work *work, LLVMBasicBlockRef block, GHashTable *p
     for (LLVMValueRef at = LLVMGetFirstInstruction(block); at; at = LLVMGetNextInstruction(at)) {
         g_ptr_array_add(part, at);
         if (ends_part(at)) {
-            tally_part(work, part, loops && at == last);
+            tally_part(work, part, (loops && at == last) || is_call_or_return(kernel, at));
             g_ptr_array_set_size(part, 0);
         }
     }

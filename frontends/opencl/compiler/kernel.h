@@ -19,8 +19,8 @@ typedef struct {
     LLVMBuilderRef builder;
     bool is_fused, has_c;
     Relaxation opencl_relaxation, c_relaxation;
-    GPtrArray *steps;  // the functions that the device calls
-    GPtrArray *bodies; // what each of those was made from
+    GPtrArray *steps; // the functions that the device calls
+    NativeNeeds native;
     json_t *summary;   // as in opencl_format.h
     GHashTable *lines; // from "file:line" to its index, plus 1
 } Kernel;
@@ -29,7 +29,7 @@ typedef struct {
 LLVMValueRef signature_read(Kernel *kernel, const char *name, GError **error);
 // Adds the C files and the built-ins, of which it makes the conversions itself.
 bool link_all(Kernel *kernel, char *const *paths, GError **error);
-// Leaves the steps, with everything inlined.
+// Leaves the steps: the kernel, and each function that is not inlined.
 bool flatten(Kernel *kernel, LLVMValueRef entry, GError **error);
 // Improves them as a compiler for the PE would.
 bool optimise(Kernel *kernel, GError **error);
@@ -40,6 +40,8 @@ void instrument(Kernel *kernel);
 // Has each access report to PAPI's counters, if the kernel reads any.
 void monitors_add(Kernel *kernel);
 bool objects_number(Kernel *kernel, GError **error);
+// Adds to the summary what the kernel needs beyond OpenCL.
+void needs_describe(Kernel *kernel);
 // Leaves no half for the host's compiler.
 bool halves_lower(Kernel *kernel, GError **error);
 // Makes the steps return at each sync point, and go on from there when they are called again.

@@ -1,16 +1,19 @@
 // Joins the user's C, the built-ins and the inline runtime to the kernel, all as code for the host.
 #include "frontends/opencl/compiler/c_calls.h"
+#include "frontends/opencl/compiler/c_files.h"
 #include "frontends/opencl/compiler/conversions.h"
+#include "frontends/opencl/compiler/inlining.h"
 #include "frontends/opencl/compiler/ir.h"
 #include "frontends/opencl/compiler/relaxed.h"
 #include "frontends/toolchain/embed.h"
 
 #include <llvm-c/BitReader.h>
+#include <llvm-c/Comdat.h>
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
 EMBED(library_bitcode, GENERATED_PATH "/opencl_library.bc");
-EMBED(libc_bitcode, GENERATED_PATH "/opencl_libc.bc");
+EMBED(runtime_bitcode, GENERATED_PATH "/opencl_runtime.bc");
 EMBED(inline_bitcode, GENERATED_PATH "/opencl_inline.bc");
 
 // Only the functions that are called get read, and linked.
@@ -65,6 +68,7 @@ static bool prepare_to_inline(Kernel *kernel, GError **error) {
         ir_remove_attribute(function, "noinline");
         ir_add_function_attribute(function, "alwaysinline");
         LLVMSetLinkage(function, LLVMInternalLinkage);
+        LLVMSetComdat(function, NULL);
     }
     FOR_EACH_FUNCTION(function, kernel->module)
         if (!prepare_calls(kernel, function, error))
@@ -72,28 +76,44 @@ static bool prepare_to_inline(Kernel *kernel, GError **error) {
     return true;
 }
 
-// Linking makes functions anew, so those of the C files are known by an attribute.
-static const char C_ATTRIBUTE[] = "tilesim-c";
-
 static bool join_c_file(Kernel *kernel, const char *path, GError **error) {
     LLVMModuleRef module = pass_read_module(path, error);
     if (!module)
         return false;
     FOR_EACH_FUNCTION(function, module)
-        if (!LLVMIsDeclaration(function))
-            LLVMAddTargetDependentFunctionAttr(function, C_ATTRIBUTE, "");
+        if (!LLVMIsDeclaration(function) || g_str_has_prefix(ir_name(function), "_Z"))
+            c_files_mark(function);
     return join(kernel, module, error);
+}
+
+// A definition of the user's takes the place of any of the runtime's.
+static LLVMModuleRef open_c_runtime(void) {
+    LLVMModuleRef runtime = open_library(runtime_bitcode, runtime_bitcode_end);
+    FOR_EACH_FUNCTION(function, runtime) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        c_files_mark(function);
+        inlining_respect_hint(function);
+    }
+    for (LLVMValueRef global = LLVMGetFirstGlobal(runtime); global;
+         global = LLVMGetNextGlobal(global))
+        if (!LLVMIsDeclaration(global) && LLVMGetLinkage(global) == LLVMExternalLinkage)
+            LLVMSetLinkage(global, LLVMLinkOnceAnyLinkage);
+    return runtime;
 }
 
 static bool join_c_files(Kernel *kernel, char *const *paths, GError **error) {
     for (; *paths; paths++)
         if (!join_c_file(kernel, *paths, error))
             return false;
+    c_files_call_runtime(kernel);
+    if (!join(kernel, open_c_runtime(), error))
+        return false;
+    c_files_place_variables(kernel);
     FOR_EACH_FUNCTION(function, kernel->module)
-        if (LLVMGetStringAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                                          C_ATTRIBUTE, (unsigned)strlen(C_ATTRIBUTE)))
+        if (c_files_have(function))
             relaxed_hide_all(kernel, function, kernel->c_relaxation);
-    return join(kernel, open_library(libc_bitcode, libc_bitcode_end), error);
+    return true;
 }
 
 // A call of an alias becomes one of the function itself, which can be inlined.
@@ -110,7 +130,7 @@ bool link_all(Kernel *kernel, char *const *paths, GError **error) {
     LLVMSetTarget(kernel->module, LLVMGetTarget(host));
     LLVMSetDataLayout(kernel->module, LLVMGetDataLayoutStr(host));
     kernel->layout = LLVMGetModuleDataLayout(kernel->module);
-    kernel->has_c = *paths != NULL;
+    kernel->has_c = *paths || LLVMGetNamedFunction(kernel->module, "tilesim_parallel_for");
     if (kernel->has_c && !join_c_files(kernel, paths, error))
         return false;
     if (!join(kernel, open_library(library_bitcode, library_bitcode_end), error))
@@ -118,9 +138,12 @@ bool link_all(Kernel *kernel, char *const *paths, GError **error) {
     conversions_define(kernel);
     resolve_aliases(kernel);
     for (LLVMValueRef global = LLVMGetFirstGlobal(kernel->module); global;
-         global = LLVMGetNextGlobal(global))
-        if (!LLVMIsDeclaration(global) && !g_str_has_prefix(ir_name(global), "llvm."))
-            LLVMSetLinkage(global, LLVMInternalLinkage);
+         global = LLVMGetNextGlobal(global)) {
+        if (LLVMIsDeclaration(global) || g_str_has_prefix(ir_name(global), "llvm."))
+            continue;
+        LLVMSetLinkage(global, LLVMInternalLinkage);
+        LLVMSetComdat(global, NULL);
+    }
     return prepare_to_inline(kernel, error);
 }
 

@@ -25,7 +25,6 @@ bool opencl_pass(LLVMModuleRef module, char *const *arguments, GError **error) {
         .opencl_relaxation = relaxation_named(arguments[3]),
         .c_relaxation = relaxation_named(arguments[4]),
         .steps = g_ptr_array_new(),
-        .bodies = g_ptr_array_new(),
         .summary = json_pack("{s[] s[] s[] s[] s[] si}", "arguments", "objects", "lines", "sites",
                              "blocks", "frame_bytes", 0),
         .lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
@@ -43,8 +42,11 @@ bool opencl_pass(LLVMModuleRef module, char *const *arguments, GError **error) {
     conversions_define_directed(&kernel);
     aliasing_forget(&kernel);
     monitors_add(&kernel);
-    if (!objects_number(&kernel, error) || !halves_lower(&kernel, error) ||
-        !sync_points_split(&kernel, error) || !link_runtime(&kernel, error))
+    if (!objects_number(&kernel, error))
+        return false;
+    needs_describe(&kernel);
+    if (!halves_lower(&kernel, error) || !sync_points_split(&kernel, error) ||
+        !link_runtime(&kernel, error))
         return false;
     return json_dump_file(kernel.summary, arguments[0], JSON_COMPACT) == 0 ||
            error_set(error, STATUS_HOST_FAULT, "cannot write %s", arguments[0]);

@@ -27,6 +27,7 @@ enum {
     ATOMIC_AND,
     ATOMIC_OR,
     ATOMIC_XOR,
+    ATOMIC_NAND,
 };
 
 // In place of an event, for a fence.
@@ -35,5 +36,25 @@ enum { EVERY_EVENT = -1 };
 enum {
     SITE_WRITES = 1,
     SITE_VOLATILE = 2,
-    SITE_WAITS = 4, // the load pays its latency, which later ones of its block may share
+    SITE_WAITS = 4,      // the load pays its latency, which later ones of its block may share
+    SITE_IN_LIBRARY = 8, // its line is not the user's
 };
+
+// What a thread waits for. The first three have a holder.
+enum {
+    WAIT_MUTEX,
+    WAIT_CRITICAL,
+    WAIT_LOCK,
+    WAIT_READ_WRITE_LOCK,
+    WAIT_CONDITION,
+    WAIT_SEMAPHORE,
+    WAIT_ONCE,
+    WAIT_TURN,
+    WAIT_BARRIER,
+    WAIT_OPENMP_BARRIER,
+    WAIT_END_OF_REGION,
+    WAIT_JOIN,
+};
+
+// Of a cluster, and of one parallel region.
+enum { MOST_THREADS = 1024, MOST_FORKED_THREADS = 256 };

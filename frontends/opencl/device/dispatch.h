@@ -28,16 +28,18 @@ typedef struct {
     int64_t bytes;
     ts_buffer *buffer; // of a global or constant one
     int64_t copies;    // that are under way with it
-    int step;          // that owns a private one
-    int64_t offset;    // of a local one in its group's memory, or of a private one in its item's
-    int64_t cluster;   // whose scratchpad a global one is to be in, or -1
-    ts_buffer *home;   // of one that is so placed: where its values come from and go back to
-    bool is_written;   // by the kernel
+    Storage storage;
+    const void *first_values; // of a variable that has copies
+    int64_t offset;  // of a local one in its group's memory, or of a private one in its item's
+    int64_t cluster; // whose scratchpad a global one is to be in, or -1
+    ts_buffer *home; // of one that is so placed: where its values come from and go back to
+    bool is_written; // by the kernel
 } Object;
 
 typedef struct Dispatch {
     Step *const *steps;
     int step_count;
+    NativeNeeds native;
     Site *sites;
     int site_count;
     Block *blocks;
@@ -60,7 +62,9 @@ typedef struct Dispatch {
 
     // Called in the turn of the last task to end, with the results in their buffers.
     void (*on_end)(struct Dispatch *dispatch);
-    int64_t local_bytes, private_bytes; // for each group, and each item
+    int64_t local_bytes, private_bytes;   // for each group, and each item
+    int64_t stack_count, stack_bytes;     // in the scratchpad, for each team
+    int64_t variable_bytes, thread_bytes; // of a cluster's variables in DDR, and of a thread's own
     int64_t start, end, item_regions, dealing_cycles;
     char *printed;
 } Dispatch;

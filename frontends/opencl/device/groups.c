@@ -1,5 +1,6 @@
 // What each PE does: its team's work-groups, in turn, in the launch's mode.
-#include "frontends/opencl/device/team.h"
+#include "frontends/opencl/device/native.h"
+#include "frontends/opencl/device/threads.h"
 
 #include <inttypes.h>
 
@@ -107,6 +108,11 @@ static void run_all_items(Member *member) {
     } while (site);
 }
 
+static void set_deadline(Member *member) {
+    member->deadline = device_now(member->device) + member->dispatch->group_cycle_limit;
+    device_set_alarm(member->device, member->deadline);
+}
+
 static void run_groups(Member *member) {
     Dispatch *dispatch = member->dispatch;
     uint64_t(*answers)[4] = member->core.answers;
@@ -116,16 +122,21 @@ static void run_groups(Member *member) {
         set_global_id(&member->core);
         member->core.tally.cycles += dispatch->group_cycles;
         dispatch->dealing_cycles += dispatch->group_cycles;
-        member->deadline = device_now(member->device) + dispatch->group_cycle_limit;
-        device_set_alarm(member->device, member->deadline);
+        set_deadline(member);
         if (dispatch->mode == MODE_SPMD)
             run_as_one_item(member);
         else
             run_all_items(member);
     }
     device_set_alarm(member->device, INT64_MAX);
-    if (dispatch->mode == MODE_NATIVE && member->team->size > 1)
-        forks_dismiss(member);
+}
+
+static void construct_and_run_groups(Member *member) {
+    uint64_t step = (uint64_t)member->dispatch->native.constructors;
+    set_deadline(member);
+    if (step)
+        stack_call(member, 0, function_pointer(step), 0, 0);
+    run_groups(member);
 }
 
 static void begin(Member *member) {
@@ -147,6 +158,7 @@ static void begin(Member *member) {
         split_index(member->rank, core->answers[QUERY_LOCAL_SIZE], core->answers[QUERY_LOCAL_ID]);
     for (int i = 1; i < dispatch->object_count; i++)
         memory_set_window(member, i, true);
+    native_begin(member);
     if (!member->team->set->started++) {
         dispatch->start = device_now(member->device);
         placed_move_by_host(dispatch, false);
@@ -166,8 +178,8 @@ void member_run(ts_task *task, const void *argument) {
             device_barrier(member->device, set->between_launches, stalls);
         if (dispatch->invalidates)
             device_invalidate(member->device, member->team->owns_cache && !member->rank, stalls);
-        if (dispatch->mode == MODE_NATIVE && member->rank > 0)
-            forks_help(member);
+        if (dispatch->native.is_needed)
+            threads_run(member, i, i ? run_groups : construct_and_run_groups);
         else
             run_groups(member);
         if (dispatch->flushes)

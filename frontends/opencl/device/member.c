@@ -20,17 +20,20 @@ static Index index_text(const Dispatch *dispatch, const uint64_t *ids) {
 }
 
 void member_fault(const Member *member, int64_t site, const char *format, ...) {
-    char cause[400];
+    char cause[3000], thread[24] = "";
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(cause, sizeof cause, format, arguments);
     va_end(arguments);
     const Dispatch *dispatch = member->dispatch;
     device_settle(member->device, stalls_at(member, site));
-    ts_fault(member->task, "%s:%d: work-item %s of group %s: %s", dispatch->sites[site].file,
+    site = member_own_site(member, site);
+    if (member->thread_number)
+        snprintf(thread, sizeof thread, ", thread %d", member->thread_number);
+    ts_fault(member->task, "%s:%d: work-item %s of group %s%s: %s", dispatch->sites[site].file,
              dispatch->sites[site].line,
              index_text(dispatch, member->core.answers[QUERY_GLOBAL_ID]).text,
-             index_text(dispatch, member->core.answers[QUERY_GROUP_ID]).text, cause);
+             index_text(dispatch, member->core.answers[QUERY_GROUP_ID]).text, thread, cause);
 }
 
 void opencl_pause(Core *core, int64_t site) {
@@ -42,6 +45,12 @@ void opencl_pause(Core *core, int64_t site) {
                      " cycles, the limit (if it needs more, "
                      "give --max-cycles or max_cycles)",
                      member->dispatch->group_cycle_limit);
+}
+
+void opencl_end_piece(Core *core, int64_t site) {
+    opencl_pause(core, site);
+    if (member_of(core)->first_ready)
+        threads_share_pe(member_of(core), site);
 }
 
 void opencl_trap(Core *core, int64_t site) {

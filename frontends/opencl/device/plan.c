@@ -1,14 +1,15 @@
 // Lays a launch out on the machine: teams, their PEs, and their memory.
-#include "frontends/opencl/device/team.h"
+#include "frontends/opencl/device/native.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 enum { ALIGNMENT_BYTES = 32, WORD = 4 };
 
 static void lay_out_objects(Dispatch *dispatch) {
     for (int i = 1; i < dispatch->object_count; i++) {
         Object *object = &dispatch->objects[i];
-        if (object->buffer)
+        if (object->buffer || object->storage != STORAGE_FIXED)
             continue;
         int64_t *used =
             object->space == SPACE_LOCAL ? &dispatch->local_bytes : &dispatch->private_bytes;
@@ -18,16 +19,14 @@ static void lay_out_objects(Dispatch *dispatch) {
 }
 
 static int64_t team_size(const Dispatch *dispatch, const ts_machine *machine) {
-    return dispatch->mode == MODE_SPMD                                 ? group_items(dispatch)
-           : dispatch->mode == MODE_NATIVE && dispatch->step_count > 1 ? machine->pes_per_cluster
-                                                                       : 1;
+    return dispatch->mode == MODE_SPMD       ? group_items(dispatch)
+           : dispatch->native.starts_threads ? machine->pes_per_cluster
+                                             : 1;
 }
 
 // Items that never meet run one after another, and share their private memory.
-static int64_t private_copies(const Dispatch *dispatch, const ts_machine *machine) {
-    return dispatch->mode == MODE_LINEARIZED && dispatch->frame_bytes
-               ? group_items(dispatch)
-               : team_size(dispatch, machine);
+static int64_t private_copies(const Dispatch *dispatch) {
+    return dispatch->mode == MODE_SPMD || dispatch->frame_bytes ? group_items(dispatch) : 1;
 }
 
 static int64_t free_bytes(const Dispatch *dispatch, const ts_machine *machine) {
@@ -68,7 +67,9 @@ _Noreturn static void refuse_memory(ts_plan *plan, const Dispatch *dispatch) {
               "too much local memory: a work-group needs %" PRId64 " bytes of it and %" PRId64
               " of private memory, but a scratchpad of %" PRId64 " has %" PRId64
               " left by its cache and global buffers (the largest object is '%s', of %" PRId64 ")",
-              dispatch->local_bytes, dispatch->private_bytes * private_copies(dispatch, machine),
+              dispatch->local_bytes,
+              dispatch->private_bytes * private_copies(dispatch) +
+                  dispatch->stack_count * dispatch->stack_bytes,
               machine->scratchpad_words * WORD, ts_larger(free_bytes(dispatch, machine), 0),
               largest->name, largest->bytes);
 }
@@ -106,6 +107,7 @@ static void add_team(ts_plan *plan, Dispatch *dispatch, TeamSet *set, int64_t in
     }
     set->unfinished += size;
     team->memory = ts_local_new(plan, team->members->task, "local memory", bytes / WORD);
+    native_add_team(plan, team, bytes);
     team->owns_cache = index == cluster && dispatch->shared_cache_bytes;
     team->cache = team->owns_cache
                       ? shared_cache_new(plan, team->members->task, dispatch->shared_cache_bytes)
@@ -125,9 +127,13 @@ static void place_in_scratchpad(ts_plan *plan, const TeamSet *set, Object *objec
 
 void dispatch_plan(ts_plan *plan, Dispatch *dispatch) {
     const ts_machine *machine = ts_machine_of(plan);
+    native_place_variables(dispatch);
     lay_out_objects(dispatch);
     double needed = (double)dispatch->local_bytes +
-                    (double)dispatch->private_bytes * (double)private_copies(dispatch, machine);
+                    (double)dispatch->private_bytes * (double)private_copies(dispatch);
+    needed += (double)native_size_stacks(
+        dispatch, machine, team_size(dispatch, machine),
+        (int64_t)fmax((double)free_bytes(dispatch, machine) - needed, 0));
     if (needed > (double)free_bytes(dispatch, machine))
         refuse_memory(plan, dispatch);
     int64_t bytes = (int64_t)needed;

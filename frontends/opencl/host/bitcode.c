@@ -94,7 +94,8 @@ static bool compile_native(Build *build, const Sources *sources, guint index, GE
     g_autoptr(GPtrArray) line = g_ptr_array_new_null_terminated(0, NULL, true);
     add_words(line, (const char *const *)arguments);
     add_words(line, ARGUMENTS("-o", output));
-    return compile(build, sources, (const char *const *)line->pdata, false, error);
+    return compile(build, sources, (const char *const *)line->pdata, false, error) ||
+           natives_explain(error);
 }
 
 static bool compile_all(Build *build, const void *context, GError **error) {

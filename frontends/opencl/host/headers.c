@@ -6,6 +6,7 @@
 
 EMBED(opencl_prelude, "frontends/opencl/library/prelude.clh");
 EMBED(opencl_native, "frontends/opencl/library/native.h");
+EMBED(opencl_omp, "frontends/opencl/library/omp.h");
 EMBED(opencl_draft_copies, "frontends/opencl/library/draft_copies.clh");
 EMBED(opencl_block_copies, "frontends/opencl/library/block_copies.clh");
 EMBED(opencl_papi, "frontends/opencl/library/papi.clh");
@@ -19,6 +20,7 @@ static const struct {
 } headers[] = {
     {"tilesim_prelude.h", opencl_prelude, .is_before_opencl = true},
     {"tilesim_native.h", opencl_native, .is_before_c = true},
+    {"omp.h", .text = opencl_omp},
     {"tilesim_draft_copies.h", opencl_draft_copies, true, false, "_copy_[23]D[23]D"},
     {"tilesim_block_copies.h", opencl_block_copies, true, false, "_copy_block_[23]D[23]D"},
     {"papi.h", opencl_papi, true, false, "PAPI_"},

@@ -35,7 +35,8 @@ static void add_objects(Invocation *invocation, const OpenclProgram *program) {
     for (guint i = 0; i < summary->objects->len; i++) {
         const ProgramObject *own = &g_array_index(summary->objects, ProgramObject, i);
         Object *object = &dispatch->objects[i + 1];
-        *object = (Object){own->name, own->space, own->bytes, .step = own->step, .cluster = -1};
+        *object =
+            (Object){own->name, own->space, own->bytes, .storage = own->storage, .cluster = -1};
         if (own->space == SPACE_GLOBAL || own->space == SPACE_CONSTANT) {
             object->buffer =
                 ts_global_new(invocation->plan, own->name, divide_up(own->bytes, WORD_BYTES));
@@ -86,6 +87,7 @@ Invocation *invocation_new(ts_plan *plan, const OpenclProgram *program) {
     invocation->dispatch = (Dispatch){
         .steps = program->steps,
         .step_count = program->summary.step_count,
+        .native = program->summary.native,
         .frame_bytes = program->summary.frame_bytes,
         .launches = 1,
         .group_cycle_limit = GROUP_CYCLE_LIMIT,

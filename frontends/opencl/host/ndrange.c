@@ -76,8 +76,10 @@ static void expect_mode_suits(const Invocation *invocation) {
         ts_refuse(plan, "mapping.local",
                   "a work-group of %" PRId64 " items is past the limit of %d", items,
                   MOST_GROUP_ITEMS);
-    if (dispatch->mode != MODE_NATIVE && dispatch->step_count > 1)
-        ts_refuse(plan, "mapping.mode", "the kernel calls parallel_for, which needs mode: native");
+    if (dispatch->mode != MODE_NATIVE && dispatch->native.is_needed)
+        ts_refuse(
+            plan, "mapping.mode",
+            "the kernel has threads, locks, a heap or constructors, and so needs mode: native");
 }
 
 // For the report, which gives every default.
@@ -92,7 +94,7 @@ void ndrange_read(Invocation *invocation) {
     ts_plan *plan = invocation->plan;
     Dispatch *dispatch = &invocation->dispatch;
     const Value *mode = &settings_find(plan->mapping, "mode")->value;
-    bool is_native = mode->known ? mode->integer == MODE_NATIVE : dispatch->step_count > 1;
+    bool is_native = mode->known ? mode->integer == MODE_NATIVE : dispatch->native.is_needed;
     dispatch->dimensions = read_sizes(invocation, plan->problem, "global", 1, dispatch->global);
     if (!dispatch->dimensions && !is_native)
         ts_refuse(

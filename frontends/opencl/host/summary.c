@@ -46,7 +46,7 @@ static void read_parameter(void *item, const json_t *row) {
 static void read_object(void *item, const json_t *row) {
     *(ProgramObject *)item =
         (ProgramObject){text_of(row, "name"), (AddressSpace)integer_of(row, "space"),
-                        integer_of(row, "bytes"), (int)integer_of(row, "step")};
+                        integer_of(row, "bytes"), (Storage)integer_of(row, "storage")};
 }
 
 static void read_line(void *item, const json_t *row) {
@@ -79,6 +79,14 @@ static void read_block(void *item, const json_t *row) {
                        read_rows(json_array_get(row, 1), sizeof(BlockRow), read_block_row)};
 }
 
+static NativeNeeds native_needs_of(const json_t *needs) {
+    return (NativeNeeds){.is_needed = json_is_true(json_object_get(needs, "is_needed")),
+                         .starts_threads = json_is_true(json_object_get(needs, "starts_threads")),
+                         .has_heap = json_is_true(json_object_get(needs, "has_heap")),
+                         .constructors = (int)integer_of(needs, "constructors"),
+                         .frame_bytes = integer_of(needs, "frame_bytes")};
+}
+
 bool summary_read(Summary *summary, const char *path, GError **error) {
     g_autoptr(json_t) json = json_load_file(path, 0, NULL);
     if (!json)
@@ -97,6 +105,7 @@ bool summary_read(Summary *summary, const char *path, GError **error) {
         .sites = read_rows(json_object_get(json, "sites"), sizeof(ProgramSite), read_site),
         .blocks = read_rows(json_object_get(json, "blocks"), sizeof(ProgramBlock), read_block),
         .step_count = (int)integer_of(json, "steps"),
+        .native = native_needs_of(json_object_get(json, "native")),
         .has_dropped_hints = json_is_true(json_object_get(json, "has_dropped_hints")),
         .slot_count = integer_of(json, "slots"),
         .frame_bytes = integer_of(json, "frame_bytes"),

@@ -20,7 +20,7 @@ typedef struct {
     const char *name;
     AddressSpace space;
     int64_t bytes;
-    int step; // that owns a private one
+    Storage storage;
 } ProgramObject;
 
 typedef struct {
@@ -57,6 +57,7 @@ typedef struct {
     int64_t hinted[3]; // its work_group_size_hint, or zeros
     GArray *parameters, *objects, *lines, *sites, *blocks;
     int step_count;
+    NativeNeeds native;
     bool has_dropped_hints;
     int64_t slot_count, frame_bytes;
 } Summary;
@@ -64,9 +65,9 @@ typedef struct {
 bool summary_read(Summary *summary, const char *path, GError **error);
 void summary_clear(Summary *summary);
 
-// Whether it starts threads, and so needs a cluster for each work-item.
+// Whether it needs a cluster for each work-item.
 static inline bool summary_is_native(const Summary *summary) {
-    return summary->step_count > 1;
+    return summary->native.is_needed;
 }
 
 static inline const KernelParameter *summary_parameter(const Summary *summary, guint index) {

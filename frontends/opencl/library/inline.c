@@ -13,7 +13,7 @@ void opencl_block(Core *core, int64_t site, int64_t number) {
 
 void opencl_loop(Core *core, int64_t site) {
     if (__builtin_expect(core->tally.cycles >= core->tally.piece_cycles, false))
-        opencl_pause(core, site);
+        opencl_end_piece(core, site);
 }
 
 uint64_t opencl_query(Core *core, int64_t site, uint64_t query, uint64_t dimension) {
@@ -24,6 +24,21 @@ uint64_t opencl_query(Core *core, int64_t site, uint64_t query, uint64_t dimensi
 uint64_t opencl_argument(Core *core, int64_t site, uint64_t slot) {
     (void)site;
     return core->arguments[slot];
+}
+
+void opencl_hand_over(Core *core, int64_t site, uint64_t slot, uint64_t value) {
+    (void)site;
+    core->passed[slot] = value;
+}
+
+uint64_t opencl_passed(Core *core, int64_t site, uint64_t slot) {
+    (void)site;
+    return core->passed[slot];
+}
+
+uint64_t opencl_own(Core *core, int64_t site, uint64_t pointer) {
+    (void)site;
+    return pointer + core->thread_bits;
 }
 
 static bool is_first_in_its_set(const DeviceTally *tally, uint64_t address, uint64_t bytes,

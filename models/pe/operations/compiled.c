@@ -141,3 +141,52 @@ void device_barrier(Device *device, ts_barrier *barrier, DeviceStalls *stalls) {
     barrier_arrive(barrier, device->task);
     stalls->barrier += device_now(device) - start;
 }
+
+int64_t device_signal_arrival(const Device *sender) {
+    return barrier_signal_arrival(sender->task);
+}
+
+void device_sleep(Device *device, DeviceStalls *stalls) {
+    Cycle start = device_now(device);
+    barrier_sleep(device->task);
+    stalls->barrier += device_now(device) - start;
+}
+
+void device_wake(const Device *sender, Device *sleeper) {
+    barrier_signal(sender->task, sleeper->task);
+}
+
+void device_await_signal(Device *device, int64_t arrival, DeviceStalls *stalls) {
+    device_settle(device, stalls);
+    stalls->barrier += MAX(arrival - device_now(device), 0);
+    task_wait_until(&device->task->core, CAUSE_BARRIER, arrival);
+    device_settle(device, stalls);
+    device_acquire(device);
+}
+
+void device_acquire(Device *device) {
+    cached_scratchpad_forget(device->task);
+}
+
+_Static_assert((int)DEVICE_FIBER_BYTES == FIBER_STACK_BYTES, "device.h gives a fiber's size");
+
+DeviceFiber *device_fiber_new(Device *owner, void (*body)(void *argument), void *argument) {
+    ts_task *task = owner->task;
+    if (!task->fibers)
+        task->fibers = g_ptr_array_new_with_free_func((GDestroyNotify)fiber_free);
+    Fiber *fiber = fiber_new(body, argument, (int)task->fibers->len);
+    g_ptr_array_add(task->fibers, fiber);
+    return fiber;
+}
+
+void device_fiber_resume(DeviceFiber *fiber) {
+    fiber_resume(fiber);
+}
+
+void device_fiber_suspend(DeviceFiber *fiber) {
+    fiber_suspend(fiber);
+}
+
+void device_free_fibers(Device *owner) {
+    g_clear_pointer(&owner->task->fibers, g_ptr_array_unref);
+}

@@ -2,7 +2,6 @@
 // that they return their structs as their callers expect, and are then timed like the kernel.
 #include <stdlib.h>
 
-// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
 div_t div(int dividend, int divisor) {
     return (div_t){.quot = dividend / divisor, .rem = dividend % divisor};
 }
@@ -26,4 +25,3 @@ long labs(long value) {
 long long llabs(long long value) {
     return value < 0 ? -value : value;
 }
-// NOLINTEND(readability-inconsistent-declaration-parameter-name)
