@@ -35,7 +35,8 @@ struct ts_buffer {
     int64_t fetched_bytes; // that DMA has copied from it
     Task *owner;           // NULL for global memory
     bool is_read_only, is_output, owns_data;
-    GPtrArray *claims; // the DMA jobs that own a part of it, or NULL
+    bool holds_no_values; // it only takes room
+    GPtrArray *claims;    // the DMA jobs that own a part of it, or NULL
     char *name;
 };
 

@@ -43,7 +43,7 @@ bool pe_allocate_buffer(ts_task *task, ts_buffer *buffer, GError **error) {
                                                         : MEMORY_TILE;
     bool has_room = buffer->at.memory == MEMORY_REGISTERS ? take_registers(task, buffer, error)
                                                           : take_memory(task, buffer, error);
-    return has_room && buffer_take_host_memory(buffer, error);
+    return has_room && (buffer->holds_no_values || buffer_take_host_memory(buffer, error));
 }
 
 void pe_release_buffer(Chip *chip, const ts_buffer *buffer) {

@@ -28,7 +28,8 @@ typedef struct {
     // If it is set, it takes a task's fault, and the run goes on.
     void (*on_fault)(Task *task, GError *fault);
     GPtrArray *tasks, *resources, *turns;
-    Arena arena; // of the resources
+    GPtrArray *spare_fibers; // if it is set, stacks are kept here for later tasks
+    Arena arena;             // of the resources
     int unfinished;
     bool has_user_limit; // on its cycles
     int limited_tasks;

@@ -45,21 +45,33 @@ Fiber *fiber_new(void (*body)(void *argument), void *argument, int colour) {
         return NULL;
     }
     Fiber *fiber = g_new0(Fiber, 1);
-    fiber->body = body;
-    fiber->argument = argument;
     fiber->mapping = mapping;
     fiber->stack = mapping + GUARD_BYTES;
     fiber->stack_bytes = FIBER_STACK_BYTES - (size_t)(colour % 32) * 128;
     fiber->is_sanitized = __sanitizer_start_switch_fiber != NULL;
-    stack_prepare(&fiber->inside, mapping + GUARD_BYTES, fiber->stack_bytes, enter);
+    fiber_restart(fiber, body, argument);
     return fiber;
+}
+
+// The sanitizer has marked the frames that never returned.
+static void forget_frames(const Fiber *fiber) {
+    if (__asan_unpoison_memory_region)
+        __asan_unpoison_memory_region(fiber->mapping, MAPPING_BYTES);
+}
+
+void fiber_restart(Fiber *fiber, void (*body)(void *argument), void *argument) {
+    if (fiber->body)
+        forget_frames(fiber);
+    fiber->body = body;
+    fiber->argument = argument;
+    fiber->finished = false;
+    stack_prepare(&fiber->inside, fiber->mapping + GUARD_BYTES, fiber->stack_bytes, enter);
 }
 
 void fiber_free(Fiber *fiber) {
     if (!fiber)
         return;
-    if (__asan_unpoison_memory_region)
-        __asan_unpoison_memory_region(fiber->mapping, MAPPING_BYTES);
+    forget_frames(fiber);
     munmap(fiber->mapping, MAPPING_BYTES);
     g_free(fiber);
 }

@@ -23,6 +23,8 @@ enum { FIBER_STACK_BYTES = 512 * 1024 };
 
 // NULL if the host has no room. `colour` staggers stacks, so that they use different cache sets.
 Fiber *fiber_new(void (*body)(void *argument), void *argument, int colour);
+// Gives one that is not running another body.
+void fiber_restart(Fiber *fiber, void (*body)(void *argument), void *argument);
 void fiber_free(Fiber *fiber);
 
 void fiber_resume_sanitized(Fiber *fiber);

@@ -23,6 +23,7 @@ Engine *engine_new(EngineOptions options) {
 
 void engine_free(Engine *engine) {
     g_ptr_array_unref(engine->tasks);
+    g_clear_pointer(&engine->spare_fibers, g_ptr_array_unref);
     g_ptr_array_unref(engine->resources);
     g_ptr_array_unref(engine->turns);
     arena_clear(&engine->arena);

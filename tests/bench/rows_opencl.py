@@ -1,4 +1,4 @@
-"""A tiled multiply in OpenCL C, with timing, against Oclgrind without. Compiling is left out."""
+"""OpenCL kernels, with timing, against Oclgrind without. Compiling is left out."""
 
 import tempfile
 from pathlib import Path
@@ -30,5 +30,18 @@ def ratio(build: str, mode: str, tile: int) -> Ratio:
     )
 
 
+def host_program(build: str) -> Ratio:
+    ours = [f"{build}/tilesim", "exec", "--", f"{build}/bench/launches"]
+    theirs = ["oclgrind", "--num-threads", "1", f"{build}/bench/launches"]
+    measure([*ours, "0"])
+    return Ratio(
+        "OpenCL host program, 1000 launches of 1024 items",
+        Job([*ours, "1000"]),
+        Job([*theirs, "1000"], setup=[*theirs, "0"]),
+        "Oclgrind",
+        "none",
+    )
+
+
 def ratios(build: str) -> list[Ratio]:
-    return [ratio(build, "linearized", 16), ratio(build, "spmd", 4)]
+    return [ratio(build, "linearized", 16), ratio(build, "spmd", 4), host_program(build)]

@@ -20,8 +20,9 @@ static ts_task *charged_to(Device *device, DeviceStalls *stalls) {
 
 SharedCache *shared_cache_new(ts_plan *plan, ts_task *owner, int64_t bytes) {
     SharedCache *cache = ts_host_memory(plan, (int64_t)l2_size(owner->machine, bytes), 1);
-    l2_init(cache, owner->machine, bytes,
-            ts_local_new(plan, owner, "shared cache", ts_divide_up(bytes, WORD_BYTES)));
+    ts_buffer *room = ts_local_new(plan, owner, "shared cache", ts_divide_up(bytes, WORD_BYTES));
+    room->holds_no_values = true;
+    l2_init(cache, owner->machine, bytes, room);
     return cache;
 }
 
