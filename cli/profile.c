@@ -69,9 +69,9 @@ static void print_row(const HostReport *report, const char *name, int64_t count,
 }
 
 static void print_table(const HostReport *report) {
-    static const char *const lanes[HOST_LANES] = {[HOST_WRITES] = "(writes to the device)",
-                                                  [HOST_READS] = "(reads from the device)",
-                                                  [HOST_COPIES] = "(copies and fills)"};
+    static const char *const routes[HOST_ROUTES] = {[HOST_WRITES] = "(writes to the device)",
+                                                    [HOST_READS] = "(reads from the device)",
+                                                    [HOST_COPIES] = "(copies and fills)"};
     fprintf(stderr, "  %-28s %9s %11s %7s\n", "Kernel", "Count", "Time", "Share");
     for (guint i = 0; i < report->profiles->len; i++) {
         const KernelProfile *profile = report->profiles->pdata[i];
@@ -79,9 +79,9 @@ static void print_table(const HostReport *report) {
     }
     print_row(report, "(launching)", report->launches,
               report->launches * report->machine->host.launch_cycles, "");
-    for (HostLane lane = 0; lane < HOST_LANES; lane++) {
-        const TransferTotals *totals = &report->transfers[lane];
-        print_row(report, lanes[lane], totals->count, totals->cycles,
+    for (HostRoute route = 0; route < HOST_ROUTES; route++) {
+        const TransferTotals *totals = &report->transfers[route];
+        print_row(report, routes[route], totals->count, totals->cycles,
                   text_bytes((double)totals->bytes).chars);
     }
 }

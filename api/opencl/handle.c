@@ -1,5 +1,7 @@
 #include "api/opencl/handle.h"
 
+#include "sim/arena.h"
+
 #include <string.h>
 
 cl_icd_dispatch dispatch_table;
@@ -8,10 +10,11 @@ cl_icd_dispatch dispatch_table;
 // one of its kind, and is used again only after this many others.
 enum { KEPT_UNUSED = 1024 };
 static GQueue unused[KIND_COUNT];
+static Arena arena;
 
 void *handle_new(HandleKind kind, size_t bytes, void (*clear)(void *object)) {
-    Handle *handle =
-        unused[kind].length > KEPT_UNUSED ? g_queue_pop_head(&unused[kind]) : g_malloc(bytes);
+    Handle *handle = unused[kind].length > KEPT_UNUSED ? g_queue_pop_head(&unused[kind])
+                                                       : arena_take(&arena, bytes);
     memset(handle, 0, bytes);
     *handle = (Handle){&dispatch_table, kind, .references = 1, .clear = clear};
     return handle;

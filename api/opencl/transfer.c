@@ -65,9 +65,9 @@ static void submit(Work *work) {
     else
         copy_values(transfer);
     transfer->on_link = (HostTransfer){
-        .lane = transfer->from.host ? HOST_WRITES
-                : transfer->to.host ? HOST_READS
-                                    : HOST_COPIES,
+        .route = transfer->from.host ? HOST_WRITES
+                 : transfer->to.host ? HOST_READS
+                                     : HOST_COPIES,
         .from = region_of(transfer->from, transfer->extent),
         .to = region_of(transfer->to, transfer->extent),
         .ended = note_end,
@@ -77,9 +77,9 @@ static void submit(Work *work) {
 }
 
 static cl_int conclude(Work *work) {
-    static const char *const tracks[HOST_LANES] = {
+    static const char *const tracks[HOST_ROUTES] = {
         [HOST_WRITES] = "writes", [HOST_READS] = "reads", [HOST_COPIES] = "copies"};
-    static const char *const names[HOST_LANES] = {
+    static const char *const names[HOST_ROUTES] = {
         [HOST_WRITES] = "write", [HOST_READS] = "read", [HOST_COPIES] = "copy"};
     const Transfer *transfer = CONTAINER_OF(work, Transfer, work);
     const HostTransfer *on_link = &transfer->on_link;
@@ -88,8 +88,8 @@ static cl_int conclude(Work *work) {
     ledger_add_transfer(&driver.ledger, on_link);
     g_autofree char *values =
         g_strdup_printf("{\"bytes\":%" PRId64 "}", region_bytes(&on_link->from));
-    tracing_add_command((HostSpan){tracks[on_link->lane], "transfer",
-                                   transfer->pattern_bytes ? "fill" : names[on_link->lane],
+    tracing_add_command((HostSpan){tracks[on_link->route], "transfer",
+                                   transfer->pattern_bytes ? "fill" : names[on_link->route],
                                    on_link->start, on_link->end, values});
     return CL_COMPLETE;
 }

@@ -18,7 +18,7 @@ typedef struct {
     Cache **caches;                // by PE, made when first used
     struct Dma **dmas;             // by network and cluster, likewise
     struct Trips *trips;           // of the PEs' own requests, likewise
-    struct LinkLane *host_lanes;   // likewise
+    struct LinkRoute *host_routes; // likewise
     // If it is set, a task leaves its PE's cache and its L2 as they are, for the next launch.
     bool keeps_caches;
     Cache **kept_l2s; // by cluster; NULL where no launch has left one

@@ -10,14 +10,14 @@ typedef enum { STEP_READ, STEP_CROSS, STEP_WRITE, STEP_END } PieceStep;
 
 typedef struct {
     Event event;
-    struct LinkLane *lane;
+    struct LinkRoute *route;
     PieceStep step; // the next
     RegionCursor from, to;
     int64_t bytes;
     MemoryAccess access;
 } Piece;
 
-typedef struct LinkLane {
+typedef struct LinkRoute {
     Chip *chip;
     Resource *link;             // NULL for copies
     HostTransfer *first, *last; // the one that is under way, and those that wait
@@ -26,30 +26,30 @@ typedef struct LinkLane {
     int64_t unsent_bytes;
     int pieces_under_way;
     Piece pieces[PIECES];
-} LinkLane;
+} LinkRoute;
 
 static void take_step(Event *event);
 
 static void served(MemoryAccess *access, Cycle end) {
     Piece *piece = CONTAINER_OF(access, Piece, access);
-    const Chip *chip = piece->lane->chip;
+    const Chip *chip = piece->route->chip;
     Cycle latency = access->writes ? 0 : memory_access_latency(chip->machine, access);
     engine_schedule(chip->engine, &piece->event, end + latency, take_step);
 }
 
 static void access_memory(Piece *piece, RegionCursor cursor, bool writes) {
-    piece->access = memory_access_at(piece->lane->chip, cursor);
+    piece->access = memory_access_at(piece->route->chip, cursor);
     piece->access.bytes = piece->bytes;
     piece->access.writes = writes;
     piece->access.served = served;
-    memory_access_submit(piece->lane->chip, &piece->access);
+    memory_access_submit(piece->route->chip, &piece->access);
 }
 
 static void cross_link(Piece *piece) {
-    const Chip *chip = piece->lane->chip;
+    const Chip *chip = piece->route->chip;
     double cycles = (double)piece->bytes / chip->machine->host.bytes_per_cycle;
     Cycle end =
-        resource_use_fraction(piece->lane->link, engine_now(chip->engine), cycles, piece->bytes);
+        resource_use_fraction(piece->route->link, engine_now(chip->engine), cycles, piece->bytes);
     engine_schedule(chip->engine, &piece->event, end, take_step);
 }
 
@@ -63,44 +63,44 @@ static int64_t most_bytes_at(const Machine *machine, const RegionCursor *cursor)
     return MIN(PIECE_BYTES, block_bytes - address % block_bytes);
 }
 
-static void send_piece(LinkLane *lane, Piece *piece) {
-    const Machine *machine = lane->chip->machine;
-    int64_t most = MIN(most_bytes_at(machine, &lane->from), most_bytes_at(machine, &lane->to));
-    *piece = (Piece){.lane = lane, .from = lane->from, .to = lane->to};
-    piece->bytes = region_take(&lane->from, most);
-    region_take(&lane->to, piece->bytes);
-    lane->unsent_bytes -= piece->bytes;
-    lane->pieces_under_way++;
+static void send_piece(LinkRoute *route, Piece *piece) {
+    const Machine *machine = route->chip->machine;
+    int64_t most = MIN(most_bytes_at(machine, &route->from), most_bytes_at(machine, &route->to));
+    *piece = (Piece){.route = route, .from = route->from, .to = route->to};
+    piece->bytes = region_take(&route->from, most);
+    region_take(&route->to, piece->bytes);
+    route->unsent_bytes -= piece->bytes;
+    route->pieces_under_way++;
     take_step(&piece->event);
 }
 
 static void begin_sending(Event *event) {
-    LinkLane *lane = CONTAINER_OF(event, LinkLane, begin);
-    lane->from = region_begin(&lane->first->from);
-    lane->to = region_begin(&lane->first->to);
-    lane->unsent_bytes = region_bytes(&lane->first->from);
-    for (int i = 0; i < PIECES && lane->unsent_bytes; i++)
-        send_piece(lane, &lane->pieces[i]);
+    LinkRoute *route = CONTAINER_OF(event, LinkRoute, begin);
+    route->from = region_begin(&route->first->from);
+    route->to = region_begin(&route->first->to);
+    route->unsent_bytes = region_bytes(&route->first->from);
+    for (int i = 0; i < PIECES && route->unsent_bytes; i++)
+        send_piece(route, &route->pieces[i]);
 }
 
-static void start_first(LinkLane *lane) {
-    Engine *engine = lane->chip->engine;
-    lane->first->start = engine_now(engine);
-    engine_schedule(engine, &lane->begin,
-                    lane->first->start + lane->chip->machine->host.latency_cycles, begin_sending);
+static void start_first(LinkRoute *route) {
+    Engine *engine = route->chip->engine;
+    route->first->start = engine_now(engine);
+    engine_schedule(engine, &route->begin,
+                    route->first->start + route->chip->machine->host.latency_cycles, begin_sending);
 }
 
 static void end_piece(Piece *piece) {
-    LinkLane *lane = piece->lane;
-    lane->pieces_under_way--;
-    if (lane->unsent_bytes)
-        send_piece(lane, piece);
-    if (lane->pieces_under_way)
+    LinkRoute *route = piece->route;
+    route->pieces_under_way--;
+    if (route->unsent_bytes)
+        send_piece(route, piece);
+    if (route->pieces_under_way)
         return;
-    HostTransfer *transfer = lane->first;
-    transfer->end = engine_now(lane->chip->engine);
-    if ((lane->first = transfer->next))
-        start_first(lane);
+    HostTransfer *transfer = route->first;
+    transfer->end = engine_now(route->chip->engine);
+    if ((route->first = transfer->next))
+        start_first(route);
     transfer->ended(transfer);
 }
 
@@ -112,7 +112,7 @@ static void take_step(Event *event) {
         end_piece(piece);
     else if (step == STEP_READ && piece->from.region->buffer)
         access_memory(piece, piece->from, false);
-    else if (step == STEP_CROSS && piece->lane->link)
+    else if (step == STEP_CROSS && piece->route->link)
         cross_link(piece);
     else if (step == STEP_WRITE && piece->to.region->buffer)
         access_memory(piece, piece->to, true);
@@ -120,24 +120,24 @@ static void take_step(Event *event) {
         take_step(event);
 }
 
-static LinkLane *lanes_of(Chip *chip) {
-    if (chip->host_lanes)
-        return chip->host_lanes;
-    LinkLane *lanes = chip->host_lanes = chip_memory(chip, HOST_LANES * sizeof(LinkLane));
-    for (HostLane lane = 0; lane < HOST_LANES; lane++)
-        lanes[lane].chip = chip;
-    lanes[HOST_WRITES].link = resource_new(chip->engine, "host", 0, HOST_WRITES, "host.writes");
-    lanes[HOST_READS].link = resource_new(chip->engine, "host", 0, HOST_READS, "host.reads");
-    return lanes;
+static LinkRoute *routes_of(Chip *chip) {
+    if (chip->host_routes)
+        return chip->host_routes;
+    LinkRoute *routes = chip->host_routes = chip_memory(chip, HOST_ROUTES * sizeof(LinkRoute));
+    for (HostRoute route = 0; route < HOST_ROUTES; route++)
+        routes[route].chip = chip;
+    routes[HOST_WRITES].link = resource_new(chip->engine, "host", 0, HOST_WRITES, "host.writes");
+    routes[HOST_READS].link = resource_new(chip->engine, "host", 0, HOST_READS, "host.reads");
+    return routes;
 }
 
 void host_link_submit(Chip *chip, HostTransfer *transfer) {
-    LinkLane *lane = &lanes_of(chip)[transfer->lane];
+    LinkRoute *route = &routes_of(chip)[transfer->route];
     transfer->start = transfer->end = CYCLE_NEVER;
     transfer->next = NULL;
-    bool is_idle = !lane->first;
-    *(is_idle ? &lane->first : &lane->last->next) = transfer;
-    lane->last = transfer;
+    bool is_idle = !route->first;
+    *(is_idle ? &route->first : &route->last->next) = transfer;
+    route->last = transfer;
     if (is_idle)
-        start_first(lane);
+        start_first(route);
 }

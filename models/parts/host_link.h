@@ -3,7 +3,7 @@
 //     host --- writes ---> memory        memory --- copies ---> memory
 //     host <--- reads ---- memory
 //
-// Each of the three lanes takes one transfer at a time: it waits for the link's latency, and then
+// Each of the three routes takes one transfer at a time: it waits for the link's latency, and then
 // moves the bytes in pieces, several at once. The pieces queue at DDR and at the banks with the
 // PEs' own accesses, but do not cross the NoC. Only time is simulated here, and no values.
 #pragma once
@@ -11,10 +11,10 @@
 #include "models/parts/chip.h"
 #include "models/parts/region.h"
 
-typedef enum { HOST_WRITES, HOST_READS, HOST_COPIES, HOST_LANES } HostLane;
+typedef enum { HOST_WRITES, HOST_READS, HOST_COPIES, HOST_ROUTES } HostRoute;
 
 typedef struct HostTransfer {
-    HostLane lane;
+    HostRoute route;
     // A side that is not on the chip has no buffer: the host's memory, or the pattern of a fill.
     // Both have the same runs.
     Region from, to;

@@ -20,7 +20,7 @@ void host_report_free(HostReport *report) {
 }
 
 static json_t *host_to_json(const HostReport *report) {
-    static const char *const keys[HOST_LANES][3] = {
+    static const char *const keys[HOST_ROUTES][3] = {
         [HOST_WRITES] = {"writes", "write_bytes", "write_seconds"},
         [HOST_READS] = {"reads", "read_bytes", "read_seconds"},
         [HOST_COPIES] = {"copies", "copy_bytes", "copy_seconds"},
@@ -29,12 +29,12 @@ static json_t *host_to_json(const HostReport *report) {
     Cycle launching = report->launches * machine->host.launch_cycles;
     json_t *host = OBJECT({"launches", json_integer(report->launches)},
                           {"launch_seconds", json_real(machine_seconds(machine, launching))});
-    for (HostLane lane = 0; lane < HOST_LANES; lane++) {
-        const TransferTotals *totals = &report->transfers[lane];
+    for (HostRoute route = 0; route < HOST_ROUTES; route++) {
+        const TransferTotals *totals = &report->transfers[route];
         json_object_update_new(
-            host, OBJECT({keys[lane][0], json_integer(totals->count)},
-                         {keys[lane][1], json_integer(totals->bytes)},
-                         {keys[lane][2], json_real(machine_seconds(machine, totals->cycles))}));
+            host, OBJECT({keys[route][0], json_integer(totals->count)},
+                         {keys[route][1], json_integer(totals->bytes)},
+                         {keys[route][2], json_real(machine_seconds(machine, totals->cycles))}));
     }
     return host;
 }

@@ -15,7 +15,7 @@ typedef struct {
     Cycle cycles;        // until its last command ended; of several processes, the sum
     GPtrArray *profiles; // of KernelProfile, in the order in which they first ended
     int64_t launches;
-    TransferTotals transfers[HOST_LANES];
+    TransferTotals transfers[HOST_ROUTES];
     GPtrArray *faults; // their messages
     int exit_status;
 } HostReport;

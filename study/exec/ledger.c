@@ -58,7 +58,7 @@ void ledger_add_launch(Ledger *ledger, const KernelProfile *profile, Cycle end) 
 
 void ledger_add_transfer(Ledger *ledger, const HostTransfer *transfer) {
     add(ledger,
-        OBJECT({"lane", json_integer(transfer->lane)},
+        OBJECT({"route", json_integer(transfer->route)},
                {"bytes", json_integer(region_bytes(&transfer->from))},
                {"cycles", json_integer(transfer->end - transfer->start)}),
         transfer->end);
@@ -124,7 +124,7 @@ static void add_entry(HostReport *report, GHashTable *kernels, const json_t *ent
     } else if (text_of_key(entry, "fault")) {
         g_ptr_array_add(report->faults, g_strdup(text_of_key(entry, "fault")));
     } else {
-        TransferTotals *totals = &report->transfers[integer_of(entry, "lane")];
+        TransferTotals *totals = &report->transfers[integer_of(entry, "route")];
         totals->count++;
         totals->bytes += integer_of(entry, "bytes");
         totals->cycles += integer_of(entry, "cycles");

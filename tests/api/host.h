@@ -10,7 +10,7 @@
 #define assert_code(call, code) ck_assert_int_eq(call, code)
 #define assert_ok(call) assert_code(call, CL_SUCCESS)
 
-// Static, as objects that a test leaves to the end of its process are no leak.
+// Each test has a process, and so a chip, of its own.
 static struct {
     cl_platform_id platform;
     cl_device_id device;
