@@ -30,26 +30,26 @@ static char *listed(const char *listing, const char *name) {
 }
 
 static const char *const listings[][2] = {
-    {"tilesim exec --machine coolidge2 -- $run clinfo --raw", "coolidge2"},
-    {"OCL_ICD_VENDORS=$(dirname $TILESIM)/opencl $run clinfo --raw", "coolidge"},
+    {"tilesim exec --machine coolidge2 -- $run clinfo", "coolidge2"},
+    {"OCL_ICD_VENDORS=$(dirname $TILESIM)/opencl $run clinfo", "coolidge"},
 };
 
 START_TEST(clinfo_agrees_with_describe) {
     static const char *const pairs[][2] = {
-        {"CL_DEVICE_NAME", "device_name"},
-        {"CL_DEVICE_PROFILE", "device_profile"},
-        {"CL_DEVICE_OPENCL_C_VERSION", "opencl_c_version"},
-        {"CL_DEVICE_MAX_COMPUTE_UNITS", "max_compute_units"},
-        {"CL_DEVICE_PARTITION_MAX_SUB_DEVICES", "max_sub_devices"},
-        {"CL_DEVICE_MAX_CLOCK_FREQUENCY", "max_clock_frequency_mhz"},
-        {"CL_DEVICE_MAX_WORK_GROUP_SIZE", "max_work_group_size"},
-        {"CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT", "preferred_vector_width_float"},
-        {"CL_DEVICE_GLOBAL_MEM_SIZE", "global_memory_bytes"},
-        {"CL_DEVICE_MAX_MEM_ALLOC_SIZE", "max_memory_allocation_bytes"},
-        {"CL_DEVICE_GLOBAL_MEM_CACHE_SIZE", "global_memory_cache_bytes"},
-        {"CL_DEVICE_LOCAL_MEM_SIZE", "local_memory_bytes"},
-        {"CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE", "max_constant_buffer_bytes"},
-        {"CL_DEVICE_EXTENSIONS", "extensions"},
+        {"Device Name", "device_name"},
+        {"Device Profile", "device_profile"},
+        {"Device OpenCL C Version", "opencl_c_version"},
+        {"Max compute units", "max_compute_units"},
+        {"Max number of sub-devices", "max_sub_devices"},
+        {"Max clock frequency", "max_clock_frequency_mhz"},
+        {"Max work group size", "max_work_group_size"},
+        {"float", "preferred_vector_width_float"},
+        {"Global memory size", "global_memory_bytes"},
+        {"Max memory allocation", "max_memory_allocation_bytes"},
+        {"Global Memory cache size", "global_memory_cache_bytes"},
+        {"Local memory size", "local_memory_bytes"},
+        {"Max constant buffer size", "max_constant_buffer_bytes"},
+        {"Device Extensions", "extensions"},
     };
     g_autofree char *line = g_strdup_printf("tilesim describe %s --json >described.json && %s",
                                             listings[_i][1], listings[_i][0]);
