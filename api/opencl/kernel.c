@@ -241,7 +241,7 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
     const GPtrArray *devices = kernel->program->devices;
     if (!device && devices->len == 1)
         device = devices->pdata[0];
-    if (!devices_include(devices, device))
+    if (!device || !devices_include(devices, device))
         return CL_INVALID_DEVICE;
     const Summary *summary = &kernel->code->summary;
     size_t required[] = {(size_t)summary->required[0], (size_t)summary->required[1],
