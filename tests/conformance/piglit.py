@@ -63,7 +63,7 @@ def judge(test: Test, status: int, output: str) -> Result:
         return Result(test, "fail", ", ".join(failed_parts))
     if status == 0 and verdicts[-1:] in (["pass"], ["skip"]):
         return Result(test, verdicts[-1])
-    return Result(test, "fail", f"exit status {status}")
+    return Result(test, "fail", f"exit status {status}: {output.partition(chr(10))[0]}")
 
 
 def run_test(test: Test, options: argparse.Namespace) -> Result:
