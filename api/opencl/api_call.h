@@ -18,7 +18,7 @@ static inline ApiCall api_call_begin(const char *name) {
 static inline void api_call_end(const ApiCall *call) {
     if (call->name)
         tracing_add_call(call->name, call->start);
-    driver_run_callbacks();
+    callbacks_run_due();
     driver_unlock();
 }
 

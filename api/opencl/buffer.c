@@ -17,7 +17,7 @@ enum {
 static void clear_buffer(void *object) {
     cl_mem buffer = object;
     for (guint i = buffer->destructors->len; i-- > 0;)
-        driver_add_due_callback(g_array_index(buffer->destructors, Callback, i));
+        callbacks_add_due(g_array_index(buffer->destructors, Callback, i));
     if (buffer->is_awaited)
         commands_count_awaited(-1);
     if (!buffer->parent)
@@ -76,8 +76,8 @@ static cl_mem create(cl_context context, int cluster, cl_mem_flags flags, size_t
                             ? runtime_allocate(driver.runtime, def, &error)
                             : runtime_allocate_in_scratchpad(driver.runtime, def, cluster, &error);
     if (!memory)
-        return refused(status, driver_explain(context, CL_MEM_OBJECT_ALLOCATION_FAILURE, "%s",
-                                              error->message));
+        return refused(status, callbacks_explain(context, CL_MEM_OBJECT_ALLOCATION_FAILURE, "%s",
+                                                 error->message));
     cl_mem buffer = buffer_on(memory, context, flags ? flags : CL_MEM_READ_WRITE, bytes);
     buffer->host_memory = g_steal_pointer(&own);
     if (host_pointer)

@@ -1,5 +1,6 @@
 // clBuildProgram, clCompileProgram and clLinkProgram. The compiler runs without the lock.
 #include "api/opencl/api_call.h"
+#include "api/opencl/commands.h"
 #include "api/opencl/program.h"
 #include "frontends/opencl/host/source_text.h"
 
@@ -63,16 +64,18 @@ static cl_int build(cl_program program, Job job, BuildCallback callback, void *d
     g_free(program->options);
     program->options = g_strdup(job.options);
     program->status = CL_BUILD_IN_PROGRESS;
+    commands_count_builds(1);
     driver_unlock();
     cl_int code = do_job(&job);
     driver_lock();
+    commands_count_builds(-1);
 
     keep_results(program, &job);
     if (!code)
         program->bitcode = g_steal_pointer(&job.bitcode);
     // Programs show the log of their own mistakes, if at all.
     if (job.error && job.error->code == STATUS_HOST_FAULT)
-        driver_explain(program->context, code, "%s", job.error->message);
+        callbacks_explain(program->context, code, "%s", job.error->message);
     g_clear_pointer(&job.bitcode, bitcode_free);
     g_clear_error(&job.error);
     if (callback) {
@@ -106,7 +109,7 @@ cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id *dev
     Job job = {program->source,
                .kind = BINARY_EXECUTABLE,
                .options = options,
-               .read_option = sources_read_build_option,
+               .read_option = sources_read_standard_option,
                .bad_options = CL_INVALID_BUILD_OPTIONS,
                .failure = CL_BUILD_PROGRAM_FAILURE};
     if (!program->source)
@@ -138,7 +141,7 @@ cl_int clCompileProgram(cl_program program, cl_uint count, const cl_device_id *d
                texts,
                .kind = BINARY_OBJECT,
                .options = options,
-               .read_option = sources_read_build_option,
+               .read_option = sources_read_standard_option,
                .bad_options = CL_INVALID_COMPILER_OPTIONS,
                .failure = CL_COMPILE_PROGRAM_FAILURE};
     return build(program, job, callback, data);

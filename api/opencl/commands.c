@@ -2,9 +2,6 @@
 
 #include "api/opencl/tracing.h"
 
-#include <pthread.h>
-#include <signal.h>
-
 typedef struct {
     cl_event event;
     bool is_listed; // in its wait list, so that a failure spreads to it
@@ -13,7 +10,8 @@ typedef struct {
 static GQueue ready, ended; // events whose work is to be submitted, and to be concluded
 static int under_way;
 static int awaited_callbacks;
-static uint64_t enqueued; // so far
+static uint64_t activity; // it counts the program's commands, builds and waits
+static int builds;        // that are under way
 
 bool commands_are_under_way(void) {
     return under_way > 0;
@@ -51,7 +49,7 @@ static void set_status(cl_event event, cl_int status) {
         }
         if (status < 0)
             callback.status = status;
-        driver_add_due_callback(callback);
+        callbacks_add_due(callback);
         g_array_remove_index(event->callbacks, i);
         awaited_callbacks--;
     }
@@ -132,20 +130,28 @@ void commands_end_event(cl_event event, cl_int status) {
 
 // ---- Waiting ----
 
-// Until a command ends, or until that cycle. Returns whether one has ended.
+// For a short stretch, so that other threads can call meanwhile. It stops earlier when a command
+// ends, and returns false if nothing was left to simulate up to that cycle.
 static bool run_chip(Cycle until) {
-    runtime_run_until(driver.runtime, until, NULL);
-    bool has_any_ended = ended.length > 0;
+    enum { STRETCH_CYCLES = 4096 };
+    Cycle next = queue_next_cycle(&driver.runtime->engine->queue);
+    if (next > until)
+        return false;
+    runtime_run_until(driver.runtime,
+                      next == CYCLE_NEVER ? next : MIN(next + STRETCH_CYCLES, until), NULL);
     settle();
-    return has_any_ended;
+    driver_give_way();
+    return true;
 }
 
 void commands_wait(Condition *is_over, const void *subject) {
-    for (driver_run_callbacks(); !is_over(subject); driver_run_callbacks())
+    for (callbacks_run_due(); !is_over(subject); callbacks_run_due()) {
+        activity++;
         if (under_way)
             run_chip(CYCLE_NEVER);
         else
             driver_sleep(G_MAXINT64);
+    }
 }
 
 static bool has_ended(const void *event) {
@@ -164,25 +170,32 @@ void commands_poll(cl_event event) {
     event->poll_cycles = CLAMP(2 * event->poll_cycles, least, CYCLE_LIMIT);
     Cycle until = driver_now() + event->poll_cycles;
     while (!event_has_ended(event) && under_way && run_chip(until))
-        driver_run_callbacks();
+        callbacks_run_due();
+}
+
+// Whether the program has left the driver alone for so many microseconds.
+static bool stays_quiet(int64_t microseconds) {
+    uint64_t seen = activity;
+    int64_t until = g_get_monotonic_time() + microseconds;
+    while (seen == activity && g_get_monotonic_time() < until)
+        driver_sleep(until);
+    return seen == activity && !builds;
 }
 
 // A program may wait for a callback outside the driver, where that cannot be seen. So once it has
-// stopped enqueueing, a thread runs the chip for it, from one callback to the next.
+// been quiet for long, a thread runs the chip for it, up to the next callback. Such a program is
+// likely to wait in that way again, and later waits are short.
 static void *run_for_callbacks(void *unused) {
-    enum { QUIET_MICROSECONDS = 20000, MICROSECONDS_TO_ANSWER = 1000 };
     driver_lock();
-    for (uint64_t seen = 0;;) {
+    for (int64_t quiet = G_TIME_SPAN_SECOND;;) {
         while (!awaited_callbacks || !under_way)
             driver_sleep(G_MAXINT64);
-        int64_t until = g_get_monotonic_time() +
-                        (seen == enqueued ? MICROSECONDS_TO_ANSWER : QUIET_MICROSECONDS);
-        seen = enqueued;
-        while (g_get_monotonic_time() < until)
-            driver_sleep(until);
-        while (seen == enqueued && awaited_callbacks && under_way) {
+        if (!stays_quiet(quiet))
+            continue;
+        for (uint64_t seen = activity; seen == activity && awaited_callbacks && under_way;) {
+            quiet = 5 * G_TIME_SPAN_MILLISECOND;
             run_chip(CYCLE_NEVER);
-            if (driver_run_callbacks())
+            if (callbacks_run_due())
                 break;
         }
     }
@@ -190,18 +203,15 @@ static void *run_for_callbacks(void *unused) {
 }
 
 void commands_count_awaited(int change) {
-    static bool has_thread;
+    static pid_t has_thread;
+    driver_start_thread(&has_thread, run_for_callbacks);
     awaited_callbacks += change;
     driver_wake();
-    if (has_thread)
-        return;
-    // The program's signals are for its own threads.
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    g_thread_unref(g_thread_new("tilesim", run_for_callbacks, NULL));
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    has_thread = true;
+}
+
+void commands_count_builds(int change) {
+    builds += change;
+    activity++;
 }
 
 void commands_add_callback(cl_event event, Callback callback) {
@@ -248,7 +258,7 @@ static void join_queue(cl_event event, const Enqueueing *how) {
 static void begin(cl_event event, Work *work) {
     tracing_begin();
     handle_hold(event);
-    enqueued++;
+    activity++;
     event->work = work;
     if (work)
         work->event = event;

@@ -5,7 +5,7 @@
 // Commands are submitted as soon as they can be, so there is nothing to flush.
 #pragma once
 
-#include "api/opencl/driver.h"
+#include "api/opencl/callbacks.h"
 
 // What a command has the chip do. A transfer and a launch each begin with one.
 typedef struct Work {
@@ -43,6 +43,8 @@ void commands_end_event(cl_event event, cl_int status);
 void commands_add_callback(cl_event event, Callback callback);
 // Says that a callback of another kind waits for commands to end, or no longer does.
 void commands_count_awaited(int change);
+// While one is under way, the program is busy and is not waiting for a callback.
+void commands_count_builds(int change);
 
 typedef bool Condition(const void *subject);
 // Runs the chip until the condition holds, and sleeps while only another thread can bring it about.

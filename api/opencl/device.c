@@ -38,6 +38,12 @@ int64_t device_local_bytes(cl_device_id device) {
     return MAX(machine->scratchpad.bytes - cache_bytes - device_reserved_bytes(device), 0);
 }
 
+int64_t device_group_bytes(cl_device_id device) {
+    if (device->cache_bytes != CACHE_BYTES_AUTO)
+        return device_local_bytes(device);
+    return driver.machine->scratchpad.bytes - device_reserved_bytes(device);
+}
+
 // The clusters of each part. Returns the length of the properties, or an error.
 static cl_int read_partition(cl_device_id device, const cl_device_partition_property *properties,
                              GArray *parts) {

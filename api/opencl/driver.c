@@ -2,21 +2,32 @@
 
 #include <fenv.h>
 #include <locale.h>
-#include <stdio.h>
+#include <pthread.h>
+#include <signal.h>
+#include <unistd.h>
 
 Driver driver;
 
 static GMutex lock;
-static GCond change;
-static GQueue due_callbacks;
+static int contenders; // threads that are waiting for it
+
+// Sleepers have a lock of their own, so that they count as contenders when they wake.
+static struct {
+    GMutex lock;
+    GCond condition;
+    uint64_t count;
+} wakings;
 
 static _Thread_local struct {
     locale_t locale;
     fenv_t arithmetic;
 } programs_own;
 
-static void enter(void) {
+void driver_lock(void) {
     static locale_t plain;
+    g_atomic_int_inc(&contenders);
+    g_mutex_lock(&lock);
+    g_atomic_int_add(&contenders, -1);
     if (!plain)
         plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     programs_own.locale = uselocale(plain);
@@ -24,81 +35,54 @@ static void enter(void) {
     fesetenv(FE_DFL_ENV);
 }
 
-void driver_lock(void) {
-    g_mutex_lock(&lock);
-    enter();
-}
-
-bool driver_try_lock(void) {
-    enum { TRIES = 100, MICROSECONDS_BETWEEN = 10000 };
-    for (int i = 0; i < TRIES; i++) {
-        if (g_mutex_trylock(&lock)) {
-            enter();
-            return true;
-        }
-        g_usleep(MICROSECONDS_BETWEEN);
-    }
-    return false;
-}
-
 void driver_unlock(void) {
     fesetenv(&programs_own.arithmetic);
     uselocale(programs_own.locale);
+    programs_own.locale = (locale_t)0;
     g_mutex_unlock(&lock);
 }
 
+bool driver_is_locked_here(void) {
+    return programs_own.locale != (locale_t)0;
+}
+
+// A mutex is not fair: without the pause, its holder would have it back before another had woken.
+void driver_give_way(void) {
+    enum { PAUSE_MICROSECONDS = 100 };
+    if (!g_atomic_int_get(&contenders))
+        return;
+    driver_unlock();
+    g_usleep(PAUSE_MICROSECONDS);
+    driver_lock();
+}
+
 void driver_sleep(int64_t until) {
-    if (until == G_MAXINT64)
-        g_cond_wait(&change, &lock);
-    else
-        g_cond_wait_until(&change, &lock, until);
+    uint64_t seen = wakings.count;
+    driver_unlock();
+    g_mutex_lock(&wakings.lock);
+    if (wakings.count == seen && until == G_MAXINT64)
+        g_cond_wait(&wakings.condition, &wakings.lock);
+    else if (wakings.count == seen)
+        g_cond_wait_until(&wakings.condition, &wakings.lock, until);
+    g_mutex_unlock(&wakings.lock);
+    driver_lock();
 }
 
 void driver_wake(void) {
-    g_cond_broadcast(&change);
+    g_mutex_lock(&wakings.lock);
+    wakings.count++;
+    g_cond_broadcast(&wakings.condition);
+    g_mutex_unlock(&wakings.lock);
 }
 
-void driver_add_due_callback(Callback callback) {
-    g_queue_push_tail(&due_callbacks, g_memdup2(&callback, sizeof callback));
-}
-
-static void run_callback(const Callback *callback) {
-    driver_unlock();
-    if (callback->kind == CALLBACK_EVENT)
-        callback->on_event(callback->subject, callback->status, callback->data);
-    else if (callback->kind == CALLBACK_DESTRUCTOR)
-        callback->on_free(callback->subject, callback->data);
-    else
-        callback->on_error(callback->subject, NULL, 0, callback->data);
-    driver_lock();
-
-    if (callback->kind == CALLBACK_EVENT)
-        handle_let_go(callback->subject);
-    else if (callback->kind == CALLBACK_ERROR)
-        g_free(callback->subject);
-}
-
-// What falls due in a callback's own calls waits until it has returned, so that a chain of them
-// needs no more stack than one.
-bool driver_run_callbacks(void) {
-    static _Thread_local bool is_in_callback;
-    if (is_in_callback || g_queue_is_empty(&due_callbacks))
-        return false;
-    is_in_callback = true;
-    for (Callback *callback; (callback = g_queue_pop_head(&due_callbacks)); g_free(callback))
-        run_callback(callback);
-    is_in_callback = false;
-    return true;
-}
-
-cl_int driver_explain(cl_context context, cl_int code, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *message = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "tilesim: %s\n", message);
-    if (context && context->on_error)
-        driver_add_due_callback((Callback){CALLBACK_ERROR, .on_error = context->on_error,
-                                           context->error_data, g_steal_pointer(&message)});
-    return code;
+// The program's signals are for its own threads.
+void driver_start_thread(pid_t *started_in, GThreadFunc function) {
+    if (*started_in == getpid())
+        return;
+    *started_in = getpid();
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    g_thread_unref(g_thread_new("tilesim", function, NULL));
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
 }

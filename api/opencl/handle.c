@@ -11,12 +11,13 @@ cl_icd_dispatch dispatch_table;
 enum { KEPT_UNUSED = 1024 };
 static GQueue unused[KIND_COUNT];
 static Arena arena;
+static uint64_t made;
 
 void *handle_new(HandleKind kind, size_t bytes, void (*clear)(void *object)) {
     Handle *handle = unused[kind].length > KEPT_UNUSED ? g_queue_pop_head(&unused[kind])
                                                        : arena_take(&arena, bytes);
     memset(handle, 0, bytes);
-    *handle = (Handle){&dispatch_table, kind, .references = 1, .clear = clear};
+    *handle = (Handle){&dispatch_table, kind, .references = 1, .serial = ++made, .clear = clear};
     return handle;
 }
 

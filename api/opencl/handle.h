@@ -31,6 +31,7 @@ typedef struct {
     const cl_icd_dispatch *dispatch; // the loader looks here
     HandleKind kind;
     cl_uint references, holds;
+    uint64_t serial; // tells it from an earlier object in the same memory
     void (*clear)(void *object);
 } Handle;
 

@@ -97,6 +97,7 @@ static cl_int set_buffer(cl_kernel kernel, KernelArgument *argument, size_t byte
     if (buffer && (!handle_is(buffer, KIND_BUFFER) || buffer->context != kernel->program->context))
         return CL_INVALID_MEM_OBJECT;
     argument->buffer = buffer;
+    argument->serial = buffer ? buffer->handle.serial : 0;
     return CL_SUCCESS;
 }
 
@@ -210,10 +211,6 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, cl_kernel_arg_info na
     }
 }
 
-int64_t kernel_group_items(cl_kernel kernel, cl_device_id device) {
-    return summary_is_native(&kernel->code->summary) ? 1 : device_group_items(device);
-}
-
 static uint64_t own_bytes(const Summary *summary, AddressSpace space) {
     uint64_t bytes = 0;
     for (guint i = 0; i < summary->objects->len; i++) {
@@ -229,6 +226,23 @@ uint64_t kernel_local_bytes(cl_kernel kernel) {
         if (!g_uint64_checked_add(&bytes, bytes, kernel->arguments[i].local_bytes))
             return UINT64_MAX;
     return bytes;
+}
+
+// Local memory that does not fit is left to be refused by its own name.
+int64_t kernel_group_items(cl_kernel kernel, cl_device_id device) {
+    const Summary *summary = &kernel->code->summary;
+    if (summary_is_native(summary))
+        return 1;
+    int64_t items = device_group_items(device);
+    uint64_t private_bytes = own_bytes(summary, SPACE_PRIVATE);
+    bool share_private_memory = device->is_linearized && !summary->frame_bytes;
+    if (!private_bytes || share_private_memory ||
+        kernel_local_bytes(kernel) > (uint64_t)device_local_bytes(device))
+        return items;
+    int64_t padding = OBJECT_ALIGNMENT_BYTES * (int64_t)summary->objects->len;
+    int64_t room = device_group_bytes(device) - (int64_t)kernel_local_bytes(kernel) - padding -
+                   OBJECT_ALIGNMENT_BYTES * (int64_t)summary->parameters->len;
+    return CLAMP(room / ((int64_t)private_bytes + padding), 1, items);
 }
 
 cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,

@@ -26,12 +26,14 @@ static cl_int check_kernel(const Enqueueing *how, cl_kernel kernel) {
     const Summary *summary = &kernel->code->summary;
     for (guint i = 0; i < summary->parameters->len; i++) {
         const KernelArgument *argument = &kernel->arguments[i];
-        bool is_released = argument->buffer && !handle_is(argument->buffer, KIND_BUFFER);
+        bool is_released =
+            argument->buffer && (!handle_is(argument->buffer, KIND_BUFFER) ||
+                                 argument->buffer->handle.serial != argument->serial);
         if (!argument->is_set || is_released)
-            return driver_explain(how->queue->context, CL_INVALID_KERNEL_ARGS,
-                                  "%s: argument %u, '%s', %s", summary->entry, i,
-                                  summary_parameter(summary, i)->name,
-                                  is_released ? "has been released" : "has not been set");
+            return callbacks_explain(how->queue->context, CL_INVALID_KERNEL_ARGS,
+                                     "%s: argument %u, '%s', %s", summary->entry, i,
+                                     summary_parameter(summary, i)->name,
+                                     is_released ? "has been released" : "has not been set");
     }
     return CL_SUCCESS;
 }
@@ -50,9 +52,9 @@ static cl_int read_global(KernelCall *call, const NdRange *range, cl_kernel kern
             return CL_INVALID_GLOBAL_WORK_SIZE;
         if (size > (size_t)MOST_ITEMS ||
             (items = multiply_capped(items, (int64_t)size)) > MOST_ITEMS)
-            return driver_explain(kernel->program->context, CL_INVALID_GLOBAL_WORK_SIZE,
-                                  "%s: the range is past the limit of %" PRId64 " work-items",
-                                  kernel->code->summary.entry, MOST_ITEMS);
+            return callbacks_explain(kernel->program->context, CL_INVALID_GLOBAL_WORK_SIZE,
+                                     "%s: the range is past the limit of %" PRId64 " work-items",
+                                     kernel->code->summary.entry, MOST_ITEMS);
         if (offset > SIZE_MAX - size)
             return CL_INVALID_GLOBAL_OFFSET;
         call->global[axis] = (int64_t)size;
@@ -66,12 +68,14 @@ static cl_int refuse_group(cl_kernel kernel, cl_device_id device, int64_t items)
     const char *advice = "";
     if (summary_is_native(summary))
         advice = ", as the kernel starts threads of its own";
+    else if (items <= device_group_items(device))
+        advice = ", for which the scratchpad has private memory";
     else if (!device->is_linearized)
         advice = ", one on each PE (POCL_MPPA_EXTRA_EXEC_MODE=LW allows more)";
-    return driver_explain(kernel->program->context, CL_INVALID_WORK_GROUP_SIZE,
-                          "%s: a work-group of %" PRId64 " items is past the limit of %" PRId64
-                          "%s",
-                          summary->entry, items, kernel_group_items(kernel, device), advice);
+    return callbacks_explain(kernel->program->context, CL_INVALID_WORK_GROUP_SIZE,
+                             "%s: a work-group of %" PRId64 " items is past the limit of %" PRId64
+                             "%s",
+                             summary->entry, items, kernel_group_items(kernel, device), advice);
 }
 
 static cl_int read_local(KernelCall *call, const NdRange *range, cl_kernel kernel,
@@ -96,11 +100,11 @@ static cl_int read_local(KernelCall *call, const NdRange *range, cl_kernel kerne
 static cl_int check_local_memory(cl_kernel kernel, cl_device_id device) {
     if (kernel_local_bytes(kernel) <= (uint64_t)device_local_bytes(device))
         return CL_SUCCESS;
-    return driver_explain(kernel->program->context, CL_OUT_OF_RESOURCES,
-                          "%s: too much local memory: a work-group needs %" PRIu64
-                          " bytes, but the device has %" PRId64,
-                          kernel->code->summary.entry, kernel_local_bytes(kernel),
-                          device_local_bytes(device));
+    return callbacks_explain(kernel->program->context, CL_OUT_OF_RESOURCES,
+                             "%s: too much local memory: a work-group needs %" PRIu64
+                             " bytes, but the device has %" PRId64,
+                             kernel->code->summary.entry, kernel_local_bytes(kernel),
+                             device_local_bytes(device));
 }
 
 static cl_int enqueue(const Enqueueing *how, cl_kernel kernel, NdRange range) {

@@ -17,6 +17,11 @@ typedef struct {
 
 static GQueue *by_cluster; // those that have it or wait for it
 static GList *running;
+static int unfinished;
+
+int launching_unfinished(void) {
+    return unfinished;
+}
 
 bool launching_uses_cluster(int cluster) {
     return by_cluster && by_cluster[cluster].length;
@@ -87,7 +92,7 @@ static void print_notes(const GPtrArray *notes) {
         printed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (guint i = 0; i < notes->len; i++)
         if (g_hash_table_add(printed, g_strdup(notes->pdata[i])))
-            driver_explain(NULL, 0, "%s", (const char *)notes->pdata[i]);
+            callbacks_explain(NULL, 0, "%s", (const char *)notes->pdata[i]);
 }
 
 static void report_end(const Launching *launching) {
@@ -96,7 +101,11 @@ static void report_end(const Launching *launching) {
     cl_event event = launching->work.event;
     event->start = MIN(launch->start, launch->end);
     event->end = launch->end;
-    fputs(kernel_call_printed(launch->plan), stdout);
+    const char *printed = kernel_call_printed(launch->plan);
+    if (*printed) {
+        fputs(printed, stdout);
+        fflush(stdout);
+    }
     print_notes(launch->plan->notes);
     if (!launch->fault)
         ledger_add_launch(&driver.ledger, launch->plan->profile, launch->end);
@@ -107,7 +116,7 @@ static void report_end(const Launching *launching) {
 
 static cl_int report_failure(const Launching *launching, const char *message) {
     ledger_add_fault(&driver.ledger, message, driver_now());
-    return driver_explain(launching->work.event->context, CL_OUT_OF_RESOURCES, "%s", message);
+    return callbacks_explain(launching->work.event->context, CL_OUT_OF_RESOURCES, "%s", message);
 }
 
 static cl_int conclude(Work *work) {
@@ -137,6 +146,13 @@ static void free_launching(Work *work) {
     g_ptr_array_unref(launching->buffers);
     g_clear_error(&launching->refusal);
     g_free(launching);
+    unfinished--;
+}
+
+// Memory that the program lends only for reading may be such that a write would kill it.
+static Pointee pointee_of(cl_mem buffer) {
+    bool is_protected = buffer->flags & CL_MEM_READ_ONLY && buffer->flags & CL_MEM_USE_HOST_PTR;
+    return (Pointee){buffer->memory, (int64_t)buffer->offset, (int64_t)buffer->bytes, is_protected};
 }
 
 static Pointee *take_pointees(cl_kernel kernel, GPtrArray *held) {
@@ -144,9 +160,8 @@ static Pointee *take_pointees(cl_kernel kernel, GPtrArray *held) {
     Pointee *pointees = g_new(Pointee, count);
     for (guint i = 0; i < count; i++) {
         cl_mem buffer = kernel->arguments[i].buffer;
-        pointees[i] =
-            buffer ? (Pointee){buffer->memory, (int64_t)buffer->offset, (int64_t)buffer->bytes}
-                   : (Pointee){.bytes = (int64_t)kernel->arguments[i].local_bytes};
+        pointees[i] = buffer ? pointee_of(buffer)
+                             : (Pointee){.bytes = (int64_t)kernel->arguments[i].local_bytes};
         if (buffer)
             g_ptr_array_add(held, handle_hold(buffer));
     }
@@ -171,5 +186,6 @@ Work *launching_new(cl_kernel kernel, cl_device_id device, KernelCall call) {
                              call,
                              g_ptr_array_ref(kernel->program->kernels),
                              .buffers = buffers};
+    unfinished++;
     return &launching->work;
 }

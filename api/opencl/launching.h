@@ -9,3 +9,5 @@
 Work *launching_new(cl_kernel kernel, cl_device_id device, KernelCall call);
 // Whether a launch has the cluster, or waits for it.
 bool launching_uses_cluster(int cluster);
+// How many have been enqueued, and have not ended.
+int launching_unfinished(void);

@@ -76,7 +76,8 @@ struct _cl_program {
 
 typedef struct {
     bool is_set;
-    cl_mem buffer; // which a kernel does not hold
+    cl_mem buffer;   // which a kernel does not hold
+    uint64_t serial; // that buffer's
     size_t local_bytes;
 } KernelArgument;
 

@@ -2,7 +2,10 @@
 
 #include "api/opencl/api_call.h"
 #include "api/opencl/device.h"
+#include "api/opencl/launching.h"
 #include "frontends/opencl/host/limits.h"
+
+#include <unistd.h>
 
 // These variables are those of Kalray's own runtime.
 static void read_mode(cl_device_id device) {
@@ -11,18 +14,18 @@ static void read_mode(cl_device_id device) {
         return;
     device->is_linearized = g_ascii_strcasecmp(mode, "LW") == 0;
     if (!device->is_linearized && g_ascii_strcasecmp(mode, "SPMD") != 0)
-        driver_explain(NULL, 0, "POCL_MPPA_EXTRA_EXEC_MODE is '%s', not LW or SPMD: using SPMD",
-                       mode);
+        callbacks_explain(NULL, 0, "POCL_MPPA_EXTRA_EXEC_MODE is '%s', not LW or SPMD: using SPMD",
+                          mode);
 }
 
 static int64_t read_linearized_items(void) {
     const char *text = g_getenv("POCL_MPPA_EXTRA_MAX_WORKGROUP_SIZE");
     gint64 items = MOST_GROUP_ITEMS;
     if (text && *text && !g_ascii_string_to_signed(text, 10, 1, MOST_GROUP_ITEMS, &items, NULL))
-        driver_explain(NULL, 0,
-                       "POCL_MPPA_EXTRA_MAX_WORKGROUP_SIZE is '%s', not a number from 1 to %d: "
-                       "using the latter",
-                       text, MOST_GROUP_ITEMS);
+        callbacks_explain(NULL, 0,
+                          "POCL_MPPA_EXTRA_MAX_WORKGROUP_SIZE is '%s', not a number from 1 to %d: "
+                          "using the latter",
+                          text, MOST_GROUP_ITEMS);
     return items;
 }
 
@@ -31,11 +34,29 @@ static void read_firmware(cl_device_id device) {
         device->cache_bytes = 0;
 }
 
+static pid_t opener;
+
+// A destructor runs after the program's own, which may still release queues. A signal handler may
+// exit from within the driver, and then nothing is safe to touch.
+__attribute__((destructor)) static void close_platform(void) {
+    if (opener != getpid() || driver_is_locked_here())
+        return;
+    driver_lock();
+    if (launching_unfinished())
+        callbacks_explain(NULL, 0,
+                          "the program has ended without waiting for %d of its kernels, which were "
+                          "not run to their end",
+                          launching_unfinished());
+    tracing_end();
+    driver_unlock();
+}
+
 void platform_open(void) {
+    opener = getpid();
     driver.platform = handle_new(KIND_PLATFORM, sizeof *driver.platform, NULL);
     g_autoptr(GError) error = NULL;
     if (!(driver.machine = setup_read_machine(NULL, NULL, &error))) {
-        driver_explain(NULL, 0, "%s", error->message);
+        callbacks_explain(NULL, 0, "%s", error->message);
         return;
     }
     driver.setup = setup_read();

@@ -65,7 +65,7 @@ static cl_int load_binary(cl_program program, const unsigned char *binary, size_
     BinaryKind kind;
     g_autoptr(Bitcode) bitcode = binary_unpack(binary, bytes, &kind, &error);
     if (!bitcode)
-        return driver_explain(program->context, CL_INVALID_BINARY, "%s", error->message);
+        return callbacks_explain(program->context, CL_INVALID_BINARY, "%s", error->message);
     if (!program->bitcode) {
         program->bitcode = g_steal_pointer(&bitcode);
         program->kind = kind;

@@ -1,23 +1,20 @@
 #include "api/opencl/tracing.h"
 
 #include <errno.h>
-#include <stdlib.h>
-#include <unistd.h>
 
 static Trace *trace;
-static pid_t tracer;        // the process that has begun, as a child of fork has not
+static bool has_begun;
 static GArray *early_calls; // of HostSpan, from before the first command
 
-static void commit(void) {
-    if (getpid() != tracer || !driver_try_lock())
+void tracing_end(void) {
+    if (!trace)
         return;
     g_autoptr(GError) error = NULL;
     if (trace_commit(trace, &error))
         setup_confirm_trace(&driver.setup);
     else
-        driver_explain(NULL, 0, "%s", error->message);
+        callbacks_explain(NULL, 0, "%s", error->message);
     g_clear_pointer(&trace, trace_free);
-    driver_unlock();
 }
 
 static Trace *open_trace(GError **error) {
@@ -36,18 +33,17 @@ static Trace *open_trace(GError **error) {
 }
 
 void tracing_begin(void) {
-    if (tracer || !driver.setup.trace.path)
+    if (has_begun || !driver.setup.trace.path)
         return;
-    tracer = getpid();
+    has_begun = true;
     g_autoptr(GArray) calls = g_steal_pointer(&early_calls);
     g_autoptr(GError) error = NULL;
     if (!(trace = open_trace(&error))) {
-        driver_explain(NULL, 0, "%s", error->message);
+        callbacks_explain(NULL, 0, "%s", error->message);
         return;
     }
     for (guint i = 0; calls && i < calls->len; i++)
         trace_add_host_span(trace, g_array_index(calls, HostSpan, i));
-    atexit(commit);
 }
 
 static const char *track_of_thread(void) {
@@ -64,7 +60,7 @@ void tracing_add_call(const char *name, Cycle start) {
     if (!driver.setup.trace.path)
         return;
     HostSpan span = {track_of_thread(), "call", name, start, driver_now(), NULL};
-    if (tracer) {
+    if (has_begun) {
         tracing_add_command(span);
         return;
     }

@@ -65,7 +65,7 @@ static Status compile(char ***arguments, GError **error) {
     g_autofree char *path = g_canonicalize_filename((*arguments)[1], NULL);
     g_auto(Sources) sources = sources_of(path);
     bool is_done =
-        read_options(&sources, "--options", options, sources_read_build_option, error) &&
+        read_options(&sources, "--options", options, sources_read_standard_option, error) &&
         read_options(&sources, "--link-options", link_options, natives_read_option, error) &&
         add_files(&sources, *arguments + 2, error) && write_binary(&sources, output, error);
     return is_done ? STATUS_DONE : STATUS_BAD_INPUT;

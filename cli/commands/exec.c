@@ -68,7 +68,8 @@ static HostReport *run_program(char *const *program, Setup *setup, const Machine
     report->exit_status = exit_status_of(*program, wait_status);
     if (setup->trace.path && !setup_has_trace(setup))
         fprintf(stderr, "tilesim exec: no trace was written, as the program %s\n",
-                report->cycles ? "did not leave through exit" : "ran nothing on the device");
+                setup_has_begun_trace(setup) ? "did not leave through exit"
+                                             : "ran nothing on the device");
     return report;
 }
 

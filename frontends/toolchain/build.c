@@ -66,7 +66,8 @@ static char *keep(Build *build, const char *root, const GChecksum *key, const ch
 }
 
 char *build_cached(const char *const *key, Recipe recipe, const void *context, GError **error) {
-    g_autofree char *root = g_build_filename(g_get_user_cache_dir(), "tilesim", NULL);
+    g_autofree char *caches = g_canonicalize_filename(g_get_user_cache_dir(), NULL);
+    g_autofree char *root = g_build_filename(caches, "tilesim", NULL);
     g_autofree char *identity = tools_identity();
     g_autofree char *include_path = dependencies_path_from_environment();
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA256);
@@ -77,8 +78,12 @@ char *build_cached(const char *const *key, Recipe recipe, const void *context, G
     g_autofree char *list = list_for(root, sum);
     g_autoptr(Dependencies) last = dependencies_read(list);
     g_autofree char *kept = last ? folder_for(root, sum, last) : NULL;
-    if (kept && g_file_test(kept, G_FILE_TEST_IS_DIR))
+    if (kept && g_file_test(kept, G_FILE_TEST_IS_DIR)) {
+        // What is in use is not old, and the next build must not remove it.
+        g_utime(kept, NULL);
+        g_utime(list, NULL);
         return g_steal_pointer(&kept);
+    }
     remove_old_entries(root);
     g_autofree char *scratch = g_build_filename(root, "new-XXXXXX", NULL);
     if (g_mkdir_with_parents(root, 0700) != 0 || !g_mkdtemp(scratch)) {

@@ -3,14 +3,18 @@
 #include "sim/helper.h"
 
 #include <glib/gstdio.h>
+#include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 
 enum { MOST_CPU_SECONDS = 120, MOST_MESSAGE_BYTES = 8192 };
+// A shell's statuses.
+enum { NOT_EXECUTABLE = 126, NOT_FOUND = 127, SIGNALLED = 128 };
 
-static void limit_time(void *unused) {
+static void prepare_child(void *unused) {
     (void)unused;
+    signal(SIGCHLD, SIG_DFL);
     setrlimit(RLIMIT_CPU, &(struct rlimit){MOST_CPU_SECONDS, MOST_CPU_SECONDS});
 }
 
@@ -27,22 +31,25 @@ bool tool_run(Tool tool, const char *folder, const char *const *arguments, GStri
     // Only the helper knows which clang writes bitcode that it can read.
     g_autofree char *program = tool == TOOL_CC ? g_strdup("cc") : helper_path("tilesim-llvm");
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    // A host program may ignore or reap all its children, so a shell tells the status.
+    g_strv_builder_add_many(builder, "/bin/sh", "-c", "\"$@\" >/dev/null; echo $?", "sh", NULL);
     g_strv_builder_add_many(builder, program, tool == TOOL_CLANG ? "clang" : NULL, NULL);
     g_strv_builder_addv(builder, (const char **)arguments);
     g_auto(GStrv) line = g_strv_builder_end(builder);
-    g_autofree char *message = NULL;
-    int status;
-    if (!g_spawn_sync(folder, line, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL,
-                      limit_time, NULL, NULL, &message, &status, NULL) ||
-        (WIFEXITED(status) && WEXITSTATUS(status) == 127))
+    g_autofree char *message = NULL, *told = NULL;
+    if (!g_spawn_sync(folder, line, NULL, G_SPAWN_DEFAULT, prepare_child, NULL, &told, &message,
+                      NULL, NULL))
+        return report_missing(tool, error);
+    int status = *told ? (int)strtol(told, NULL, 10) : SIGNALLED + SIGKILL;
+    if (status == NOT_FOUND || status == NOT_EXECUTABLE)
         return report_missing(tool, error);
     if (status == 0) {
         g_string_append_printf(warnings, "%.*s", MOST_MESSAGE_BYTES, message);
         return true;
     }
-    if (WIFSIGNALED(status))
+    if (status > SIGNALLED)
         return error_set(error, STATUS_HOST_FAULT, "the compiler was stopped (%s)\n%.*s",
-                         g_strsignal(WTERMSIG(status)), MOST_MESSAGE_BYTES, message);
+                         g_strsignal(status - SIGNALLED), MOST_MESSAGE_BYTES, message);
     return error_set(error, strstr(message, "No space left") ? STATUS_HOST_FAULT : STATUS_BAD_INPUT,
                      "%.*s", MOST_MESSAGE_BYTES, g_strchomp(message));
 }

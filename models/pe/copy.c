@@ -89,6 +89,13 @@ ts_dma copy_start(ts_task *task, const Region *to, const Region *from) {
     return (ts_dma){copy->number};
 }
 
+bool copy_any_under_way(const ts_task *task) {
+    for (guint i = 0; task->copies && i < task->copies->len; i++)
+        if (!((const Copy *)task->copies->pdata[i])->has_landed)
+            return true;
+    return false;
+}
+
 ts_dma ts_dma_start(ts_task *task, ts_view to, ts_view from) {
     Region target = guard_view(task, &to, true), source = guard_view(task, &from, false);
     guard_match(task, &to, &from);

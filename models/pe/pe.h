@@ -26,6 +26,7 @@ typedef struct {
     struct SharedCache *l2;           // or NULL
     MemoryRange held_stores;          // that more may join
     struct Flow *flows, *spare_flows; // of the operation that it is in
+    int64_t trips_under_way;
     // Of the requests that it has posted.
     int64_t unserved;
     bool awaits_service;

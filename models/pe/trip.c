@@ -105,6 +105,7 @@ static int64_t payload_flits(const Trip *trip) {
 
 static void deliver(Trip *trip, Cycle ready) {
     trip->ready = ready;
+    trip->task->path.trips_under_way--;
     for (; trip->waiters; trip->waiters = trip->waiters->path.next_waiter)
         task_wake(&trip->waiters->core, ready);
     if (trip->arrived)
@@ -181,6 +182,7 @@ static void depart(Event *event) {
 
 void trip_send(Trip *trip, Cycle departure) {
     Engine *engine = trip->task->core.engine;
+    trip->task->path.trips_under_way++;
     if (departure > engine_now(engine))
         engine_schedule(engine, &trip->packet.event, departure, depart);
     else

@@ -2,6 +2,7 @@
 
 #include "models/pe/access.h"
 #include "models/pe/channel.h"
+#include "models/pe/copy.h"
 #include "models/plan/build.h"
 #include "sim/arithmetic.h"
 
@@ -143,14 +144,23 @@ void launch_abandon(Launch *launch, GError *fault) {
     end(launch);
 }
 
+static bool is_turn_in(const Event *event, const void *plan) {
+    return CONTAINER_OF(event, ts_task, core.link)->plan == plan;
+}
+
 bool launch_is_quiet(const Launch *launch) {
-    // Nothing counts the reads and the copies that abandoned tasks were waiting for.
-    if (launch->fault)
-        return queue_next_cycle(&launch->chip->engine->queue) == CYCLE_NEVER;
-    for (guint i = 0; i < launch->plan->tasks->len; i++)
-        if (((ts_task *)launch->plan->tasks->pdata[i])->path.unserved)
+    const ts_plan *plan = launch->plan;
+    Queue *events = &launch->chip->engine->queue;
+    // An abandoned task may have a copy that it never issued.
+    if (queue_next_cycle(events) == CYCLE_NEVER)
+        return launch->has_ended;
+    for (guint i = 0; i < plan->tasks->len; i++) {
+        const ts_task *task = plan->tasks->pdata[i];
+        if (task->path.trips_under_way || copy_any_under_way(task))
             return false;
-    return launch->has_ended;
+    }
+    return launch->has_ended &&
+           !(launch->fault && queue_has_any(events, PHASE_TASK, is_turn_in, plan));
 }
 
 void launch_release(Launch *launch) {

@@ -11,7 +11,7 @@ Runtime *runtime_new(const Machine *machine, EngineOptions options) {
         .machine = machine,
         .engine = engine,
         .chip = chip_new(machine, engine),
-        .buffers = g_ptr_array_new_with_free_func((GDestroyNotify)buffer_free),
+        .buffers = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)buffer_free, NULL),
         .launches = g_ptr_array_new_with_free_func((GDestroyNotify)launch_free),
         .discarded = g_ptr_array_new(),
         .reserved_bytes = g_new0(int64_t, (size_t)machine->clusters),
@@ -24,7 +24,7 @@ void runtime_free(Runtime *runtime) {
     engine_free(runtime->engine);
     g_ptr_array_unref(runtime->launches);
     g_ptr_array_unref(runtime->discarded);
-    g_ptr_array_unref(runtime->buffers);
+    g_hash_table_unref(runtime->buffers);
     chip_free(runtime->chip);
     g_free(runtime->reserved_bytes);
     g_free(runtime);
@@ -44,7 +44,7 @@ void runtime_serve_host(Runtime *runtime) {
 ts_buffer *runtime_allocate(Runtime *runtime, BufferDef def, GError **error) {
     NumberType type = def.type.kind ? def.type : NUMBER_FLOAT32;
     ts_buffer *buffer = buffer_new(def.name, type, divide_up(def.bytes, type.bytes), NULL);
-    g_ptr_array_add(runtime->buffers, buffer);
+    g_hash_table_add(runtime->buffers, buffer);
     buffer->data = def.data;
     buffer->is_bound = def.location != NULL;
     if (def.location)
@@ -52,15 +52,17 @@ ts_buffer *runtime_allocate(Runtime *runtime, BufferDef def, GError **error) {
     if ((def.data || buffer_take_host_memory(buffer, error)) &&
         (def.location || launch_allocate_global(runtime->chip, buffer, error)))
         return buffer;
-    g_ptr_array_remove(runtime->buffers, buffer);
+    g_hash_table_remove(runtime->buffers, buffer);
     return NULL;
 }
 
 // Up to the end of the last buffer, since a launch wants its room in one piece.
 static void update_reservation(Runtime *runtime, int cluster) {
     int64_t end = 0;
-    for (guint i = 0; i < runtime->buffers->len; i++) {
-        const ts_buffer *buffer = runtime->buffers->pdata[i];
+    GHashTableIter buffers;
+    g_hash_table_iter_init(&buffers, runtime->buffers);
+    for (void *item; g_hash_table_iter_next(&buffers, &item, NULL);) {
+        const ts_buffer *buffer = item;
         if (buffer->at.memory == MEMORY_SCRATCHPAD && buffer->at.cluster == cluster)
             end = MAX(end, buffer->at.address + buffer->bytes);
     }
@@ -90,7 +92,7 @@ ts_buffer *runtime_allocate_in_scratchpad(Runtime *runtime, BufferDef def, int c
 void runtime_free_buffer(Runtime *runtime, ts_buffer *buffer) {
     Location place = buffer->at;
     pe_release_buffer(runtime->chip, buffer);
-    g_ptr_array_remove_fast(runtime->buffers, buffer);
+    g_hash_table_remove(runtime->buffers, buffer);
     if (place.memory == MEMORY_SCRATCHPAD)
         update_reservation(runtime, place.cluster);
 }

@@ -34,7 +34,8 @@ typedef struct Runtime {
     const Machine *machine;
     Engine *engine;
     Chip *chip;
-    GPtrArray *buffers, *launches;
+    GHashTable *buffers; // a set
+    GPtrArray *launches;
     GPtrArray *discarded;    // launches that cannot be freed yet
     int64_t *reserved_bytes; // of each scratchpad
     HostTraffic host;

@@ -73,3 +73,15 @@ void queue_advance(Queue *queue, Cycle cycle) {
         queue_push(queue, entry.event, entry.cycle, entry.phase);
     }
 }
+
+bool queue_has_any(const Queue *queue, Phase phase,
+                   bool (*test)(const Event *event, const void *context), const void *context) {
+    for (int slot = 0; slot < WHEEL_CYCLES; slot++)
+        for (const Event *event = queue->wheel[slot][phase].first; event; event = event->next)
+            if (test(event, context))
+                return true;
+    for (guint i = 0; i < queue->overflow->len; i++)
+        if (heap_of(queue)[i].phase == phase && test(heap_of(queue)[i].event, context))
+            return true;
+    return false;
+}

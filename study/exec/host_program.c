@@ -34,7 +34,7 @@ static int spawn(pid_t *child, char *const *command, char *const *environment,
 
 bool host_program_run(char *const *command, char *const *environment, int *wait_status,
                       GError **error) {
-    static const int awaited[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP};
+    static const int awaited[] = {SIGCHLD, SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
     sigset_t signals, before;
     sigemptyset(&signals);
     for (size_t i = 0; i < G_N_ELEMENTS(awaited); i++)

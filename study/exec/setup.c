@@ -72,11 +72,13 @@ GStrv setup_write(Setup *setup, const Machine *machine, GError **error) {
                   "llvm-dev, and then build tilesim again");
         return NULL;
     }
-    if (!(setup->folder = g_dir_make_tmp("tilesim-exec-XXXXXX", NULL))) {
+    g_autofree char *folder = g_dir_make_tmp("tilesim-exec-XXXXXX", NULL);
+    if (!folder) {
         error_set(error, STATUS_HOST_FAULT, "cannot make a folder in %s: %s", g_get_tmp_dir(),
                   g_strerror(errno));
         return NULL;
     }
+    setup->folder = g_canonicalize_filename(folder, NULL);
     g_autoptr(json_t) keys = settings_to_json(machine->settings, NULL);
     g_autofree char *machine_text = json_dumps(keys, 0), *options = options_text(setup);
     if (!write_text(setup, "tilesim.icd", driver, error) ||
@@ -135,7 +137,15 @@ void setup_confirm_trace(const Setup *setup) {
     make_flag(setup, "trace-written");
 }
 
-bool setup_has_trace(const Setup *setup) {
-    g_autofree char *path = path_of(setup, "trace-written");
+static bool has_flag(const Setup *setup, const char *name) {
+    g_autofree char *path = path_of(setup, name);
     return g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+bool setup_has_trace(const Setup *setup) {
+    return has_flag(setup, "trace-written");
+}
+
+bool setup_has_begun_trace(const Setup *setup) {
+    return has_flag(setup, "trace-claimed");
 }

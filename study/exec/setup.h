@@ -31,3 +31,4 @@ bool setup_claim_trace(const Setup *setup);
 // The driver says when it has written the trace, and `exec` asks.
 void setup_confirm_trace(const Setup *setup);
 bool setup_has_trace(const Setup *setup);
+bool setup_has_begun_trace(const Setup *setup);

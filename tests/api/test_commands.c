@@ -168,6 +168,40 @@ START_TEST(callbacks_come_while_the_program_waits_elsewhere) {
 }
 END_TEST
 
+static GMutex programs_lock;
+
+static void hear_under_lock(cl_event event, cl_int status, void *name) {
+    (void)event, (void)status;
+    g_mutex_lock(&programs_lock);
+    g_async_queue_push(heard, g_strdup(name));
+    g_mutex_unlock(&programs_lock);
+}
+
+START_TEST(a_callback_may_need_a_lock_that_the_caller_holds) {
+    open_host(NULL);
+    heard = g_async_queue_new();
+    assert_ok(clSetEventCallback(write_megabyte(host.queue), CL_COMPLETE, hear_under_lock, "done"));
+    g_mutex_lock(&programs_lock);
+    assert_ok(clFinish(host.queue));
+    g_mutex_unlock(&programs_lock);
+    assert_heard("done");
+}
+END_TEST
+
+static void write_next(cl_event event, cl_int status, void *next) {
+    (void)event, (void)status;
+    *(cl_event *)next = write_megabyte(host.queue);
+}
+
+START_TEST(what_a_callback_enqueues_has_the_time_of_its_event) {
+    open_host(ROUND);
+    cl_event first = write_megabyte(host.queue), next = NULL;
+    assert_ok(clSetEventCallback(first, CL_COMPLETE, write_next, &next));
+    assert_ok(clFinish(host.queue));
+    ck_assert_int_eq(start_of(next), end_of(first));
+}
+END_TEST
+
 static void *scale_often(void *factor) {
     cl_command_queue queue = queue_on(host.device, 0);
     cl_mem values = counting_buffer(64);
@@ -254,19 +288,22 @@ START_TEST(the_copies_of_a_failed_kernel_change_nothing_afterwards) {
 }
 END_TEST
 
+// It is measured while the chip is still busy.
 static size_t heap_after_launches(cl_kernel kernel, int count) {
+    cl_event last = NULL;
     for (int i = 0; i < count; i++)
-        clReleaseEvent(launch(host.queue, kernel, 80, NULL));
-    assert_ok(clFinish(host.queue));
+        last = launch(host.queue, kernel, 80, NULL);
+    launch(host.queue, kernel, 80, NULL);
+    clWaitForEvents(1, &last);
     return mallinfo2().uordblks + mallinfo2().hblkhd;
 }
 
-START_TEST(launches_that_have_ended_hold_no_memory) {
+START_TEST(launches_that_have_ended_or_failed_hold_no_memory) {
     open_host(NULL);
-    cl_kernel kernel = spinning(1);
+    cl_kernel kernel = scaling(buffer_of(_i ? 70 : 80), buffer_of(80), 1);
     size_t before = heap_after_launches(kernel, 5);
-    // One launch's 80 tasks alone take more than 50 KB.
-    ck_assert_uint_le(heap_after_launches(kernel, 40), before + 200000);
+    // A launch takes half a megabyte, and the last two or three are still there.
+    ck_assert_uint_le(heap_after_launches(kernel, 40), before + 2000000);
 }
 END_TEST
 
@@ -277,10 +314,12 @@ Suite *test_suite(void) {
               sub_devices_run_at_once_and_their_parent_waits,
               barriers_and_markers_order_a_queue_that_is_out_of_order,
               polling_sees_a_kernel_run_and_end, callbacks_come_while_the_program_waits_elsewhere,
-              any_thread_may_call, the_programs_rounding_is_left_alone_and_changes_nothing,
+              a_callback_may_need_a_lock_that_the_caller_holds,
+              what_a_callback_enqueues_has_the_time_of_its_event, any_thread_may_call,
+              the_programs_rounding_is_left_alone_and_changes_nothing,
               a_fault_fails_its_event_and_those_that_list_it_and_no_other,
-              the_copies_of_a_failed_kernel_change_nothing_afterwards,
-              launches_that_have_ended_hold_no_memory);
+              the_copies_of_a_failed_kernel_change_nothing_afterwards);
+    suite_add_loop(suite, launches_that_have_ended_or_failed_hold_no_memory, 2);
     suite_add_loop(suite, transfers_overlap_kernels_and_go_both_ways_at_once, 2);
     return suite_add_loop(suite, a_user_event_holds_commands_back_or_fails_them, 2);
 }

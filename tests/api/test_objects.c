@@ -1,6 +1,9 @@
 // Buffers, programs, kernels and Kalray's extensions: their values, and their error codes.
 #include "tests/api/host.h"
 
+#include <sys/wait.h>
+#include <unistd.h>
+
 static cl_mem part_of(cl_mem buffer, cl_mem_flags flags, size_t origin, size_t bytes,
                       cl_int *status) {
     return clCreateSubBuffer(buffer, flags, CL_BUFFER_CREATE_TYPE_REGION,
@@ -177,6 +180,7 @@ static const struct {
     {"int g(int); kernel void f(global int *x) { *x = g(1); }", "", CL_BUILD_PROGRAM_FAILURE,
      "'g'"},
     {"", "--fast", CL_INVALID_BUILD_OPTIONS, "'--fast'"},
+    {"", "-cl-fast", CL_INVALID_BUILD_OPTIONS, "'-cl-fast'"},
     {"#warning mind the gap", "", CL_SUCCESS, "mind the gap"},
 };
 
@@ -187,6 +191,54 @@ START_TEST(a_build_has_its_code_and_its_log) {
     assert_contains(log_of(program), builds[_i].logged);
     assert_refuses(clCreateKernel(program, "f", &status),
                    builds[_i].code ? CL_INVALID_PROGRAM_EXECUTABLE : CL_INVALID_KERNEL_NAME);
+}
+END_TEST
+
+static cl_int build_of(const char *source) {
+    return clBuildProgram(program_of(source), 0, NULL, NULL, NULL, NULL);
+}
+
+START_TEST(it_builds_whatever_the_program_does_with_children) {
+    open_host(NULL);
+    assert_ok(build_of("kernel void before() {}"));
+    pid_t child = fork();
+    if (!child) {
+        signal(SIGCHLD, SIG_IGN);
+        _exit(build_of("kernel void after() {}") != CL_SUCCESS);
+    }
+    int status;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert_int_eq(status, 0);
+}
+END_TEST
+
+START_TEST(memory_that_is_lent_for_reading_is_not_written) {
+    static const int constants[16] = {1};
+    open_host(NULL);
+    cl_mem lent = clCreateBuffer(host.context, CL_MEM_READ_ONLY | CL_MEM_USE_HOST_PTR,
+                                 sizeof constants, (void *)constants, NULL);
+    cl_event run = launch(host.queue, scaling(lent, lent, 2), 16, NULL);
+    assert_code(clWaitForEvents(1, &run), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
+    assert_contains(host.message, "kernels.cl:4");
+    ck_assert_int_eq(int_at(lent, 0), 1);
+}
+END_TEST
+
+START_TEST(private_memory_limits_a_work_group) {
+    open_host(NULL);
+    cl_program program = program_of("kernel void f(global int *x) { int own[100000];"
+                                    " own[x[0]] = 7; x[1 + get_global_id(0)] = own[x[12]]; }");
+    assert_ok(clBuildProgram(program, 0, NULL, NULL, NULL, NULL));
+    cl_kernel kernel = clCreateKernel(program, "f", NULL);
+    cl_mem values = buffer_of(13);
+    set_argument(kernel, 0, cl_mem, values);
+    size_t items;
+    assert_ok(clGetKernelWorkGroupInfo(kernel, NULL, CL_KERNEL_WORK_GROUP_SIZE, sizeof items,
+                                       &items, NULL));
+    ck_assert_uint_eq(items, (4 << 20) / 400000);
+    assert_code(try_launch(kernel, 11, 11), CL_INVALID_WORK_GROUP_SIZE);
+    assert_ok(try_launch(kernel, 10, 10));
+    ck_assert_int_eq(int_at(values, 10), 7);
 }
 END_TEST
 
@@ -327,6 +379,8 @@ Suite *test_suite(void) {
         SUITE("OpenCL objects", sub_buffers_fills_copies_and_maps_share_their_values,
               rectangles_move_the_right_elements, buffers_and_their_commands_are_checked,
               what_the_device_lacks_is_refused, arguments_of_every_kind_arrive,
+              it_builds_whatever_the_program_does_with_children,
+              memory_that_is_lent_for_reading_is_not_written, private_memory_limits_a_work_group,
               programs_are_compiled_linked_and_stored, local_memory_can_take_the_room_of_the_l2,
               a_buffer_in_a_scratchpad_is_nearer_and_takes_its_room,
               without_maintenance_the_caches_stay_warm);

@@ -5,7 +5,11 @@
 
 typedef enum { MODE_SPMD, MODE_LINEARIZED, MODE_NATIVE } Mode;
 
-enum { PRINTED_BYTES = 64 * 1024, GROUP_CYCLE_LIMIT = 100 * 1000 * 1000 };
+enum {
+    OBJECT_ALIGNMENT_BYTES = 32,
+    PRINTED_BYTES = 64 * 1024,
+    GROUP_CYCLE_LIMIT = 100 * 1000 * 1000
+};
 
 typedef struct {
     AddressSpace space;

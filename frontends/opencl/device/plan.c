@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { ALIGNMENT_BYTES = 32, WORD = 4 };
+enum { WORD = 4 };
 
 static void lay_out_objects(Dispatch *dispatch) {
     for (int i = 1; i < dispatch->object_count; i++) {
@@ -14,7 +14,7 @@ static void lay_out_objects(Dispatch *dispatch) {
         int64_t *used =
             object->space == SPACE_LOCAL ? &dispatch->local_bytes : &dispatch->private_bytes;
         object->offset = *used;
-        *used += ts_divide_up(object->bytes, ALIGNMENT_BYTES) * ALIGNMENT_BYTES;
+        *used += ts_divide_up(object->bytes, OBJECT_ALIGNMENT_BYTES) * OBJECT_ALIGNMENT_BYTES;
     }
 }
 
@@ -35,7 +35,7 @@ static int64_t free_bytes(const Dispatch *dispatch, const ts_machine *machine) {
         int64_t cluster = dispatch->objects[i].cluster, bytes = 0;
         for (int j = 1; cluster >= 0 && j < dispatch->object_count; j++)
             if (dispatch->objects[j].cluster == cluster)
-                bytes += dispatch->objects[j].bytes + ALIGNMENT_BYTES;
+                bytes += dispatch->objects[j].bytes + OBJECT_ALIGNMENT_BYTES;
         fullest = ts_larger(fullest, bytes);
     }
     int64_t cache_bytes = dispatch->cache_gives_way ? 0 : dispatch->shared_cache_bytes;

@@ -22,12 +22,13 @@ static ts_buffer *bound_buffer(ts_plan *plan, const char *name, const Pointee *p
 static Object *object_for(Invocation *invocation, const KernelParameter *parameter,
                           const Pointee *pointee) {
     Dispatch *dispatch = &invocation->dispatch;
+    AddressSpace space = pointee->is_constant ? SPACE_CONSTANT : parameter->space;
     Object *end = dispatch->objects + dispatch->object_count;
     for (Object *object = dispatch->objects; pointee->buffer && object < end; object++)
         if (object->buffer && object->buffer->data == pointee->buffer->data + pointee->offset &&
-            object->bytes == pointee->bytes && object->space == parameter->space)
+            object->bytes == pointee->bytes && object->space == space)
             return object;
-    *end = (Object){parameter->name, parameter->space, pointee->bytes, .cluster = -1};
+    *end = (Object){parameter->name, space, pointee->bytes, .cluster = -1};
     if (pointee->buffer)
         end->buffer = bound_buffer(invocation->plan, parameter->name, pointee);
     dispatch->object_count++;

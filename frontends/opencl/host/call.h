@@ -9,6 +9,7 @@
 typedef struct {
     const ts_buffer *buffer; // NULL for local memory, and for a null pointer
     int64_t offset, bytes;
+    bool is_constant; // a write to it is a fault
 } Pointee;
 
 enum { CACHE_BYTES_AUTO = -1 };

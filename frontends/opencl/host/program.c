@@ -71,31 +71,39 @@ typedef struct {
     const Bitcode *bitcode;
     const char *entry;
     bool is_fused;
+    GThread *thread;
     OpenclProgram *program;
     GError *error;
 } Loading;
 
-static void load(void *item, void *unused) {
-    (void)unused;
+static void *load(void *item) {
     Loading *loading = item;
     loading->program =
         opencl_program_load(loading->bitcode, loading->entry, loading->is_fused, &loading->error);
+    return NULL;
 }
 
-// Nearly all the time goes to other processes, so each kernel has a thread to wait for them.
+// Nearly all the time goes to other processes, so each kernel has a thread to wait for them. A
+// GThreadPool would hang in a child of fork.
+static void load_all(Loading *loadings, guint count) {
+    guint at_once = g_get_num_processors();
+    for (guint i = 0; i < count + at_once; i++) {
+        if (i >= at_once)
+            g_thread_join(loadings[i - at_once].thread);
+        if (i < count)
+            loadings[i].thread = g_thread_new("tilesim", load, &loadings[i]);
+    }
+}
+
 GPtrArray *opencl_programs_load(Bitcode *bitcode, bool is_fused, GError **error) {
     g_auto(GStrv) entries = bitcode_link(bitcode, error);
     if (!entries)
         return NULL;
     guint count = g_strv_length(entries);
     g_autofree Loading *loadings = g_new(Loading, count);
-    int threads = (int)MIN(g_get_num_processors(), MAX(count, 1));
-    GThreadPool *pool = g_thread_pool_new(load, NULL, threads, true, NULL);
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0; i < count; i++)
         loadings[i] = (Loading){bitcode, entries[i], .is_fused = is_fused};
-        g_thread_pool_push(pool, &loadings[i], NULL);
-    }
-    g_thread_pool_free(pool, false, true);
+    load_all(loadings, count);
 
     g_autoptr(GPtrArray) programs =
         g_ptr_array_new_with_free_func((GDestroyNotify)opencl_program_free);

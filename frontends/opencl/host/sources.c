@@ -26,19 +26,32 @@ bool option_matches(const char *option, const char *pattern) {
     return g_regex_match_simple(whole, option, G_REGEX_DOTALL | G_REGEX_RAW, 0);
 }
 
+static bool refuse_option(const char *option, GError **error) {
+    return error_set(error, STATUS_BAD_INPUT, "'%s' is not a build option of OpenCL 1.2", option);
+}
+
 bool sources_read_build_option(Sources *sources, const char *option, GError **error) {
     if (option_matches(option, "-[DUI].+"))
         g_ptr_array_add(sources->macros, g_strdup(option));
     else if (option_matches(option, "-w|-Werror|-cl-single-precision-constant|-cl-std=CL1\\.[012]"))
         g_ptr_array_add(sources->language, g_strdup(option));
     else if (!option_matches(option, "-cl-(?!std)[a-z0-9-]+|-O[0-3]|-g"))
-        return error_set(error, STATUS_BAD_INPUT, "'%s' is not a build option of OpenCL 1.2",
-                         option);
+        return refuse_option(option, error);
     if (g_str_equal(option, "-cl-fast-relaxed-math"))
         g_ptr_array_add(sources->language, g_strdup("-D__FAST_RELAXED_MATH__"));
     if (option_matches(option, "-cl-fast-relaxed-math|-cl-unsafe-math-optimizations"))
         sources->relaxed = "all";
     return true;
+}
+
+bool sources_read_standard_option(Sources *sources, const char *option, GError **error) {
+    static const char standard[] =
+        "-cl-(std=.*|single-precision-constant|denorms-are-zero|fp32-correctly-rounded-divide-sqrt|"
+        "opt-disable|strict-aliasing|mad-enable|no-signed-zeros|unsafe-math-optimizations|"
+        "finite-math-only|fast-relaxed-math|kernel-arg-info|uniform-work-group-size)";
+    if (g_str_has_prefix(option, "-cl-") && !option_matches(option, standard))
+        return refuse_option(option, error);
+    return sources_read_build_option(sources, option, error);
 }
 
 bool sources_read_options(Sources *sources, const char *text, const char *directory,

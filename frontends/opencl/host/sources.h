@@ -21,8 +21,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sources, sources_clear)
 // Takes one option, or says why it does not. One that would let the host's compiler change results
 // or counts is never passed on.
 typedef bool OptionReader(Sources *sources, const char *option, GError **error);
-// For those of clBuildProgram.
-OptionReader sources_read_build_option;
+// For those of clBuildProgram. An experiment may also have any other that starts with -cl-.
+OptionReader sources_read_standard_option, sources_read_build_option;
 bool option_matches(const char *option, const char *pattern);
 
 // Splits the text as a shell would. A folder of -I is taken from `directory`, or with NULL from the
