@@ -46,7 +46,6 @@ Fiber *fiber_new(void (*body)(void *argument), void *argument, int colour) {
     }
     Fiber *fiber = g_new0(Fiber, 1);
     fiber->mapping = mapping;
-    fiber->stack = mapping + GUARD_BYTES;
     fiber->stack_bytes = FIBER_STACK_BYTES - (size_t)(colour % 32) * 128;
     fiber->is_sanitized = __sanitizer_start_switch_fiber != NULL;
     fiber_restart(fiber, body, argument);
@@ -65,6 +64,8 @@ void fiber_restart(Fiber *fiber, void (*body)(void *argument), void *argument) {
     fiber->body = body;
     fiber->argument = argument;
     fiber->finished = false;
+    fiber->inside_stack = fiber->mapping + GUARD_BYTES;
+    fiber->inside_stack_bytes = fiber->stack_bytes;
     stack_prepare(&fiber->inside, fiber->mapping + GUARD_BYTES, fiber->stack_bytes, enter);
 }
 
@@ -78,9 +79,9 @@ void fiber_free(Fiber *fiber) {
 
 void fiber_resume_sanitized(Fiber *fiber) {
     void *saved = NULL;
-    leave_stack(&saved, fiber->stack, fiber->stack_bytes);
+    leave_stack(&saved, fiber->inside_stack, fiber->inside_stack_bytes);
     stack_switch(&fiber->outside, &fiber->inside);
-    enter_stack(saved, &fiber->stack, &fiber->stack_bytes);
+    enter_stack(saved, &fiber->inside_stack, &fiber->inside_stack_bytes);
 }
 
 __attribute__((noinline)) static void suspend_sanitized(Fiber *fiber) {

@@ -12,11 +12,10 @@ typedef struct Fiber {
     void (*body)(void *argument);
     void *argument;
     char *mapping;
-    // For the sanitizer. It may have been suspended from within another fiber that it had resumed.
-    const void *stack;
     size_t stack_bytes;
-    const void *outside_stack;
-    size_t outside_stack_bytes;
+    // For the sanitizer. The inside one is another fiber's, if this was suspended from within that.
+    const void *inside_stack, *outside_stack;
+    size_t inside_stack_bytes, outside_stack_bytes;
 } Fiber;
 
 enum { FIBER_STACK_BYTES = 512 * 1024 };

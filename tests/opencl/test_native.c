@@ -16,6 +16,10 @@ START_TEST(openmp_gives_the_values_that_its_standard_says) {
     ck_assert_uint_eq(json_array_size(report_get(report, "pes")), 32);
     assert_refused(NULL, STATUS_PROGRAM_FAULT, "an assertion fails: count_leaves(3 + which) == 8",
                    OWN("openmp.c") EXPECTING, 1, file_of_values("1,1"));
+    assert_refused(NULL, STATUS_PROGRAM_FAULT,
+                   "  thread 0 waits at openmp.c:170 for its team to end a parallel region\n"
+                   "  threads 1 to 15 wait at openmp.c:172 at an OpenMP barrier of 16 threads",
+                   OWN("openmp.c") EXPECTING, 2, file_of_values("1,1"));
     assert_refused(NULL, STATUS_BAD_INPUT, "needs mode: native",
                    OWN("openmp.c") "}, mapping: {mode: spmd}}", 0);
 }
@@ -63,6 +67,18 @@ START_TEST(a_fault_names_its_line_and_thread) {
 }
 END_TEST
 
+START_TEST(c_may_recurse_in_every_mode) {
+    for (int i = 0; i < 2; i++) {
+        g_autoptr(json_t) report = sound_report_of(
+            NULL,
+            LAUNCH("native/recursion", "pairs") "global: 8, link: tests/opencl/native/pthreads.c}, "
+                                                "mapping: {local: 4, mode: %s" EXPECTING,
+            i ? "linearized" : "spmd", file_of_values("2,2,2,2,13,9,6,5"));
+        assert_verified(report);
+    }
+}
+END_TEST
+
 START_TEST(cplusplus_runs_until_it_throws) {
     const char *values = file_of_values("32,32");
     g_autoptr(json_t) report = sound_report_of(NULL, OWN("classes.cpp") EXPECTING, 0, values);
@@ -73,6 +89,13 @@ START_TEST(cplusplus_runs_until_it_throws) {
     assert_refused(NULL, STATUS_PROGRAM_FAULT,
                    "classes.cpp:113: work-item 0 of group 0: it throws an exception",
                    OWN("classes.cpp") EXPECTING, 2, values);
+}
+END_TEST
+
+START_TEST(containers_keep_their_order) {
+    g_autoptr(json_t) report =
+        report_of(OWN("containers.cpp") EXPECTING, 0, file_of_values("2541,2541"));
+    assert_verified(report);
 }
 END_TEST
 
@@ -121,9 +144,8 @@ static const struct {
      "a.c:1: 'sum' takes a variable number of arguments"},
     {"a.c", "int task(int n) { return *(int *)__builtin_frame_address(0); }",
      "the built-in 'llvm.frameaddress"},
-    {"a.cpp", "#include <list>\nextern \"C\" int task(int n) { return std::list<int>(n).size(); }",
-     "a.cpp:2: only the header-only part of C++'s library can be used, and this is not supported "
-     "('std::__detail::_List_node_base::_M_hook("},
+    {"a.cpp", "#include <locale>\nextern \"C\" int task(int n) { std::locale l; return n; }",
+     "a.cpp:2: this part of C++'s library is not supported ('std::locale::locale()')"},
     {"a.cpp", "int task(int n) { return n; }", "must make it extern \"C\""},
 };
 
@@ -142,6 +164,7 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite = SUITE("native mode", openmp_gives_the_values_that_its_standard_says,
                          pthreads_may_outnumber_the_pes, cplusplus_runs_until_it_throws,
+                         c_may_recurse_in_every_mode, containers_keep_their_order,
                          synchronisation_takes_the_machines_time, openmp_needs_its_option);
     suite_add_loop(suite, a_fault_names_its_line_and_thread, TS_COUNT(faults));
     return suite_add_loop(suite, what_is_not_supported_is_refused_by_name, TS_COUNT(unsupported));

@@ -1,4 +1,4 @@
-// What linked C and C++ have that OpenCL C has not, turned into what the device can run.
+// What the passes know of the functions and variables of linked C and C++.
 #pragma once
 
 #include "frontends/opencl/compiler/kernel.h"
@@ -10,12 +10,15 @@
 // Linking makes functions anew, so those of C and C++ are known by an attribute.
 void c_files_mark(LLVMValueRef function);
 bool c_files_have(LLVMValueRef function);
+// Whether it is only declared, and a file of C++ has a function of its name that is not extern "C".
+bool c_files_lacks_linkage(LLVMValueRef function);
+// Call it on each function of C++, before those that nothing calls are removed.
+void c_files_note_linkage(const Kernel *kernel, LLVMValueRef function);
 // A name as C++ writes it.
 char *c_files_source_name(LLVMValueRef value);
 
-// Before library/runtime/ is linked: has atomics, parallel regions and fprintf call it.
-void c_files_call_runtime(Kernel *kernel);
-// After that: gives each thread its own variables, and defines the types that C++ only names.
-void c_files_place_variables(Kernel *kernel);
-// A function that runs the static constructors, or NULL if the kernel needs none.
-LLVMValueRef c_files_gather_constructors(Kernel *kernel, LLVMValueRef entry);
+// As void *.
+LLVMTypeRef c_files_pointer_type(void);
+// Adds a function with no result, and leaves the builder in it.
+LLVMValueRef c_files_add_procedure(const Kernel *kernel, const char *name, LLVMTypeRef *parameters,
+                                   unsigned count);

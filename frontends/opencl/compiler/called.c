@@ -52,6 +52,8 @@ bool called_exist(const Kernel *kernel) {
 static bool check_function(Kernel *kernel, LLVMValueRef function, GError **error) {
     g_autofree char *name = c_files_source_name(function);
     LLVMTypeRef type = LLVMGlobalGetValueType(function);
+    if (LLVMIsFunctionVarArg(type) && LLVMIsDeclaration(function))
+        return error_set(error, STATUS_BAD_INPUT, "a pointer to '%s' is not supported", name);
     if (LLVMIsFunctionVarArg(type))
         return ir_fail(kernel, function, error,
                        "'%s' takes a variable number of arguments, which is not supported", name);

@@ -18,7 +18,7 @@ static const struct {
     {"^(thrd|mtx|cnd|tss)_", "C11's threads are"},
     {"^__cxa_thread_atexit", "destructors of thread_local objects are"},
     {"^_*(sig)?(set|long)jmp", "setjmp and longjmp are"},
-    {"^(std|__gnu_cxx)::", "only the header-only part of C++'s library can be used, and this is"},
+    {"^(std|__gnu_cxx)::", "this part of C++'s library is"},
 };
 
 // It would work on the host's memory, or give what differs from host to host.
@@ -45,10 +45,11 @@ static bool refuse_undefined(Kernel *kernel, LLVMValueRef call, GError **error) 
             return ir_fail(kernel, call, error, "%s not supported ('%s')", missing[i].what, name);
     if (is_builtin)
         return ir_fail(kernel, call, error, "the built-in '%s' is not supported", name);
-    return ir_fail(
-        kernel, call, error, "'%s' is not defined: it is no built-in, and in no linked file%s",
-        name,
-        kernel->has_c && !c_files_have(callee) ? " (one of C++ must make it extern \"C\")" : "");
+    return ir_fail(kernel, call, error,
+                   c_files_lacks_linkage(callee)
+                       ? "'%s' is not defined for C: its file of C++ must make it extern \"C\""
+                       : "'%s' is not defined: it is no built-in, and in no linked file",
+                   name);
 }
 
 static bool check_call(Kernel *kernel, LLVMValueRef call, GError **error) {

@@ -1,6 +1,6 @@
 // Wraps the kernel in a step, and inlines what it calls. What is left becomes further steps.
-#include "frontends/opencl/compiler/c_files.h"
 #include "frontends/opencl/compiler/called.h"
+#include "frontends/opencl/compiler/constructors.h"
 #include "frontends/opencl/compiler/inlining.h"
 #include "frontends/opencl/compiler/ir.h"
 #include "frontends/opencl/compiler/library_lines.h"
@@ -116,7 +116,7 @@ static bool prepare_c(Kernel *kernel, GError **error) {
 
 bool flatten(Kernel *kernel, LLVMValueRef entry, GError **error) {
     int64_t slots = add_kernel_step(kernel, entry);
-    LLVMValueRef constructors = c_files_gather_constructors(kernel, entry);
+    LLVMValueRef constructors = constructors_gather(kernel, entry);
     if ((kernel->has_c && !prepare_c(kernel, error)) || !inline_all(kernel, error) ||
         !split_variables(kernel, error) || !inline_from_the_leaves(kernel, error) ||
         !split_variables(kernel, error))

@@ -7,7 +7,8 @@
 
 // The runtime is built with its folder under that name.
 static bool is_library(const char *file) {
-    return g_str_has_prefix(file, "<runtime>/") || strstr(file, "/include/c++/") ||
+    return g_str_has_prefix(file, "<runtime>/") ||
+           g_pattern_match_simple("*/include*/c++/*", file) ||
            g_str_has_prefix(file, "/usr/include/") || g_str_has_prefix(file, "usr/include/");
 }
 

@@ -1,6 +1,8 @@
 // Joins the user's C, the built-ins and the inline runtime to the kernel, all as code for the host.
 #include "frontends/opencl/compiler/c_calls.h"
 #include "frontends/opencl/compiler/c_files.h"
+#include "frontends/opencl/compiler/c_runtime.h"
+#include "frontends/opencl/compiler/c_variables.h"
 #include "frontends/opencl/compiler/conversions.h"
 #include "frontends/opencl/compiler/inlining.h"
 #include "frontends/opencl/compiler/ir.h"
@@ -106,10 +108,10 @@ static bool join_c_files(Kernel *kernel, char *const *paths, GError **error) {
     for (; *paths; paths++)
         if (!join_c_file(kernel, *paths, error))
             return false;
-    c_files_call_runtime(kernel);
+    c_runtime_call(kernel);
     if (!join(kernel, open_c_runtime(), error))
         return false;
-    c_files_place_variables(kernel);
+    c_variables_place(kernel);
     FOR_EACH_FUNCTION(function, kernel->module)
         if (c_files_have(function))
             relaxed_hide_all(kernel, function, kernel->c_relaxation);

@@ -47,12 +47,6 @@ void opencl_pause(Core *core, int64_t site) {
                      member->dispatch->group_cycle_limit);
 }
 
-void opencl_end_piece(Core *core, int64_t site) {
-    opencl_pause(core, site);
-    if (member_of(core)->first_ready)
-        threads_share_pe(member_of(core), site);
-}
-
 void opencl_trap(Core *core, int64_t site) {
     member_fault(member_of(core), site, "it aborts, or does something that has no defined meaning");
 }

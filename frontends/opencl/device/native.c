@@ -43,9 +43,14 @@ int64_t native_size_stacks(Dispatch *dispatch, const ts_machine *machine, int64_
                            int64_t spare_bytes) {
     if (dispatch->step_count == 1 && !dispatch->native.is_needed)
         return 0;
-    // A program often starts a thread for each PE, while its own waits.
-    dispatch->stack_count = team_size + dispatch->native.starts_threads;
     int64_t needed = dispatch->thread_bytes + dispatch->native.frame_bytes;
+    dispatch->stack_count = team_size;
+    // A program often starts a thread for each PE, while its own waits. If the stacks are too large
+    // for that, some go to the heap.
+    if (dispatch->native.starts_threads) {
+        int64_t fitting = spare_bytes / whole_granules(needed + LEAST_SPARE_BYTES);
+        dispatch->stack_count = ts_larger(ts_smaller(team_size + 1, fitting), 1);
+    }
     int64_t spare = ts_smaller(machine->scratchpad_words * WORD / SCRATCHPAD_SHARE,
                                spare_bytes / 2 / dispatch->stack_count - needed);
     dispatch->stack_bytes =

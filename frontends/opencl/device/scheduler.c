@@ -135,6 +135,12 @@ void threads_share_pe(Member *member, int64_t site) {
         opencl_yield(&member->core, site);
 }
 
+void opencl_end_piece(Core *core, int64_t site) {
+    opencl_pause(core, site);
+    if (member_of(core)->first_ready)
+        threads_share_pe(member_of(core), site);
+}
+
 // ---- A PE's loop ----
 
 // One thread's registers go to memory, and another's come back.

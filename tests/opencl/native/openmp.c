@@ -166,7 +166,16 @@ static void teams(int is_parallel) {
 
 static int runs;
 
+static void leave_one_behind(void) {
+#pragma omp parallel
+    if (omp_get_thread_num()) {
+#pragma omp barrier
+    }
+}
+
 int task(int which) {
+    if (which == 2)
+        leave_one_behind();
     double start = omp_get_wtime();
     schedules();
     dealt_schedules();

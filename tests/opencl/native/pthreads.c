@@ -98,7 +98,7 @@ static int compare(const void *a, const void *b) {
     return *(const int *)a - *(const int *)b;
 }
 
-static int fibonacci(int n) {
+int fibonacci(int n) {
     int terms[2] = {n, 0};
     for (int i = 0; n > 1 && i < 2; i++)
         terms[(n + i) % 2] = fibonacci(n - 1 - i);

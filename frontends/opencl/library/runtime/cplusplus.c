@@ -3,10 +3,6 @@
 
 #include <pthread.h>
 
-#define MANGLED(mangled, result, name, ...)                                                        \
-    result name(__VA_ARGS__) __asm__(mangled);                                                     \
-    result name(__VA_ARGS__)
-
 // ---- Static objects. A cluster's program never ends, so they are never destroyed. ----
 
 char __dso_handle, __libc_single_threaded;
@@ -154,7 +150,7 @@ const void *__dynamic_cast(const char *source, const TypeInfo *source_type,
     return search.source_is_public && !search.is_ambiguous ? search.elsewhere : NULL;
 }
 
-// ---- <thread>, <condition_variable> and <chrono> ----
+// ---- <thread>, <mutex>, <condition_variable> and <chrono> ----
 
 typedef struct ThreadState {
     const struct {
@@ -196,6 +192,14 @@ MANGLED("_ZNSt6thread6detachEv", void, std_thread_detach, pthread_t *thread) {
 
 MANGLED("_ZNSt6thread20hardware_concurrencyEv", int, std_thread_count, void) {
     return device_pe_count();
+}
+
+// std::call_once leaves its function and its argument here, and calls pthread_once.
+_Thread_local void *once_callable __asm__("_ZSt15__once_callable");
+_Thread_local void (*once_call)(void) __asm__("_ZSt11__once_call");
+
+void __once_proxy(void) {
+    once_call();
 }
 
 #define CONDITION "_ZNSt18condition_variable"

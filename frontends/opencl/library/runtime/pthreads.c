@@ -132,6 +132,8 @@ DOES_NOTHING(pthread_mutexattr_destroy, pthread_mutexattr_t *attributes)
 DOES_NOTHING(pthread_mutex_destroy, pthread_mutex_t *mutex)
 
 int pthread_mutexattr_settype(pthread_mutexattr_t *attributes, int kind) {
+    if (kind < PTHREAD_MUTEX_NORMAL || kind > PTHREAD_MUTEX_ADAPTIVE_NP)
+        return EINVAL;
     *(int *)attributes = kind;
     return 0;
 }

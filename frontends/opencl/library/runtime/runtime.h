@@ -13,6 +13,10 @@
 
 #define HOOK(name) __asm__("tilesim_hook_" #name)
 #define NOT_INLINED __attribute__((noinline))
+// Begins the definition of a function of C++'s.
+#define MANGLED(mangled, result, name, ...)                                                        \
+    result name(__VA_ARGS__) __asm__(mangled);                                                     \
+    result name(__VA_ARGS__)
 
 _Noreturn void device_fault_with(const char *text, const char *detail) HOOK(fault);
 uint64_t device_atomic(uint64_t operation, uint64_t pointer, uint64_t bytes, uint64_t value,

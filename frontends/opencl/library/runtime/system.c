@@ -92,6 +92,10 @@ int usleep(useconds_t microseconds) {
     return nanosleep(&(struct timespec){0, (long)microseconds * THOUSAND}, NULL);
 }
 
+unsigned sleep(unsigned seconds) {
+    return (unsigned)nanosleep(&(struct timespec){seconds, 0}, NULL);
+}
+
 long sysconf(int name) {
     return name == _SC_NPROCESSORS_ONLN || name == _SC_NPROCESSORS_CONF ? device_pe_count() : -1;
 }
