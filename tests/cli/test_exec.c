@@ -149,6 +149,12 @@ static const struct {
      " tilesim compile k.cl h.c --options -DK=2 --link-options '-DTWO=2 -O2' -o k.bin &&"
      " tilesim exec -- $run ./dot_host k.bin",
      0, "Success", "dot4"},
+    {"echo 'int calls; float same(float x) { return calls++ < 0 ? 0 : x; }' >h.c &&"
+     " echo 'float same(float); kernel void dot4(global float4 *a, global float4 *b,"
+     " global float *c, int n) { int i = get_global_id(0);"
+     " if (i < n) c[i] = same(dot(a[i], b[i])); }' >k.cl &&"
+     " tilesim compile k.cl h.c -o k.bin && tilesim exec -- $run ./dot_host k.bin",
+     0, "Success", "start anew at each launch"},
     {"echo 'void g(void); kernel void f() { g(); }' >k.cl; tilesim compile k.cl -o k.bin", 2, "",
      "k.cl:1"},
     {"cp $examples/dot4.cl k.cl && tilesim compile k.cl -o k.cl", 2, "", "k.cl"},

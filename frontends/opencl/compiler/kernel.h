@@ -21,8 +21,9 @@ typedef struct {
     Relaxation opencl_relaxation, c_relaxation;
     GPtrArray *steps; // the functions that the device calls
     NativeNeeds native;
-    json_t *summary;   // as in opencl_format.h
-    GHashTable *lines; // from "file:line" to its index, plus 1
+    json_t *summary;       // as in opencl_format.h
+    GHashTable *lines;     // from "file:line" to its index, plus 1
+    GHashTable *variables; // the names of those that the user's C files define
 } Kernel;
 
 // Finds the kernel of that name, or the only one if the name is empty, and describes it.

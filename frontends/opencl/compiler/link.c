@@ -85,6 +85,10 @@ static bool join_c_file(Kernel *kernel, const char *path, GError **error) {
     FOR_EACH_FUNCTION(function, module)
         if (!LLVMIsDeclaration(function) || g_str_has_prefix(ir_name(function), "_Z"))
             c_files_mark(function);
+    for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;
+         global = LLVMGetNextGlobal(global))
+        if (!LLVMIsDeclaration(global))
+            g_hash_table_add(kernel->variables, g_strdup(ir_name(global)));
     return join(kernel, module, error);
 }
 

@@ -28,6 +28,7 @@ bool opencl_pass(LLVMModuleRef module, char *const *arguments, GError **error) {
         .summary = json_pack("{s[] s[] s[] s[] s[] si}", "arguments", "objects", "lines", "sites",
                              "blocks", "frame_bytes", 0),
         .lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .variables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
     };
     LLVMValueRef entry = signature_read(&kernel, arguments[1], error);
     if (!entry || !link_all(&kernel, arguments + 5, error) || !flatten(&kernel, entry, error) ||

@@ -18,6 +18,7 @@
 //     native      the fields of NativeNeeds
 //     slots       how many 64-bit words the arguments take
 //     frame_bytes the room for an item's registers at a sync point
+//     has_variables  true if it uses a static variable of the user's C files
 //     has_dropped_hints  true if unrolling all that the source asks would make it too large
 #pragma once
 

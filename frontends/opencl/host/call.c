@@ -68,6 +68,10 @@ static void plan_tasks(ts_plan *plan) {
         dispatch->cache_gives_way = false;
         dispatch->shared_cache_bytes = call->cache_bytes;
     }
+    if (invocation->summary->has_variables)
+        plan_note(plan, plan->mark,
+                  "the static variables of its linked files start anew at each launch. Keep what "
+                  "must last in a buffer");
     bind_arguments(invocation, call);
     dispatch_plan(plan, dispatch);
 }

@@ -106,6 +106,7 @@ bool summary_read(Summary *summary, const char *path, GError **error) {
         .blocks = read_rows(json_object_get(json, "blocks"), sizeof(ProgramBlock), read_block),
         .step_count = (int)integer_of(json, "steps"),
         .native = native_needs_of(json_object_get(json, "native")),
+        .has_variables = json_is_true(json_object_get(json, "has_variables")),
         .has_dropped_hints = json_is_true(json_object_get(json, "has_dropped_hints")),
         .slot_count = integer_of(json, "slots"),
         .frame_bytes = integer_of(json, "frame_bytes"),

@@ -58,7 +58,7 @@ typedef struct {
     GArray *parameters, *objects, *lines, *sites, *blocks;
     int step_count;
     NativeNeeds native;
-    bool has_dropped_hints;
+    bool has_variables, has_dropped_hints;
     int64_t slot_count, frame_bytes;
 } Summary;
 
