@@ -10,6 +10,9 @@ test-programs: $(BUILD)/tilesim
 # and examples in their own tests.
 check: $(addprefix check-,$(filter-out $(if $(SANITIZE),cli/test_manual),$(TESTS)))
 
+# The sanitizer of gcc 12 misreads the thread-local storage of a loaded module where that happens to
+# lie 16 bytes into a page, and then crashes in its search for leaks.
+check-%: export ASAN_OPTIONS := intercept_tls_get_addr=0
 $(addprefix check-,$(TESTS)): check-%: $(BUILD)/tests/% test-programs
 	@TILESIM=$(abspath $(BUILD)/tilesim) $<
 

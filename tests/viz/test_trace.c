@@ -215,7 +215,8 @@ START_TEST(tracepoints_nest_even_in_a_window_of_a_deadlock) {
 END_TEST
 
 static long peak_kilobytes_after(const char *command, const char *flags) {
-    g_autoptr(Outcome) outcome = shell("ASAN_OPTIONS=quarantine_size_mb=1 %s %s", command, flags);
+    g_autoptr(Outcome) outcome =
+        shell("ASAN_OPTIONS=$ASAN_OPTIONS:quarantine_size_mb=1 %s %s", command, flags);
     ck_assert_int_eq(outcome->status, 0);
     struct rusage usage;
     getrusage(RUSAGE_CHILDREN, &usage);
