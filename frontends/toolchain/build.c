@@ -6,6 +6,7 @@
 #include <glib/gstdio.h>
 #include <string.h>
 #include <time.h>
+#include <utime.h>
 
 enum { KEPT_SECONDS = 30 * 24 * 3600, MOST_SOURCE_BYTES = 64 << 20 };
 
