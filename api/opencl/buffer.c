@@ -64,7 +64,7 @@ static cl_int check_new(cl_context context, cl_mem_flags flags, size_t bytes, vo
 // The program's own memory holds the values if it asks for that, but they still cross the link.
 static cl_mem create(cl_context context, int cluster, cl_mem_flags flags, size_t bytes,
                      void *host_pointer, cl_int *status) {
-    BufferDef def = {"buffer", {'u', 1}, (int64_t)bytes, .data = host_pointer};
+    BufferDef def = {"buffer", NUMBER_BYTE, (int64_t)bytes, .data = host_pointer};
     g_autofree char *own = NULL;
     if (!(flags & CL_MEM_USE_HOST_PTR)) {
         if (!(own = host_memory_take(bytes + BUFFER_ALIGNMENT_BYTES, 1)))

@@ -7,12 +7,10 @@
 #include <string.h>
 #include <unistd.h>
 
-static char *path_of(const Setup *setup) {
-    return g_build_filename(setup->folder, "ledger", NULL);
-}
+static const char FILE_NAME[] = "ledger";
 
 Ledger ledger_open(const Setup *setup) {
-    g_autofree char *path = setup->folder ? path_of(setup) : NULL;
+    g_autofree char *path = setup->folder ? setup_path(setup, FILE_NAME) : NULL;
     return (Ledger){.file =
                         path ? open(path, O_WRONLY | O_APPEND | O_CREAT | O_CLOEXEC, 0600) : -1};
 }
@@ -25,7 +23,7 @@ static void add(Ledger *ledger, json_t *entry, Cycle end) {
     json_decref(entry);
     size_t bytes = strlen(text);
     text[bytes++] = '\n';
-    if (ledger->file < 0 || write(ledger->file, text, bytes) == (ssize_t)bytes)
+    if (write(ledger->file, text, bytes) == (ssize_t)bytes)
         return;
     fprintf(stderr, "tilesim: the profile ends here, as there is no room for it in %s\n",
             g_get_tmp_dir());
@@ -57,6 +55,8 @@ void ledger_add_launch(Ledger *ledger, const KernelProfile *profile, Cycle end) 
 }
 
 void ledger_add_transfer(Ledger *ledger, const HostTransfer *transfer) {
+    if (ledger->file < 0)
+        return;
     add(ledger,
         OBJECT({"route", json_integer(transfer->route)},
                {"bytes", json_integer(region_bytes(&transfer->from))},
@@ -65,6 +65,8 @@ void ledger_add_transfer(Ledger *ledger, const HostTransfer *transfer) {
 }
 
 void ledger_add_fault(Ledger *ledger, const char *message, Cycle end) {
+    if (ledger->file < 0)
+        return;
     add(ledger, OBJECT({"fault", text_to_json(message)}), end);
 }
 
@@ -134,7 +136,7 @@ static void add_entry(HostReport *report, GHashTable *kernels, const json_t *ent
 HostReport *ledger_read(const Setup *setup, const Machine *machine) {
     HostReport *report = host_report_new(machine);
     g_autoptr(GHashTable) kernels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autofree char *path = path_of(setup), *line = NULL;
+    g_autofree char *path = setup_path(setup, FILE_NAME), *line = NULL;
     g_autoptr(FILE) file = fopen(path, "r");
     for (size_t room = 0; file && getline(&line, &room, file) > 0;) {
         g_autoptr(json_t) entry = json_loads(line, 0, NULL);

@@ -47,12 +47,12 @@ Machine *setup_read_machine(const char *name, char *const *assignments, GError *
     return NULL;
 }
 
-static char *path_of(const Setup *setup, const char *name) {
+char *setup_path(const Setup *setup, const char *name) {
     return g_build_filename(setup->folder, name, NULL);
 }
 
 static bool write_text(const Setup *setup, const char *name, const char *text, GError **error) {
-    g_autofree char *path = path_of(setup, name);
+    g_autofree char *path = setup_path(setup, name);
     return file_write(path, text, strlen(text), error);
 }
 
@@ -86,7 +86,7 @@ GStrv setup_write(Setup *setup, const Machine *machine, GError **error) {
         !write_text(setup, "options", options, error))
         return NULL;
 
-    g_autofree char *machine_path = path_of(setup, "machine.yaml");
+    g_autofree char *machine_path = setup_path(setup, "machine.yaml");
     GStrv environment = g_environ_unsetenv(g_get_environ(), "OCL_ICD_FILENAMES");
     environment = g_environ_setenv(environment, "OCL_ICD_VENDORS", setup->folder, true);
     environment = g_environ_setenv(environment, MACHINE_VARIABLE, machine_path, true);
@@ -104,7 +104,7 @@ static char *null_if_empty(const char *text) {
 
 Setup setup_read(void) {
     Setup setup = {.folder = g_strdup(g_getenv(FOLDER_VARIABLE))};
-    g_autofree char *path = setup.folder ? path_of(&setup, "options") : NULL, *text = NULL;
+    g_autofree char *path = setup.folder ? setup_path(&setup, "options") : NULL, *text = NULL;
     if (!path || !g_file_get_contents(path, &text, NULL, NULL))
         return setup;
     g_autoptr(GVariant) options =
@@ -125,7 +125,7 @@ void setup_clear(Setup *setup) {
 
 // Returns whether it is new.
 static bool make_flag(const Setup *setup, const char *name) {
-    g_autofree char *path = path_of(setup, name);
+    g_autofree char *path = setup_path(setup, name);
     return g_mkdir(path, 0700) == 0;
 }
 
@@ -138,7 +138,7 @@ void setup_confirm_trace(const Setup *setup) {
 }
 
 static bool has_flag(const Setup *setup, const char *name) {
-    g_autofree char *path = path_of(setup, name);
+    g_autofree char *path = setup_path(setup, name);
     return g_file_test(path, G_FILE_TEST_EXISTS);
 }
 

@@ -20,6 +20,8 @@ Machine *setup_read_machine(const char *name, char *const *assignments, GError *
 
 // Makes the folder, and returns the environment in which a program has only this driver.
 GStrv setup_write(Setup *setup, const Machine *machine, GError **error);
+// Of a file in the folder.
+char *setup_path(const Setup *setup, const char *name);
 void setup_remove_folder(const Setup *setup);
 // In the driver.
 Setup setup_read(void);

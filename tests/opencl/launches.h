@@ -11,6 +11,10 @@ static inline const json_t *profile_of(const json_t *report) {
     return json_array_get(report_get(report, "profile"), 0);
 }
 
+static inline const char *printed_by(const json_t *report) {
+    return json_string_value(report_get(profile_of(report), "printed"));
+}
+
 // For `expect`.
 static inline const char *file_of_values(const char *values) {
     return scratch_file("expected.csv", values);

@@ -16,7 +16,7 @@ START_TEST(each_result_is_as_worked_out_by_hand) {
         report_of("{machine: {base: coolidge, clock_mhz: 1}, kernel: tests/opencl/dialect.cl, "
                   "problem: {entry: %s, global: 1, %s}, outputs: {held: {expect: %s}}}",
                   kernels[_i].entry, kernels[_i].problem, file_of_values(kernels[_i].held));
-    const char *printed = json_string_value(report_get(profile_of(report), "printed"));
+    const char *printed = printed_by(report);
     ck_assert_msg(!printed || !*printed, "%s", printed);
     assert_verified(report);
 }

@@ -1,10 +1,6 @@
 // Arithmetic on halves: its values, its arguments and its time.
 #include "tests/opencl/launches.h"
 
-static const char *printed_by(const json_t *report) {
-    return json_string_value(report_get(profile_of(report), "printed"));
-}
-
 static const int widths[] = {1, 3, 8};
 
 START_TEST(operations_give_the_values_of_numpy) {

@@ -29,7 +29,7 @@ START_TEST(pthreads_may_outnumber_the_pes) {
     g_autoptr(json_t) report =
         sound_report_of(NULL, OWN("pthreads.c") EXPECTING, 0, file_of_values("8,8"));
     assert_verified(report);
-    ck_assert_str_eq(json_string_value(report_get(profile_of(report), "printed")), "done\ndone\n");
+    ck_assert_str_eq(printed_by(report), "done\ndone\n");
     g_autoptr(json_t) crowded = sound_report_of(
         NULL,
         "{machine: {base: coolidge, pes_per_cluster: 3}, kernel: tests/opencl/native/task.cl, "
@@ -108,8 +108,7 @@ static int cycles_of(int construct, const char *machine_keys) {
         "link: tests/opencl/native/costs.c, link_options: -fopenmp, args: {which: %d}}, outputs: "
         "{out: {shape: [1]}}}",
         machine_keys, construct);
-    return (int)g_ascii_strtoll(json_string_value(report_get(profile_of(report), "printed")), NULL,
-                                10);
+    return (int)g_ascii_strtoll(printed_by(report), NULL, 10);
 }
 
 static int growth_of(int construct, const char *machine_keys) {

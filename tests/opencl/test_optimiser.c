@@ -4,10 +4,6 @@
 #include <math.h>
 #include <stdlib.h>
 
-static const char *printed_by(const json_t *report) {
-    return json_string_value(report_get(profile_of(report), "printed"));
-}
-
 static void read_printed(const json_t *report, double *numbers, int count) {
     char *text = (char *)printed_by(report);
     for (int i = 0; i < count; i++)

@@ -3,7 +3,7 @@
 
 START_TEST(special_values_are_as_specified) {
     g_autoptr(json_t) report = report_of(LAUNCH("edges", "edges") "global: 1, args: {one: 1}}}");
-    ck_assert_str_eq(json_string_value(report_get(profile_of(report), "printed")), "checked\n");
+    ck_assert_str_eq(printed_by(report), "checked\n");
 }
 END_TEST
 
@@ -65,8 +65,7 @@ START_TEST(arguments_are_laid_out_as_in_the_source) {
     g_autoptr(json_t) report = report_of(
         LAUNCH("edges", "layouts") "global: 1, args: {x: [-1, 2, 3, 0.5, 4.5, 5.5, 6.5, 7, 8, 9, "
                                    "65535]}}}");
-    ck_assert_str_eq(json_string_value(report_get(profile_of(report), "printed")),
-                     "-1 2 3 0.5 6.5 9 65535\n");
+    ck_assert_str_eq(printed_by(report), "-1 2 3 0.5 6.5 9 65535\n");
 }
 END_TEST
 

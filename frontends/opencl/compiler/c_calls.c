@@ -3,16 +3,13 @@
 #include "frontends/opencl/compiler/ir.h"
 #include "frontends/opencl/compiler/slots.h"
 
-#include <string.h>
-
 static bool is_kind(LLVMTypeRef type, LLVMTypeKind kind) {
     return LLVMGetTypeKind(type) == kind;
 }
 
 // The type of the result that the function writes through its first parameter, or NULL.
 static LLVMTypeRef result_in_memory(LLVMValueRef function) {
-    LLVMAttributeRef attribute = LLVMGetEnumAttributeAtIndex(
-        function, 1, LLVMGetEnumAttributeKindForName("sret", strlen("sret")));
+    LLVMAttributeRef attribute = ir_attribute(function, 1, "sret");
     return attribute ? LLVMGetTypeAttributeValue(attribute) : NULL;
 }
 
@@ -51,8 +48,7 @@ static LLVMValueRef as_type(const Kernel *kernel, LLVMValueRef value, LLVMTypeRe
 }
 
 static bool returns_in_memory(LLVMValueRef call) {
-    return LLVMGetCallSiteEnumAttribute(
-               call, 1, LLVMGetEnumAttributeKindForName("sret", strlen("sret"))) != NULL;
+    return ir_attribute(call, 1, "sret") != NULL;
 }
 
 unsigned c_calls_argument_count(LLVMValueRef call) {

@@ -2,45 +2,34 @@
 
 #include "frontends/opencl/compiler/ir.h"
 
-#include <string.h>
-
 // NOLINTNEXTLINE(bugprone-reserved-identifier)
 char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
 
-static const char C_ATTRIBUTE[] = "tilesim-c", LINKAGE_ATTRIBUTE[] = "tilesim-lacks-linkage";
-
-static bool has_attribute(LLVMValueRef function, const char *name) {
-    return LLVMGetStringAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                                         name, (unsigned)strlen(name));
-}
+static const char C_FLAG[] = "tilesim-c", LINKAGE_FLAG[] = "tilesim-lacks-linkage";
 
 void c_files_mark(LLVMValueRef function) {
-    LLVMAddTargetDependentFunctionAttr(function, C_ATTRIBUTE, "");
+    ir_add_flag(function, C_FLAG);
 }
 
 bool c_files_have(LLVMValueRef function) {
-    return has_attribute(function, C_ATTRIBUTE);
+    return ir_has_flag(function, C_FLAG);
 }
 
 bool c_files_lacks_linkage(LLVMValueRef function) {
-    return has_attribute(function, LINKAGE_ATTRIBUTE);
+    return ir_has_flag(function, LINKAGE_FLAG);
 }
 
 void c_files_note_linkage(const Kernel *kernel, LLVMValueRef function) {
     g_autofree char *name = ir_plain_name(function);
     LLVMValueRef wanted = LLVMGetNamedFunction(kernel->module, name);
     if (wanted && LLVMIsDeclaration(wanted) && !LLVMIsDeclaration(function))
-        LLVMAddTargetDependentFunctionAttr(wanted, LINKAGE_ATTRIBUTE, "");
+        ir_add_flag(wanted, LINKAGE_FLAG);
 }
 
 char *c_files_source_name(LLVMValueRef value) {
     const char *name = ir_name(value);
     char *plain = g_str_has_prefix(name, "_Z") ? __cxa_demangle(name, NULL, NULL, NULL) : NULL;
     return plain ? plain : g_strdup(name);
-}
-
-LLVMTypeRef c_files_pointer_type(void) {
-    return LLVMPointerType(pass_integer_type(8), 0);
 }
 
 LLVMValueRef c_files_add_procedure(const Kernel *kernel, const char *name, LLVMTypeRef *parameters,

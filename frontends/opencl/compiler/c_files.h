@@ -17,8 +17,6 @@ void c_files_note_linkage(const Kernel *kernel, LLVMValueRef function);
 // A name as C++ writes it.
 char *c_files_source_name(LLVMValueRef value);
 
-// As void *.
-LLVMTypeRef c_files_pointer_type(void);
 // Adds a function with no result, and leaves the builder in it.
 LLVMValueRef c_files_add_procedure(const Kernel *kernel, const char *name, LLVMTypeRef *parameters,
                                    unsigned count);

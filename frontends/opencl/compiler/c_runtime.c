@@ -15,7 +15,7 @@ static LLVMValueRef add_region_of_struct(const Kernel *kernel, LLVMValueRef regi
                                          LLVMTypeRef variables) {
     LLVMBuilderRef builder = kernel->builder;
     LLVMValueRef function =
-        c_files_add_procedure(kernel, "tilesim_region", (LLVMTypeRef[]){c_files_pointer_type()}, 1);
+        c_files_add_procedure(kernel, "tilesim_region", (LLVMTypeRef[]){pass_pointer_type()}, 1);
     LLVMValueRef shared = ir_cast(kernel, LLVMGetParam(function, 0), LLVMPointerType(variables, 0));
     unsigned count = LLVMCountParams(region);
     g_autofree LLVMValueRef *arguments = g_new(LLVMValueRef, count);
@@ -49,8 +49,8 @@ static void lower_fork(const Kernel *kernel, LLVMValueRef call) {
         LLVMBuildStore(builder,
                        ir_cast(kernel, LLVMGetOperand(call, FIRST_VARIABLE + i), types[i + 2]),
                        LLVMBuildStructGEP2(builder, variables, shared, i, ""));
-    LLVMValueRef arguments[] = {ir_cast(kernel, function, c_files_pointer_type()),
-                                ir_cast(kernel, shared, c_files_pointer_type())};
+    LLVMValueRef arguments[] = {ir_cast(kernel, function, pass_pointer_type()),
+                                ir_cast(kernel, shared, pass_pointer_type())};
     ir_replace(call, ir_call(kernel, "tilesim_parallel", pass_void_type(), arguments, 2));
 }
 
@@ -59,7 +59,7 @@ static void lower_fork(const Kernel *kernel, LLVMValueRef call) {
 // Standard output and standard error are the only streams, and are one.
 static void lower_fprintf(const Kernel *kernel, LLVMValueRef call) {
     LLVMTypeRef type =
-        LLVMFunctionType(LLVMTypeOf(call), (LLVMTypeRef[]){c_files_pointer_type()}, 1, true);
+        LLVMFunctionType(LLVMTypeOf(call), (LLVMTypeRef[]){pass_pointer_type()}, 1, true);
     LLVMValueRef print = LLVMGetNamedFunction(kernel->module, "printf");
     print = print ? print : LLVMAddFunction(kernel->module, "printf", type);
     unsigned count = LLVMGetNumArgOperands(call) - 1;

@@ -43,7 +43,7 @@ static void define_type_info(const Kernel *kernel, LLVMValueRef declared) {
         LLVMConstStringInContext(pass_context(), name, (unsigned)strlen(name), false);
     LLVMValueRef stored = LLVMAddGlobal(kernel->module, LLVMTypeOf(text), "type_name");
     LLVMValueRef fields = LLVMConstStructInContext(
-        pass_context(), (LLVMValueRef[]){LLVMConstNull(c_files_pointer_type()), stored}, 2, false);
+        pass_context(), (LLVMValueRef[]){LLVMConstNull(pass_pointer_type()), stored}, 2, false);
     LLVMValueRef info = LLVMAddGlobal(kernel->module, LLVMTypeOf(fields), "type_info");
     LLVMSetInitializer(stored, text);
     LLVMSetInitializer(info, fields);
@@ -56,8 +56,7 @@ void c_variables_place(Kernel *kernel) {
     FOR_EACH_FUNCTION(function, kernel->module)
         if (c_files_have(function))
             use_own_variables(kernel, function);
-    for (LLVMValueRef global = LLVMGetFirstGlobal(kernel->module); global;
-         global = LLVMGetNextGlobal(global)) {
+    FOR_EACH_GLOBAL(global, kernel->module) {
         if (LLVMIsThreadLocal(global))
             LLVMSetSection(global, SECTION_OF_THREAD);
         LLVMSetThreadLocal(global, false);

@@ -156,8 +156,7 @@ static void place_array(const Kernel *kernel, LLVMValueRef array) {
     LLVMValueRef arguments[] = {
         ir_cast(kernel, object, word), ir_cast(kernel, LLVMGetOperand(array, 0), word),
         ir_int64((int64_t)LLVMABISizeOfType(kernel->layout, LLVMGetAllocatedType(array)))};
-    LLVMValueRef start = ir_call(kernel, HOOK_PREFIX "array",
-                                 LLVMPointerType(pass_integer_type(8), 0), arguments, 3);
+    LLVMValueRef start = ir_call(kernel, HOOK_PREFIX "array", pass_pointer_type(), arguments, 3);
     ir_add_attribute(ir_callee(start), LLVMAttributeReturnIndex, "noalias");
     ir_replace(array, ir_cast(kernel, start, LLVMTypeOf(array)));
 }

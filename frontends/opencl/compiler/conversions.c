@@ -9,7 +9,7 @@ static LLVMValueRef bounded(const Conversion *how, LLVMValueRef value, LLVMIntPr
                             uint64_t bound) {
     LLVMBuilderRef builder = how->kernel->builder;
     LLVMTypeRef type = LLVMTypeOf(value);
-    LLVMValueRef limit = ir_splat(LLVMConstInt(ir_scalar(type), bound, true), type);
+    LLVMValueRef limit = ir_integer_like(type, (int64_t)bound);
     return LLVMBuildSelect(builder, LLVMBuildICmp(builder, is_past, value, limit, ""), limit, value,
                            "");
 }
@@ -66,8 +66,8 @@ static LLVMValueRef to_real(const Conversion *how, LLVMValueRef value) {
     LLVMTypeRef scalar =
         pass_integer_type((unsigned)LLVMSizeOfTypeInBits(how->kernel->layout, ir_scalar(how->to)));
     LLVMTypeRef bits = ir_shaped(scalar, how->to);
-    LLVMValueRef step = LLVMBuildSelect(builder, is_large, LLVMConstAllOnes(bits),
-                                        ir_splat(LLVMConstInt(scalar, 1, false), bits), "");
+    LLVMValueRef step =
+        LLVMBuildSelect(builder, is_large, LLVMConstAllOnes(bits), ir_integer_like(bits, 1), "");
     LLVMValueRef next =
         LLVMBuildAdd(builder, LLVMBuildBitCast(builder, nearest, bits, ""), step, "");
     return LLVMBuildSelect(builder, is_wrong, LLVMBuildBitCast(builder, next, how->to, ""), nearest,

@@ -9,15 +9,13 @@
 #include "frontends/opencl/compiler/slots.h"
 
 #include <llvm-c/DebugInfo.h>
-#include <string.h>
 
 static LLVMValueRef read_argument(const Kernel *kernel, LLVMValueRef function, unsigned index,
                                   int64_t *slot) {
     const char *hook = HOOK_PREFIX "argument";
     LLVMValueRef parameter = LLVMGetParam(function, index);
     LLVMTypeRef type = LLVMTypeOf(parameter);
-    LLVMAttributeRef by_value = LLVMGetEnumAttributeAtIndex(
-        function, index + 1, LLVMGetEnumAttributeKindForName("byval", strlen("byval")));
+    LLVMAttributeRef by_value = ir_attribute(function, index + 1, "byval");
     return by_value ? slots_read_to_variable(kernel, hook, LLVMGetTypeAttributeValue(by_value),
                                              ir_name(parameter), slot)
                     : slots_read(kernel, hook, type, slot);

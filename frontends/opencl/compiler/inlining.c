@@ -8,7 +8,7 @@
 // In instructions: a function that is always worth inlining, and the most that its copies may add.
 enum { SMALL = 100, MOST_GROWTH = 1200 };
 
-static const char APART_ATTRIBUTE[] = "tilesim-apart";
+static const char APART_FLAG[] = "tilesim-apart";
 
 typedef struct {
     bool is_finished, is_recursive, is_apart;
@@ -22,15 +22,8 @@ void inlining_set(LLVMValueRef function, bool is_inlined) {
 }
 
 void inlining_respect_hint(LLVMValueRef function) {
-    if (LLVMGetEnumAttributeAtIndex(
-            function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-            LLVMGetEnumAttributeKindForName("noinline", strlen("noinline"))))
-        LLVMAddTargetDependentFunctionAttr(function, APART_ATTRIBUTE, "");
-}
-
-static bool has_hint(LLVMValueRef function) {
-    return LLVMGetStringAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
-                                         APART_ATTRIBUTE, (unsigned)strlen(APART_ATTRIBUTE));
+    if (ir_attribute(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, "noinline"))
+        ir_add_flag(function, APART_FLAG);
 }
 
 // The code has not been optimised yet.
@@ -72,7 +65,7 @@ static const Facts *visit(LLVMValueRef function, GHashTable *known) {
     }
     bool is_large = facts->size > SMALL && facts->size * (count_calls(function) - 1) > MOST_GROWTH;
     facts->is_apart = c_files_have(function) && !LLVMIsDeclaration(function) &&
-                      (facts->is_recursive || has_hint(function) ||
+                      (facts->is_recursive || ir_has_flag(function, APART_FLAG) ||
                        (!facts->is_pinned && (is_large || has_array)));
     facts->is_finished = true;
     if (facts->is_apart)

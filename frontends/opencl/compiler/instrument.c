@@ -96,9 +96,8 @@ static void lower_access(const Kernel *kernel, LLVMValueRef access, int64_t site
                      !(flags & SITE_VOLATILE);
     LLVMValueRef values[] = {ir_pointer_of(access), ir_int64(bytes), ir_int64(space == SPACE_LOCAL),
                              ir_int64(flags & SITE_WRITES)};
-    LLVMValueRef place =
-        call_runtime(kernel, is_direct ? "direct" : "access", site,
-                     LLVMPointerType(pass_integer_type(8), 0), values, is_direct ? 4 : 1);
+    LLVMValueRef place = call_runtime(kernel, is_direct ? "direct" : "access", site,
+                                      pass_pointer_type(), values, is_direct ? 4 : 1);
     LLVMSetOperand(access, LLVMIsAStoreInst(access) ? 1 : 0,
                    ir_cast(kernel, place, LLVMPointerType(ir_accessed_type(access), 0)));
     LLVMSetAlignment(access, 1);
@@ -183,8 +182,7 @@ static void disarm_division(const Kernel *kernel, LLVMValueRef division, bool is
         traps = LLVMBuildOr(builder, traps, overflows, "");
     }
     LLVMSetOperand(division, 1,
-                   LLVMBuildSelect(builder, traps, ir_splat(LLVMConstInt(scalar, 1, false), type),
-                                   divisor, ""));
+                   LLVMBuildSelect(builder, traps, ir_integer_like(type, 1), divisor, ""));
 }
 
 static void lower(const Kernel *kernel, LLVMValueRef instruction, int64_t site) {

@@ -223,6 +223,11 @@ static unsigned attribute_named(const char *name) {
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
+LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
+    return (LLVMIsACallInst(function) ? LLVMGetCallSiteEnumAttribute : LLVMGetEnumAttributeAtIndex)(
+        function, index, attribute_named(name));
+}
+
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name) {
     LLVMAddAttributeAtIndex(function, index,
                             LLVMCreateEnumAttribute(pass_context(), attribute_named(name), 0));
@@ -235,6 +240,15 @@ void ir_add_function_attribute(LLVMValueRef function, const char *name) {
 void ir_remove_attribute(LLVMValueRef function, const char *name) {
     (LLVMIsACallInst(function) ? LLVMRemoveCallSiteEnumAttribute : LLVMRemoveEnumAttributeAtIndex)(
         function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex, attribute_named(name));
+}
+
+void ir_add_flag(LLVMValueRef function, const char *name) {
+    LLVMAddTargetDependentFunctionAttr(function, name, "");
+}
+
+bool ir_has_flag(LLVMValueRef function, const char *name) {
+    return LLVMGetStringAttributeAtIndex(function, (LLVMAttributeIndex)LLVMAttributeFunctionIndex,
+                                         name, (unsigned)strlen(name));
 }
 
 // What was moved out of a loop, or merged, has lost its line. Its user or a neighbour has one.

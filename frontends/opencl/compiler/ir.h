@@ -6,6 +6,9 @@
 #define FOR_EACH_FUNCTION(function, module)                                                        \
     for (LLVMValueRef function = LLVMGetFirstFunction(module); function;                           \
          (function) = LLVMGetNextFunction(function))
+#define FOR_EACH_GLOBAL(global, module)                                                            \
+    for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;                                 \
+         (global) = LLVMGetNextGlobal(global))
 
 // A list that stays good while instructions are added, or each is erased in its turn.
 GPtrArray *ir_instructions(LLVMValueRef function);
@@ -59,9 +62,14 @@ LLVMValueRef ir_call(const Kernel *kernel, const char *name, LLVMTypeRef result,
 LLVMValueRef ir_call_pure(const Kernel *kernel, const char *name, LLVMTypeRef result,
                           LLVMValueRef *arguments, unsigned count);
 void ir_replace(LLVMValueRef instruction, LLVMValueRef value);
+// Of a function or a call. NULL if it has none.
+LLVMAttributeRef ir_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 void ir_add_attribute(LLVMValueRef function, LLVMAttributeIndex index, const char *name);
 void ir_add_function_attribute(LLVMValueRef function, const char *name);
 void ir_remove_attribute(LLVMValueRef function, const char *name);
+// A flag is an attribute that is not LLVM's own. It stays with a function through linking.
+void ir_add_flag(LLVMValueRef function, const char *name);
+bool ir_has_flag(LLVMValueRef function, const char *name);
 
 // The index in the summary's `lines` of where an instruction or a function is written.
 int64_t ir_line(Kernel *kernel, LLVMValueRef value);

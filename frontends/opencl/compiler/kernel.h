@@ -21,7 +21,7 @@ typedef struct {
     Relaxation opencl_relaxation, c_relaxation;
     GPtrArray *steps; // the functions that the device calls
     NativeNeeds native;
-    json_t *summary;       // as in opencl_format.h
+    json_t *summary;       // as in summary_format.h
     GHashTable *lines;     // from "file:line" to its index, plus 1
     GHashTable *variables; // the names of those that the user's C files define
 } Kernel;

@@ -31,10 +31,6 @@ static LLVMModuleRef open_library(const char *start, const char *end) {
     return library;
 }
 
-static bool join(Kernel *kernel, LLVMModuleRef other, GError **error) {
-    return pass_link(kernel->module, other, error);
-}
-
 static bool prepare_calls(Kernel *kernel, LLVMValueRef function, GError **error) {
     g_autoptr(GPtrArray) instructions = ir_instructions(function);
     for (guint i = 0; i < instructions->len; i++) {
@@ -85,11 +81,10 @@ static bool join_c_file(Kernel *kernel, const char *path, GError **error) {
     FOR_EACH_FUNCTION(function, module)
         if (!LLVMIsDeclaration(function) || g_str_has_prefix(ir_name(function), "_Z"))
             c_files_mark(function);
-    for (LLVMValueRef global = LLVMGetFirstGlobal(module); global;
-         global = LLVMGetNextGlobal(global))
+    FOR_EACH_GLOBAL(global, module)
         if (!LLVMIsDeclaration(global))
             g_hash_table_add(kernel->variables, g_strdup(ir_name(global)));
-    return join(kernel, module, error);
+    return pass_link(kernel->module, module, error);
 }
 
 // A definition of the user's takes the place of any of the runtime's.
@@ -101,8 +96,7 @@ static LLVMModuleRef open_c_runtime(void) {
         c_files_mark(function);
         inlining_respect_hint(function);
     }
-    for (LLVMValueRef global = LLVMGetFirstGlobal(runtime); global;
-         global = LLVMGetNextGlobal(global))
+    FOR_EACH_GLOBAL(global, runtime)
         if (!LLVMIsDeclaration(global) && LLVMGetLinkage(global) == LLVMExternalLinkage)
             LLVMSetLinkage(global, LLVMLinkOnceAnyLinkage);
     return runtime;
@@ -113,7 +107,7 @@ static bool join_c_files(Kernel *kernel, char *const *paths, GError **error) {
         if (!join_c_file(kernel, *paths, error))
             return false;
     c_runtime_call(kernel);
-    if (!join(kernel, open_c_runtime(), error))
+    if (!pass_link(kernel->module, open_c_runtime(), error))
         return false;
     c_variables_place(kernel);
     FOR_EACH_FUNCTION(function, kernel->module)
@@ -139,12 +133,11 @@ bool link_all(Kernel *kernel, char *const *paths, GError **error) {
     kernel->has_c = *paths || LLVMGetNamedFunction(kernel->module, "tilesim_parallel_for");
     if (kernel->has_c && !join_c_files(kernel, paths, error))
         return false;
-    if (!join(kernel, open_library(library_bitcode, library_bitcode_end), error))
+    if (!pass_link(kernel->module, open_library(library_bitcode, library_bitcode_end), error))
         return false;
     conversions_define(kernel);
     resolve_aliases(kernel);
-    for (LLVMValueRef global = LLVMGetFirstGlobal(kernel->module); global;
-         global = LLVMGetNextGlobal(global)) {
+    FOR_EACH_GLOBAL(global, kernel->module) {
         if (LLVMIsDeclaration(global) || g_str_has_prefix(ir_name(global), "llvm."))
             continue;
         LLVMSetLinkage(global, LLVMInternalLinkage);
@@ -155,6 +148,6 @@ bool link_all(Kernel *kernel, char *const *paths, GError **error) {
 
 bool link_runtime(Kernel *kernel, GError **error) {
     LLVMStripModuleDebugInfo(kernel->module);
-    return join(kernel, open_library(inline_bitcode, inline_bitcode_end), error) &&
+    return pass_link(kernel->module, open_library(inline_bitcode, inline_bitcode_end), error) &&
            prepare_to_inline(kernel, error);
 }

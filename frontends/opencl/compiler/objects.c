@@ -56,8 +56,7 @@ static void number_global(const Kernel *kernel, LLVMValueRef global) {
 }
 
 static bool number_globals(const Kernel *kernel, GError **error) {
-    for (LLVMValueRef global = LLVMGetFirstGlobal(kernel->module); global;
-         global = LLVMGetNextGlobal(global)) {
+    FOR_EACH_GLOBAL(global, kernel->module) {
         if (!LLVMGetFirstUse(global))
             continue;
         g_autofree char *name = c_files_source_name(global);

@@ -76,8 +76,8 @@ void slots_write(const Kernel *kernel, LLVMValueRef value, int64_t *slot) {
         write_one(kernel, LLVMBuildLoad2(builder, word, slot_at(kernel, slots, i), ""), slot);
 }
 
-LLVMValueRef slots_add_step(Kernel *kernel) {
-    LLVMTypeRef pointer = LLVMPointerType(pass_integer_type(8), 0);
+void slots_add_step(Kernel *kernel) {
+    LLVMTypeRef pointer = pass_pointer_type();
     LLVMTypeRef type = LLVMFunctionType(
         pass_integer_type(64), (LLVMTypeRef[]){pointer, pointer, pass_integer_type(64)}, 3, false);
     g_autofree char *name = g_strdup_printf("tilesim_step_%u", kernel->steps->len);
@@ -88,5 +88,4 @@ LLVMValueRef slots_add_step(Kernel *kernel) {
     g_ptr_array_add(kernel->steps, step);
     LLVMSetCurrentDebugLocation2(kernel->builder, NULL);
     LLVMPositionBuilderAtEnd(kernel->builder, pass_append_block(step));
-    return step;
 }

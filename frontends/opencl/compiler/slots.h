@@ -15,4 +15,4 @@ LLVMValueRef slots_read(const Kernel *kernel, const char *hook, LLVMTypeRef type
 void slots_write(const Kernel *kernel, LLVMValueRef value, int64_t *slot);
 
 // Adds a step, and leaves the builder in it.
-LLVMValueRef slots_add_step(Kernel *kernel);
+void slots_add_step(Kernel *kernel);

@@ -10,7 +10,6 @@ enum {
     LEAST_SPARE_BYTES = 2048,
     SCRATCHPAD_SHARE = 64,
     MOST_SPARE_BYTES = 256 * 1024,
-    WORD = 4,
 };
 
 static int64_t add_to(int64_t *used, int64_t bytes) {

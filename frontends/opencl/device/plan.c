@@ -4,8 +4,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-enum { WORD = 4 };
-
 static void lay_out_objects(Dispatch *dispatch) {
     for (int i = 1; i < dispatch->object_count; i++) {
         Object *object = &dispatch->objects[i];

@@ -145,7 +145,6 @@ void opencl_end_piece(Core *core, int64_t site) {
 
 // One thread's registers go to memory, and another's come back.
 static void pay_for_switch(Member *member, int64_t site) {
-    enum { WORD = 4 };
     int64_t bytes = ts_machine_of(member->team->set->plan)->register_words * WORD;
     member_add_latency(member, site, 2 * ts_divide_up(bytes, member->dispatch->access_bytes));
 }

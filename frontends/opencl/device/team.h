@@ -4,6 +4,7 @@
 
 #include "frontends/opencl/device/dispatch.h"
 
+enum { WORD = 4 }; // bytes
 enum { MOST_PRINTED_VALUES = 256 };
 
 typedef struct Team Team;

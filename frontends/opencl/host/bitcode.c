@@ -43,6 +43,11 @@ static bool compile_without(DialectParts left_out, Build *build, const Sources *
     if (!is_strict)
         add_words(line, lenient);
     headers_include(line, is_opencl, left_out);
+    // The source's own folder is searched before those of the options.
+    g_autofree char *folder = g_path_get_dirname(sources->path);
+    g_autofree char *beside_source = g_strconcat("-I", folder, NULL);
+    if (is_opencl)
+        g_ptr_array_add(line, beside_source);
     g_ptr_array_extend(line, sources->macros, NULL, NULL);
     add_words(line, own);
     return build_compile(build, TOOL_CLANG, (const char *const *)line->pdata, error);
@@ -73,19 +78,12 @@ static bool compile_opencl(Build *build, const Sources *sources, GError **error)
     g_auto(GStrv) names =
         g_strsplit("-cl-ext=-all __cl_clang_function_pointers " COMPILER_EXTENSIONS, " ", -1);
     g_autofree char *extensions = g_strjoinv(",+", names);
-    g_autofree char *folder = g_path_get_dirname(sources->path);
-    g_autofree char *beside_source = g_strconcat("-I", folder, NULL);
     g_autoptr(GPtrArray) line = g_ptr_array_new_null_terminated(0, NULL, true);
     add_words(line, ARGUMENTS("-target", "spir64", "-cl-std=CL1.2", "-Xclang", extensions,
                               "-cl-kernel-arg-info", "-g", "-D__OPENCL_VERSION__=120"));
     g_ptr_array_extend(line, sources->language, NULL, NULL);
     add_words(line, ARGUMENTS("-x", "cl", sources->path, "-o", "opencl0.bc"));
-    // The source's own folder is searched before those of the options.
-    Sources with_folder = *sources;
-    g_autoptr(GPtrArray) macros = with_folder.macros = g_ptr_array_new();
-    g_ptr_array_add(macros, beside_source);
-    g_ptr_array_extend(macros, sources->macros, NULL, NULL);
-    return compile(build, &with_folder, (const char *const *)line->pdata, true, error);
+    return compile(build, sources, (const char *const *)line->pdata, true, error);
 }
 
 static bool compile_native(Build *build, const Sources *sources, guint index, GError **error) {

@@ -9,7 +9,7 @@
 #include <string.h>
 
 static ts_buffer *bound_buffer(ts_plan *plan, const char *name, const Pointee *pointee) {
-    ts_buffer *buffer = buffer_new(name, (NumberType){'u', 1}, pointee->bytes, NULL);
+    ts_buffer *buffer = buffer_new(name, NUMBER_BYTE, pointee->bytes, NULL);
     g_ptr_array_add(plan->buffers, buffer);
     runtime_bind(buffer, pointee->buffer);
     buffer->data += pointee->offset;

@@ -43,6 +43,10 @@ LLVMTypeRef pass_integer_type(unsigned bits) {
     return LLVMIntTypeInContext(pass_context(), bits);
 }
 
+LLVMTypeRef pass_pointer_type(void) {
+    return LLVMPointerType(pass_integer_type(8), 0);
+}
+
 LLVMTypeRef pass_void_type(void) {
     return LLVMVoidTypeInContext(pass_context());
 }

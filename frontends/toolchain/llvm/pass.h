@@ -26,4 +26,6 @@ bool pass_link(LLVMModuleRef module, LLVMModuleRef other, GError **error);
 LLVMContextRef pass_context(void);
 LLVMTypeRef pass_integer_type(unsigned bits);
 LLVMTypeRef pass_void_type(void);
+// As void *.
+LLVMTypeRef pass_pointer_type(void);
 LLVMBasicBlockRef pass_append_block(LLVMValueRef function);

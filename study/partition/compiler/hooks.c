@@ -125,8 +125,7 @@ static void hook_ends(Writer *writer, LLVMValueRef function) {
             CALL(writer, "tilesim_exit", number(0));
         else if (LLVMIsAReturnInst(at) && has_frame)
             CALL(writer, "tilesim_unwind",
-                 call_intrinsic(writer, "llvm.frameaddress",
-                                LLVMPointerType(pass_integer_type(8), 0),
+                 call_intrinsic(writer, "llvm.frameaddress", pass_pointer_type(),
                                 LLVMConstNull(pass_integer_type(32))));
         else if (LLVMIsAUnreachableInst(at))
             call_intrinsic(writer, "llvm.trap", NULL, NULL);
