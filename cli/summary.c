@@ -2,6 +2,7 @@
 
 #include "cli/profile.h"
 #include "cli/tile_map.h"
+#include "models/plan/types.h"
 #include "study/experiment/report_json.h"
 
 #include <math.h>
@@ -89,6 +90,10 @@ void summary_print_verdict(const Report *report) {
     g_autoptr(GPtrArray) unchecked = report_unchecked_stages(report);
     guint checked = (guint)report->stage_count - unchecked->len;
     printf("%s: ", report->title.chars);
+    if (!run_has_values(report->run)) {
+        puts("timed, with no values and no check");
+        return;
+    }
     if (checked && unchecked->len && !check_has_failed(check))
         printf("%u verified, and %u with no reference to check against\n", checked, unchecked->len);
     else if (!check->compared)
@@ -107,12 +112,43 @@ void summary_print_verdict(const Report *report) {
     }
 }
 
+static bool has_narrow_types(const Report *report) {
+    for (int i = 0; i < report->stage_count; i++)
+        if (types_are_narrow(report->stages[i].stage->plan))
+            return true;
+    return false;
+}
+
+static const char *unit_text(Peak peak) {
+    static const char *const texts[] = {"its vector unit", "its matrix unit",
+                                        "its vector and matrix units in turn"};
+    return texts[peak.unit];
+}
+
+static Text decibels_text(double decibels) {
+    if (isnan(decibels))
+        return text_of("-");
+    return decibels >= EXACT_DB ? text_of("exact") : text_of("%.1f dB", decibels);
+}
+
+static void print_accuracy(const Report *report) {
+    const Figures *figures = &report->figures;
+    if (figures->saturations < 0 || (!has_narrow_types(report) && !figures->saturations))
+        return;
+    printf("Accuracy    SNR %s against %s; %s saturations\n", decibels_text(figures->snr_db).chars,
+           report->stage_count > 1 ? "the same chain in float32" : "double precision",
+           count_text(figures->saturations).chars);
+}
+
 static void print_work(const Report *report) {
     const Figures *figures = &report->figures;
     printf("Efficiency  E = %s on the %u tiles in use; %s on the %s that compute; %s on all %s\n",
            real_text(figures->efficiency).chars, report->chip.pes->len,
            real_text(figures->efficiency_compute).chars, count_text(figures->tiles.compute).chars,
            real_text(figures->efficiency_machine).chars, count_text(figures->tiles.machine).chars);
+    if (figures->peak.unit != PEAK_OF_VECTOR_UNIT || has_narrow_types(report))
+        printf("Peak        %s operations a cycle on each tile, with %s\n",
+               real_text(figures->peak.operations).chars, unit_text(figures->peak));
     if (!report->run->pipeline->is_listed)
         printf("W/Q         %s (W = %s, Q = %s)\n", real_text(figures->w_over_q).chars,
                count_text(figures->w).chars, real_text(figures->q).chars);
@@ -125,8 +161,12 @@ static void print_figures(const Report *report) {
     bool computes = figures->operations.executed > 0;
     printf("Time        %s cycles = %s", count_text(figures->cycles).chars,
            text_seconds(figures->seconds).chars);
-    printf(computes ? ", %s GFLOP/s\n" : "\n", real_text(figures->gflops).chars);
+    bool is_on_integers =
+        ts_is_integer(report->stages[report->stage_count - 1].stage->plan->task_type);
+    printf(computes ? ", %s %s\n" : "\n", real_text(figures->gflops).chars,
+           is_on_integers ? "GOP/s" : "GFLOP/s");
     summary_print_deadline(figures);
+    print_accuracy(report);
     if (computes)
         print_work(report);
     printf("Bytes       DDR %s in, %s out; network %s; fullest scratchpad %s\n",
@@ -186,6 +226,23 @@ static void print_stages(const Report *report) {
         print_conversions(pipeline_handover(pipeline, i));
 }
 
+static void print_precision(const Report *report) {
+    const char *format = "%-12s %-20s %10s %14s %12s\n";
+    putchar('\n');
+    printf(format, "Stage", "Types", "SNR", "Chain's SNR", "Saturations");
+    for (int i = 0; i < report->stage_count; i++) {
+        const Stage *stage = report->stages[i].stage;
+        const ts_plan *plan = stage->plan;
+        const char *input = number_type_name(buffer_number_type(plan->input_type));
+        const char *output = number_type_name(buffer_number_type(plan->output_type));
+        Text types = input == output ? text_of("%s", input) : text_of("%s to %s", input, output);
+        printf(format, stage->name, plan->kernel->types ? types.chars : "-",
+               decibels_text(powers_snr_db(&stage->tally.check.powers)).chars,
+               decibels_text(powers_snr_db(&stage->tally.chain)).chars,
+               count_text(report->stages[i].saturations).chars);
+    }
+}
+
 void summary_print_bar(const char *label, double share) {
     enum { WIDTH = 40 };
     printf("  %-18s %5.1f%% %.*s\n", label, 100 * share, (int)lround(share * WIDTH),
@@ -236,6 +293,8 @@ void summary_print(const Report *report) {
         print_keys("Metrics", metrics_to_json(first));
     if (is_pipeline)
         print_stages(report);
+    if (is_pipeline && has_narrow_types(report) && run_has_values(report->run))
+        print_precision(report);
     print_causes(&report->chip);
     tile_map_print(report);
     print_resources(report->chip.resources);

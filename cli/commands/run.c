@@ -51,7 +51,7 @@ static bool simulate(Run *run, TraceOptions tracing, bool in_view, GError **erro
 }
 
 static Status run(char ***arguments, GError **error) {
-    gboolean json = false, in_view = false;
+    gboolean json = false, in_view = false, is_timing_only = false;
     g_auto(TraceFlags) trace = {0};
     g_auto(GStrv) assignments = NULL;
     g_autofree char *engine = NULL;
@@ -62,6 +62,8 @@ static Status run(char ***arguments, GError **error) {
         FLAG_TEXT("engine", 0, &engine, "fast|strict",
                   "Strict is slower, and gives the same report"),
         FLAG_TEXT("max-cycles", 0, &max_cycles, "N", "Fail if the run takes longer"),
+        FLAG_SWITCH("timing-only", &is_timing_only,
+                    "The same cycles, with no values and no checks"),
         FLAG_SWITCH("view", &in_view, "Watch it in a window"),
         FLAGS_OF_TRACE(&trace),
         {0},
@@ -72,6 +74,7 @@ static Status run(char ***arguments, GError **error) {
         !read_engine(engine, max_cycles, &options.engine, error) ||
         !watching_read_trace(&trace, &tracing, error))
         return STATUS_BAD_INPUT;
+    options.is_timing_only = is_timing_only;
     g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
     g_autoptr(Run) simulation = experiment ? run_new(experiment, options, error) : NULL;
     if (!simulation || !outputs_reserve(simulation, trace.path, error))

@@ -10,6 +10,7 @@ work_group_cycles: 450
 
 pe:
   lanes: 2
+  lane_bits: 16
   fma: true
   wide_add: true
   access_bytes: 32
@@ -49,6 +50,10 @@ pe:
     trig_cycles: 50
     pow_cycles: 90
     other_cycles: 120
+
+  # The tensor coprocessor. Its product of halves is 2 x 4 by 4 x 2, which is here a quarter of one
+  # of 4 x 4. Its operands come through the load unit.
+  matrix: {int8: 128, uint8: 128, int16: 64, float16: 16, rows: 4, columns: 4}
 
 scratchpad:
   bytes: 4 MiB
@@ -104,6 +109,12 @@ sourced:
   pes_per_cluster: the device listing of Kalray's OpenCL runtime
   ddr.bytes: the device listing of Kalray's OpenCL runtime
   pe.lanes: &lao the instruction tables in kalray/lao
+  pe.lane_bits: *lao
+  pe.matrix.int8: *lao
+  pe.matrix.int16: *lao
+  pe.matrix.float16: *lao
+  pe.matrix.rows: *lao
+  pe.matrix.columns: *lao
   pe.fma: *lao
   pe.wide_add: *lao
   pe.parallel_access: *lao

@@ -1,11 +1,24 @@
-# Here to test the NoC, DMA and DDR models against silicon: see docs/validation.md. Only the
-# interconnect is Wormhole's. Its compute engines are not modelled, and every node has a cluster.
+# Here to test the NoC, DMA, DDR and the matrix unit against silicon: see docs/validation.md. Its
+# vector unit is not modelled, and every node has a cluster.
 format: 1
 name: wormhole
-summary: Tenstorrent Wormhole's interconnect, two one-way NoCs on a torus of 10 x 12 nodes
+summary: Tenstorrent Wormhole's matrix units and two one-way NoCs, on a torus of 10 x 12 nodes
 
 clock_mhz: 1000
-pes_per_cluster: 2 # the two cores of a tile that move data, one for each NoC
+pes_per_cluster: 3 # the two cores of a tile that move data, and one for the three that compute
+
+pe:
+  access_bytes: 64 # assumed, for the packers
+  parallel_access: true
+  matrix:
+    bfloat16: 2048
+    bfp8: 2048
+    bfp4: 2048
+    rows: 32
+    columns: 32
+    depth: 32
+    sum_tiles: 8
+    operand_bytes_per_cycle: 80
 
 scratchpad:
   bytes: 1464 KiB
@@ -61,6 +74,14 @@ noc:
 
 sourced:
   clock_mhz: &isa tenstorrent/tt-isa-documentation
+  pe.matrix.bfloat16: &gemm the report GEMM_FLOPS in tenstorrent/tt-metal
+  pe.matrix.bfp8: *gemm
+  pe.matrix.bfp4: *gemm
+  pe.matrix.rows: *gemm
+  pe.matrix.columns: *gemm
+  pe.matrix.depth: *gemm
+  pe.matrix.sum_tiles: the largest sub-block in that report's benchmark
+  pe.matrix.operand_bytes_per_cycle: *isa
   scratchpad.bytes: *isa
   scratchpad.banks: *isa
   scratchpad.bank_bytes: *isa

@@ -237,7 +237,8 @@ static CKernel *guard(const ts_kernel *own, const char *path) {
         (CKernel){{g_intern_string(path), own->summary, own->problem, own->mapping, inputs,
                    own->outputs, own->validate ? validate : NULL, own->stream ? stream : NULL,
                    own->blocked ? blocked : NULL, own->useful_operations ? useful_operations : NULL,
-                   own->w ? w : NULL, own->check ? check : NULL, NULL},
+                   own->w ? w : NULL, own->check ? check : NULL, NULL, own->types, own->output,
+                   own->time_ignores_values},
                   own};
     return kernel;
 }

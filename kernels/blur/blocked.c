@@ -52,13 +52,13 @@ static ts_region with_halo(const ts_strip *strip) {
     return region;
 }
 
-// The mean of each word and the two that are `apart` and twice that further on.
-static void mean_of_three(ts_task *task, ts_view to, ts_view from, int64_t apart) {
-    ts_word sum, third = ts_constant(task, 1.0F / 3);
+// The sum of each word and the two that are `apart` and twice that further on, times a factor.
+static void mean_of_three(ts_task *task, ts_view to, ts_view from, int64_t apart, double factor) {
+    ts_word sum;
     ts_step steps[] = {
         TS_STEP(TS_ADD, ts_reg(&sum), ts_in(from), ts_in(ts_shifted(from, apart))),
         TS_STEP(TS_ADD, ts_reg(&sum), ts_reg(&sum), ts_in(ts_shifted(from, 2 * apart))),
-        TS_STEP(TS_MUL, ts_in(to), ts_reg(&sum), ts_each(third)),
+        TS_STEP(TS_MUL, ts_in(to), ts_reg(&sum), ts_each(ts_constant(task, factor))),
     };
     ts_stream(task, to.count[0] * to.count[1], steps, TS_COUNT(steps));
 }
@@ -78,26 +78,34 @@ static ts_patch resident_part(const ts_strip *strip) {
     return ts_crop(whole, rows, strip->region.columns);
 }
 
-static void blur_across(ts_task *task, ts_strip *strip) {
+static void across(ts_task *task, const ts_strip *strip, ts_patch to, int64_t rows) {
+    const Blur *blur = &((const Pass *)strip->context)->band->blocking->blur;
+    mean_of_three(task, share_of(strip, to, rows), share_of(strip, strip->inputs[0], rows), 1,
+                  blur->across_factor);
+}
+
+static void down(ts_task *task, const ts_strip *strip, ts_patch from) {
+    const Blur *blur = &((const Pass *)strip->context)->band->blocking->blur;
     int64_t rows = strip->region.rows.count;
+    mean_of_three(task, share_of(strip, strip->output, rows), share_of(strip, from, rows),
+                  from.pitch, blur->down_factor);
+}
+
+static void blur_across(ts_task *task, ts_strip *strip) {
     ts_patch to = strip->output.buffer ? strip->output : resident_part(strip);
-    mean_of_three(task, share_of(strip, to, rows), share_of(strip, strip->inputs[0], rows), 1);
+    across(task, strip, to, strip->region.rows.count);
 }
 
 static void blur_down(ts_task *task, ts_strip *strip) {
-    int64_t rows = strip->region.rows.count;
-    ts_patch from = strip->inputs[0].buffer ? strip->inputs[0] : resident_part(strip);
-    mean_of_three(task, share_of(strip, strip->output, rows), share_of(strip, from, rows),
-                  from.pitch);
+    down(task, strip, strip->inputs[0].buffer ? strip->inputs[0] : resident_part(strip));
 }
 
 static void blur_both_ways(ts_task *task, ts_strip *strip) {
     const Band *band = ((const Pass *)strip->context)->band;
-    int64_t rows = strip->region.rows.count, tall = rows + BLUR_BORDER;
+    int64_t tall = strip->region.rows.count + BLUR_BORDER;
     ts_patch between = ts_dense(band->temporary, tall, strip->region.columns.count, 1);
-    mean_of_three(task, share_of(strip, between, tall), share_of(strip, strip->inputs[0], tall), 1);
-    mean_of_three(task, share_of(strip, strip->output, rows), share_of(strip, between, rows),
-                  between.pitch);
+    across(task, strip, between, tall);
+    down(task, strip, between);
 }
 
 static void make_two_passes(ts_task *task, const ts_member *member) {
@@ -128,10 +136,21 @@ static int64_t in_words(const Blocking *blocking) {
     return (blocking->chunk + BLUR_BORDER) * (blocking->panel + BLUR_BORDER);
 }
 
+// Whether a temporary in DDR passes through the same rooms as the image and the result.
+static bool shares_rooms(const Blur *blur) {
+    return blur->type == blur->temporary_type &&
+           ts_buffer_type(blur->blurred) == blur->temporary_type;
+}
+
 static bool fits(const Blocking *blocking, const ts_machine *machine) {
     enum { ALIGNMENT_WORDS = 128 };
-    return blocking->buffers * (in_words(blocking) + blocking->chunk * blocking->panel) +
-               temporary_words(blocking) + ALIGNMENT_WORDS <=
+    const Blur *blur = &blocking->blur;
+    int64_t in = in_words(blocking), out = blocking->chunk * blocking->panel;
+    int64_t rooms = ts_words_of(blur->type, in) + ts_words_of(ts_buffer_type(blur->blurred), out);
+    if (!blocking->is_chunked && !blocking->is_resident)
+        rooms = ts_words_of(blur->temporary_type, in + out) + (shares_rooms(blur) ? 0 : rooms);
+    return blocking->buffers * rooms +
+               ts_words_of(blur->temporary_type, temporary_words(blocking)) + ALIGNMENT_WORDS <=
            machine->scratchpad_words;
 }
 
@@ -179,8 +198,8 @@ static void plan_band(ts_plan *plan, Band *band, int64_t cluster, ts_patch betwe
         loops[0] = loop_of(plan, (Pass){band, band->rows, BLUR_BORDER, BLUR_BORDER}, image, blurred,
                            blur_both_ways);
     } else {
-        ts_span across = {band->rows.first, band->rows.count + (band->below ? 0 : BLUR_BORDER)};
-        loops[0] = loop_of(plan, (Pass){band, across, 0, BLUR_BORDER}, image, between, blur_across);
+        ts_span tall = {band->rows.first, band->rows.count + (band->below ? 0 : BLUR_BORDER)};
+        loops[0] = loop_of(plan, (Pass){band, tall, 0, BLUR_BORDER}, image, between, blur_across);
         loops[1] =
             loop_of(plan, (Pass){band, band->rows, BLUR_BORDER, 0}, between, blurred, blur_down);
         def.loop_count = 2;
@@ -190,8 +209,8 @@ static void plan_band(ts_plan *plan, Band *band, int64_t cluster, ts_patch betwe
     for (int64_t i = 0; i < blocking->team_size; i++)
         ts_barrier_join(blocking->everyone, ts_team_task(team, i));
     if (!between.buffer)
-        band->temporary =
-            ts_local_new(plan, ts_team_task(team, 0), "temporary", temporary_words(blocking));
+        band->temporary = ts_local_new_of(plan, ts_team_task(team, 0), "temporary",
+                                          blocking->blur.temporary_type, temporary_words(blocking));
 }
 
 void blur_plan_blocked(ts_plan *plan) {
@@ -209,8 +228,9 @@ void blur_plan_blocked(ts_plan *plan) {
     };
     size_strips(plan, blocking);
     int64_t whole_words = blur.width * (blur.height + BLUR_BORDER), chunks = 0;
-    ts_buffer *in_ddr =
-        temporary_words(blocking) ? NULL : ts_global_new(plan, "temporary", whole_words);
+    ts_buffer *in_ddr = temporary_words(blocking)
+                            ? NULL
+                            : ts_global_new_of(plan, "temporary", blur.temporary_type, whole_words);
     Band *bands = ts_host_memory(plan, blocking->teams, sizeof *bands);
     for (int64_t i = 0; i < blocking->teams; i++) {
         bands[i] = (Band){blocking, ts_share(blur.height, blocking->teams, i),
@@ -220,7 +240,8 @@ void blur_plan_blocked(ts_plan *plan) {
             blocking->is_chunked ? ts_divide_up(bands[i].rows.count, blocking->chunk) : i == 0;
     }
     ts_metric(plan, "working_set_bytes",
-              4.0 * (double)(blocking->is_chunked ? temporary_words(blocking) : whole_words));
+              (double)ts_bytes_of(blur.temporary_type,
+                                  blocking->is_chunked ? temporary_words(blocking) : whole_words));
     ts_metric(plan, "repeated_operations",
               (double)((chunks - 1) * BLUR_BORDER * blur.width * BLUR_MEAN_OPERATIONS));
 }

@@ -1,5 +1,6 @@
 #include "kernels/blur/blur.h"
 
+#include <float.h>
 #include <math.h>
 
 static int64_t useful_operations(ts_plan *plan) {
@@ -13,24 +14,34 @@ static int64_t w(ts_plan *plan) {
 }
 
 static void generate(ts_plan *plan, float *words, int64_t count) {
+    ts_number_type type = blur_of(plan).type;
+    if (ts_is_integer(type)) {
+        ts_fill_at_random(plan, type, words, count);
+        return;
+    }
     for (int64_t i = 0; i < count; i++)
         words[i] = (float)(int)(256 * ts_random(plan));
 }
 
 static void check(ts_plan *plan) {
     Blur blur = blur_of(plan);
-    const float *image = ts_tensor_values(plan, "image"), *out = ts_tensor_values(plan, "blurred");
     int64_t pitch = blur.width + BLUR_BORDER;
+    double *rows = ts_host_memory(plan, 3 * pitch, sizeof *rows);
     double rounding = ts_rounding(9, 1), underflow = ts_rounding(9, 0);
+    // A ninth is not exact even in fixed point, but no mean of integers is that near a tie.
+    if (ts_is_integer(blur.type))
+        rounding = DBL_EPSILON;
     for (int64_t y = 0; y < blur.height; y++) {
+        ts_read_numbers(plan, blur.image, y * pitch, 3 * pitch, rows);
         for (int64_t x = 0; x < blur.width; x++) {
             double sum = 0, magnitude = 0;
             for (int64_t i = 0; i < 9; i++) {
-                double pixel = image[(y + i / 3) * pitch + x + i % 3];
+                double pixel = rows[i / 3 * pitch + x + i % 3];
                 sum += pixel;
                 magnitude += fabs(pixel);
             }
-            ts_expect_at(plan, out++, sum / 9, rounding * magnitude / 9 + underflow);
+            ts_expect_stored(plan, blur.blurred, y * blur.width + x, sum / 9,
+                             rounding * magnitude / 9 + underflow);
         }
     }
 }
@@ -65,4 +76,6 @@ const ts_kernel blur_kernel = {
     .useful_operations = useful_operations,
     .w = w,
     .check = check,
+    .types = TS_USUAL_TYPES,
+    .time_ignores_values = true,
 };

@@ -8,11 +8,23 @@ enum { BLUR_BORDER = 2, BLUR_MEAN_OPERATIONS = 3 };
 typedef struct {
     int64_t width, height;
     ts_buffer *image, *blurred;
+    ts_number_type type, temporary_type;
+    double across_factor, down_factor; // of each sum of three
 } Blur;
 
+// Integers are divided only once, so that the result is the mean rounded to the nearest.
 static inline Blur blur_of(ts_plan *plan) {
-    return (Blur){ts_integer(plan, "problem.width"), ts_integer(plan, "problem.height"),
-                  ts_tensor_buffer(plan, "image"), ts_tensor_buffer(plan, "blurred")};
+    ts_number_type type = ts_type_of(plan, "problem.type");
+    return (Blur){
+        .width = ts_integer(plan, "problem.width"),
+        .height = ts_integer(plan, "problem.height"),
+        .image = ts_tensor_buffer(plan, "image"),
+        .blurred = ts_tensor_buffer(plan, "blurred"),
+        .type = type,
+        .temporary_type = ts_sum_type(type, 3, 1),
+        .across_factor = ts_is_integer(type) ? 1 : 1.0 / 3,
+        .down_factor = ts_is_integer(type) ? 1.0 / 9 : 1.0 / 3,
+    };
 }
 
 void blur_plan_stream(ts_plan *plan);

@@ -36,7 +36,8 @@ static void feed(ts_task *task, const void *arguments) {
 static void blur_row(ts_task *task, const Lane *lane, int64_t row, int64_t words) {
     ts_operand older = ts_in(ts_range(lane->rows, row % 2 * words, words));
     ts_operand newer = ts_in(ts_range(lane->rows, (row + 1) % 2 * words, words));
-    ts_operand third = ts_each(ts_constant(task, 1.0F / 3));
+    ts_operand across_factor = ts_each(ts_constant(task, lane->blur.across_factor));
+    ts_operand down_factor = ts_each(ts_constant(task, lane->blur.down_factor));
     ts_word left = ts_receive(task, lane->pixels), middle = ts_receive(task, lane->pixels);
     ts_word across, down;
     ts_step steps[] = {
@@ -44,11 +45,11 @@ static void blur_row(ts_task *task, const Lane *lane, int64_t row, int64_t words
         TS_STEP(TS_MOVE, ts_reg(&left), ts_reg(&middle)),
         TS_STEP(TS_MOVE, ts_reg(&middle), ts_from(lane->pixels)),
         TS_STEP(TS_ADD, ts_reg(&across), ts_reg(&across), ts_reg(&middle)),
-        TS_STEP(TS_MUL, ts_reg(&across), ts_reg(&across), third),
+        TS_STEP(TS_MUL, ts_reg(&across), ts_reg(&across), across_factor),
         TS_STEP(TS_ADD, ts_reg(&down), older, newer),
         TS_STEP(TS_MOVE, older, ts_reg(&across)),
         TS_STEP(TS_ADD, ts_reg(&down), ts_reg(&down), ts_reg(&across)),
-        TS_STEP(TS_MUL, ts_to(lane->means), ts_reg(&down), third),
+        TS_STEP(TS_MUL, ts_to(lane->means), ts_reg(&down), down_factor),
     };
     // The first two rows only fill the temporary.
     if (row < BLUR_BORDER)
@@ -82,7 +83,8 @@ void blur_plan_stream(ts_plan *plan) {
     while (r > 1 && !ts_fits(plan, 3 * r, r, 3))
         r--;
     r = ts_choose(plan, "mapping.r", r);
-    int64_t words = ts_smaller(ts_larger((ts_machine_of(plan)->register_words - SCALARS) / 2, 1),
+    int64_t spare = ts_machine_of(plan)->register_words - SCALARS;
+    int64_t words = ts_smaller(ts_larger(spare / ts_words_of(blur.temporary_type, 2), 1),
                                ts_divide_up(blur.width, r));
     Lane *lanes = ts_host_memory(plan, r, sizeof *lanes);
     for (int64_t i = 0; i < r; i++) {
@@ -98,10 +100,12 @@ void blur_plan_stream(ts_plan *plan) {
                         "store_%" PRId64, i);
         *lane = (Lane){blur, ts_share(blur.width, r, i), .strip_words = words};
         lane->strips = ts_divide_up(lane->columns.count, words);
-        lane->pixels = ts_channel_new(plan, (ts_channel_def){"pixels", feeder, .to = tile});
-        lane->means = ts_channel_new(plan, (ts_channel_def){"means", tile, .to = sink});
-        lane->rows = ts_local_new(plan, tile, "temporary", 2 * words);
+        lane->pixels =
+            ts_channel_new(plan, (ts_channel_def){"pixels", feeder, tile, .type = blur.type});
+        lane->means = ts_channel_new(
+            plan, (ts_channel_def){"means", tile, sink, .type = ts_buffer_type(blur.blurred)});
+        lane->rows = ts_local_new_of(plan, tile, "temporary", blur.temporary_type, 2 * words);
     }
-    ts_metric(plan, "working_set_bytes", 4.0 * 2 * (double)words);
+    ts_metric(plan, "working_set_bytes", (double)ts_bytes_of(blur.temporary_type, 2 * words));
     ts_metric(plan, "repeated_operations", 0);
 }

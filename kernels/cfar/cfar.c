@@ -1,5 +1,6 @@
 #include "kernels/cfar/cfar.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -15,17 +16,21 @@ static void validate(ts_plan *plan) {
                   n, span, guard, window);
 }
 
-// Noise whose power is exponential with mean 1, and in each row one target 20 dB above it.
+// Noise whose power is exponential with mean 1, and in each row one target 20 dB above it. Integers
+// are scaled so that the target is at half their range.
 static void generate(ts_plan *plan, float *words, int64_t count) {
     enum { TARGET_AMPLITUDE = 10 };
     Cfar cfar = cfar_of(plan);
+    double gain = ts_is_integer(cfar.type) ? ts_largest(cfar.type) / 2 / TARGET_AMPLITUDE : 1;
     for (int64_t cell = 0, target = 0; cell * cfar.parts < count; cell++) {
         if (cell % cfar.n == 0)
             target = cell + (int64_t)(ts_random(plan) * (double)cfar.n);
         double amplitude = cell == target ? TARGET_AMPLITUDE : sqrt(-log(1 - ts_random(plan)));
         double phase = cfar.parts == 2 ? 2 * M_PI * ts_random(plan) : 0;
-        for (int64_t part = 0; part < cfar.parts; part++)
-            *words++ = (float)(amplitude * (part ? sin(phase) : cos(phase)));
+        for (int64_t part = 0; part < cfar.parts; part++) {
+            double number = gain * amplitude * (part ? sin(phase) : cos(phase));
+            *words++ = (float)(cfar.type == TS_UINT8 ? fabs(number) : number);
+        }
     }
 }
 
@@ -61,8 +66,8 @@ static void sum_by_doubling(double *sums, double *terms, int64_t count, int64_t 
     }
 }
 
-static double power_of(const float *cell, int64_t parts) {
-    return (double)cell[0] * cell[0] + (parts == 2 ? (double)cell[1] * cell[1] : 0);
+static double power_of(const double *cell, int64_t parts) {
+    return cell[0] * cell[0] + (parts == 2 ? cell[1] * cell[1] : 0);
 }
 
 // A gate within rounding of its threshold may go either way.
@@ -71,12 +76,14 @@ static void check(ts_plan *plan) {
     int64_t n = cfar.n, padded = n + 2 * cfar.reach, found = 0;
     double *terms = ts_host_memory(plan, padded, sizeof *terms);
     double *sums = ts_host_memory(plan, padded, sizeof *sums);
-    double *expected = ts_host_memory(plan, n, sizeof *expected);
+    double *x = ts_host_memory(plan, n * cfar.parts, sizeof *x);
     // Powers have one sign, so a window's sum is as large as its magnitude.
     ts_sum window = {.terms = cfar.window + 6, .magnitude = 1, .largest_partial = 1};
-    double rounding = ts_sum_rounding(&window);
-    const float *x = ts_tensor_values(plan, "x"), *actual = ts_tensor_values(plan, "detections");
-    for (int64_t row = 0; row < cfar.rows; row++, x += n * cfar.parts, actual += n) {
+    // In fixed point only the division by mu rounds, until the sums outgrow a register.
+    double rounding =
+        ts_is_integer(cfar.type) ? (double)window.terms * DBL_EPSILON : ts_sum_rounding(&window);
+    for (int64_t row = 0; row < cfar.rows; row++) {
+        ts_read_numbers(plan, cfar.x, row * n * cfar.parts, n * cfar.parts, x);
         memset(terms, 0, (size_t)padded * sizeof *terms);
         for (int64_t j = 0; j < n; j++)
             terms[cfar.reach + j] = power_of(x + j * cfar.parts, cfar.parts);
@@ -87,10 +94,11 @@ static void check(ts_plan *plan) {
             double sum = sums[j] + sums[j + cfar.reach + cfar.guard + 1];
             double excess =
                 power_of(x + j * cfar.parts, cfar.parts) * (double)count / cfar.mu - sum;
-            expected[j] = fabs(excess) < rounding * sum ? actual[j] == 1 : excess > 0;
-            found += actual[j] == 1;
+            bool is_found = ts_number_at(plan, cfar.detections, row * n + j) == 1;
+            bool expected = fabs(excess) < rounding * sum ? is_found : excess > 0;
+            ts_expect_stored(plan, cfar.detections, row * n + j, expected, 0);
+            found += is_found;
         }
-        ts_expect_words(plan, actual, expected, n, 0);
     }
     ts_metric(plan, "detections", (double)found);
 }
@@ -136,4 +144,6 @@ const ts_kernel cfar_kernel = {
     .useful_operations = useful_operations,
     .w = w,
     .check = check,
+    .types = TS_USUAL_TYPES,
+    .time_ignores_values = true,
 };

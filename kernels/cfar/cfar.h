@@ -13,19 +13,24 @@ typedef struct {
     int64_t parts; // words in a cell of x
     double mu;
     ts_buffer *x, *detections;
+    ts_number_type type, power_type; // the second holds a window's sum
 } Cfar;
 
 static inline Cfar cfar_of(ts_plan *plan) {
     int64_t window = ts_integer(plan, "problem.window"), guard = ts_integer(plan, "problem.guard");
+    int64_t parts = 1 + ts_integer(plan, "problem.complex");
+    ts_number_type type = ts_type_of(plan, "problem.type");
     return (Cfar){ts_integer(plan, "problem.n"),
                   ts_integer(plan, "problem.rows"),
                   window,
                   guard,
                   guard + window,
-                  1 + ts_integer(plan, "problem.complex"),
+                  parts,
                   ts_number(plan, "problem.mu"),
                   ts_tensor_buffer(plan, "x"),
-                  ts_tensor_buffer(plan, "detections")};
+                  ts_tensor_buffer(plan, "detections"),
+                  type,
+                  ts_sum_type(type, window * parts, 2)};
 }
 
 // The gates on which the detections of these depend.

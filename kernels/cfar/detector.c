@@ -9,9 +9,15 @@ static int64_t pitch_of(const Cfar *cfar, int64_t gates) {
     return ts_divide_up(gates + 2 * cfar->reach, cfar->window) * cfar->window;
 }
 
+// One that holds a register's fraction.
+static ts_number_type factor_type(const Cfar *cfar) {
+    return ts_is_integer(cfar->type) ? TS_FIXED64 : TS_FLOAT32;
+}
+
 // The sums of the last block read one more.
 int64_t cfar_detector_words(const Cfar *cfar, int64_t rows, int64_t gates) {
-    return 2 * rows * pitch_of(cfar, gates) + cfar->window + cfar->reach;
+    return ts_words_of(cfar->power_type, 2 * rows * pitch_of(cfar, gates) + cfar->window) +
+           ts_words_of(factor_type(cfar), cfar->reach);
 }
 
 Detector cfar_detector_new(ts_plan *plan, ts_task *owner, int64_t rows, int64_t gates) {
@@ -22,15 +28,17 @@ Detector cfar_detector_new(ts_plan *plan, ts_task *owner, int64_t rows, int64_t 
                          .sums_in_registers =
                              cfar.window <= MOST_IN_REGISTERS && spare >= SPARE_REGISTERS};
     detector.accumulators = ts_smaller(ts_machine_of(plan)->accumulators, MOST_ACCUMULATORS);
-    detector.powers = ts_local_new(plan, owner, "powers", rows * pitch + cfar.window);
-    detector.sums = ts_local_new(plan, owner, "sums", rows * pitch);
-    detector.edge_factors = ts_local_new(plan, owner, "edge factors", cfar.reach);
+    detector.powers =
+        ts_local_new_of(plan, owner, "powers", cfar.power_type, rows * pitch + cfar.window);
+    detector.sums = ts_local_new_of(plan, owner, "sums", cfar.power_type, rows * pitch);
+    detector.edge_factors =
+        ts_local_new_of(plan, owner, "edge factors", factor_type(&cfar), cfar.reach);
     return detector;
 }
 
 static ts_word factor_at(ts_task *task, const Cfar *cfar, int64_t distance) {
     int64_t count = cfar->window + ts_larger(distance - cfar->guard, 0);
-    return ts_constant(task, (float)((double)count / cfar->mu));
+    return ts_constant(task, (double)count / cfar->mu);
 }
 
 void cfar_prepare(ts_task *task, const Detector *detector) {

@@ -73,12 +73,12 @@ static void plan_tile(ts_plan *plan, Corner *corner, int64_t x, int64_t y) {
         plan, (ts_task_def){detect, tile, TS_COMPUTE, ts_on_grid(x + 1, y), .needs_memory = true},
         "tile_%" PRId64 "_%" PRId64, y, x);
     int64_t words = tile->token_words = cfar_token_words(plan);
-    tile->row = ts_local_new(plan, task, "row", cfar.n * cfar.parts);
+    tile->row = ts_local_new_of(plan, task, "row", cfar.type, cfar.n * cfar.parts);
     tile->detector = cfar_detector_new(plan, task, 1, cfar.n);
     tile->in =
-        ts_channel_new(plan, (ts_channel_def){"row", corner->task, task, .token_words = words});
-    tile->out = ts_channel_new(
-        plan, (ts_channel_def){"detections", task, corner->task, .token_words = words});
+        ts_channel_new(plan, (ts_channel_def){"row", corner->task, task, words, .type = cfar.type});
+    tile->out = ts_channel_new(plan, (ts_channel_def){"detections", task, corner->task, words,
+                                                      .type = ts_buffer_type(cfar.detections)});
 }
 
 static void plan_quadrant(ts_plan *plan, Corner *corner, int index, int64_t r) {

@@ -87,13 +87,13 @@ void cfar_plan_split(ts_plan *plan) {
             task = ts_task_new(plan, def, "tile_%" PRId64, i - 1);
             tile->gates = ts_share(cfar.n, r, i - 1);
             tile->first_passed = i < r ? cfar_needed(&cfar, ts_share(cfar.n, r, i)).first : cfar.n;
-            tile->cells = ts_local_new(plan, task, "cells",
-                                       cfar_needed(&cfar, tile->gates).count * cfar.parts);
+            tile->cells = ts_local_new_of(plan, task, "cells", cfar.type,
+                                          cfar_needed(&cfar, tile->gates).count * cfar.parts);
             tile->detector = cfar_detector_new(plan, task, 1, tile->gates.count);
         }
         if (last)
             tile->in = tile[-1].out = ts_channel_new(
-                plan, (ts_channel_def){"line", last, task, .token_words = tile->token_words});
+                plan, (ts_channel_def){"line", last, task, tile->token_words, .type = cfar.type});
         last = task;
     }
 }

@@ -96,11 +96,18 @@ static void compute(ts_task *task, ts_strip *strip) {
         work->compute(task, work, ts_crop(result, rows, filled), operands);
 }
 
+static ts_number_type type_of(ts_patch patch) {
+    return ts_buffer_type(patch.buffer);
+}
+
 // All of the output, in strips of about `chunk` elements.
 static Bands all_bands(Elementwise work, int64_t chunk) {
     int64_t columns = work.output.columns, pieces = ts_divide_up(columns, chunk);
+    // No strip may cut a block of block floating point.
+    int64_t block =
+        ts_larger(ts_block_of(type_of(work.output)), ts_block_of(type_of(work.operands[0].whole)));
     Bands bands = {work, .height = ts_smaller(ts_larger(chunk / columns, 1), work.run),
-                   .width = ts_divide_up(columns, pieces)};
+                   .width = ts_divide_up(columns / block, pieces) * block};
     bands.bands.count = work.output.rows / work.run * bands_per_run(&bands);
     return bands;
 }
@@ -126,8 +133,11 @@ static ts_strip_loop loop_over(ts_plan *plan, Bands bands) {
 static int64_t default_chunk(const ts_machine *machine, const Elementwise *work, int64_t buffers) {
     // Enough strips for each PE to hide most transfers, unless they would be too short to be worth
     // their set-up.
-    enum { MOST = 1024, LEAST = 128, STRIPS_PER_PE = 8, ALIGNMENT = 8 };
-    int64_t elements = work->output.rows * work->output.columns, chunk = MOST;
+    enum { MOST_WORDS = 1024, LEAST = 128, STRIPS_PER_PE = 8, ALIGNMENT = 8 };
+    int64_t elements = work->output.rows * work->output.columns;
+    int64_t bytes = ts_larger(ts_bytes_of(type_of(work->output), 1),
+                              ts_bytes_of(type_of(work->operands[0].whole), 1));
+    int64_t chunk = MOST_WORDS * ts_larger(4 / bytes, 1);
     while (chunk > LEAST && elements < chunk * STRIPS_PER_PE * machine->tiles)
         chunk /= 2;
     int64_t parts = work->output.parts;

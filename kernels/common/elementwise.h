@@ -1,5 +1,5 @@
 // Both mappings of the kernels in which each element of the output comes from at most one element
-// of each input: multiply, magnitude, pad and slice.
+// of each input: multiply, magnitude, convert, pad and slice.
 #pragma once
 
 #include "models/include/tilesim_strips.h"
@@ -16,13 +16,18 @@ typedef struct Elementwise {
     int64_t run; // within each run of this many rows, an operand's are in order or all alike
     int operand_count;
     Operand operands[2];
-    bool conjugates, is_squared; // the kernels' own options
+    // The kernels' own options.
+    bool conjugates, is_squared;
+    double scale;
     // The operands have the result's shape.
     void (*compute)(ts_task *task, const struct Elementwise *work, ts_patch result,
                     const ts_patch *operands);
 } Elementwise;
 
 extern const ts_parameter elementwise_mapping[];
+
+#define ELEMENTWISE_SCALE_KEY(help)                                                                \
+    { "scale", TS_NUMBER, help, .preset = "1", .minimum = -1e30, .maximum = 1e30 }
 
 // The work of a kernel with one input x, whose keys are `batch`, `n` and `complex`. Its output y is
 // a copy of x, until the caller says otherwise.

@@ -23,14 +23,16 @@ Elementwise elementwise_copy(ts_plan *plan) {
 
 void elementwise_check_copy(ts_plan *plan, const Elementwise *work) {
     const Operand *source = &work->operands[0];
-    const float *x = ts_tensor_values(plan, "x"), *y = ts_tensor_values(plan, "y");
-    int64_t parts = work->output.parts;
-    for (int64_t row = 0; row < work->output.rows; row++, x += source->whole.pitch) {
+    int64_t parts = work->output.parts, written = 0;
+    for (int64_t row = 0; row < work->output.rows; row++) {
         for (int64_t j = 0; j < work->output.columns; j++) {
             int64_t column = source->first + j * source->step;
+            int64_t first = row * source->whole.pitch + column * parts;
             bool exists = column >= 0 && column < source->whole.columns;
-            for (int64_t part = 0; part < parts; part++)
-                ts_expect_at(plan, y++, exists ? x[column * parts + part] : 0, 0);
+            for (int64_t part = 0; part < parts; part++) {
+                double x = exists ? ts_number_at(plan, source->whole.buffer, first + part) : 0;
+                ts_expect_stored(plan, work->output.buffer, written++, x, 0);
+            }
         }
     }
 }

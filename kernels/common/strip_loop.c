@@ -40,6 +40,7 @@ typedef struct {
     ts_task *task;
     const ts_team *team;
     const ts_strip_loop *loop;
+    ts_buffer *sum_room;
     bool leads;
     StripWalk walk;
     int64_t fetched, computed; // pieces
@@ -163,6 +164,9 @@ static void compute_next(LoopState *state) {
     ts_patch whole = state->loop->output.whole;
     piece->strip.output =
         strip_packed(whole, piece->strip.region, 0, whole.buffer ? room->buffer : NULL);
+    piece->strip.sums = piece->strip.output;
+    if (strip_has_sum_room(state->loop))
+        piece->strip.sums.buffer = state->sum_room;
     state->loop->compute(state->task, &piece->strip);
     state->computed++;
 
@@ -190,15 +194,17 @@ void ts_run_strips(ts_task *task, const ts_member *member, int loop) {
     const ts_team *team = member->team;
     if (loop < 0 || loop >= team->def.loop_count)
         ts_fault(task, "it runs strip loop %d, but its team has %d", loop, team->def.loop_count);
-    LoopState state = {task, team, &team->def.loops[loop], .leads = member->index == 0};
+    const TeamRooms *rooms = &team->rooms[loop];
+    LoopState state = {task, team, &team->def.loops[loop], rooms->sums,
+                       .leads = member->index == 0};
     state.walk = strip_walk_of(state.loop);
     state.walk.piece.member = member->index;
     state.walk.piece.members = team->size;
     state.walk.piece.barrier = team->barrier;
     for (int slot = 0; slot < TEAM_MAX_BUFFERS; slot++) {
         for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
-            state.inputs[i].rooms[slot].buffer = team->input_rooms[i][slot];
-        state.outputs[slot].buffer = team->output_rooms[slot];
+            state.inputs[i].rooms[slot].buffer = rooms->inputs[i][slot];
+        state.outputs[slot].buffer = rooms->outputs[slot];
     }
 
     fetch_ahead(&state, 1);
@@ -233,6 +239,15 @@ void ts_run_strips_in_place(ts_task *task, const ts_strip_loop *loop) {
             if (loop->inputs[i].whole.buffer)
                 strip.inputs[i] = input_in_place(task, &loop->inputs[i], &strip);
         strip.output = ts_crop(loop->output.whole, strip.region.rows, strip.region.columns);
+        strip.sums = strip.output;
         loop->compute(task, &strip);
     }
+}
+
+void ts_strip_multiply(ts_task *task, const ts_strip *strip, ts_region block, ts_view a,
+                       ts_view b) {
+    ts_view sums = ts_patch_view(ts_crop(strip->sums, block.rows, block.columns));
+    ts_view output = ts_patch_view(ts_crop(strip->output, block.rows, block.columns));
+    ts_block_multiply_add(task, strip->is_last ? output : sums,
+                          strip->is_first ? (ts_view){0} : sums, a, b);
 }

@@ -24,3 +24,9 @@ ts_region strip_needs(const ts_strip_input *input, const ts_strip *piece);
 // That much of an input or an output, close together at the start of a room. What the whole only
 // repeats is there once.
 ts_patch strip_packed(ts_patch whole, ts_region region, int64_t pitch, ts_buffer *room);
+
+// Whether sums that take several pieces wait elsewhere than in the output.
+static inline bool strip_has_sum_room(const ts_strip_loop *loop) {
+    const ts_buffer *output = loop->output.whole.buffer;
+    return output && ts_buffer_type(output) != loop->sum_type;
+}

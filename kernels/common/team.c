@@ -12,8 +12,8 @@ enum { NAME_BYTES = 100 };
 
 // What one input or the output needs, over all of a team's loops.
 typedef struct {
-    const char *name;
-    const ts_buffer *source; // NULL if it needs no room
+    const char *name; // NULL if it needs no room
+    ts_number_type type;
     int64_t numbers;
 } RoomSize;
 
@@ -22,12 +22,12 @@ static void make_room_for(RoomSize *size, const char *name, ts_patch whole, ts_r
     ts_patch patch = strip_packed(whole, region, pitch, NULL);
     int64_t last = (patch.rows - 1) * patch.pitch + (patch.columns - 1) * patch.step;
     size->name = name ? name : "strip";
-    size->source = whole.buffer;
+    size->type = ts_buffer_type(whole.buffer);
     size->numbers = ts_larger(size->numbers, last + patch.parts);
 }
 
 static void measure(const ts_strip_loop *loop, RoomSize inputs[TS_MAX_STRIP_INPUTS],
-                    RoomSize *output) {
+                    RoomSize *output, RoomSize *sums) {
     const ts_strip_output *result = &loop->output;
     for (StripWalk walk = strip_walk_of(loop); strip_walk_next(&walk);) {
         for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++) {
@@ -38,30 +38,63 @@ static void measure(const ts_strip_loop *loop, RoomSize inputs[TS_MAX_STRIP_INPU
         }
         if (result->whole.buffer && result->room != TS_INPUT_ROOM)
             make_room_for(output, result->name, result->whole, walk.piece.region, 0);
+        if (!walk.piece.is_last && strip_has_sum_room(loop)) {
+            make_room_for(sums, "sums", result->whole, walk.piece.region, 0);
+            sums->type = loop->sum_type;
+        }
     }
 }
 
 static ts_buffer *room_new(ts_plan *plan, const ts_team *team, RoomSize size) {
-    if (!size.source)
+    if (!size.name)
         return NULL;
-    return ts_local_new_of(plan, team->tasks[0], size.name, ts_buffer_type(size.source),
-                           size.numbers);
+    return ts_local_new_of(plan, team->tasks[0], size.name, size.type, size.numbers);
 }
 
-static void add_rooms(ts_plan *plan, ts_team *team) {
-    RoomSize inputs[TS_MAX_STRIP_INPUTS] = {{0}}, output = {0};
+static TeamRooms rooms_new(ts_plan *plan, const ts_team *team, const ts_strip_loop *loops,
+                           int count) {
+    RoomSize inputs[TS_MAX_STRIP_INPUTS] = {{0}}, output = {0}, sums = {0};
     bool exchanges_rooms = false;
-    for (int i = 0; i < team->def.loop_count; i++) {
-        measure(&team->def.loops[i], inputs, &output);
-        exchanges_rooms |= team->def.loops[i].output.room == TS_EITHER_ROOM;
+    for (int i = 0; i < count; i++) {
+        measure(&loops[i], inputs, &output, &sums);
+        exchanges_rooms |= loops[i].output.room == TS_EITHER_ROOM;
     }
     if (exchanges_rooms)
         inputs[0].numbers = output.numbers = ts_larger(inputs[0].numbers, output.numbers);
+    TeamRooms rooms = {0};
     for (int64_t slot = 0; slot < team->def.buffers; slot++) {
         for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
-            team->input_rooms[i][slot] = room_new(plan, team, inputs[i]);
-        team->output_rooms[slot] = room_new(plan, team, output);
+            rooms.inputs[i][slot] = room_new(plan, team, inputs[i]);
+        rooms.outputs[slot] = room_new(plan, team, output);
     }
+    rooms.sums = room_new(plan, team, sums);
+    return rooms;
+}
+
+static bool types_differ(ts_patch a, ts_patch b) {
+    return a.buffer && b.buffer && ts_buffer_type(a.buffer) != ts_buffer_type(b.buffer);
+}
+
+static bool can_share_rooms(const ts_team_def *def) {
+    for (const ts_strip_loop *a = def->loops; a < def->loops + def->loop_count; a++) {
+        for (const ts_strip_loop *b = def->loops; b < a; b++) {
+            if (a->sum_type != b->sum_type || types_differ(a->output.whole, b->output.whole))
+                return false;
+            for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
+                if (types_differ(a->inputs[i].whole, b->inputs[i].whole))
+                    return false;
+        }
+    }
+    return true;
+}
+
+static void add_rooms(ts_plan *plan, ts_team *team) {
+    const ts_team_def *def = &team->def;
+    int sharers = can_share_rooms(def) ? def->loop_count : 1;
+    team->rooms = ts_host_memory(plan, def->loop_count, sizeof *team->rooms);
+    for (int i = 0; i < def->loop_count; i++)
+        team->rooms[i] =
+            i % sharers ? team->rooms[0] : rooms_new(plan, team, &def->loops[i], sharers);
 }
 
 static void expect_sound(ts_plan *plan, const ts_strip_loop *loop) {

@@ -6,11 +6,16 @@
 
 enum { TEAM_MAX_BUFFERS = 2 };
 
+typedef struct {
+    ts_buffer *inputs[TS_MAX_STRIP_INPUTS][TEAM_MAX_BUFFERS];
+    ts_buffer *outputs[TEAM_MAX_BUFFERS];
+    ts_buffer *sums; // or NULL
+} TeamRooms;
+
 struct ts_team {
     ts_team_def def;
     int64_t size;
     ts_task **tasks;
     ts_barrier *barrier; // NULL for one PE
-    ts_buffer *input_rooms[TS_MAX_STRIP_INPUTS][TEAM_MAX_BUFFERS];
-    ts_buffer *output_rooms[TEAM_MAX_BUFFERS];
+    TeamRooms *rooms;    // of each loop
 };

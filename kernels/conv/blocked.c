@@ -72,17 +72,28 @@ static void filter(ts_task *task, ts_strip *strip) {
     last_tap_first.pitch = -width;
     ts_view h = ts_real_form(task, last_tap_first, share->real_form);
     ts_view x = ts_matrix(strip->inputs[0].buffer, 0, outputs, taps * width, width);
-    ts_view y = ts_matrix(strip->output.buffer, 0, outputs, width, width);
-    ts_block_multiply(task, y, strip->is_first ? TS_SET : TS_ACCUMULATE, x, h);
+    // To a multiply, the strip has a row for each output and a column for each of its parts.
+    ts_strip as_matrix = *strip;
+    as_matrix.output = ts_dense(strip->output.buffer, outputs, width, 1);
+    as_matrix.sums = ts_dense(strip->sums.buffer, outputs, width, 1);
+    ts_strip_multiply(task, &as_matrix, (ts_region){{0, outputs}, {0, width}}, x, h);
+}
+
+// A negated tap may need more bits than its type has.
+static ts_number_type real_form_type(const Conv *conv) {
+    return ts_is_integer(conv->type) ? ts_sum_type(conv->type, 1, 1) : conv->type;
 }
 
 // By an upper bound, with room to align each buffer.
-static bool fits(ts_plan *plan, int64_t width, Sizes sizes) {
+static bool fits(ts_plan *plan, const Conv *conv, Sizes sizes) {
     const ts_machine *machine = ts_machine_of(plan);
-    int64_t rooms =
+    int64_t width = conv->width;
+    int64_t words =
         ts_integer(plan, "mapping.buffers") * (2 * width * (sizes.chunk + sizes.taps) + 24);
-    int64_t real_form = 4 * (width - 1) * sizes.taps + 8;
-    return machine->pes_per_cluster * (rooms + real_form) <= machine->scratchpad_words;
+    words += ts_words_of(real_form_type(conv), 4 * (width - 1) * sizes.taps) + 8;
+    if (conv->sum_type != ts_buffer_type(conv->y.buffer))
+        words += ts_words_of(conv->sum_type, width * sizes.chunk) + 8;
+    return machine->pes_per_cluster * words <= machine->scratchpad_words;
 }
 
 static Sizes choose_sizes(ts_plan *plan, const Conv *conv, int64_t share) {
@@ -92,7 +103,7 @@ static Sizes choose_sizes(ts_plan *plan, const Conv *conv, int64_t share) {
     Sizes sizes = {
         ts_smaller(ts_larger(share / STRIPS_EACH, LEAST_CHUNK), ts_smaller(most.chunk, MOST_CHUNK)),
         most.taps};
-    while (!fits(plan, conv->width, sizes) && sizes.chunk * sizes.taps > 1) {
+    while (!fits(plan, conv, sizes) && sizes.chunk * sizes.taps > 1) {
         if (sizes.chunk > sizes.taps)
             sizes.chunk /= 2;
         else
@@ -101,7 +112,7 @@ static Sizes choose_sizes(ts_plan *plan, const Conv *conv, int64_t share) {
     // The user's chunk may leave room for more taps, or for fewer.
     sizes =
         (Sizes){ts_smaller(ts_choose(plan, "mapping.chunk", sizes.chunk), most.chunk), most.taps};
-    while (!fits(plan, conv->width, sizes) && sizes.taps > 1)
+    while (!fits(plan, conv, sizes) && sizes.taps > 1)
         sizes.taps /= 2;
     return sizes;
 }
@@ -119,8 +130,11 @@ void conv_plan_blocked(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
     Conv conv = conv_of(plan);
     // Convolution commutes, and the shorter signal as the filter meets the fewest zeros.
-    if (conv.h.length > conv.x.length)
-        conv = (Conv){conv.channels, conv.width, .x = conv.h, .h = conv.x, .y = conv.y};
+    if (conv.h.length > conv.x.length) {
+        Signal shorter = conv.x;
+        conv.x = conv.h;
+        conv.h = shorter;
+    }
     int64_t outputs = conv.channels * conv.y.length;
     int64_t least_share = ts_divide_up(LEAST_PRODUCTS, conv.h.length * conv.width * conv.width);
     int64_t count = ts_smaller(machine->tiles, ts_divide_up(outputs, least_share));
@@ -134,6 +148,7 @@ void conv_plan_blocked(ts_plan *plan) {
         .terms = taps_of,
         .most_terms = sizes.taps,
         .compute = filter,
+        .sum_type = conv.sum_type,
     };
     ts_team_def def = {&loop, .buffers = ts_integer(plan, "mapping.buffers")};
     Share *shares = ts_host_memory(plan, count, sizeof *shares);
@@ -143,7 +158,7 @@ void conv_plan_blocked(ts_plan *plan) {
         loop.strips.count = strip_count(&shares[i]);
         def.cluster = i / ts_divide_up(count, machine->clusters);
         ts_task *task = ts_team_task(ts_lone_pe_new(plan, def, "worker_%" PRId64, i), 0);
-        shares[i].real_form =
-            ts_local_new(plan, task, "tap matrix", 4 * (conv.width - 1) * sizes.taps);
+        shares[i].real_form = ts_local_new_of(plan, task, "tap matrix", real_form_type(&conv),
+                                              4 * (conv.width - 1) * sizes.taps);
     }
 }

@@ -13,16 +13,20 @@ typedef struct {
 typedef struct {
     int64_t channels, width;
     Signal x, h, y;
+    ts_number_type type, sum_type;
 } Conv;
 
 static inline Conv conv_of(ts_plan *plan) {
     int64_t n = ts_integer(plan, "problem.n"), taps = ts_integer(plan, "problem.taps");
     int64_t width = 1 + ts_integer(plan, "problem.complex");
+    ts_number_type type = ts_type_of(plan, "problem.type");
     return (Conv){ts_integer(plan, "problem.channels"),
                   width,
                   {ts_tensor_buffer(plan, "x"), n, width},
                   {ts_tensor_buffer(plan, "h"), taps, width},
-                  {ts_tensor_buffer(plan, "y"), n + taps - 1, width}};
+                  {ts_tensor_buffer(plan, "y"), n + taps - 1, width},
+                  type,
+                  ts_sum_type(type, width * ts_smaller(n, taps), 2)};
 }
 
 // A signal of one row serves every channel.

@@ -189,8 +189,9 @@ static void run(ts_task *task, const void *arguments) {
 }
 
 // A memory tile's sums get half of its share of the scratchpad, and the rings the rest.
-static int64_t spare_words(const ts_machine *machine) {
-    return machine->scratchpad_words / machine->pes_per_cluster / 2;
+static int64_t spare_sums(const ts_machine *machine, const Conv *conv) {
+    return machine->scratchpad_words / machine->pes_per_cluster / 2 /
+           ts_words_of(conv->sum_type, 1);
 }
 
 static const Array *array_new(ts_plan *plan) {
@@ -207,15 +208,16 @@ static const Array *array_new(ts_plan *plan) {
                   "r = %" PRId64 " and lines = %" PRId64 " need %" PRId64 " compute and %" PRId64
                   " memory tiles, but there is room for %" PRId64,
                   r, lines, lines * r, 2 * lines, machine->tiles);
-    int64_t chunk = ts_smaller(conv.y.length, ts_larger(spare_words(machine) / conv.width, 1));
+    int64_t chunk =
+        ts_smaller(conv.y.length, ts_larger(spare_sums(machine, &conv) / conv.width, 1));
     chunk = ts_smaller(ts_choose(plan, "mapping.chunk", chunk), conv.y.length);
     *array = (Array){conv, r, lines, chunk};
     return array;
 }
 
-static int64_t default_block(const ts_machine *machine) {
+static int64_t default_block(const ts_machine *machine, const Conv *conv) {
     // A tile has up to four rings, of three tokens each.
-    return machine->has_dma ? ts_larger(ts_smaller(256, spare_words(machine) / 16), 1) : 1;
+    return machine->has_dma ? ts_larger(ts_smaller(256, spare_sums(machine, conv) / 16), 1) : 1;
 }
 
 // The lines follow each other to and fro across the grid, so that neighbours always touch.
@@ -230,9 +232,11 @@ void conv_plan_stream(ts_plan *plan) {
     int64_t length = array->r + 2, count = array->lines * length, columns = count;
     while (!ts_fits(plan, 1, columns, 1) || (!machine->clusters && columns > length))
         columns--;
-    int64_t block = ts_choose(plan, "mapping.block", default_block(machine));
+    int64_t block = ts_choose(plan, "mapping.block", default_block(machine, &array->conv));
+    // Samples and sums take turns on one channel, which must hold the sums.
     ts_channel_def link = {"samples", .token_words = machine->has_dma ? block : 0,
-                           .tokens = ts_integer(plan, "mapping.buffers") * (block > 1 ? 1 : 8)};
+                           .tokens = ts_integer(plan, "mapping.buffers") * (block > 1 ? 1 : 8),
+                           .type = array->conv.sum_type};
     Tile *tiles = ts_host_memory(plan, count, sizeof *tiles);
     for (int64_t i = 0; i < count; i++) {
         Tile *tile = &tiles[i];
@@ -244,7 +248,8 @@ void conv_plan_stream(ts_plan *plan) {
                                  "%s_%" PRId64 "_%" PRId64, is_end ? "memory" : "tile", tile->line,
                                  is_end ? tile->place > 0 : tile->place - 1);
         if (is_end)
-            tile->sums = ts_local_new(plan, tile->task, "sums", array->chunk * array->conv.width);
+            tile->sums = ts_local_new_of(plan, tile->task, "sums", link.type,
+                                         array->chunk * array->conv.width);
         for (int westwards = 0; tile->place && westwards < 2; westwards++) {
             Tile *from = westwards ? tile : tile - 1, *to = westwards ? tile - 1 : tile;
             link.from = from->task;

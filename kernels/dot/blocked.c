@@ -13,7 +13,8 @@ typedef struct {
     int64_t height; // of a strip
     // These are for PEs that share a row.
     int64_t rank, sharers;
-    ts_buffer *parts; // a word for each
+    ts_buffer *parts; // a sum for each
+    ts_buffer *total; // the first one's room for the result, which may be `parts`
     ts_barrier *barrier;
     ts_buffer *c;
 } Share;
@@ -37,12 +38,13 @@ static ts_view row_of(ts_patch patch, int64_t row) {
 
 static void sum_piece(ts_task *task, ts_strip *strip) {
     const Share *share = strip->context;
-    ts_buffer *sums = share->parts ? share->parts : strip->output.buffer;
+    ts_buffer *sums = share->parts ? share->parts : strip->sums.buffer;
+    ts_buffer *results = strip->is_last && !share->parts ? strip->output.buffer : sums;
     for (int64_t row = 0; row < strip->region.rows.count; row++) {
         ts_word sum = ts_dot(task, row_of(strip->inputs[0], row), row_of(strip->inputs[1], row));
         if (!strip->is_first)
             sum = ts_add(task, ts_load(task, sums, share->rank + row), sum);
-        ts_store(task, sums, share->rank + row, sum);
+        ts_store(task, results, share->rank + row, sum);
     }
 }
 
@@ -55,14 +57,21 @@ static void sum_shared_row(ts_task *task, const ts_member *member) {
     ts_word sum = ts_load(task, share->parts, 0);
     ts_view others = ts_range(share->parts, 1, share->sharers - 1);
     TS_APPLY(task, share->sharers - 1, TS_ADD, ts_reg(&sum), ts_reg(&sum), ts_in(others));
-    ts_store(task, share->parts, 0, sum);
-    ts_copy(task, ts_range(share->c, share->rows.first, 1), ts_range(share->parts, 0, 1));
+    ts_store(task, share->total, 0, sum);
+    ts_copy(task, ts_range(share->c, share->rows.first, 1), ts_range(share->total, 0, 1));
 }
 
-static void share_row(ts_plan *plan, Share *share, ts_task *task) {
+static void share_row(ts_plan *plan, const Dot *dot, Share *share, ts_task *task) {
     const Share *first = share - share->rank;
-    share->parts = share->rank ? first->parts : ts_local_new(plan, task, "parts", share->sharers);
-    share->barrier = share->rank ? first->barrier : ts_barrier_new(plan, "row");
+    if (share == first) {
+        ts_number_type type = ts_buffer_type(dot->c);
+        share->parts = ts_local_new_of(plan, task, "parts", dot->sum_type, share->sharers);
+        share->total =
+            type == dot->sum_type ? share->parts : ts_local_new_of(plan, task, "total", type, 1);
+        share->barrier = ts_barrier_new(plan, "row");
+    }
+    share->parts = first->parts;
+    share->barrier = first->barrier;
     ts_barrier_join(share->barrier, task);
 }
 
@@ -71,12 +80,13 @@ static int64_t words_needed(const Dot *dot, int64_t chunk, int64_t buffers, int6
     enum { ALIGNMENT_WORDS = 8 };
     int64_t room = chunk + ALIGNMENT_WORDS;
     int64_t sums = sharers > 1 ? 0 : buffers * (chunk / dot->n + ALIGNMENT_WORDS);
-    return 2 * buffers * room + ts_larger(sums, room) + sharers;
+    return 2 * buffers * room + ts_larger(sums, room) + ts_words_of(dot->sum_type, sharers);
 }
 
 static int64_t default_chunk(const ts_machine *machine, const Dot *dot, int64_t buffers,
                              int64_t sharers) {
-    int64_t words_each = machine->scratchpad_words / machine->pes_per_cluster, chunk = 2048;
+    int64_t words_each = machine->scratchpad_words / machine->pes_per_cluster;
+    int64_t chunk = 8192 / ts_bytes_of(dot->type, 1);
     while (chunk > 1 && words_needed(dot, chunk, buffers, sharers) > words_each)
         chunk /= 2;
     return chunk;
@@ -103,6 +113,7 @@ void dot_plan_blocked(ts_plan *plan) {
         .terms = terms_of,
         .most_terms = chunk,
         .compute = sum_piece,
+        .sum_type = dot.sum_type,
     };
     int64_t count = groups * sharers, per_cluster = ts_divide_up(count, machine->clusters);
     Share *shares = ts_host_memory(plan, count, sizeof *shares);
@@ -117,6 +128,6 @@ void dot_plan_blocked(ts_plan *plan) {
                            .run = sharers > 1 ? sum_shared_row : NULL};
         ts_team *pe = ts_lone_pe_new(plan, def, "worker_%" PRId64, i);
         if (sharers > 1)
-            share_row(plan, &shares[i], ts_team_task(pe, 0));
+            share_row(plan, &dot, &shares[i], ts_team_task(pe, 0));
     }
 }

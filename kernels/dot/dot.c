@@ -16,19 +16,46 @@ static int64_t w(ts_plan *plan) {
     return 2 * dot_of(plan).n;
 }
 
+// An input of one row serves for all.
+static int64_t start_of(const Dot *dot, const ts_buffer *input, int64_t row) {
+    return row * dot->n % ts_buffer_words(input);
+}
+
+static double product_of(ts_plan *plan, const Dot *dot, int64_t row, int64_t term) {
+    return ts_number_at(plan, dot->a, start_of(dot, dot->a, row) + term) *
+           ts_number_at(plan, dot->b, start_of(dot, dot->b, row) + term);
+}
+
 // Slow, since it follows the partial sums, so it is only for a row in doubt. A PE keeps a sum in
 // each lane, and those can grow where the plain sum does not.
-static double rounding_of_row(const float *x, const float *y, int64_t n, int64_t lanes) {
+static double rounding_of_row(ts_plan *plan, const Dot *dot, int64_t row) {
+    int64_t lanes = ts_machine_of(plan)->lanes;
     ts_sum sum = {0};
-    for (int64_t i = 0; i < n; i++)
-        ts_sum_add(&sum, (double)x[i] * y[i]);
+    for (int64_t i = 0; i < dot->n; i++)
+        ts_sum_add(&sum, product_of(plan, dot, row, i));
     for (int64_t lane = 0; lane < lanes; lane++) {
         ts_sum part = {0};
-        for (int64_t i = lane; i < n; i += lanes)
-            ts_sum_add(&part, (double)x[i] * y[i]);
+        for (int64_t i = lane; i < dot->n; i += lanes)
+            ts_sum_add(&part, product_of(plan, dot, row, i));
         sum.largest_partial = fmax(sum.largest_partial, part.largest_partial);
     }
     return ts_sum_rounding(&sum);
+}
+
+static ts_sum sum_of_row(ts_plan *plan, const Dot *dot, int64_t row) {
+    enum { BATCH = 512 };
+    ts_sum sum = {.terms = dot->n};
+    double x[BATCH], y[BATCH];
+    for (int64_t first = 0; first < dot->n; first += BATCH) {
+        int64_t count = ts_smaller(BATCH, dot->n - first);
+        ts_read_numbers(plan, dot->a, start_of(dot, dot->a, row) + first, count, x);
+        ts_read_numbers(plan, dot->b, start_of(dot, dot->b, row) + first, count, y);
+        for (int64_t i = 0; i < count; i++) {
+            sum.value += x[i] * y[i];
+            sum.magnitude += fabs(x[i] * y[i]);
+        }
+    }
+    return sum;
 }
 
 // The mapping has chosen these by now. One that has no use for them sums in a single run.
@@ -50,25 +77,19 @@ static int64_t most_additions(ts_plan *plan, int64_t n) {
 
 static void check(ts_plan *plan) {
     Dot dot = dot_of(plan);
-    const float *a = ts_tensor_values(plan, "a"), *b = ts_tensor_values(plan, "b");
-    const float *c = ts_tensor_values(plan, "c");
-    int64_t lanes = ts_machine_of(plan)->lanes;
-
     double worst_share = (double)most_additions(plan, dot.n) * FLT_EPSILON / 2;
     double underflow = ts_rounding(dot.n, 0);
     for (int64_t row = 0; row < dot.batch; row++) {
-        const float *x = a + row * dot.n % ts_buffer_words(dot.a);
-        const float *y = b + row * dot.n % ts_buffer_words(dot.b);
-        ts_sum sum = {.terms = dot.n};
-        for (int64_t i = 0; i < dot.n; i++) {
-            sum.value += (double)x[i] * y[i];
-            sum.magnitude += fabs((double)x[i] * y[i]);
+        ts_sum sum = sum_of_row(plan, &dot, row);
+        if (ts_is_integer(dot.type)) {
+            ts_expect_stored(plan, dot.c, row, sum.value, ts_fixed_rounding(dot.n, sum.magnitude));
+            continue;
         }
         double tolerance = ts_sum_rounding(&sum);
-        if (fabs(c[row] - sum.value) > tolerance)
-            tolerance = rounding_of_row(x, y, dot.n, lanes);
+        if (!ts_is_stored(plan, dot.c, row, sum.value, tolerance))
+            tolerance = rounding_of_row(plan, &dot, row);
         double worst_case = worst_share * sum.magnitude + underflow;
-        ts_expect_at(plan, &c[row], sum.value, fmin(tolerance, worst_case));
+        ts_expect_stored(plan, dot.c, row, sum.value, fmin(tolerance, worst_case));
     }
 }
 
@@ -103,4 +124,7 @@ const ts_kernel dot_kernel = {
     .useful_operations = useful_operations,
     .w = w,
     .check = check,
+    .types = TS_USUAL_TYPES,
+    .output = TS_OUTPUT_SUMS,
+    .time_ignores_values = true,
 };

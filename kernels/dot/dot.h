@@ -9,12 +9,19 @@ enum { DOT_RUN_WORDS = 1024 };
 typedef struct {
     int64_t n, batch;
     ts_buffer *a, *b, *c;
+    ts_number_type type, sum_type;
 } Dot;
 
 static inline Dot dot_of(ts_plan *plan) {
-    return (Dot){ts_integer(plan, "problem.n"), ts_integer(plan, "problem.batch"),
-                 ts_tensor_buffer(plan, "a"), ts_tensor_buffer(plan, "b"),
-                 ts_tensor_buffer(plan, "c")};
+    int64_t n = ts_integer(plan, "problem.n");
+    ts_number_type type = ts_type_of(plan, "problem.type");
+    return (Dot){n,
+                 ts_integer(plan, "problem.batch"),
+                 ts_tensor_buffer(plan, "a"),
+                 ts_tensor_buffer(plan, "b"),
+                 ts_tensor_buffer(plan, "c"),
+                 type,
+                 ts_sum_type(type, n, 2)};
 }
 
 // Piece `index` of a span that is cut into pieces of `size`.

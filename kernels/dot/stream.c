@@ -122,15 +122,17 @@ void dot_plan_stream(ts_plan *plan) {
             ts_task_new(plan, (ts_task_def){compute, slice, TS_COMPUTE, .place = ts_on_grid(i, 1)},
                         "tile_%" PRId64, i);
         slice->a = slice->b =
-            ts_channel_new(plan, (ts_channel_def){"a", feeder, tile, words, tokens});
+            ts_channel_new(plan, (ts_channel_def){"a", feeder, tile, words, tokens, dot.type});
         if (words)
-            slice->b = ts_channel_new(plan, (ts_channel_def){"b", feeder, tile, words, tokens});
+            slice->b =
+                ts_channel_new(plan, (ts_channel_def){"b", feeder, tile, words, tokens, dot.type});
         if (previous)
             slice->west = slices[i - 1].east =
-                ts_channel_new(plan, (ts_channel_def){"sum", previous, .to = tile});
+                ts_channel_new(plan, (ts_channel_def){"sum", previous, tile, .type = dot.sum_type});
         previous = tile;
     }
     ts_task *sink = ts_task_new(
         plan, (ts_task_def){store, &slices[r - 1], TS_IO, .place = ts_on_grid(r, 1)}, "store");
-    slices[r - 1].east = ts_channel_new(plan, (ts_channel_def){"sum", previous, .to = sink});
+    slices[r - 1].east =
+        ts_channel_new(plan, (ts_channel_def){"sum", previous, sink, .type = dot.sum_type});
 }

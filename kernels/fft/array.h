@@ -15,6 +15,8 @@ typedef struct {
     int64_t positions;    // butterflies that a line does in each part; each has its own twiddles
     int64_t twiddle_sets; // one for each tile of a line, or one for all
     ts_buffer *twiddles;  // [set][butterfly of a part]
+    double scale;         // of its results
+    double twiddle_scale; // what a tile must multiply a twiddle by, for it to hold that scale
     bool is_first, is_last;
 } Stage;
 

@@ -141,14 +141,15 @@ static void transform(ts_task *task, ts_strip *strip) {
     const Schedule *schedule = cluster->schedule;
     const Trip *trip = part->trip;
     const Fft *fft = &schedule->fft;
-    Pass pass = {task, strip->member, strip->members, .exchanges_parts = fft->inverse};
+    Pass pass = {task, strip->member, strip->members, fft->inverse, .twiddle_scale = 1 / fft->one};
     Butterflies shape = {.inner = trip->width,
                          .outer = trip->length,
                          .rows = butterflies_of(part, strip->number).rows.count,
-                         .twiddles = schedule->twiddles[cluster->index],
-                         .scale = fft->inverse && !trip->coarse ? 1 / (float)fft->n : 1};
+                         .twiddles = schedule->twiddles[cluster->index]};
     while (shape.outer > 1) {
         shape.radix = ts_smaller(schedule->radix, shape.outer);
+        int64_t done = trip->done * (trip->length / shape.outer);
+        shape.scale = fft_scale(fft, done, done * shape.radix);
         shape.outer /= shape.radix;
         next_pass(strip, &pass);
         fft_pass_butterflies(&pass, &shape);
@@ -174,28 +175,30 @@ static void make_trips(ts_task *task, const ts_member *member) {
 }
 
 // Those of each pass in turn, as Butterflies wants them.
-static ts_buffer *twiddle_table(ts_plan *plan, int64_t length, int64_t radix) {
-    float *words = ts_host_memory(plan, 2 * length, sizeof *words), *next = words;
+static ts_buffer *twiddle_table(ts_plan *plan, const Fft *fft, int64_t length, int64_t radix) {
+    double *words = ts_host_memory(plan, 2 * length, sizeof *words), *next = words;
     for (; length > radix; length /= radix)
         for (int64_t k = 1; k < radix; k++)
             for (int64_t p = 0; p < length / radix; p++, next += 2)
-                fft_root(next, p * k, length);
-    return ts_table_new(plan, "twiddles", words, next - words);
+                fft_root(next, fft->one, p * k, length);
+    return ts_table_new_of(plan, "twiddles", fft->type, words, next - words);
 }
 
 // Element (i, j) is the root of unity of that order to the power i j.
-static ts_buffer *twist_table(ts_plan *plan, int64_t rows, int64_t columns, int64_t order) {
-    float *words = ts_host_memory(plan, 2 * rows * columns, sizeof *words);
+static ts_buffer *twist_table(ts_plan *plan, const Fft *fft, int64_t rows, int64_t columns,
+                              int64_t order) {
+    double *words = ts_host_memory(plan, 2 * rows * columns, sizeof *words);
     for (int64_t i = 0; i < rows * columns; i++)
-        fft_root(&words[2 * i], i / columns * (i % columns), order);
-    return ts_table_new(plan, "twist", words, 2 * rows * columns);
+        fft_root(&words[2 * i], fft->one, i / columns * (i % columns), order);
+    return ts_table_new_of(plan, "twist", fft->type, words, 2 * rows * columns);
 }
 
 static void plan_trips(ts_plan *plan, Schedule *schedule, int64_t chunk) {
     const Fft *fft = &schedule->fft;
     int bits = fft_bits(fft->n), most_bits = fft_bits(ts_larger(chunk / LEAST_WIDTH, 2));
     int count = schedule->trip_count = fft->n <= chunk ? 1 : (int)ts_divide_up(bits, most_bits);
-    ts_buffer *between = count > 1 ? ts_global_new(plan, "between", 2 * fft->n * fft->batch) : NULL;
+    ts_buffer *between =
+        count > 1 ? ts_global_new_of(plan, "between", fft->type, 2 * fft->n * fft->batch) : NULL;
     for (int i = 0; i < count; i++) {
         Trip *trip = &schedule->trips[i];
         ts_span share = ts_share(bits, count, i);
@@ -207,13 +210,13 @@ static void plan_trips(ts_plan *plan, Schedule *schedule, int64_t chunk) {
                        done,
                        .from = i ? trip[-1].to : fft->x,
                        .to = (count - i) % 2 ? fft->y : between,
-                       .twiddles = twiddle_table(plan, length, schedule->radix)};
+                       .twiddles = twiddle_table(plan, fft, length, schedule->radix)};
         trip->strips = ts_divide_up(fft->batch, trip->rows) * (columns / trip->width);
         if (i + 1 == count)
             break;
         int64_t order = fft->n / (i ? done : trip->width);
-        trip->coarse = twist_table(plan, order / length, length, order);
-        trip->fine = i ? NULL : twist_table(plan, length, trip->width, fft->n);
+        trip->coarse = twist_table(plan, fft, order / length, length, order);
+        trip->fine = i ? NULL : twist_table(plan, fft, length, trip->width, fft->n);
     }
 }
 
@@ -259,9 +262,11 @@ static void plan_cluster(ts_plan *plan, const Schedule *schedule, int64_t index)
 
     // No later trip is longer than the first.
     const Trip *first = schedule->trips;
-    schedule->twiddles[index] = ts_local_new(plan, leader, "twiddles", 2 * first->length);
+    ts_number_type type = schedule->fft.type;
+    schedule->twiddles[index] = ts_local_new_of(plan, leader, "twiddles", type, 2 * first->length);
     if (first->fine)
-        cluster->fine = ts_local_new(plan, leader, "fine twist", ts_buffer_words(first->fine));
+        cluster->fine =
+            ts_local_new_of(plan, leader, "fine twist", type, ts_buffer_words(first->fine));
 }
 
 static int64_t default_chunk(ts_plan *plan, const Fft *fft, int64_t buffers) {
@@ -279,9 +284,11 @@ static int64_t default_chunk(ts_plan *plan, const Fft *fft, int64_t buffers) {
     chunk = ts_larger(chunk, LEAST_WIDTH * side);
     // With two, a strip's rows are runs in DDR, which must be long enough for its banks.
     if (fft->n > chunk)
-        chunk = ts_larger(chunk, fft_round_down(side * ts_ddr_run_words(plan, 2 * side) / 2));
-    // The tables take less than 3 words for each point.
-    int64_t fitting = (machine->scratchpad_words - ALIGNMENT_WORDS) / (4 * buffers + 3);
+        chunk = ts_larger(chunk,
+                          fft_round_down(side * ts_ddr_run_numbers(plan, fft->type, 2 * side) / 2));
+    // The tables take less than 3 numbers for each point.
+    int64_t fitting =
+        (machine->scratchpad_words - ALIGNMENT_WORDS) / ts_words_of(fft->type, 4 * buffers + 3);
     return ts_larger(ts_smaller(chunk, fft_round_down(fitting)), 2);
 }
 

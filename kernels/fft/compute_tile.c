@@ -92,8 +92,9 @@ static void run_stage(ts_task *task, const Tile *tile, const Stage *stage, const
         take_twiddles(task, tile, stage, links, 2 * count);
         for (int part = 0; part < 2; part++)
             body->steps[part] =
-                TS_STEP(TS_MOVE, ts_reg(&turn->twiddle[part]),
-                        ts_in(ts_repeat(ts_strided(tile->held, part, count, 2), uses, 0)));
+                TS_STEP(stage->twiddle_scale == 1 ? TS_MOVE : TS_MUL, ts_reg(&turn->twiddle[part]),
+                        ts_in(ts_repeat(ts_strided(tile->held, part, count, 2), uses, 0)),
+                        ts_each(ts_constant(task, stage->twiddle_scale)));
         ts_body_run(task, body, count * uses);
         if (turn->passed.count)
             ts_flush(task, links->out);

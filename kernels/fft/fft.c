@@ -1,7 +1,20 @@
 #include "kernels/fft/fft.h"
 
 #include <inttypes.h>
-#include <math.h>
+
+// Each level may halve its points once. By default integers do so at every level, as fixed-point
+// libraries do, so that they cannot overflow. An inverse transform does that anyway.
+static void settle_exponent(ts_plan *plan, int levels) {
+    bool is_integer = ts_is_integer(ts_type_of(plan, "problem.type"));
+    int most = ts_integer(plan, "problem.inverse") ? 0 : levels;
+    int64_t exponent = ts_choose(plan, "problem.exponent", is_integer ? most : 0);
+    if (exponent > most || exponent < most - levels)
+        ts_refuse(plan, "problem.exponent",
+                  "problem.exponent is %" PRId64 ", but this transform's must be from %d to %d",
+                  exponent, most - levels, most);
+    if (is_integer || exponent)
+        ts_metric(plan, "exponent", (double)exponent);
+}
 
 static void validate(ts_plan *plan) {
     ts_doubt_short_rows(plan, "x", 2);
@@ -11,6 +24,7 @@ static void validate(ts_plan *plan) {
                   "an FFT's length must be a power of two, but n is %" PRId64
                   " (the nearest are %" PRId64 " and %" PRId64 ")",
                   n, below, 2 * below);
+    settle_exponent(plan, fft_bits(n));
 }
 
 static int64_t useful_operations(ts_plan *plan) {
@@ -24,55 +38,6 @@ static int64_t w(ts_plan *plan) {
     return n < 4 ? n : 2 * n - 4;
 }
 
-// The reference shares nothing with the mappings: it decimates in time, in double precision.
-// `roots` holds the first half of the roots of unity of each order, from pair order / 2 on.
-static void transform(double *y, const float *x, int64_t stride, int64_t n, const double *roots) {
-    int64_t half = n / 2;
-    double *odd = y + n;
-    if (n <= 2) {
-        for (int part = 0; part < 2; part++) {
-            double second = half ? x[stride + part] : 0;
-            y[2 * half + part] = x[part] - second;
-            y[part] = x[part] + second;
-        }
-        return;
-    }
-    transform(y, x, 2 * stride, half, roots);
-    transform(odd, x + stride, 2 * stride, half, roots);
-    for (int64_t i = 0; i < n; i += 2) {
-        double re = odd[i] * roots[n + i] - odd[i + 1] * roots[n + i + 1];
-        double im = odd[i] * roots[n + i + 1] + odd[i + 1] * roots[n + i];
-        odd[i] = y[i] - re;
-        odd[i + 1] = y[i + 1] - im;
-        y[i] += re;
-        y[i + 1] += im;
-    }
-}
-
-static void check(ts_plan *plan) {
-    Fft fft = fft_of(plan);
-    int64_t words = 2 * fft.n;
-    double *roots = ts_host_memory(plan, words, sizeof *roots);
-    double *expected = ts_host_memory(plan, words, sizeof *expected);
-    for (int64_t order = 4; order <= fft.n; order *= 2)
-        for (int64_t i = 0; i < order; i += 2)
-            sincos((fft.inverse ? M_PI : -M_PI) * (double)i / (double)order, &roots[order + i + 1],
-                   &roots[order + i]);
-    const float *x = ts_tensor_values(plan, "x"), *y = ts_tensor_values(plan, "y");
-    double scale = fft.inverse ? 1 / (double)fft.n : 1, underflow = ts_rounding(fft.n, 0);
-    // No value on the way is larger than the largest result, and each level rounds a few times.
-    double rounding = ts_rounding(INT64_C(4) * fft_bits(fft.n) + 1, 1);
-    for (int64_t row = 0; row < fft.batch; row++) {
-        transform(expected, x + row * words, 2, fft.n, roots);
-        double largest = 0;
-        for (int64_t i = 0; i < words; i++) {
-            double size = fabs(expected[i] *= scale);
-            largest = size > largest ? size : largest;
-        }
-        ts_expect_words(plan, y + row * words, expected, words, rounding * largest + underflow);
-    }
-}
-
 const ts_kernel fft_kernel = {
     .name = "fft",
     .summary = "Fast Fourier transform of each row of x",
@@ -82,6 +47,10 @@ const ts_kernel fft_kernel = {
              .minimum = 1, .maximum = 1 << FFT_MAX_BITS},
             {"batch", TS_INTEGER, "Transforms", .preset = "1", .minimum = 1},
             {"inverse", TS_BOOLEAN, "The inverse transform, scaled by 1 / n", .preset = "false"},
+            {"exponent", TS_INTEGER,
+             "y times 2 to this power is the transform; auto is 0, or for integers the least that "
+             "cannot overflow",
+             .minimum = -FFT_MAX_BITS, .maximum = FFT_MAX_BITS},
             {0},
         },
     .mapping =
@@ -111,5 +80,8 @@ const ts_kernel fft_kernel = {
     .blocked = fft_plan_blocked,
     .useful_operations = useful_operations,
     .w = w,
-    .check = check,
+    .check = fft_check,
+    .types = TS_REAL_TYPES | TS_TYPE(TS_INT32) | TS_TYPE(TS_INT16),
+    .output = TS_OUTPUT_SAME,
+    .time_ignores_values = true,
 };

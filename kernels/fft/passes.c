@@ -39,9 +39,13 @@ static ts_view view_of(const Box *box, ts_buffer *buffer, int64_t offset,
     return view;
 }
 
-static ts_complex_reg load(ts_body *body, ts_view view, bool exchanges_parts) {
-    return ts_emit_load_parts(body, ts_shifted(view, exchanges_parts),
-                              ts_shifted(view, !exchanges_parts));
+static ts_complex_reg load(ts_body *body, const Pass *pass, ts_view view, bool exchanges_parts,
+                           double scale) {
+    ts_op op = scale == 1 ? TS_MOVE : TS_MUL;
+    ts_operand factor = ts_each(ts_constant(pass->task, scale));
+    ts_word *re = TS_EMIT(body, op, ts_in(ts_shifted(view, exchanges_parts)), factor);
+    return (ts_complex_reg){re,
+                            TS_EMIT(body, op, ts_in(ts_shifted(view, !exchanges_parts)), factor)};
 }
 
 static void store(ts_body *body, ts_view view, bool exchanges_parts, ts_complex_reg value) {
@@ -49,8 +53,8 @@ static void store(ts_body *body, ts_view view, bool exchanges_parts, ts_complex_
                         value);
 }
 
-static ts_complex_reg twiddled(ts_body *body, ts_complex_reg a, ts_view twiddle) {
-    return ts_emit_product(body, a, load(body, twiddle, false));
+static ts_complex_reg twiddled(ts_body *body, const Pass *pass, ts_complex_reg a, ts_view twiddle) {
+    return ts_emit_product(body, a, load(body, pass, twiddle, false, pass->twiddle_scale));
 }
 
 // The DFT of up to 8 numbers in registers.
@@ -81,15 +85,13 @@ void fft_pass_butterflies(const Pass *pass, const Butterflies *shape) {
     body.count = 0;
     ts_complex_reg x[FFT_MAX_RADIX] = {{0}}, y[FFT_MAX_RADIX];
     for (int64_t j = 0; j < radix; j++)
-        x[j] =
-            load(&body, view_of(&box, pass->from, j * inner * outer, from), pass->exchanges_parts);
+        x[j] = load(&body, pass, view_of(&box, pass->from, j * inner * outer, from),
+                    pass->exchanges_parts, shape->scale);
     transform(&body, y, x, 1, radix, pass->task);
     for (int64_t k = 0; k < radix; k++) {
         int64_t twiddle = shape->first_twiddle + (k - 1) * outer;
         if (outer > 1 && k > 0)
-            y[k] = twiddled(&body, y[k], view_of(&box, shape->twiddles, twiddle, twiddles));
-        else if (outer == 1 && shape->scale != 1)
-            y[k] = ts_emit_scaled(&body, y[k], ts_constant(pass->task, shape->scale));
+            y[k] = twiddled(&body, pass, y[k], view_of(&box, shape->twiddles, twiddle, twiddles));
         store(&body, view_of(&box, pass->to, k * inner, to), pass->exchanges_parts, y[k]);
     }
     ts_body_run(pass->task, &body, box.elements);
@@ -101,10 +103,11 @@ void fft_pass_twist(const Pass *pass, int64_t rows, int64_t columns, ts_buffer *
     Box box = box_of(pass, columns, rows, 1);
     ts_body body;
     body.count = 0;
-    ts_complex_reg value = load(&body, view_of(&box, pass->from, 0, plain), pass->exchanges_parts);
-    value = twiddled(&body, value, view_of(&box, coarse, 0, by_row));
+    ts_complex_reg value =
+        load(&body, pass, view_of(&box, pass->from, 0, plain), pass->exchanges_parts, 1);
+    value = twiddled(&body, pass, value, view_of(&box, coarse, 0, by_row));
     if (fine)
-        value = twiddled(&body, value, view_of(&box, fine, 0, plain));
+        value = twiddled(&body, pass, value, view_of(&box, fine, 0, plain));
     store(&body, view_of(&box, pass->to, 0, fine ? transposed : plain), pass->exchanges_parts,
           value);
     ts_body_run(pass->task, &body, box.elements);

@@ -8,6 +8,7 @@ typedef struct {
     ts_task *task;
     int64_t member, members;
     bool exchanges_parts; // of the data: the imaginary part comes first
+    double twiddle_scale; // makes a fraction of a stored twiddle
     ts_buffer *from, *to;
 } Pass;
 
@@ -17,7 +18,7 @@ typedef struct {
     int64_t radix, inner, outer, rows;
     ts_buffer *twiddles;
     int64_t first_twiddle;
-    float scale; // takes the twiddles' place where `outer` is 1
+    double scale; // of the points
 } Butterflies;
 
 void fft_pass_butterflies(const Pass *pass, const Butterflies *shape);

@@ -1,18 +1,33 @@
-// The roots of unity, which both mappings use.
+// The scales and the roots of unity, which both mappings use.
 #include "kernels/fft/fft.h"
 
 #include <math.h>
 
-void fft_root(float *words, int64_t power, int64_t n) {
+// How often the points have been halved, once the product of the passes' radices is `done`.
+static int64_t halvings_after(const Fft *fft, int64_t done) {
+    int levels = fft_bits(fft->n), all = fft->exponent + (fft->inverse ? levels : 0);
+    if (done == fft->n)
+        return all;
+    if (done == 1 || fft->type == TS_FLOAT32)
+        return 0;
+    // A twiddle can turn a point so that one part grows by the root of 2. So integers keep a bit
+    // spare until the last pass.
+    return ts_divide_up((int64_t)all * fft_bits(done), levels) + ts_is_integer(fft->type);
+}
+
+double fft_scale(const Fft *fft, int64_t done, int64_t end) {
+    return ldexp(1, (int)(halvings_after(fft, done) - halvings_after(fft, end)));
+}
+
+void fft_root(double *words, double size, int64_t power, int64_t n) {
     int64_t quarters = 4 * (power % n) / n;
     double angle = M_PI_2 * (double)(4 * power % n) / (double)n;
-    float cosine = (float)cos(angle), sine = (float)sin(angle);
-    const float turned[] = {cosine, -sine, -cosine, sine, cosine};
+    double cosine = size * cos(angle), sine = size * sin(angle);
+    const double turned[] = {cosine, -sine, -cosine, sine, cosine};
     words[0] = turned[quarters];
     words[1] = turned[quarters + 1];
 }
 
 ts_complex_reg fft_eighth_turn(ts_body *body, ts_task *task, ts_complex_reg a) {
-    return ts_emit_scaled(body, ts_emit_turned_sum(body, a, a, 1),
-                          ts_constant(task, (float)M_SQRT1_2));
+    return ts_emit_scaled(body, ts_emit_turned_sum(body, a, a, 1), ts_constant(task, M_SQRT1_2));
 }

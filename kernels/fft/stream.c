@@ -20,15 +20,12 @@ enum { TOKEN_WORDS = 256, RING_TOKENS = 4 };
 static ts_buffer *twiddle_table(ts_plan *plan, const Fft *fft, const Stage *stage) {
     int64_t length = fft->n / stage->done, count = length / stage->radix;
     int64_t total = 2 * count * stage->twiddle_sets;
-    float *words = ts_host_memory(plan, total, sizeof *words), *next = words;
-    for (int64_t set = 0; set < stage->twiddle_sets; set++) {
-        for (int64_t p = 0; p < count; p++, next += 2) {
-            fft_root(next, stage->twiddle_sets == 1 ? p : p * set, length);
-            if (stage->is_last && fft->inverse)
-                *next = 1 / (float)fft->n;
-        }
-    }
-    return ts_table_new(plan, "twiddles", words, total);
+    double *words = ts_host_memory(plan, total, sizeof *words), *next = words;
+    double size = stage->scale / stage->twiddle_scale;
+    for (int64_t set = 0; set < stage->twiddle_sets; set++)
+        for (int64_t p = 0; p < count; p++, next += 2)
+            fft_root(next, size, stage->twiddle_sets == 1 ? p : p * set, length);
+    return ts_table_new_of(plan, "twiddles", fft->type, words, total);
 }
 
 static void plan_stages(ts_plan *plan, Array *array, int64_t radix) {
@@ -57,6 +54,9 @@ static void plan_stages(ts_plan *plan, Array *array, int64_t radix) {
             stage->width = stage->abreast * points;
             stage->twiddle_sets = r > 2 ? stage->width : 1;
         }
+        // Integer twiddles would lose bits if they were stored with the scale.
+        stage->scale = fft_scale(&array->fft, done, done * points);
+        stage->twiddle_scale = ts_is_integer(array->fft.type) ? stage->scale / array->fft.one : 1;
         stage->twiddles = twiddle_table(plan, &array->fft, stage);
         done *= points;
     } while (done < n);
@@ -116,7 +116,8 @@ static Tile *compute_tile_new(ts_plan *plan, const Array *array, ts_span transfo
     tile->task =
         ts_task_new(plan, (ts_task_def){fft_run_compute_tile, tile, TS_COMPUTE, .place = place},
                     "tile_%" PRId64 "_%" PRId64, row, column);
-    tile->held = ts_local_new(plan, tile->task, "twiddles", 2 * array->held_twiddles);
+    tile->held =
+        ts_local_new_of(plan, tile->task, "twiddles", array->fft.type, 2 * array->held_twiddles);
     tile->turn = ts_host_memory(plan, 1, sizeof *tile->turn);
     tile->links[0] = (Links){row, .position = column};
     tile->links[1] = array->is_crossed ? (Links){column, .position = row}
@@ -131,16 +132,20 @@ static Tile *memory_tile_new(ts_plan *plan, const Array *array, ts_span transfor
     tile->task =
         ts_task_new(plan, (ts_task_def){fft_run_memory_tile, tile, TS_MEMORY, .place = place},
                     "%s_%" PRId64, side, index);
-    tile->held = ts_local_new(plan, tile->task, "points",
-                              ts_smaller(array->group, transforms.count) * held_words(array));
+    tile->held = ts_local_new_of(plan, tile->task, "points", array->fft.type,
+                                 ts_smaller(array->group, transforms.count) * held_words(array));
     tile->links[0] = tile->links[1] = (Links){index, .position = array->is_crossed ? index : 0};
     return tile;
 }
 
 static ts_channel *channel_new(ts_plan *plan, const char *name, const Tile *from, const Tile *to) {
+    const Array *array = from->array;
+    // Tiles that share one butterfly pass its differences and products on.
+    bool passes_only_points = array->is_crossed && array->r > 2;
+    ts_number_type type = passes_only_points ? array->fft.type : ts_sum_type(array->fft.type, 4, 1);
     return ts_channel_new(plan,
                           (ts_channel_def){name, from->task, to->task,
-                                           from->array->has_dma ? TOKEN_WORDS : 0, RING_TOKENS});
+                                           array->has_dma ? TOKEN_WORDS : 0, RING_TOKENS, type});
 }
 
 // `far` is further from the memory tile that feeds both in the stages of this parity.
@@ -182,7 +187,8 @@ void fft_plan_stream(ts_plan *plan) {
                   r, rows * r, 2 * rows, machine->tiles);
     // The groups are equal, and as large as fit.
     int64_t each = array->is_crossed ? batch : ts_divide_up(batch, rows);
-    int64_t fitting = ts_larger(room_of(machine, r, rows * (r + 2)) / held_words(array), 1);
+    int64_t fitting = ts_larger(
+        room_of(machine, r, rows * (r + 2)) / ts_words_of(array->fft.type, held_words(array)), 1);
     array->group =
         ts_choose(plan, "mapping.group", ts_divide_up(each, ts_divide_up(each, fitting)));
     ts_span all = {0, batch};

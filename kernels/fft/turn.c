@@ -32,14 +32,16 @@ static void do_row_of_dft(Turn *turn, ts_task *task, const Stage *stage, int64_t
 }
 
 // All of a radix-2 butterfly, an operation a step. Returns its outputs.
-static Words do_butterfly(Turn *turn, bool scales) {
+static Words do_butterfly(Turn *turn, ts_task *task, double scale) {
     ts_body *body = &turn->arithmetic;
     ts_operand w_re = ts_reg(&turn->twiddle[0]), w_im = ts_reg(&turn->twiddle[1]), difference[2];
     Words outputs = {0};
     for (int part = 0; part < 2; part++) {
         ts_operand a = ts_reg(&turn->inputs[part]), b = ts_reg(&turn->inputs[2 + part]);
         ts_word *sum = TS_EMIT(body, TS_ADD, a, b);
-        append(&outputs, scales ? TS_EMIT(body, TS_MUL, ts_reg(sum), w_re) : sum);
+        if (scale != 1)
+            sum = TS_EMIT(body, TS_MUL, ts_reg(sum), ts_each(ts_constant(task, scale)));
+        append(&outputs, sum);
         difference[part] = ts_reg(TS_EMIT(body, TS_SUB, a, b));
     }
     ts_word *re = TS_EMIT(body, TS_MUL, difference[0], w_re);
@@ -71,13 +73,13 @@ static Words live_before(Turn *turn, int step, const Words *at_end) {
 }
 
 // An equal share of the butterfly's operations. Of two tiles, each finishes one output.
-static void do_share(Turn *turn, const Array *array, const Stage *stage, int64_t position) {
+static void do_share(Turn *turn, const Tile *tile, const Stage *stage, int64_t position) {
     Words outputs = stage->radix == 1 ? (Words){2, {turn->inputs, turn->inputs + 1}}
-                                      : do_butterfly(turn, stage->is_last && array->fft.inverse);
+                                      : do_butterfly(turn, tile->task, stage->scale);
     ts_span share = ts_share(turn->arithmetic.count, stage->width, position);
     turn->first = (int)share.first;
     turn->end = (int)(share.first + share.count);
-    if (array->is_crossed) {
+    if (tile->array->is_crossed) {
         turn->results = (Words){2, {outputs.words[2 * position], outputs.words[2 * position + 1]}};
         outputs.count = 0;
     }
@@ -92,5 +94,5 @@ void fft_turn_init(Turn *turn, const Tile *tile, const Stage *stage, int64_t pos
     if (array->is_crossed && (array->r > 2 || stage->radix == 1))
         do_row_of_dft(turn, tile->task, stage, position);
     else
-        do_share(turn, array, stage, position);
+        do_share(turn, tile, stage, position);
 }

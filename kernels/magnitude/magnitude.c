@@ -27,7 +27,6 @@ static void validate(ts_plan *plan) {
 
 static Elementwise work_of(ts_plan *plan) {
     Elementwise work = elementwise_copy(plan);
-
     work.is_squared = ts_integer(plan, "problem.squared");
     work.compute = measure;
     return work;
@@ -53,18 +52,20 @@ static int64_t w(ts_plan *plan) {
 
 static void check(ts_plan *plan) {
     Elementwise work = work_of(plan);
-    int64_t parts = work.operands[0].whole.parts;
-    const float *x = ts_tensor_values(plan, "x"), *y = ts_tensor_values(plan, "y");
+    const ts_buffer *x = work.operands[0].whole.buffer;
+    int64_t parts = work.operands[0].whole.parts, count = ts_buffer_words(x);
+    bool is_exact = ts_is_integer(ts_buffer_type(x));
     double rounding = ts_rounding(2, 1), largest = 0;
-    for (int64_t i = 0; i < work.output.rows * work.output.columns * parts; i++)
-        largest = fmax(largest, fabsf(x[i]));
+    for (int64_t i = 0; i < count; i++)
+        largest = fmax(largest, fabs(ts_number_at(plan, x, i)));
     // A power that underflows is excused only if its root is lost beside the other elements.
     double underflow =
         work.is_squared ? ts_rounding(2, 0) : fmin(sqrt(ts_rounding(2, 0)), rounding * largest);
-    for (int64_t i = 0; i < work.output.rows * work.output.columns; i++, x += parts) {
-        double power = (double)x[0] * x[0] + (parts == 2 ? (double)x[1] * x[1] : 0);
-        double expected = work.is_squared ? power : sqrt(power);
-        ts_expect_at(plan, &y[i], expected, rounding * expected + underflow);
+    for (int64_t i = 0; i < count; i += parts) {
+        double re = ts_number_at(plan, x, i), im = parts == 2 ? ts_number_at(plan, x, i + 1) : 0;
+        double power = re * re + im * im, expected = work.is_squared ? power : sqrt(power);
+        ts_expect_stored(plan, work.output.buffer, i / parts, expected,
+                         is_exact ? 0 : rounding * expected + underflow);
     }
 }
 
@@ -90,4 +91,6 @@ const ts_kernel magnitude_kernel = {
     .useful_operations = useful_operations,
     .w = w,
     .check = check,
+    .types = TS_USUAL_TYPES,
+    .time_ignores_values = true,
 };

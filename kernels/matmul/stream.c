@@ -82,8 +82,13 @@ static void compute(ts_task *task, const void *arguments) {
     }
 }
 
+// A single load or store would convert a number of another type, which a stream passes on as it is.
+static bool is_one_float(ts_view view) {
+    return view.count[0] * view.count[1] == 1 && ts_buffer_type(view.buffer) == TS_FLOAT32;
+}
+
 static void feed_words(ts_task *task, ts_channel *channel, ts_view view, int64_t count) {
-    if (count == 1)
+    if (is_one_float(view))
         ts_send(task, channel, ts_load(task, view.buffer, view.offset));
     else
         TS_APPLY(task, count, TS_MOVE, ts_to(channel), ts_in(view));
@@ -114,10 +119,14 @@ static void store_result(ts_task *task, const Tile *from, Phase phase) {
     ts_span rows = rows_of(array, phase, from->row),
             columns = columns_of(array, phase, from->column);
     ts_view c = matmul_patch(array->problem.c, array->problem.n, rows, columns);
-    if (rows.count && columns.count && array->block == 1)
-        ts_store(task, c.buffer, c.offset, ts_receive(task, from->result));
-    else if (rows.count && columns.count)
+    if (!rows.count || !columns.count)
+        return;
+    if (array->block > 1)
         ts_copy(task, c, ts_receive_block(task, from->result, rows.count, columns.count, NULL));
+    else if (is_one_float(c))
+        ts_store(task, c.buffer, c.offset, ts_receive(task, from->result));
+    else
+        TS_APPLY(task, 1, TS_MOVE, ts_in(c), ts_from(from->result));
 }
 
 // The last phase's results are stored among this phase's loads, each about when it arrives.
@@ -163,15 +172,26 @@ static int64_t default_block(const ts_machine *machine, const Matmul *p, int64_t
     // No PE has more blocks than this in its rings.
     int64_t blocks = ts_larger(15, 2 * r + 3) * ts_smaller(machine->pes_per_cluster, r * (r + 2));
     int64_t block = machine->has_dma ? ts_smaller(32, ts_divide_up(ts_larger(p->m, p->n), r)) : 1;
-    while (block > 1 && blocks * (block * block + 8) > machine->scratchpad_words)
+    while (block > 1 &&
+           blocks * (ts_words_of(p->sum_type, block * block) + 8) > machine->scratchpad_words)
         block /= 2;
     return block;
+}
+
+static void expect_types(ts_plan *plan, const Matmul *p) {
+    if (ts_block_of(p->type) > 1 || ts_block_of(p->output_type) > 1)
+        ts_refuse(plan, ts_block_of(p->type) > 1 ? "problem.type" : "problem.output_type",
+                  "block floating point needs the blocked style, on a machine with DMA: the stream "
+                  "style has float32, float16, bfloat16, int32, int16, int8 and uint8");
+    if (matmul_narrows_sums(p))
+        ts_refuse(plan, "problem.sum_type", "the stream style keeps its sums in float32");
 }
 
 static const Array *array_new(ts_plan *plan) {
     Array *array = ts_host_memory(plan, 1, sizeof *array);
     const Matmul *p = &array->problem;
     array->problem = matmul_of(plan);
+    expect_types(plan, p);
     int64_t r = array->r = ts_choose(plan, "mapping.r", default_r(plan, p));
     if (!ts_fits(plan, r * (r + 2), 1, 1))
         ts_refuse(plan, "mapping.r",
@@ -188,14 +208,16 @@ static const Array *array_new(ts_plan *plan) {
 
 static void connect(ts_plan *plan, Tile *tile, Tile *west, Tile *north, const Tile *store) {
     const Array *array = tile->array;
+    const Matmul *p = &array->problem;
     int64_t words = array->block == 1 ? 0 : array->block * array->block;
     int64_t tokens = ts_integer(plan, "mapping.buffers") * (words ? 1 : 8);
     tile->west = west->east =
-        ts_channel_new(plan, (ts_channel_def){"a", west->task, tile->task, words, tokens});
-    tile->north = north->south =
-        ts_channel_new(plan, (ts_channel_def){"b", north->task, tile->task, words, tokens});
-    tile->result = ts_channel_new(plan, (ts_channel_def){"c", tile->task, store->task, words, 1});
-    tile->sums = ts_local_new(plan, tile->task, "sums", words);
+        ts_channel_new(plan, (ts_channel_def){"a", west->task, tile->task, words, tokens, p->type});
+    tile->north = north->south = ts_channel_new(
+        plan, (ts_channel_def){"b", north->task, tile->task, words, tokens, p->type});
+    tile->result = ts_channel_new(
+        plan, (ts_channel_def){"c", tile->task, store->task, words, 1, p->output_type});
+    tile->sums = ts_local_new_of(plan, tile->task, "sums", p->sum_type, words);
 }
 
 void matmul_plan_stream(ts_plan *plan) {

@@ -12,20 +12,23 @@ static void multiply(ts_task *task, const Elementwise *work, ts_patch result,
                a_im = ts_in(ts_patch_part(operands[0], 1));
     ts_operand b_re = ts_in(ts_patch_part(operands[1], 0)),
                b_im = ts_in(ts_patch_part(operands[1], 1));
-    ts_operand c_re = ts_in(ts_patch_part(result, 0)), c_im = ts_in(ts_patch_part(result, 1));
-    if (result.parts == 1) {
-        TS_APPLY(task, count, TS_MUL, c_re, a_re, b_re);
-        return;
-    }
     bool conjugates = work->conjugates;
-    ts_word real, imaginary;
-    const ts_step steps[] = {
-        TS_STEP(TS_MUL, ts_reg(&real), a_re, b_re),
-        TS_STEP(TS_MUL, ts_reg(&imaginary), a_im, b_re),
-        TS_STEP(conjugates ? TS_FMA : TS_FMS, c_re, a_im, b_im, ts_reg(&real)),
-        TS_STEP(conjugates ? TS_FMS : TS_FMA, c_im, a_re, b_im, ts_reg(&imaginary)),
+    ts_word parts[2];
+    ts_operand real = ts_reg(&parts[0]), imaginary = ts_reg(&parts[1]);
+    ts_step steps[6] = {
+        TS_STEP(TS_MUL, real, a_re, b_re),
+        TS_STEP(TS_MUL, imaginary, a_im, b_re),
+        TS_STEP(conjugates ? TS_FMA : TS_FMS, real, a_im, b_im, real),
+        TS_STEP(conjugates ? TS_FMS : TS_FMA, imaginary, a_re, b_im, imaginary),
     };
-    ts_stream(task, count, steps, TS_COUNT(steps));
+    // A real product is the first step alone. The last step of each part stores it.
+    int64_t length = result.parts * result.parts;
+    for (int part = 0; work->scale != 1 && part < result.parts; part++)
+        steps[length++] = TS_STEP(TS_MUL, ts_to(NULL), ts_reg(&parts[part]),
+                                  ts_each(ts_constant(task, work->scale)));
+    for (int part = 0; part < result.parts; part++)
+        steps[length - result.parts + part].result = ts_in(ts_patch_part(result, part));
+    ts_stream(task, count, steps, (int)length);
 }
 
 static void expect_broadcast(ts_plan *plan) {
@@ -62,6 +65,7 @@ static Elementwise work_of(ts_plan *plan) {
         .operand_count = 2,
         .operands = {{a, .step = 1}, {b, .step = b.columns > 1, .rows = b_rows}},
         .conjugates = ts_integer(plan, "problem.conjugate"),
+        .scale = ts_number(plan, "problem.scale"),
         .compute = multiply,
     };
 }
@@ -85,19 +89,27 @@ static int64_t w(ts_plan *plan) {
 
 static void check(ts_plan *plan) {
     int64_t n = ts_integer(plan, "problem.n"), b_n = ts_tensor_axis(plan, "b", 0);
-    int64_t parts = 1 + ts_integer(plan, "problem.complex");
-    int64_t b_step = b_n > 1 ? parts : 0;
+    int64_t parts = 1 + ts_integer(plan, "problem.complex"), b_step = b_n > 1 ? parts : 0;
     double sign = ts_integer(plan, "problem.conjugate") ? -1 : 1;
-    double underflow = ts_rounding(2, 0), rounding = ts_rounding(2, 1);
-    const float *a = ts_tensor_values(plan, "a"), *c = ts_tensor_values(plan, "c");
-    for (int64_t row = 0; row < ts_integer(plan, "problem.batch"); row++) {
-        const float *b = ts_tensor_values(plan, "b") + row_of_b(plan, row) * b_n * parts;
-        for (int64_t j = 0; j < n; j++, a += parts, c += parts, b += b_step) {
-            double a_re = a[0], a_im = parts == 2 ? a[1] : 0;
-            double b_re = b[0], b_im = parts == 2 ? sign * b[1] : 0;
-            double size = (fabs(a_re) + fabs(a_im)) * (fabs(b_re) + fabs(b_im));
-            const double product[] = {a_re * b_re - a_im * b_im, a_im * b_re + a_re * b_im};
-            ts_expect_words(plan, c, product, parts, rounding * size + underflow);
+    double scale = ts_number(plan, "problem.scale");
+    double underflow = ts_rounding(2, 0) * fmax(fabs(scale), 1);
+    double rounding = ts_rounding(scale == 1 ? 2 : 4, 1);
+    const ts_buffer *a = ts_tensor_buffer(plan, "a"), *b = ts_tensor_buffer(plan, "b");
+    const ts_buffer *c = ts_tensor_buffer(plan, "c");
+    bool is_exact = ts_is_integer(ts_buffer_type(a));
+    for (int64_t row = 0, at = 0; row < ts_integer(plan, "problem.batch"); row++) {
+        int64_t b_first = row_of_b(plan, row) * b_n * parts;
+        for (int64_t j = 0; j < n; j++, at += parts) {
+            double x[2] = {0}, y[2] = {0};
+            ts_read_numbers(plan, a, at, parts, x);
+            ts_read_numbers(plan, b, b_first + j * b_step, parts, y);
+            y[1] *= sign;
+            double size = (fabs(x[0]) + fabs(x[1])) * (fabs(y[0]) + fabs(y[1]));
+            double tolerance = is_exact ? ts_fixed_rounding(2, size) * fabs(scale)
+                                        : rounding * size * fabs(scale) + underflow;
+            ts_expect_stored(plan, c, at, (x[0] * y[0] - x[1] * y[1]) * scale, tolerance);
+            if (parts == 2)
+                ts_expect_stored(plan, c, at + 1, (x[1] * y[0] + x[0] * y[1]) * scale, tolerance);
         }
     }
 }
@@ -114,6 +126,7 @@ const ts_kernel multiply_kernel = {
             {"complex", TS_BOOLEAN, "Whether a and b are complex", .preset = "false"},
             {"conjugate", TS_BOOLEAN, "Take b's conjugate, as a matched filter does",
              .preset = "false"},
+            ELEMENTWISE_SCALE_KEY("Multiplies each product before it is rounded"),
             {0},
         },
     .mapping = elementwise_mapping,
@@ -127,4 +140,6 @@ const ts_kernel multiply_kernel = {
     .useful_operations = useful_operations,
     .w = w,
     .check = check,
+    .types = TS_USUAL_TYPES,
+    .time_ignores_values = true,
 };

@@ -57,4 +57,6 @@ const ts_kernel pad_kernel = {
     .useful_operations = elementwise_no_operations,
     .w = elementwise_one_word,
     .check = check,
+    .types = TS_USUAL_TYPES,
+    .time_ignores_values = true,
 };

@@ -64,4 +64,5 @@ const ts_kernel qr_kernel = {
     .useful_operations = useful_operations,
     .w = w,
     .check = qr_check,
+    .types = TS_TYPE(TS_FLOAT32),
 };

@@ -69,8 +69,9 @@ static void plan_rotation_tile(ts_plan *plan, Tile *tile) {
 }
 
 static void connect(ts_plan *plan, const char *name, Tile *from, Direction direction, Tile *to) {
-    from->out[direction] = to->in[direction] = ts_channel_new(
-        plan, (ts_channel_def){name, from->task, to->task, to->array->token_words, RING_TOKENS});
+    from->out[direction] = to->in[direction] =
+        ts_channel_new(plan, (ts_channel_def){name, from->task, to->task, to->array->token_words,
+                                              .tokens = RING_TOKENS});
 }
 
 static void plan_tile(ts_plan *plan, Tile *tile) {

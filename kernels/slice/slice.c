@@ -60,4 +60,6 @@ const ts_kernel slice_kernel = {
     .useful_operations = elementwise_no_operations,
     .w = elementwise_one_word,
     .check = check,
+    .types = TS_USUAL_TYPES,
+    .time_ignores_values = true,
 };

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 // Each row of a block starts one bank further on, so that a column spreads over the banks.
-enum { SKEW_WORDS = 16 };
+enum { SKEW_WORDS = 16, SKEW_BYTES = 4 * SKEW_WORDS };
 
 typedef struct {
     Transpose problem;
@@ -40,12 +40,23 @@ static void turn(ts_task *task, ts_strip *strip) {
     strip->output = ts_patch_transposed(strip->inputs[0]);
 }
 
+// DMA cannot change a type, so then the PE does it.
+static void turn_and_convert(ts_task *task, ts_strip *strip) {
+    ts_copy(task, ts_patch_view(strip->output),
+            ts_patch_view(ts_patch_transposed(strip->inputs[0])));
+}
+
+static bool converts(const Transpose *p) {
+    return ts_buffer_type(p->x) != ts_buffer_type(p->y);
+}
+
 // A matrix that is narrower than the edge gets blocks that are longer the other way.
 static Blocking blocking_of(Transpose p, int64_t edge) {
     int64_t rows = ts_smaller(p.m, edge * edge / ts_smaller(p.n, edge));
     int64_t columns = ts_smaller(p.n, edge * edge / ts_smaller(p.m, edge));
     int64_t words = columns * p.element_words;
-    return (Blocking){p, rows, columns, words + (words % (2 * SKEW_WORDS) ? 0 : SKEW_WORDS)};
+    int64_t skew = SKEW_BYTES / ts_bytes_of(ts_buffer_type(p.x), 1);
+    return (Blocking){p, rows, columns, words + (words % (2 * skew) ? 0 : skew)};
 }
 
 // The rows of a long matrix each lie in a row of DRAM of their own, which a short run would open
@@ -53,9 +64,12 @@ static Blocking blocking_of(Transpose p, int64_t edge) {
 static bool suits_ddr(ts_plan *plan, Blocking blocking) {
     int64_t words = blocking.problem.element_words;
     int64_t m = blocking.problem.m, n = blocking.problem.n;
+    ts_number_type x_type = ts_buffer_type(blocking.problem.x);
+    ts_number_type y_type = ts_buffer_type(blocking.problem.y);
     return (blocking.columns == n ||
-            blocking.columns * words >= ts_ddr_run_words(plan, n * words)) &&
-           (blocking.rows == m || blocking.rows * words >= ts_ddr_run_words(plan, m * words));
+            blocking.columns * words >= ts_ddr_run_numbers(plan, x_type, n * words)) &&
+           (blocking.rows == m ||
+            blocking.rows * words >= ts_ddr_run_numbers(plan, y_type, m * words));
 }
 
 static int64_t default_edge(ts_plan *plan, Transpose p, int64_t rooms) {
@@ -80,14 +94,16 @@ void transpose_plan_blocked(ts_plan *plan) {
     int64_t per_cluster = ts_smaller(machine->pes_per_cluster, MOST_PER_CLUSTER);
     Blocking *blocking = ts_host_memory(plan, 1, sizeof *blocking);
     *blocking = blocking_of(
-        p, ts_choose(plan, "mapping.block", default_edge(plan, p, per_cluster * buffers)));
+        p, ts_choose(plan, "mapping.block",
+                     default_edge(plan, p, per_cluster * buffers * (1 + converts(&p)))));
 
     ts_strip_loop loop = {
         .context = blocking,
         .inputs = {{"block", ts_tensor_patch(plan, "x"), block_of_x, blocking->pitch}},
-        .output = {.whole = ts_tensor_patch(plan, "y"), .room = TS_INPUT_ROOM},
+        .output = {.whole = ts_tensor_patch(plan, "y"),
+                   .room = converts(&p) ? TS_OWN_ROOM : TS_INPUT_ROOM},
         .region = block_of_y,
-        .compute = turn,
+        .compute = converts(&p) ? turn_and_convert : turn,
     };
     int64_t blocks =
         p.batch * ts_divide_up(p.m, blocking->rows) * ts_divide_up(p.n, blocking->columns);

@@ -53,6 +53,7 @@ void transpose_plan_stream(ts_plan *plan) {
             plan, (ts_task_def){write_columns, &bands[i], TS_MEMORY, .place = ts_on_grid(i, 1)},
             "writer_%" PRId64, i);
         bands[i] = (Band){p, ts_share(p.m, r, i),
-                          ts_channel_new(plan, (ts_channel_def){"rows", reader, .to = writer})};
+                          ts_channel_new(plan, (ts_channel_def){"rows", reader, writer,
+                                                                .type = ts_buffer_type(p.x)})};
     }
 }

@@ -12,12 +12,12 @@ static int64_t w(ts_plan *plan) {
 
 static void check(ts_plan *plan) {
     Transpose p = transpose_of(plan);
-    const float *x = ts_tensor_values(plan, "x"), *y = ts_tensor_values(plan, "y");
-    for (int64_t row = 0; row < p.batch * p.m; row++) {
-        const float *column = y + (row / p.m * p.m * p.n + row % p.m) * p.element_words;
+    for (int64_t row = 0, read = 0; row < p.batch * p.m; row++) {
+        int64_t column = (row / p.m * p.m * p.n + row % p.m) * p.element_words;
         for (int64_t j = 0; j < p.n; j++)
             for (int64_t part = 0; part < p.element_words; part++)
-                ts_expect_at(plan, &column[j * p.m * p.element_words + part], *x++, 0);
+                ts_expect_stored(plan, p.y, column + j * p.m * p.element_words + part,
+                                 ts_number_at(plan, p.x, read++), 0);
     }
 }
 
@@ -50,4 +50,6 @@ const ts_kernel transpose_kernel = {
     .useful_operations = useful_operations,
     .w = w,
     .check = check,
+    .types = TS_USUAL_TYPES,
+    .time_ignores_values = true,
 };

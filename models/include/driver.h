@@ -14,10 +14,29 @@ const char *ts_input_path(ts_plan *plan, const char *name);
 _Noreturn void ts_refuse_with(ts_plan *plan, GError *error);
 // Tells the user something, pointing at where the problem's `key` was written.
 void ts_problem_note(ts_plan *plan, const char *key, const char *text);
+// Tells the user that any of these keys that they gave belongs to `owner`, and is not used.
+void ts_note_unused(ts_plan *plan, const char *const *keys, int count, const char *owner);
 void ts_metric_flag(ts_plan *plan, const char *name, bool value);
-// The shortest runs of words that keep DDR's banks from holding it up, where they start that many
-// words apart. 0 if DDR has no banks.
-int64_t ts_ddr_run_words(ts_plan *plan, int64_t stride_words);
+// The shortest runs of numbers that keep DDR's banks from holding it up, where they start that many
+// numbers apart. 0 if DDR has no banks.
+int64_t ts_ddr_run_numbers(ts_plan *plan, ts_number_type type, int64_t stride);
+
+// Whether the user has the tensor in scratchpad at the start of the run, or at its end.
+bool ts_tensor_is_resident(ts_plan *plan, const char *name);
+// Has the host store a matrix in tiles of that size, which are numbered row by row. A resident one
+// has each tile in the cluster that the list gives it. In DDR there is no list, and each DMA
+// transfer must take whole tiles in turn. What another stage writes or reads stays in rows.
+void ts_store_in_tiles(ts_plan *plan, const char *name, int64_t rows, int64_t columns,
+                       const int64_t *clusters);
+
+// The clusters that the mapping may use, but for the columns of the network that have DDR in them.
+typedef struct {
+    int64_t *clusters; // row by row
+    int64_t count;
+    int64_t columns; // of the rectangle that they fill, or 0 if they fill none
+} ts_cluster_grid;
+
+ts_cluster_grid ts_cluster_grid_of(ts_plan *plan);
 
 // Nodes are numbered row by row, and cluster i is at node i.
 typedef struct {

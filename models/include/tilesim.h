@@ -21,6 +21,7 @@ typedef struct ts_task ts_task;
 typedef struct ts_buffer ts_buffer;
 typedef struct ts_channel ts_channel;
 typedef struct ts_barrier ts_barrier;
+typedef struct ts_semaphore ts_semaphore;
 
 #define TS_PRINTF(text, first) __attribute__((format(printf, text, first)))
 #define TS_COUNT(array) ((int)(sizeof(array) / sizeof((array)[0])))
@@ -45,9 +46,9 @@ typedef struct {
 // TS_EITHER follows the problem's boolean `complex`, which input files set.
 typedef enum { TS_REAL, TS_COMPLEX, TS_EITHER } ts_element;
 
-// What a buffer holds. Banks, DMA and DDR move its bytes. Registers and channels hold float32, so a
-// PE pays for a conversion at each load and store of another type. A store rounds to the nearest
-// number, with ties to even, and saturates.
+// What a buffer or a channel holds. Banks, DMA and DDR move its bytes. A store rounds to the
+// nearest number, with ties to even. Integers and reals of 16 bits saturate, and the report counts
+// that.
 typedef enum {
     TS_FLOAT32,
     TS_FLOAT16,
@@ -58,7 +59,32 @@ typedef enum {
     TS_UINT8,
     TS_UINT16,
     TS_UINT32,
+    TS_FIXED64, // a register of a task on integers, as it is
+    TS_BFLOAT16,
+    // Block floating point, in which 16 numbers share an exponent. A view must take whole blocks,
+    // and no channel carries them.
+    TS_BFP8,
+    TS_BFP4,
 } ts_number_type;
+
+// Sets of types.
+#define TS_TYPE(type) (1U << (type))
+#define TS_REAL_TYPES (TS_TYPE(TS_FLOAT32) | TS_TYPE(TS_FLOAT16) | TS_TYPE(TS_BFLOAT16))
+#define TS_USUAL_TYPES                                                                             \
+    (TS_REAL_TYPES | TS_TYPE(TS_INT32) | TS_TYPE(TS_INT16) | TS_TYPE(TS_INT8) | TS_TYPE(TS_UINT8))
+#define TS_BLOCK_TYPES (TS_TYPE(TS_BFP8) | TS_TYPE(TS_BFP4))
+
+// What `problem.output_type` may be.
+typedef enum {
+    TS_OUTPUT_ANY,  // by default, `problem.type`
+    TS_OUTPUT_SUMS, // the same, but int32 by default where that is an integer
+    TS_OUTPUT_SAME, // only `problem.type`
+} ts_output_rule;
+
+// A row for the mapping keys of a kernel with `types` that multiplies blocks. Without it, they
+// always use a matrix unit that has their type.
+#define TS_MATRIX_KEY                                                                              \
+    { "matrix", TS_BOOLEAN, .help = "Use the matrix unit; auto does if it has the type" }
 
 // An input or output. A table of them ends with {0}.
 typedef struct {
@@ -73,7 +99,9 @@ typedef struct {
     // Fills an input that has no file. NULL gives numbers that are uniform in [-1, 1) or, for
     // integers, in half their type's range.
     void (*generate)(ts_plan *plan, float *words, int64_t count);
-    ts_number_type type; // on the machine, whatever its file holds
+    // On the machine, whatever its file holds. If it is left out, the problem's type or output
+    // type.
+    ts_number_type type;
 } ts_tensor;
 
 // The functions are called in this order. Any but one of the two styles may be NULL.
@@ -88,6 +116,11 @@ typedef struct {
     int64_t (*w)(ts_plan *plan);                 // the most input words that one output depends on
     void (*check)(ts_plan *plan);   // after the run: compares the outputs with a reference
     const struct ts_driver *driver; // the simulator's own: leave it out
+    // Those that `problem.type` and `problem.output_type` may be. With 0 there are no such keys.
+    unsigned types;
+    ts_output_rule output;
+    // No task branches on a value or takes a count from memory, so --timing-only may skip values.
+    bool time_ignores_values;
 } ts_kernel;
 
 // ---- Planning -----------------------------------------------------------------------------------
@@ -98,6 +131,10 @@ int64_t ts_integer(ts_plan *plan, const char *key);
 double ts_number(ts_plan *plan, const char *key);
 // The user's value if there is one. Otherwise `fallback`, which the report then shows.
 int64_t ts_choose(ts_plan *plan, const char *key, int64_t fallback);
+// The same, but the fallback is not the key's value from then on.
+int64_t ts_given_or(ts_plan *plan, const char *key, int64_t fallback);
+// The type that a choice names, such as "problem.type".
+ts_number_type ts_type_of(ts_plan *plan, const char *key);
 // Ends the run as bad input, pointing at where `key` was written.
 _Noreturn void ts_refuse(ts_plan *plan, const char *key, const char *format, ...) TS_PRINTF(3, 4);
 // Adds a figure to the report's `metrics`.
@@ -118,6 +155,8 @@ typedef struct {
     bool has_dma;             // if not, channels are wires of a static network
     int64_t cache_words;      // of a PE, in front of DDR; 0 if it has none
     int64_t accumulators;     // the sums to keep under way, so that none waits for its last term
+    // The tile of sums of its matrix unit, or 0 if that is not used on the problem's type.
+    int64_t matrix_rows, matrix_columns;
 } ts_machine;
 
 const ts_machine *ts_machine_of(ts_plan *plan);
@@ -153,6 +192,10 @@ typedef struct {
 // Whether the divides and roots of the tasks that are made from now on take the time of their
 // relaxed forms, as they would with -ffast-math. Their values stay exact.
 void ts_relax(ts_plan *plan, bool is_relaxed);
+// The type that those tasks compute on, which starts as the problem's. On a real type their
+// registers hold float32. On an integer type they hold fixed point of 53 bits, so that sums and
+// products are exact, and a constant may be a fraction. A PE pays to load or store the other kind.
+void ts_compute_in(ts_plan *plan, ts_number_type type);
 // Each task gets a PE of its own.
 ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ...) TS_PRINTF(3, 4);
 
@@ -163,12 +206,15 @@ typedef struct {
     // of this size, each when it is full. 0 is for single words.
     int64_t token_words;
     int64_t tokens; // that a ring holds; 0 means 2 blocks or 16 words. Wires have their own depth.
+    ts_number_type type; // of its words. A wire takes a cycle for each, or two for 64 bits.
 } ts_channel_def;
 
 ts_channel *ts_channel_new(ts_plan *plan, ts_channel_def def);
 
 ts_barrier *ts_barrier_new(ts_plan *plan, const char *name);
 void ts_barrier_join(ts_barrier *barrier, ts_task *task);
+// A count from 0, which any task can raise and its owner waits for.
+ts_semaphore *ts_semaphore_new(ts_plan *plan, const char *name, ts_task *owner);
 
 // An input or output, in global memory: DDR or, on a machine without, the memory tiles. There,
 // outputs cannot be read back, because that would move data from tile to tile for nothing.
@@ -181,6 +227,9 @@ int64_t ts_tensor_axis(ts_plan *plan, const char *name, int from_last);
 void ts_doubt_short_rows(ts_plan *plan, const char *name, int64_t most);
 // Constants in global memory, such as twiddles. The values are copied.
 ts_buffer *ts_table_new(ts_plan *plan, const char *name, const float *values, int64_t words);
+// The same, rounded to any type.
+ts_buffer *ts_table_new_of(ts_plan *plan, const char *name, ts_number_type type,
+                           const double *values, int64_t count);
 // Zeroed room in DDR.
 ts_buffer *ts_global_new(ts_plan *plan, const char *name, int64_t words);
 // Zeroed room in the scratchpad of the owner's cluster. Other tasks can use it if it has banks.
@@ -193,10 +242,41 @@ ts_buffer *ts_local_new_of(ts_plan *plan, ts_task *owner, const char *name, ts_n
 int64_t ts_buffer_words(const ts_buffer *buffer);
 ts_number_type ts_buffer_type(const ts_buffer *buffer);
 
+// ---- Types --------------------------------------------------------------------------------------
+
+bool ts_is_integer(ts_number_type type);
+// The numbers that share an exponent: 16 in block floating point, and otherwise 1.
+int64_t ts_block_of(ts_number_type type);
+int64_t ts_bytes_of(ts_number_type type, int64_t count);
+// The same in words, in which ts_machine gives its sizes.
+static inline int64_t ts_words_of(ts_number_type type, int64_t count) {
+    return (ts_bytes_of(type, count) - 1) / 4 + (count > 0);
+}
+double ts_largest(ts_number_type type);
+// The most that rounding to a real type changes a number, as a share of it; 0 for an integer type.
+double ts_roundoff(ts_number_type type);
+// The type in which to keep sums of `terms` products, each of `factors` numbers of that type:
+// float32 for reals, and for integers the narrowest that cannot overflow, up to fixed64.
+ts_number_type ts_sum_type(ts_number_type type, int64_t terms, int factors);
+
+// As an input with no file and no `generate` is filled.
+void ts_fill_at_random(ts_plan *plan, ts_number_type type, float *words, int64_t count);
+
 // ---- Checking -----------------------------------------------------------------------------------
 
 // The numbers of an input or an output, as floats on the host. Only `check` may ask.
 const float *ts_tensor_values(ts_plan *plan, const char *name);
+// The same exactly, whatever the type: one number of a tensor, or `count` of them from `first` on.
+double ts_number_at(ts_plan *plan, const ts_buffer *tensor, int64_t index);
+void ts_read_numbers(ts_plan *plan, const ts_buffer *tensor, int64_t first, int64_t count,
+                     double *numbers);
+// A number of an output is right if some value within `tolerance` of the expected one is stored as
+// that number. So the check allows only for the arithmetic, and not for the output's type.
+void ts_expect_stored(ts_plan *plan, const ts_buffer *output, int64_t index, double expected,
+                      double tolerance);
+// The same question, which leaves the check as it is.
+bool ts_is_stored(ts_plan *plan, const ts_buffer *output, int64_t index, double expected,
+                  double tolerance);
 // The run is verified if no value is further from the expected one than its `tolerance`.
 void ts_expect(ts_plan *plan, double actual, double expected, double tolerance);
 // These two are given addresses within ts_tensor_values, so a report can always name a wrong one.
@@ -210,6 +290,8 @@ void ts_expect_named(ts_plan *plan, double actual, double expected, double toler
 // The rounding error to allow in a sum of `terms` products whose sizes add up to `magnitude`. Give
 // it to the next ts_expect, which adds what a long sum loses if its terms have one sign.
 double ts_rounding(int64_t terms, double magnitude);
+// The same in fixed point: 0, unless the sum needs more bits than a register has.
+double ts_fixed_rounding(int64_t terms, double magnitude);
 
 // A reference sum, which starts as {0}. It follows the partial sums, so its bound also holds for a
 // long sum that rises far and then falls again.
@@ -235,11 +317,11 @@ double ts_sum_rounding(const ts_sum *sum);
 
 // A register. Its content is the simulator's: not always the number, so never read it. {0} is zero.
 typedef struct {
-    float opaque;
+    float opaque, opaque_rest;
     int64_t ready; // when it can be used
 } ts_word;
 
-ts_word ts_constant(ts_task *task, float value);
+ts_word ts_constant(ts_task *task, double value);
 
 ts_word ts_add(ts_task *task, ts_word a, ts_word b);
 ts_word ts_sub(ts_task *task, ts_word a, ts_word b);
@@ -272,6 +354,10 @@ int32_t ts_receive_count(ts_task *task, ts_channel *channel);
 // Sends on its way a token that single words have only partly filled. On wires it does nothing.
 void ts_flush(ts_task *task, ts_channel *channel);
 void ts_barrier_wait(ts_task *task, ts_barrier *barrier);
+// The task goes on at once, and the owner learns of it when it has crossed the network.
+void ts_semaphore_raise(ts_task *task, ts_semaphore *semaphore);
+// Waits until it has been raised that often, and lowers it by as much.
+void ts_semaphore_wait(ts_task *task, ts_semaphore *semaphore, int count);
 
 // A miss holds the PE up. With pe.parallel_access, a hit holds up only what needs its word.
 ts_word ts_load(ts_task *task, ts_buffer *buffer, int64_t offset);
@@ -348,11 +434,18 @@ typedef struct {
     ts_view from;      // in a scratchpad or in DDR
     // Where the machine reserves a multicast's path, only the first packet waits for that.
     bool linked;
+    // Optional: a semaphore for each view, which the copy raises when it ends. The views can be
+    // used from then on, whether or not the task has waited.
+    ts_semaphore *const *flags;
 } ts_multicast;
 
 // Starts one copy from a view to several, each under the rules of ts_dma_start. The source is read
 // once, and each link of the network carries it once. The copy ends when all targets have it.
 ts_dma ts_dma_multicast(ts_task *task, ts_multicast multicast);
+
+// On a machine with several networks, the one that the task's later copies take, counted round from
+// 0. It starts with the first.
+void ts_dma_use_network(ts_task *task, int network);
 
 void ts_dma_wait(ts_task *task, ts_dma copy);
 // Waits for all of the task's copies. A task does this when it ends.
@@ -456,8 +549,11 @@ typedef enum { TS_SET, TS_ACCUMULATE, TS_SUBTRACT } ts_update;
 // c = a b, c += a b or c -= a b, for views of two axes, of which c overlaps neither other. Each
 // element takes its terms in order of k. With 8 x 8 results in registers, if they fit, it reads a
 // once for every 8 columns of c and b once for every 8 rows; it reads c once, unless it sets it,
-// and writes it once.
+// and writes it once. A matrix unit that has a's type does the work instead, in its own tiles.
 void ts_block_multiply(ts_task *task, ts_view c, ts_update update, ts_view a, ts_view b);
+// result = addend + a b, so that the last terms of wide sums go straight to a narrow result. The
+// addend is the result, lies apart from it or, with no buffer, is nothing.
+void ts_block_multiply_add(ts_task *task, ts_view result, ts_view addend, ts_view a, ts_view b);
 
 // Copies and waits: by DMA if there is one, a side is in DDR and the types are the same; otherwise
 // by loads and stores. The two must not overlap.

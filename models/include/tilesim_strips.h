@@ -100,6 +100,7 @@ typedef struct {
     // These are for `compute`: what the strip needs of each input, and where its result goes. The
     // inputs must be left as they are, unless the output may have the first one's room.
     ts_patch inputs[TS_MAX_STRIP_INPUTS], output;
+    ts_patch sums; // where all pieces but the last leave their sums; it may be the output itself
 } ts_strip;
 
 typedef struct {
@@ -143,7 +144,13 @@ typedef struct {
     // Optional. It is called once, while the first strip is on its way, even if there is none.
     void (*prepare)(ts_task *task, const ts_strip *strip);
     void (*compute)(ts_task *task, ts_strip *strip);
+
+    // Of a strip's `sums`. They have a room of their own if the output's type is another.
+    ts_number_type sum_type;
 } ts_strip_loop;
+
+// Adds a piece's product to a block of its strip: a's rows by b's columns, in the output's numbers.
+void ts_strip_multiply(ts_task *task, const ts_strip *strip, ts_region block, ts_view a, ts_view b);
 
 // The whole mapping, for a kernel's `blocked` or `stream`: it deals the strips evenly over the PEs,
 // with double buffers. Without DMA, memory tiles compute them where the tensors lie, and a strip
@@ -161,7 +168,7 @@ typedef struct {
 } ts_member;
 
 typedef struct {
-    const ts_strip_loop *loops; // they are copied, and share their room
+    const ts_strip_loop *loops; // they are copied, and share their room if their types agree
     int loop_count;             // 0 means 1
     int64_t cluster;
     int64_t buffers; // 2 overlaps transfers with arithmetic, and 1 does not

@@ -22,6 +22,11 @@ typedef enum {
     INSTRUCTION_HALF_ADD, // or multiply
     INSTRUCTION_HALF_MULTIPLY_ADD,
     INSTRUCTION_HALF_CONVERT,
+    // Integer work that is a kernel's arithmetic, and counts as operations.
+    INSTRUCTION_FIXED_ADD, // or a shift
+    INSTRUCTION_FIXED_MULTIPLY,
+    INSTRUCTION_FIXED_MULTIPLY_ADD,
+    INSTRUCTION_FIXED_COMPARE,
     INSTRUCTION_ROUND, // such as floor
 
     // Each of these has a relaxed form.
@@ -53,6 +58,22 @@ static inline InstructionKind instruction_on_halves(InstructionKind kind) {
         return INSTRUCTION_HALF_MULTIPLY_ADD;
     case INSTRUCTION_CONVERT:
         return INSTRUCTION_HALF_CONVERT;
+    default:
+        return kind;
+    }
+}
+
+// The same kind, for one that goes through floats.
+static inline InstructionKind instruction_in_fixed_point(InstructionKind kind) {
+    switch (kind) {
+    case INSTRUCTION_ADD:
+        return INSTRUCTION_FIXED_ADD;
+    case INSTRUCTION_MULTIPLY:
+        return INSTRUCTION_FIXED_MULTIPLY;
+    case INSTRUCTION_MULTIPLY_ADD:
+        return INSTRUCTION_FIXED_MULTIPLY_ADD;
+    case INSTRUCTION_COMPARE:
+        return INSTRUCTION_FIXED_COMPARE;
     default:
         return kind;
     }

@@ -93,7 +93,7 @@ typedef struct {
     NocSpec noc;
     HostSpec host;
     EnergySpec energy;
-    int64_t barrier_cycles, work_group_cycles;
+    int64_t barrier_cycles, start_cycles, work_group_cycles;
 
     Settings *settings;
     GPtrArray *layers; // the documents that the values came from, the base first

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/machine/instruction_kind.h"
+#include "models/machine/matrix_unit.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -34,7 +35,7 @@ typedef struct {
 
 // A key that is 0 here was left at `auto`.
 typedef struct {
-    int64_t lanes, integer_lanes, issue_slots, register_words, register_bytes;
+    int64_t lanes, integer_lanes, lane_bits, issue_slots, register_words, register_bytes;
     int64_t access_bytes, loads_in_flight;
     bool fma, wide_add, parallel_access, shared_store_port, hardware_loops, software_divide;
     struct {
@@ -51,12 +52,12 @@ typedef struct {
         int64_t divide_cycles, root_cycles;
         int64_t exp_cycles, log_cycles, trig_cycles, pow_cycles, other_cycles;
     } relaxed;
+    MatrixUnitSpec matrix;
 
     // These follow from the keys: see pe_table.c.
     InstructionCost costs[INSTRUCTION_KINDS];
     int64_t capacity[UNITS];
     int64_t registers;
-    int64_t accumulators;    // the sums that keep the real unit busy, as far as registers allow
-    int64_t peak_operations; // a cycle
-    bool overlaps;           // an instruction can issue before the last one's result is ready
+    int64_t accumulators; // the sums that keep the real unit busy, as far as registers allow
+    bool overlaps;        // an instruction can issue before the last one's result is ready
 } PeSpec;

@@ -110,7 +110,6 @@ static void fill_reals(PeSpec *pe, int64_t integer_lanes) {
     multiply_add->latency_cycles = MAX(pe->fma_cycles, multiply_add->issue_cycles);
     // The multipliers of doubles are those of 64-bit integers.
     multiply_add->doubles = costs[INSTRUCTION_MULTIPLY].doubles = integer_lanes / 2;
-    pe->peak_operations = 2 * pe->lanes / multiply_add->issue_cycles;
     // Half the registers are left for the terms.
     pe->accumulators = MIN(divide_up(multiply_add->latency_cycles, multiply_add->issue_cycles),
                            CLAMP(pe->registers / 2, 1, PE_MAX_ACCUMULATORS));
@@ -130,6 +129,26 @@ static void fill_halves(PeSpec *pe) {
     costs[INSTRUCTION_HALF_ADD] = on_halves(pe, INSTRUCTION_ADD);
     costs[INSTRUCTION_HALF_ADD].width_bits = costs[INSTRUCTION_MULTIPLY_ADD].width_bits;
     costs[INSTRUCTION_HALF_CONVERT] = on_halves(pe, INSTRUCTION_CONVERT);
+}
+
+static InstructionCost counted(InstructionCost cost, int operations) {
+    cost.operations = operations;
+    return cost;
+}
+
+// A multiply-add of integers issues as that of reals does.
+static void fill_fixed_point(PeSpec *pe) {
+    InstructionCost *costs = pe->costs;
+    costs[INSTRUCTION_FIXED_ADD] = counted(costs[INSTRUCTION_INTEGER], 1);
+    costs[INSTRUCTION_FIXED_COMPARE] = counted(costs[INSTRUCTION_SELECT], 1);
+    costs[INSTRUCTION_FIXED_MULTIPLY] = counted(costs[INSTRUCTION_INTEGER_MULTIPLY], 1);
+
+    const InstructionCost *of_reals = &costs[INSTRUCTION_MULTIPLY_ADD];
+    InstructionCost *multiply_add = &costs[INSTRUCTION_FIXED_MULTIPLY_ADD];
+    *multiply_add = counted(costs[INSTRUCTION_INTEGER_MULTIPLY], 2);
+    multiply_add->uses[UNIT_THIRD_OPERAND] = of_reals->uses[UNIT_THIRD_OPERAND];
+    multiply_add->issue_cycles = of_reals->issue_cycles;
+    multiply_add->latency_cycles = MAX(multiply_add->latency_cycles, multiply_add->issue_cycles);
 }
 
 static void fill_exact_functions(PeSpec *pe) {
@@ -195,6 +214,7 @@ void pe_table_fill(PeSpec *pe) {
     fill_integers(pe, integer_lanes);
     fill_reals(pe, integer_lanes);
     fill_halves(pe);
+    fill_fixed_point(pe);
     fill_exact_functions(pe);
     fill_relaxed_functions(pe);
     pe->overlaps = pe->capacity[UNIT_SLOT] > 1 || pe->parallel_access;

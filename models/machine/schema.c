@@ -23,6 +23,7 @@
     KEY(energy.field, REAL, default_value, 0, 1e9, in, text)
 #define COUNT(field, default_value, low, high, text)                                               \
     KEY(field, INTEGER, default_value, low, high, NULL, text)
+#define MATRIX_RATE(type) COUNT(pe.matrix.type, "0", 0, 1 << 24, "The same for " #type)
 
 static const Parameter table[] = {
     KEY(name, TEXT, "custom", 0, 0, NULL, "What reports call the machine"),
@@ -32,11 +33,14 @@ static const Parameter table[] = {
           "Clusters; auto fills the grid, or takes the size that the mapping needs"),
     COUNT(pes_per_cluster, "1", 1, 1024, "PEs that share a scratchpad and a DMA engine"),
     CYCLES(barrier_cycles, "1", 1, "From the last arrival at a barrier until all go on"),
+    CYCLES(start_cycles, "0", 0, "From a launch until its tasks' first instructions"),
     CYCLES(work_group_cycles, "0", 0, "For a PE to take up its next OpenCL work-group"),
 
     COUNT(pe.lanes, "1", 1, MACHINE_MAX_LANES, "Words that one real instruction works on"),
     COUNT(pe.integer_lanes, NULL, 1, MACHINE_MAX_LANES,
           "The same for integer work and conversions; auto is pe.lanes"),
+    COUNT(pe.lane_bits, "32", 8, 32,
+          "The narrowest lane: with 16, a word's lane holds two halves or two 16-bit integers"),
     FLAG(pe.fma, "false", "Multiply and add are one instruction, with one rounding"),
     FLAG(pe.wide_add, "false", "With pe.fma, a lone add or multiply works on twice pe.lanes"),
     BYTES(pe.access_bytes, "4", 4, 4096, "What a PE can load or store in a cycle"),
@@ -87,6 +91,28 @@ static const Parameter table[] = {
     CYCLES(pe.relaxed.trig_cycles, NULL, 1, "A relaxed sine, cosine or tangent, likewise"),
     CYCLES(pe.relaxed.pow_cycles, NULL, 1, "A relaxed power, likewise"),
     CYCLES(pe.relaxed.other_cycles, NULL, 1, "Any other relaxed function, likewise"),
+
+    COUNT(pe.matrix.float32, "0", 0, 1 << 24,
+          "Multiply-adds a cycle of the matrix unit on float32; 0 where it has none"),
+    MATRIX_RATE(float16),
+    MATRIX_RATE(bfloat16),
+    MATRIX_RATE(int32),
+    MATRIX_RATE(int16),
+    MATRIX_RATE(int8),
+    MATRIX_RATE(uint8),
+    MATRIX_RATE(bfp8),
+    MATRIX_RATE(bfp4),
+    COUNT(pe.matrix.passes, "1", 1, 64,
+          "It takes this many times as long, for more exact products"),
+    COUNT(pe.matrix.rows, "4", 1, 1024, "Of the tile of sums that it makes at once"),
+    COUNT(pe.matrix.columns, "4", 1, 1024, "Of that tile"),
+    COUNT(pe.matrix.depth, NULL, 1, 1024,
+          "The terms that it adds to each sum at once; auto is what it does in a cycle"),
+    COUNT(pe.matrix.sum_tiles, "16", 1, 1024, "Tiles of sums that its registers hold"),
+    KEY(pe.matrix.operand_bytes_per_cycle, REAL, NULL, 1e-3, 1e6, "bytes/cycle",
+        "Of its own path from the scratchpad; with auto, the PE's loads feed it"),
+    KEY(pe.matrix.overlap, REAL, "1", 0, 1, NULL,
+        "The share of the shorter of its feeding and its multiplying that the longer hides"),
 
     BYTES(scratchpad.bytes, "1 MiB", 4, 0, "Of each cluster"),
     COUNT(scratchpad.banks, "0", 0, MACHINE_MAX_BANKS,
@@ -181,7 +207,8 @@ static const Parameter table[] = {
         "one-way"),
     BYTES(noc.packet_bytes, "1 KiB", 4, 1 << 20, "The most payload in a packet"),
 
-    ENERGY(operation_pj, "5", "pJ", "An arithmetic operation; a fused multiply-add is two"),
+    ENERGY(operation_pj, "5", "pJ",
+           "An operation on 32 bits, and less on a narrow type; a multiply-add is two"),
     ENERGY(active_cycle_pj, "120", "pJ", "A cycle in which a PE does not wait"),
     ENERGY(idle_pe_mw, "75", "mW", "What the chip draws at rest, for each of its PEs"),
     ENERGY(scratchpad_byte_pj, "2", "pJ", "A byte read from or written to a bank"),

@@ -1,12 +1,14 @@
 #include "models/parts/buffer.h"
 
 #include "sim/arithmetic.h"
+#include "sim/data/block_float.h"
 #include "sim/host_memory.h"
 
 ts_buffer *buffer_new(const char *name, NumberType type, int64_t elements, Task *owner) {
+    int64_t groups = number_is_in_blocks(type) ? divide_up(elements, BLOCK_NUMBERS) : elements;
     ts_buffer *buffer = g_new(ts_buffer, 1);
     *buffer = (ts_buffer){.name = g_strdup(name),
-                          .bytes = multiply_capped(elements, type.bytes),
+                          .bytes = multiply_capped(groups, type.bytes),
                           .type = type,
                           .is_float32 = number_types_match(type, NUMBER_FLOAT32),
                           .owner = owner};
@@ -32,14 +34,29 @@ bool buffer_take_host_memory(ts_buffer *buffer, GError **error) {
                      buffer->name, buffer->bytes);
 }
 
+int64_t buffer_store(ts_buffer *buffer, int64_t index, double number, float block[BLOCK_NUMBERS]) {
+    NumberType type = buffer->type;
+    if (!number_is_in_blocks(type)) {
+        int64_t saturations = 0;
+        number_put(buffer->data, type, index, number_rounded(type, number, &saturations));
+        return saturations;
+    }
+    block[index % BLOCK_NUMBERS] = (float)number;
+    if ((index + 1) % BLOCK_NUMBERS)
+        return 0;
+    return block_float_store(buffer->data + index / BLOCK_NUMBERS * type.bytes, type, block);
+}
+
 int64_t ts_buffer_words(const ts_buffer *buffer) {
     return buffer_elements(buffer);
 }
 
 static const NumberType number_types[] = {
-    [TS_FLOAT32] = {'f', 4}, [TS_FLOAT16] = {'f', 2}, [TS_FLOAT64] = {'f', 8},
-    [TS_INT8] = {'i', 1},    [TS_INT16] = {'i', 2},   [TS_INT32] = {'i', 4},
-    [TS_UINT8] = {'u', 1},   [TS_UINT16] = {'u', 2},  [TS_UINT32] = {'u', 4},
+    [TS_FLOAT32] = {'f', 4}, [TS_FLOAT16] = {'f', 2},  [TS_FLOAT64] = {'f', 8},
+    [TS_INT8] = {'i', 1},    [TS_INT16] = {'i', 2},    [TS_INT32] = {'i', 4},
+    [TS_UINT8] = {'u', 1},   [TS_UINT16] = {'u', 2},   [TS_UINT32] = {'u', 4},
+    [TS_FIXED64] = {'x', 8}, [TS_BFLOAT16] = {'b', 2}, [TS_BFP8] = {'p', 17},
+    [TS_BFP4] = {'p', 9},
 };
 
 NumberType buffer_number_type(ts_number_type type) {

@@ -12,12 +12,33 @@ typedef enum {
     MEMORY_DDR,
 } Memory;
 
+// A matrix that is stored in tiles, which are numbered row by row. Its bytes keep their offsets: a
+// tiling only says which memory serves them.
+typedef struct {
+    int64_t row_bytes;         // of the matrix
+    int64_t rows, width_bytes; // of a tile
+    int64_t across;            // tiles in a row of them
+    // In scratchpads, the cluster of each tile, counted from the location's. In DDR there is no
+    // such list: a tile's bytes are consecutive, and the channels take the tiles in turn.
+    int clusters[];
+} Tiling;
+
+static inline int64_t tiling_tile_at(const Tiling *tiling, int64_t offset) {
+    int64_t row = offset / tiling->row_bytes, column = offset % tiling->row_bytes;
+    return row / tiling->rows * tiling->across + column / tiling->width_bytes;
+}
+
+static inline int64_t tiling_tile_bytes(const Tiling *tiling) {
+    return tiling->rows * tiling->width_bytes;
+}
+
 typedef struct {
     Memory memory;
     int cluster; // of a scratchpad
     int64_t address;
     // If not 0, each further slab of this size is in the next cluster, at the same address.
     int64_t slab_bytes;
+    const Tiling *tiling; // or NULL
 } Location;
 
 struct ts_buffer {
@@ -53,26 +74,37 @@ static inline bool buffer_is_shared(const ts_buffer *buffer) {
 }
 
 static inline int buffer_cluster_at(const ts_buffer *buffer, int64_t offset) {
+    const Tiling *tiling = buffer->at.tiling;
+    if (G_UNLIKELY(tiling))
+        return buffer->at.cluster + tiling->clusters[tiling_tile_at(tiling, offset)];
     return buffer->at.cluster + (buffer->at.slab_bytes ? (int)(offset / buffer->at.slab_bytes) : 0);
 }
 
+// NULL unless it lies in DDR, in tiles.
+static inline const Tiling *buffer_ddr_tiling(const ts_buffer *buffer) {
+    return buffer->at.memory == MEMORY_DDR ? buffer->at.tiling : NULL;
+}
+
 static inline int64_t buffer_elements(const ts_buffer *buffer) {
+    if (G_UNLIKELY(number_is_in_blocks(buffer->type)))
+        return buffer->bytes / buffer->type.bytes * BLOCK_NUMBERS;
     return buffer->bytes >> __builtin_ctz((unsigned)buffer->type.bytes);
 }
 
-// An element as a register holds it. Whoever calls these pays for the conversion, if there is one.
-static inline float buffer_load(const ts_buffer *buffer, int64_t index) {
-    if (G_LIKELY(buffer->is_float32))
-        return buffer->words[index];
-    return (float)number_load(buffer->data + index * buffer->type.bytes, buffer->type);
+// In bytes, of a number or of its block.
+static inline int64_t buffer_offset_of(const ts_buffer *buffer, int64_t index) {
+    return (number_is_in_blocks(buffer->type) ? index / BLOCK_NUMBERS : index) * buffer->type.bytes;
 }
 
-static inline void buffer_store(ts_buffer *buffer, int64_t index, float value) {
+static inline double buffer_load(const ts_buffer *buffer, int64_t index) {
     if (G_LIKELY(buffer->is_float32))
-        buffer->words[index] = value;
-    else
-        number_store_nearest(buffer->data + index * buffer->type.bytes, buffer->type, value);
+        return buffer->words[index];
+    return number_at(buffer->data, buffer->type, index);
 }
+
+// Rounds the number as a PE does, and returns how many saturated. In block floating point, numbers
+// must come in order: they wait in `block` for the last of its numbers.
+int64_t buffer_store(ts_buffer *buffer, int64_t index, double number, float block[BLOCK_NUMBERS]);
 
 // All zeros, for a type that does not exist.
 NumberType buffer_number_type(ts_number_type type);

@@ -66,13 +66,18 @@ static Resource *replies_of(Chip *chip, int cluster, int network) {
     return dma->replies;
 }
 
-static void land_if_complete(DmaJob *job) {
-    if (job->unsent_bytes || job->packets_under_way)
-        return;
+static void copy_values(const DmaJob *job) {
     if (!job->targets && job->to.buffer->data && job->from.buffer->data)
         region_copy(&job->to, &job->from);
     for (int i = 0; job->from.buffer->data && i < job->target_count; i++)
         region_copy(&job->targets[i].region, &job->from);
+}
+
+static void land_if_complete(const Thread *thread, DmaJob *job) {
+    if (job->unsent_bytes || job->packets_under_way)
+        return;
+    if (!engine_of(thread)->options.skips_values)
+        copy_values(job);
     job->landed(job);
 }
 
@@ -90,7 +95,7 @@ static void part_ended(DmaJob *job, void *sender_thread) {
     thread->packets_under_way--;
     job->packets_under_way--;
     schedule(thread);
-    land_if_complete(job);
+    land_if_complete(thread, job);
 }
 
 // Returns the number of runs that it passed.
@@ -112,17 +117,28 @@ static int64_t advance(Thread *thread, int64_t bytes) {
     return most;
 }
 
+// Of the side that lies in DDR in tiles, or NULL. The job must then take whole tiles, in turn.
+static const Tiling *tiling_of(const DmaJob *job) {
+    const Tiling *source = buffer_ddr_tiling(job->from.buffer);
+    return source || job->targets ? source : buffer_ddr_tiling(job->to.buffer);
+}
+
 static void send_part(Thread *thread) {
     const Machine *machine = thread->dma->chip->machine;
     DmaJob *job = thread->job;
     int64_t bytes = MIN(job->unsent_bytes, machine->noc.packet_bytes);
+    const Tiling *tiling = tiling_of(job);
+    if (tiling)
+        bytes = MIN(bytes, (job->unsent_bytes - 1) % tiling_tile_bytes(tiling) + 1);
     dma_part_send(&thread->dma->sender, &(DmaSlice){job, thread, bytes, thread->to, thread->from});
     job->unsent_bytes -= bytes;
     job->packets_under_way++;
     thread->packets_under_way++;
-    // A thread works out one run's address a cycle, and moves no more than a link does.
+    // A thread works out one run's address a cycle, and moves no more than a link does. A tile is
+    // one run, but a request of its own.
     int64_t runs = advance(thread, bytes);
-    Cycle cycles = MAX(runs, divide_up(bytes, machine->noc.link_bytes));
+    Cycle cycles =
+        MAX(tiling ? machine->dma.issue_cycles : runs, divide_up(bytes, machine->noc.link_bytes));
     double paced = dma_part_cycles(bytes, machine->dma.bytes_per_cycle);
     resource_use_fraction(thread->resource, engine_now(engine_of(thread)),
                           MAX((double)cycles, paced), bytes);
@@ -156,7 +172,7 @@ static void work(Event *event) {
     thread->is_scheduled = false;
     if (!job->unsent_bytes) {
         thread->job = NULL;
-        land_if_complete(job);
+        land_if_complete(thread, job);
     } else if (thread->packets_under_way < thread->dma->chip->machine->dma.window_packets) {
         send_part(thread);
         // The job may land, and be reused, before this thread next works.

@@ -26,8 +26,30 @@ int64_t view_words(const ts_view *view) {
     return multiply_capped(multiply_capped(view->count[0], view->count[1]), view->count[2]);
 }
 
+bool view_has_whole_blocks(const ts_view *view) {
+    bool is_whole = view->stride[0] == 1 && view->offset % BLOCK_NUMBERS == 0 &&
+                    view->count[0] % BLOCK_NUMBERS == 0;
+    for (int axis = 1; axis < REGION_AXES; axis++)
+        is_whole &= view->count[axis] == 1 || view->stride[axis] % BLOCK_NUMBERS == 0;
+    return is_whole;
+}
+
+// The same view, counting blocks in place of numbers.
+static ts_view in_blocks(ts_view view) {
+    view.offset /= BLOCK_NUMBERS;
+    view.count[0] /= BLOCK_NUMBERS;
+    for (int axis = 1; axis < REGION_AXES; axis++)
+        view.stride[axis] /= BLOCK_NUMBERS;
+    return view;
+}
+
 // As view_simplified would give it. It is written out because every operation comes through here.
 Region region_of_view(const ts_view *view) {
+    ts_view blocks;
+    if (G_UNLIKELY(number_is_in_blocks(view->buffer->type))) {
+        blocks = in_blocks(*view);
+        view = &blocks;
+    }
     bool is_empty = !view->count[0] || !view->count[1] || !view->count[2];
     int64_t element_bytes = view->buffer->type.bytes;
     Region region = region_of_bytes(view->buffer, is_empty ? 0 : view->offset * element_bytes,

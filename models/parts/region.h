@@ -19,7 +19,15 @@ static inline Region region_of_bytes(ts_buffer *buffer, int64_t offset, int64_t 
 ts_view view_simplified(ts_view view);
 // INT64_MAX if the product overflows.
 int64_t view_words(const ts_view *view);
+// Whether it goes through blocks of block floating point, each from its first number to its last.
+bool view_has_whole_blocks(const ts_view *view);
+// A view of block floating point must have whole blocks.
 Region region_of_view(const ts_view *view);
+
+// In a view of two axes.
+static inline int64_t view_index(const ts_view *view, int64_t row, int64_t column) {
+    return view->offset + row * view->stride[1] + column * view->stride[0];
+}
 
 int64_t region_bytes(const Region *region);
 // The lowest offset, and one past the highest.

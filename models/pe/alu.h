@@ -4,17 +4,22 @@
 #include "models/pe/bundle.h"
 #include "models/pe/dataflow.h"
 #include "models/pe/operation.h"
+#include "models/pe/scalar.h"
 
 // Every value that the strict engine computes comes from here. It takes no time.
-static inline float alu_apply(ts_task *task, ts_op op, float a, float b, float c) {
+static inline Scalar alu_apply(ts_task *task, ts_op op, Scalar a, Scalar b, Scalar c) {
+    if (G_UNLIKELY(task->is_fixed_point))
+        return (Scalar){.fixed = alu_fixed_result(op, a.fixed, b.fixed, c.fixed)};
     if (G_UNLIKELY(task->dataflow))
-        return dataflow_apply(task, op, a, b, c);
-    return alu_result(op, task->machine->pe.fma, a, b, c);
+        return (Scalar){.real = dataflow_apply(task, op, a.real, b.real, c.real)};
+    return (Scalar){.real = alu_result(op, task->machine->pe.fma, a.real, b.real, c.real)};
 }
 
 // A word's `ready` is twice its cycle, and one more if it is on its way from memory.
-static inline ts_word alu_word(float value, Cycle ready, bool is_loaded) {
-    return (ts_word){value, 2 * ready + is_loaded};
+static inline ts_word alu_word(Scalar value, Cycle ready, bool is_loaded) {
+    ts_word word = scalar_word(value);
+    word.ready = 2 * ready + is_loaded;
+    return word;
 }
 
 // The PE is in order: it stalls until a word that it needs is ready. What needs a word cannot
@@ -27,13 +32,18 @@ static inline void alu_await(ts_task *task, ts_word word) {
 }
 
 // Issues one instruction whose operands are ready. Returns the word that it makes.
-static inline ts_word alu_issue(ts_task *task, InstructionKind kind, float result) {
+static inline ts_word alu_issue(ts_task *task, InstructionKind kind, Scalar result) {
     const InstructionCost *cost = &task->machine->pe.costs[kind];
     task->operations += cost->operations;
     if (G_UNLIKELY(task->machine->pe.overlaps))
         return alu_word(result, bundle_issue(task, kind) + cost->latency_cycles, false);
     task_spend(&task->core, CAUSE_COMPUTE, cost->issue_cycles);
-    return (ts_word){.opaque = result};
+    return scalar_word(result);
+}
+
+// If not, long operations leave memory and registers as they are.
+static inline bool alu_needs_values(const ts_task *task) {
+    return !task->core.engine->options.skips_values;
 }
 
 // Whether values may be computed in bulk, by something other than alu_apply.

@@ -1,4 +1,5 @@
 #include "models/pe/channel.h"
+
 #include "models/pe/alu.h"
 
 ts_channel *channel_new(ts_channel_def def) {
@@ -18,6 +19,8 @@ void channel_lay(ts_channel *channel) {
     const ts_channel_def *def = &channel->def;
     StaticNetwork *network = def->from->chip->static_network;
     channel->is_ring = !network;
+    channel->carries_floats = network && def->type == TS_FLOAT32 && !def->from->is_fixed_point &&
+                              !def->to->is_fixed_point;
     if (network)
         route_lay(&channel->route, network, def->from->arena, def->from->cluster, def->to->cluster);
 }
@@ -34,7 +37,8 @@ bool channel_open(ts_channel *channel, GError **error) {
     route_open(&channel->route, &channel->fifo, def->name, &def->from->core, &def->to->core);
     if (!def->token_words)
         return true;
-    channel->landing = buffer_new(def->name, NUMBER_FLOAT32, def->token_words, &def->to->core);
+    channel->landing =
+        buffer_new(def->name, channel_type(channel), def->token_words, &def->to->core);
     return pe_allocate_buffer(def->to, channel->landing, error);
 }
 
@@ -57,17 +61,51 @@ void channel_expect_end(ts_task *task, const ts_channel *channel, bool sends) {
                    def->from->core.name, def->to->core.name);
 }
 
+// A wire carries a number in a word or, if it has 64 bits, in two.
+typedef union {
+    int64_t aligned;
+    float words[2];
+} WireWords;
+
+static ts_buffer buffer_on_wire(const ts_channel *channel, WireWords *wire) {
+    return (ts_buffer){.words = wire->words,
+                       .type = channel_type(channel),
+                       .is_float32 = channel->def.type == TS_FLOAT32};
+}
+
+void channel_send_any(ts_channel *channel, Scalar value) {
+    if (channel->is_ring) {
+        ring_send_word(&channel->ring, value);
+        return;
+    }
+    WireWords wire = {0};
+    ts_buffer number = buffer_on_wire(channel, &wire);
+    scalar_store(channel->def.from, &number, 0, value);
+    for (int i = 0; i * WORD_BYTES < number.type.bytes; i++)
+        route_send(&channel->route, wire.words[i]);
+}
+
+Scalar channel_receive_any(ts_channel *channel) {
+    if (channel->is_ring)
+        return ring_receive_word(&channel->ring);
+    WireWords wire = {0};
+    ts_buffer number = buffer_on_wire(channel, &wire);
+    for (int i = 0; i * WORD_BYTES < number.type.bytes; i++)
+        wire.words[i] = fifo_receive(&channel->fifo);
+    return scalar_load(channel->def.to, &number, 0);
+}
+
 void ts_send(ts_task *task, ts_channel *channel, ts_word word) {
     if (G_UNLIKELY(!channel || channel->def.from != task))
         channel_expect_end(task, channel, true);
     alu_await(task, word);
-    channel_send(channel, word.opaque);
+    channel_send(channel, scalar_in(word));
 }
 
 ts_word ts_receive(ts_task *task, ts_channel *channel) {
     if (G_UNLIKELY(!channel || channel->def.to != task))
         channel_expect_end(task, channel, false);
-    return (ts_word){.opaque = channel_receive(channel)};
+    return scalar_word(channel_receive(channel));
 }
 
 void ts_flush(ts_task *task, ts_channel *channel) {

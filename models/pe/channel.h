@@ -2,6 +2,7 @@
 #pragma once
 
 #include "models/pe/ring.h"
+#include "models/pe/scalar.h"
 
 enum { CHANNEL_MAX_TOKEN_WORDS = 1 << 24, CHANNEL_MAX_TOKENS = 1 << 16 };
 
@@ -14,6 +15,7 @@ typedef struct {
 struct ts_channel {
     Fifo fifo;
     bool is_ring, is_in_group;
+    bool carries_floats; // on a wire, between tasks whose registers hold them
     int sends, receives; // for each element, while that end is in a direct stream
     ts_channel_def def;
     Route route;
@@ -34,13 +36,21 @@ void channel_close(ts_channel *channel);
 // Faults unless the task is at that end of the channel.
 void channel_expect_end(ts_task *task, const ts_channel *channel, bool sends);
 
-static inline void channel_send(ts_channel *channel, float word) {
-    if (channel->is_ring)
-        ring_send_word(&channel->ring, word);
-    else
-        route_send(&channel->route, word);
+static inline NumberType channel_type(const ts_channel *channel) {
+    return buffer_number_type(channel->def.type);
 }
 
-static inline float channel_receive(ts_channel *channel) {
-    return channel->is_ring ? ring_receive_word(&channel->ring) : fifo_receive(&channel->fifo);
+void channel_send_any(ts_channel *channel, Scalar value);
+Scalar channel_receive_any(ts_channel *channel);
+
+static inline void channel_send(ts_channel *channel, Scalar value) {
+    if (channel->carries_floats)
+        route_send(&channel->route, value.real);
+    else
+        channel_send_any(channel, value);
+}
+
+static inline Scalar channel_receive(ts_channel *channel) {
+    return channel->carries_floats ? (Scalar){.real = fifo_receive(&channel->fifo)}
+                                   : channel_receive_any(channel);
 }

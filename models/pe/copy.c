@@ -2,22 +2,30 @@
 
 #include "models/pe/cached_scratchpad.h"
 #include "models/pe/guard.h"
+#include "models/pe/semaphore.h"
 #include "sim/arithmetic.h"
 
 #include <inttypes.h>
-
-static void landed(DmaJob *job) {
-    Copy *copy = CONTAINER_OF(job, Copy, job);
-    copy->has_landed = true;
-    if (copy->is_awaited)
-        task_wake(copy->issuer, 0);
-}
 
 // The guards see a multicast as one copy for each target. Its DmaTargets come after those.
 typedef struct {
     Copy copy;
     Copy claims[];
 } MulticastCopy;
+
+static void landed(DmaJob *job) {
+    Copy *copy = CONTAINER_OF(job, Copy, job);
+    copy->has_landed = true;
+    if (copy->is_awaited)
+        task_wake(copy->issuer, 0);
+    for (int i = 0; i < job->target_count; i++) {
+        Copy *claim = &((MulticastCopy *)copy)->claims[i];
+        if (!claim->flag)
+            continue;
+        guard_release_target(claim);
+        semaphore_deliver(claim->flag, engine_now(copy->issuer->engine));
+    }
+}
 
 static void count_source(TaskTraffic *traffic, const Region *from) {
     int64_t bytes = region_bytes(from);
@@ -66,7 +74,7 @@ static void guard_match(ts_task *task, const ts_view *to, const ts_view *from) {
 static Copy *copy_new(ts_task *task, const Region *from, size_t bytes) {
     Copy *copy = g_malloc(bytes);
     *copy = (Copy){
-        .job = {.from = *from, .landed = landed},
+        .job = {.from = *from, .landed = landed, .network = task->network},
         .issuer = &task->core,
         .number = ++task->copies_started,
         .issued = task->core.now,
@@ -94,6 +102,13 @@ bool copy_any_under_way(const ts_task *task) {
         if (!((const Copy *)task->copies->pdata[i])->has_landed)
             return true;
     return false;
+}
+
+void ts_dma_use_network(ts_task *task, int network) {
+    guard_dma(task);
+    if (network < 0)
+        task_fault(&task->core, "it asks for network %d", network);
+    task->network = network % task->machine->noc.networks;
 }
 
 ts_dma ts_dma_start(ts_task *task, ts_view to, ts_view from) {
@@ -139,6 +154,7 @@ ts_dma ts_dma_multicast(ts_task *task, ts_multicast multicast) {
         count_target(&task->traffic, &target, &source);
         claims[i] = *copy;
         claims[i].job.to = target;
+        claims[i].flag = multicast.flags ? multicast.flags[i] : NULL;
         guard_claim(&claims[i]);
     }
     dma_issue(task->chip, task->cluster, &task->core, job);

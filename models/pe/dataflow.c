@@ -31,7 +31,7 @@ float dataflow_apply(ts_task *task, ts_op op, float a, float b, float c) {
     Dataflow *dataflow = task->dataflow;
     int count = alu_operand_count(op);
     DataflowNode node = {op, .operands = {a, count > 1 ? b : 0, count > 2 ? c : 0}};
-    dataflow->operations += task->machine->pe.costs[alu_kind(task, op)].operations;
+    dataflow->operations += task->machine->pe.costs[alu_exact_kind(op)].operations;
     if (op == TS_MOVE)
         return a;
     if (op == TS_SELECT && dataflow_node_of(dataflow, a) < 0)

@@ -26,7 +26,7 @@ bool flow_applies(const ts_task *task, const Region *region) {
         return access_has_no_cache(task) && !access_uses_port(task, buffer);
     if (buffer->at.memory != MEMORY_SCRATCHPAD)
         return false;
-    if (!buffer->at.slab_bytes)
+    if (!buffer->at.slab_bytes && !buffer->at.tiling)
         return buffer->at.cluster != task->cluster;
     int64_t low, high;
     region_bounds(region, &low, &high);

@@ -50,6 +50,9 @@ Region guard_view(ts_task *task, const ts_view *view, bool writes) {
                    verb(writes), low < 0 ? low : high, name, words);
     if (count > CYCLE_LIMIT)
         task_fault(&task->core, "a view of '%s' has more than 2^50 words", name);
+    if (count && number_is_in_blocks(view->buffer->type) && !view_has_whole_blocks(view))
+        task_fault(&task->core, "it %s '%s', of type %s, other than in whole blocks of %d",
+                   verb(writes), name, number_type_name(view->buffer->type), BLOCK_NUMBERS);
     return region_of_view(view);
 }
 
@@ -60,7 +63,7 @@ void guard_hazards(ts_task *task, const Region *region, bool writes) {
     const GPtrArray *claims = region->buffer->claims;
     for (guint i = 0; claims && i < claims->len; i++) {
         const Copy *copy = claims->pdata[i];
-        bool is_target = regions_overlap(region, &copy->job.to);
+        bool is_target = copy->job.to.run_bytes && regions_overlap(region, &copy->job.to);
         if (!is_target && !(writes && regions_overlap(region, &copy->job.from)))
             continue;
         int64_t low, high;
@@ -89,4 +92,9 @@ void guard_release(Copy *copy) {
     for (int i = 0; i < 2; i++)
         if (buffer_is_shared(buffers[i]))
             g_ptr_array_remove(buffers[i]->claims, copy);
+}
+
+void guard_release_target(Copy *copy) {
+    g_ptr_array_remove(copy->job.to.buffer->claims, copy);
+    copy->job.to.run_bytes = 0;
 }

@@ -11,6 +11,7 @@ typedef struct {
     int64_t number;
     Cycle issued;
     bool has_landed, is_awaited;
+    ts_semaphore *flag; // that a multicast raises for this target, or NULL
 } Copy;
 
 // Faults if the task may not touch the buffer in that way.
@@ -22,11 +23,13 @@ void guard_hazards(ts_task *task, const Region *region, bool writes);
 
 void guard_claim(Copy *copy);
 void guard_release(Copy *copy);
+// Its source stays claimed.
+void guard_release_target(Copy *copy);
 
 // guard_hazards, for one element that is in bounds.
 static inline void guard_element(ts_task *task, ts_buffer *buffer, int64_t index, bool writes) {
     if (!buffer_is_shared(buffer))
         return;
-    Region region = region_of_bytes(buffer, index * buffer->type.bytes, buffer->type.bytes);
+    Region region = region_of_bytes(buffer, buffer_offset_of(buffer, index), buffer->type.bytes);
     guard_hazards(task, &region, writes);
 }

@@ -164,15 +164,16 @@ void long_operation_add(LongOperation *operation, const Region *region, int64_t 
         walk_ddr(operation->task, region, times, writes);
 }
 
-void long_operation_add_numbers(LongOperation *operation, const Region *region, int64_t times,
-                                bool writes) {
-    const PeSpec *pe = &operation->task->machine->pe;
+void long_operation_add_numbers(LongOperation *operation, Arithmetic arithmetic,
+                                const Region *region, int64_t times, bool writes) {
     long_operation_add(operation, region, times, writes);
-    if (region->buffer->is_float32)
+    NumberType type = region->buffer->type;
+    InstructionKind conversion = arithmetic_conversion(arithmetic, type, writes);
+    if (conversion == INSTRUCTION_MOVE)
         return;
-    int64_t elements = region_bytes(region) / region->buffer->type.bytes * times;
-    demand_add(&operation->demand, pe, INSTRUCTION_CONVERT,
-               timing_instruction_count(pe, INSTRUCTION_CONVERT, elements, WORD_BITS));
+    int64_t numbers = region_bytes(region) / type.bytes * number_group(type) * times;
+    arithmetic_add(&operation->demand, &operation->task->machine->pe, arithmetic, conversion,
+                   numbers);
 }
 
 // Queues one piece's accesses, and returns when the last has been served.

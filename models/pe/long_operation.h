@@ -5,8 +5,7 @@
 #pragma once
 
 #include "models/parts/region.h"
-#include "models/pe/pe.h"
-#include "models/pe/timing.h"
+#include "models/pe/arithmetic.h"
 
 typedef struct {
     ts_task *task;
@@ -19,7 +18,7 @@ typedef struct {
 LongOperation long_operation_begin(ts_task *task);
 // Adds `times` passes over the region's bytes. One in a cache stalls for its misses here and now.
 void long_operation_add(LongOperation *operation, const Region *region, int64_t times, bool writes);
-// The same for numbers that go through registers, which those of another type are converted for.
-void long_operation_add_numbers(LongOperation *operation, const Region *region, int64_t times,
-                                bool writes);
+// The same for numbers that go through registers, with any conversion that they need.
+void long_operation_add_numbers(LongOperation *operation, Arithmetic arithmetic,
+                                const Region *region, int64_t times, bool writes);
 void long_operation_run(LongOperation *operation);

@@ -21,15 +21,16 @@ static Loop *loop_new(Arena *arena, int step_count) {
     size_t cells = (size_t)step_count * OPERANDS_PER_STEP;
     size_t actions = (size_t)step_count * ACTIONS_PER_STEP + 1;
     char *block = arena_take(
-        arena, sizeof(Loop) + actions * sizeof(Action) +
-                   cells * (sizeof(float) + sizeof(Register) + sizeof(Access) + sizeof(bool)));
+        arena, sizeof(Loop) + actions * (sizeof(Action) + sizeof(uint8_t)) +
+                   cells * (sizeof(Scalar) + sizeof(Register) + sizeof(Access) + sizeof(bool)));
     Loop *loop = carve(&block, sizeof *loop);
     loop->step_capacity = step_count;
-    loop->cells = carve(&block, cells * sizeof(float));
+    loop->cells = carve(&block, cells * sizeof(Scalar));
     loop->actions = carve(&block, actions * sizeof(Action));
     loop->registers = carve(&block, cells * sizeof(Register));
     loop->accesses = carve(&block, cells * sizeof(Access));
     loop->is_carried = carve(&block, cells * sizeof(bool));
+    loop->instructions = carve(&block, actions * sizeof(uint8_t));
     return loop;
 }
 
@@ -43,14 +44,14 @@ static Loop *empty_loop(ts_task *task, int64_t count, int step_count) {
     loop->stop = loop->operations = loop->group_pace = 0;
     loop->action_count = loop->cell_count = loop->access_count = loop->register_count = 0;
     loop->compute_cycles = loop->memory_cycles = loop->chain = loop->latency = 0;
-    loop->has_channels = loop->has_ddr = loop->has_carried_cell = loop->converts = false;
+    loop->has_channels = loop->has_ddr = loop->has_carried_cell = loop->writes_blocks = false;
     loop->is_fused = task->machine->pe.fma;
-    loop->is_direct = true;
+    loop->is_direct = !task->is_fixed_point;
     loop->latecomer = NULL;
     return loop;
 }
 
-static uint16_t new_cell(Loop *loop, float value) {
+static uint16_t new_cell(Loop *loop, Scalar value) {
     loop->cells[loop->cell_count] = value;
     loop->is_carried[loop->cell_count] = false;
     return (uint16_t)loop->cell_count++;
@@ -74,7 +75,8 @@ static uint16_t register_cell(ts_task *task, ts_word *variable, bool writes) {
         // A register that is written first need not have been set.
         if (!writes)
             alu_await(task, *variable);
-        *reg = (Register){variable, new_cell(loop, writes ? 0 : variable->opaque), false, !writes};
+        Scalar value = writes ? (Scalar){0} : scalar_in(*variable);
+        *reg = (Register){variable, new_cell(loop, value), false, !writes};
         loop->register_count++;
     }
     reg->is_written |= writes;
@@ -93,20 +95,27 @@ static void add_transfer(ts_task *task, ts_channel *channel, uint16_t cell, bool
     Loop *loop = task->loop;
     channel_expect_end(task, channel, sends);
     loop->has_channels = true;
-    loop->is_direct &= channel->route.is_direct;
+    loop->is_direct &= channel->route.is_direct && channel->carries_floats;
     add_action(loop, sends ? ACTION_SEND : ACTION_RECEIVE, cell)->channel = channel;
 }
 
+// What one step asks of the PE.
+typedef struct {
+    Demand demand;
+    bool is_copy; // it moves a number, and leaves its type as it is
+} StepCost;
+
 static void add_access(ts_task *task, const ts_view *view, uint16_t cell, bool writes,
-                       Demand *demand) {
+                       StepCost *cost) {
     Loop *loop = task->loop;
+    Demand *demand = &cost->demand;
     Region region = guard_view(task, view, writes);
     if (view_words(view) != loop->left)
         task_fault(&task->core,
                    "a stream of %" PRId64 " elements has a view of %" PRId64 " words of '%s'",
                    loop->left, view_words(view), view->buffer->name);
     Access *access = &loop->accesses[loop->access_count++];
-    *access = (Access){walk_of(*view), region, .writes = writes};
+    *access = (Access){walk_of(*view), region, writes, .is_copy = cost->is_copy};
     add_action(loop, writes ? ACTION_STORE : ACTION_LOAD, cell)->access = access;
     Memory memory = view->buffer->at.memory;
     loop->has_ddr |= memory == MEMORY_DDR;
@@ -115,28 +124,57 @@ static void add_access(ts_task *task, const ts_view *view, uint16_t cell, bool w
         loop->latency = MAX(loop->latency, access_latency(task, view->buffer));
     if (memory != MEMORY_REGISTERS)
         *(writes ? &demand->stores : &demand->loads) += 1;
-    if (!view->buffer->is_float32) {
-        demand_add(demand, &task->machine->pe, INSTRUCTION_CONVERT, 1);
-        loop->converts = true;
-        loop->is_direct = false;
-    }
+    if (scalar_is_as_stored(task, view->buffer))
+        return;
+    NumberType type = view->buffer->type;
+    loop->is_direct = false;
+    if (!cost->is_copy)
+        demand_add(demand, &task->machine->pe,
+                   arithmetic_conversion(loop->arithmetic, type, writes), 1);
+    if (writes && number_is_in_blocks(type) && loop->writes_blocks)
+        task_fault(&task->core, "a stream can write only one view of block floating point");
+    loop->writes_blocks |= writes && number_is_in_blocks(type);
 }
 
 // Returns the cell that will hold the operand.
-static uint16_t add_operand(ts_task *task, const ts_operand *operand, Demand *demand) {
+static uint16_t add_operand(ts_task *task, const ts_operand *operand, StepCost *cost) {
     if (operand->kind == TS_NOWHERE)
         task_fault(&task->core, "a step of a stream lacks an operand");
     uint16_t cell = operand->kind == TS_REGISTER ? register_cell(task, operand->reg, false)
-                                                 : new_cell(task->loop, operand->word.opaque);
+                                                 : new_cell(task->loop, scalar_in(operand->word));
     if (operand->kind == TS_WORD)
         alu_await(task, operand->word);
     else if (operand->kind == TS_CHANNEL)
         add_transfer(task, operand->channel, cell, false);
     else if (operand->kind == TS_VIEW)
-        add_access(task, &operand->view, cell, false, demand);
+        add_access(task, &operand->view, cell, false, cost);
     if (operand->tee)
         add_transfer(task, operand->tee, cell, true);
     return cell;
+}
+
+// All zeros for a register or a constant.
+static NumberType type_of(const ts_operand *operand) {
+    if (operand->kind == TS_VIEW && operand->view.buffer)
+        return operand->view.buffer->type;
+    const ts_channel *channel = operand->kind == TS_NOWHERE ? operand->tee : operand->channel;
+    return channel ? channel_type(channel) : (NumberType){0};
+}
+
+static bool is_copy(const ts_step *step) {
+    const ts_operand *source = &step->operands[0];
+    return step->op == TS_MOVE &&
+           (source->kind == TS_WORD ||
+            (type_of(source).kind && number_types_match(type_of(source), type_of(&step->result))));
+}
+
+// In fixed point, a constant power of two is a shift.
+static InstructionKind kind_of(const ts_task *task, const ts_step *step) {
+    const ts_operand *factor = &step->operands[1];
+    int exponent;
+    bool is_shift = task->is_fixed_point && step->op == TS_MUL && factor->kind == TS_WORD &&
+                    frexp(scalar_in(factor->word).fixed, &exponent) == 0.5;
+    return alu_kind(task, task->loop->arithmetic, is_shift ? TS_ADD : step->op);
 }
 
 static void add_step(ts_task *task, const ts_step *step) {
@@ -146,27 +184,29 @@ static void add_step(ts_task *task, const ts_step *step) {
     if (result->kind == TS_WORD || result->kind == TS_CHANNEL)
         task_fault(&task->core, "the result of a step must be ts_reg, ts_in or ts_to");
     Action compute = {.kind = ACTION_COMPUTE, .code = (uint8_t)step->op};
-    Demand demand = {0};
-    demand_add(&demand, pe, alu_kind(task, step->op), 1);
+    InstructionKind kind = kind_of(task, step);
+    StepCost cost = {.is_copy = is_copy(step)};
+    demand_add(&cost.demand, pe, kind, 1);
     for (int i = 0; i < 3; i++)
         compute.operands[i] = i < alu_operand_count(step->op)
-                                  ? add_operand(task, &step->operands[i], &demand)
+                                  ? add_operand(task, &step->operands[i], &cost)
                                   : compute.operands[0];
-    compute.cell =
-        result->kind == TS_REGISTER ? register_cell(task, result->reg, true) : new_cell(loop, 0);
+    compute.cell = result->kind == TS_REGISTER ? register_cell(task, result->reg, true)
+                                               : new_cell(loop, (Scalar){0});
+    loop->instructions[loop->action_count] = (uint8_t)kind;
     Action *placed = &loop->actions[loop->action_count++];
     if (result->kind == TS_VIEW)
-        add_access(task, &result->view, compute.cell, true, &demand);
+        add_access(task, &result->view, compute.cell, true, &cost);
     if (result->tee)
         add_transfer(task, result->tee, compute.cell, true);
     // A channel or DDR may hold the PE up between any two steps, so each has a pace of its own.
-    Pace pace = timing_pace(pe, &demand);
+    Pace pace = timing_pace(pe, &cost.demand);
     compute.compute_cycles = (int32_t)pace.arithmetic;
     compute.memory_cycles = (uint16_t)pace.memory;
     *placed = compute;
     loop->compute_cycles += compute.compute_cycles;
     loop->memory_cycles += compute.memory_cycles;
-    loop->operations += pe->costs[alu_kind(task, step->op)].operations;
+    loop->operations += pe->costs[kind].operations;
 }
 
 // Each value has one register, which holds it for all the lanes.
@@ -189,7 +229,7 @@ int loop_list_instructions(const ts_task *task, Instruction body[LOOP_MAX_INSTRU
         if (action->kind != ACTION_COMPUTE)
             continue;
         const uint16_t *cells = action->operands;
-        body[length] = instruction_of(alu_kind(task, (ts_op)action->code), writers[cells[0]],
+        body[length] = instruction_of(loop->instructions[action - loop->actions], writers[cells[0]],
                                       writers[cells[1]], writers[cells[2]]);
         writers[action->cell] = length++;
     }
@@ -220,11 +260,22 @@ static void wait_for_recurrence(ts_task *task) {
         loop->compute_cycles += action->compute_cycles;
 }
 
+// A stream's lanes are those of the widest numbers that it reads.
+static Arithmetic arithmetic_of_steps(const ts_task *task, const ts_step *steps, int step_count) {
+    NumberType widest = task->type;
+    bool may_be_narrow = !number_types_match(task->type, NUMBER_FLOAT32);
+    for (const ts_step *step = steps; may_be_narrow && step < steps + step_count; step++)
+        for (int i = 0; i < alu_operand_count(step->op); i++)
+            widest = arithmetic_wider(widest, type_of(&step->operands[i]));
+    return arithmetic_of(task, widest);
+}
+
 Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_count) {
     if (count < 0 || count > CYCLE_LIMIT || step_count < 0 || step_count > TS_MAX_STEPS)
         task_fault(&task->core, "a stream of %" PRId64 " elements and %d steps (at most %d)", count,
                    step_count, TS_MAX_STEPS);
     Loop *loop = empty_loop(task, count, step_count);
+    loop->arithmetic = arithmetic_of_steps(task, steps, step_count);
     for (int i = 0; i < step_count; i++)
         add_step(task, &steps[i]);
     if (step_count)
@@ -237,8 +288,7 @@ Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_co
 void loop_finish(const Loop *loop) {
     for (int i = 0; i < loop->register_count; i++)
         if (loop->registers[i].is_written)
-            *loop->registers[i].variable =
-                (ts_word){.opaque = loop->cells[loop->registers[i].cell]};
+            *loop->registers[i].variable = scalar_word(loop->cells[loop->registers[i].cell]);
 }
 
 bool loop_has_independent_accesses(const Loop *loop) {

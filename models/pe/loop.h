@@ -1,8 +1,8 @@
 // A stream's steps, checked and broken down into the actions that each element takes in order.
 #pragma once
 
+#include "models/pe/arithmetic.h"
 #include "models/pe/channel.h"
-#include "models/pe/timing.h"
 #include "models/pe/walk.h"
 
 // The kinds follow on from the operations, so that one table can dispatch on both.
@@ -44,6 +44,7 @@ typedef struct Access {
     Walk walk;
     Region region;
     bool writes;
+    bool is_copy;      // its numbers keep their type, so they need no conversion
     struct Flow *flow; // set if it is read ahead
 } Access;
 
@@ -64,14 +65,16 @@ typedef struct Loop {
     int64_t stop;       // for the shortcuts: the value of `left` at which to pause
     const Action *next; // the present element's next action
     Action *actions;
-    float *cells;
+    Scalar *cells;
     Cycle send_cycles; // that the shortcuts have waited to send
     bool is_fused;
     int action_count, cell_count, access_count, register_count;
     Access *accesses;
     Register *registers;
-    bool *is_carried; // for each cell: an element reads what the one before it wrote
+    bool *is_carried;      // for each cell: an element reads what the one before it wrote
+    uint8_t *instructions; // for each action that computes, its InstructionKind
     int step_capacity;
+    Arithmetic arithmetic;
     // Of one element.
     Cycle compute_cycles, memory_cycles; // step by step
 
@@ -79,8 +82,8 @@ typedef struct Loop {
     int64_t operations;
     Cycle latency; // of the slowest memory that it reads
     bool has_channels, has_ddr, has_carried_cell;
-    bool converts;  // some buffer is not of float32
-    bool is_direct; // it touches only direct routes and float32 in the tile's own memory
+    bool writes_blocks; // of block floating point
+    bool is_direct;     // it touches only direct routes and float32 in the tile's own memory
 
     Cycle counted_cycles;                 // stream_direct's
     int64_t group_pace, unsorted_senders; // stream_group's, and

@@ -1,6 +1,5 @@
 #include "models/pe/loop_timing.h"
 
-#include "models/pe/operation.h"
 #include "models/pe/spills.h"
 
 void loop_add_demand(ts_task *task, bool is_independent, LongOperation *operation) {
@@ -10,10 +9,11 @@ void loop_add_demand(ts_task *task, bool is_independent, LongOperation *operatio
     for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
         if (action->kind != ACTION_COMPUTE)
             continue;
-        InstructionKind kind = alu_kind(task, (ts_op)action->code);
-        demand_add(&operation->demand, pe, kind,
-                   uses_lanes ? timing_instruction_count(pe, kind, loop->left, WORD_BITS)
-                              : loop->left);
+        InstructionKind kind = loop->instructions[action - loop->actions];
+        if (uses_lanes)
+            arithmetic_add(&operation->demand, pe, loop->arithmetic, kind, loop->left);
+        else
+            demand_add(&operation->demand, pe, kind, loop->left);
     }
     bool may_spill = task->machine->scratchpad.banks && loop->cell_count > pe->registers;
     if (!pe->overlaps && !may_spill)
@@ -29,7 +29,8 @@ void loop_add_demand(ts_task *task, bool is_independent, LongOperation *operatio
     if (!may_spill)
         return;
     spills_add(pe, body, length);
-    int64_t passes = uses_lanes ? ts_divide_up(loop->left, pe->lanes) : loop->left;
+    int64_t passes =
+        ts_divide_up(loop->left, uses_lanes ? arithmetic_lanes(pe, loop->arithmetic) : 1);
     for (int i = 0; i < length; i++) {
         operation->issued_bytes[false] += passes * body[i].reloads * pe->access_bytes;
         operation->issued_bytes[true] += passes * body[i].spills * pe->access_bytes;

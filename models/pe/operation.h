@@ -1,8 +1,7 @@
 // What each operation computes, and which kind of instruction it is.
 #pragma once
 
-#include "models/pe/pe.h"
-#include "models/pe/timing.h"
+#include "models/pe/arithmetic.h"
 
 #include <math.h>
 
@@ -41,8 +40,8 @@ static inline InstructionKind alu_exact_kind(ts_op op) {
     }
 }
 
-static inline InstructionKind alu_kind(const ts_task *task, ts_op op) {
-    InstructionKind kind = alu_exact_kind(op);
+static inline InstructionKind alu_kind(const ts_task *task, Arithmetic arithmetic, ts_op op) {
+    InstructionKind kind = arithmetic_kind(arithmetic, alu_exact_kind(op));
     return task->is_relaxed ? instruction_relaxed(kind) : kind;
 }
 
@@ -79,4 +78,17 @@ __attribute__((always_inline)) static inline float alu_result(ts_op op, bool fus
         break;
     }
     return a != 0 ? b : c;
+}
+
+// In fixed point. A quotient and a root keep their fractions, as a constant does.
+static inline double alu_fixed_result(ts_op op, double a, double b, double c) {
+    const double results[] = {
+        [TS_MOVE] = a,        [TS_NEG] = -a,        [TS_ABS] = fabs(a),
+        [TS_ADD] = a + b,     [TS_SUB] = a - b,     [TS_MUL] = a * b,
+        [TS_MAX] = MAX(a, b), [TS_MIN] = MIN(a, b), [TS_GREATER] = a > b,
+        [TS_FMA] = c + a * b, [TS_FMS] = c - a * b, [TS_SELECT] = a != 0 ? b : c,
+    };
+    if (op == TS_SQRT)
+        return sqrt(a);
+    return op == TS_DIV ? a / b : results[op];
 }

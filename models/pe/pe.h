@@ -52,8 +52,12 @@ struct ts_task {
     ts_plan *plan;
     Arena *arena; // for its loops, and the channels that it sends on
     ts_task_def def;
-    Bundle bundle;   // the last
-    bool is_relaxed; // its divides and roots take their relaxed forms
+    Bundle bundle;       // the last
+    bool is_relaxed;     // its divides and roots take their relaxed forms
+    bool is_fixed_point; // its type is an integer
+    bool may_use_matrix_unit;
+    NumberType type; // that it computes on
+    int network;     // that its copies take
     // How often it has had to assume that others have written its cluster's scratchpad.
     int64_t scratchpad_epoch;
     int cluster, pe; // -1 until it is placed
@@ -72,6 +76,9 @@ struct ts_task {
     GPtrArray *fibers;   // of that code's threads, or NULL
     MemoryPath path;
     GArray *bank_loads; // of the long operation that it is in
+    int64_t saturations;
+    double matrix_peak;         // operations a cycle of its matrix unit, once it has used that
+    float block[BLOCK_NUMBERS]; // of block floating point, while it is being stored
 };
 
 static inline bool pe_is_on_port(const ts_task *task) {

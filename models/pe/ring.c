@@ -20,13 +20,14 @@ bool ring_open(Ring *ring, Fifo *fifo, const ts_channel_def *def, GError **error
     bool is_local = def->from->cluster == def->to->cluster;
     fifo_init(fifo, def->name, &def->from->core, &def->to->core, tokens,
               is_local ? pad->latency_cycles : pad->remote_latency_cycles);
+    NumberType type = buffer_number_type(def->type);
     int64_t words = multiply_capped(ring->places, ring->token_words);
-    ring->outbox = ring->inbox = buffer_new(def->name, NUMBER_FLOAT32, words, &def->to->core);
+    ring->outbox = ring->inbox = buffer_new(def->name, type, words, &def->to->core);
     if (!pe_allocate_buffer(def->to, ring->inbox, error))
         return false;
     if (is_local)
         return true;
-    ring->outbox = buffer_new(def->name, NUMBER_FLOAT32, words, &def->from->core);
+    ring->outbox = buffer_new(def->name, type, words, &def->from->core);
     ring->shipments = g_new0(Shipment, (size_t)ring->places);
     return pe_allocate_buffer(def->from, ring->outbox, error);
 }
@@ -61,14 +62,14 @@ ts_view ring_claim(Ring *ring, int64_t words) {
 static void landed(DmaJob *job) {
     const Shipment *shipment = CONTAINER_OF(job, Shipment, job);
     const Ring *ring = shipment->ring;
-    int64_t words = job->to.run_bytes / WORD_BYTES;
+    int64_t words = job->to.run_bytes / ring->inbox->type.bytes;
     fifo_deliver(ring->fifo, shipment->slot, (float)words,
                  engine_now(ring->sender->core.engine) + 1);
 }
 
 void ring_publish(Ring *ring, int64_t words) {
     ts_task *sender = ring->sender;
-    task_show_token(&sender->core, &ring->receiver->core, words * WORD_BYTES);
+    task_show_token(&sender->core, &ring->receiver->core, words * ring->inbox->type.bytes);
     if (!ring->shipments) {
         fifo_deliver(ring->fifo, ring->claimed, (float)words,
                      sender->core.now + sender->machine->scratchpad.latency_cycles);
@@ -81,7 +82,7 @@ void ring_publish(Ring *ring, int64_t words) {
     shipment->slot = ring->claimed;
     shipment->job =
         (DmaJob){.to = region_of_view(&to), .from = region_of_view(&from), .landed = landed};
-    sender->traffic.remote_bytes += words * WORD_BYTES;
+    sender->traffic.remote_bytes += words * ring->inbox->type.bytes;
     dma_issue(sender->chip, sender->cluster, &sender->core, &shipment->job);
 }
 
@@ -94,9 +95,12 @@ ts_view ring_receive(Ring *ring) {
 // Single words pay for the scratchpad a token at a time.
 static void pay_for(ts_task *task, ts_view token, bool writes) {
     Region region = region_of_view(&token);
+    // The words may be a stream's, whose flows go on afterwards.
+    struct Flow *flows = g_steal_pointer(&task->path.flows);
     LongOperation operation = long_operation_begin(task);
     long_operation_add(&operation, &region, 1, writes);
     long_operation_run(&operation);
+    task->path.flows = flows;
 }
 
 void ring_flush(Ring *ring) {
@@ -108,21 +112,21 @@ void ring_flush(Ring *ring) {
     ring_publish(ring, words);
 }
 
-void ring_send_word(Ring *ring, float word) {
+void ring_send_word(Ring *ring, Scalar word) {
     if (!ring->words_written)
         ring_claim(ring, 0);
     int64_t first = ring->writing * ring->token_words;
-    ring->outbox->words[first + ring->words_written++] = word;
+    scalar_store(ring->sender, ring->outbox, first + ring->words_written++, word);
     if (ring->words_written == ring->token_words)
         ring_flush(ring);
 }
 
-float ring_receive_word(Ring *ring) {
+Scalar ring_receive_word(Ring *ring) {
     while (ring->words_read == ring->words_held) {
         ts_view token = ring_receive(ring);
         pay_for(ring->receiver, token, false);
         ring->words_read = token.offset;
         ring->words_held = token.offset + token.count[0];
     }
-    return ring->inbox->words[ring->words_read++];
+    return scalar_load(ring->receiver, ring->inbox, ring->words_read++);
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "models/parts/dma.h"
-#include "models/pe/pe.h"
+#include "models/pe/scalar.h"
 
 typedef struct {
     Fifo *fifo; // each of its tokens holds the number of words in one of the ring's
@@ -29,7 +29,7 @@ void ring_publish(Ring *ring, int64_t words);
 // Waits for a token, and returns its words.
 ts_view ring_receive(Ring *ring);
 
-void ring_send_word(Ring *ring, float word);
-float ring_receive_word(Ring *ring);
+void ring_send_word(Ring *ring, Scalar word);
+Scalar ring_receive_word(Ring *ring);
 // Publishes a token that single words have only partly filled.
 void ring_flush(Ring *ring);

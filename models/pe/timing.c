@@ -38,7 +38,17 @@ static Cycle busiest(const PeSpec *pe, const Demand *demand, int64_t loads, int6
     return demand->calls + most;
 }
 
+// The matrix unit multiplies while it is fed, as far as the machine lets the two overlap.
+static Pace matrix_pace(const PeSpec *pe, const Demand *demand) {
+    Cycle feeding = MAX(demand->operands, demand->loads + demand->stores);
+    double overlap = pe->parallel_access || demand->operands ? pe->matrix.overlap : 0;
+    return (Pace){demand->matrix,
+                  feeding - (Cycle)(overlap * (double)MIN(feeding, demand->matrix))};
+}
+
 Pace timing_pace(const PeSpec *pe, const Demand *demand) {
+    if (demand->matrix)
+        return matrix_pace(pe, demand);
     Cycle arithmetic = busiest(pe, demand, 0, 0), accesses = demand->loads + demand->stores;
     if (!pe->parallel_access)
         return (Pace){MAX(arithmetic, demand->chain - accesses), accesses};

@@ -15,7 +15,8 @@ typedef struct {
     Cycle busy[UNITS]; // with arithmetic
     Cycle calls;
     int64_t loads, stores;
-    Cycle chain; // the longest of their dependences
+    Cycle chain;            // the longest of their dependences
+    Cycle matrix, operands; // for which the matrix unit is busy, and its own path from memory
 } Demand;
 
 // How long they take, by the counter that the cycles go to.

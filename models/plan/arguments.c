@@ -2,6 +2,7 @@
 
 #include "models/plan/axes.h"
 #include "models/plan/graph.h"
+#include "models/plan/types.h"
 #include "sim/arithmetic.h"
 #include "sim/random.h"
 
@@ -12,6 +13,7 @@
 static void argument_free(Argument *argument) {
     tensor_unref(argument->values);
     layout_unref(argument->layout);
+    g_bytes_unref(argument->tiling);
     g_free(argument);
 }
 
@@ -102,13 +104,30 @@ static Shape shape_of(ts_plan *plan, const Argument *argument) {
     return shape;
 }
 
+static void expect_whole_blocks(ts_plan *plan, const Argument *argument, NumberType type) {
+    const char *key = argument->is_output ? "problem.output_type" : "problem.type";
+    const char *name = argument->spec->name;
+    int64_t length = shape_last_size(&argument->shape);
+    if (argument->shape.is_complex)
+        ts_refuse(plan, key, "%s is complex, but %s has only real numbers", name,
+                  number_type_name(type));
+    if (length % BLOCK_NUMBERS)
+        ts_refuse(plan, key,
+                  "%s has rows of %" PRId64 ", but those of %s must be a multiple of %d (pad "
+                  "lengthens rows)",
+                  name, length, number_type_name(type), BLOCK_NUMBERS);
+}
+
 static void settle_shape(ts_plan *plan, Argument *argument) {
     if (argument->is_given)
         argument->shape.is_complex |= is_complex(plan, argument);
     else
         argument->shape = shape_of(plan, argument);
-    argument->layout =
-        layout_of_type(graph_number_type(plan, argument->spec->name, argument->spec->type));
+    NumberType type = graph_number_type(plan, argument->spec->name,
+                                        types_of_tensor(plan, argument->spec, argument->is_output));
+    if (number_is_in_blocks(type))
+        expect_whole_blocks(plan, argument, type);
+    argument->layout = layout_of_type(type);
 }
 
 static void add_buffer(ts_plan *plan, Argument *argument) {
@@ -122,7 +141,8 @@ static void add_buffer(ts_plan *plan, Argument *argument) {
     if (!layout_is_array_of(argument->layout, type))
         type = NUMBER_BYTE;
     int64_t bytes = layout_bytes(argument->layout, shape_words(&argument->shape));
-    argument->buffer = buffer_new(argument->spec->name, type, bytes / type.bytes, NULL);
+    int64_t count = bytes / type.bytes * number_group(type);
+    argument->buffer = buffer_new(argument->spec->name, type, count, NULL);
     argument->buffer->is_output = argument->is_output;
     argument->buffer->is_read_only = !argument->is_output;
     g_ptr_array_add(plan->buffers, argument->buffer);
@@ -142,13 +162,14 @@ void arguments_settle(ts_plan *plan) {
             argument_at(plan, i)->buffer = argument_at(plan, i)->updated->buffer;
 }
 
-static void fill_at_random(ts_plan *plan, NumberType type, float *words, int64_t count) {
+void ts_fill_at_random(ts_plan *plan, ts_number_type type, float *words, int64_t count) {
     for (int64_t i = 0; i < count; i++)
         words[i] = (float)(int32_t)(random_next(&plan->random) >> 40) * 0x1p-23F - 1;
     // Half of an integer type's range leaves room for a sum of two.
-    float quarter = ldexpf(1, 8 * type.bytes - 2);
-    for (int64_t i = 0; type.kind != 'f' && i < count; i++)
-        words[i] = floorf((type.kind == 'i' ? words[i] : words[i] + 1) * quarter);
+    NumberType number = buffer_number_type(type);
+    float quarter = ldexpf(1, 8 * number.bytes - 2);
+    for (int64_t i = 0; number_is_integer(number) && i < count; i++)
+        words[i] = floorf((number.kind == 'i' ? words[i] : words[i] + 1) * quarter);
 }
 
 static void generate(ts_plan *plan) {
@@ -159,9 +180,13 @@ static void generate(ts_plan *plan) {
     if (input->spec->generate)
         input->spec->generate(plan, words, count);
     else
-        fill_at_random(plan, buffer->type, words, count);
-    for (int64_t i = 0; !buffer->is_float32 && i < count; i++)
-        buffer_store(buffer, i, words[i]);
+        ts_fill_at_random(plan, ts_buffer_type(buffer), words, count);
+    if (buffer->is_float32)
+        return;
+    float block[BLOCK_NUMBERS];
+    for (int64_t i = 0; i < count; i++)
+        buffer_store(buffer, i, words[i], block);
+    g_ptr_array_remove(plan->host_memory, words);
 }
 
 bool argument_generate(ts_plan *plan, const Argument *input, GError **error) {
@@ -189,13 +214,18 @@ int64_t argument_first_non_finite(const Argument *argument) {
     return -1;
 }
 
+int64_t argument_words(const ts_plan *plan, const Argument *argument) {
+    const ts_buffer *buffer = argument->buffer;
+    return plan->kernel->driver ? buffer->bytes / WORD_BYTES : buffer_elements(buffer);
+}
+
 int64_t arguments_input_words(const ts_plan *plan) {
-    int64_t bytes = 0;
+    int64_t words = 0;
     for (guint i = 0; i < plan->arguments->len; i++) {
         const Argument *argument = argument_at(plan, i);
-        bytes += argument->buffer && !argument->is_output ? argument->buffer->bytes : 0;
+        words += argument->buffer && !argument->is_output ? argument_words(plan, argument) : 0;
     }
-    return bytes / WORD_BYTES;
+    return words;
 }
 
 bool argument_accept_losses(ts_plan *plan, const char *name, const Layout *layout, int64_t count,
@@ -217,6 +247,20 @@ bool argument_accept_losses(ts_plan *plan, const char *name, const Layout *layou
     return true;
 }
 
+bool argument_accept_input(ts_plan *plan, const Argument *input, const Layout *layout,
+                           const Shape *shape, Losses losses, GError **error) {
+    const char *name = input->spec->name;
+    if (!losses.has_misfit || plan->kernel->driver)
+        return argument_accept_losses(plan, name, layout, shape_words(shape), losses, input->mark,
+                                      error);
+    g_autofree char *index = shape_index_text(shape, losses.index);
+    return mark_fail(input->mark, error,
+                     "%s%s, its number %" PRId64 ", is %.10Lg, which %s cannot hold (a `convert` "
+                     "stage scales, rounds and saturates)",
+                     name, index, losses.index, losses.value,
+                     number_type_name(input->buffer->type));
+}
+
 ts_buffer *ts_tensor_buffer(ts_plan *plan, const char *name) {
     const Argument *argument = arguments_find(plan, name);
     if (!argument || !argument->buffer)
@@ -235,14 +279,37 @@ int64_t ts_tensor_axis(ts_plan *plan, const char *name, int from_last) {
 static const float *copy_as_floats(ts_plan *plan, const ts_buffer *buffer) {
     float *words = ts_host_memory(plan, buffer_elements(buffer), sizeof *words);
     for (int64_t i = 0; i < buffer_elements(buffer); i++)
-        words[i] = buffer_load(buffer, i);
+        words[i] = (float)buffer_load(buffer, i);
     return words;
 }
 
-const float *ts_tensor_values(ts_plan *plan, const char *name) {
+static void expect_checking(ts_plan *plan, const char *name) {
     if (!plan->is_checking)
         ts_refuse(plan, NULL, "kernel %s asks for the values of '%s' outside its check",
                   plan->kernel->name, name);
+}
+
+static void expect_within(ts_plan *plan, const ts_buffer *tensor, int64_t first, int64_t count) {
+    expect_checking(plan, tensor->name);
+    if (first < 0 || count > buffer_elements(tensor) - first)
+        ts_refuse(plan, NULL, "the check of kernel %s reads past '%s', from number %" PRId64,
+                  plan->kernel->name, tensor->name, first);
+}
+
+double ts_number_at(ts_plan *plan, const ts_buffer *tensor, int64_t index) {
+    expect_within(plan, tensor, index, 1);
+    return buffer_load(tensor, index);
+}
+
+void ts_read_numbers(ts_plan *plan, const ts_buffer *tensor, int64_t first, int64_t count,
+                     double *numbers) {
+    expect_within(plan, tensor, first, count);
+    for (int64_t i = 0; i < count; i++)
+        numbers[i] = buffer_load(tensor, first + i);
+}
+
+const float *ts_tensor_values(ts_plan *plan, const char *name) {
+    expect_checking(plan, name);
     const ts_buffer *buffer = ts_tensor_buffer(plan, name);
     Argument *argument = arguments_find(plan, name);
     if (!argument->words)

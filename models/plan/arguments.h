@@ -18,6 +18,8 @@ typedef struct Argument {
     Tensor *values;    // that the host gives an input, or NULL
     // An output that starts with this input's values. The two then have one buffer.
     struct Argument *updated;
+    bool is_resident;   // it is in scratchpad when the run starts, or when it ends
+    GBytes *tiling;     // the Tiling that the kernel wants it stored in, or NULL
     const char *path;   // of an input with no shape, which is no tensor: the kernel reads it
     const float *words; // its values, while the plan is checked
 } Argument;
@@ -48,10 +50,19 @@ Layout *argument_layout_for(const Argument *input, const Shape *values);
 Tensor *argument_read(const Argument *argument, GError **error);
 // Among the words of a bound argument, the first that is NaN or infinite, or -1.
 int64_t argument_first_non_finite(const Argument *argument);
-// The size of all the inputs, in words of 32 bits.
+// Its numbers or, in OpenCL, its size in words of 32 bits.
+int64_t argument_words(const ts_plan *plan, const Argument *argument);
+// Of all the inputs.
 int64_t arguments_input_words(const ts_plan *plan);
 
 // Tells the user what a conversion into an argument of `count` numbers has lost. It fails if one of
 // them did not fit.
 bool argument_accept_losses(ts_plan *plan, const char *name, const Layout *layout, int64_t count,
                             Losses losses, Mark mark, GError **error);
+// Whether the plan's inputs refuse what they could only round or make infinite: see layout_convert.
+static inline bool arguments_are_strict(const ts_plan *plan) {
+    return plan->kernel->types != 0;
+}
+// The same as argument_accept_losses, for an input of a plan that was given values of that shape.
+bool argument_accept_input(ts_plan *plan, const Argument *input, const Layout *layout,
+                           const Shape *shape, Losses losses, GError **error);

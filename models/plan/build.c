@@ -2,13 +2,22 @@
 
 #include "models/pe/barrier.h"
 #include "models/pe/channel.h"
+#include "models/pe/semaphore.h"
 #include "models/plan/arguments.h"
 #include "models/plan/graph.h"
 #include "models/plan/keys.h"
 #include "models/plan/sizes.h"
+#include "models/plan/types.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+Settings *plan_problem_keys(const ts_kernel *kernel, Mark mark, GError **error) {
+    Settings *problem = keys_of_problem(kernel, mark, error);
+    if (problem)
+        types_declare(kernel, problem);
+    return problem;
+}
 
 ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const Node *problem,
                   const Node *mapping, uint64_t seed, GError **error) {
@@ -24,11 +33,12 @@ ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const No
         .tasks = g_ptr_array_new_with_free_func((GDestroyNotify)graph_clear_task),
         .channels = g_ptr_array_new_with_free_func((GDestroyNotify)channel_clear),
         .barriers = g_ptr_array_new_with_free_func((GDestroyNotify)barrier_free),
+        .semaphores = g_ptr_array_new_with_free_func((GDestroyNotify)semaphore_free),
         .buffers = g_ptr_array_new_with_free_func((GDestroyNotify)buffer_free),
         .host_memory = g_ptr_array_new_with_free_func(g_free),
         .metrics = g_array_new(false, false, sizeof(Metric)),
     };
-    if ((plan->problem = keys_of_problem(kernel, problem ? problem->mark : mark, error)) &&
+    if ((plan->problem = plan_problem_keys(kernel, problem ? problem->mark : mark, error)) &&
         (plan->mapping = keys_of_mapping(kernel, mapping ? mapping->mark : mark, error)) &&
         settings_read(plan->problem, problem, NULL, error) &&
         settings_read(plan->mapping, mapping, NULL, error))
@@ -39,8 +49,8 @@ ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const No
 
 static void clear(void *pointer) {
     ts_plan *plan = pointer;
-    GPtrArray *owned[] = {plan->notes, plan->arguments, plan->channels,   plan->barriers,
-                          plan->tasks, plan->buffers,   plan->host_memory};
+    GPtrArray *owned[] = {plan->notes,      plan->arguments, plan->channels, plan->barriers,
+                          plan->semaphores, plan->tasks,     plan->buffers,  plan->host_memory};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
         g_ptr_array_unref(owned[i]);
     if (plan->free_state)
@@ -126,6 +136,7 @@ static void build(ts_plan *plan) {
     if (!kernel->driver)
         sizes_settle(plan);
     keys_follow(plan->mapping);
+    types_settle(plan);
     if (kernel->validate)
         kernel->validate(plan);
     arguments_settle(plan);

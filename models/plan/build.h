@@ -3,6 +3,9 @@
 
 #include "models/plan/plan.h"
 
+// The kernel's own and those of its types, at their defaults.
+Settings *plan_problem_keys(const ts_kernel *kernel, Mark mark, GError **error);
+
 // The nodes, either of which may be NULL, and the machine must outlive the plan.
 ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const Node *problem,
                   const Node *mapping, uint64_t seed, GError **error);

@@ -1,5 +1,7 @@
 #include "models/plan/check.h"
+
 #include "models/plan/rounding.h"
+#include "sim/data/block_float.h"
 
 #include <float.h>
 #include <inttypes.h>
@@ -100,21 +102,63 @@ static void look_closer(ts_plan *plan, const float *address, double actual, doub
         name_by_value(plan, actual);
 }
 
-void ts_expect(ts_plan *plan, double actual, double expected, double tolerance) {
+static inline void expect(ts_plan *plan, const float *address, double actual, double expected,
+                          double tolerance) {
+    powers_add(&plan->check.powers, actual, expected);
     if (!passes_at_once(plan, actual, expected, tolerance))
-        look_closer(plan, NULL, actual, expected, tolerance);
+        look_closer(plan, address, actual, expected, tolerance);
+}
+
+void ts_expect(ts_plan *plan, double actual, double expected, double tolerance) {
+    expect(plan, NULL, actual, expected, tolerance);
 }
 
 void ts_expect_at(ts_plan *plan, const float *actual, double expected, double tolerance) {
-    if (!passes_at_once(plan, *actual, expected, tolerance))
-        look_closer(plan, actual, *actual, expected, tolerance);
+    expect(plan, actual, *actual, expected, tolerance);
 }
 
 void ts_expect_words(ts_plan *plan, const float *actual, const double *expected, int64_t count,
                      double tolerance) {
     for (int64_t i = 0; i < count; i++)
-        if (!passes_at_once(plan, actual[i], expected[i], tolerance))
-            look_closer(plan, &actual[i], actual[i], expected[i], tolerance);
+        expect(plan, &actual[i], actual[i], expected[i], tolerance);
+}
+
+// In block floating point, at the step that the block has come to.
+static double as_stored(const ts_buffer *output, int64_t index, double value) {
+    if (!number_is_in_blocks(output->type))
+        return number_rounded(output->type, value, &(int64_t){0});
+    return block_float_rounded(output->data + buffer_offset_of(output, index), output->type, value);
+}
+
+static bool lies_within(const ts_buffer *output, int64_t index, double actual, double expected,
+                        double tolerance) {
+    if (fabs(actual - expected) <= tolerance)
+        return isfinite(actual);
+    return isfinite(actual) && actual >= as_stored(output, index, expected - tolerance) &&
+           actual <= as_stored(output, index, expected + tolerance);
+}
+
+bool ts_is_stored(ts_plan *plan, const ts_buffer *output, int64_t index, double expected,
+                  double tolerance) {
+    return lies_within(output, index, ts_number_at(plan, output, index), expected, tolerance);
+}
+
+void ts_expect_stored(ts_plan *plan, const ts_buffer *output, int64_t index, double expected,
+                      double tolerance) {
+    double actual = ts_number_at(plan, output, index);
+    powers_add(&plan->check.powers, actual, expected);
+    if (output->is_float32 && passes_at_once(plan, actual, expected, tolerance))
+        return;
+    if (!lies_within(output, index, actual, expected, tolerance))
+        tolerance = rounding_for_value(tolerance, expected);
+    bool is_right = lies_within(output, index, actual, expected, tolerance);
+    // To the precision of the output, so that a right one is exactly right.
+    double wanted = output->is_float32 ? expected : as_stored(output, index, expected);
+    plan->largest_expected = MAX(plan->largest_expected, fabs(wanted));
+    if (!tally(plan, actual - wanted, actual, wanted, is_right ? INFINITY : -1))
+        return;
+    plan->check.first.tolerance = tolerance;
+    name_word(plan, arguments_find(plan, output->name), index);
 }
 
 void ts_expect_named(ts_plan *plan, double actual, double expected, double tolerance,
@@ -146,6 +190,9 @@ void plan_expect_tensor(ts_plan *plan, const Argument *output, const Tensor *exp
             wanted = (float)wanted;
         bool is_same = actual == wanted || (isnan(actual) && isnan(wanted));
         double error = is_same ? 0 : (double)(actual - wanted);
+        // The kernel's own reference is the better one.
+        if (!plan->kernel->check && isfinite(wanted))
+            powers_add(&plan->check.powers, (double)actual, (double)wanted);
         if (tally(plan, error, (double)actual, (double)wanted, tolerance * largest))
             name_word(plan, output, i);
     }

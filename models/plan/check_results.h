@@ -1,6 +1,7 @@
 // What comparing outputs with a reference has found.
 #pragma once
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -9,10 +10,34 @@ typedef struct {
     double expected, got, tolerance;
 } Mismatch;
 
+// Of some outputs' reference, and of their difference from it.
+typedef struct {
+    int64_t count;
+    double signal, noise;
+} Powers;
+
+// That of outputs which are exact. A reference in double precision can tell no more.
+enum { EXACT_DB = 300 };
+
+static inline void powers_add(Powers *powers, double actual, double expected) {
+    powers->count++;
+    powers->signal += expected * expected;
+    powers->noise += (actual - expected) * (actual - expected);
+}
+
+// NaN if nothing was compared, or an output is not finite.
+static inline double powers_snr_db(const Powers *powers) {
+    if (!powers->count || !isfinite(powers->noise))
+        return NAN;
+    double ratio = powers->noise > 0 ? 10 * log10(powers->signal / powers->noise) : EXACT_DB;
+    return fmax(fmin(ratio, EXACT_DB), -EXACT_DB);
+}
+
 typedef struct {
     int64_t compared, wrong;
     double max_error; // as a share of the largest expected value
     Mismatch first;   // of those that are wrong
+    Powers powers;
 } CheckResults;
 
 static inline bool check_has_failed(const CheckResults *check) {
@@ -28,6 +53,9 @@ static inline void check_results_add(CheckResults *sum, const CheckResults *more
         sum->first = more->first;
     sum->compared += more->compared;
     sum->wrong += more->wrong;
+    sum->powers =
+        (Powers){sum->powers.count + more->powers.count, sum->powers.signal + more->powers.signal,
+                 sum->powers.noise + more->powers.noise};
     if (more->max_error > sum->max_error)
         sum->max_error = more->max_error;
 }

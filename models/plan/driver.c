@@ -17,15 +17,65 @@ void ts_problem_note(ts_plan *plan, const char *key, const char *text) {
     plan_note(plan, settings_mark(plan->problem, key), "%s", text);
 }
 
+void ts_note_unused(ts_plan *plan, const char *const *keys, int count, const char *owner) {
+    for (int i = 0; i < count; i++) {
+        const Value *value = &settings_find(plan->mapping, strchr(keys[i], '.') + 1)->value;
+        if (value->known && value->node)
+            plan_note(plan, value->node->key_mark, "%s belongs to %s, and is not used", keys[i],
+                      owner);
+    }
+}
+
 void ts_metric_flag(ts_plan *plan, const char *name, bool value) {
     plan_set_metric(plan, (Metric){name, value, .is_flag = true});
 }
 
-int64_t ts_ddr_run_words(ts_plan *plan, int64_t stride_words) {
+int64_t ts_ddr_run_numbers(ts_plan *plan, ts_number_type type, int64_t stride) {
     const DdrSpec *ddr = &plan->machine->ddr;
     if (!ddr->dram.settings || !ddr->channels)
         return 0;
-    return dram_least_run_bytes(ddr, (double)stride_words * WORD_BYTES) / WORD_BYTES;
+    return dram_least_run_bytes(ddr, (double)ts_bytes_of(type, stride)) / ts_bytes_of(type, 1);
+}
+
+bool ts_tensor_is_resident(ts_plan *plan, const char *name) {
+    return arguments_find(plan, name)->is_resident;
+}
+
+void ts_store_in_tiles(ts_plan *plan, const char *name, int64_t rows, int64_t columns,
+                       const int64_t *clusters) {
+    Argument *matrix = arguments_find(plan, name);
+    ts_number_type type = ts_buffer_type(matrix->buffer);
+    int64_t width = ts_tensor_axis(plan, name, 0), across = ts_divide_up(width, columns);
+    int64_t count = across * ts_divide_up(ts_tensor_axis(plan, name, 1), rows);
+    size_t listed = clusters ? (size_t)count : 0;
+    Tiling *tiling = g_malloc(sizeof *tiling + listed * sizeof tiling->clusters[0]);
+    *tiling = (Tiling){ts_bytes_of(type, width), rows, ts_bytes_of(type, columns), across};
+    for (size_t i = 0; i < listed; i++)
+        tiling->clusters[i] = (int)clusters[i];
+    matrix->tiling = g_bytes_new_take(tiling, sizeof *tiling + listed * sizeof tiling->clusters[0]);
+}
+
+ts_cluster_grid ts_cluster_grid_of(ts_plan *plan) {
+    const Machine *machine = plan->machine;
+    int columns = (int)machine->noc.columns, first = plan->first_cluster;
+    bool *has_ddr = ts_host_memory(plan, columns, sizeof *has_ddr);
+    for (int node = 0; node < machine->clusters; node++)
+        has_ddr[node % columns] |= ddr_channel_at(machine, node) >= 0;
+
+    int64_t all = plan->share.clusters;
+    ts_cluster_grid grid = {.clusters = ts_host_memory(plan, all, sizeof *grid.clusters)};
+    for (int64_t i = 0; i < all; i++) {
+        if (has_ddr[(first + i) % columns])
+            continue;
+        grid.clusters[grid.count++] = i;
+        grid.columns += i < columns;
+    }
+    if (first % columns || all % columns)
+        grid.columns = 0;
+    // Where DDR is in every column, its nodes compute too.
+    for (int64_t i = 0, missing = grid.count ? 0 : all; i < missing; i++)
+        grid.clusters[grid.count++] = i;
+    return grid;
 }
 
 ts_grid ts_grid_of(ts_plan *plan) {

@@ -2,6 +2,7 @@
 
 #include "models/pe/barrier.h"
 #include "models/pe/channel.h"
+#include "models/pe/semaphore.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -31,6 +32,7 @@ ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ..
     if (plan->tasks->len == MIN(plan->share.tiles + plan_edge_ports(plan), PLAN_MAX_TASKS))
         ts_refuse(plan, "mapping.", "no PE is left for task %s: the mapping may use %" PRId64, name,
                   plan->share.tiles);
+    NumberType type = graph_number_type(plan, name, plan->task_type);
     ts_task *task = arena_take(&plan->task_arena, sizeof *task);
     *task = (ts_task){.core.name = g_strdup(name),
                       .machine = plan->machine,
@@ -40,6 +42,9 @@ ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ..
                       .cluster = -1,
                       .pe = -1};
     task->is_relaxed = plan->is_relaxed;
+    task->type = type;
+    task->is_fixed_point = number_is_integer(type);
+    task->may_use_matrix_unit = plan->may_use_matrix_unit;
     g_ptr_array_add(plan->tasks, task);
     return task;
 }
@@ -67,6 +72,8 @@ ts_channel *ts_channel_new(ts_plan *plan, ts_channel_def def) {
                   "channel '%s' asks for %" PRId64 " tokens of %" PRId64
                   " words; the limits are %d and %d",
                   name, def.tokens, def.token_words, CHANNEL_MAX_TOKENS, CHANNEL_MAX_TOKEN_WORDS);
+    if (number_is_in_blocks(graph_number_type(plan, name, def.type)))
+        ts_refuse(plan, NULL, "channel '%s' cannot carry block floating point", name);
     ts_channel *channel = channel_new(def);
     g_ptr_array_add(plan->channels, channel);
     return channel;
@@ -76,6 +83,14 @@ ts_barrier *ts_barrier_new(ts_plan *plan, const char *name) {
     ts_barrier *barrier = barrier_new(name);
     g_ptr_array_add(plan->barriers, barrier);
     return barrier;
+}
+
+ts_semaphore *ts_semaphore_new(ts_plan *plan, const char *name, ts_task *owner) {
+    if (!owner)
+        ts_refuse(plan, NULL, "semaphore '%s' has no owner", name);
+    ts_semaphore *semaphore = semaphore_new(name, owner);
+    g_ptr_array_add(plan->semaphores, semaphore);
+    return semaphore;
 }
 
 NumberType graph_number_type(ts_plan *plan, const char *name, ts_number_type type) {
@@ -94,13 +109,23 @@ static ts_buffer *add_buffer(ts_plan *plan, const char *name, ts_number_type typ
     ts_buffer *buffer = buffer_new(name, graph_number_type(plan, name, type), count, owner);
     g_ptr_array_add(plan->buffers, buffer);
     if (!owner)
-        buffer->data = ts_host_memory(plan, count, (size_t)buffer->type.bytes);
+        buffer->data = ts_host_memory(plan, buffer->bytes, 1);
     return buffer;
 }
 
 ts_buffer *ts_table_new(ts_plan *plan, const char *name, const float *values, int64_t words) {
     ts_buffer *buffer = add_buffer(plan, name, TS_FLOAT32, words, NULL);
     memcpy(buffer->words, values, (size_t)buffer->bytes);
+    buffer->is_read_only = true;
+    return buffer;
+}
+
+ts_buffer *ts_table_new_of(ts_plan *plan, const char *name, ts_number_type type,
+                           const double *values, int64_t count) {
+    ts_buffer *buffer = add_buffer(plan, name, type, count, NULL);
+    float block[BLOCK_NUMBERS];
+    for (int64_t i = 0; i < buffer_elements(buffer); i++)
+        buffer_store(buffer, i, i < count ? values[i] : 0, block);
     buffer->is_read_only = true;
     return buffer;
 }

@@ -99,7 +99,7 @@ static Setting *setting_of(ts_plan *plan, const char *key) {
     return setting;
 }
 
-static const Value *value_of(ts_plan *plan, const char *key) {
+const Value *keys_value(ts_plan *plan, const char *key) {
     const Value *value = &setting_of(plan, key)->value;
     if (!value->known)
         ts_refuse(plan, key, "%s has no default, so it must be given", key);
@@ -107,11 +107,11 @@ static const Value *value_of(ts_plan *plan, const char *key) {
 }
 
 int64_t ts_integer(ts_plan *plan, const char *key) {
-    return value_of(plan, key)->integer;
+    return keys_value(plan, key)->integer;
 }
 
 double ts_number(ts_plan *plan, const char *key) {
-    return value_of(plan, key)->real;
+    return keys_value(plan, key)->real;
 }
 
 int64_t ts_choose(ts_plan *plan, const char *key, int64_t fallback) {
@@ -119,4 +119,9 @@ int64_t ts_choose(ts_plan *plan, const char *key, int64_t fallback) {
     if (!setting->value.known)
         setting_choose(setting, (double)fallback);
     return setting->value.integer;
+}
+
+int64_t ts_given_or(ts_plan *plan, const char *key, int64_t fallback) {
+    const Value *value = &setting_of(plan, key)->value;
+    return value->known ? value->integer : fallback;
 }

@@ -9,5 +9,8 @@ Settings *keys_of_problem(const ts_kernel *kernel, Mark mark, GError **error);
 // With the keys that every mapping has.
 Settings *keys_of_mapping(const ts_kernel *kernel, Mark mark, GError **error);
 
+// Of "problem.n", say. It refuses the plan if the key is unknown, or has no value.
+const Value *keys_value(ts_plan *plan, const char *key);
+
 // Gives each key that has no value, and follows another, that one's value.
 void keys_follow(Settings *settings);

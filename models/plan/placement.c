@@ -190,20 +190,20 @@ static bool expect_computing_on_tiles(const ts_plan *plan, GError **error) {
 
 typedef struct {
     int64_t x, y, edge; // the first compute tile, and the edge of a square that fits a cluster
-} Tiling;
+} Squares;
 
 // Squares are numbered row by row, and tiles that do not compute come last.
-static int64_t square_of(const Tiling *tiling, const ts_task *task) {
+static int64_t square_of(const Squares *squares, const ts_task *task) {
     if (task->def.role != TS_COMPUTE)
         return INT64_MAX;
-    int64_t row = (task->def.place.y - tiling->y) / tiling->edge;
-    int64_t column = (task->def.place.x - tiling->x) / tiling->edge;
+    int64_t row = (task->def.place.y - squares->y) / squares->edge;
+    int64_t column = (task->def.place.x - squares->x) / squares->edge;
     return row * MACHINE_MAX_TILES + column;
 }
 
-static int compare_by_square(const void *a, const void *b, void *tiling) {
-    int64_t first = square_of(tiling, *(ts_task *const *)a);
-    int64_t second = square_of(tiling, *(ts_task *const *)b);
+static int compare_by_square(const void *a, const void *b, void *squares) {
+    int64_t first = square_of(squares, *(ts_task *const *)a);
+    int64_t second = square_of(squares, *(ts_task *const *)b);
     return (first > second) - (first < second);
 }
 
@@ -211,7 +211,7 @@ static int compare_by_square(const void *a, const void *b, void *tiling) {
 // line, each tile stays with the memory tiles that the kernel made beside it.
 static void place_in_squares(Placer *placer) {
     g_autoptr(GPtrArray) order = g_ptr_array_new();
-    Tiling tiling = {INT64_MAX, INT64_MAX, (int64_t)sqrt((double)placer->per_cluster)};
+    Squares squares = {INT64_MAX, INT64_MAX, (int64_t)sqrt((double)placer->per_cluster)};
     int64_t last_x = 0, last_y = 0;
     for (guint i = 0; i < placer->plan->tasks->len; i++) {
         ts_task *task = placer->plan->tasks->pdata[i];
@@ -219,14 +219,14 @@ static void place_in_squares(Placer *placer) {
             continue;
         g_ptr_array_add(order, task);
         if (task->def.role == TS_COMPUTE) {
-            tiling.x = MIN(tiling.x, task->def.place.x);
-            tiling.y = MIN(tiling.y, task->def.place.y);
+            squares.x = MIN(squares.x, task->def.place.x);
+            squares.y = MIN(squares.y, task->def.place.y);
             last_x = MAX(last_x, task->def.place.x);
             last_y = MAX(last_y, task->def.place.y);
         }
     }
-    if (last_x > tiling.x && last_y > tiling.y)
-        g_ptr_array_sort_with_data(order, compare_by_square, &tiling);
+    if (last_x > squares.x && last_y > squares.y)
+        g_ptr_array_sort_with_data(order, compare_by_square, &squares);
     for (guint i = 0; i < order->len; i++)
         place_anywhere(placer, order->pdata[i]);
 }

@@ -34,16 +34,20 @@ struct ts_plan {
     Machine *machine;
     Settings *problem, *mapping;
     const char *style;
-    ts_machine share;       // of the machine, which starts at
-    int first_cluster;      // this cluster
-    int64_t reserved_bytes; // of each scratchpad, which the mapping is to leave alone
-    bool is_relaxed;        // for the tasks that it makes next
+    ts_machine share;         // of the machine, which starts at
+    int first_cluster;        // this cluster
+    int64_t reserved_bytes;   // of each scratchpad, which the mapping is to leave alone
+    bool is_relaxed;          // for the tasks that it makes next
+    ts_number_type task_type; // likewise
+    ts_number_type input_type, output_type; // of its tensors, unless they have their own
+    bool is_widened;                        // it takes every type that its keys name as float32
+    bool may_use_matrix_unit;
     uint64_t random;
     GPtrArray *notes; // for the user, each with its place
 
     GPtrArray *arguments; // the kernel's inputs and outputs, then any added inputs
     Shape batch_axes;     // what "batch..." stands for; a rank of -1 until a file says
-    GPtrArray *tasks, *channels, *barriers, *buffers;
+    GPtrArray *tasks, *channels, *barriers, *semaphores, *buffers;
     GPtrArray *host_memory;
     Arena task_arena;
     Arena stream_arena;           // loops, channels and routes, which the report does not need

@@ -66,6 +66,10 @@ double ts_rounding(int64_t terms, double magnitude) {
     return bound;
 }
 
+double ts_fixed_rounding(int64_t terms, double magnitude) {
+    return magnitude < 0x1p53 ? 0 : (double)terms * magnitude * DBL_EPSILON;
+}
+
 double rounding_for_value(double tolerance, double expected) {
     if (!last_asked.terms)
         return tolerance;

@@ -102,6 +102,7 @@ static void end(Launch *launch) {
 
 static void run_task(Task *core) {
     ts_task *task = CONTAINER_OF(core, ts_task, core);
+    task_spend(core, CAUSE_OVERHEAD, task->machine->start_cycles);
     task->def.run(task, task->def.arguments);
     // Compiled code has settled its last batch, so the rest is spent as it comes.
     task->batch = NULL;

@@ -30,6 +30,8 @@ void launch_results_add(LaunchResults *sum, const LaunchResults *more) {
         sum->critical_path[cause] += more->critical_path[cause];
     }
     sum->operations += more->operations;
+    sum->saturations += more->saturations;
+    sum->matrix_peak = MAX(sum->matrix_peak, more->matrix_peak);
     sum->copies += more->copies;
     sum->traffic.copied_bytes += more->traffic.copied_bytes;
     sum->traffic.ddr_read_bytes += more->traffic.ddr_read_bytes;
@@ -43,6 +45,8 @@ LaunchResults launch_results(const Launch *launch) {
         const ts_task *task = launch->plan->tasks->pdata[i];
         LaunchResults own = {.operations = task->operations,
                              .copies = task->copies_started,
+                             .saturations = task->saturations,
+                             .matrix_peak = task->matrix_peak,
                              .traffic = task->traffic};
         memcpy(own.spent, task->core.spent, sizeof own.spent);
         launch_results_add(&results, &own);

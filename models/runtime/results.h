@@ -7,7 +7,8 @@ typedef struct {
     Cycle spent[CAUSE_COUNT]; // by all its tasks
     // The cycles of the tasks that kept it running, by cause. They add up to its length.
     Cycle critical_path[CAUSE_COUNT];
-    int64_t operations, copies;
+    int64_t operations, copies, saturations;
+    double matrix_peak; // operations a cycle of a PE's matrix unit; 0 if none was used
     TaskTraffic traffic;
 } LaunchResults;
 

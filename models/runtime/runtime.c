@@ -43,7 +43,8 @@ void runtime_serve_host(Runtime *runtime) {
 
 ts_buffer *runtime_allocate(Runtime *runtime, BufferDef def, GError **error) {
     NumberType type = def.type.kind ? def.type : NUMBER_FLOAT32;
-    ts_buffer *buffer = buffer_new(def.name, type, divide_up(def.bytes, type.bytes), NULL);
+    int64_t count = divide_up(def.bytes, type.bytes) * number_group(type);
+    ts_buffer *buffer = buffer_new(def.name, type, count, NULL);
     g_hash_table_add(runtime->buffers, buffer);
     buffer->data = def.data;
     buffer->is_bound = def.location != NULL;

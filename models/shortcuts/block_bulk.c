@@ -1,6 +1,6 @@
 #include "models/shortcuts/block_bulk.h"
 
-#include "models/parts/buffer.h"
+#include "models/parts/region.h"
 #include "models/shortcuts/host_vectors.h"
 
 #if defined(__x86_64__)
@@ -18,8 +18,8 @@ typedef struct {
 } Matrix;
 
 static Matrix corner_of(const ts_view *view, int64_t row, int64_t column) {
-    int64_t offset = view->offset + row * view->stride[1] + column * view->stride[0];
-    return (Matrix){view->buffer->words + offset, view->stride[1], view->stride[0]};
+    return (Matrix){view->buffer->words + view_index(view, row, column), view->stride[1],
+                    view->stride[0]};
 }
 
 WITH_HOST_VECTORS ALWAYS_INLINE void pack(float (*packed)[COLUMNS], Matrix from, int64_t rows,

@@ -31,7 +31,18 @@ ALWAYS_INLINE void transfer(float *memory, int64_t stride, float *row, int64_t c
         copy_strided(row, 1, memory, stride, count);
 }
 
-ALWAYS_INLINE void move_row(const Action *action, float *row, int64_t count) {
+static void convert_row(ts_task *task, Access *access, float *row, int64_t count) {
+    ts_buffer *buffer = access->region.buffer;
+    for (int64_t i = 0; i < count; i++) {
+        int64_t index = walk_next_index(&access->walk);
+        if (access->writes)
+            scalar_store(task, buffer, index, (Scalar){.real = row[i]});
+        else
+            row[i] = scalar_load(task, buffer, index).real;
+    }
+}
+
+ALWAYS_INLINE void move_row(ts_task *task, const Action *action, float *row, int64_t count) {
     if (action_is_transfer(action)) {
         // The actions that share a channel take its words in turn.
         Tape *tape = &action->channel->tape;
@@ -41,6 +52,10 @@ ALWAYS_INLINE void move_row(const Action *action, float *row, int64_t count) {
             tape->next += (count - 1) * stride;
             tape->taken = 0;
         }
+        return;
+    }
+    if (!action->access->region.buffer->is_float32) {
+        convert_row(task, action->access, row, count);
         return;
     }
     Walk *walk = &action->access->walk;
@@ -85,11 +100,11 @@ ALWAYS_INLINE bool is_source(const Action *action) {
 }
 
 // Actions that feed each other from element to element compute an element at a time.
-ALWAYS_INLINE void compute_knot(const Action *actions, const Rows *rows, int length, bool fused,
-                                int64_t count) {
+ALWAYS_INLINE void compute_knot(ts_task *task, const Action *actions, const Rows *rows, int length,
+                                bool fused, int64_t count) {
     for (int i = 0; i < length; i++)
         if (is_source(&actions[i]))
-            move_row(&actions[i], rows[i].result, count);
+            move_row(task, &actions[i], rows[i].result, count);
     for (int64_t at = 0; at < count; at++)
         for (int i = 0; i < length; i++)
             if (actions[i].kind == ACTION_COMPUTE)
@@ -98,7 +113,7 @@ ALWAYS_INLINE void compute_knot(const Action *actions, const Rows *rows, int len
                                rows[i].operands[1][at], rows[i].operands[2][at]);
     for (int i = 0; i < length; i++)
         if (actions[i].kind != ACTION_COMPUTE && !is_source(&actions[i]))
-            move_row(&actions[i], rows[i].result, count);
+            move_row(task, &actions[i], rows[i].result, count);
 }
 
 // For each cell, the last action that writes it, or -1.
@@ -146,7 +161,7 @@ static int64_t lay_out_rows(const Loop *loop, const int *writers, float *storage
     for (int cell = 0; cell < loop->cell_count; cell++) {
         current[cell] = storage + cell * pitch - (writers[cell] >= 0);
         if (writers[cell] < 0)
-            copy_strided(current[cell], 1, &loop->cells[cell], 0, width);
+            copy_strided(current[cell], 1, &loop->cells[cell].real, 0, width);
     }
     for (int i = 0; i < loop->action_count; i++) {
         const Action *action = &loop->actions[i];
@@ -163,7 +178,8 @@ static int64_t lay_out_rows(const Loop *loop, const int *writers, float *storage
     return width;
 }
 
-ALWAYS_INLINE void compute_batches(Loop *loop, bool fused, int64_t left) {
+ALWAYS_INLINE void compute_batches(ts_task *task, bool fused, int64_t left) {
+    Loop *loop = task->loop;
     _Alignas(32) float memory[BATCH_WORDS];
     float *storage = memory + ROW_MARGIN;
     Rows rows[LOOP_MAX_ACTIONS];
@@ -172,39 +188,43 @@ ALWAYS_INLINE void compute_batches(Loop *loop, bool fused, int64_t left) {
     int64_t width = lay_out_rows(loop, writers, storage, rows, left), pitch = width + ROW_MARGIN;
     for (int64_t count; left > 0; left -= count) {
         count = MIN(left, width);
-        copy_strided(storage - 1, pitch, loop->cells, 1, loop->cell_count);
+        for (int cell = 0; cell < loop->cell_count; cell++)
+            storage[cell * pitch - 1] = loop->cells[cell].real;
         for (int i = 0, end; i < loop->action_count; i = end) {
             const Action *action = &loop->actions[i];
             end = loop->has_carried_cell ? knot_end(loop, writers, i) : i + 1;
             if (end > i + 1)
-                compute_knot(action, &rows[i], end - i, fused, count);
+                compute_knot(task, action, &rows[i], end - i, fused, count);
             else if (action->kind == ACTION_COMPUTE)
                 compute_row(action->code, fused, &rows[i], count);
             else
-                move_row(action, rows[i].result, count);
+                move_row(task, action, rows[i].result, count);
         }
-        copy_strided(loop->cells, 1, storage + count - 1, pitch, loop->cell_count);
+        for (int cell = 0; cell < loop->cell_count; cell++)
+            loop->cells[cell].real = storage[cell * pitch + count - 1];
     }
 }
 
-WITH_HOST_VECTORS static void compute_with_vectors(Loop *loop, int64_t count) {
-    if (loop->is_fused)
-        compute_batches(loop, true, count);
+WITH_HOST_VECTORS static void compute_with_vectors(ts_task *task, int64_t count) {
+    if (task->loop->is_fused)
+        compute_batches(task, true, count);
     else
-        compute_batches(loop, false, count);
+        compute_batches(task, false, count);
 }
 
 static bool is_copy_of_runs(const Loop *loop) {
     return loop->action_count == 3 && loop->access_count == 2 && loop->actions[1].code == TS_MOVE &&
-           !loop->register_count && loop->accesses[0].region.run_bytes > WORD_BYTES &&
+           loop->accesses[0].is_copy && !loop->register_count &&
+           loop->accesses[0].region.run_bytes > WORD_BYTES &&
            loop->accesses[1].region.run_bytes > WORD_BYTES;
 }
 
-void stream_values_in_bulk(Loop *loop, int64_t count) {
+void stream_values_in_bulk(ts_task *task, int64_t count) {
+    const Loop *loop = task->loop;
     if (is_copy_of_runs(loop))
         region_copy(&loop->accesses[1].region, &loop->accesses[0].region);
     else if (host_has_vectors())
-        compute_with_vectors(loop, count);
+        compute_with_vectors(task, count);
     else
-        compute_batches(loop, loop->is_fused, count);
+        compute_batches(task, loop->is_fused, count);
 }

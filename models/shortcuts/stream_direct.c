@@ -15,7 +15,7 @@ bool stream_advance(ts_task *task) {
     // NOLINTEND(bugprone-macro-parentheses)
     Task *core = &task->core;
     Loop *loop = task->loop;
-    float *cells = loop->cells;
+    Scalar *cells = loop->cells;
     const bool fused = loop->is_fused;
     const Action *action = loop->next;
     Cycle now = core->now, send_cycles = 0;
@@ -27,7 +27,7 @@ receive : {
     if (slot->state != SLOT_FULL)
         goto leave;
     now = MAX(now, slot->cycle);
-    cells[action->cell] = slot->value;
+    cells[action->cell].real = slot->value;
     fifo_release(fifo, now);
     NEXT;
 }
@@ -41,19 +41,20 @@ send : {
     send_cycles += now;
     fifo->next_send = now + fifo->send_cycles;
     fifo->tail = fifo_after(slot);
-    fifo_deliver(fifo, slot, cells[action->cell], now + fifo->latency);
+    fifo_deliver(fifo, slot, cells[action->cell].real, now + fifo->latency);
     NEXT;
 }
 load:
-    cells[action->cell] = *walk_next(&action->access->walk);
+    cells[action->cell].real = *walk_next(&action->access->walk);
     NEXT;
 store:
-    *walk_next(&action->access->walk) = cells[action->cell];
+    *walk_next(&action->access->walk) = cells[action->cell].real;
     NEXT;
 #define COMPUTE(op)                                                                                \
     op:                                                                                            \
-    cells[action->cell] = alu_result(op, fused, cells[action->operands[0]],                        \
-                                     cells[action->operands[1]], cells[action->operands[2]]);      \
+    cells[action->cell].real =                                                                     \
+        alu_result(op, fused, cells[action->operands[0]].real, cells[action->operands[1]].real,    \
+                   cells[action->operands[2]].real);                                               \
     now += action->compute_cycles + action->memory_cycles;                                         \
     NEXT;
     ALU_EACH_OP(COMPUTE)

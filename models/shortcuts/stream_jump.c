@@ -1,5 +1,6 @@
 #include "models/shortcuts/stream_jump.h"
 
+#include "models/pe/alu.h"
 #include "models/shortcuts/stream_bulk.h"
 #include "models/shortcuts/stream_direct.h"
 #include "models/shortcuts/stream_group.h"
@@ -149,9 +150,8 @@ static void compute_values(const Group *group, int64_t paces) {
             Loop *loop = loop_of(group, i);
             int64_t elements = batch * member_at(group, i)->pace;
             open_tapes(loop, &reels);
-            stream_values_in_bulk(loop, elements);
+            stream_values_in_bulk(member_at(group, i)->task, elements);
             close_tapes(loop, &reels);
-            loop->left -= elements;
         }
     }
 }
@@ -189,7 +189,10 @@ static void find_period_and_jump(const Group *group) {
         for (guint i = 0; i < members; i++)
             loop_of(group, i)->send_cycles +=
                 periods * (loop_of(group, i)->send_cycles - send_cycles[i]);
-        compute_values(group, periods * period);
+        if (alu_needs_values(member_at(group, 0)->task))
+            compute_values(group, periods * period);
+        for (guint i = 0; i < members; i++)
+            loop_of(group, i)->left -= periods * period * member_at(group, i)->pace;
         return;
     }
 }

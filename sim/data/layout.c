@@ -1,5 +1,7 @@
 #include "sim/data/layout.h"
 
+#include "sim/data/block_float.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -12,7 +14,11 @@ Layout *layout_new(const char *name, int64_t bytes, const Field *fields, int64_t
 }
 
 Layout *layout_of_type(NumberType type) {
-    return layout_new(number_type_name(type), type.bytes, &(Field){type, 0}, 1);
+    // The numbers of a block have no bytes of their own, so they all stand at its start.
+    Field fields[BLOCK_NUMBERS];
+    for (int i = 0; i < number_group(type); i++)
+        fields[i] = (Field){type, 0};
+    return layout_new(number_type_name(type), type.bytes, fields, number_group(type));
 }
 
 Layout *layout_of_real_parts(NumberType type) {
@@ -38,12 +44,12 @@ bool layout_is_uniform(const Layout *layout) {
 
 bool layout_is_array_of(const Layout *layout, NumberType type) {
     return layout_is_uniform(layout) && number_types_match(layout->fields[0].type, type) &&
-           layout->bytes == layout->field_count * type.bytes;
+           layout->bytes * number_group(type) == layout->field_count * type.bytes;
 }
 
 bool layout_has_reals(const Layout *layout) {
     for (int64_t i = 0; i < layout->field_count; i++)
-        if (layout->fields[i].type.kind == 'f')
+        if (!number_is_integer(layout->fields[i].type))
             return true;
     return false;
 }
@@ -69,7 +75,10 @@ NumberType layout_type_at(const Layout *layout, int64_t index) {
 }
 
 long double layout_load(const Layout *layout, const char *data, int64_t index) {
-    return number_load(data + layout_bytes(layout, index), layout_type_at(layout, index));
+    NumberType type = layout_type_at(layout, index);
+    if (number_is_in_blocks(type))
+        return number_at(data, type, index);
+    return number_load(data + layout_bytes(layout, index), type);
 }
 
 static bool has_overflowed(const char *place, NumberType type, long double value) {
@@ -77,21 +86,38 @@ static bool has_overflowed(const char *place, NumberType type, long double value
     return fabsl(value) > LARGEST_HALF && isfinite(value) && isinf(number_load(place, type));
 }
 
+static Losses convert_to_blocks(char *to, NumberType type, const char *from,
+                                const Layout *from_layout, int64_t count) {
+    Losses losses = {0};
+    for (int64_t first = 0; first < count; first += BLOCK_NUMBERS, to += type.bytes) {
+        float numbers[BLOCK_NUMBERS];
+        for (int i = 0; i < BLOCK_NUMBERS; i++)
+            numbers[i] = (float)layout_load(from_layout, from, first + i);
+        losses.overflowed += block_float_store(to, type, numbers);
+    }
+    return losses;
+}
+
 Losses layout_convert(char *to, const Layout *to_layout, const char *from,
-                      const Layout *from_layout, int64_t count) {
+                      const Layout *from_layout, int64_t count, bool is_strict) {
     Losses losses = {0};
     if (layouts_match(to_layout, from_layout)) {
         memcpy(to, from, (size_t)layout_bytes(to_layout, count));
         return losses;
     }
+    NumberType first_type = to_layout->fields[0].type;
+    if (number_is_in_blocks(first_type))
+        return convert_to_blocks(to, first_type, from, from_layout, count);
     bool rounds =
-        layout_is_array_of(from_layout, NUMBER_FLOAT32) && to_layout->fields[0].type.bytes == 1;
+        !is_strict && layout_is_array_of(from_layout, NUMBER_FLOAT32) && first_type.bytes == 1;
     for (int64_t i = 0; i < count; i++) {
         long double value = layout_load(from_layout, from, i);
         char *place = to + layout_bytes(to_layout, i);
         NumberType type = layout_type_at(to_layout, i);
-        if (number_store(place, type, value)) {
-            losses.overflowed += has_overflowed(place, type, value);
+        bool is_stored = number_store(place, type, value);
+        bool overflows = is_stored && has_overflowed(place, type, value);
+        if (is_stored && !(overflows && is_strict)) {
+            losses.overflowed += overflows;
             continue;
         }
         if (!rounds || !number_store(place, type, rintl(value)))
@@ -114,8 +140,12 @@ static bool holds_all(NumberType type, const Layout *layout, const char *data, i
 // Of a struct, the first that changes none of its numbers. Only 64-bit integers need the later
 // ones.
 static NumberType exact_type(const Layout *layout, const char *data, int64_t count) {
+    NumberType first = layout->fields[0].type;
+    // NumPy has neither of these.
+    if (number_is_in_blocks(first) || number_types_match(first, NUMBER_BFLOAT16))
+        return NUMBER_FLOAT32;
     if (layout_is_uniform(layout))
-        return layout->fields[0].type;
+        return first;
     bool has_reals = layout_has_reals(layout);
     NumberType usual = {has_reals ? 'f' : 'i', 8}, whole = {'u', 8};
     if (holds_all(usual, layout, data, count))

@@ -42,14 +42,15 @@ long double layout_load(const Layout *layout, const char *data, int64_t index);
 // What a conversion could not keep exact. All zeros is nothing.
 typedef struct {
     int64_t rounded; // fractions that became bytes, as a picture's grey levels do
-    bool has_misfit; // a number that its integer type cannot hold, at which it stopped:
+    bool has_misfit; // a number that its type cannot hold, at which it stopped:
     int64_t index;
     long double value;
     int64_t overflowed; // finite numbers that became infinite
 } Losses;
 
-// Writes `count` numbers in another layout. Padding is left as it is.
+// Writes `count` numbers in another layout. Padding is left as it is. If it is strict, a fraction
+// for a byte and a number too large for a real type are misfits too.
 Losses layout_convert(char *to, const Layout *to_layout, const char *from,
-                      const Layout *from_layout, int64_t count);
+                      const Layout *from_layout, int64_t count, bool is_strict);
 // The numbers as a tensor, of a type that holds each of them.
 Tensor *layout_unpack(const Layout *layout, const char *data, const Shape *shape, GError **error);

@@ -128,14 +128,19 @@ Tensor *tensor_transposed(const Tensor *tensor, GError **error) {
     return result;
 }
 
+static float float_at(const Tensor *tensor, int64_t index) {
+    bool is_float32 = number_types_match(tensor->type, NUMBER_FLOAT32);
+    return is_float32 ? tensor->words[index] : (float)number_at(tensor->data, tensor->type, index);
+}
+
 bool tensor_expect_finite(const Tensor *tensor, GError **error) {
     int64_t count = shape_words(&tensor->shape), word = 0;
-    while (word < count && isfinite(tensor->words[word]))
+    while (word < count && isfinite(float_at(tensor, word)))
         word++;
     if (word == count)
         return true;
     g_autofree char *place = shape_index_text(&tensor->shape, word);
     return error_set(error, STATUS_BAD_INPUT, "element %s is %s", place,
-                     isnan(tensor->words[word]) ? "NaN"
-                                                : "infinite, or too large for a 32-bit float");
+                     isnan(float_at(tensor, word)) ? "NaN"
+                                                   : "infinite, or too large for a 32-bit float");
 }

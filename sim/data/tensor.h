@@ -57,5 +57,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tensor, tensor_unref)
 Tensor *tensor_as_complex(Tensor *tensor, GError **error);
 // A new tensor, in which the last two axes have changed places.
 Tensor *tensor_transposed(const Tensor *tensor, GError **error);
-// Refuses NaN and infinity among float32 numbers, naming the first one's index.
+// Refuses NaN and what is infinite as a float32, naming the first one's index.
 bool tensor_expect_finite(const Tensor *tensor, GError **error);

@@ -15,6 +15,7 @@ typedef struct {
     bool strict;      // every step waits for its turn, and no shortcut is taken
     Cycle max_cycles; // 0 means CYCLE_LIMIT
     Watcher *watcher;
+    bool skips_values; // only time matters, and nothing that runs lets its time depend on values
 } EngineOptions;
 
 typedef struct {

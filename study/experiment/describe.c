@@ -3,6 +3,7 @@
 #include "frontends/opencl/host/limits.h"
 #include "models/machine/read.h"
 #include "models/parts/buffer.h"
+#include "models/plan/build.h"
 #include "models/plan/keys.h"
 #include "sim/config/embedded.h"
 #include "sim/text.h"
@@ -32,7 +33,7 @@ static json_t *tensors_of(const ts_tensor *table) {
 
 json_t *describe_kernel(const ts_kernel *kernel, GError **error) {
     Mark mark = {.source = kernel->name};
-    g_autoptr(Settings) problem = keys_of_problem(kernel, mark, error);
+    g_autoptr(Settings) problem = plan_problem_keys(kernel, mark, error);
     g_autoptr(Settings) mapping = problem ? keys_of_mapping(kernel, mark, error) : NULL;
     if (!mapping)
         return NULL;

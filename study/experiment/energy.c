@@ -17,7 +17,10 @@ Energy energy_of(const Run *run, const RuntimeResults *chip) {
     double operations = 0, active_cycles = 0;
     for (guint i = 0; i < run->stages->len; i++) {
         const LaunchResults *counters = &run_stage_at(run, i)->tally.counters;
-        operations += (double)counters->operations;
+        // The cost is that of an operation on words.
+        int64_t word_bytes = ts_bytes_of(TS_FLOAT32, BLOCK_NUMBERS);
+        int64_t bytes = ts_bytes_of(run_stage_at(run, i)->plan->input_type, BLOCK_NUMBERS);
+        operations += (double)counters->operations * (double)bytes / (double)word_bytes;
         active_cycles += (double)(counters->spent[CAUSE_COMPUTE] + counters->spent[CAUSE_OVERHEAD] +
                                   counters->spent[CAUSE_MEMORY]);
     }

@@ -39,13 +39,21 @@ typedef struct {
     int64_t machine;
 } TileCounts;
 
+// Of one tile: that of the unit in use.
+typedef struct {
+    double operations; // a cycle
+    enum { PEAK_OF_VECTOR_UNIT, PEAK_OF_MATRIX_UNIT, PEAK_OF_BOTH } unit;
+} Peak;
+
 typedef struct {
     CheckResults check;
+    double snr_db; // of one stage against its reference; of a chain against the same in float32
+    int64_t saturations;
     Cycle cycles;
     double seconds, gflops;
     OperationCounts operations;
     TileCounts tiles;
-    int64_t peak_per_tile; // operations a cycle
+    Peak peak;
     double efficiency, efficiency_compute, efficiency_machine;
     int64_t w;
     double q, w_over_q;
@@ -55,6 +63,11 @@ typedef struct {
     Deadline deadline;
     Frames frames;
 } Figures;
+
+static inline const char *peak_unit_name(Peak peak) {
+    static const char *const names[] = {"vector", "matrix", "mixed"};
+    return names[peak.unit];
+}
 
 static inline bool deadline_is_missed(const Deadline *deadline) {
     return deadline->is_set && !deadline->is_met;

@@ -14,6 +14,16 @@ json_t *real_to_json(double value) {
     return isfinite(value) ? json_real(value) : json_null();
 }
 
+json_t *number_to_json(double value) {
+    bool is_whole = value == floor(value) && fabs(value) < 0x1p53;
+    return is_whole ? json_integer((json_int_t)value) : real_to_json(value);
+}
+
+// The reference's own last digits may differ from one host's BLAS to another's.
+json_t *decibels_to_json(double decibels) {
+    return real_to_json(round(10 * decibels) / 10);
+}
+
 json_t *count_to_json(int64_t count) {
     return count >= 0 ? json_integer(count) : json_null();
 }
@@ -106,10 +116,13 @@ json_t *figures_to_json(const Figures *figures) {
     return OBJECT(
         {"verified", verified_to_json(&figures->check)},
         {"max_error", max_error_to_json(&figures->check)},
+        {"snr_db", decibels_to_json(figures->snr_db)},
+        {"saturations", count_to_json(figures->saturations)},
         {"cycles", json_integer(figures->cycles)}, {"seconds", json_real(figures->seconds)},
         {"gflops", real_to_json(figures->gflops)}, {"ops", operations_to_json(figures->operations)},
         {"tiles", tiles_to_json(figures->tiles)},
-        {"peak_ops_per_tile_cycle", json_integer(figures->peak_per_tile)},
+        {"peak_ops_per_tile_cycle", number_to_json(figures->peak.operations)},
+        {"peak_unit", json_string(peak_unit_name(figures->peak))},
         {"efficiency", real_to_json(figures->efficiency)},
         {"efficiency_compute", real_to_json(figures->efficiency_compute)},
         {"efficiency_machine", real_to_json(figures->efficiency_machine)},

@@ -16,6 +16,8 @@ typedef struct {
 json_t *object_of_members(const JsonMember *members);
 
 json_t *real_to_json(double value);
+json_t *number_to_json(double value); // an integer, if it is whole
+json_t *decibels_to_json(double decibels);
 json_t *count_to_json(int64_t count);
 json_t *text_to_json(const char *text);
 json_t *texts_to_json(const GPtrArray *texts);

@@ -33,6 +33,12 @@ bool outputs_write(const Run *run, GPtrArray *notes, GError **error) {
         const StageFile *file = files->pdata[i];
         if (!is_written(file))
             continue;
+        if (!run_has_values(run)) {
+            g_ptr_array_add(
+                notes, g_strdup_printf("%s is not written, since --timing-only computes no values",
+                                       file->path));
+            continue;
+        }
         g_autoptr(Tensor) values = argument_read(file->argument, error);
         Output *output =
             values ? tensor_file_write(file->path, file->format, values, notes, error) : NULL;

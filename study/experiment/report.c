@@ -1,5 +1,6 @@
 #include "study/experiment/report.h"
 
+#include "models/plan/types.h"
 #include "study/experiment/energy.h"
 
 #include <math.h>
@@ -12,15 +13,25 @@ static double real_of(int64_t count) {
     return count >= 0 ? (double)count : NAN;
 }
 
-static StageReport stage_report(const Stage *stage, const Cycle critical_path[CAUSE_COUNT]) {
+static Peak peak_of(const Stage *stage) {
+    double matrix = stage->tally.counters.matrix_peak;
+    return matrix > 0 ? (Peak){matrix, PEAK_OF_MATRIX_UNIT}
+                      : (Peak){types_vector_peak(stage->plan), PEAK_OF_VECTOR_UNIT};
+}
+
+static StageReport stage_report(const Run *run, const Stage *stage,
+                                const Cycle critical_path[CAUSE_COUNT]) {
     const Tally *tally = &stage->tally;
     const ts_plan *plan = stage->plan;
     int64_t useful = plan->useful_operations < 0 ? -1 : plan->useful_operations * tally->frames;
-    double peak = (double)(plan->tasks->len * plan->machine->pe.peak_operations);
+    Peak peak = peak_of(stage);
     StageReport report = {
         .stage = stage,
         .operations = {useful, tally->counters.operations},
-        .efficiency = real_of(useful) / (peak * (double)tally->busy_cycles),
+        .peak = peak,
+        .efficiency =
+            real_of(useful) / (plan->tasks->len * peak.operations * (double)tally->busy_cycles),
+        .saturations = run_has_values(run) ? tally->counters.saturations : -1,
         .critical_path = critical_path,
     };
     for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
@@ -29,7 +40,7 @@ static StageReport stage_report(const Stage *stage, const Cycle critical_path[CA
 }
 
 static void add_stage(Report *report, const Stage *stage) {
-    StageReport own = stage_report(stage, report->critical_path[stage->index]);
+    StageReport own = stage_report(report->run, stage, report->critical_path[stage->index]);
     report->stages[report->stage_count++] = own;
     for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
         report->critical_by_cause[cause] += own.critical_path[cause];
@@ -39,6 +50,8 @@ static void add_stage(Report *report, const Stage *stage) {
     sum->useful = is_known ? sum->useful + own.operations.useful : -1;
     sum->executed += own.operations.executed;
 
+    int64_t *saturations = &report->figures.saturations;
+    *saturations = own.saturations < 0 ? -1 : *saturations + own.saturations;
     check_results_add(&report->figures.check, &stage->tally.check);
     if (!report->first_wrong && check_has_failed(&stage->tally.check))
         report->first_wrong = stage;
@@ -52,7 +65,7 @@ static int64_t input_words(const Run *run) {
         int64_t words = arguments_input_words(stage->plan);
         for (guint j = 0; j < stage->files->len; j++)
             if (stage_file_at(stage, j)->from)
-                words -= stage_file_at(stage, j)->argument->buffer->bytes / WORD_BYTES;
+                words -= argument_words(stage->plan, stage_file_at(stage, j)->argument);
         total += words * stage->tally.frames;
     }
     return total;
@@ -66,14 +79,33 @@ static TileCounts count_tiles(const Machine *machine, const GArray *pes) {
                         machine->clusters * machine->pes_per_cluster};
 }
 
+// Where stages differ, the rate at which one tile would do all their useful operations.
+static Peak overall_peak(const Report *report) {
+    Peak peak = report->stages[0].peak;
+    double operations = 0, cycles = 0;
+    bool differs = false;
+    for (const StageReport *stage = report->stages; stage < report->stages + report->stage_count;
+         stage++) {
+        if (stage->operations.useful <= 0)
+            continue;
+        if (operations == 0)
+            peak = stage->peak;
+        differs |= stage->peak.operations != peak.operations;
+        peak.unit = stage->peak.unit == peak.unit ? peak.unit : PEAK_OF_BOTH;
+        operations += (double)stage->operations.useful;
+        cycles += (double)stage->operations.useful / stage->peak.operations;
+    }
+    peak.operations = differs ? operations / cycles : peak.operations;
+    return peak;
+}
+
 static void add_rates(Figures *figures, const Run *run, const GArray *pes) {
     double useful = real_of(figures->operations.useful);
     figures->seconds = (double)figures->cycles / hertz_of(run);
     figures->gflops = useful / figures->seconds / 1e9;
     figures->tiles = count_tiles(run->machine, pes);
-    figures->peak_per_tile = run->machine->pe.peak_operations;
 
-    double busy_tiles = useful / ((double)figures->cycles * (double)figures->peak_per_tile);
+    double busy_tiles = useful / ((double)figures->cycles * figures->peak.operations);
     figures->efficiency = busy_tiles / (double)pes->len;
     figures->efficiency_compute = busy_tiles / (double)figures->tiles.compute;
     figures->efficiency_machine = busy_tiles / (double)figures->tiles.machine;
@@ -161,8 +193,11 @@ Report *report_new(const Run *run) {
 
     Figures *figures = &report->figures;
     // Checks of earlier stages say nothing for a last one that has none.
-    if (!figures->check.wrong && !run_stage_at(run, run->stages->len - 1)->tally.check.compared)
+    const Tally *last = &run_stage_at(run, run->stages->len - 1)->tally;
+    if (!figures->check.wrong && !last->check.compared)
         figures->check.compared = 0;
+    figures->snr_db = powers_snr_db(run->stages->len > 1 ? &last->chain : &last->check.powers);
+    figures->peak = overall_peak(report);
     figures->cycles = report->chip.cycles;
     figures->bytes = report->chip.bytes;
     figures->dram = report->chip.dram;

@@ -8,7 +8,9 @@
 typedef struct {
     const Stage *stage;
     OperationCounts operations; // over all frames
+    Peak peak;
     double efficiency;
+    int64_t saturations;        // -1 if values were skipped
     const Cycle *critical_path; // its part of the run's, by cause
     Cycle critical_cycles;      // their sum
 } StageReport;

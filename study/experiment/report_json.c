@@ -6,8 +6,6 @@
 #include "study/experiment/pipeline/home.h"
 #include "study/experiment/profile_json.h"
 
-#include <math.h>
-
 json_t *experiment_to_json(const Run *run) {
     json_t *experiment = OBJECT({"format", json_integer(FORMAT_VERSION)},
                                 {"machine", settings_to_json(run->machine->settings, NULL)});
@@ -20,10 +18,7 @@ json_t *experiment_to_json(const Run *run) {
 }
 
 static json_t *metric_to_json(const Metric *metric) {
-    if (metric->is_flag)
-        return json_boolean(metric->value != 0);
-    bool is_whole = metric->value == floor(metric->value) && fabs(metric->value) < 0x1p53;
-    return is_whole ? json_integer((json_int_t)metric->value) : real_to_json(metric->value);
+    return metric->is_flag ? json_boolean(metric->value != 0) : number_to_json(metric->value);
 }
 
 json_t *metrics_to_json(const ts_plan *plan) {
@@ -70,11 +65,16 @@ static json_t *stage_report_to_json(const StageReport *report) {
         {"name", text_to_json(stage->name)}, {"kernel", text_to_json(stage->plan->kernel->name)},
         {"verified", verified_to_json(&tally->check)},
         {"max_error", max_error_to_json(&tally->check)}, {"mismatch", mismatch_to_json(stage)},
+        {"snr_db", decibels_to_json(powers_snr_db(&tally->check.powers))},
+        {"chain_snr_db", decibels_to_json(powers_snr_db(&tally->chain))},
+        {"saturations", count_to_json(report->saturations)},
         {"first_cluster", json_integer(stage->first_cluster)},
         {"clusters", json_integer(stage_clusters(stage))},
         {"start_cycle", json_integer(tally->first_start)},
         {"end_cycle", json_integer(tally->last_end)}, {"cycles", json_integer(tally->busy_cycles)},
         {"efficiency", real_to_json(report->efficiency)},
+        {"peak_ops_per_tile_cycle", number_to_json(report->peak.operations)},
+        {"peak_unit", json_string(peak_unit_name(report->peak))},
         {"ops", operations_to_json(report->operations)}, {"bytes", bytes},
         {"critical", causes_to_json(report->critical_path)},
         {"metrics", metrics_to_json(stage->plan)});

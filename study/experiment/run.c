@@ -1,6 +1,7 @@
 #include "study/experiment/run.h"
 
 #include "models/machine/read.h"
+#include "study/experiment/pipeline/accuracy.h"
 #include "study/experiment/pipeline/checks.h"
 #include "study/experiment/pipeline/handover.h"
 #include "study/experiment/stage/grammar.h"
@@ -38,17 +39,38 @@ static void note_doubtful_units(const Run *run) {
     }
 }
 
-static Run *prepare(const Node *experiment, RunOptions options, bool generates, GError **error) {
+// One stage that needs its values needs those of the stages before it, so then all run in full.
+static bool may_skip_values(const Run *run) {
+    for (guint i = 0; i < run->stages->len; i++) {
+        ts_plan *plan = run_stage_at(run, i)->plan;
+        if (plan->kernel->time_ignores_values)
+            continue;
+        plan_note(plan, plan->mark,
+                  "the time of kernel %s may depend on its data, so despite --timing-only the "
+                  "experiment runs in full",
+                  plan->kernel->name);
+        return false;
+    }
+    return true;
+}
+
+// The model is as in PipelineOptions.
+static Run *prepare(const Node *experiment, RunOptions options, bool generates,
+                    const Pipeline *model, GError **error) {
     g_autoptr(Run) run = g_new0(Run, 1);
     run->experiment = node_copy(experiment);
     if (!read_keys(run, &options.engine, error) || !read_machine(run, error))
         return NULL;
-    run->pipeline = pipeline_read(run->experiment, run->machine,
-                                  (PipelineOptions){run->seed, options.kernel, generates}, error);
+    run->pipeline =
+        pipeline_read(run->experiment, run->machine,
+                      (PipelineOptions){run->seed, options.kernel, generates, model}, error);
     if (!run->pipeline || !handovers_settle(run->pipeline, error))
         return NULL;
     run->stages = run->pipeline->stages;
+    run->kernel = options.kernel;
     note_doubtful_units(run);
+    options.engine.skips_values = options.is_timing_only && may_skip_values(run);
+    run->pipeline->skips_checks = options.engine.skips_values;
     run->runtime = runtime_new(run->machine, options.engine);
     run->schedule = schedule_new(run->pipeline, run->runtime, error);
     if (!run->schedule || (generates && !schedule_write_inputs(run->schedule, error)))
@@ -57,30 +79,45 @@ static Run *prepare(const Node *experiment, RunOptions options, bool generates, 
 }
 
 Run *run_new(const Node *experiment, RunOptions options, GError **error) {
-    return prepare(experiment, options, true, error);
+    return prepare(experiment, options, true, NULL, error);
 }
 
 Run *run_plan(const Node *experiment, GError **error) {
-    return prepare(experiment, (RunOptions){0}, false, error);
+    return prepare(experiment, (RunOptions){0}, false, NULL, error);
 }
 
 void run_free(Run *run) {
     g_clear_pointer(&run->runtime, runtime_free);
     g_clear_pointer(&run->schedule, schedule_free);
     g_clear_pointer(&run->pipeline, pipeline_free);
-
     machine_free(run->machine);
     node_free(run->experiment);
     g_free(run);
+}
+
+// The run itself has ended well, so if its twin cannot run, that is only a note.
+static void compare_with_float32(const Run *run) {
+    g_autoptr(GError) error = NULL;
+    RunOptions options = {.kernel = run->kernel};
+    g_autoptr(Run) twin = prepare(run->experiment, options, true, run->pipeline, &error);
+    if (twin && runtime_run_until(twin->runtime, CYCLE_NEVER, &error) == ENGINE_FINISHED)
+        accuracy_compare(run->pipeline, twin->pipeline);
+    else
+        plan_note(run_stage_at(run, 0)->plan, run->experiment->mark,
+                  "there is no end-to-end SNR, since the chain does not run in float32: %s",
+                  error->message);
 }
 
 EngineState run_until(Run *run, Cycle cycle, GError **error) {
     EngineState state = runtime_run_until(run->runtime, cycle, error);
     if (state == ENGINE_FAILED && run->runtime->engine->error->code == STATUS_PROGRAM_FAULT)
         schedule_blame(run->schedule, error);
-    if (state == ENGINE_FINISHED && !run->pipeline->skips_checks &&
-        !checks_run(run->pipeline, error))
+    if (state != ENGINE_FINISHED || run->pipeline->skips_checks)
+        return state;
+    if (!checks_run(run->pipeline, error))
         return ENGINE_FAILED;
+    if (accuracy_applies(run->pipeline))
+        compare_with_float32(run);
     return state;
 }
 

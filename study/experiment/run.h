@@ -7,6 +7,7 @@
 typedef struct {
     EngineOptions engine;
     const ts_kernel *kernel; // if set, it runs in place of the experiment's `kernel`
+    bool is_timing_only;     // no values and no checks, if every kernel's time ignores its values
 } RunOptions;
 
 typedef struct {
@@ -18,6 +19,7 @@ typedef struct {
     GPtrArray *stages; // the pipeline's
     Schedule *schedule;
     Runtime *runtime;
+    const ts_kernel *kernel; // of its options
 } Run;
 
 // Reads, plans and places the experiment, which it copies, and leaves it at cycle 0.
@@ -33,6 +35,10 @@ EngineState run_until(Run *run, Cycle cycle, GError **error);
 
 // The operations executed so far over the useful ones, up to 1; 0 if that is not known.
 double run_progress(const Run *run);
+
+static inline bool run_has_values(const Run *run) {
+    return !run->runtime->engine->options.skips_values;
+}
 
 static inline Stage *run_stage_at(const Run *run, guint index) {
     return run->stages->pdata[index];

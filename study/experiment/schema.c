@@ -5,6 +5,7 @@
 #include "frontends/opencl/host/values.h"
 #include "models/machine/dram_read.h"
 #include "models/machine/schema.h"
+#include "models/plan/build.h"
 #include "models/plan/keys.h"
 #include "sim/config/embedded.h"
 #include "sim/config/parameter_schema.h"
@@ -107,7 +108,7 @@ static json_t *tensors_of(const ts_tensor *table, const char *form) {
 // What a stage must be if its `kernel` is as `condition` says.
 static json_t *kernel_rule(const ts_kernel *kernel, json_t *condition) {
     json_t *keys = json_pack(
-        "{so so}", "problem", object_of_settings(keys_of_problem(kernel, (Mark){0}, NULL)),
+        "{so so}", "problem", object_of_settings(plan_problem_keys(kernel, (Mark){0}, NULL)),
         "mapping", object_of_settings(keys_of_mapping(kernel, (Mark){0}, NULL)));
     if (kernel->inputs)
         json_object_set_new(keys, "inputs", tensors_of(kernel->inputs, "input"));

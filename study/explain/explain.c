@@ -131,7 +131,7 @@ static Roofline roofline_of(const Report *report) {
     double operations = (double)(counts.useful >= 0 ? counts.useful : counts.executed);
     double bytes = (double)(figures->bytes.ddr_read + figures->bytes.ddr_written);
     double cycles = (double)figures->cycles;
-    double peak = (double)(figures->tiles.machine * figures->peak_per_tile);
+    double peak = (double)figures->tiles.machine * figures->peak.operations;
     double bandwidth = (double)ddr->channels * ddr->bytes_per_cycle;
     double ddr_roof = bytes > 0 ? operations / bytes * bandwidth : INFINITY;
     return (Roofline){

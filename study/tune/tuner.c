@@ -1,5 +1,7 @@
 #include "study/tune/tuner.h"
 
+#include "models/plan/types.h"
+
 #include <malloc.h>
 #include <math.h>
 
@@ -51,10 +53,12 @@ static double least_seconds(const Run *run, double fewest_operations) {
         const ts_plan *plan = run_stage_at(run, i)->plan;
         double operations = (double)(MAX(plan->useful_operations, 0) * run->pipeline->frames);
         useful += operations;
-        slowest = fmax(slowest, operations / plan->tasks->len);
+        // Integer adds have ALUs of their own, beside the multiplier.
+        int64_t units = ts_is_integer(plan->task_type) ? machine->pe.capacity[UNIT_SLOT] : 1;
+        slowest =
+            fmax(slowest, operations / plan->tasks->len / types_highest_peak(plan) / (double)units);
     }
-    double peak = (double)machine->pe.peak_operations * machine->clock_mhz * 1e6;
-    return 0.75 * fmin(fewest_operations / useful, 1) * slowest / peak;
+    return 0.75 * fmin(fewest_operations / useful, 1) * slowest / machine_hertz(machine);
 }
 
 bool tuner_screen(Tuner *tuner, Trial *trial, const Run *plans, int stage) {

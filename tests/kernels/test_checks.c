@@ -35,10 +35,25 @@ static const Case cases[] = {
     {"multiply", "n: 65536, batch: 4", "a", "c", 65536, 1},
     {"magnitude", "n: 4, batch: 2", "x", "y", 4, 1},
     {"magnitude", "n: 65536, batch: 4", "x", "y", 65536, 1},
+    {"convert", "n: 4, batch: 2, scale: 3", "x", "y", 4, 1},
+    {"convert", "n: 65536, batch: 4, scale: 3", "x", "y", 65536, 1},
     {"pad", "n: 4, length: 6, batch: 2", "x", "y", 6, 1},
     {"pad", "n: 60000, length: 65536, batch: 4", "x", "y", 65536, 1},
     {"slice", "n: 4, length: 4, batch: 2", "x", "y", 4, 1},
     {"slice", "n: 65536, length: 65536, batch: 4", "x", "y", 65536, 1},
+
+    {"dot", "n: 65536, batch: 4, type: int8", "a", "c", 1, 1},
+    {"dot", "n: 4096, batch: 4, type: float16", "a", "c", 1, 1},
+    {"matmul", "n: 256, type: int16", "a", "c", 256, 1},
+    {"matmul", "n: 256, type: bfloat16, sum_type: bfloat16", "a", "c", 256, 1},
+    {"matmul", "n: 256, type: bfp8", "a", "c", 256, 1},
+    {"conv", "n: 512, taps: 512, channels: 2, complex: true, type: float16", "x", "y", 2046, 1},
+    {"fft", "n: 1024, batch: 2, type: int16", "x", "y", 2048, 1},
+    {"fft", "n: 16384, batch: 2, type: int16, exponent: 9", "x", "y", 32768, 1},
+    {"fft", "n: 16384, batch: 2, type: float16", "x", "y", 32768, 1},
+    {"fft", "n: 1024, batch: 2, type: bfloat16", "x", "y", 2048, 1},
+    {"cfar", "n: 256, rows: 4, mu: 2, type: int16", "x", "detections", 256, 1},
+    {"blur", "width: 64, height: 16, type: uint8", "image", "blurred", 64, 1},
 };
 
 typedef enum { NOTHING, ALL_ZERO, DROPPED_TERM, DROPPED_BLOCK, SWAPPED_ROWS, FAULTS } Fault;
@@ -46,36 +61,50 @@ typedef enum { NOTHING, ALL_ZERO, DROPPED_TERM, DROPPED_BLOCK, SWAPPED_ROWS, FAU
 static const Case *current;
 static Fault fault;
 
-static int64_t index_of_largest(const float *words, int64_t count) {
+static int64_t index_of_largest(const double *words, int64_t count) {
     int64_t largest = 0;
     for (int64_t i = 1; i < count; i++)
-        largest = fabsf(words[i]) > fabsf(words[largest]) ? i : largest;
+        largest = fabs(words[i]) > fabs(words[largest]) ? i : largest;
     return largest;
 }
 
-static void swap_words(float *a, float *b, int64_t count) {
+static void swap_words(double *a, double *b, int64_t count) {
     for (int64_t i = 0; i < count; i++) {
-        float kept = a[i];
+        double kept = a[i];
         a[i] = b[i];
         b[i] = kept;
     }
 }
 
+static double *numbers_of(ts_plan *plan, const ts_buffer *tensor) {
+    double *numbers = g_new(double, ts_buffer_words(tensor));
+    ts_read_numbers(plan, tensor, 0, ts_buffer_words(tensor), numbers);
+    return numbers;
+}
+
+static void overwrite(ts_buffer *tensor, const double *numbers) {
+    float block[BLOCK_NUMBERS];
+    for (int64_t i = 0, count = ts_buffer_words(tensor); i < count; i++)
+        buffer_store(tensor, i, numbers[i], block);
+}
+
 static void spoil_and_check(ts_plan *plan) {
-    float *in = (float *)ts_tensor_values(plan, current->input);
-    float *out = (float *)ts_tensor_values(plan, current->output);
-    int64_t in_words = ts_buffer_words(ts_tensor_buffer(plan, current->input));
-    int64_t out_words = ts_buffer_words(ts_tensor_buffer(plan, current->output));
+    ts_buffer *input = ts_tensor_buffer(plan, current->input);
+    ts_buffer *output = ts_tensor_buffer(plan, current->output);
+    g_autofree double *in = numbers_of(plan, input);
+    g_autofree double *out = numbers_of(plan, output);
     if (fault == ALL_ZERO)
-        memset(out, 0, (size_t)out_words * sizeof *out);
+        memset(out, 0, (size_t)ts_buffer_words(output) * sizeof *out);
     // The machine and the reference then differ by the terms that these words are in.
     if (fault == DROPPED_TERM)
-        memset(in + index_of_largest(in, in_words - current->dropped_words), 0,
+        memset(in + index_of_largest(in, ts_buffer_words(input) - current->dropped_words), 0,
                (size_t)current->dropped_words * sizeof *in);
     if (fault == DROPPED_BLOCK)
         memset(out + current->row_words, 0, (size_t)current->row_words * sizeof *out);
     if (fault == SWAPPED_ROWS)
         swap_words(out, out + current->row_words, current->row_words);
+    overwrite(input, in);
+    overwrite(output, out);
     catalogue_find(current->kernel)->check(plan);
 }
 

@@ -243,7 +243,8 @@ static void to_the_others(ts_task *task, const Rig *rig) {
     ts_view to[TASKS - 1];
     for (int i = 0; i < TASKS - 1; i++)
         to[i] = ts_range(locals[i], 0, 2048);
-    ts_dma_multicast(task, (ts_multicast){to, TASKS - 1, ts_range(rig->local, 0, 2048), is_linked});
+    ts_dma_multicast(
+        task, (ts_multicast){to, TASKS - 1, ts_range(rig->local, 0, 2048), .linked = is_linked});
     ts_dma_wait(task, ts_dma_multicast(task, (ts_multicast){.from = to[0]}));
     ts_dma_fence(task);
 }

@@ -18,7 +18,7 @@ static GStrv other_values(const json_t *row, const json_t *present) {
     const char *choices = json_string_value(json_object_get(row, "choices"));
     double value = json_is_number(present) ? json_number_value(present) : 4;
     g_autofree char *numbers =
-        g_strdup_printf("%.0f, %.0f, 1, 2, 4, 0, 65536", value * 2, value / 2);
+        g_strdup_printf("%.0f, %.0f, 1, 2, 4, 0, 32, 65536", value * 2, value / 2);
     return g_strsplit(choices                        ? choices
                       : g_str_equal(type, "boolean") ? "true, false"
                       : g_str_equal(type, "tree")    ? "flat, yx, [[2,2]], {worker_0_0: [4,9]}"
@@ -53,6 +53,9 @@ static void expect_changes(const json_t *rows, const char *section, const char *
         // A kernel may have one style, each names its tasks, and switching changes only with DMA.
         bool matters =
             g_strv_contains((const char *[]){"style", "placement", "noc.switching", NULL}, name);
+        // An FFT's output and a QR have one type only.
+        matters |= g_str_equal(name, "output_type") && strstr(texts[0], "kernel: fft");
+        matters |= g_str_has_suffix(name, "type") && strstr(texts[0], "kernel: qr");
         // test_dram.c holds each of these to its clocks.
         matters |= g_str_has_prefix(name, "ddr.device.");
         for (size_t j = 0; !matters && texts[j]; j++)
@@ -67,6 +70,10 @@ static void expect_changes(const json_t *rows, const char *section, const char *
     ("{machine: " machine                                                                          \
      ", kernel: tests/study/every_unit.cl, problem: {global: 16, options: " options                \
      ", args: {n: 40, x: {shape: 4096, fill: random}, y: {shape: 16}, bytes: {shape: [16, 8]}}}}")
+
+#define MATMUL(machine, type)                                                                      \
+    ("{machine: " machine ", kernel: matmul, problem: {n: 64, type: " type                         \
+     "}, mapping: {clusters: 1}}")
 
 START_TEST(each_machine_key_matters) {
     g_autofree char *transfers = g_strdup_printf(
@@ -91,6 +98,16 @@ START_TEST(each_machine_key_matters) {
         EVERY_UNIT("{base: coolidge, pe.register_words: 8}", "''"),
         "{machine: {base: raw, cache.bytes: 0}, kernel: cfar, problem: {n: 256, rows: 1}}",
         transfers,
+        MATMUL("coolidge", "float32"),
+        MATMUL("coolidge", "float16"),
+        MATMUL("coolidge", "int32"),
+        MATMUL("coolidge", "int16"),
+        MATMUL("coolidge", "int8"),
+        MATMUL("coolidge", "uint8"),
+        MATMUL("wormhole", "bfloat16"),
+        MATMUL("wormhole", "bfp8"),
+        MATMUL("wormhole", "bfp4"),
+        "{machine: coolidge, kernel: dot, problem: {n: 256, type: int16}}",
         NULL,
     };
     g_autoptr(json_t) machine = describe_named("coolidge", NULL);
@@ -125,6 +142,14 @@ START_TEST(each_kernel_key_matters) {
         g_ptr_array_add(texts, g_strdup_printf(form, machine, kernel->name, problem, "blocked"));
     if (kernel->stream)
         g_ptr_array_add(texts, g_strdup_printf(form, machine, kernel->name, problem, "stream"));
+    // The matrix unit has no float32, and some keys belong to one schedule.
+    if (g_strv_contains((const char *[]){"conv", "matmul", NULL}, kernel->name))
+        g_ptr_array_add(
+            texts, g_strdup_printf("{machine: coolidge, kernel: %s, problem: {n: 48, type: int8}}",
+                                   kernel->name));
+    if (g_str_equal(kernel->name, "matmul"))
+        g_ptr_array_add(texts, g_strdup_printf(form, machine, "matmul", problem,
+                                               "blocked, schedule: multicast"));
     expect_changes(json_object_get(description, "problem"), "problem", (const char **)texts->pdata);
     expect_changes(json_object_get(description, "mapping"), "mapping", (const char **)texts->pdata);
 }

@@ -99,8 +99,8 @@ static int64_t total_of(const json_t *report, const char *array, const char *key
 static void assert_same_when_watched(const json_t *report, const ts_kernel *kernel,
                                      const char *text) {
     Onlooker onlooker = {.watcher = {.task_span = see_task, .resource_span = see_resource}};
-    g_autoptr(json_t) watched =
-        report_with(text, (RunOptions){{.watcher = &onlooker.watcher}, kernel}, CYCLE_NEVER);
+    g_autoptr(json_t) watched = report_with(
+        text, (RunOptions){{.watcher = &onlooker.watcher}, .kernel = kernel}, CYCLE_NEVER);
     ck_assert_msg(json_equal(report, watched), "watching changes the report: %.1500s", text);
     ck_assert_int_eq(onlooker.bytes, total_of(report, "resources", "bytes"));
     ck_assert_int_eq(onlooker.compute_cycles, total_of(report, "pes", "cycles.compute"));
@@ -111,12 +111,17 @@ json_t *sound_report_of(const ts_kernel *kernel, const char *format, ...) {
     json_t *fast = report_with(text, (RunOptions){.kernel = kernel}, CYCLE_NEVER);
     g_autoptr(json_t) paused = report_with(text, (RunOptions){.kernel = kernel}, 7);
     g_autoptr(json_t) strict =
-        report_with(text, (RunOptions){{.strict = true}, kernel}, CYCLE_NEVER);
+        report_with(text, (RunOptions){{.strict = true}, .kernel = kernel}, CYCLE_NEVER);
     assert_sound(fast, text);
     ck_assert_msg(json_equal(fast, strict), "the engines differ: %.1500s", text);
     ck_assert_msg(json_equal(fast, paused), "pauses change the report: %.1500s", text);
     assert_same_when_watched(fast, kernel, text);
     return fast;
+}
+
+json_t *timed_report_of(const char *format, ...) {
+    FORMATTED(text, format);
+    return report_with(text, (RunOptions){.is_timing_only = true}, CYCLE_NEVER);
 }
 
 void assert_refused(const ts_kernel *kernel, Status status, const char *part, const char *format,
@@ -127,7 +132,8 @@ void assert_refused(const ts_kernel *kernel, Status status, const char *part, co
     g_autoptr(GError) strict = NULL;
     ck_assert_msg(!report_of_experiment(experiment, (RunOptions){.kernel = kernel}, &fast),
                   "it ran: %.1500s", text);
-    ck_assert(!report_of_experiment(experiment, (RunOptions){{.strict = true}, kernel}, &strict));
+    ck_assert(!report_of_experiment(experiment, (RunOptions){{.strict = true}, .kernel = kernel},
+                                    &strict));
     assert_contains(fast->message, part);
     ck_assert_int_eq(fast->code, status);
     ck_assert_str_eq(fast->message, strict->message);

@@ -59,7 +59,7 @@ Tensor *rig_values(RigDef def, const char *machine) {
     for (int strict = 0; strict < 2; strict++) {
         GError *error = NULL;
         g_autoptr(Run) simulation =
-            run_new(experiment, (RunOptions){{.strict = strict}, kernel}, &error);
+            run_new(experiment, (RunOptions){{.strict = strict}, .kernel = kernel}, &error);
         ck_assert_msg(simulation && run_until(simulation, CYCLE_NEVER, &error) == ENGINE_FINISHED,
                       "%s", error->message);
         values[strict] =

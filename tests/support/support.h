@@ -30,6 +30,8 @@ json_t *report_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // there is a reference, with counters that sum to T and no resource over 100%. `kernel` may be
 // NULL.
 json_t *sound_report_of(const ts_kernel *kernel, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// With --timing-only.
+json_t *timed_report_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // The experiment must fail with that status, in both engines alike, and its message hold `part`.
 void assert_refused(const ts_kernel *kernel, Status status, const char *part, const char *format,
                     ...) G_GNUC_PRINTF(4, 5);

@@ -47,8 +47,8 @@ class Simulator:
     def __init__(self, program: str) -> None:
         self.program = program
 
-    def report(self, experiment: str, settings: dict[str, object]) -> Any:
-        command = [self.program, "run", f"configs/{experiment}.yaml", "--json"]
+    def report(self, experiment: str, settings: dict[str, object], *flags: str) -> Any:
+        command = [self.program, "run", f"configs/{experiment}.yaml", "--json", *flags]
         for key, value in settings.items():
             command += ["--set", f"{key}={json.dumps(value, ensure_ascii=False)}"]
         outcome = subprocess.run(command, capture_output=True, text=True)

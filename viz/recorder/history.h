@@ -67,7 +67,8 @@ typedef struct {
     Spot *spots; // by node
     bool ddr_is_on_network;
     bool is_grid; // each node is joined to its four neighbours
-    int64_t scratchpad_bytes, peak_operations;
+    int64_t scratchpad_bytes;
+    double peak_operations; // of a tile, a cycle
     double clock_mhz;
 
     GPtrArray *records; // in order of time, from cycle 0

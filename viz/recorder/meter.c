@@ -200,7 +200,7 @@ static void read_tiles(Meter *meter, Record *record) {
         // A task counts a long operation when it begins it.
         record->sums.operations +=
             fmin((double)(operations[i] + meter->tiles[i].finished_operations),
-                 (double)spent[CAUSE_COMPUTE] * (double)meter->history->peak_operations);
+                 (double)spent[CAUSE_COMPUTE] * meter->history->peak_operations);
     }
 }
 

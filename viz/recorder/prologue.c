@@ -1,6 +1,7 @@
 #include "viz/recorder/prologue.h"
 
 #include "models/plan/build.h"
+#include "models/plan/types.h"
 #include "study/experiment/pipeline/conversion.h"
 #include "viz/recorder/labels.h"
 
@@ -60,6 +61,13 @@ static void mark_used_tiles(History *history, const Run *run) {
         mark_tiles_of_conversions(history, pipeline_handover(run->pipeline, i));
 }
 
+static double highest_peak(const Run *run) {
+    double peak = 0;
+    for (guint i = 0; i < run->stages->len; i++)
+        peak = MAX(peak, types_highest_peak(run_stage_at(run, i)->plan));
+    return peak;
+}
+
 History prologue_of(const Run *run) {
     const Machine *machine = run->machine;
     int ports = (int)edge_port_count(&machine->noc);
@@ -78,7 +86,7 @@ History prologue_of(const Run *run) {
         .is_grid =
             machine->noc.topology == TOPOLOGY_MESH || machine->noc.topology == TOPOLOGY_TORUS,
         .scratchpad_bytes = machine->scratchpad.bytes,
-        .peak_operations = machine->pe.peak_operations,
+        .peak_operations = highest_peak(run),
         .clock_mhz = machine->clock_mhz,
         .records = g_ptr_array_new_with_free_func(g_free),
         .parts = g_array_new(false, false, sizeof(Part)),

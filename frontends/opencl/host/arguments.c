@@ -68,7 +68,7 @@ static bool store_value(ts_plan *plan, const KernelParameter *parameter, const N
                          " number%s, not %" PRId64,
                          parameter->name, layout->name, layout->field_count,
                          layout->field_count > 1 ? "s" : "", count);
-    Losses losses = layout_convert(place, layout, values->data, as_written, count);
+    Losses losses = layout_convert(place, layout, values->data, as_written, count, false);
     return argument_accept_losses(plan, parameter->name, layout, count, losses, node->mark, error);
 }
 

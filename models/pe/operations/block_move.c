@@ -1,4 +1,5 @@
 // Moves whole blocks, between memories and over channels, in the way that the machine does it.
+#include "models/pe/alu.h"
 #include "models/pe/channel.h"
 #include "models/pe/guard.h"
 #include "models/pe/long_operation.h"
@@ -12,7 +13,8 @@ static void move_bytes(ts_task *task, const Region *to, const Region *from) {
                    region_bytes(from), from->buffer->name, region_bytes(to), to->buffer->name);
     guard_hazards(task, from, false);
     guard_hazards(task, to, true);
-    region_copy(to, from);
+    if (alu_needs_values(task))
+        region_copy(to, from);
     LongOperation operation = long_operation_begin(task);
     long_operation_add(&operation, from, 1, false);
     long_operation_add(&operation, to, 1, true);

@@ -1,97 +1,96 @@
-// The block multiply: its rules, its time and its plain values.
+// The block multiply: its rules and its plain values.
 #include "models/pe/alu.h"
 #include "models/pe/guard.h"
-#include "models/pe/long_operation.h"
+#include "models/pe/product_timing.h"
 #include "models/shortcuts/block_bulk.h"
-#include "sim/arithmetic.h"
+#include "models/shortcuts/block_typed.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-// The edge of the block of results that stays in registers, beside a row and a column of operands.
-static int64_t register_tile(const PeSpec *pe) {
-    int64_t edge = 8;
-    while (edge > 1 && edge * (edge + 2) > pe->register_words)
-        edge--;
-    return edge;
+static Scalar element(const ts_task *task, const ts_view *view, int64_t row, int64_t column) {
+    return scalar_load(task, view->buffer, view_index(view, row, column));
 }
 
-static int64_t index_of(const ts_view *view, int64_t row, int64_t column) {
-    return view->offset + row * view->stride[1] + column * view->stride[0];
-}
-
-static float element(const ts_view *view, int64_t row, int64_t column) {
-    return buffer_load(view->buffer, index_of(view, row, column));
-}
-
-static void multiply_plainly(ts_task *task, const ts_view *c, ts_update update, const ts_view *a,
-                             const ts_view *b) {
-    ts_op later_op = update == TS_SUBTRACT ? TS_FMS : TS_FMA;
-    ts_op first_op = update == TS_SET ? TS_MUL : later_op;
-    for (int64_t i = 0; i < c->count[1]; i++) {
-        for (int64_t j = 0; j < c->count[0]; j++) {
-            float sum = update == TS_SET ? 0 : element(c, i, j);
-            for (int64_t k = 0; k < a->count[0]; k++)
-                sum = alu_apply(task, k ? later_op : first_op, element(a, i, k), element(b, k, j),
-                                sum);
-            buffer_store(c->buffer, index_of(c, i, j), sum);
+static void multiply_plainly(ts_task *task, const Product *product) {
+    const ts_view *result = &product->result, *addend = &product->addend;
+    ts_op later_op = product->subtracts ? TS_FMS : TS_FMA;
+    ts_op first_op = addend->buffer ? later_op : TS_MUL;
+    for (int64_t i = 0; i < result->count[1]; i++) {
+        for (int64_t j = 0; j < result->count[0]; j++) {
+            Scalar sum = addend->buffer ? element(task, addend, i, j) : (Scalar){0};
+            for (int64_t k = 0; k < product->a.count[0]; k++)
+                sum = alu_apply(task, k ? later_op : first_op, element(task, &product->a, i, k),
+                                element(task, &product->b, k, j), sum);
+            scalar_store(task, result->buffer, view_index(result, i, j), sum);
         }
     }
 }
 
-// Adds the arithmetic of `sums` sums of `terms` products each. As many as fit in registers go on
-// side by side, and each waits only for its own last term.
-static void add_sums(LongOperation *operation, int64_t sums, int64_t terms, bool starts_empty) {
-    const PeSpec *pe = &operation->task->machine->pe;
-    int64_t multiplies = starts_empty && terms, multiply_adds = terms - multiplies;
-    int64_t vectors = timing_instruction_count(pe, INSTRUCTION_MULTIPLY_ADD, sums, WORD_BITS);
-    int64_t edge = register_tile(pe), rounds = divide_up(sums, MAX(edge * edge, pe->lanes));
-    demand_add(&operation->demand, pe, INSTRUCTION_MULTIPLY,
-               timing_instruction_count(pe, INSTRUCTION_MULTIPLY, sums, WORD_BITS) * multiplies);
-    demand_add(&operation->demand, pe, INSTRUCTION_MULTIPLY_ADD, vectors * multiply_adds);
-    operation->demand.chain =
-        rounds * (timing_chain_of(pe, INSTRUCTION_MULTIPLY, multiplies) +
-                  timing_chain_of(pe, INSTRUCTION_MULTIPLY_ADD, multiply_adds));
-    operation->task->operations += sums * (multiplies + 2 * multiply_adds);
+static bool is_in_place(const Product *product) {
+    const ts_view *result = &product->result, *addend = &product->addend;
+    return addend->buffer == result->buffer && addend->offset == result->offset &&
+           memcmp(addend->stride, result->stride, sizeof result->stride) == 0;
 }
 
-// Registers hold the block whichever way it lies, so it is read along its shorter stride.
-static Region in_memory_order(ts_view view) {
-    if (llabs(view.stride[1]) < llabs(view.stride[0]) && view.count[1] > 1 && view.stride[1])
-        view = ts_transposed(view);
-    return region_of_view(&view);
+// Returns false, having done nothing, if the plain loop must do it.
+static bool multiply_in_bulk(ts_task *task, const Product *product) {
+    bool has_addend = product->addend.buffer != NULL;
+    bool is_float32 = scalar_is_as_stored(task, product->result.buffer) &&
+                      product->a.buffer->is_float32 && product->b.buffer->is_float32;
+    if (!is_float32 || (has_addend && !is_in_place(product)))
+        return block_multiply_typed(task, product);
+    ts_update update = product->subtracts ? TS_SUBTRACT : has_addend ? TS_ACCUMULATE : TS_SET;
+    return block_multiply_in_bulk(&product->result, update, &product->a, &product->b,
+                                  task->machine->pe.fma);
 }
 
-void ts_block_multiply(ts_task *task, ts_view c, ts_update update, ts_view a, ts_view b) {
-    Region c_region = guard_view(task, &c, true);
-    Region a_region = guard_view(task, &a, false), b_region = guard_view(task, &b, false);
-    int64_t m = c.count[1], n = c.count[0], k = a.count[0];
-    if (update != TS_SET)
-        guard_rights(task, c.buffer, false);
-    if (a.count[1] != m || b.count[0] != n || b.count[1] != k ||
-        a.count[2] * b.count[2] * c.count[2] != 1)
+static void expect_shapes(ts_task *task, const Product *product) {
+    const ts_view *a = &product->a, *b = &product->b, *result = &product->result;
+    int64_t m = result->count[1], n = result->count[0], k = a->count[0];
+    if (a->count[1] != m || b->count[0] != n || b->count[1] != k ||
+        a->count[2] * b->count[2] * result->count[2] != 1)
         task_fault(&task->core,
                    "it multiplies blocks of %" PRId64 " x %" PRId64 " and %" PRId64 " x %" PRId64
                    " into one of %" PRId64 " x %" PRId64,
-                   a.count[1], k, b.count[1], b.count[0], m, n);
-    if (regions_overlap(&c_region, &a_region) || regions_overlap(&c_region, &b_region))
-        task_fault(&task->core, "the result of a block multiply overlaps an operand, in '%s'",
-                   c.buffer->name);
-    guard_hazards(task, &c_region, true);
-    guard_hazards(task, &a_region, false);
-    guard_hazards(task, &b_region, false);
-    bool is_float32 = c.buffer->is_float32 && a.buffer->is_float32 && b.buffer->is_float32;
-    if (!is_float32 || !alu_allows_bulk(task) || region_may_repeat(&c_region) ||
-        !block_multiply_in_bulk(&c, update, &a, &b, task->machine->pe.fma))
-        multiply_plainly(task, &c, update, &a, &b);
+                   a->count[1], k, b->count[1], b->count[0], m, n);
+    const ts_view *addend = &product->addend;
+    if (addend->buffer && memcmp(addend->count, result->count, sizeof result->count) != 0)
+        task_fault(&task->core,
+                   "it adds a block of %" PRId64 " x %" PRId64 " to a product of %" PRId64
+                   " x %" PRId64,
+                   addend->count[1], addend->count[0], m, n);
+}
 
-    Region a_read = in_memory_order(a), b_read = in_memory_order(b), c_read = in_memory_order(c);
-    int64_t edge = register_tile(&task->machine->pe);
-    LongOperation operation = long_operation_begin(task);
-    long_operation_add_numbers(&operation, &a_read, divide_up(n, edge), false);
-    long_operation_add_numbers(&operation, &b_read, divide_up(m, edge), false);
-    if (update != TS_SET)
-        long_operation_add_numbers(&operation, &c_read, 1, false);
-    long_operation_add_numbers(&operation, &c_read, 1, true);
-    add_sums(&operation, m * n, k, update == TS_SET);
-    long_operation_run(&operation);
+static void guard_operand(ts_task *task, const Region *result, const Region *operand) {
+    if (regions_overlap(result, operand))
+        task_fault(&task->core, "the result of a block multiply overlaps an operand, in '%s'",
+                   result->buffer->name);
+    guard_hazards(task, operand, false);
+}
+
+static void multiply(ts_task *task, const Product *product) {
+    Region result = guard_view(task, &product->result, true);
+    Region a = guard_view(task, &product->a, false), b = guard_view(task, &product->b, false);
+    Region addend = product->addend.buffer ? guard_view(task, &product->addend, false) : result;
+    expect_shapes(task, product);
+    guard_hazards(task, &result, true);
+    guard_operand(task, &result, &a);
+    guard_operand(task, &result, &b);
+    if (product->addend.buffer && !is_in_place(product))
+        guard_operand(task, &result, &addend);
+
+    bool allows_bulk = alu_allows_bulk(task) && !region_may_repeat(&result);
+    if (alu_needs_values(task) && !(allows_bulk && multiply_in_bulk(task, product)))
+        multiply_plainly(task, product);
+    product_spend_time(task, product);
+}
+
+void ts_block_multiply(ts_task *task, ts_view c, ts_update update, ts_view a, ts_view b) {
+    ts_view addend = update == TS_SET ? (ts_view){0} : c;
+    multiply(task, &(Product){c, addend, a, b, .subtracts = update == TS_SUBTRACT});
+}
+
+void ts_block_multiply_add(ts_task *task, ts_view result, ts_view addend, ts_view a, ts_view b) {
+    multiply(task, &(Product){result, addend, a, b, .subtracts = false});
 }

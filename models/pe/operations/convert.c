@@ -1,15 +1,18 @@
 #include "models/pe/operations/convert.h"
 
+#include "models/pe/alu.h"
 #include "models/pe/guard.h"
 #include "models/pe/long_operation.h"
 
 Losses pe_convert(ts_task *task, ts_view to, const Layout *to_layout, ts_view from,
-                  const Layout *from_layout, int64_t count) {
+                  const Layout *from_layout, int64_t count, bool is_strict) {
     Region target = guard_view(task, &to, true), source = guard_view(task, &from, false);
     guard_hazards(task, &source, false);
     guard_hazards(task, &target, true);
-    Losses losses = layout_convert(to.buffer->data + target.offset, to_layout,
-                                   from.buffer->data + source.offset, from_layout, count);
+    Losses losses = {0};
+    if (alu_needs_values(task))
+        losses = layout_convert(to.buffer->data + target.offset, to_layout,
+                                from.buffer->data + source.offset, from_layout, count, is_strict);
 
     LongOperation operation = long_operation_begin(task);
     long_operation_add(&operation, &source, 1, false);

@@ -6,4 +6,4 @@
 
 // Each view is a run of bytes that holds `count` numbers in its layout.
 Losses pe_convert(ts_task *task, ts_view to, const Layout *to_layout, ts_view from,
-                  const Layout *from_layout, int64_t count);
+                  const Layout *from_layout, int64_t count, bool is_strict);

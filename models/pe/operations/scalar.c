@@ -1,22 +1,27 @@
 // Arithmetic, loads and stores on single words.
 #include "models/pe/access.h"
 #include "models/pe/alu.h"
+#include "models/pe/channel.h"
 #include "models/pe/guard.h"
 
 #include <string.h>
 
+// A register has one number, so narrow types gain nothing.
+static Arithmetic on_single_words(const ts_task *task) {
+    return (Arithmetic){task->is_fixed_point ? ON_INTEGERS : ON_FLOATS, WORD_BITS};
+}
+
 __attribute__((always_inline)) static inline ts_word execute(ts_task *task, ts_op op, ts_word a,
                                                              ts_word b, ts_word c) {
-    float result = alu_apply(task, op, a.opaque, b.opaque, c.opaque);
+    Scalar result = alu_apply(task, op, scalar_in(a), scalar_in(b), scalar_in(c));
     alu_await(task, a);
     alu_await(task, b);
     alu_await(task, c);
-    return alu_issue(task, alu_kind(task, op), result);
+    return alu_issue(task, alu_kind(task, on_single_words(task), op), result);
 }
 
-ts_word ts_constant(ts_task *task, float value) {
-    (void)task;
-    return (ts_word){.opaque = value};
+ts_word ts_constant(ts_task *task, double value) {
+    return scalar_word(scalar_of(task, value));
 }
 
 ts_word ts_add(ts_task *task, ts_word a, ts_word b) {
@@ -71,13 +76,14 @@ bool ts_is_greater(ts_task *task, ts_word a, ts_word b) {
     ts_word flag = ts_greater(task, a, b);
     alu_await(task, flag);
     ts_spend(task, task->machine->pe.branch_cycles);
-    float answer = flag.opaque;
-    return (task->dataflow ? dataflow_value(task->dataflow, answer) : answer) != 0;
+    if (task->dataflow)
+        return dataflow_value(task->dataflow, scalar_in(flag).real) != 0;
+    return scalar_number(task, scalar_in(flag)) != 0;
 }
 
 // Returns the element's offset in bytes, once the PE has been through its memory's queues.
 static int64_t reach_element(ts_task *task, ts_buffer *buffer, int64_t index, bool writes) {
-    if (index < 0 || index >= buffer_elements(buffer)) {
+    if (index < 0 || index >= buffer_elements(buffer) || number_is_in_blocks(buffer->type)) {
         ts_view view = ts_range(buffer, index, 1);
         guard_view(task, &view, writes);
     }
@@ -85,31 +91,37 @@ static int64_t reach_element(ts_task *task, ts_buffer *buffer, int64_t index, bo
     return index * buffer->type.bytes;
 }
 
+// Issues the conversion that goes with an access to the buffer, if there is one.
+static ts_word converted(ts_task *task, ts_word word, const ts_buffer *buffer, bool writes) {
+    if (G_LIKELY(scalar_is_as_stored(task, buffer)))
+        return word;
+    InstructionKind kind = arithmetic_conversion(on_single_words(task), buffer->type, writes);
+    if (kind == INSTRUCTION_MOVE)
+        return word;
+    alu_await(task, word);
+    return alu_issue(task, kind, scalar_in(word));
+}
+
 ts_word ts_load(ts_task *task, ts_buffer *buffer, int64_t index) {
     guard_rights(task, buffer, false);
     int64_t offset = reach_element(task, buffer, index, false);
-    ts_word word = {.opaque = buffer_load(buffer, index)};
+    ts_word word = scalar_word(scalar_load(task, buffer, index));
     if (buffer->at.memory != MEMORY_REGISTERS) {
         access_memory(task, buffer, offset, buffer->type.bytes, ACCESS_SINGLE);
         Cycle issue = bundle_issue(task, INSTRUCTION_LOAD);
         Cycle ready = issue + 1 + access_single_latency(task, buffer);
-        word = alu_word(word.opaque, ready, true);
+        word = alu_word(scalar_in(word), ready, true);
         if (!task->machine->pe.parallel_access)
             task_wait_until(&task->core, CAUSE_MEMORY, ready);
     }
-    if (buffer->is_float32)
-        return word;
-    alu_await(task, word);
-    return alu_issue(task, INSTRUCTION_CONVERT, word.opaque);
+    return converted(task, word, buffer, false);
 }
 
 void ts_store(ts_task *task, ts_buffer *buffer, int64_t index, ts_word word) {
-    alu_await(task, word);
     guard_rights(task, buffer, true);
-    if (!buffer->is_float32)
-        alu_await(task, alu_issue(task, INSTRUCTION_CONVERT, word.opaque));
+    alu_await(task, converted(task, word, buffer, true));
     int64_t offset = reach_element(task, buffer, index, true);
-    buffer_store(buffer, index, word.opaque);
+    scalar_store(task, buffer, index, scalar_in(word));
     if (buffer->at.memory == MEMORY_REGISTERS)
         return;
     access_memory(task, buffer, offset, buffer->type.bytes, ACCESS_SINGLE | ACCESS_WRITES);
@@ -117,22 +129,26 @@ void ts_store(ts_task *task, ts_buffer *buffer, int64_t index, ts_word word) {
 }
 
 // A count lies in a word of float32 bit for bit.
-static ts_word word_of_count(int32_t count) {
-    ts_word word = {0};
-    memcpy(&word.opaque, &count, sizeof count);
-    return word;
+static ts_word word_of_count(const ts_task *task, int32_t count) {
+    float bits;
+    memcpy(&bits, &count, sizeof count);
+    return scalar_word(task->is_fixed_point ? (Scalar){.fixed = bits} : (Scalar){.real = bits});
 }
 
 static int32_t count_of_word(ts_task *task, ts_word word) {
+    float bits = task->is_fixed_point ? (float)scalar_in(word).fixed : scalar_in(word).real;
     int32_t count;
-    memcpy(&count, &word.opaque, sizeof count);
+    memcpy(&count, &bits, sizeof count);
     alu_await(task, word);
     ts_spend(task, task->machine->pe.costs[INSTRUCTION_INTEGER].latency_cycles);
     return count;
 }
 
 void ts_send_count(ts_task *task, ts_channel *channel, int32_t count) {
-    ts_send(task, channel, word_of_count(count));
+    if (channel && channel->def.type != TS_FLOAT32)
+        task_fault(&task->core, "it sends a count on '%s', which is not a channel of float32",
+                   channel->def.name);
+    ts_send(task, channel, word_of_count(task, count));
 }
 
 int32_t ts_receive_count(ts_task *task, ts_channel *channel) {
@@ -147,7 +163,7 @@ static void expect_words(ts_task *task, const ts_buffer *buffer) {
 
 void ts_store_count(ts_task *task, ts_buffer *buffer, int64_t index, int32_t count) {
     expect_words(task, buffer);
-    ts_store(task, buffer, index, word_of_count(count));
+    ts_store(task, buffer, index, word_of_count(task, count));
 }
 
 int32_t ts_load_count(ts_task *task, ts_buffer *buffer, int64_t index) {

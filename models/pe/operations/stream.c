@@ -8,32 +8,36 @@
 #include "models/shortcuts/stream_jump.h"
 
 static void compute(ts_task *task, const Action *action) {
-    float *cells = task->loop->cells;
+    Scalar *cells = task->loop->cells;
     const uint16_t *operands = action->operands;
     cells[action->cell] = alu_apply(task, (ts_op)action->code, cells[operands[0]],
                                     cells[operands[1]], cells[operands[2]]);
 }
 
-static void move_element(Access *access, int64_t index, float *cell) {
+static void move_element(ts_task *task, Access *access, int64_t index, Scalar *cell) {
     if (access->writes)
-        buffer_store(access->region.buffer, index, *cell);
+        scalar_store(task, access->region.buffer, index, *cell);
     else
-        *cell = buffer_load(access->region.buffer, index);
+        *cell = scalar_load(task, access->region.buffer, index);
 }
 
-static void access_element(ts_task *task, Access *access, float *cell) {
+static void access_element(ts_task *task, Access *access, Scalar *cell) {
     ts_buffer *buffer = access->region.buffer;
     int64_t index = walk_next_index(&access->walk), bytes = buffer->type.bytes;
     guard_element(task, buffer, index, access->writes);
-    move_element(access, index, cell);
+    move_element(task, access, index, cell);
+    // A block of block floating point is read for its first number, and written after its last.
+    if (number_is_in_blocks(buffer->type) && (index + access->writes) % BLOCK_NUMBERS)
+        return;
     if (access->flow)
         flow_take(task, access->flow, bytes);
     else
-        access_memory(task, buffer, index * bytes, bytes, access->writes ? ACCESS_WRITES : 0);
+        access_memory(task, buffer, buffer_offset_of(buffer, index), bytes,
+                      access->writes ? ACCESS_WRITES : 0);
 }
 
 static void act(ts_task *task, const Action *action) {
-    float *cell = &task->loop->cells[action->cell];
+    Scalar *cell = &task->loop->cells[action->cell];
     switch (action->kind) {
     case ACTION_RECEIVE:
         *cell = channel_receive(action->channel);
@@ -78,14 +82,19 @@ static void run_by_element(ts_task *task, Loop *loop) {
     flows_close(task);
 }
 
-static void compute_values(ts_task *task, Loop *loop) {
+static void compute_values(ts_task *task, Loop *loop, bool is_independent) {
+    if (is_independent && !task->is_fixed_point && alu_allows_bulk(task) &&
+        stream_bulk_applies(loop)) {
+        stream_values_in_bulk(task, loop->left);
+        return;
+    }
     for (int64_t element = 0; element < loop->left; element++) {
         for (int i = 0; i < loop->action_count; i++) {
             const Action *action = &loop->actions[i];
             if (action->kind == ACTION_COMPUTE)
                 compute(task, action);
             else
-                move_element(action->access, walk_next_index(&action->access->walk),
+                move_element(task, action->access, walk_next_index(&action->access->walk),
                              &loop->cells[action->cell]);
         }
     }
@@ -97,14 +106,17 @@ static void run_as_long_operation(ts_task *task, Loop *loop) {
     for (int i = 0; i < loop->access_count; i++)
         guard_hazards(task, &loop->accesses[i].region, loop->accesses[i].writes);
     bool is_independent = loop_has_independent_accesses(loop);
-    if (is_independent && !loop->converts && alu_allows_bulk(task) && stream_bulk_applies(loop))
-        stream_values_in_bulk(loop, loop->left);
-    else
-        compute_values(task, loop);
+    if (alu_needs_values(task))
+        compute_values(task, loop, is_independent);
     LongOperation operation = long_operation_begin(task);
-    for (int i = 0; i < loop->access_count; i++)
-        long_operation_add_numbers(&operation, &loop->accesses[i].region, 1,
-                                   loop->accesses[i].writes);
+    for (const Access *access = loop->accesses; access < loop->accesses + loop->access_count;
+         access++) {
+        if (access->is_copy)
+            long_operation_add(&operation, &access->region, 1, access->writes);
+        else
+            long_operation_add_numbers(&operation, loop->arithmetic, &access->region, 1,
+                                       access->writes);
+    }
     loop_add_demand(task, is_independent, &operation);
     long_operation_run(&operation);
 }

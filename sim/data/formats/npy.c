@@ -76,7 +76,6 @@ bool npy_read(Reading *reading, GError **error) {
 }
 
 void npy_write(const Tensor *tensor, FILE *stream) {
-
     const Shape *shape = &tensor->shape;
     // NumPy's complex numbers are of float32 or wider.
     bool widens = shape->is_complex && (tensor->type.kind != 'f' || tensor->type.bytes < 4);

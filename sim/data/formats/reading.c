@@ -106,8 +106,9 @@ static bool reshape(Shape *part, Shape wanted, GError **error) {
 }
 
 static NumberType tensor_type(const ReadOptions *options, const StoredArray *array) {
+    bool fits_float32 = array->type.bytes < 4 || number_types_match(array->type, NUMBER_FLOAT32);
     if (!options->keeps_type)
-        return NUMBER_FLOAT32;
+        return options->keeps_digits && !fits_float32 ? NUMBER_FLOAT64 : NUMBER_FLOAT32;
     return array->is_centred ? NUMBER_FLOAT64 : array->type;
 }
 

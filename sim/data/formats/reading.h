@@ -26,6 +26,8 @@ typedef struct {
 
     // The values keep the file's type, and may be NaN or infinite. Otherwise they become float32.
     bool keeps_type;
+    // They become float64 instead, if the file's type has numbers that float32 lacks.
+    bool keeps_digits;
 } ReadOptions;
 
 // What a file turned out to hold.

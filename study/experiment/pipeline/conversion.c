@@ -13,7 +13,8 @@ typedef struct {
 typedef struct {
     Side to, from;
     int64_t count, per_strip; // numbers
-    Losses losses;            // for the user's message; no task reads them
+    bool is_strict;
+    Losses losses; // for the user's message; no task reads them
 } Copying;
 
 static ts_span numbers_of(const Copying *copying, int64_t strip) {
@@ -39,7 +40,8 @@ static void convert(ts_task *task, ts_strip *strip) {
     const Copying *copying = strip->context;
     ts_span numbers = numbers_of(copying, strip->number);
     Losses own = pe_convert(task, ts_patch_view(strip->output), copying->to.layout,
-                            ts_patch_view(strip->inputs[0]), copying->from.layout, numbers.count);
+                            ts_patch_view(strip->inputs[0]), copying->from.layout, numbers.count,
+                            copying->is_strict);
     Losses *all = &((Copying *)task->plan->state)->losses;
     all->rounded += own.rounded;
     all->overflowed += own.overflowed;
@@ -105,7 +107,8 @@ ts_plan *conversion_plan_new(const Conversion *conversion, const Handover *hando
 
     g_autoptr(Layout) layout = argument_layout_for(input, &output->shape);
     Copying copying = {side_of(plan, input->buffer, layout), side_of(plan, copy, output->layout),
-                       .count = shape_words(&output->shape)};
+                       .count = shape_words(&output->shape),
+                       .is_strict = arguments_are_strict(reader)};
     plan->state = g_memdup2(&copying, sizeof copying);
     g_ptr_array_add(plan->host_memory, plan->state);
     return plan_build(plan, error) && plan_place(plan, error) ? g_steal_pointer(&plan) : NULL;
@@ -117,6 +120,9 @@ bool conversion_conclude(const Conversion *conversion, const ts_plan *plan, GErr
     // Later frames would only repeat the note.
     if (conversion->reader->tally.frames > 0)
         losses.rounded = losses.overflowed = 0;
-    return argument_accept_losses(conversion->reader->plan, conversion->input, copying->to.layout,
-                                  copying->count, losses, input_of(conversion)->mark, error);
+    const Argument *input = input_of(conversion);
+    Shape given = input->shape;
+    given.is_complex &= shape_words(&given) == copying->count;
+    return argument_accept_input(conversion->reader->plan, input, copying->to.layout, &given,
+                                 losses, error);
 }

@@ -3,6 +3,7 @@
 #include "models/plan/build.h"
 #include "sim/arithmetic.h"
 #include "study/experiment/pipeline/home.h"
+#include "study/experiment/pipeline/residents.h"
 
 #include <inttypes.h>
 
@@ -37,7 +38,7 @@ static void measure(const Pipeline *pipeline, Handover *handover, int memories, 
 }
 
 static int64_t reserved_bytes(const Pipeline *pipeline, const Stage *stage, Clusters clusters) {
-    int64_t bytes = 0;
+    int64_t bytes = pipeline->resident_bytes;
     for (guint i = 0; i < pipeline->handovers->len; i++) {
         const Handover *handover = pipeline_handover(pipeline, i);
         if (is_live(pipeline, handover, stage->index, stage->index) &&
@@ -48,8 +49,8 @@ static int64_t reserved_bytes(const Pipeline *pipeline, const Stage *stage, Clus
 }
 
 void handovers_reserve(const Pipeline *pipeline, const Stage *stage, Runtime *runtime) {
-    for (int cluster = 0; pipeline->handovers->len && cluster < runtime->machine->clusters;
-         cluster++)
+    bool needs_room = pipeline->handovers->len || pipeline->resident_bytes;
+    for (int cluster = 0; needs_room && cluster < runtime->machine->clusters; cluster++)
         runtime_reserve_scratchpad(runtime, cluster,
                                    reserved_bytes(pipeline, stage, (Clusters){cluster, 1}));
 }
@@ -62,7 +63,7 @@ static Location location_of(const Pipeline *pipeline, const Handover *handover, 
     if (!handover->is_in_scratchpad)
         return (Location){MEMORY_DDR, .address = handover->address + offset};
     return (Location){MEMORY_SCRATCHPAD, handover->home.first, handover->address + offset,
-                      handover->home.count > 1 ? slab_bytes : 0};
+                      .slab_bytes = handover->home.count > 1 ? slab_bytes : 0};
 }
 
 static bool reserve_ddr(const Pipeline *pipeline, Handover *handover, Runtime *runtime,
@@ -156,7 +157,7 @@ static bool try_launch(const Pipeline *pipeline, Stage *stage, GError **error) {
 static void lay_out(const Pipeline *pipeline, Handover *handover) {
     measure(pipeline, handover, handover->home.count,
             MAX(pipeline->machine->scratchpad.bank_bytes, 8));
-    handover->address = 0;
+    handover->address = pipeline->resident_bytes;
     for (guint i = 0; i < pipeline->handovers->len;) {
         const Handover *other = pipeline_handover(pipeline, i++);
         if (is_live(pipeline, other, handover->producer->index, last_reader(handover)) &&
@@ -213,7 +214,9 @@ static bool settle(const Pipeline *pipeline, Stage *stage, GError **error) {
 }
 
 bool handovers_settle(Pipeline *pipeline, GError **error) {
-    if (pipeline->stages->len == 1)
+    if (!residents_lay_out(pipeline, error))
+        return false;
+    if (pipeline->stages->len == 1 && !pipeline->resident_bytes)
         return home_choose(pipeline, error);
     for (guint i = 0; i < pipeline->stages->len; i++)
         if (!try_launch(pipeline, pipeline_stage(pipeline, i), error))

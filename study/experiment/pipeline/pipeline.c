@@ -132,7 +132,9 @@ static bool read_stage(Reader *reader, const Node *map, GError **error) {
     // Each stage draws its own random inputs.
     uint64_t seed = reader->options.seed + pipeline->stages->len * UINT64_C(0xd1342543de82ef95);
     const ts_kernel *kernel = kernel_of(reader, map, error);
-    Stage *stage = kernel ? stage_new(map, kernel, pipeline->machine, seed, error) : NULL;
+    const Pipeline *model = reader->options.model;
+    const Stage *original = model ? pipeline_stage(model, pipeline->stages->len) : NULL;
+    Stage *stage = kernel ? stage_new(map, kernel, pipeline->machine, seed, original, error) : NULL;
     if (!stage)
         return false;
     stage->index = (int)pipeline->stages->len;
@@ -143,6 +145,8 @@ static bool read_stage(Reader *reader, const Node *map, GError **error) {
     if (!parameters_read(stage_keys, "handover", map, &handover, error))
         return false;
     stage->handover = (HandoverKind)(handover.node ? handover : reader->handover).integer;
+    if (model)
+        stage->handover = HANDOVER_DDR;
     return read_first_cluster(reader, stage, error) &&
            stage_read_files(stage, reader->options.fills_signals, error) &&
            connect_inputs(pipeline, stage, error) && stage_build(stage, error) &&
@@ -255,7 +259,7 @@ Pipeline *pipeline_read(const Node *experiment, Machine *machine, PipelineOption
                               : read_stage(&reader, experiment, error)) ||
         !place(pipeline, error))
         return NULL;
-    pipeline->frames = frames.integer;
+    pipeline->frames = options.model ? 1 : frames.integer;
     pipeline->is_serial = !stages_can_overlap(pipeline);
     for (guint i = 0; i < pipeline->stages->len; i++)
         find_conversions(pipeline, pipeline_stage(pipeline, i));

@@ -41,17 +41,19 @@ typedef struct {
     Machine *machine;
     bool is_listed; // the file has `stages`, and not `kernel`
     int64_t frames;
-    GPtrArray *kernels;   // that it has loaded
-    GPtrArray *stages;    // each after those that it reads
-    GPtrArray *handovers; // in the order of their first readers
-    bool is_serial;       // no two stages ever run at once
-    bool skips_checks;    // of the outputs; a study that wants only cycles sets it before the run
+    GPtrArray *kernels;     // that it has loaded
+    GPtrArray *stages;      // each after those that it reads
+    GPtrArray *handovers;   // in the order of their first readers
+    int64_t resident_bytes; // at the start of each scratchpad
+    bool is_serial;         // no two stages ever run at once
+    bool skips_checks;      // of the outputs; a study that wants only cycles sets it before the run
 } Pipeline;
 
 typedef struct {
     uint64_t seed;
     const ts_kernel *kernel; // if set: that of a single stage, or of the stages that name it
     bool fills_signals;
+    const Pipeline *model; // if set, one frame of that pipeline is to run again in float32
 } PipelineOptions;
 
 // Reads, builds and places the stages. The experiment and the machine must outlive it.

@@ -10,6 +10,7 @@ static StageBuffer *buffer_of(const Stage *stage, guint argument) {
 
 static void clear_buffer(void *buffer) {
     g_bytes_unref(((StageBuffer *)buffer)->initial);
+    g_bytes_unref(((StageBuffer *)buffer)->tiling);
 }
 
 // It shares the values' own memory where that will do.
@@ -29,10 +30,14 @@ static GBytes *laid_out(ts_plan *plan, const Argument *input, GError **error) {
                   input->spec->name);
         return NULL;
     }
-    Losses losses = layout_convert(data, to, values->data, from, count);
-    if (!argument_accept_losses(plan, input->spec->name, to, count, losses, input->mark, error))
+    Losses losses = layout_convert(data, to, values->data, from, count, arguments_are_strict(plan));
+    if (!argument_accept_input(plan, input, to, &values->shape, losses, error))
         return NULL;
     return g_bytes_new_take(g_steal_pointer(&data), bytes);
+}
+
+static bool is_generated(const Argument *argument) {
+    return argument->buffer && !argument->is_output && !argument->is_given;
 }
 
 bool buffers_prepare(Stage *stage, GError **error) {
@@ -41,20 +46,34 @@ bool buffers_prepare(Stage *stage, GError **error) {
         g_array_set_size(g_array_new(false, true, sizeof(StageBuffer)), plan->arguments->len);
     g_array_set_clear_func(stage->buffers, clear_buffer);
     for (guint i = 0; i < plan->arguments->len; i++) {
-        const Argument *argument = argument_at(plan, i);
+        Argument *argument = argument_at(plan, i);
+        if (plan->is_widened && is_generated(argument) &&
+            !(argument->values = argument_read(argument_at(stage->model->plan, i), error)))
+            return false;
         if (argument->values && !(buffer_of(stage, i)->initial = laid_out(plan, argument, error)))
             return false;
     }
     return true;
 }
 
-static bool allocate(StageBuffer *own, const ts_buffer *wanted, Runtime *runtime, GError **error) {
-    BufferDef def = {wanted->name, wanted->type, .bytes = wanted->bytes};
+static bool allocate(const Stage *stage, StageBuffer *own, const Argument *argument,
+                     Runtime *runtime, GError **error) {
+    const ts_buffer *wanted = argument->buffer;
+    Location resident = {MEMORY_SCRATCHPAD, stage->first_cluster, .address = own->address};
+    if (stage_clusters(stage) > 1 && !argument->tiling)
+        resident.slab_bytes = own->resident_bytes;
+    BufferDef def = {wanted->name, wanted->type, wanted->bytes,
+                     .location = own->resident_bytes ? &resident : NULL};
     // What the kernel only reads needs no second copy on the host.
     if (own->initial && wanted->is_read_only)
         def.data = (void *)g_bytes_get_data(own->initial, NULL);
-    own->buffer = runtime_allocate(runtime, def, error);
-    return own->buffer != NULL;
+    if (!(own->buffer = runtime_allocate(runtime, def, error)))
+        return false;
+    if (argument->tiling) {
+        own->tiling = g_bytes_ref(argument->tiling);
+        own->buffer->at.tiling = g_bytes_get_data(own->tiling, NULL);
+    }
+    return true;
 }
 
 bool buffers_bind_plan(Stage *stage, Runtime *runtime, GError **error) {
@@ -66,12 +85,13 @@ bool buffers_bind_plan(Stage *stage, Runtime *runtime, GError **error) {
         if (!buffer || argument->updated)
             continue;
         if (!buffer->is_bound) {
-            if (!own->buffer && !allocate(own, buffer, runtime, error))
+            if (!own->buffer && !allocate(stage, own, argument, runtime, error))
                 return mark_prefix(plan->problem->mark, error);
             runtime_bind(buffer, own->buffer);
         }
         // An earlier frame's results must not pass for this one's.
-        if (argument->is_output && stage->tally.frames > 0)
+        if (argument->is_output && stage->tally.frames > 0 &&
+            !runtime->engine->options.skips_values)
             memset(buffer->data, 0, (size_t)buffer->bytes);
     }
     return true;
@@ -90,7 +110,8 @@ bool buffers_write_inputs(Stage *stage, Runtime *runtime, GError **error) {
         if (!buffer || input->is_output || buffer->has_producer)
             continue;
         GBytes *initial = buffer_of(stage, i)->initial;
-        if (!initial && stage->tally.frames == 0 && !argument_generate(plan, input, error))
+        bool needs_values = stage->tally.frames == 0 && !runtime->engine->options.skips_values;
+        if (!initial && needs_values && !argument_generate(plan, input, error))
             return false;
         const void *data = initial ? g_bytes_get_data(initial, NULL) : buffer->data;
         runtime_write(runtime, buffer, 0, data, buffer->bytes);

@@ -1,10 +1,12 @@
 #include "study/experiment/stage/files.h"
 
+#include "models/plan/types.h"
 #include "sim/config/shape.h"
 #include "sim/data/formats/tensor_file.h"
 #include "study/experiment/stage/data_keys.h"
 #include "study/experiment/stage/grammar.h"
 
+#include <math.h>
 #include <string.h>
 
 static void file_clear(void *pointer) {
@@ -32,6 +34,7 @@ static Tensor *load(ts_plan *plan, StageFile *file, const Node *entry, char **pa
         !data_keys_read(entry, &file->options, error))
         return NULL;
     file->options.keeps_type = file->is_exact;
+    file->options.keeps_digits = types_are_narrow(plan);
     *path = node_path(name);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     Tensor *tensor = tensor_file_read(*path, &file->options, &file->origin, notes, error);
@@ -56,6 +59,9 @@ static bool read_input(ts_plan *plan, StageFile *file, const Node *entry, GError
     if (entry->kind == NODE_MAP && !is_signal &&
         !parameters_expect(data_keys, input_keys, entry, "an input", error))
         return false;
+    // Its values are then generated.
+    if (node_get(entry, "memory") && node_count(entry) == 1 && file->argument->spec->shape)
+        return true;
     if (!name == !node_get(entry, "from"))
         return mark_fail(entry->mark, error, "input %s names %s", entry->key,
                          name ? "both a file and a stage" : "no file");
@@ -102,6 +108,16 @@ static bool read_output(ts_plan *plan, StageFile *file, const Node *entry, GErro
     return !expected || read_expected(plan, file, expected, error);
 }
 
+static bool read_memory(StageFile *file, const Node *entry, GError **error) {
+    Value memory;
+    if (!parameters_read(input_keys, "memory", entry, &memory, error))
+        return false;
+    file->is_resident = memory.integer;
+    return !file->is_resident || file->argument->spec->shape ||
+           mark_fail(memory.node->mark, error, "input %s is no tensor, and has no memory",
+                     entry->key);
+}
+
 static bool read_section(GArray *files, const Node *stage, ts_plan *plan, bool are_outputs,
                          GError **error) {
     const char *section = are_outputs ? "outputs" : "inputs";
@@ -122,8 +138,9 @@ static bool read_section(GArray *files, const Node *stage, ts_plan *plan, bool a
         StageFile file = {arguments_find_among(plan, entry->key, are_outputs), .mark = entry->mark,
                           .is_exact = plan->kernel->driver};
         file.is_exact |= file.argument->spec->type != TS_FLOAT32;
-        bool is_read = are_outputs ? read_output(plan, &file, entry, error)
-                                   : read_input(plan, &file, entry, error);
+        bool is_read = read_memory(&file, entry, error) &&
+                       (are_outputs ? read_output(plan, &file, entry, error)
+                                    : read_input(plan, &file, entry, error));
         g_array_append_val(files, file);
         if (!is_read)
             return false;
@@ -153,6 +170,19 @@ static bool is_alike(Shape a, Shape b) {
            memcmp(a.sizes, b.sizes, (size_t)a.rank * sizeof a.sizes[0]) == 0;
 }
 
+// One rounding to a narrow real is already past the usual tolerance.
+static double least_tolerance(NumberType type) {
+    const struct {
+        NumberType type;
+        double tolerance;
+    } narrow[] = {
+        {NUMBER_FLOAT16, 2e-3}, {NUMBER_BFLOAT16, 2e-2}, {NUMBER_BFP8, 3e-2}, {NUMBER_BFP4, 0.3}};
+    for (size_t i = 0; i < G_N_ELEMENTS(narrow); i++)
+        if (number_types_match(narrow[i].type, type))
+            return narrow[i].tolerance;
+    return 0;
+}
+
 bool file_expect_usable(StageFile *file, GError **error) {
     const Argument *argument = file->argument;
     if (argument->path)
@@ -170,10 +200,8 @@ bool file_expect_usable(StageFile *file, GError **error) {
         return mark_prefix(file->mark, error);
     if (!file->has_tolerance && !layout_has_reals(argument->layout))
         file->tolerance = 0;
-    // One rounding to a half is already past the usual tolerance.
-    if (!file->has_tolerance && layout_is_uniform(argument->layout) &&
-        number_types_match(argument->layout->fields[0].type, NUMBER_FLOAT16))
-        file->tolerance = 2e-3;
+    if (!file->has_tolerance && layout_is_uniform(argument->layout))
+        file->tolerance = fmax(file->tolerance, least_tolerance(argument->layout->fields[0].type));
     if (file->expected && argument->shape.is_complex) {
         g_autoptr(Tensor) as_read = file->expected;
         if (!(file->expected = tensor_as_complex(as_read, error)))
@@ -189,10 +217,13 @@ bool file_expect_usable(StageFile *file, GError **error) {
                      file->expected->shape.is_complex ? " and is complex" : "");
 }
 
-json_t *file_to_json(const StageFile *file) {
+// But for its memory.
+static json_t *entry_to_json(const StageFile *file) {
     if (file->from)
         return json_pack("{ss}", "from", file->from);
     json_t *source = file->signal ? signal_to_json(file->signal) : NULL;
+    if (!file->argument->is_output && !source && !file->path)
+        return json_pack("{ss}", "memory", "ddr");
     if (!file->argument->is_output)
         return source ? source : data_keys_to_json(file->path, &file->options);
 
@@ -206,4 +237,14 @@ json_t *file_to_json(const StageFile *file) {
     shape_add_to(entry, &file->shape);
     bool has_only_name = file->path && json_object_size(entry) == 1;
     return has_only_name ? json_string(file->path) : g_steal_pointer(&entry);
+}
+
+json_t *file_to_json(const StageFile *file) {
+    json_t *entry = entry_to_json(file);
+    if (!file->is_resident)
+        return entry;
+    if (json_is_string(entry))
+        entry = json_pack("{so}", "file", entry);
+    json_object_set_new(entry, "memory", json_string("scratchpad"));
+    return entry;
 }

@@ -51,8 +51,13 @@ const Parameter stage_keys[] = {
 #define SWITCH(name, text)                                                                         \
     { name, PARAMETER_BOOLEAN, .help = (text) }
 
+#define MEMORY(text)                                                                               \
+    { "memory", PARAMETER_CHOICE, text, .preset = "ddr", .choices = "ddr, scratchpad" }
+#define INPUT_MEMORY MEMORY("Where it is when the run starts")
+
 const Parameter input_keys[] = {
     TEXT("from", "In place of a file: an output of another stage, as STAGE.TENSOR"),
+    INPUT_MEMORY,
     {0},
 };
 
@@ -84,6 +89,7 @@ const Parameter output_keys[] = {
     {"tolerance", PARAMETER_REAL, "As a share of the largest expected value", .preset = "1e-4"},
     TREE("shape", "Its sizes, where the kernel does not give them"),
     {"complex", PARAMETER_BOOLEAN, "With a shape: pairs of words are complex", .preset = "false"},
+    MEMORY("Where it is when the run ends"),
     {0},
 };
 
@@ -110,10 +116,17 @@ const Parameter follower_keys[] = {
 const Parameter signal_keys[] = {
     {"signal", PARAMETER_CHOICE, "A test signal, in place of a file", .preset = "chirp",
      .choices = "chirp, echoes, cells"},
+    INPUT_MEMORY,
     {0},
 };
 
-const Parameter chirp_keys[] = {COUNT("samples", "128", "The chirp's length"), {0}};
+#define COUNTS                                                                                     \
+    {                                                                                              \
+        "counts", PARAMETER_REAL,                                                                  \
+            .help = "As a converter gives it: whole numbers, so many for an amplitude of 1"        \
+    }
+
+const Parameter chirp_keys[] = {COUNT("samples", "128", "The chirp's length"), COUNTS, {0}};
 
 const Parameter echoes_keys[] = {
     COUNT("channels", "1", "The first axis"),
@@ -122,6 +135,7 @@ const Parameter echoes_keys[] = {
     COUNT("samples", "128", "The length of each target's chirp"),
     {"noise", PARAMETER_REAL, "The RMS of the complex Gaussian noise", .preset = "1"},
     TREE("targets", "A list of targets"),
+    COUNTS,
     {0},
 };
 

@@ -191,6 +191,12 @@ Tensor *signal_tensor(const Signal *signal) {
 
 void signal_fill(const Signal *signal, uint64_t seed) {
     signal->kind->fill(signal, seed);
+    const Setting *counts = settings_find(signal->settings, "counts");
+    if (!counts || !counts->value.known)
+        return;
+    float *words = signal->tensor->words;
+    for (int64_t i = 0, count = shape_words(&signal->tensor->shape); i < count; i++)
+        words[i] = (float)rint(words[i] * counts->value.real);
 }
 
 json_t *signal_to_json(const Signal *signal) {

@@ -3,26 +3,33 @@
 #include "models/plan/build.h"
 #include "models/plan/check.h"
 #include "models/plan/placement.h"
+#include "models/plan/types.h"
 
 #include <string.h>
 
 static ts_plan *new_plan(const Stage *stage, const ts_kernel *kernel, Machine *machine,
                          GError **error) {
     const Node *map = stage->map, *name = node_get(map, "kernel");
-    return plan_new(kernel, name ? name->mark : map->mark, machine, node_get(map, "problem"),
-                    node_get(map, "mapping"), stage->seed, error);
+    const ts_plan *model = stage->model ? stage->model->plan : NULL;
+    bool widens = model && kernel->types;
+    ts_plan *plan =
+        plan_new(kernel, name ? name->mark : map->mark, machine, node_get(map, "problem"),
+                 widens ? NULL : node_get(map, "mapping"), stage->seed, error);
+    if (plan && widens)
+        types_widen(plan, model);
+    return plan;
 }
 
 Stage *stage_new(const Node *map, const ts_kernel *kernel, Machine *machine, uint64_t seed,
-                 GError **error) {
+                 const Stage *model, GError **error) {
     g_autoptr(Stage) stage = g_new(Stage, 1);
-    *stage =
-        (Stage){.name = strchr(kernel->name, '/') ? strrchr(kernel->name, '/') + 1 : kernel->name,
-                .map = map,
-                .seed = seed,
-
-                .machine_grows = !machine->clusters};
-
+    *stage = (Stage){
+        .name = strchr(kernel->name, '/') ? strrchr(kernel->name, '/') + 1 : kernel->name,
+        .map = map,
+        .seed = seed,
+        .model = model,
+        .machine_grows = !machine->clusters,
+    };
     stage->plan = new_plan(stage, kernel, machine, error);
     return stage->plan ? g_steal_pointer(&stage) : NULL;
 }
@@ -35,8 +42,11 @@ void stage_free(Stage *stage) {
 }
 
 bool stage_read_files(Stage *stage, bool fills_signals, GError **error) {
-    if (!(stage->files = files_read(stage->map, stage->plan, error)))
+    if (!plan_call(stage->plan, types_settle, error) ||
+        !(stage->files = files_read(stage->map, stage->plan, error)))
         return false;
+    for (guint i = 0; stage->model && i < stage->files->len; i++)
+        stage_file_at(stage, i)->is_resident = false;
     for (guint i = 0; fills_signals && i < stage->files->len; i++)
         if (stage_file_at(stage, i)->signal)
             signal_fill(stage_file_at(stage, i)->signal, stage->seed + i);
@@ -46,6 +56,7 @@ bool stage_read_files(Stage *stage, bool fills_signals, GError **error) {
 static void give_argument(ts_plan *plan, const StageFile *file) {
     Argument *argument =
         arguments_find_among(plan, file->argument->spec->name, file->argument->is_output);
+    argument->is_resident = file->is_resident;
     if (argument->is_output) {
         argument->shape = file->expected && !file->shape.rank ? file->expected->shape : file->shape;
         argument->mark = file->is_exact ? file->mark : argument->mark;
@@ -103,6 +114,12 @@ void stage_adopt(Stage *stage, ts_plan *plan) {
         launch_release(stage->plan->launch);
     plan_unref(stage->plan);
     stage->plan = plan;
+}
+
+StageBuffer *stage_buffer_of(const Stage *stage, const Argument *argument) {
+    guint index = 0;
+    g_ptr_array_find(stage->plan->arguments, argument, &index);
+    return &g_array_index(stage->buffers, StageBuffer, index);
 }
 
 int stage_clusters(const Stage *stage) {

@@ -13,13 +13,18 @@ typedef enum { HANDOVER_AUTO, HANDOVER_DDR, HANDOVER_SCRATCHPAD } HandoverKind;
 typedef struct {
     GBytes *initial;   // an input's values, laid out as the kernel takes them; NULL if generated
     ts_buffer *buffer; // the runtime's, from the first frame on
+    GBytes *tiling;    // that its location points to, or NULL
+    int64_t address, resident_bytes; // in each scratchpad, if it is resident
 } StageBuffer;
 
-typedef struct {
+typedef struct Stage {
     const char *name;
     int index;       // in the run, where each stage comes after those that it reads
     const Node *map; // with its `problem`, `mapping`, `inputs` and `outputs`
     uint64_t seed;
+    // If set, this stage is that one in float32: it has the same problem and the same inputs. Its
+    // time is of no interest, so it has the default mapping, and nothing is resident.
+    const struct Stage *model;
     // Of the latest frame. Until the stage starts, one that has the same tasks in the same places.
     ts_plan *plan;
     GArray *files;    // of StageFile; NULL until they are read
@@ -35,7 +40,7 @@ typedef struct {
 
 // Reads the keys of `problem` and `mapping` from a map that must outlive the stage.
 Stage *stage_new(const Node *map, const ts_kernel *kernel, Machine *machine, uint64_t seed,
-                 GError **error);
+                 const Stage *model, GError **error);
 void stage_free(Stage *stage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stage, stage_free)
 
@@ -57,6 +62,9 @@ bool stage_check(Stage *stage, GError **error);
 void stage_to_json(const Stage *stage, json_t *experiment);
 // Adds the stage's name to an error that is already set. Returns false.
 bool stage_blame(const char *name, GError **error);
+
+// Once the first plan is built.
+StageBuffer *stage_buffer_of(const Stage *stage, const Argument *argument);
 
 static inline StageFile *stage_file_at(const Stage *stage, guint index) {
     return &g_array_index(stage->files, StageFile, index);

@@ -9,4 +9,5 @@ typedef struct {
     double row_wait_cycles; // of a DDR channel while it ran, whichever stage the rows were for
     LaunchResults counters; // of its kernel and its conversions
     CheckResults check;
+    Powers chain; // of its outputs, against those of the same chain in float32
 } Tally;

@@ -46,6 +46,6 @@ double moment_bytes_per_cycle(const Moment *moment, guint part) {
 }
 
 double moment_efficiency(const History *history, double operations, double cycle) {
-    double possible = cycle * history->used_tiles * (double)history->peak_operations;
+    double possible = cycle * history->used_tiles * history->peak_operations;
     return possible > 0 ? operations / possible : 0;
 }

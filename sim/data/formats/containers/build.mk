@@ -2,7 +2,7 @@
 
 BUILD_PACKAGES += libzip-dev libmatio-dev libsndfile1-dev libarchive-dev
 
-CONTAINER_SHARED := sim/error.c sim/host_memory.c sim/data/number.c sim/data/tensor.c \
+CONTAINER_SHARED := sim/error.c sim/host_memory.c $(addprefix sim/data/,number.c block_float.c tensor.c) \
 	$(addprefix sim/data/formats/,reading.c records.c raw.c)
 container = $(call module,$(1),$(2),\
 	$(wildcard sim/data/formats/containers/$(1)*.c),$(CONTAINER_SHARED) $(3))

@@ -1,0 +1,20 @@
+// Cutting c among clusters and PEs, for both blocked schedules.
+#pragma once
+
+#include "models/include/tilesim_strips.h"
+
+typedef struct {
+    int64_t down, across;
+} Grid;
+
+// The grid of at most `parts` that leaves the least work to its busiest part, then the least to
+// read.
+Grid matmul_best_grid(int64_t rows, int64_t columns, int64_t parts);
+
+// The edge of the smallest piece of a matrix that is worth cutting out: whole tiles of the matrix
+// unit, and whole blocks of block floating point.
+int64_t matmul_granule(ts_plan *plan);
+
+static inline int64_t matmul_round_up(int64_t value, int64_t granule) {
+    return ts_divide_up(value, granule) * granule;
+}
