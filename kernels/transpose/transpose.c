@@ -10,15 +10,23 @@ static int64_t w(ts_plan *plan) {
     return 1;
 }
 
-static void check(ts_plan *plan) {
-    Transpose p = transpose_of(plan);
-    for (int64_t row = 0, read = 0; row < p.batch * p.m; row++) {
-        int64_t column = (row / p.m * p.m * p.n + row % p.m) * p.element_words;
-        for (int64_t j = 0; j < p.n; j++)
-            for (int64_t part = 0; part < p.element_words; part++)
-                ts_expect_stored(plan, p.y, column + j * p.m * p.element_words + part,
-                                 ts_number_at(plan, p.x, read++), 0);
+static void check_columns(ts_plan *plan, const Transpose *p, int64_t first, int64_t end) {
+    for (int64_t row = 0; row < p->batch * p->m; row++) {
+        int64_t top = row / p->m * p->m * p->n + row % p->m; // of the column that it becomes
+        for (int64_t j = first; j < end; j++)
+            for (int64_t part = 0; part < p->element_words; part++) {
+                double read = ts_number_at(plan, p->x, (row * p->n + j) * p->element_words + part);
+                ts_expect_stored(plan, p->y, (top + j * p->m) * p->element_words + part, read, 0);
+            }
     }
+}
+
+// A few columns of x at a time, so that their rows of y stay in the host's cache.
+static void check(ts_plan *plan) {
+    enum { COLUMNS = 8 };
+    Transpose p = transpose_of(plan);
+    for (int64_t first = 0; first < p.n; first += COLUMNS)
+        check_columns(plan, &p, first, ts_smaller(first + COLUMNS, p.n));
 }
 
 const ts_kernel transpose_kernel = {

@@ -44,7 +44,8 @@ int64_t buffer_store(ts_buffer *buffer, int64_t index, double number, float bloc
     block[index % BLOCK_NUMBERS] = (float)number;
     if ((index + 1) % BLOCK_NUMBERS)
         return 0;
-    return block_float_store(buffer->data + index / BLOCK_NUMBERS * type.bytes, type, block);
+    return block_float_store(buffer->data + index / BLOCK_NUMBERS * type.bytes, number_bits(type),
+                             block);
 }
 
 int64_t ts_buffer_words(const ts_buffer *buffer) {

@@ -48,16 +48,16 @@ struct ts_buffer {
     };
     int64_t bytes;
     NumberType type;
-    bool is_float32;
     Location at;
-    bool is_bound;         // it stands for a buffer of the runtime, which outlives its plan
-    bool has_producer;     // an earlier launch has filled it, and not the host
-    bool has_consumer;     // a later launch will read it, and not the host
+    bool is_float32;
+    bool is_bound;     // it stands for a buffer of the runtime, which outlives its plan
+    bool has_producer; // an earlier launch has filled it, and not the host
+    bool has_consumer; // a later launch will read it, and not the host
+    bool is_read_only, is_output, owns_data;
+    bool holds_no_values;  // it only takes room
     int64_t fetched_bytes; // that DMA has copied from it
     Task *owner;           // NULL for global memory
-    bool is_read_only, is_output, owns_data;
-    bool holds_no_values; // it only takes room
-    GPtrArray *claims;    // the DMA jobs that own a part of it, or NULL
+    GPtrArray *claims;     // the DMA jobs that own a part of it, or NULL
     char *name;
 };
 

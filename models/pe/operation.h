@@ -80,15 +80,38 @@ __attribute__((always_inline)) static inline float alu_result(ts_op op, bool fus
     return a != 0 ? b : c;
 }
 
-// In fixed point. A quotient and a root keep their fractions, as a constant does.
+// The same in fixed point, apart so that floats stay in the host's narrow lanes. A quotient and a
+// root keep their fractions, as a constant does.
 static inline double alu_fixed_result(ts_op op, double a, double b, double c) {
-    const double results[] = {
-        [TS_MOVE] = a,        [TS_NEG] = -a,        [TS_ABS] = fabs(a),
-        [TS_ADD] = a + b,     [TS_SUB] = a - b,     [TS_MUL] = a * b,
-        [TS_MAX] = MAX(a, b), [TS_MIN] = MIN(a, b), [TS_GREATER] = a > b,
-        [TS_FMA] = c + a * b, [TS_FMS] = c - a * b, [TS_SELECT] = a != 0 ? b : c,
-    };
-    if (op == TS_SQRT)
+    switch (op) {
+    case TS_MOVE:
+        return a;
+    case TS_NEG:
+        return -a;
+    case TS_ABS:
+        return fabs(a);
+    case TS_SQRT:
         return sqrt(a);
-    return op == TS_DIV ? a / b : results[op];
+    case TS_ADD:
+        return a + b;
+    case TS_SUB:
+        return a - b;
+    case TS_MUL:
+        return a * b;
+    case TS_DIV:
+        return a / b;
+    case TS_MAX:
+        return MAX(a, b);
+    case TS_MIN:
+        return MIN(a, b);
+    case TS_GREATER:
+        return a > b;
+    case TS_FMA:
+        return c + a * b;
+    case TS_FMS:
+        return c - a * b;
+    case TS_SELECT:
+        break;
+    }
+    return a != 0 ? b : c;
 }

@@ -127,7 +127,8 @@ void ts_expect_words(ts_plan *plan, const float *actual, const double *expected,
 static double as_stored(const ts_buffer *output, int64_t index, double value) {
     if (!number_is_in_blocks(output->type))
         return number_rounded(output->type, value, &(int64_t){0});
-    return block_float_rounded(output->data + buffer_offset_of(output, index), output->type, value);
+    return block_float_rounded(output->data + buffer_offset_of(output, index),
+                               number_bits(output->type), value);
 }
 
 static bool lies_within(const ts_buffer *output, int64_t index, double actual, double expected,

@@ -29,8 +29,7 @@ static const char *names_of(unsigned types) {
 void types_declare(const ts_kernel *kernel, Settings *problem) {
     static const char *const output_help[] = {
         [TS_OUTPUT_ANY] = "Of the outputs, which round and saturate; auto is type",
-        [TS_OUTPUT_SUMS] = "Of the outputs, which round and saturate; auto is type, or int32 for "
-                           "integers",
+        [TS_OUTPUT_SUMS] = "Of the outputs, which saturate; auto is type, or int32 for integers",
         [TS_OUTPUT_SAME] = "Of the outputs, which must be type",
     };
     if (!kernel->types)
@@ -154,7 +153,7 @@ double ts_largest(ts_number_type type) {
 double ts_roundoff(ts_number_type type) {
     NumberType number = buffer_number_type(type);
     if (number_is_in_blocks(number))
-        return ldexp(1, 1 - block_float_bits(number));
+        return ldexp(1, 1 - number_bits(number));
     static const double roundoffs[TS_BFLOAT16 + 1] = {[TS_FLOAT32] = 0x1p-24,
                                                       [TS_FLOAT16] = 0x1p-11,
                                                       [TS_FLOAT64] = 0x1p-53,

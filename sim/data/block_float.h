@@ -3,16 +3,12 @@
 // the largest number, whose leading one is the magnitude's top bit.
 #pragma once
 
-#include "sim/data/number.h"
+enum { BLOCK_NUMBERS = 16 };
 
-// The bits of a sign and a magnitude.
-static inline int block_float_bits(NumberType type) {
-    return (type.bytes - 1) * 8 / BLOCK_NUMBERS;
-}
-
-double block_float_at(const char *block, NumberType type, int index);
+// `bits` are those of a sign and a magnitude.
+double block_float_at(const char *block, int bits, int index);
 // The nearest number at the block's exponent, with ties to even. One that would round up past its
 // bits is the largest that they hold.
-double block_float_rounded(const char *block, NumberType type, double value);
+double block_float_rounded(const char *block, int bits, double value);
 // Rounds them so. Returns how many numbers were infinite, and saturated. NaN becomes 0.
-int block_float_store(char *block, NumberType type, const float numbers[BLOCK_NUMBERS]);
+int block_float_store(char *block, int bits, const float numbers[BLOCK_NUMBERS]);

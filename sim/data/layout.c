@@ -93,7 +93,7 @@ static Losses convert_to_blocks(char *to, NumberType type, const char *from,
         float numbers[BLOCK_NUMBERS];
         for (int i = 0; i < BLOCK_NUMBERS; i++)
             numbers[i] = (float)layout_load(from_layout, from, first + i);
-        losses.overflowed += block_float_store(to, type, numbers);
+        losses.overflowed += block_float_store(to, number_bits(type), numbers);
     }
     return losses;
 }

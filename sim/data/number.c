@@ -1,7 +1,5 @@
 #include "sim/data/number.h"
 
-#include "sim/data/block_float.h"
-
 #include <float.h>
 #include <glib.h>
 #include <math.h>
@@ -108,8 +106,7 @@ void number_store_nearest(void *place, NumberType type, long double value) {
 const char *number_type_name(NumberType type) {
     static const char *const stems[] = {['i'] = "int",    ['u'] = "uint", ['f'] = "float",
                                         ['b'] = "bfloat", ['p'] = "bfp",  ['x'] = "fixed"};
-    int bits = number_is_in_blocks(type) ? block_float_bits(type) : 8 * type.bytes;
-    g_autofree char *name = g_strdup_printf("%s%d", stems[(int)type.kind], bits);
+    g_autofree char *name = g_strdup_printf("%s%d", stems[(int)type.kind], number_bits(type));
     return g_intern_string(name);
 }
 
@@ -136,7 +133,7 @@ double number_at(const char *array, NumberType type, int64_t index) {
     if (number_is_integer(type))
         return integer_at(numbers, type, index);
     if (number_is_in_blocks(type))
-        return block_float_at(array + index / BLOCK_NUMBERS * type.bytes, type,
+        return block_float_at(array + index / BLOCK_NUMBERS * type.bytes, number_bits(type),
                               (int)(index % BLOCK_NUMBERS));
     if (type.bytes == 2)
         return widen(type, ((const uint16_t *)numbers)[index]);

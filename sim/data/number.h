@@ -1,6 +1,8 @@
 // Numbers of C's types and of the machines' narrow ones, in the host's byte order.
 #pragma once
 
+#include "sim/data/block_float.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -21,9 +23,6 @@ typedef struct {
 #define NUMBER_BFP8 ((NumberType){'p', 17})
 #define NUMBER_BFP4 ((NumberType){'p', 9})
 
-// The numbers that share an exponent in block floating point.
-enum { BLOCK_NUMBERS = 16 };
-
 static inline bool number_types_match(NumberType a, NumberType b) {
     return a.kind == b.kind && a.bytes == b.bytes;
 }
@@ -39,6 +38,11 @@ static inline bool number_is_in_blocks(NumberType type) {
 // How many numbers take type.bytes.
 static inline int number_group(NumberType type) {
     return number_is_in_blocks(type) ? BLOCK_NUMBERS : 1;
+}
+
+// Of one number, without a shared exponent.
+static inline int number_bits(NumberType type) {
+    return number_is_in_blocks(type) ? 8 * (type.bytes - 1) / BLOCK_NUMBERS : 8 * type.bytes;
 }
 
 // As NumPy names it: "float32", "uint8"; or "bfloat16", "bfp8". The text is interned.

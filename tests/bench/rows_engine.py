@@ -12,6 +12,8 @@ def in_steps(command: list[str]) -> Job:
 
 def ratios(build: str) -> list[Ratio]:
     speed = "SystemC's speed"
+    sizes = (f"problem.{size}=2048" for size in "mkn")
+    on_wormhole = run_command(build, "validation/wormhole-gemm", *sizes)
     return [
         Ratio(
             "Word-level multiply, R = 8, N = 256",
@@ -44,5 +46,12 @@ def ratios(build: str) -> list[Ratio]:
             "the ikj loop's time",
             "at most 4",
             of_time=True,
+        ),
+        Ratio(
+            "2048 x 2048 x 2048 on Wormhole, `--timing-only`",
+            Job([*on_wormhole, "--timing-only"]),
+            Job(on_wormhole),
+            "the speed of a full run",
+            "none",
         ),
     ]

@@ -22,6 +22,7 @@ EXTREMES = [
     ("128 x 128 tiles, N = 256", "matmul-stream", ["mapping.r=128"], 3, "under 3 s and 1 GB"),
     ("A tiny experiment", "dot", ["problem={n: 16}"], 51, "under 10 ms"),
 ]
+LARGE_MULTIPLY = ["problem.m=8192", "problem.k=8192", "problem.n=8192"]
 
 
 def typical(command: list[str], repeats: int) -> Sample:
@@ -57,3 +58,7 @@ def tables(build: str, word: str) -> None:
         for name, file, assignments, repeats, target in EXTREMES:
             sample = typical(run_command(build, file, *assignments), repeats)
             print_row([name, f"{sample.seconds:.2g} s", f"{sample.megabytes:.0f} MB", target])
+        command = run_command(build, "validation/wormhole-gemm", *LARGE_MULTIPLY)
+        sample = typical([*command, "--timing-only"], 3)
+        name = "8192 x 8192 x 8192 on Wormhole, `--timing-only`"
+        print_row([name, f"{sample.seconds:.2g} s", f"{sample.megabytes:.0f} MB", "none"])

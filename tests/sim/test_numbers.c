@@ -66,7 +66,7 @@ START_TEST(a_block_takes_the_exponent_of_its_largest) {
     const double in_bfp4[BLOCK_NUMBERS] = {7, -5, 2, 4, 0, 0, -1};
     NumberType type = _i ? NUMBER_BFP4 : NUMBER_BFP8;
     char block[17];
-    ck_assert_int_eq(block_float_store(block, type, numbers), 0);
+    ck_assert_int_eq(block_float_store(block, number_bits(type), numbers), 0);
     ck_assert_int_eq((uint8_t)block[0], 129);
     for (int i = 0; i < BLOCK_NUMBERS; i++)
         ck_assert_double_eq(number_at(block, type, i), _i ? in_bfp4[i] : in_bfp8[i]);

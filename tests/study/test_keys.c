@@ -44,6 +44,7 @@ static bool changes(const char *text, const char *key, const json_t *row) {
 }
 
 static void expect_changes(const json_t *rows, const char *section, const char *const *texts) {
+    ck_assert_ptr_nonnull(texts[0]);
     g_autoptr(GString) idle = g_string_new(NULL);
     size_t i;
     json_t *row;

@@ -21,17 +21,35 @@ START_TEST(the_tutorial_finds_close_targets) {
 END_TEST
 
 START_TEST(the_tutorial_quotes_its_files) {
-    g_autofree char *page = NULL, *source = NULL, *mixer = NULL;
+    g_autofree char *page = NULL;
     ck_assert(g_file_get_contents("docs/c-kernels.md", &page, NULL, NULL));
-    ck_assert(g_file_get_contents(OS_CFAR ".c", &source, NULL, NULL));
-    ck_assert(g_file_get_contents("configs/examples/mixer.c", &mixer, NULL, NULL));
+    g_autoptr(Outcome) sources = shell("cat configs/examples/*.c");
     g_auto(GStrv) parts = g_strsplit(page, "```c\n", -1);
     ck_assert_uint_gt(g_strv_length(parts), 5);
     for (char **part = parts + 1; *part; part++) {
         *strstr(*part, "```") = '\0';
-        ck_assert_msg(strstr(source, *part) || strstr(mixer, *part), "in neither file: %.200s",
-                      *part);
+        ck_assert_msg(strstr(sources->out, *part), "in no example: %.200s", *part);
     }
+}
+END_TEST
+
+// Of 100 - -100, -100 - 100 and 5 - 7, the first two pass a byte's range.
+static const struct {
+    const char *output_type, *differences;
+    int saturations;
+} subtractions[] = {
+    {"int8", "127, -128, -2", 2}, {"uint8", "200, 0, 0", 2}, {"int16", "200, -200, -2", 0}};
+
+START_TEST(one_source_serves_every_type) {
+    g_autoptr(json_t) report = sound_report_of(
+        NULL,
+        "{machine: coolidge, kernel: configs/examples/subtract.c, problem: {type: int8, "
+        "output_type: %s}, inputs: {x: {file: %s, shape: [1, 3]}, background: %s}, outputs: {y: "
+        "{expect: {file: %s, shape: [1, 3]}, tolerance: 0}}}",
+        subtractions[_i].output_type, scratch_file("x.csv", "100, -100, 5"),
+        scratch_file("background.csv", "-100, 100, 7"),
+        scratch_file("y.csv", subtractions[_i].differences));
+    ck_assert_int_eq(integer_at(report, "saturations"), subtractions[_i].saturations);
 }
 END_TEST
 
@@ -174,6 +192,7 @@ Suite *test_suite(void) {
               it_is_a_stage_of_a_pipeline, it_is_compiled_again_only_when_a_file_changes,
               the_cycle_limit_can_be_raised, time_goes_on_after_one_long_step,
               what_it_prints_stays_out_of_the_report, a_file_must_describe_a_kernel);
+    suite_add_loop(suite, one_source_serves_every_type, TS_COUNT(subtractions));
     suite_add_loop(suite, a_command_takes_it, TS_COUNT(lines));
     return suite_add_loop(suite, a_fault_is_the_kernels, TS_COUNT(faults));
 }
