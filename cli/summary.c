@@ -2,7 +2,7 @@
 
 #include "cli/profile.h"
 #include "cli/tile_map.h"
-#include "models/plan/types.h"
+#include "study/experiment/pipeline/accuracy.h"
 #include "study/experiment/report_json.h"
 
 #include <math.h>
@@ -112,13 +112,6 @@ void summary_print_verdict(const Report *report) {
     }
 }
 
-static bool has_narrow_types(const Report *report) {
-    for (int i = 0; i < report->stage_count; i++)
-        if (types_are_narrow(report->stages[i].stage->plan))
-            return true;
-    return false;
-}
-
 static const char *unit_text(Peak peak) {
     static const char *const texts[] = {"its vector unit", "its matrix unit",
                                         "its vector and matrix units in turn"};
@@ -133,7 +126,8 @@ static Text decibels_text(double decibels) {
 
 static void print_accuracy(const Report *report) {
     const Figures *figures = &report->figures;
-    if (figures->saturations < 0 || (!has_narrow_types(report) && !figures->saturations))
+    if (figures->saturations < 0 ||
+        (!accuracy_has_narrow_types(report->run->pipeline) && !figures->saturations))
         return;
     printf("Accuracy    SNR %s against %s; %s saturations\n", decibels_text(figures->snr_db).chars,
            report->stage_count > 1 ? "the same chain in float32" : "double precision",
@@ -146,7 +140,8 @@ static void print_work(const Report *report) {
            real_text(figures->efficiency).chars, report->chip.pes->len,
            real_text(figures->efficiency_compute).chars, count_text(figures->tiles.compute).chars,
            real_text(figures->efficiency_machine).chars, count_text(figures->tiles.machine).chars);
-    if (figures->peak.unit != PEAK_OF_VECTOR_UNIT || has_narrow_types(report))
+    if (figures->peak.unit != PEAK_OF_VECTOR_UNIT ||
+        accuracy_has_narrow_types(report->run->pipeline))
         printf("Peak        %s operations a cycle on each tile, with %s\n",
                real_text(figures->peak.operations).chars, unit_text(figures->peak));
     if (!report->run->pipeline->is_listed)
@@ -293,7 +288,8 @@ void summary_print(const Report *report) {
         print_keys("Metrics", metrics_to_json(first));
     if (is_pipeline)
         print_stages(report);
-    if (is_pipeline && has_narrow_types(report) && run_has_values(report->run))
+    if (is_pipeline && accuracy_has_narrow_types(report->run->pipeline) &&
+        run_has_values(report->run))
         print_precision(report);
     print_causes(&report->chip);
     tile_map_print(report);

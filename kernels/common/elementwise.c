@@ -149,7 +149,7 @@ static int64_t default_chunk(const ts_machine *machine, const Elementwise *work,
     return chunk;
 }
 
-void elementwise_plan_blocked(ts_plan *plan, Elementwise work) {
+static void plan_blocked(ts_plan *plan, Elementwise work) {
     // With fewer, whole bands would not share the work out evenly.
     enum { BANDS_PER_CLUSTER = 8 };
     const ts_machine *machine = ts_machine_of(plan);
@@ -176,7 +176,7 @@ static void work_in_place(ts_task *task, const void *loop) {
     ts_run_strips_in_place(task, loop);
 }
 
-void elementwise_plan_stream(ts_plan *plan, Elementwise work) {
+static void plan_stream(ts_plan *plan, Elementwise work) {
     int64_t count = ts_choose(plan, "mapping.r", ts_smaller(8, ts_machine_of(plan)->tiles));
     int64_t chunk = ts_divide_up(work.output.rows * work.output.columns, 4 * count);
     ts_strip_loop whole = loop_over(plan, all_bands(work, chunk));
@@ -187,4 +187,12 @@ void elementwise_plan_stream(ts_plan *plan, Elementwise work) {
         ts_task_new(plan, (ts_task_def){work_in_place, &loops[i], .role = TS_MEMORY},
                     "worker_%" PRId64, i);
     }
+}
+
+void elementwise_plan(ts_plan *plan, Elementwise work) {
+    bool is_blocked = ts_integer(plan, "mapping.style");
+    if (is_blocked)
+        plan_blocked(plan, work);
+    else
+        plan_stream(plan, work);
 }

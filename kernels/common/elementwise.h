@@ -38,5 +38,5 @@ void elementwise_check_copy(ts_plan *plan, const Elementwise *work);
 int64_t elementwise_no_operations(ts_plan *plan);
 int64_t elementwise_one_word(ts_plan *plan);
 
-void elementwise_plan_blocked(ts_plan *plan, Elementwise work);
-void elementwise_plan_stream(ts_plan *plan, Elementwise work);
+// In the style that the mapping has.
+void elementwise_plan(ts_plan *plan, Elementwise work);

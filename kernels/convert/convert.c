@@ -16,12 +16,8 @@ static Elementwise work_of(ts_plan *plan) {
     return work;
 }
 
-static void plan_stream(ts_plan *plan) {
-    elementwise_plan_stream(plan, work_of(plan));
-}
-
-static void plan_blocked(ts_plan *plan) {
-    elementwise_plan_blocked(plan, work_of(plan));
+static void plan_work(ts_plan *plan) {
+    elementwise_plan(plan, work_of(plan));
 }
 
 static int64_t useful_operations(ts_plan *plan) {
@@ -59,8 +55,8 @@ const ts_kernel convert_kernel = {
     .outputs = (const ts_tensor[]){{"y", "batch..., n", TS_EITHER,
                                     .help = "x times scale, to the nearest and with ties to even"},
                                    {0}},
-    .stream = plan_stream,
-    .blocked = plan_blocked,
+    .stream = plan_work,
+    .blocked = plan_work,
     .useful_operations = useful_operations,
     .w = elementwise_one_word,
     .check = check,

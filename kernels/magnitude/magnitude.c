@@ -32,12 +32,8 @@ static Elementwise work_of(ts_plan *plan) {
     return work;
 }
 
-static void plan_stream(ts_plan *plan) {
-    elementwise_plan_stream(plan, work_of(plan));
-}
-
-static void plan_blocked(ts_plan *plan) {
-    elementwise_plan_blocked(plan, work_of(plan));
+static void plan_work(ts_plan *plan) {
+    elementwise_plan(plan, work_of(plan));
 }
 
 static int64_t useful_operations(ts_plan *plan) {
@@ -86,8 +82,8 @@ const ts_kernel magnitude_kernel = {
     .inputs = (const ts_tensor[]){{"x", "batch..., n", TS_EITHER, .help = "Amplitudes"}, {0}},
     .outputs = (const ts_tensor[]){{"y", "batch..., n", .help = "|x|, or its square"}, {0}},
     .validate = validate,
-    .stream = plan_stream,
-    .blocked = plan_blocked,
+    .stream = plan_work,
+    .blocked = plan_work,
     .useful_operations = useful_operations,
     .w = w,
     .check = check,

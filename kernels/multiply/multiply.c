@@ -70,12 +70,8 @@ static Elementwise work_of(ts_plan *plan) {
     };
 }
 
-static void plan_stream(ts_plan *plan) {
-    elementwise_plan_stream(plan, work_of(plan));
-}
-
-static void plan_blocked(ts_plan *plan) {
-    elementwise_plan_blocked(plan, work_of(plan));
+static void plan_work(ts_plan *plan) {
+    elementwise_plan(plan, work_of(plan));
 }
 
 static int64_t useful_operations(ts_plan *plan) {
@@ -135,8 +131,8 @@ const ts_kernel multiply_kernel = {
                                    .help = "Each axis, from the last, is as long as a's, or 1"},
                                   {0}},
     .outputs = (const ts_tensor[]){{"c", "batch..., n", TS_EITHER, .help = "The product"}, {0}},
-    .stream = plan_stream,
-    .blocked = plan_blocked,
+    .stream = plan_work,
+    .blocked = plan_work,
     .useful_operations = useful_operations,
     .w = w,
     .check = check,

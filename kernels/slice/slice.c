@@ -23,12 +23,8 @@ static Elementwise work_of(ts_plan *plan) {
     return work;
 }
 
-static void plan_stream(ts_plan *plan) {
-    elementwise_plan_stream(plan, work_of(plan));
-}
-
-static void plan_blocked(ts_plan *plan) {
-    elementwise_plan_blocked(plan, work_of(plan));
+static void plan_work(ts_plan *plan) {
+    elementwise_plan(plan, work_of(plan));
 }
 
 static void check(ts_plan *plan) {
@@ -55,8 +51,8 @@ const ts_kernel slice_kernel = {
     .inputs = (const ts_tensor[]){{"x", "batch..., n", TS_EITHER, .help = "The rows"}, {0}},
     .outputs = (const ts_tensor[]){{"y", "batch..., length", TS_EITHER, .help = "The parts"}, {0}},
     .validate = validate,
-    .stream = plan_stream,
-    .blocked = plan_blocked,
+    .stream = plan_work,
+    .blocked = plan_work,
     .useful_operations = elementwise_no_operations,
     .w = elementwise_one_word,
     .check = check,

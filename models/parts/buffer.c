@@ -44,7 +44,7 @@ int64_t buffer_store(ts_buffer *buffer, int64_t index, double number, float bloc
     block[index % BLOCK_NUMBERS] = (float)number;
     if ((index + 1) % BLOCK_NUMBERS)
         return 0;
-    return block_float_store(buffer->data + index / BLOCK_NUMBERS * type.bytes, number_bits(type),
+    return block_float_store(buffer->data + buffer_offset_of(buffer, index), number_bits(type),
                              block);
 }
 

@@ -5,11 +5,26 @@
 
 #include <math.h>
 
-// For code that is repeated with each operation as a constant.
+#define MATH_FOR(number, function) _Generic(number, float : function##f, double : (function))
+
+// Each operation, and its result in terms of a, b, c and whether multiply-adds are fused. It serves
+// for floats and for fixed point, and for code that is repeated with each operation as a constant.
 // clang-format off
-#define ALU_EACH_OP(X) \
-    X(TS_MOVE) X(TS_NEG) X(TS_ABS) X(TS_SQRT) X(TS_ADD) X(TS_SUB) X(TS_MUL) X(TS_DIV) X(TS_MAX) \
-    X(TS_MIN) X(TS_GREATER) X(TS_FMA) X(TS_FMS) X(TS_SELECT)
+#define ALU_EACH_OP(X)                                            \
+    X(TS_MOVE,    a)                                              \
+    X(TS_NEG,     -a)                                             \
+    X(TS_ABS,     MATH_FOR(a, fabs)(a))                           \
+    X(TS_SQRT,    MATH_FOR(a, sqrt)(a))                           \
+    X(TS_ADD,     a + b)                                          \
+    X(TS_SUB,     a - b)                                          \
+    X(TS_MUL,     a * b)                                          \
+    X(TS_DIV,     a / b)                                          \
+    X(TS_MAX,     a > b ? a : b)                                  \
+    X(TS_MIN,     a < b ? a : b)                                  \
+    X(TS_GREATER, a > b ? 1.0F : 0.0F)                            \
+    X(TS_FMA,     fused ? MATH_FOR(a, fma)(a, b, c) : c + a * b)  \
+    X(TS_FMS,     fused ? MATH_FOR(a, fma)(-a, b, c) : c - a * b) \
+    X(TS_SELECT,  a != 0 ? b : c)
 // clang-format on
 
 // ts_op lists the operations by their number of operands.
@@ -45,73 +60,21 @@ static inline InstructionKind alu_kind(const ts_task *task, Arithmetic arithmeti
     return task->is_relaxed ? instruction_relaxed(kind) : kind;
 }
 
+#define RETURN_RESULT(op, result)                                                                  \
+    case op:                                                                                       \
+        return result;
+
 __attribute__((always_inline)) static inline float alu_result(ts_op op, bool fused, float a,
                                                               float b, float c) {
-    switch (op) {
-    case TS_MOVE:
-        return a;
-    case TS_NEG:
-        return -a;
-    case TS_ABS:
-        return fabsf(a);
-    case TS_SQRT:
-        return sqrtf(a);
-    case TS_ADD:
-        return a + b;
-    case TS_SUB:
-        return a - b;
-    case TS_MUL:
-        return a * b;
-    case TS_DIV:
-        return a / b;
-    case TS_MAX:
-        return a > b ? a : b;
-    case TS_MIN:
-        return a < b ? a : b;
-    case TS_GREATER:
-        return a > b ? 1.0F : 0.0F;
-    case TS_FMA:
-        return fused ? fmaf(a, b, c) : c + a * b;
-    case TS_FMS:
-        return fused ? fmaf(-a, b, c) : c - a * b;
-    case TS_SELECT:
-        break;
-    }
-    return a != 0 ? b : c;
+    switch (op) { ALU_EACH_OP(RETURN_RESULT) }
+    return a;
 }
 
-// The same in fixed point, apart so that floats stay in the host's narrow lanes. A quotient and a
-// root keep their fractions, as a constant does.
+// A quotient and a root keep their fractions, as a constant does.
 static inline double alu_fixed_result(ts_op op, double a, double b, double c) {
-    switch (op) {
-    case TS_MOVE:
-        return a;
-    case TS_NEG:
-        return -a;
-    case TS_ABS:
-        return fabs(a);
-    case TS_SQRT:
-        return sqrt(a);
-    case TS_ADD:
-        return a + b;
-    case TS_SUB:
-        return a - b;
-    case TS_MUL:
-        return a * b;
-    case TS_DIV:
-        return a / b;
-    case TS_MAX:
-        return MAX(a, b);
-    case TS_MIN:
-        return MIN(a, b);
-    case TS_GREATER:
-        return a > b;
-    case TS_FMA:
-        return c + a * b;
-    case TS_FMS:
-        return c - a * b;
-    case TS_SELECT:
-        break;
-    }
-    return a != 0 ? b : c;
+    const bool fused = false;
+    switch (op) { ALU_EACH_OP(RETURN_RESULT) }
+    return a;
 }
+
+#undef RETURN_RESULT

@@ -9,4 +9,10 @@ typedef struct {
     bool subtracts;
 } Product;
 
+static inline ts_update product_update(const Product *product) {
+    if (product->subtracts)
+        return TS_SUBTRACT;
+    return product->addend.buffer ? TS_ACCUMULATE : TS_SET;
+}
+
 void product_spend_time(ts_task *task, const Product *product);

@@ -41,7 +41,7 @@ static inline bool scalar_is_as_stored(const ts_task *task, const ts_buffer *buf
 static inline Scalar scalar_load(const ts_task *task, const ts_buffer *buffer, int64_t index) {
     if (G_LIKELY(scalar_is_as_stored(task, buffer)))
         return (Scalar){.real = buffer->words[index]};
-    return scalar_of(task, number_at(buffer->data, buffer->type, index));
+    return scalar_of(task, buffer_load(buffer, index));
 }
 
 // A block's numbers must be stored in order, and reach memory with the last of them.

@@ -150,9 +150,11 @@ void ts_expect_stored(ts_plan *plan, const ts_buffer *output, int64_t index, dou
     powers_add(&plan->check.powers, actual, expected);
     if (output->is_float32 && passes_at_once(plan, actual, expected, tolerance))
         return;
-    if (!lies_within(output, index, actual, expected, tolerance))
-        tolerance = rounding_for_value(tolerance, expected);
     bool is_right = lies_within(output, index, actual, expected, tolerance);
+    if (!is_right) {
+        tolerance = rounding_for_value(tolerance, expected);
+        is_right = lies_within(output, index, actual, expected, tolerance);
+    }
     // To the precision of the output, so that a right one is exactly right.
     double wanted = output->is_float32 ? expected : as_stored(output, index, expected);
     plan->largest_expected = MAX(plan->largest_expected, fabs(wanted));

@@ -73,8 +73,9 @@ ts_cluster_grid ts_cluster_grid_of(ts_plan *plan) {
     if (first % columns || all % columns)
         grid.columns = 0;
     // Where DDR is in every column, its nodes compute too.
-    for (int64_t i = 0, missing = grid.count ? 0 : all; i < missing; i++)
-        grid.clusters[grid.count++] = i;
+    if (!grid.count)
+        for (; grid.count < all; grid.count++)
+            grid.clusters[grid.count] = grid.count;
     return grid;
 }
 

@@ -3,7 +3,6 @@
 #include "models/pe/arithmetic.h"
 #include "models/plan/keys.h"
 #include "sim/arithmetic.h"
-#include "sim/data/block_float.h"
 
 #include <math.h>
 

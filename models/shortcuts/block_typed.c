@@ -28,7 +28,7 @@ static Widened widen(const ts_task *task, const ts_view *view, int64_t rows, int
     const ts_buffer *buffer = view->buffer;
     for (int64_t i = 0; buffer && matrix.memory && i < rows; i++) {
         for (int64_t j = 0; j < columns; j++) {
-            double number = number_at(buffer->data, buffer->type, view_index(view, i, j));
+            double number = buffer_load(buffer, view_index(view, i, j));
             if (task->is_fixed_point)
                 matrix.fixed[i * columns + j] = number;
             else
@@ -88,9 +88,7 @@ bool block_multiply_typed(ts_task *task, const Product *product) {
     if (!a.memory || !b.memory || !sums.memory)
         return false;
 
-    ts_update update = product->addend.buffer ? TS_ACCUMULATE : TS_SET;
-    if (product->subtracts)
-        update = TS_SUBTRACT;
+    ts_update update = product_update(product);
     if (task->is_fixed_point)
         multiply_fixed(&sums, &a, &b, update);
     else

@@ -87,7 +87,7 @@ ALWAYS_INLINE void compute_with(ts_op op, bool fused, const Rows *rows, int64_t 
 
 // With the operation a constant in each case, the compiler can vectorise the loop.
 ALWAYS_INLINE void compute_row(unsigned op, bool fused, const Rows *rows, int64_t count) {
-#define CASE(op)                                                                                   \
+#define CASE(op, result)                                                                           \
     case op:                                                                                       \
         compute_with(op, fused, rows, count);                                                      \
         break;

@@ -7,7 +7,7 @@
 bool stream_advance(ts_task *task) {
     // Each action jumps straight to the next, which the host predicts better than one switch.
     // NOLINTBEGIN(bugprone-macro-parentheses)
-#define LABEL(op) [op] = &&op,
+#define LABEL(op, result) [op] = &&op,
     static const void *const labels[] = {
         [ACTION_RECEIVE] = &&receive, [ACTION_SEND] = &&send, [ACTION_LOAD] = &&load,
         [ACTION_STORE] = &&store,     [ACTION_END] = &&end,   ALU_EACH_OP(LABEL)};
@@ -50,7 +50,7 @@ load:
 store:
     *walk_next(&action->access->walk) = cells[action->cell].real;
     NEXT;
-#define COMPUTE(op)                                                                                \
+#define COMPUTE(op, result)                                                                        \
     op:                                                                                            \
     cells[action->cell].real =                                                                     \
         alu_result(op, fused, cells[action->operands[0]].real, cells[action->operands[1]].real,    \

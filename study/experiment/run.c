@@ -116,7 +116,7 @@ EngineState run_until(Run *run, Cycle cycle, GError **error) {
         return state;
     if (!checks_run(run->pipeline, error))
         return ENGINE_FAILED;
-    if (accuracy_applies(run->pipeline))
+    if (run->stages->len > 1 && accuracy_has_narrow_types(run->pipeline))
         compare_with_float32(run);
     return state;
 }

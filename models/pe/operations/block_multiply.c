@@ -35,14 +35,12 @@ static bool is_in_place(const Product *product) {
 
 // Returns false, having done nothing, if the plain loop must do it.
 static bool multiply_in_bulk(ts_task *task, const Product *product) {
-    bool has_addend = product->addend.buffer != NULL;
     bool is_float32 = scalar_is_as_stored(task, product->result.buffer) &&
                       product->a.buffer->is_float32 && product->b.buffer->is_float32;
-    if (!is_float32 || (has_addend && !is_in_place(product)))
+    if (!is_float32 || (product->addend.buffer && !is_in_place(product)))
         return block_multiply_typed(task, product);
-    ts_update update = product->subtracts ? TS_SUBTRACT : has_addend ? TS_ACCUMULATE : TS_SET;
-    return block_multiply_in_bulk(&product->result, update, &product->a, &product->b,
-                                  task->machine->pe.fma);
+    return block_multiply_in_bulk(&product->result, product_update(product), &product->a,
+                                  &product->b, task->machine->pe.fma);
 }
 
 static void expect_shapes(ts_task *task, const Product *product) {

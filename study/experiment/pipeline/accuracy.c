@@ -2,8 +2,8 @@
 
 #include "models/plan/types.h"
 
-bool accuracy_applies(const Pipeline *pipeline) {
-    for (guint i = 0; pipeline->stages->len > 1 && i < pipeline->stages->len; i++)
+bool accuracy_has_narrow_types(const Pipeline *pipeline) {
+    for (guint i = 0; i < pipeline->stages->len; i++)
         if (types_are_narrow(pipeline_stage(pipeline, i)->plan))
             return true;
     return false;

@@ -4,7 +4,7 @@
 
 #include "study/experiment/pipeline/pipeline.h"
 
-// Whether it has several stages, and some of them have a narrow type.
-bool accuracy_applies(const Pipeline *pipeline);
+// In any of its stages.
+bool accuracy_has_narrow_types(const Pipeline *pipeline);
 // Once both have run. It sets each stage's tally.chain.
 void accuracy_compare(const Pipeline *pipeline, const Pipeline *in_float32);

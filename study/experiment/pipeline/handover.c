@@ -155,8 +155,7 @@ static bool try_launch(const Pipeline *pipeline, Stage *stage, GError **error) {
 
 // At the lowest address where it meets no other that is live at the same time.
 static void lay_out(const Pipeline *pipeline, Handover *handover) {
-    measure(pipeline, handover, handover->home.count,
-            MAX(pipeline->machine->scratchpad.bank_bytes, 8));
+    measure(pipeline, handover, handover->home.count, pipeline_alignment_bytes(pipeline));
     handover->address = pipeline->resident_bytes;
     for (guint i = 0; i < pipeline->handovers->len;) {
         const Handover *other = pipeline_handover(pipeline, i++);

@@ -12,9 +12,8 @@ static bool is_handed_over(const Pipeline *pipeline, const Stage *stage, const S
 // In each cluster: the tile that its kernel asks for, or else an equal slab.
 static int64_t bytes_in_each(const Stage *stage, const Argument *argument) {
     const Tiling *tiling = argument->tiling ? g_bytes_get_data(argument->tiling, NULL) : NULL;
-    int64_t bytes = tiling ? tiling_tile_bytes(tiling)
-                           : divide_up(argument->buffer->bytes, stage_clusters(stage));
-    return round_up(bytes, MAX(stage->plan->machine->scratchpad.bank_bytes, 8));
+    return tiling ? tiling_tile_bytes(tiling)
+                  : divide_up(argument->buffer->bytes, stage_clusters(stage));
 }
 
 static bool lay_out(Pipeline *pipeline, const Stage *stage, const StageFile *file, GError **error) {
@@ -32,7 +31,8 @@ static bool lay_out(Pipeline *pipeline, const Stage *stage, const StageFile *fil
                          machine->name);
     StageBuffer *buffer = stage_buffer_of(stage, argument);
     buffer->address = pipeline->resident_bytes;
-    buffer->resident_bytes = bytes_in_each(stage, argument);
+    buffer->resident_bytes =
+        round_up(bytes_in_each(stage, argument), pipeline_alignment_bytes(pipeline));
     pipeline->resident_bytes += buffer->resident_bytes;
     return pipeline->resident_bytes <= machine->scratchpad.bytes ||
            mark_fail(file->mark, error,
