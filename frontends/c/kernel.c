@@ -46,7 +46,7 @@ typedef struct {
 // The plan's `state`.
 typedef struct {
     FencedMemory *memory;
-    guint unfinished_tasks;
+    guint running_tasks;
 } PlanState;
 
 static void free_state(void *state) {
@@ -118,31 +118,40 @@ static void call_task(void *argument) {
 }
 
 // If the other tasks caught up with an endless one, each might take as long to be stopped.
-static _Noreturn void report_fault(ts_task *task, const char *cause, bool is_endless) {
+static _Noreturn void report_fault(const ts_plan *plan, ts_task *task, const char *cause,
+                                   bool is_endless) {
     char text[1024];
-    g_snprintf(text, sizeof text, "%s: the kernel's code %s", task->plan->kernel->name, cause);
+    g_snprintf(text, sizeof text, "%s: the kernel's code %s", plan->kernel->name, cause);
     if (is_endless)
         task_fault_at_once(&task->core, text);
     task_fault(&task->core, "%s", text);
 }
 
-static void run_task(ts_task *task, const void *argument) {
+// Runs code of the plan's kernel on a task: one of its own or, where it is fused, its group's.
+static void call_on_task(ts_plan *plan, ts_task *task, void (*function)(void *argument),
+                         void *argument) {
     Engine *engine = task->core.engine;
+    task_take_turn(&task->core);
     engine_limit_by_default(engine, task->core.now +
                                         MAX(shared_cycles / task->plan->tasks->len, least_cycles));
-    Crash crash = crash_guard_call(call_task, (void *)argument, &task->core.now, STALL_SECONDS);
+    state_of(plan)->running_tasks++;
+    Crash crash = crash_guard_call(function, argument, &task->core.now, STALL_SECONDS);
     // Looking at all the memory after every task would take quadratic time.
-    bool is_last = --state_of(task->plan)->unfinished_tasks == 0;
-    const char *cause = crash.cause || is_last ? fault_of(task->plan, crash) : NULL;
+    bool is_last = --state_of(plan)->running_tasks == 0;
+    const char *cause = crash.cause || is_last ? fault_of(plan, crash) : NULL;
     if (cause)
-        report_fault(task, cause, crash.is_endless);
+        report_fault(plan, task, cause, crash.is_endless);
     task_take_turn(&task->core);
     engine_lift_default_limit(engine);
 }
 
+static void run_task(ts_task *task, const void *call) {
+    call_on_task(task->plan, task, call_task, (void *)call);
+}
+
 static void plan_tasks(ts_plan *plan, void (*style)(ts_plan *plan)) {
     call_guarded((Callback){plan, .act = style}, "plan", STALL_SECONDS);
-    state_of(plan)->unfinished_tasks = plan->tasks->len;
+    plan->offer.guard = call_on_task;
     for (guint i = 0; i < plan->tasks->len; i++) {
         ts_task *task = plan->tasks->pdata[i];
         TaskCall *call = ts_host_memory(plan, 1, sizeof *call);

@@ -21,7 +21,7 @@ typedef struct {
 typedef struct Band {
     const Blocking *blocking;
     ts_span rows;
-    ts_buffer *temporary; // in its scratchpad, or NULL
+    ts_buffer *temporary; // of two passes, in its scratchpad; or NULL
     const struct Band *below;
 } Band;
 
@@ -101,11 +101,15 @@ static void blur_down(ts_task *task, ts_strip *strip) {
 }
 
 static void blur_both_ways(ts_task *task, ts_strip *strip) {
-    const Band *band = ((const Pass *)strip->context)->band;
     int64_t tall = strip->region.rows.count + BLUR_BORDER;
-    ts_patch between = ts_dense(band->temporary, tall, strip->region.columns.count, 1);
+    ts_patch between = ts_dense(strip->scratch[0], tall, strip->region.columns.count, 1);
     across(task, strip, between, tall);
     down(task, strip, between);
+}
+
+static int64_t between_numbers(const void *context, int64_t rows, int64_t columns) {
+    (void)context;
+    return (rows + BLUR_BORDER) * columns;
 }
 
 static void make_two_passes(ts_task *task, const ts_member *member) {
@@ -188,6 +192,23 @@ static ts_strip_loop loop_of(ts_plan *plan, Pass pass, ts_patch from, ts_patch t
     };
 }
 
+static ts_strip_loop chunked_loop(ts_plan *plan, const Band *band) {
+    Pass pass = {band, band->rows, BLUR_BORDER, BLUR_BORDER};
+    ts_strip_loop loop = loop_of(plan, pass, ts_tensor_patch(plan, "image"),
+                                 ts_tensor_patch(plan, "blurred"), blur_both_ways);
+    loop.scratch[0] =
+        (ts_strip_scratch){"temporary", band->blocking->blur.temporary_type, between_numbers};
+    return loop;
+}
+
+// Both schedules give the same values, and the chunked one needs no whole temporary.
+static void offer_fusion(ts_plan *plan, const Band *any) {
+    static const char *const unused_keys[] = {"schedule", "chunk", "buffers", NULL};
+    ts_fusion fusion = {chunked_loop(plan, any), .is_for_team = true, .unused_keys = unused_keys};
+    fusion.loop.height = fusion.loop.width = 1;
+    ts_offer_fusion(plan, fusion);
+}
+
 // `between` is the temporary in DDR, or has no buffer.
 static void plan_band(ts_plan *plan, Band *band, int64_t cluster, ts_patch between) {
     const Blocking *blocking = band->blocking;
@@ -195,8 +216,7 @@ static void plan_band(ts_plan *plan, Band *band, int64_t cluster, ts_patch betwe
     ts_strip_loop loops[2];
     ts_team_def def = {loops, 1, cluster, .buffers = blocking->buffers};
     if (blocking->is_chunked) {
-        loops[0] = loop_of(plan, (Pass){band, band->rows, BLUR_BORDER, BLUR_BORDER}, image, blurred,
-                           blur_both_ways);
+        loops[0] = chunked_loop(plan, band);
     } else {
         ts_span tall = {band->rows.first, band->rows.count + (band->below ? 0 : BLUR_BORDER)};
         loops[0] = loop_of(plan, (Pass){band, tall, 0, BLUR_BORDER}, image, between, blur_across);
@@ -208,7 +228,7 @@ static void plan_band(ts_plan *plan, Band *band, int64_t cluster, ts_patch betwe
     ts_team *team = ts_team_new(plan, def, blocking->team_size, "worker_%" PRId64, cluster);
     for (int64_t i = 0; i < blocking->team_size; i++)
         ts_barrier_join(blocking->everyone, ts_team_task(team, i));
-    if (!between.buffer)
+    if (blocking->is_resident)
         band->temporary = ts_local_new_of(plan, ts_team_task(team, 0), "temporary",
                                           blocking->blur.temporary_type, temporary_words(blocking));
 }
@@ -239,6 +259,7 @@ void blur_plan_blocked(ts_plan *plan) {
         chunks +=
             blocking->is_chunked ? ts_divide_up(bands[i].rows.count, blocking->chunk) : i == 0;
     }
+    offer_fusion(plan, bands);
     ts_metric(plan, "working_set_bytes",
               (double)ts_bytes_of(blur.temporary_type,
                                   blocking->is_chunked ? temporary_words(blocking) : whole_words));

@@ -1,51 +1,43 @@
 // The data-parallel CFAR. A strip is several short rows, or a part of a long one, which needs the
 // gates that its windows reach. Each cluster has a run of strips, which its PEs take in turn.
 #include "kernels/cfar/detector.h"
-#include "models/include/tilesim_strips.h"
 
 #include <inttypes.h>
 
 typedef struct {
-    int64_t height, per_row; // rows in a strip, and strips in a row: one of them is 1
-    int64_t gates;           // the most that a strip decides in a row
+    int64_t height, gates;
     int64_t count;
 } Strips;
 
-// What one PE needs.
-typedef struct {
-    Strips strips;
-    Detector detector;
-} PeWork;
-
+// A row is cut at multiples of the window, so that no sum depends on where.
 static Strips strips_of(const Cfar *cfar, int64_t chunk) {
     int64_t height = ts_smaller(ts_larger(chunk / cfar->n, 1), cfar->rows);
-    int64_t per_row = ts_divide_up(cfar->n, chunk);
-    return (Strips){height, per_row, ts_divide_up(cfar->n, per_row),
-                    ts_divide_up(cfar->rows, height) * per_row};
-}
-
-static ts_region region_of(const void *context, int64_t number) {
-    const PeWork *work = context;
-    const Cfar *cfar = &work->detector.cfar;
-    int64_t per_row = work->strips.per_row;
-    return (ts_region){ts_piece(cfar->rows, work->strips.height, number / per_row),
-                       ts_share(cfar->n, per_row, number % per_row)};
+    int64_t even = ts_divide_up(cfar->n, ts_divide_up(cfar->n, chunk));
+    int64_t gates = ts_smaller(ts_divide_up(even, cfar->window) * cfar->window, cfar->n);
+    int64_t per_row = ts_divide_up(cfar->n, gates);
+    return (Strips){height, gates, ts_divide_up(cfar->rows, height) * per_row};
 }
 
 static ts_region cells_needed(const ts_strip *strip) {
-    const PeWork *work = strip->context;
-    return (ts_region){strip->region.rows,
-                       cfar_needed(&work->detector.cfar, strip->region.columns)};
+    const Detector *detector = strip->context;
+    return (ts_region){strip->region.rows, cfar_needed(&detector->cfar, strip->region.columns)};
+}
+
+static Detector detector_of(const ts_strip *strip) {
+    Detector detector = *(const Detector *)strip->context;
+    for (int i = 0; i < CFAR_BUFFERS; i++)
+        detector.buffers[i] = strip->scratch[i];
+    return detector;
 }
 
 static void prepare(ts_task *task, const ts_strip *strip) {
-    cfar_prepare(task, &((const PeWork *)strip->context)->detector);
+    Detector detector = detector_of(strip);
+    cfar_prepare(task, &detector);
 }
 
 static void detect(ts_task *task, ts_strip *strip) {
-    const PeWork *work = strip->context;
-    cfar_detect(task, &work->detector, strip->region.rows.count, strip->region.columns,
-                strip->inputs[0].buffer, strip->output.buffer);
+    Detector detector = detector_of(strip);
+    cfar_detect(task, &detector, strip->region.columns, strip->inputs[0], strip->output);
 }
 
 // How many PEs a cluster's scratchpad has room for, with room to align each buffer.
@@ -83,25 +75,29 @@ void cfar_plan_blocked(ts_plan *plan) {
     int64_t room = ts_larger(pes_with_room(machine, &cfar, chunk, buffers), 1);
     int64_t count = ts_smaller(ts_smaller(machine->tiles, machine->clusters * room), strips.count);
 
+    Detector *detector = ts_host_memory(plan, 1, sizeof *detector);
+    *detector = cfar_detector_of(plan);
     ts_strip_loop loop = {
+        .context = detector,
         .inputs = {{"cells", ts_tensor_patch(plan, "x"), .needs = cells_needed}},
         .output = {"detections", .whole = ts_tensor_patch(plan, "detections")},
-        .region = region_of,
+        .height = strips.height,
+        .width = strips.gates,
         .prepare = prepare,
         .compute = detect,
     };
-    PeWork *works = ts_host_memory(plan, count, sizeof *works);
+    for (int i = 0; i < CFAR_BUFFERS; i++)
+        loop.scratch[i] = cfar_scratch(&cfar, i);
     for (int64_t i = 0; i < count; i++) {
         int64_t cluster = i % machine->clusters, rank = i / machine->clusters;
         ts_span run = ts_share(strips.count, machine->clusters, cluster);
-        works[i] = (PeWork){strips, {.cfar = cfar}};
-        loop.context = &works[i];
         loop.stride = ts_share(count, machine->clusters, cluster).count;
         loop.strips = (ts_span){run.first + rank, ts_divide_up(run.count - rank, loop.stride)};
-        ts_team *pe =
-            ts_lone_pe_new(plan, (ts_team_def){&loop, .cluster = cluster, .buffers = buffers},
-                           "worker_%" PRId64, i);
-        works[i].detector =
-            cfar_detector_new(plan, ts_team_task(pe, 0), strips.height, strips.gates);
+        ts_lone_pe_new(plan, (ts_team_def){&loop, .cluster = cluster, .buffers = buffers},
+                       "worker_%" PRId64, i);
     }
+    static const char *const unused_keys[] = {"chunk", "buffers", NULL};
+    loop.height = 1;
+    loop.width = cfar.window;
+    ts_offer_fusion(plan, (ts_fusion){loop, .unused_keys = unused_keys});
 }

@@ -31,7 +31,7 @@ static void detect(ts_task *task, const void *arguments) {
     for (int64_t row = tile->first_row; row < cfar->rows; row += tile->row_step) {
         cfar_receive(task, tile->in, tile->token_words,
                      ts_range(tile->row, 0, cfar->n * cfar->parts));
-        cfar_detect(task, &tile->detector, 1, (ts_span){0, cfar->n}, tile->row, tile->row);
+        cfar_detect_in_place(task, &tile->detector, (ts_span){0, cfar->n}, tile->row);
         cfar_send(task, tile->out, tile->token_words, ts_range(tile->row, 0, cfar->n));
     }
 }

@@ -45,7 +45,7 @@ static void detect(ts_task *task, const void *arguments) {
         TS_APPLY(task, kept - own, TS_MOVE, ts_in(ts_range(tile->cells, own, kept - own)),
                  ts_pass(tile->in, tile->out));
         TS_APPLY(task, others, TS_MOVE, ts_to(tile->out), ts_from(tile->in));
-        cfar_detect(task, &tile->detector, 1, tile->gates, tile->cells, tile->cells);
+        cfar_detect_in_place(task, &tile->detector, tile->gates, tile->cells);
         TS_APPLY(task, tile->gates.first, TS_MOVE, ts_to(tile->out), ts_from(tile->in));
         TS_APPLY(task, tile->gates.count, TS_MOVE, ts_to(tile->out),
                  ts_in(ts_range(tile->cells, 0, tile->gates.count)));

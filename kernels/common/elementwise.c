@@ -100,12 +100,16 @@ static ts_number_type type_of(ts_patch patch) {
     return ts_buffer_type(patch.buffer);
 }
 
+// No strip may cut a block of block floating point.
+static int64_t block_of(const Elementwise *work) {
+    return ts_larger(ts_block_of(type_of(work->output)),
+                     ts_block_of(type_of(work->operands[0].whole)));
+}
+
 // All of the output, in strips of about `chunk` elements.
 static Bands all_bands(Elementwise work, int64_t chunk) {
     int64_t columns = work.output.columns, pieces = ts_divide_up(columns, chunk);
-    // No strip may cut a block of block floating point.
-    int64_t block =
-        ts_larger(ts_block_of(type_of(work.output)), ts_block_of(type_of(work.operands[0].whole)));
+    int64_t block = block_of(&work);
     Bands bands = {work, .height = ts_smaller(ts_larger(chunk / columns, 1), work.run),
                    .width = ts_divide_up(columns / block, pieces) * block};
     bands.bands.count = work.output.rows / work.run * bands_per_run(&bands);
@@ -149,6 +153,14 @@ static int64_t default_chunk(const ts_machine *machine, const Elementwise *work,
     return chunk;
 }
 
+static void offer_fusion(ts_plan *plan, Bands all) {
+    static const char *const unused_keys[] = {"chunk", "buffers", NULL};
+    ts_fusion fusion = {loop_over(plan, all), all.work.run, .unused_keys = unused_keys};
+    fusion.loop.height = 1;
+    fusion.loop.width = block_of(&all.work);
+    ts_offer_fusion(plan, fusion);
+}
+
 static void plan_blocked(ts_plan *plan, Elementwise work) {
     // With fewer, whole bands would not share the work out evenly.
     enum { BANDS_PER_CLUSTER = 8 };
@@ -170,6 +182,7 @@ static void plan_blocked(ts_plan *plan, Elementwise work) {
                            "worker_%" PRId64 "_%" PRId64, cluster, pe);
         }
     }
+    offer_fusion(plan, all);
 }
 
 static void work_in_place(ts_task *task, const void *loop) {

@@ -5,22 +5,14 @@
 //
 // A get starts as soon as its room is known to be free. Only the second waits, for a first that is
 // long: until that is in, it would only take DDR's time from it.
+#include "kernels/common/strip_fetch.h"
 #include "kernels/common/strip_walk.h"
 #include "kernels/common/team.h"
-
-#include <string.h>
 
 typedef struct {
     ts_buffer *buffer;
     ts_dma put; // that is reading it
 } Room;
-
-// What a piece takes from an input.
-typedef struct {
-    ts_patch source;  // the part that lies within the whole
-    ts_region inside; // where that is, in what the piece needs
-    int64_t rows, columns;
-} Fetch;
 
 typedef struct {
     Room rooms[TEAM_MAX_BUFFERS];
@@ -50,50 +42,13 @@ typedef struct {
     int64_t strips_put;
 } LoopState;
 
-static Fetch fetch_of(ts_patch whole, ts_region needed) {
-    ts_span rows = ts_clip(needed.rows, 0, whole.rows),
-            columns = ts_clip(needed.columns, 0, whole.columns);
-    if (!rows.count || !columns.count)
-        return (Fetch){.rows = needed.rows.count, .columns = needed.columns.count};
-    ts_region inside = {{rows.first - needed.rows.first, rows.count},
-                        {columns.first - needed.columns.first, columns.count}};
-    return (Fetch){ts_crop(whole, rows, columns), inside, needed.rows.count, needed.columns.count};
-}
-
-// Without its repeats.
-static ts_patch each_once(ts_patch patch) {
-    patch.rows = patch.pitch ? patch.rows : ts_smaller(patch.rows, 1);
-    patch.columns = patch.step ? patch.columns : ts_smaller(patch.columns, 1);
-    return patch;
-}
-
-static ts_dma start_copy(ts_task *task, ts_patch to, ts_patch from) {
-    if (!from.rows || !from.columns)
-        return (ts_dma){0};
-    return ts_dma_start(task, ts_patch_view(each_once(to)), ts_patch_view(each_once(from)));
-}
-
-static void clear_around(ts_task *task, ts_patch copy, ts_region inside) {
-    ts_span across = {0, copy.columns};
-    int64_t bottom = ts_end(inside.rows), right = ts_end(inside.columns);
-    const ts_region borders[] = {
-        {{0, inside.rows.first}, across},
-        {inside.rows, {0, inside.columns.first}},
-        {inside.rows, {right, copy.columns - right}},
-        {{bottom, copy.rows - bottom}, across},
-    };
-    for (int i = 0; i < TS_COUNT(borders); i++)
-        ts_patch_clear(task, each_once(ts_crop(copy, borders[i].rows, borders[i].columns)));
-}
-
 static void fetch_input(LoopState *state, Piece *piece, int index) {
     const ts_strip_input *input = &state->loop->inputs[index];
     InputRooms *held = &state->inputs[index];
     ts_region needed = strip_needs(input, &piece->strip);
     Fetch fetch = fetch_of(input->whole, needed);
     bool is_overwritten = index == 0 && state->loop->output.room != TS_OWN_ROOM;
-    bool is_new =
-        !held->fetches || is_overwritten || memcmp(&fetch, &held->last, sizeof fetch) != 0;
+    bool is_new = !held->fetches || is_overwritten || !fetches_match(&fetch, &held->last);
     held->fetches += is_new;
     held->last = fetch;
 
@@ -105,9 +60,7 @@ static void fetch_input(LoopState *state, Piece *piece, int index) {
     if (!is_new || !state->leads)
         return;
     ts_dma_wait(state->task, room->put);
-    piece->gets[index] = start_copy(
-        state->task, ts_crop(copy, fetch.inside.rows, fetch.inside.columns), fetch.source);
-    clear_around(state->task, copy, fetch.inside);
+    piece->gets[index] = fetch_start(state->task, &fetch, copy);
 }
 
 // Starts gets until that many pieces are fetched and not yet computed, or none is left.
@@ -184,7 +137,7 @@ static bool is_mostly_latency(const ts_strip *strip) {
     enum { FEW_NUMBERS = 512 };
     int64_t numbers = 0;
     for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++) {
-        ts_patch fetched = each_once(strip->inputs[i]);
+        ts_patch fetched = patch_without_repeats(strip->inputs[i]);
         numbers += fetched.rows * fetched.columns * fetched.parts;
     }
     return numbers <= FEW_NUMBERS;
@@ -201,6 +154,8 @@ void ts_run_strips(ts_task *task, const ts_member *member, int loop) {
     state.walk.piece.member = member->index;
     state.walk.piece.members = team->size;
     state.walk.piece.barrier = team->barrier;
+    for (int i = 0; i < TS_MAX_STRIP_SCRATCH; i++)
+        state.walk.piece.scratch[i] = rooms->scratch[i];
     for (int slot = 0; slot < TEAM_MAX_BUFFERS; slot++) {
         for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
             state.inputs[i].rooms[slot].buffer = rooms->inputs[i][slot];
@@ -226,11 +181,14 @@ static ts_patch input_in_place(ts_task *task, const ts_strip_input *input, const
     return ts_crop(input->whole, needed.rows, needed.columns);
 }
 
-void ts_run_strips_in_place(ts_task *task, const ts_strip_loop *loop) {
+void strips_run_in_place(ts_task *task, const ts_strip_loop *loop, ts_buffer *const *scratch) {
     if (loop->output.room != TS_OWN_ROOM)
         ts_fault(task, "without DMA, a strip's output cannot have its input's room");
     StripWalk walk = strip_walk_of(loop);
     walk.piece.members = 1;
+    for (int i = 0; i < TS_MAX_STRIP_SCRATCH; i++)
+        if (loop->scratch[i].numbers && !(walk.piece.scratch[i] = scratch[i]))
+            ts_fault(task, "its strip loop has scratch, for which nothing has found room");
     if (loop->prepare)
         loop->prepare(task, &walk.piece);
     while (strip_walk_next(&walk)) {
@@ -242,6 +200,10 @@ void ts_run_strips_in_place(ts_task *task, const ts_strip_loop *loop) {
         strip.sums = strip.output;
         loop->compute(task, &strip);
     }
+}
+
+void ts_run_strips_in_place(ts_task *task, const ts_strip_loop *loop) {
+    strips_run_in_place(task, loop, (ts_buffer *[TS_MAX_STRIP_SCRATCH]){0});
 }
 
 void ts_strip_multiply(ts_task *task, const ts_strip *strip, ts_region block, ts_view a,

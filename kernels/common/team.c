@@ -2,6 +2,7 @@
 #include "kernels/common/team.h"
 
 #include "kernels/common/strip_walk.h"
+#include "models/include/driver.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -19,11 +20,9 @@ typedef struct {
 
 static void make_room_for(RoomSize *size, const char *name, ts_patch whole, ts_region region,
                           int64_t pitch) {
-    ts_patch patch = strip_packed(whole, region, pitch, NULL);
-    int64_t last = (patch.rows - 1) * patch.pitch + (patch.columns - 1) * patch.step;
     size->name = name ? name : "strip";
     size->type = ts_buffer_type(whole.buffer);
-    size->numbers = ts_larger(size->numbers, last + patch.parts);
+    size->numbers = ts_larger(size->numbers, strip_room_numbers(whole, region, pitch));
 }
 
 static void measure(const ts_strip_loop *loop, RoomSize inputs[TS_MAX_STRIP_INPUTS],
@@ -88,6 +87,21 @@ static bool can_share_rooms(const ts_team_def *def) {
     return true;
 }
 
+void team_add_scratch(ts_plan *plan, ts_task *owner, const ts_strip_loop *loop,
+                      ts_buffer **scratch) {
+    int64_t rows = 0, columns = 0;
+    for (StripWalk walk = strip_walk_of(loop); strip_walk_next(&walk);) {
+        rows = ts_larger(rows, walk.piece.region.rows.count);
+        columns = ts_larger(columns, walk.piece.region.columns.count);
+    }
+    for (int i = 0; i < TS_MAX_STRIP_SCRATCH; i++) {
+        const ts_strip_scratch *room = &loop->scratch[i];
+        if (room->numbers)
+            scratch[i] = ts_local_new_of(plan, owner, room->name ? room->name : "scratch",
+                                         room->type, room->numbers(loop->context, rows, columns));
+    }
+}
+
 static void add_rooms(ts_plan *plan, ts_team *team) {
     const ts_team_def *def = &team->def;
     int sharers = can_share_rooms(def) ? def->loop_count : 1;
@@ -95,9 +109,11 @@ static void add_rooms(ts_plan *plan, ts_team *team) {
     for (int i = 0; i < def->loop_count; i++)
         team->rooms[i] =
             i % sharers ? team->rooms[0] : rooms_new(plan, team, &def->loops[i], sharers);
+    for (int i = 0; i < def->loop_count; i++)
+        team_add_scratch(plan, team->tasks[0], &def->loops[i], team->rooms[i].scratch);
 }
 
-static void expect_sound(ts_plan *plan, const ts_strip_loop *loop) {
+void team_expect_sound(ts_plan *plan, const ts_strip_loop *loop) {
     if (!loop->compute)
         ts_refuse(plan, NULL, "a strip loop needs a function to compute a strip");
     if (!loop->region && (loop->height < 1 || loop->width < 1))
@@ -124,7 +140,7 @@ static ts_team *team_new(ts_plan *plan, ts_team_def def, int64_t size, const cha
         ts_refuse(plan, NULL, "team %s needs at least one PE, and 1 or 2 buffers", name);
     def.loop_count = (int)ts_larger(def.loop_count, 1);
     for (int i = 0; i < def.loop_count; i++)
-        expect_sound(plan, &def.loops[i]);
+        team_expect_sound(plan, &def.loops[i]);
     ts_strip_loop *loops = ts_host_memory(plan, def.loop_count, sizeof *loops);
     def.loops = memcpy(loops, def.loops, (size_t)def.loop_count * sizeof *loops);
 
@@ -141,6 +157,7 @@ static ts_team *team_new(ts_plan *plan, ts_team_def def, int64_t size, const cha
             ts_barrier_join(team->barrier, team->tasks[i]);
     }
     add_rooms(plan, team);
+    ts_record_team(plan, team);
     return team;
 }
 
@@ -164,32 +181,4 @@ ts_team *ts_lone_pe_new(ts_plan *plan, ts_team_def def, const char *name_format,
 
 ts_task *ts_team_task(const ts_team *team, int64_t member) {
     return member >= 0 && member < team->size ? team->tasks[member] : NULL;
-}
-
-static void run_in_place(ts_task *task, const void *loop) {
-    ts_run_strips_in_place(task, loop);
-}
-
-void ts_plan_strips(ts_plan *plan, const ts_strip_loop *loop) {
-    // A machine of no fixed size would otherwise grow to a tile for each strip.
-    enum { MOST_MEMORY_TILES = 8 };
-    const ts_machine *machine = ts_machine_of(plan);
-    expect_sound(plan, loop);
-    ts_span strips = loop->region ? loop->strips : (ts_span){0, strip_grid_count(loop)};
-    int64_t count = ts_smaller(strips.count, machine->tiles);
-    if (!machine->has_dma)
-        count = ts_smaller(count, MOST_MEMORY_TILES);
-    ts_strip_loop *shares = ts_host_memory(plan, count, sizeof *shares);
-    for (int64_t i = 0; i < count; i++) {
-        shares[i] = *loop;
-        shares[i].strips = ts_within(strips, ts_share(strips.count, count, i));
-        shares[i].stride = 1;
-        if (machine->has_dma) {
-            ts_team_def def = {&shares[i], .cluster = i * machine->clusters / count, .buffers = 2};
-            ts_lone_pe_new(plan, def, "worker_%" PRId64, i);
-        } else {
-            ts_task_new(plan, (ts_task_def){run_in_place, &shares[i], .role = TS_MEMORY},
-                        "worker_%" PRId64, i);
-        }
-    }
 }

@@ -17,7 +17,7 @@ typedef struct {
     Conv conv;
     ts_span outputs; // counted through all channels
     int64_t chunk;
-    ts_buffer *real_form; // of complex taps
+    int64_t most_taps; // of a piece
 } Share;
 
 // The share's outputs in the channel where it starts.
@@ -63,25 +63,40 @@ static ts_region taps_needed(const ts_strip *strip) {
     return (ts_region){strip->region.rows, strip->terms};
 }
 
+// To a multiply, a strip has a row for each output and a column for each of its parts.
+static ts_patch with_row_for_each(ts_patch outputs) {
+    ts_patch matrix = ts_dense(outputs.buffer, outputs.columns, outputs.parts, 1);
+    matrix.offset = outputs.offset;
+    return matrix;
+}
+
 static void filter(ts_task *task, ts_strip *strip) {
     const Share *share = strip->context;
     int64_t width = share->conv.width, outputs = strip->region.columns.count,
             taps = strip->terms.count;
     ts_patch last_tap_first = ts_dense(strip->inputs[1].buffer, taps, 1, width);
-    last_tap_first.offset = (taps - 1) * width;
+    last_tap_first.offset = strip->inputs[1].offset + (taps - 1) * width;
     last_tap_first.pitch = -width;
-    ts_view h = ts_real_form(task, last_tap_first, share->real_form);
-    ts_view x = ts_matrix(strip->inputs[0].buffer, 0, outputs, taps * width, width);
-    // To a multiply, the strip has a row for each output and a column for each of its parts.
+    ts_view h = ts_real_form(task, last_tap_first, strip->scratch[0]);
+    ts_patch window = strip->inputs[0];
+    ts_view x = ts_matrix(window.buffer, window.offset, outputs, taps * width, width);
     ts_strip as_matrix = *strip;
-    as_matrix.output = ts_dense(strip->output.buffer, outputs, width, 1);
-    as_matrix.sums = ts_dense(strip->sums.buffer, outputs, width, 1);
+    as_matrix.output = with_row_for_each(strip->output);
+    as_matrix.sums = with_row_for_each(strip->sums);
     ts_strip_multiply(task, &as_matrix, (ts_region){{0, outputs}, {0, width}}, x, h);
 }
 
 // A negated tap may need more bits than its type has.
 static ts_number_type real_form_type(const Conv *conv) {
     return ts_is_integer(conv->type) ? ts_sum_type(conv->type, 1, 1) : conv->type;
+}
+
+// Real taps need none.
+static int64_t real_form_numbers(const void *context, int64_t rows, int64_t columns) {
+    const Share *share = context;
+    (void)rows;
+    (void)columns;
+    return 4 * (share->conv.width - 1) * share->most_taps;
 }
 
 // By an upper bound, with room to align each buffer.
@@ -149,16 +164,18 @@ void conv_plan_blocked(ts_plan *plan) {
         .most_terms = sizes.taps,
         .compute = filter,
         .sum_type = conv.sum_type,
+        .scratch = {{"tap matrix", real_form_type(&conv), real_form_numbers}},
     };
     ts_team_def def = {&loop, .buffers = ts_integer(plan, "mapping.buffers")};
     Share *shares = ts_host_memory(plan, count, sizeof *shares);
     for (int64_t i = 0; i < count; i++) {
-        shares[i] = (Share){conv, ts_share(outputs, count, i), .chunk = sizes.chunk};
+        shares[i] = (Share){conv, ts_share(outputs, count, i), sizes.chunk, sizes.taps};
         loop.context = &shares[i];
         loop.strips.count = strip_count(&shares[i]);
         def.cluster = i / ts_divide_up(count, machine->clusters);
-        ts_task *task = ts_team_task(ts_lone_pe_new(plan, def, "worker_%" PRId64, i), 0);
-        shares[i].real_form = ts_local_new_of(plan, task, "tap matrix", real_form_type(&conv),
-                                              4 * (conv.width - 1) * sizes.taps);
+        ts_lone_pe_new(plan, def, "worker_%" PRId64, i);
     }
+    static const char *const unused_keys[] = {"chunk", "buffers", NULL};
+    loop.height = loop.width = 1;
+    ts_offer_fusion(plan, (ts_fusion){loop, .run_rows = 1, .unused_keys = unused_keys});
 }

@@ -3,7 +3,7 @@
 // first of them adds their parts up.
 #include "kernels/dot/dot.h"
 
-#include "models/include/tilesim_strips.h"
+#include "models/include/driver.h"
 
 #include <inttypes.h>
 
@@ -38,13 +38,15 @@ static ts_view row_of(ts_patch patch, int64_t row) {
 
 static void sum_piece(ts_task *task, ts_strip *strip) {
     const Share *share = strip->context;
-    ts_buffer *sums = share->parts ? share->parts : strip->sums.buffer;
-    ts_buffer *results = strip->is_last && !share->parts ? strip->output.buffer : sums;
+    ts_patch sums = strip->sums;
+    if (share->parts)
+        sums = (ts_patch){share->parts, .offset = share->rank, .pitch = 1};
+    ts_patch results = strip->is_last && !share->parts ? strip->output : sums;
     for (int64_t row = 0; row < strip->region.rows.count; row++) {
         ts_word sum = ts_dot(task, row_of(strip->inputs[0], row), row_of(strip->inputs[1], row));
         if (!strip->is_first)
-            sum = ts_add(task, ts_load(task, sums, share->rank + row), sum);
-        ts_store(task, results, share->rank + row, sum);
+            sum = ts_add(task, ts_load(task, sums.buffer, sums.offset + row * sums.pitch), sum);
+        ts_store(task, results.buffer, results.offset + row * results.pitch, sum);
     }
 }
 
@@ -92,6 +94,16 @@ static int64_t default_chunk(const ts_machine *machine, const Dot *dot, int64_t 
     return chunk;
 }
 
+static void offer_fusion(ts_plan *plan, ts_strip_loop loop, const Dot *dot, int64_t sharers) {
+    static const char *const unused_keys[] = {"buffers", NULL};
+    loop.height = loop.width = 1;
+    if (sharers == 1)
+        ts_offer_fusion(plan, (ts_fusion){loop, .unused_keys = unused_keys});
+    else
+        ts_decline_fusion(plan, "%" PRId64 " PEs share each sum along its last axis, of %" PRId64,
+                          sharers, dot->n);
+}
+
 void dot_plan_blocked(ts_plan *plan) {
     // A shorter part of a row is not worth the set-up of its transfers.
     enum { LEAST_TERMS = 256 };
@@ -130,4 +142,5 @@ void dot_plan_blocked(ts_plan *plan) {
         if (sharers > 1)
             share_row(plan, &dot, &shares[i], ts_team_task(pe, 0));
     }
+    offer_fusion(plan, loop, &dot, sharers);
 }

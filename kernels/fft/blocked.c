@@ -121,48 +121,32 @@ static void fetch_tables(ts_task *task, const ts_strip *strip) {
     ts_dma_fence(task);
 }
 
-// The passes go to and fro between the strip's two rooms, each after all PEs have ended the last.
-static void next_pass(ts_strip *strip, Pass *pass) {
-    if (!pass->to) {
-        pass->from = strip->inputs[0].buffer;
-        pass->to = strip->output.buffer;
-        return;
-    }
-    if (strip->barrier)
-        ts_barrier_wait(pass->task, strip->barrier);
-    ts_buffer *written = pass->to;
-    pass->to = pass->from;
-    pass->from = written;
-}
-
+// The passes go to and fro between the strip's two rooms.
 static void transform(ts_task *task, ts_strip *strip) {
     const ClusterTrip *part = strip->context;
     const Cluster *cluster = part->cluster;
     const Schedule *schedule = cluster->schedule;
     const Trip *trip = part->trip;
-    const Fft *fft = &schedule->fft;
-    Pass pass = {task, strip->member, strip->members, fft->inverse, .twiddle_scale = 1 / fft->one};
-    Butterflies shape = {.inner = trip->width,
-                         .outer = trip->length,
-                         .rows = butterflies_of(part, strip->number).rows.count,
-                         .twiddles = schedule->twiddles[cluster->index]};
-    while (shape.outer > 1) {
-        shape.radix = ts_smaller(schedule->radix, shape.outer);
-        int64_t done = trip->done * (trip->length / shape.outer);
-        shape.scale = fft_scale(fft, done, done * shape.radix);
-        shape.outer /= shape.radix;
-        next_pass(strip, &pass);
-        fft_pass_butterflies(&pass, &shape);
-        shape.inner *= shape.radix;
-        shape.first_twiddle += (shape.radix - 1) * shape.outer;
-    }
+    Rows input = {strip->inputs[0].buffer, .pitch = 2 * trip->length * trip->width};
+    Rows output = {strip->output.buffer, .pitch = input.pitch};
+    Pass pass = {task,           &schedule->fft, strip->member, strip->members,
+                 strip->barrier, input,          output};
+    Transforms transforms = {
+        .rows = butterflies_of(part, strip->number).rows.count,
+        .length = trip->length,
+        .width = trip->width,
+        .radix = schedule->radix,
+        .done = trip->done,
+        .twiddles = schedule->twiddles[cluster->index],
+    };
+    fft_transform(&pass, &transforms, input);
     if (trip->coarse) {
-        next_pass(strip, &pass);
+        fft_next_pass(&pass, pass.from);
         fft_pass_twist(&pass, trip->length, trip->width, strip->inputs[1].buffer,
                        trip->fine ? cluster->fine : NULL);
     }
     // A transform of one point takes no pass.
-    strip->output.buffer = pass.to ? pass.to : strip->inputs[0].buffer;
+    strip->output.buffer = trip->length > 1 ? pass.to.buffer : input.buffer;
 }
 
 static void make_trips(ts_task *task, const ts_member *member) {
@@ -172,16 +156,6 @@ static void make_trips(ts_task *task, const ts_member *member) {
             ts_barrier_wait(task, schedule->leaders);
         ts_run_strips(task, member, i);
     }
-}
-
-// Those of each pass in turn, as Butterflies wants them.
-static ts_buffer *twiddle_table(ts_plan *plan, const Fft *fft, int64_t length, int64_t radix) {
-    double *words = ts_host_memory(plan, 2 * length, sizeof *words), *next = words;
-    for (; length > radix; length /= radix)
-        for (int64_t k = 1; k < radix; k++)
-            for (int64_t p = 0; p < length / radix; p++, next += 2)
-                fft_root(next, fft->one, p * k, length);
-    return ts_table_new_of(plan, "twiddles", fft->type, words, next - words);
 }
 
 // Element (i, j) is the root of unity of that order to the power i j.
@@ -210,7 +184,7 @@ static void plan_trips(ts_plan *plan, Schedule *schedule, int64_t chunk) {
                        done,
                        .from = i ? trip[-1].to : fft->x,
                        .to = (count - i) % 2 ? fft->y : between,
-                       .twiddles = twiddle_table(plan, fft, length, schedule->radix)};
+                       .twiddles = fft_twiddles_new(plan, fft, length, schedule->radix)};
         trip->strips = ts_divide_up(fft->batch, trip->rows) * (columns / trip->width);
         if (i + 1 == count)
             break;
@@ -269,9 +243,10 @@ static void plan_cluster(ts_plan *plan, const Schedule *schedule, int64_t index)
             ts_local_new_of(plan, leader, "fine twist", type, ts_buffer_words(first->fine));
 }
 
-static int64_t default_chunk(ts_plan *plan, const Fft *fft, int64_t buffers) {
+// Where there is room for it.
+static int64_t best_chunk(ts_plan *plan, const Fft *fft) {
     // With this many strips, little of a cluster's time goes on its first get and its last put.
-    enum { STRIPS_EACH = 8, LEAST_FOR_A_PE = 64, MOST = 32768, ALIGNMENT_WORDS = 72 };
+    enum { STRIPS_EACH = 8, LEAST_FOR_A_PE = 64, MOST = 32768 };
     const ts_machine *machine = ts_machine_of(plan);
     int64_t least = fft_round_down(LEAST_FOR_A_PE * machine->pes_per_cluster);
     int64_t share = fft_round_down(fft->n * fft->batch / (machine->clusters * STRIPS_EACH));
@@ -286,10 +261,15 @@ static int64_t default_chunk(ts_plan *plan, const Fft *fft, int64_t buffers) {
     if (fft->n > chunk)
         chunk = ts_larger(chunk,
                           fft_round_down(side * ts_ddr_run_numbers(plan, fft->type, 2 * side) / 2));
+    return chunk;
+}
+
+static int64_t largest_chunk(const ts_machine *machine, const Fft *fft, int64_t buffers) {
+    enum { ALIGNMENT_WORDS = 72 };
     // The tables take less than 3 numbers for each point.
     int64_t fitting =
         (machine->scratchpad_words - ALIGNMENT_WORDS) / ts_words_of(fft->type, 4 * buffers + 3);
-    return ts_larger(ts_smaller(chunk, fft_round_down(fitting)), 2);
+    return ts_larger(fft_round_down(fitting), 2);
 }
 
 void fft_plan_blocked(ts_plan *plan) {
@@ -301,9 +281,11 @@ void fft_plan_blocked(ts_plan *plan) {
     Schedule *schedule = ts_host_memory(plan, 1, sizeof *schedule);
     *schedule = (Schedule){fft_of(plan), .buffers = ts_integer(plan, "mapping.buffers"),
                            .leaders = ts_barrier_new(plan, "leaders")};
-    int64_t chunk =
-        ts_choose(plan, "mapping.chunk", default_chunk(plan, &schedule->fft, schedule->buffers));
-    schedule->radix = ts_choose(plan, "mapping.radix", chunk <= SMALL_CHUNK ? 8 : 4);
+    int64_t best = ts_given_or(plan, "mapping.chunk", best_chunk(plan, &schedule->fft));
+    int64_t largest = largest_chunk(machine, &schedule->fft, schedule->buffers);
+    int64_t chunk = ts_choose(plan, "mapping.chunk", ts_smaller(best, largest));
+    // The radix sets the rounding, so it does not follow the room that hand-overs leave.
+    schedule->radix = ts_choose(plan, "mapping.radix", best <= SMALL_CHUNK ? 8 : 4);
     plan_trips(plan, schedule, chunk);
     int64_t points = 0, strips = 0;
     for (const Trip *trip = schedule->trips; trip < schedule->trips + schedule->trip_count;
@@ -317,4 +299,11 @@ void fft_plan_blocked(ts_plan *plan) {
     for (int64_t i = 0; i < schedule->clusters; i++)
         plan_cluster(plan, schedule, i);
     ts_metric(plan, "trips", schedule->trip_count);
+    if (schedule->trip_count == 1)
+        fft_offer_fusion(plan, schedule->radix, schedule->trips[0].twiddles);
+    else
+        ts_decline_fusion(plan,
+                          "it needs its last axis whole, of %" PRId64
+                          " points, but a cluster takes %" PRId64 " at once (mapping.chunk)",
+                          schedule->fft.n, chunk);
 }

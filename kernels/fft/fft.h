@@ -55,4 +55,5 @@ ts_complex_reg fft_eighth_turn(ts_body *body, ts_task *task, ts_complex_reg a);
 
 void fft_plan_stream(ts_plan *plan);
 void fft_plan_blocked(ts_plan *plan);
+void fft_offer_fusion(ts_plan *plan, int64_t radix, ts_buffer *twiddles);
 void fft_check(ts_plan *plan);

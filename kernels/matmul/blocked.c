@@ -99,6 +99,19 @@ Steps matmul_blocked_steps(ts_plan *plan) {
     return (Steps){p.k, .most_terms = chunk};
 }
 
+// A fused strip is a few rows, of which each PE gets a block. Smaller ones would read a and b too
+// often.
+static void offer_fusion(ts_plan *plan, ts_strip_loop loop, Part part) {
+    enum { LEAST_EDGE = 8 };
+    static const char *const unused_keys[] = {"block", "buffers", NULL};
+    Part *own = ts_host_memory(plan, 1, sizeof *own);
+    *own = part;
+    own->pes = (Grid){1, 1};
+    loop.context = own;
+    loop.height = loop.width = matmul_round_up(LEAST_EDGE, part.granule);
+    ts_offer_fusion(plan, (ts_fusion){loop, .unused_keys = unused_keys});
+}
+
 static void plan_panels(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
     Matmul p = matmul_of(plan);
@@ -130,6 +143,7 @@ static void plan_panels(ts_plan *plan) {
         ts_team_new(plan, (ts_team_def){&loop, .cluster = cluster, .buffers = sizes.buffers},
                     pes.down * pes.across, "worker_%" PRId64, cluster);
     }
+    offer_fusion(plan, loop, *(const Part *)loop.context);
 }
 
 void matmul_plan_blocked(ts_plan *plan) {
@@ -141,6 +155,7 @@ void matmul_plan_blocked(ts_plan *plan) {
     if (multicasts(plan)) {
         ts_note_unused(plan, panel_keys, TS_COUNT(panel_keys), "the panels schedule");
         matmul_plan_multicast(plan);
+        ts_decline_fusion(plan, "its multicast schedule has no strips (use schedule: panels)");
     } else {
         ts_note_unused(plan, multicast_keys, TS_COUNT(multicast_keys), "the multicast schedule");
         plan_panels(plan);

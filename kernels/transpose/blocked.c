@@ -40,8 +40,8 @@ static void turn(ts_task *task, ts_strip *strip) {
     strip->output = ts_patch_transposed(strip->inputs[0]);
 }
 
-// DMA cannot change a type, so then the PE does it.
-static void turn_and_convert(ts_task *task, ts_strip *strip) {
+// For where there is no put, or the type changes, which DMA cannot do.
+static void turn_on_pe(ts_task *task, ts_strip *strip) {
     ts_copy(task, ts_patch_view(strip->output),
             ts_patch_view(ts_patch_transposed(strip->inputs[0])));
 }
@@ -85,6 +85,16 @@ static int64_t default_edge(ts_plan *plan, Transpose p, int64_t rooms) {
     return edge;
 }
 
+static void offer_fusion(ts_plan *plan, ts_strip_loop loop, int64_t matrix_rows) {
+    static const char *const unused_keys[] = {"block", "buffers", NULL};
+    loop.inputs[0].pitch = 0;
+    loop.output.room = TS_OWN_ROOM;
+    loop.height = loop.width = 1;
+    loop.compute = turn_on_pe;
+    ts_offer_fusion(plan,
+                    (ts_fusion){loop, matrix_rows, .turns = true, .unused_keys = unused_keys});
+}
+
 void transpose_plan_blocked(ts_plan *plan) {
     // More PEs than this only queue at the DMA engine.
     enum { MOST_PER_CLUSTER = 4 };
@@ -103,7 +113,7 @@ void transpose_plan_blocked(ts_plan *plan) {
         .output = {.whole = ts_tensor_patch(plan, "y"),
                    .room = converts(&p) ? TS_OWN_ROOM : TS_INPUT_ROOM},
         .region = block_of_y,
-        .compute = converts(&p) ? turn_and_convert : turn,
+        .compute = converts(&p) ? turn_on_pe : turn,
     };
     int64_t blocks =
         p.batch * ts_divide_up(p.m, blocking->rows) * ts_divide_up(p.n, blocking->columns);
@@ -113,4 +123,5 @@ void transpose_plan_blocked(ts_plan *plan) {
         ts_team_def def = {&loop, .cluster = i * machine->clusters / count, .buffers = buffers};
         ts_lone_pe_new(plan, def, "worker_%" PRId64, i);
     }
+    offer_fusion(plan, loop, p.n);
 }

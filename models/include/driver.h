@@ -2,7 +2,7 @@
 // between nodes. It is not installed, and promises nothing.
 #pragma once
 
-#include "models/include/tilesim.h"
+#include "models/include/tilesim_strips.h"
 
 #include <glib.h>
 
@@ -20,6 +20,13 @@ void ts_metric_flag(ts_plan *plan, const char *name, bool value);
 // The shortest runs of numbers that keep DDR's banks from holding it up, where they start that many
 // numbers apart. 0 if DDR has no banks.
 int64_t ts_ddr_run_numbers(ts_plan *plan, ts_number_type type, int64_t stride);
+
+// Says why the plan offers no fusion, to a user who asks for it.
+void ts_decline_fusion(ts_plan *plan, const char *format, ...) TS_PRINTF(2, 3);
+// An offer that holds only if the plan ends up with just that many tasks.
+void ts_offer_fusion_of_tasks(ts_plan *plan, ts_fusion fusion, int64_t tasks);
+// Lets a pipeline estimate the plan's time from its strips.
+void ts_record_team(ts_plan *plan, ts_team *team);
 
 // Whether the user has the tensor in scratchpad at the start of the run, or at its end.
 bool ts_tensor_is_resident(ts_plan *plan, const char *name);

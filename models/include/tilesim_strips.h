@@ -6,7 +6,8 @@
 //         put it                                          DMA, while the next is computed
 //
 // A kernel says what a strip needs and how to compute one. The loop finds the room, and does the
-// transfers, the waits and the barriers.
+// transfers, the waits and the barriers. With the same two answers, a pipeline can fuse the kernel
+// with its neighbours.
 #ifndef TILESIM_STRIPS_H
 #define TILESIM_STRIPS_H
 
@@ -84,7 +85,7 @@ static inline ts_span ts_clip(ts_span span, int64_t first, int64_t end) {
 
 // ---- Describing a loop ----
 
-enum { TS_MAX_STRIP_INPUTS = 4 };
+enum { TS_MAX_STRIP_INPUTS = 4, TS_MAX_STRIP_SCRATCH = 4 };
 
 // A strip or, where its terms are cut into pieces, one piece of it.
 typedef struct {
@@ -98,9 +99,11 @@ typedef struct {
     int64_t member, members;
     ts_barrier *barrier; // of the team; NULL for a lone PE
     // These are for `compute`: what the strip needs of each input, and where its result goes. The
-    // inputs must be left as they are, unless the output may have the first one's room.
+    // inputs must be left as they are, unless the output may have the first one's room. A patch may
+    // be any part of its buffer, so go by its offset and its pitch.
     ts_patch inputs[TS_MAX_STRIP_INPUTS], output;
     ts_patch sums; // where all pieces but the last leave their sums; it may be the output itself
+    ts_buffer *scratch[TS_MAX_STRIP_SCRATCH]; // also for `prepare`
 } ts_strip;
 
 typedef struct {
@@ -123,6 +126,14 @@ typedef struct {
     ts_patch whole; // with no buffer, a strip has no output: the kernel keeps its results itself
     ts_output_room room;
 } ts_strip_output;
+
+// Working room for a lone PE or a team. It keeps its values from strip to strip.
+typedef struct {
+    const char *name;
+    ts_number_type type;
+    // For strips of up to that size. NULL if there is no such room.
+    int64_t (*numbers)(const void *context, int64_t rows, int64_t columns);
+} ts_strip_scratch;
 
 typedef struct {
     const void *context; // it must last as long as the plan
@@ -147,6 +158,7 @@ typedef struct {
 
     // Of a strip's `sums`. They have a room of their own if the output's type is another.
     ts_number_type sum_type;
+    ts_strip_scratch scratch[TS_MAX_STRIP_SCRATCH];
 } ts_strip_loop;
 
 // Adds a piece's product to a block of its strip: a's rows by b's columns, in the output's numbers.
@@ -154,7 +166,8 @@ void ts_strip_multiply(ts_task *task, const ts_strip *strip, ts_region block, ts
 
 // The whole mapping, for a kernel's `blocked` or `stream`: it deals the strips evenly over the PEs,
 // with double buffers. Without DMA, memory tiles compute them where the tensors lie, and a strip
-// may need nothing outside them. `strips` is needed only with `region`.
+// may need nothing outside them. `strips` is needed only with `region`. If the plan has no other
+// task, and the strips are a grid of one size, the kernel can be fused.
 void ts_plan_strips(ts_plan *plan, const ts_strip_loop *loop);
 
 // ---- Mappings of one's own ----
@@ -189,6 +202,26 @@ ts_task *ts_team_task(const ts_team *team, int64_t member);
 // Every PE of the team calls this. It returns when the last put has landed.
 void ts_run_strips(ts_task *task, const ts_member *member, int loop);
 // The same strips with no transfers, by a task that reaches the tensors itself.
+// The loop must have no scratch.
 void ts_run_strips_in_place(ts_task *task, const ts_strip_loop *loop);
+
+// ---- Fusion ----
+
+// How to compute any part of a kernel's only output. A fused stage runs this in place of its
+// plan's tasks, so it must give the same values, however the output is cut.
+typedef struct {
+    // A strip is any whole number of cells of the loop's `height` and `width`. Its `region`,
+    // `strips` and `stride` are not used.
+    ts_strip_loop loop;
+    // No strip crosses a multiple of these, which are whole cells. 0 is no limit.
+    int64_t run_rows, run_columns;
+    bool is_for_team; // the PEs of a cluster all get each strip; otherwise each gets its own
+    bool turns;       // the columns of the first input become the rows of the output
+    const char *const *unused_keys; // of the mapping, up to a NULL: those that mean nothing then
+    const int64_t *numbers;         // of the cells, row by row, if that is not their order
+} ts_fusion;
+
+// For a blocked mapping of one's own, which can then be fused too.
+void ts_offer_fusion(ts_plan *plan, ts_fusion fusion);
 
 #endif

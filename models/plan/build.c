@@ -35,6 +35,7 @@ ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const No
         .barriers = g_ptr_array_new_with_free_func((GDestroyNotify)barrier_free),
         .semaphores = g_ptr_array_new_with_free_func((GDestroyNotify)semaphore_free),
         .buffers = g_ptr_array_new_with_free_func((GDestroyNotify)buffer_free),
+        .teams = g_ptr_array_new(),
         .host_memory = g_ptr_array_new_with_free_func(g_free),
         .metrics = g_array_new(false, false, sizeof(Metric)),
     };
@@ -49,8 +50,9 @@ ts_plan *plan_new(const ts_kernel *kernel, Mark mark, Machine *machine, const No
 
 static void clear(void *pointer) {
     ts_plan *plan = pointer;
-    GPtrArray *owned[] = {plan->notes,      plan->arguments, plan->channels, plan->barriers,
-                          plan->semaphores, plan->tasks,     plan->buffers,  plan->host_memory};
+    GPtrArray *owned[] = {plan->notes,    plan->arguments,   plan->channels,
+                          plan->barriers, plan->semaphores,  plan->tasks,
+                          plan->buffers,  plan->host_memory, plan->teams};
     for (size_t i = 0; i < G_N_ELEMENTS(owned); i++)
         g_ptr_array_unref(owned[i]);
     if (plan->free_state)

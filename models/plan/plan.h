@@ -5,6 +5,7 @@
 // plan_place, runtime_bind for each argument, runtime_launch, and after the run plan_check.
 #pragma once
 
+#include "models/include/tilesim_strips.h"
 #include "models/pe/pe.h"
 #include "models/plan/check_results.h"
 #include "models/plan/profile.h"
@@ -28,6 +29,15 @@ struct ts_driver {
     const Parameter *problem, *mapping; // further keys; each table ends with {0}
 };
 
+// What a kernel has said about being fused.
+typedef struct {
+    const ts_fusion *fusion; // or NULL
+    int64_t tasks;           // if not 0, it holds only for a plan of so many
+    const char *obstacle;    // why there is none, or NULL
+    // If set, the fusion's functions are a user's code, and a task calls them through this.
+    void (*guard)(ts_plan *plan, ts_task *task, void (*function)(void *argument), void *argument);
+} FusionOffer;
+
 struct ts_plan {
     const ts_kernel *kernel;
     Mark mark; // where the kernel is named
@@ -48,6 +58,8 @@ struct ts_plan {
     GPtrArray *arguments; // the kernel's inputs and outputs, then any added inputs
     Shape batch_axes;     // what "batch..." stands for; a rank of -1 until a file says
     GPtrArray *tasks, *channels, *barriers, *semaphores, *buffers;
+    GPtrArray *teams; // of its strip loops
+    FusionOffer offer;
     GPtrArray *host_memory;
     Arena task_arena;
     Arena stream_arena;           // loops, channels and routes, which the report does not need
