@@ -2,6 +2,7 @@
 
 #include "cli/profile.h"
 #include "cli/tile_map.h"
+#include "study/experiment/fused_report.h"
 #include "study/experiment/pipeline/accuracy.h"
 #include "study/experiment/report_json.h"
 
@@ -58,10 +59,19 @@ static void print_inputs(const Stage *stage, bool is_pipeline) {
 void summary_print_deadline(const Figures *figures) {
     const Frames *frames = &figures->frames;
     const Deadline *deadline = &figures->deadline;
+    if (frames->count == 1 && frames->latency_cycles != figures->cycles)
+        printf("Latency     %s after the last sample\n",
+               text_seconds(frames->latency_seconds).chars);
     if (frames->count > 1)
         printf("Frames      %s, each within %s; one every %s cycles, or %s a second\n",
                count_text(frames->count).chars, text_seconds(frames->latency_seconds).chars,
                text_count(frames->period_cycles).chars, real_text(frames->per_second).chars);
+    if (frames->release.period_seconds > 0)
+        printf("Period      %s: %s, with a backlog of up to %s; it could hold %s\n",
+               text_seconds(frames->release.period_seconds).chars,
+               frames->release.keeps_up ? "keeps up" : "FALLS BEHIND",
+               count_text(frames->release.backlog).chars,
+               text_seconds(frames->release.shortest_period_seconds).chars);
     if (deadline->is_set)
         printf(deadline->is_met ? "Deadline    %s: met, with %s to spare\n"
                                 : "Deadline    %s: MISSED by %s\n",
@@ -181,7 +191,9 @@ static void print_figures(const Report *report) {
 static const char *handover_of(const Pipeline *pipeline, const Stage *stage) {
     for (guint i = 0; i < pipeline->handovers->len; i++)
         if (pipeline_handover(pipeline, i)->producer == stage)
-            return handover_memory_name(pipeline, pipeline_handover(pipeline, i));
+            return handover_is_fused_away(pipeline, pipeline_handover(pipeline, i))
+                       ? "fused"
+                       : handover_memory_name(pipeline, pipeline_handover(pipeline, i));
     return "-";
 }
 
@@ -198,6 +210,23 @@ static void print_conversions(const Handover *handover) {
                count_text(conversion->cycles).chars, handover->name, conversion->from,
                conversion->to);
     }
+}
+
+static void print_fused(const Pipeline *pipeline, const Group *group) {
+    const StripTable *table = group->strips;
+    for (int i = 0; i < table->loop_count; i++) {
+        LoopFigures loop = fused_loop_figures(table, i);
+        const char *separator = i == 0 ? "  Fused: " : "    then ";
+        FOR_EACH_STAGE(stage, pipeline, loop.stages) {
+            printf("%s%s", separator, stage->name);
+            separator = " + ";
+        }
+        printf(", in %s strips of %s x %s\n", count_text(loop.strips).chars,
+               count_text(loop.rows).chars, count_text(loop.columns).chars);
+    }
+    if (table->loop_count > 1)
+        printf("    in %s round%s, through line buffers\n", count_text(table->round_count).chars,
+               table->round_count > 1 ? "s" : "");
 }
 
 static void print_stages(const Report *report) {
@@ -219,6 +248,9 @@ static void print_stages(const Report *report) {
     }
     for (guint i = 0; i < pipeline->handovers->len; i++)
         print_conversions(pipeline_handover(pipeline, i));
+    for (guint i = 0; i < pipeline->groups->len; i++)
+        if (group_is_fused(pipeline_group(pipeline, i)))
+            print_fused(pipeline, pipeline_group(pipeline, i));
 }
 
 static void print_precision(const Report *report) {

@@ -3,6 +3,7 @@
 
 #include "models/include/tilesim.h"
 #include "sim/data/number.h"
+#include "sim/engine/event_count.h"
 #include "sim/engine/task.h"
 
 typedef enum {
@@ -39,7 +40,21 @@ typedef struct {
     // If not 0, each further slab of this size is in the next cluster, at the same address.
     int64_t slab_bytes;
     const Tiling *tiling; // or NULL
+    bool is_fused_away; // the chip only ever holds strips of it, and the whole is the host's record
 } Location;
+
+// A value that a count is to reach. With no count, it has been reached.
+typedef struct {
+    EventCount *count;
+    int64_t threshold;
+} Milestone;
+
+// For a buffer that is filled while it is being read. A DMA job starts only at its milestone, and
+// its issuer goes on meanwhile. Each job that writes it adds its bytes to the readers' count.
+typedef struct {
+    Milestone readable, writable;
+    bool fills_in_order; // a job that reads adds the offset of its end to the threshold
+} BufferOrder;
 
 struct ts_buffer {
     union {
@@ -54,10 +69,11 @@ struct ts_buffer {
     bool has_producer; // an earlier launch has filled it, and not the host
     bool has_consumer; // a later launch will read it, and not the host
     bool is_read_only, is_output, owns_data;
-    bool holds_no_values;  // it only takes room
-    int64_t fetched_bytes; // that DMA has copied from it
-    Task *owner;           // NULL for global memory
-    GPtrArray *claims;     // the DMA jobs that own a part of it, or NULL
+    bool holds_no_values;     // it only takes room
+    int64_t fetched_bytes;    // that DMA has copied from it
+    Task *owner;              // NULL for global memory
+    GPtrArray *claims;        // the DMA jobs that own a part of it, or NULL
+    const BufferOrder *order; // or NULL
     char *name;
 };
 

@@ -152,7 +152,9 @@ static void take_job(Thread *thread) {
     Event *admitted = event_list_pop(&dma->overflow);
     if (admitted) {
         event_list_append(&dma->queue, admitted);
-        task_wake(CONTAINER_OF(admitted, DmaJob, link)->stalled, 0);
+        Task *stalled = CONTAINER_OF(admitted, DmaJob, link)->stalled;
+        if (stalled)
+            task_wake(stalled, 0);
     } else {
         dma->queued_jobs--;
     }
@@ -195,23 +197,31 @@ static Thread *idle_thread(Dma *dma) {
     return best;
 }
 
-void dma_issue(Chip *chip, int cluster, Task *task, DmaJob *job) {
-    static const Obstacle full_queue = {"the DMA queue", NULL};
-    const DmaSpec *spec = &chip->machine->dma;
-    task_spend(task, CAUSE_DMA, spec->issue_cycles);
-    task_take_turn(task);
-    Dma *dma = dma_of(chip, cluster, job->network);
+// Returns whether the queue had room.
+static bool enqueue(Dma *dma, DmaJob *job, Task *issuer) {
     job->unsent_bytes = region_bytes(&job->from);
     job->packets_under_way = 0;
-    if (dma->queued_jobs == spec->queue_jobs) {
-        job->stalled = task;
+    if (dma->queued_jobs == dma->chip->machine->dma.queue_jobs) {
+        job->stalled = issuer;
         event_list_append(&dma->overflow, &job->link);
-        task_sleep(task, CAUSE_DMA, &full_queue);
-        return;
+        return false;
     }
     event_list_append(&dma->queue, &job->link);
     dma->queued_jobs++;
     Thread *thread = idle_thread(dma);
     if (thread)
         take_job(thread);
+    return true;
+}
+
+void dma_issue(Chip *chip, int cluster, Task *task, DmaJob *job) {
+    static const Obstacle full_queue = {"the DMA queue", NULL};
+    task_spend(task, CAUSE_DMA, chip->machine->dma.issue_cycles);
+    task_take_turn(task);
+    if (!enqueue(dma_of(chip, cluster, job->network), job, task))
+        task_sleep(task, CAUSE_DMA, &full_queue);
+}
+
+void dma_enqueue(Chip *chip, int cluster, DmaJob *job) {
+    enqueue(dma_of(chip, cluster, job->network), job, NULL);
 }

@@ -7,3 +7,5 @@
 
 // The task pays for issuing the job, and waits if the queue is full.
 void dma_issue(Chip *chip, int cluster, Task *task, DmaJob *job);
+// The same for one that was issued earlier, and has waited for its data. No task stalls for it.
+void dma_enqueue(Chip *chip, int cluster, DmaJob *job);

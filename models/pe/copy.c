@@ -18,6 +18,8 @@ static void landed(DmaJob *job) {
     copy->has_landed = true;
     if (copy->is_awaited)
         task_wake(copy->issuer, 0);
+    if (!job->targets && job->to.buffer->order)
+        event_count_advance(job->to.buffer->order->readable.count, region_bytes(&job->to));
     for (int i = 0; i < job->target_count; i++) {
         Copy *claim = &((MulticastCopy *)copy)->claims[i];
         if (!claim->flag)
@@ -86,6 +88,36 @@ static Copy *copy_new(ts_task *task, const Region *from, size_t bytes) {
     return copy;
 }
 
+// What the orders of its buffers make a job wait for.
+static Milestone milestone_of(const DmaJob *job) {
+    const BufferOrder *source = job->from.buffer->order, *target = job->to.buffer->order;
+    if (!source)
+        return target ? target->writable : (Milestone){0};
+    int64_t start, end = 0;
+    if (source->fills_in_order)
+        region_bounds(&job->from, &start, &end);
+    return (Milestone){source->readable.count, source->readable.threshold + end};
+}
+
+static void start_held_job(Event *event) {
+    Copy *copy = CONTAINER_OF(event, Copy, waiter.event);
+    const ts_task *task = CONTAINER_OF(copy->issuer, ts_task, core);
+    dma_enqueue(task->chip, task->cluster, &copy->job);
+}
+
+static void issue(ts_task *task, Copy *copy) {
+    Milestone milestone = milestone_of(&copy->job);
+    if (milestone.count)
+        task_take_turn(&task->core);
+    if (!milestone.count || milestone.count->value >= milestone.threshold) {
+        dma_issue(task->chip, task->cluster, &task->core, &copy->job);
+        return;
+    }
+    copy->waiter = (CountWaiter){.reached = start_held_job, .threshold = milestone.threshold};
+    event_count_await(milestone.count, &copy->waiter);
+    task_spend(&task->core, CAUSE_DMA, task->machine->dma.issue_cycles);
+}
+
 ts_dma copy_start(ts_task *task, const Region *to, const Region *from) {
     guard_dma(task);
     guard_regions(task, to, from);
@@ -93,7 +125,7 @@ ts_dma copy_start(ts_task *task, const Region *to, const Region *from) {
     copy->job.to = *to;
     count_target(&task->traffic, to, from);
     guard_claim(copy);
-    dma_issue(task->chip, task->cluster, &task->core, &copy->job);
+    issue(task, copy);
     return (ts_dma){copy->number};
 }
 

@@ -19,6 +19,11 @@ void guard_rights(ts_task *task, const ts_buffer *buffer, bool writes) {
                    buffer->owner->name);
     if (buffer->at.memory == MEMORY_DDR)
         return;
+    if (buffer->at.is_fused_away)
+        task_fault(
+            core,
+            "it %s '%s' itself, but a fused stage has only its strip's patches (use fuse: none)",
+            verb(writes), buffer->name);
     if (task->def.role == TS_COMPUTE)
         task_fault(core, "it %s '%s', but on this machine only memory and I/O tiles reach tensors",
                    verb(writes), buffer->name);
@@ -76,10 +81,15 @@ void guard_hazards(ts_task *task, const Region *region, bool writes) {
     }
 }
 
+// An order keeps a buffer's jobs apart by itself.
+static bool takes_claims(const ts_buffer *buffer) {
+    return buffer_is_shared(buffer) && !buffer->order;
+}
+
 void guard_claim(Copy *copy) {
     ts_buffer *buffers[] = {copy->job.to.buffer, copy->job.from.buffer};
     for (int i = 0; i < 2; i++) {
-        if (!buffer_is_shared(buffers[i]))
+        if (!takes_claims(buffers[i]))
             continue;
         if (!buffers[i]->claims)
             buffers[i]->claims = g_ptr_array_new();
@@ -90,7 +100,7 @@ void guard_claim(Copy *copy) {
 void guard_release(Copy *copy) {
     ts_buffer *buffers[] = {copy->job.to.buffer, copy->job.from.buffer};
     for (int i = 0; i < 2; i++)
-        if (buffer_is_shared(buffers[i]))
+        if (takes_claims(buffers[i]))
             g_ptr_array_remove(buffers[i]->claims, copy);
 }
 

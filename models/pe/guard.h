@@ -12,6 +12,7 @@ typedef struct {
     Cycle issued;
     bool has_landed, is_awaited;
     ts_semaphore *flag; // that a multicast raises for this target, or NULL
+    CountWaiter waiter; // while a buffer's order holds it back
 } Copy;
 
 // Faults if the task may not touch the buffer in that way.

@@ -19,6 +19,13 @@ void ts_relax(ts_plan *plan, bool is_relaxed) {
     plan->is_relaxed = is_relaxed;
 }
 
+void graph_set_arithmetic(ts_task *task, const ts_plan *plan) {
+    task->is_relaxed = plan->is_relaxed;
+    task->type = buffer_number_type(plan->task_type);
+    task->is_fixed_point = number_is_integer(task->type);
+    task->may_use_matrix_unit = plan->may_use_matrix_unit;
+}
+
 ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ...) {
     char name[128];
     va_list arguments;
@@ -32,7 +39,7 @@ ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ..
     if (plan->tasks->len == MIN(plan->share.tiles + plan_edge_ports(plan), PLAN_MAX_TASKS))
         ts_refuse(plan, "mapping.", "no PE is left for task %s: the mapping may use %" PRId64, name,
                   plan->share.tiles);
-    NumberType type = graph_number_type(plan, name, plan->task_type);
+    graph_number_type(plan, name, plan->task_type);
     ts_task *task = arena_take(&plan->task_arena, sizeof *task);
     *task = (ts_task){.core.name = g_strdup(name),
                       .machine = plan->machine,
@@ -41,10 +48,7 @@ ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ..
                       .def = def,
                       .cluster = -1,
                       .pe = -1};
-    task->is_relaxed = plan->is_relaxed;
-    task->type = type;
-    task->is_fixed_point = number_is_integer(type);
-    task->may_use_matrix_unit = plan->may_use_matrix_unit;
+    graph_set_arithmetic(task, plan);
     g_ptr_array_add(plan->tasks, task);
     return task;
 }

@@ -10,3 +10,5 @@ const char *graph_role_name(ts_role role);
 
 // Refuses the plan if a kernel has given the buffer of that name a type that does not exist.
 NumberType graph_number_type(ts_plan *plan, const char *name, ts_number_type type);
+// Has the task compute as those do that the plan makes now.
+void graph_set_arithmetic(ts_task *task, const ts_plan *plan);

@@ -24,31 +24,45 @@ static void find_critical_path(const Launch *launch, Cycle path[CAUSE_COUNT]) {
     path[CAUSE_SEND] += launch->end - slowest->core.now;
 }
 
-void launch_results_add(LaunchResults *sum, const LaunchResults *more) {
+static void add_times(LaunchResults *sum, const LaunchResults *more, int64_t times) {
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++) {
-        sum->spent[cause] += more->spent[cause];
-        sum->critical_path[cause] += more->critical_path[cause];
+        sum->spent[cause] += times * more->spent[cause];
+        sum->critical_path[cause] += times * more->critical_path[cause];
     }
-    sum->operations += more->operations;
-    sum->saturations += more->saturations;
+    sum->operations += times * more->operations;
+    sum->saturations += times * more->saturations;
+    sum->copies += times * more->copies;
+    sum->traffic.copied_bytes += times * more->traffic.copied_bytes;
+    sum->traffic.ddr_read_bytes += times * more->traffic.ddr_read_bytes;
+    sum->traffic.ddr_written_bytes += times * more->traffic.ddr_written_bytes;
+    sum->traffic.remote_bytes += times * more->traffic.remote_bytes;
+}
+
+void launch_results_add(LaunchResults *sum, const LaunchResults *more) {
+    add_times(sum, more, 1);
     sum->matrix_peak = MAX(sum->matrix_peak, more->matrix_peak);
-    sum->copies += more->copies;
-    sum->traffic.copied_bytes += more->traffic.copied_bytes;
-    sum->traffic.ddr_read_bytes += more->traffic.ddr_read_bytes;
-    sum->traffic.ddr_written_bytes += more->traffic.ddr_written_bytes;
-    sum->traffic.remote_bytes += more->traffic.remote_bytes;
+}
+
+LaunchResults task_results(const ts_task *task) {
+    LaunchResults results = {.operations = task->operations,
+                             .copies = task->copies_started,
+                             .saturations = task->saturations,
+                             .matrix_peak = task->matrix_peak,
+                             .traffic = task->traffic};
+    memcpy(results.spent, task->core.spent, sizeof results.spent);
+    return results;
+}
+
+LaunchResults task_results_since(const ts_task *task, const LaunchResults *before) {
+    LaunchResults results = task_results(task);
+    add_times(&results, before, -1);
+    return results;
 }
 
 LaunchResults launch_results(const Launch *launch) {
     LaunchResults results = {0};
     for (guint i = 0; i < launch->plan->tasks->len; i++) {
-        const ts_task *task = launch->plan->tasks->pdata[i];
-        LaunchResults own = {.operations = task->operations,
-                             .copies = task->copies_started,
-                             .saturations = task->saturations,
-                             .matrix_peak = task->matrix_peak,
-                             .traffic = task->traffic};
-        memcpy(own.spent, task->core.spent, sizeof own.spent);
+        LaunchResults own = task_results(launch->plan->tasks->pdata[i]);
         launch_results_add(&results, &own);
     }
     find_critical_path(launch, results.critical_path);
@@ -58,28 +72,22 @@ LaunchResults launch_results(const Launch *launch) {
 static GArray *pes_of(const Runtime *runtime) {
     int64_t per_cluster = runtime->machine->pes_per_cluster;
     int64_t count = runtime->machine->clusters * per_cluster;
-    g_autofree PeResults *all = g_new0(PeResults, (size_t)count);
-    g_autofree bool *is_used = g_new0(bool, (size_t)count);
+    g_autofree PeTotals *totals = g_memdup2(runtime->past_totals, (size_t)count * sizeof *totals);
     for (guint i = 0; i < runtime->engine->tasks->len; i++) {
         const ts_task *task = runtime_task_at(runtime, i);
-        if (pe_is_on_port(task))
-            continue;
-        int64_t index = task->cluster * per_cluster + task->pe;
-        PeResults *pe = &all[index];
-        if (!is_used[index])
-            *pe = (PeResults){task->cluster, task->pe, task->def.role,
-                              .cycles[CAUSE_IDLE] = runtime->engine->end};
-        is_used[index] = true;
-        pe->role = MIN(pe->role, task->def.role);
-        // A PE is idle whenever it has no task, whatever its tasks' counters say.
-        pe->cycles[CAUSE_IDLE] -= task->core.now - task->plan->launch->start;
-        for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
-            pe->cycles[cause] += task->core.spent[cause];
+        pe_totals_add(totals, task, task->plan->launch->start);
     }
     GArray *pes = g_array_new(false, false, sizeof(PeResults));
-    for (int64_t index = 0; index < count; index++)
-        if (is_used[index])
-            g_array_append_val(pes, all[index]);
+    for (int64_t index = 0; index < count; index++) {
+        if (!totals[index].is_used)
+            continue;
+        PeResults pe = {(int)(index / per_cluster), (int)(index % per_cluster),
+                        .role = totals[index].role};
+        memcpy(pe.cycles, totals[index].spent, sizeof pe.cycles);
+        // A PE is idle whenever it has no task, whatever its tasks' counters say.
+        pe.cycles[CAUSE_IDLE] = runtime->engine->end - totals[index].held_cycles;
+        g_array_append_val(pes, pe);
+    }
     return pes;
 }
 

@@ -15,6 +15,9 @@ typedef struct {
 // For a launch that has ended.
 LaunchResults launch_results(const Launch *launch);
 void launch_results_add(LaunchResults *sum, const LaunchResults *more);
+// One task's so far, with no critical path; and what it has added since it had those of `before`.
+LaunchResults task_results(const ts_task *task);
+LaunchResults task_results_since(const ts_task *task, const LaunchResults *before);
 
 typedef struct {
     int cluster, pe;

@@ -14,6 +14,7 @@ Runtime *runtime_new(const Machine *machine, EngineOptions options) {
         .buffers = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)buffer_free, NULL),
         .launches = g_ptr_array_new_with_free_func((GDestroyNotify)launch_free),
         .discarded = g_ptr_array_new(),
+        .past_totals = g_new0(PeTotals, (size_t)(machine->clusters * machine->pes_per_cluster)),
         .reserved_bytes = g_new0(int64_t, (size_t)machine->clusters),
     };
     return runtime;
@@ -26,6 +27,7 @@ void runtime_free(Runtime *runtime) {
     g_ptr_array_unref(runtime->discarded);
     g_hash_table_unref(runtime->buffers);
     chip_free(runtime->chip);
+    g_free(runtime->past_totals);
     g_free(runtime->reserved_bytes);
     g_free(runtime);
 }
@@ -171,8 +173,12 @@ static void free_discarded(Runtime *runtime, Launch *launch) {
     // A watcher may still know its tasks.
     if (runtime->engine->options.watcher)
         return;
-    for (guint i = launch->plan->tasks->len; i-- > 0;)
-        task_forget(&((ts_task *)launch->plan->tasks->pdata[i])->core);
+    for (guint i = launch->plan->tasks->len; i-- > 0;) {
+        ts_task *task = launch->plan->tasks->pdata[i];
+        pe_totals_add(runtime->past_totals, task, launch->start);
+        runtime->past_operations += task->operations;
+        task_forget(&task->core);
+    }
     g_ptr_array_remove(runtime->launches, launch);
 }
 

@@ -13,6 +13,7 @@
 
 #include "models/plan/plan.h"
 #include "models/runtime/launch.h"
+#include "models/runtime/pe_totals.h"
 #include "sim/arithmetic.h"
 #include "sim/engine/scheduler.h"
 
@@ -36,7 +37,9 @@ typedef struct Runtime {
     Chip *chip;
     GHashTable *buffers; // a set
     GPtrArray *launches;
-    GPtrArray *discarded;    // launches that cannot be freed yet
+    GPtrArray *discarded;  // launches that cannot be freed yet
+    PeTotals *past_totals; // of the launches that have been freed, by PE
+    int64_t past_operations;
     int64_t *reserved_bytes; // of each scratchpad
     HostTraffic host;
     EndHandler on_end; // optional
@@ -96,7 +99,7 @@ void runtime_bind(ts_buffer *argument, const ts_buffer *buffer);
 // buffers get room now, and it fails if there is none. The runtime owns the launch.
 Launch *runtime_launch(Runtime *runtime, ts_plan *plan, Cycle start, GError **error);
 // Says that the client is done with a launch that has ended, which is then freed as soon as it can
-// be. runtime_results leaves its tasks out.
+// be.
 void runtime_discard(Runtime *runtime, Launch *launch);
 // The first cycle by which all that has run so far has ended.
 Cycle runtime_next_cycle(const Runtime *runtime);

@@ -70,6 +70,7 @@ bool growth_init(Growth *growth, const Node *experiment, GPtrArray *notes, GErro
     }
     node_remove(points->base, "outputs");
     node_remove(points->base, "frames");
+    node_remove(points->base, "period");
     return true;
 }
 

@@ -24,10 +24,19 @@ typedef struct {
     Cycle cycles, slack_cycles;
 } Deadline;
 
+// How a run has fared with its `period`.
+typedef struct {
+    double period_seconds; // 0 if it has none
+    double shortest_period_seconds;
+    bool keeps_up;
+    int64_t backlog;
+} Release;
+
 typedef struct {
     int64_t count;
     Cycle latency_cycles, first_latency_cycles; // the longest, and the first frame's
     double latency_seconds, period_cycles, per_second;
+    Release release;
 } Frames;
 
 typedef struct {
@@ -73,7 +82,21 @@ static inline bool deadline_is_missed(const Deadline *deadline) {
     return deadline->is_set && !deadline->is_met;
 }
 
-// A wrong result, or a missed deadline.
+static inline bool figures_fall_behind(const Figures *figures) {
+    return figures->frames.release.period_seconds > 0 && !figures->frames.release.keeps_up;
+}
+
+// Whether it has a deadline or a period, and misses either.
+static inline bool figures_are_late(const Figures *figures) {
+    return deadline_is_missed(&figures->deadline) || figures_fall_behind(figures);
+}
+
+// The same, and meets each.
+static inline bool figures_are_in_time(const Figures *figures) {
+    return (figures->deadline.is_set || figures->frames.release.period_seconds > 0) &&
+           !figures_are_late(figures);
+}
+
 static inline bool figures_show_failure(const Figures *figures) {
-    return check_has_failed(&figures->check) || deadline_is_missed(&figures->deadline);
+    return check_has_failed(&figures->check) || figures_are_late(figures);
 }

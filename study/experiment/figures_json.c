@@ -74,12 +74,18 @@ json_t *deadline_to_json(const Deadline *deadline) {
 }
 
 static json_t *frames_to_json(const Frames *frames) {
+    const Release *release = &frames->release;
+    bool has_period = release->period_seconds > 0;
     return OBJECT({"count", json_integer(frames->count)},
                   {"latency_cycles", json_integer(frames->latency_cycles)},
                   {"latency_seconds", json_real(frames->latency_seconds)},
                   {"first_latency_cycles", json_integer(frames->first_latency_cycles)},
                   {"period_cycles", real_to_json(frames->period_cycles)},
-                  {"per_second", real_to_json(frames->per_second)});
+                  {"per_second", real_to_json(frames->per_second)},
+                  {"keeps_up", has_period ? json_boolean(release->keeps_up) : json_null()},
+                  {"backlog", count_to_json(has_period ? release->backlog : -1)},
+                  {"shortest_period_seconds",
+                   real_to_json(has_period ? release->shortest_period_seconds : NAN)});
 }
 
 static json_t *energy_to_json(const Energy *energy) {

@@ -2,6 +2,7 @@
 
 #include "models/plan/types.h"
 #include "study/experiment/energy.h"
+#include "study/experiment/pipeline/period.h"
 
 #include <math.h>
 
@@ -29,8 +30,7 @@ static StageReport stage_report(const Run *run, const Stage *stage,
         .stage = stage,
         .operations = {useful, tally->counters.operations},
         .peak = peak,
-        .efficiency =
-            real_of(useful) / (plan->tasks->len * peak.operations * (double)tally->busy_cycles),
+        .efficiency = real_of(useful) / (peak.operations * tally->tile_cycles),
         .saturations = run_has_values(run) ? tally->counters.saturations : -1,
         .critical_path = critical_path,
     };
@@ -115,48 +115,28 @@ static void add_rates(Figures *figures, const Run *run, const GArray *pes) {
     figures->w_over_q = isfinite(figures->q) ? real_of(figures->w) / figures->q : NAN;
 }
 
-// The cycles for which stages have held the busiest cluster, each with the barrier that follows it.
-static Cycle longest_hold(const Run *run) {
-    Cycle longest = 0;
-    // The busiest cluster is the first of some stage.
-    for (guint i = 0; i < run->stages->len; i++) {
-        Clusters cluster = {run_stage_at(run, i)->first_cluster, 1};
-        Cycle held = 0;
-        for (guint j = 0; j < run->stages->len; j++) {
-            const Stage *stage = run_stage_at(run, j);
-            if (run->pipeline->is_serial || clusters_meet(cluster, clusters_of(stage)))
-                held +=
-                    stage->tally.busy_cycles + stage->tally.frames * run->machine->barrier_cycles;
-        }
-        longest = MAX(longest, held);
-    }
-    return longest;
-}
-
-// Later frames do part of their work before the first one ends, so in a short run they can end
-// closer together than a chip could keep up. No frame comes sooner than the busiest cluster or
-// resource has done its share of one.
-static double period_of(const Run *run, const RuntimeResults *chip) {
-    double count = (double)run->pipeline->frames;
-    double spacing = (double)(chip->cycles - schedule_frame(run->schedule, 0).end) / (count - 1);
-    double busiest = fmax((double)longest_hold(run), ddr_held_cycles(&run->runtime->chip->ddr));
-    for (guint i = 0; i < chip->resources->len; i++) {
-        double utilization = g_array_index(chip->resources, ResourceResults, i).utilization;
-        busiest = fmax(busiest, utilization * (double)chip->cycles);
-    }
-    return fmax(spacing, busiest / count);
-}
-
-static Frames frames_of(const Run *run, const RuntimeResults *chip) {
-    Interval first = schedule_frame(run->schedule, 0);
-    Frames frames = {run->pipeline->frames, .first_latency_cycles = first.end - first.start};
-    for (int64_t number = 0; number < frames.count; number++) {
-        Interval time = schedule_frame(run->schedule, number);
-        frames.latency_cycles = MAX(frames.latency_cycles, time.end - time.start);
-    }
-    frames.latency_seconds = (double)frames.latency_cycles / hertz_of(run);
-    frames.period_cycles = frames.count > 1 ? period_of(run, chip) : NAN;
+static Frames frames_of(const Run *run) {
+    const Pipeline *pipeline = run->pipeline;
+    const Pace *pace = schedule_pace(run->schedule);
+    FrameTimes times = pace_times(pace);
+    Frames frames = {
+        .count = pipeline->frames,
+        .latency_cycles = times.longest_latency,
+        .first_latency_cycles = times.first_latency,
+        .latency_seconds = (double)times.longest_latency / hertz_of(run),
+        .period_cycles =
+            pipeline->frames > 1 ? period_sustained(pipeline, pace, run->runtime) : NAN,
+    };
     frames.per_second = hertz_of(run) / frames.period_cycles;
+    if (pipeline->period_seconds > 0) {
+        // Times that are equal on paper may come out a hair apart.
+        frames.release = (Release){
+            .period_seconds = pipeline->period_seconds,
+            .shortest_period_seconds = run->shortest_period_cycles / hertz_of(run),
+            .keeps_up = run->shortest_period_cycles <= pipeline->period_cycles * (1 + 1e-9),
+            .backlog = times.backlog,
+        };
+    }
     return frames;
 }
 
@@ -203,7 +183,7 @@ Report *report_new(const Run *run) {
     figures->dram = report->chip.dram;
     add_rates(figures, run, report->chip.pes);
     figures->energy = energy_of(run, &report->chip);
-    figures->frames = frames_of(run, &report->chip);
+    figures->frames = frames_of(run);
     figures->deadline = deadline_of(run, figures->frames.latency_cycles);
     return report;
 }

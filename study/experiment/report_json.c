@@ -3,7 +3,9 @@
 #include "models/plan/graph.h"
 #include "sim/config/format.h"
 #include "sim/config/shape.h"
+#include "study/experiment/fused_report.h"
 #include "study/experiment/pipeline/home.h"
+#include "study/experiment/pipeline/resolved.h"
 #include "study/experiment/profile_json.h"
 
 json_t *experiment_to_json(const Run *run) {
@@ -97,13 +99,15 @@ static json_t *handovers_to_json(const Pipeline *pipeline) {
     json_t *list = json_array();
     for (guint i = 0; i < pipeline->handovers->len; i++) {
         const Handover *handover = pipeline_handover(pipeline, i);
-        Clusters home = handover->is_in_scratchpad ? handover->home : (Clusters){-1, -1};
+        bool is_fused = handover_is_fused_away(pipeline, handover);
+        Clusters home =
+            handover->is_in_scratchpad || is_fused ? handover->home : (Clusters){-1, -1};
         json_array_append_new(
             list,
             OBJECT({"name", text_to_json(handover->name)}, {"bytes", json_integer(handover->bytes)},
                    {"memory", json_string(handover_memory_name(pipeline, handover))},
                    {"first_cluster", count_to_json(home.first)},
-                   {"clusters", count_to_json(home.count)},
+                   {"clusters", count_to_json(home.count)}, {"fused", json_boolean(is_fused)},
                    {"conversions", conversions_to_json(handover)}));
     }
     return list;
@@ -147,9 +151,15 @@ static json_t *pes_to_json(const GArray *pes) {
     return list;
 }
 
-static void add_tasks(json_t *list, const Stage *stage) {
-    for (guint i = 0; i < stage->plan->tasks->len; i++) {
-        const ts_task *task = stage->plan->tasks->pdata[i];
+// A fused stage has those of its group that are in its clusters.
+static void add_tasks(json_t *list, const Pipeline *pipeline, const Stage *stage) {
+    const Group *group = pipeline_group_of(pipeline, stage);
+    const GPtrArray *tasks = group->launched_plan->tasks;
+    for (guint i = 0; i < tasks->len; i++) {
+        const ts_task *task = tasks->pdata[i];
+        if (group_is_fused(group) &&
+            !clusters_meet((Clusters){task->cluster, 1}, clusters_of(stage)))
+            continue;
         json_array_append_new(list, OBJECT({"name", text_to_json(task->core.name)},
                                            {"stage", text_to_json(stage->name)},
                                            {"role", json_string(graph_role_name(task->def.role))},
@@ -179,7 +189,7 @@ json_t *report_to_json(const Report *report) {
         json_array_append_new(stages, stage_report_to_json(&report->stages[i]));
         if (stage->plan->profile)
             json_array_append_new(profiles, stage_profile_to_json(stage));
-        add_tasks(tasks, stage);
+        add_tasks(tasks, run->pipeline, stage);
         add_inputs(inputs, stage);
     }
     g_autoptr(GPtrArray) unchecked = report_unchecked_stages(report);
@@ -194,6 +204,7 @@ json_t *report_to_json(const Report *report) {
                                   {"unchecked", texts_to_json(unchecked)}, {"metrics", metrics},
                                   {"profile", profiles}, {"inputs", inputs}, {"stages", stages},
                                   {"handovers", handovers_to_json(run->pipeline)},
+                                  {"fused", fused_to_json(run->pipeline)},
                                   {"machine", machine_to_json(run->machine)},
                                   {"pes", pes_to_json(report->chip.pes)}, {"tasks", tasks},
                                   {"resources", resources_to_json(report->chip.resources)}));

@@ -4,7 +4,10 @@
 #include "study/experiment/pipeline/accuracy.h"
 #include "study/experiment/pipeline/checks.h"
 #include "study/experiment/pipeline/handover.h"
+#include "study/experiment/pipeline/period.h"
 #include "study/experiment/stage/grammar.h"
+
+#include <math.h>
 
 static bool read_keys(Run *run, EngineOptions *options, GError **error) {
     const Node *map = run->experiment;
@@ -54,18 +57,20 @@ static bool may_skip_values(const Run *run) {
     return true;
 }
 
-// The model is as in PipelineOptions.
-static Run *prepare(const Node *experiment, RunOptions options, bool generates,
-                    const Pipeline *model, GError **error) {
+// It fills in the seed and the kernel of `how`.
+static Run *prepare(const Node *experiment, RunOptions options, PipelineOptions how,
+                    GError **error) {
     g_autoptr(Run) run = g_new0(Run, 1);
     run->experiment = node_copy(experiment);
     if (!read_keys(run, &options.engine, error) || !read_machine(run, error))
         return NULL;
-    run->pipeline =
-        pipeline_read(run->experiment, run->machine,
-                      (PipelineOptions){run->seed, options.kernel, generates, model}, error);
+    how.seed = run->seed;
+    how.kernel = options.kernel;
+    run->pipeline = pipeline_read(run->experiment, run->machine, how, error);
     if (!run->pipeline || !handovers_settle(run->pipeline, error))
         return NULL;
+    if (how.is_flat_out)
+        run->pipeline->frames = period_frames_to_measure(run->pipeline);
     run->stages = run->pipeline->stages;
     run->kernel = options.kernel;
     note_doubtful_units(run);
@@ -73,17 +78,17 @@ static Run *prepare(const Node *experiment, RunOptions options, bool generates,
     run->pipeline->skips_checks = options.engine.skips_values;
     run->runtime = runtime_new(run->machine, options.engine);
     run->schedule = schedule_new(run->pipeline, run->runtime, error);
-    if (!run->schedule || (generates && !schedule_write_inputs(run->schedule, error)))
+    if (!run->schedule || (how.fills_signals && !schedule_write_inputs(run->schedule, error)))
         return NULL;
     return g_steal_pointer(&run);
 }
 
 Run *run_new(const Node *experiment, RunOptions options, GError **error) {
-    return prepare(experiment, options, true, NULL, error);
+    return prepare(experiment, options, (PipelineOptions){.fills_signals = true}, error);
 }
 
 Run *run_plan(const Node *experiment, GError **error) {
-    return prepare(experiment, (RunOptions){0}, false, NULL, error);
+    return prepare(experiment, (RunOptions){0}, (PipelineOptions){0}, error);
 }
 
 void run_free(Run *run) {
@@ -99,7 +104,8 @@ void run_free(Run *run) {
 static void compare_with_float32(const Run *run) {
     g_autoptr(GError) error = NULL;
     RunOptions options = {.kernel = run->kernel};
-    g_autoptr(Run) twin = prepare(run->experiment, options, true, run->pipeline, &error);
+    PipelineOptions how = {.fills_signals = true, .model = run->pipeline};
+    g_autoptr(Run) twin = prepare(run->experiment, options, how, &error);
     if (twin && runtime_run_until(twin->runtime, CYCLE_NEVER, &error) == ENGINE_FINISHED)
         accuracy_compare(run->pipeline, twin->pipeline);
     else
@@ -108,10 +114,30 @@ static void compare_with_float32(const Run *run) {
                   error->message);
 }
 
+// A run that keeps up does not show how much sooner its frames could come. So a few run again, with
+// the same choices, back to back.
+static bool find_shortest_period(Run *run, GError **error) {
+    RunOptions options = {{.max_cycles = CYCLE_LIMIT}, run->kernel, .is_timing_only = true};
+    PipelineOptions how = {.fills_signals = true, .is_flat_out = true};
+    g_autoptr(Run) twin = prepare(run->experiment, options, how, error);
+    if (!twin)
+        return false;
+    twin->pipeline->skips_checks = true;
+    if (runtime_run_until(twin->runtime, CYCLE_NEVER, error) != ENGINE_FINISHED)
+        return false;
+    const Pace *pace = schedule_pace(twin->schedule);
+    run->shortest_period_cycles =
+        fmax(period_sustained(twin->pipeline, pace, twin->runtime), pace_arrival_cycles(pace));
+    return true;
+}
+
 EngineState run_until(Run *run, Cycle cycle, GError **error) {
     EngineState state = runtime_run_until(run->runtime, cycle, error);
     if (state == ENGINE_FAILED && run->runtime->engine->error->code == STATUS_PROGRAM_FAULT)
         schedule_blame(run->schedule, error);
+    if (state == ENGINE_FINISHED && run->pipeline->period_cycles > 0 &&
+        !find_shortest_period(run, error))
+        return ENGINE_FAILED;
     if (state != ENGINE_FINISHED || run->pipeline->skips_checks)
         return state;
     if (!checks_run(run->pipeline, error))
@@ -122,7 +148,7 @@ EngineState run_until(Run *run, Cycle cycle, GError **error) {
 }
 
 double run_progress(const Run *run) {
-    double executed = 0, useful = 0;
+    double executed = (double)run->runtime->past_operations, useful = 0;
     for (guint i = 0; i < run->stages->len; i++)
         useful += (double)MAX(run_stage_at(run, i)->plan->useful_operations, 0);
     for (guint i = 0; i < run->runtime->engine->tasks->len; i++)

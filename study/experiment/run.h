@@ -19,7 +19,9 @@ typedef struct {
     GPtrArray *stages; // the pipeline's
     Schedule *schedule;
     Runtime *runtime;
-    const ts_kernel *kernel; // of its options
+    double
+        shortest_period_cycles; // that it could hold; known once a run with a period has finished
+    const ts_kernel *kernel;    // of its options
 } Run;
 
 // Reads, plans and places the experiment, which it copies, and leaves it at cycle 0.

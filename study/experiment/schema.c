@@ -222,15 +222,21 @@ static json_t *document(const char *title, json_t *body) {
     return schema;
 }
 
+// For a key that is one of its choices, or else has another form.
+static void widen_choice(json_t *object, const char *key, json_t *other_form) {
+    json_t *choice = json_object_get(json_object_get(object, "properties"), key);
+    refine(object, key,
+           either(json_pack("{sO}", "enum", json_object_get(choice, "enum")), other_form));
+    json_object_del(choice, "enum");
+}
+
 json_t *schema_of_experiment(void) {
     json_t *object = with_kernel(experiment_keys);
     refine(object, "machine", either(machine_name(), reference("machine")));
     refine(object, "sweep", map_of(reference("series")));
     refine(object, "stages", list_of(reference("stage")));
-    json_t *data = json_object_get(json_object_get(object, "properties"), "data");
-    refine(object, "data",
-           either(json_pack("{sO}", "enum", json_object_get(data, "enum")), of_type("object")));
-    json_object_del(data, "enum");
+    widen_choice(object, "data", of_type("object"));
+    widen_choice(object, "fuse", list_of(either(of_type("string"), list_of(of_type("string")))));
     json_object_update_new(object, json_pack("{s[s] s[{s[s]} {s[s]}] so}", "required", "machine",
                                              "oneOf", "required", "kernel", "required", "stages",
                                              "definitions", definitions()));

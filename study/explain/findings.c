@@ -77,8 +77,8 @@ static void find_tiny_transfers(const Finder *finder) {
 
 static void find_bank_conflicts(const Finder *finder) {
     const Stage *stage = finder->stage;
-    double share = (double)stage->tally.counters.spent[CAUSE_BANK_CONFLICT] /
-                   (double)stage->tally.busy_cycles / stage->plan->tasks->len;
+    double share =
+        (double)stage->tally.counters.spent[CAUSE_BANK_CONFLICT] / stage->tally.tile_cycles;
     if (share >= 0.08)
         add(finder, "bank_conflicts",
             "Its PEs wait for busy banks for %.0f%% of the time. Keep more in registers, avoid "
@@ -116,7 +116,7 @@ static void find_crossings(const Finder *finder) {
 
 static void find_unused_pes(const Finder *finder) {
     const Machine *machine = finder->run->machine;
-    double tasks = finder->stage->plan->tasks->len;
+    double tasks = finder->stage->tally.tile_cycles / (double)finder->stage->tally.busy_cycles;
     double pes = (double)(machine->pes_per_cluster * (finder->run->pipeline->is_serial
                                                           ? machine->clusters
                                                           : stage_clusters(finder->stage)));
@@ -139,14 +139,16 @@ static void find_round_trips(const Finder *finder) {
     for (guint i = 0; i < pipeline->handovers->len; i++) {
         const Handover *handover = pipeline_handover(pipeline, i);
         double trip = 2 * (double)(handover->bytes * pipeline->frames);
-        if (!handover->is_in_scratchpad && trip >= least_share * all) {
+        if (!handover->is_in_scratchpad && !handover_is_fused_away(pipeline, handover) &&
+            trip >= least_share * all) {
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", handover->name);
             bytes += trip;
         }
     }
     if (bytes > 0 && pipeline->machine->dma.threads)
         add(finder, "handover_in_ddr",
-            "Hand-overs go out to DDR and back (%s): %s of DDR's %s. In scratchpad they would not.",
+            "Hand-overs go out to DDR and back (%s): %s of DDR's %s. Fused, or in scratchpad, they "
+            "would not.",
             names->str, text_bytes(bytes).chars, text_bytes(all).chars);
 }
 

@@ -16,7 +16,7 @@ static bool is_size(const char *heading) {
 
 static bool is_top_key(const char *heading) {
     return is_among(heading, (const char *[]){"machine", "kernel", "seed", "deadline", "frames",
-                                              "handover", NULL});
+                                              "handover", "fuse", "strip", "period", NULL});
 }
 
 // A title may have a dot too, so only a known section makes a row the header.

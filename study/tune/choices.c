@@ -151,7 +151,7 @@ static void apply_knobs(const Choices *choices, int64_t point, Trial *trial) {
 
 bool choices_leave_out(const Points *points, const PointColumn *column) {
     static const char *const problem_keys[] = {"problem", "inputs",   "outputs", "seed",
-                                               "frames",  "deadline", "kernel"};
+                                               "frames",  "deadline", "period",  "kernel"};
     g_auto(GStrv) parts = g_strsplit(column->name, ".", 4);
     const char *section =
         names_match(parts[0], "stages") && parts[1] && parts[2] ? parts[2] : parts[0];

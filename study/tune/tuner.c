@@ -1,6 +1,7 @@
 #include "study/tune/tuner.h"
 
 #include "models/plan/types.h"
+#include "study/experiment/pipeline/resolved.h"
 
 #include <malloc.h>
 #include <math.h>

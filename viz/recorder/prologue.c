@@ -2,6 +2,7 @@
 
 #include "models/plan/build.h"
 #include "models/plan/types.h"
+#include "study/experiment/fusion/fused_plan.h"
 #include "study/experiment/pipeline/conversion.h"
 #include "viz/recorder/labels.h"
 
@@ -55,8 +56,13 @@ static void mark_tiles_of_conversions(History *history, const Handover *handover
 }
 
 static void mark_used_tiles(History *history, const Run *run) {
-    for (guint i = 0; i < run->stages->len; i++)
-        mark_tiles_of(history, run_stage_at(run, i)->plan);
+    const Pipeline *pipeline = run->pipeline;
+    for (guint i = 0; i < pipeline->groups->len; i++) {
+        const Group *group = pipeline_group(pipeline, i);
+        g_autoptr(ts_plan) fused =
+            group_is_fused(group) ? fused_plan_new(group->strips, NULL) : NULL;
+        mark_tiles_of(history, fused ? fused : group_first_stage(pipeline, group)->plan);
+    }
     for (guint i = 0; i < run->pipeline->handovers->len; i++)
         mark_tiles_of_conversions(history, pipeline_handover(run->pipeline, i));
 }

@@ -102,7 +102,7 @@ ts_plan *conversion_plan_new(const Conversion *conversion, const Handover *hando
     if (!plan)
         return NULL;
     plan->first_cluster = reader->first_cluster;
-    plan->reserved_bytes = reader->reserved_bytes;
+    plan->reserved_bytes = conversion->reserved_bytes;
     setting_choose(settings_find(plan->mapping, "clusters"), stage_clusters(conversion->reader));
 
     g_autoptr(Layout) layout = argument_layout_for(input, &output->shape);

@@ -49,6 +49,7 @@ static bool read_clusters(const Pipeline *pipeline, const Node *node, Handover *
                              "data.%s: the clusters must be consecutive, such as [1, 2, 3]",
                              handover->name);
     }
+    handover->is_placed = true;
     // A place that was asked for is not given up in silence.
     if (handover->producer->handover == HANDOVER_AUTO)
         handover->producer->handover = HANDOVER_SCRATCHPAD;

@@ -115,10 +115,7 @@ static bool move_stage(const Pipeline *pipeline, Stage *stage, Clusters to, GErr
     if (stage->first_cluster == to.first)
         return true;
     stage->first_cluster = to.first;
-    ts_plan *plan = stage_plan_again(stage, error);
-    if (plan)
-        stage_adopt(stage, plan);
-    return plan || pipeline_blame(pipeline, stage, error);
+    return stage_replan(stage, error) || pipeline_blame(pipeline, stage, error);
 }
 
 bool locality_place(Pipeline *pipeline, Strategy strategy, GError **error) {

@@ -14,7 +14,7 @@
 typedef struct {
     Pipeline *pipeline;
     PipelineOptions options;
-    Value handover;
+    Value handover, strip;
     int next_cluster;
 } Reader;
 
@@ -141,9 +141,11 @@ static bool read_stage(Reader *reader, const Node *map, GError **error) {
     g_ptr_array_add(pipeline->stages, stage);
     if (pipeline->is_listed)
         stage->name = order_name_of(map);
-    Value handover;
-    if (!parameters_read(stage_keys, "handover", map, &handover, error))
+    Value handover, strip;
+    if (!parameters_read(stage_keys, "handover", map, &handover, error) ||
+        !parameters_read(stage_keys, "strip", map, &strip, error))
         return false;
+    stage->strip_elements = (strip.node ? strip : reader->strip).integer;
     stage->handover = (HandoverKind)(handover.node ? handover : reader->handover).integer;
     if (model)
         stage->handover = HANDOVER_DDR;
@@ -185,26 +187,6 @@ static bool place(const Pipeline *pipeline, GError **error) {
         if (!plan_place(pipeline_stage(pipeline, i)->plan, error))
             return pipeline_blame(pipeline, pipeline_stage(pipeline, i), error);
     return true;
-}
-
-static bool stages_can_overlap(const Pipeline *pipeline) {
-    // A route is laid on the links that are free when its stage starts, and keeps them.
-    if (pipeline->machine->noc.switching == SWITCHING_STATIC)
-        return false;
-    uint64_t ancestors[MAX_STAGES] = {0};
-    for (guint i = 0; i < pipeline->stages->len; i++) {
-        const Stage *stage = pipeline_stage(pipeline, i);
-        for (guint j = 0; pipeline->frames == 1 && j < pipeline->handovers->len; j++) {
-            int source = pipeline_handover(pipeline, j)->producer->index;
-            if (handover_is_read_by(pipeline_handover(pipeline, j), stage))
-                ancestors[i] |= ancestors[source] | UINT64_C(1) << source;
-        }
-        for (guint j = 0; j < i; j++)
-            if (!(ancestors[i] >> j & 1) &&
-                !clusters_meet(clusters_of(stage), clusters_of(pipeline_stage(pipeline, j))))
-                return true;
-    }
-    return false;
 }
 
 // "uint8", whether a C kernel or an OpenCL one wrote it. A record keeps its own name.
@@ -250,47 +232,57 @@ Pipeline *pipeline_read(const Node *experiment, Machine *machine, PipelineOption
         .kernels = g_ptr_array_new_with_free_func((GDestroyNotify)catalogue_release),
         .stages = g_ptr_array_new_with_free_func((GDestroyNotify)stage_free),
         .handovers = g_ptr_array_new_with_free_func((GDestroyNotify)handover_free),
+        .groups = g_array_new(false, false, sizeof(Group)),
+        .is_for_values_only = options.model != NULL,
+        .is_flat_out = options.is_flat_out,
     };
     Reader reader = {pipeline, .options = options};
-    Value frames;
+    Value frames, period;
     if (!parameters_read(experiment_keys, "frames", experiment, &frames, error) ||
+        !parameters_read(experiment_keys, "period", experiment, &period, error) ||
+        !parameters_read(experiment_keys, "strip", experiment, &reader.strip, error) ||
         !parameters_read(experiment_keys, "handover", experiment, &reader.handover, error) ||
         !(pipeline->is_listed ? read_list(&reader, error)
                               : read_stage(&reader, experiment, error)) ||
         !place(pipeline, error))
         return NULL;
     pipeline->frames = options.model ? 1 : frames.integer;
-    pipeline->is_serial = !stages_can_overlap(pipeline);
+    pipeline->period_seconds = options.model ? 0 : period.real;
+    pipeline->period_cycles = pipeline->period_seconds * machine_hertz(machine);
     for (guint i = 0; i < pipeline->stages->len; i++)
         find_conversions(pipeline, pipeline_stage(pipeline, i));
     return g_steal_pointer(&pipeline);
 }
 
 void pipeline_free(Pipeline *pipeline) {
+    for (guint i = 0; i < pipeline->groups->len; i++)
+        g_clear_pointer(&pipeline_group(pipeline, i)->strips, strip_table_free);
+    g_array_unref(pipeline->groups);
     g_ptr_array_unref(pipeline->handovers);
     g_ptr_array_unref(pipeline->stages);
     g_ptr_array_unref(pipeline->kernels);
     g_free(pipeline);
 }
 
-void pipeline_to_json(const Pipeline *pipeline, json_t *experiment) {
-    static const char *const kinds[] = {"auto", "ddr", "scratchpad"};
-    if (pipeline->is_listed || pipeline->frames > 1)
-        json_object_set_new(experiment, "frames", json_integer(pipeline->frames));
-    if (!pipeline->is_listed) {
-        stage_to_json(pipeline_stage(pipeline, 0), experiment);
-        return;
-    }
-    json_t *stages = json_array();
-    for (guint i = 0; i < pipeline->stages->len; i++) {
-        const Stage *stage = pipeline_stage(pipeline, i);
-        json_t *entry = json_pack("{ss}", "name", stage->name);
-        stage_to_json(stage, entry);
-        json_object_update_new(entry, json_pack("{si ss}", "first_cluster", stage->first_cluster,
-                                                "handover", kinds[stage->handover]));
-        json_array_append_new(stages, entry);
-    }
-    json_object_set_new(experiment, "stages", stages);
+Group *pipeline_group_of(const Pipeline *pipeline, const Stage *stage) {
+    Group *group = pipeline_group(pipeline, 0);
+    while (!stage_is_among(stage, group->members))
+        group++;
+    return group;
+}
+
+Clusters group_clusters(const Pipeline *pipeline, const Group *group) {
+    Clusters all = clusters_of(group_first_stage(pipeline, group));
+    FOR_EACH_STAGE(stage, pipeline, group->members)
+        all = clusters_hull(all, clusters_of(stage));
+    return all;
+}
+
+json_t *pipeline_names_to_json(const Pipeline *pipeline, uint64_t stages) {
+    json_t *names = json_array();
+    FOR_EACH_STAGE(stage, pipeline, stages)
+        json_array_append_new(names, json_string(stage->name));
+    return names;
 }
 
 bool pipeline_blame(const Pipeline *pipeline, const Stage *stage, GError **error) {
@@ -298,7 +290,7 @@ bool pipeline_blame(const Pipeline *pipeline, const Stage *stage, GError **error
 }
 
 const char *handover_memory_name(const Pipeline *pipeline, const Handover *handover) {
-    if (handover->is_in_scratchpad)
+    if (handover->is_in_scratchpad || handover_is_fused_away(pipeline, handover))
         return "scratchpad";
     return pipeline->machine->ddr.channels ? "ddr" : "tiles";
 }

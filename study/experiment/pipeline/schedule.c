@@ -1,263 +1,289 @@
 #include "study/experiment/pipeline/schedule.h"
 
 #include "models/plan/build.h"
+#include "study/experiment/fusion/fused_plan.h"
 #include "study/experiment/pipeline/conversion.h"
-#include "study/experiment/pipeline/handover.h"
+#include "study/experiment/pipeline/handover_buffers.h"
 #include "study/experiment/stage/buffers.h"
 
 #include <string.h>
 
-// A stage's present frame, or its last.
+// A group's present frame, or its last.
 typedef struct {
-    Stage *stage;
+    Group *group;
+    int64_t number;         // of the frame that it runs, or will run next
     Launch *launch;         // NULL between frames
-    Conversion *conversion; // that the launch is, or NULL if it is the kernel
+    Launch *last_launch;    // of its kernels, which is kept for the report
+    Conversion *conversion; // that the launch is, or NULL if it is the kernels'
     int conversions_done;
-    Interval time;
-    double row_wait_cycles; // of DDR, before it started
+    Cycle start;
+    double row_wait_cycles; // of DDR, before the launch
     CriticalPath path;      // that led to its start and, once it has ended, through it
-} StageFrame;
+} GroupFrame;
 
 struct Schedule {
     Pipeline *pipeline;
     Runtime *runtime;
-    Interval *frames;
-    const StageFrame *last; // to end, and
-    CriticalPath last_path; // the path through it
-    bool has_failed;        // between launches, with an error that names its stage
-    StageFrame stages[];
+    Pace *pace;
+    int64_t frames_ended;
+    const Stage *last_stage; // to end, if any has; with
+    Cycle last_end;          // its cycle, and
+    CriticalPath last_path;  // the path through it
+    bool has_failed;         // between launches, with an error that names its stage
+    GroupFrame groups[];
 };
 
-// Also the number of the frame that it runs, or will run next.
-static int64_t frames_done(const Stage *stage) {
-    return stage->tally.frames;
+static bool waits_for(const Schedule *schedule, const GroupFrame *frame, const GroupFrame *other) {
+    const Pipeline *pipeline = schedule->pipeline;
+    uint64_t own = frame->group->members, theirs = other->group->members;
+    if (other->launch &&
+        (pipeline->is_serial || clusters_meet(group_clusters(pipeline, frame->group),
+                                              group_clusters(pipeline, other->group))))
+        return true;
+    for (guint i = 0; other != frame && i < pipeline->handovers->len; i++) {
+        const Handover *handover = pipeline_handover(pipeline, i);
+        bool lacks_input = stage_is_among(handover->producer, theirs) &&
+                           handover->consumers & own && other->number <= frame->number;
+        bool lacks_room = stage_is_among(handover->producer, own) && handover->consumers & theirs &&
+                          other->number <= frame->number - pipeline_copies(pipeline);
+        if (lacks_input || lacks_room)
+            return true;
+    }
+    return false;
 }
 
-static bool is_ready(const Schedule *schedule, const Stage *stage) {
+static bool is_ready(const Schedule *schedule, const GroupFrame *frame) {
     const Pipeline *pipeline = schedule->pipeline;
-    int64_t frame = frames_done(stage);
-    for (guint i = 0; i < pipeline->stages->len; i++) {
-        const Stage *other = pipeline_stage(pipeline, i);
-        if (schedule->stages[i].launch &&
-            (pipeline->is_serial || clusters_meet(clusters_of(stage), clusters_of(other))))
+    for (guint i = 0; i < pipeline->groups->len; i++) {
+        const GroupFrame *other = &schedule->groups[i];
+        // Hand-overs share their room on the ground that groups take their turns in order.
+        bool is_before =
+            other->number < frame->number || (other->number == frame->number && other < frame);
+        if (waits_for(schedule, frame, other) || (pipeline->is_serial && is_before))
             return false;
-        for (guint j = 0; j < pipeline->handovers->len; j++) {
-            const Handover *handover = pipeline_handover(pipeline, j);
-            bool lacks_input = handover->producer == other &&
-                               handover_is_read_by(handover, stage) && frames_done(other) <= frame;
-            bool lacks_room = handover->producer == stage && handover_is_read_by(handover, other) &&
-                              frames_done(other) <= frame - pipeline_copies(pipeline);
-            if (lacks_input || lacks_room)
-                return false;
-        }
     }
+    return pace_lets_start(schedule->pace, frame->group, frame->number);
+}
+
+static bool write_inputs(const Schedule *schedule, const Group *group, GError **error) {
+    FOR_EACH_STAGE(stage, schedule->pipeline, group->members)
+        if (!buffers_write_inputs(stage, schedule->runtime, error))
+            return pipeline_blame(schedule->pipeline, stage, error);
     return true;
 }
 
-static bool launch_kernel(Schedule *schedule, StageFrame *frame, Cycle start, GError **error) {
-    Stage *stage = frame->stage;
-
-    if (!(frame->launch = runtime_launch(schedule->runtime, stage->plan, start, error)))
-        return false;
-    frame->launch->label = stage->name;
-    // The first stages' inputs wait for schedule_write_inputs.
-    return start == 0 || buffers_write_inputs(stage, schedule->runtime, error);
+static bool launch_kernels(Schedule *schedule, GroupFrame *frame, Cycle start, GError **error) {
+    const Group *group = frame->group;
+    const Stage *first = group_first_stage(schedule->pipeline, group);
+    if (group_is_fused(group)) {
+        g_autoptr(ts_plan) plan = fused_plan_new(group->strips, error);
+        frame->launch = plan ? fused_plan_launch(schedule->runtime, plan, start, error) : NULL;
+    } else {
+        frame->launch = runtime_launch(schedule->runtime, first->plan, start, error);
+    }
+    if (!frame->launch)
+        return pipeline_blame(schedule->pipeline, first, error);
+    frame->launch->label = group->name;
+    // The first groups' inputs wait for schedule_write_inputs.
+    return start == 0 || write_inputs(schedule, group, error);
 }
 
-static bool launch_conversion(Schedule *schedule, StageFrame *frame, const Handover *handover,
+static bool launch_conversion(Schedule *schedule, GroupFrame *frame, const Handover *handover,
                               Cycle start, GError **error) {
-    const ts_buffer *copy =
-        handover->copies[frames_done(frame->stage) % pipeline_copies(schedule->pipeline)];
+    const ts_buffer *copy = handover->copies[frame->number % pipeline_copies(schedule->pipeline)];
     g_autoptr(ts_plan) plan = conversion_plan_new(frame->conversion, handover, copy, error);
     if (!plan || !(frame->launch = runtime_launch(schedule->runtime, plan, start, error)))
-        return false;
-    frame->launch->label = frame->stage->name;
+        return pipeline_blame(schedule->pipeline, frame->conversion->reader, error);
+    frame->launch->label = frame->conversion->reader->name;
     return true;
 }
 
-// A frame of a stage is a launch for each of its conversions, and then one for its kernel.
-static bool launch_next(Schedule *schedule, StageFrame *frame, Cycle start, GError **error) {
+// A frame of a group is a launch for each of its conversions, and then one for its kernels.
+static bool launch_next(Schedule *schedule, GroupFrame *frame, Cycle start, GError **error) {
+    frame->row_wait_cycles = ddr_row_wait_cycles(&schedule->runtime->chip->ddr);
     int seen = 0;
     for (guint i = 0; i < schedule->pipeline->handovers->len; i++) {
         const Handover *handover = pipeline_handover(schedule->pipeline, i);
         for (guint j = 0; j < handover->conversions->len; j++) {
             frame->conversion = handover_conversion(handover, j);
-            if (frame->conversion->reader == frame->stage && seen++ == frame->conversions_done)
+            if (stage_is_among(frame->conversion->reader, frame->group->members) &&
+                seen++ == frame->conversions_done)
                 return launch_conversion(schedule, frame, handover, start, error);
         }
     }
     frame->conversion = NULL;
-    return launch_kernel(schedule, frame, start, error);
+    return launch_kernels(schedule, frame, start, error);
 }
 
 // A plan runs once, so each frame after the first needs a new one. The buffers stay.
-static bool prepare_plan(const Schedule *schedule, Stage *stage, GError **error) {
-    if (frames_done(stage) > 0) {
-        ts_plan *plan = stage_plan_again(stage, error);
-        if (!plan)
-            return false;
-        stage_adopt(stage, plan);
-    }
-    handovers_bind(schedule->pipeline, stage, stage->plan, frames_done(stage));
+static bool prepare_plan(const Schedule *schedule, Stage *stage, int64_t frame, GError **error) {
+    if (frame > 0 && !stage_replan(stage, error))
+        return false;
+    handovers_bind(schedule->pipeline, stage, stage->plan, frame);
+    pace_bind(schedule->pace, stage, frame);
     return buffers_bind_plan(stage, schedule->runtime, error);
 }
 
-static bool start_frame(Schedule *schedule, StageFrame *frame, GError **error) {
+// The PEs hear that a group has ended as they would at a barrier. Any longer wait is for the frame.
+static void find_start(const Schedule *schedule, GroupFrame *frame) {
     const Pipeline *pipeline = schedule->pipeline;
-    const StageFrame *last = schedule->last;
-    Stage *stage = frame->stage;
-    if (!prepare_plan(schedule, stage, error))
-        return false;
-    if (last) {
-        // The PEs hear that a stage has ended as they would at a barrier.
-        Cycle delay = pipeline->machine->barrier_cycles;
-        frame->time.start = last->time.end + delay;
-        memmove(frame->path, schedule->last_path, pipeline->stages->len * sizeof frame->path[0]);
-        frame->path[stage->index][CAUSE_BARRIER] += delay;
-    }
-    Interval *whole = &schedule->frames[frames_done(stage)];
-    if (whole->start == CYCLE_NEVER && frames_done(stage) > 0)
-        ddr_start_frame(&schedule->runtime->chip->ddr, frame->time.start);
-    whole->start = MIN(whole->start, frame->time.start);
+    Cycle delay = schedule->last_stage ? pipeline->machine->barrier_cycles : 0;
+    frame->start = MAX(schedule->last_end + delay, engine_now(schedule->runtime->engine));
+    memcpy(frame->path, schedule->last_path, pipeline->stages->len * sizeof frame->path[0]);
+    Cycle *own = frame->path[group_first_stage(pipeline, frame->group)->index];
+    own[CAUSE_BARRIER] += delay;
+    own[CAUSE_RECEIVE] += frame->start - delay - schedule->last_end;
+}
+
+static bool start_frame(Schedule *schedule, GroupFrame *frame, GError **error) {
+    const Pipeline *pipeline = schedule->pipeline;
+    if (frame->last_launch)
+        runtime_discard(schedule->runtime, g_steal_pointer(&frame->last_launch));
+    FOR_EACH_STAGE(stage, pipeline, frame->group->members)
+        if (!prepare_plan(schedule, stage, frame->number, error))
+            return pipeline_blame(pipeline, stage, error);
+    find_start(schedule, frame);
+    if (pace_start_frame(schedule->pace, frame->number, frame->start) && frame->number > 0)
+        ddr_start_frame(&schedule->runtime->chip->ddr, frame->start);
     if (pipeline->is_serial)
-        handovers_reserve(pipeline, stage, schedule->runtime);
+        handovers_reserve(pipeline, frame->group, schedule->runtime);
     frame->conversions_done = 0;
-    frame->row_wait_cycles = ddr_row_wait_cycles(&schedule->runtime->chip->ddr);
-    return launch_next(schedule, frame, frame->time.start, error);
+    return launch_next(schedule, frame, frame->start, error);
 }
 
 static bool start_ready_frames(Schedule *schedule, GError **error) {
     const Pipeline *pipeline = schedule->pipeline;
-    guint count = pipeline->stages->len;
-    int64_t oldest = pipeline->frames;
-    for (guint i = 0; i < count; i++)
-        oldest = MIN(oldest, frames_done(pipeline_stage(pipeline, i)));
-    // More frames under way than there are stages would only wait.
-    for (int64_t number = oldest; number < MIN(oldest + count, pipeline->frames); number++) {
-        for (guint i = 0; i < count; i++) {
-            Stage *stage = pipeline_stage(pipeline, i);
-            if (frames_done(stage) == number && is_ready(schedule, stage) &&
-                !start_frame(schedule, &schedule->stages[i], error))
-                return pipeline_blame(pipeline, stage, error);
-        }
+    guint count = pipeline->groups->len;
+    // More frames under way than there are groups would only wait.
+    int64_t end = MIN(schedule->frames_ended + count, pipeline->frames);
+    for (int64_t number = schedule->frames_ended; number < end; number++)
+        for (GroupFrame *frame = schedule->groups; frame < schedule->groups + count; frame++)
+            if (frame->number == number && is_ready(schedule, frame) &&
+                !start_frame(schedule, frame, error))
+                return false;
+    return true;
+}
+
+static EndedLaunch ended_launch(const Schedule *schedule, const GroupFrame *frame) {
+    return (EndedLaunch){frame->launch, ddr_row_wait_cycles(&schedule->runtime->chip->ddr) -
+                                            frame->row_wait_cycles};
+}
+
+static bool end_conversion(Schedule *schedule, GroupFrame *frame, GError **error) {
+    Launch *launch = frame->launch;
+    Stage *reader = frame->conversion->reader;
+    Cycle delay = schedule->pipeline->machine->barrier_cycles, next = launch->end + delay;
+    shares_add_own(reader, ended_launch(schedule, frame), frame->path);
+    tally_add_time(&reader->tally, delay, reader->plan->tasks->len);
+    frame->path[reader->index][CAUSE_BARRIER] += delay;
+    frame->conversion->cycles += next - launch->start;
+    frame->conversions_done++;
+    if (!conversion_conclude(frame->conversion, launch->plan, error))
+        return pipeline_blame(schedule->pipeline, reader, error);
+    runtime_discard(schedule->runtime, launch);
+    return launch_next(schedule, frame, next, error);
+}
+
+static void note_last_end(Schedule *schedule, const GroupFrame *frame, Cycle end) {
+    const Pipeline *pipeline = schedule->pipeline;
+    schedule->last_stage = group_first_stage(pipeline, frame->group);
+    schedule->last_end = end;
+    memcpy(schedule->last_path, frame->path, pipeline->stages->len * sizeof frame->path[0]);
+    for (guint i = 0; i < pipeline->groups->len; i++)
+        if (schedule->groups[i].number == schedule->frames_ended)
+            return;
+    schedule->frames_ended++;
+    pace_end_frame(schedule->pace, end);
+}
+
+static bool end_frame(Schedule *schedule, GroupFrame *frame, GError **error) {
+    const Pipeline *pipeline = schedule->pipeline;
+    Group *group = frame->group;
+    if (group_is_fused(group))
+        shares_add_fused(pipeline, group->strips, ended_launch(schedule, frame), frame->path);
+    else
+        shares_add_own(group_first_stage(pipeline, group), ended_launch(schedule, frame),
+                       frame->path);
+    frame->last_launch = g_steal_pointer(&frame->launch);
+    group->launched_plan = frame->last_launch->plan;
+    group->busy_cycles += frame->last_launch->end - frame->start;
+    frame->number++;
+    note_last_end(schedule, frame, frame->last_launch->end);
+
+    bool checks = frame->number < pipeline->frames && !pipeline->skips_checks;
+    FOR_EACH_STAGE(stage, pipeline, group->members) {
+        stage->tally.frames++;
+        buffers_read_outputs(stage, schedule->runtime);
+        if (checks && !stage_check(stage, error))
+            return pipeline_blame(pipeline, stage, error);
     }
     return true;
 }
 
-static void count_launch(StageFrame *frame) {
-    LaunchResults results = launch_results(frame->launch);
-    launch_results_add(&frame->stage->tally.counters, &results);
-    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-        frame->path[frame->stage->index][cause] += results.critical_path[cause];
-}
-
-static bool end_conversion(Schedule *schedule, StageFrame *frame, GError **error) {
-    Launch *launch = frame->launch;
-    Cycle delay = schedule->pipeline->machine->barrier_cycles;
-    count_launch(frame);
-    frame->path[frame->stage->index][CAUSE_BARRIER] += delay;
-    frame->conversion->cycles += launch->end + delay - launch->start;
-    frame->conversions_done++;
-    if (!conversion_conclude(frame->conversion, launch->plan, error))
-        return false;
-    launch_release(launch);
-    return launch_next(schedule, frame, launch->end + delay, error);
-}
-
-static bool end_frame(Schedule *schedule, StageFrame *frame, GError **error) {
-    const Pipeline *pipeline = schedule->pipeline;
-    Stage *stage = frame->stage;
-    Tally *tally = &stage->tally;
-    count_launch(frame);
-    frame->time.end = frame->launch->end;
-    frame->launch = NULL;
-    schedule->frames[tally->frames].end = frame->time.end;
-    schedule->last = frame;
-    memcpy(schedule->last_path, frame->path, pipeline->stages->len * sizeof frame->path[0]);
-
-    if (tally->frames++ == 0)
-        tally->first_start = frame->time.start;
-    tally->last_end = frame->time.end;
-    tally->busy_cycles += frame->time.end - frame->time.start;
-    tally->row_wait_cycles +=
-        ddr_row_wait_cycles(&schedule->runtime->chip->ddr) - frame->row_wait_cycles;
-    buffers_read_outputs(stage, schedule->runtime);
-    return tally->frames == pipeline->frames || pipeline->skips_checks || stage_check(stage, error);
-}
-
 static bool carry_on(Schedule *schedule, GError **error) {
-    for (guint i = 0; i < schedule->pipeline->stages->len; i++) {
-        StageFrame *frame = &schedule->stages[i];
-        if (!frame->launch || !frame->launch->has_ended)
-            continue;
-        bool is_sound = frame->conversion ? end_conversion(schedule, frame, error)
-                                          : end_frame(schedule, frame, error);
-        if (!is_sound)
-            return pipeline_blame(schedule->pipeline, frame->stage, error);
+    for (guint i = 0; i < schedule->pipeline->groups->len; i++) {
+        GroupFrame *frame = &schedule->groups[i];
+        if (frame->launch && frame->launch->has_ended &&
+            !(frame->conversion ? end_conversion : end_frame)(schedule, frame, error))
+            return false;
     }
     return start_ready_frames(schedule, error);
 }
 
-static bool on_launch_end(void *context, GError **error) {
+static bool wake(void *context, GError **error) {
     Schedule *schedule = context;
     schedule->has_failed = !carry_on(schedule, error);
     return !schedule->has_failed;
 }
 
 Schedule *schedule_new(Pipeline *pipeline, Runtime *runtime, GError **error) {
-    Schedule *schedule = g_malloc0(sizeof(Schedule) + pipeline->stages->len * sizeof(StageFrame));
+    Schedule *schedule = g_malloc0(sizeof(Schedule) + pipeline->groups->len * sizeof(GroupFrame));
     schedule->pipeline = pipeline;
     schedule->runtime = runtime;
-    schedule->frames = g_new(Interval, (size_t)pipeline->frames);
-    for (int64_t frame = 0; frame < pipeline->frames; frame++)
-        schedule->frames[frame] = (Interval){CYCLE_NEVER, 0};
-    for (guint i = 0; i < pipeline->stages->len; i++)
-        schedule->stages[i].stage = pipeline_stage(pipeline, i);
-    runtime->on_end = on_launch_end;
+    for (guint i = 0; i < pipeline->groups->len; i++)
+        schedule->groups[i].group = pipeline_group(pipeline, i);
+    runtime->on_end = wake;
     runtime->context = schedule;
 
     if (!pipeline->is_serial)
-        handovers_reserve(pipeline, pipeline_stage(pipeline, 0), runtime);
-    if (handovers_allocate(pipeline, runtime, error) && start_ready_frames(schedule, error))
+        handovers_reserve(pipeline, pipeline_group(pipeline, 0), runtime);
+    if (handovers_allocate(pipeline, runtime, error) &&
+        (schedule->pace = pace_new(pipeline, runtime, wake, schedule, error)) &&
+        start_ready_frames(schedule, error))
         return schedule;
     schedule_free(schedule);
     return NULL;
 }
 
 bool schedule_write_inputs(const Schedule *schedule, GError **error) {
-    for (guint i = 0; i < schedule->pipeline->stages->len; i++) {
-        const StageFrame *frame = &schedule->stages[i];
-        if (frame->launch && !buffers_write_inputs(frame->stage, schedule->runtime, error))
-            return pipeline_blame(schedule->pipeline, frame->stage, error);
-    }
+    for (guint i = 0; i < schedule->pipeline->groups->len; i++)
+        if (schedule->groups[i].launch && !write_inputs(schedule, schedule->groups[i].group, error))
+            return false;
     return true;
 }
 
 void schedule_free(Schedule *schedule) {
-    g_free(schedule->frames);
+    g_clear_pointer(&schedule->pace, pace_free);
     g_free(schedule);
 }
 
 void schedule_blame(const Schedule *schedule, GError **error) {
     g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < schedule->pipeline->stages->len; i++)
-        if (schedule->stages[i].launch)
+    for (guint i = 0; i < schedule->pipeline->groups->len; i++)
+        if (schedule->groups[i].launch)
             g_string_append_printf(names, "%s%s", names->len ? "' or '" : "",
-                                   schedule->stages[i].stage->name);
+                                   schedule->groups[i].group->name);
     if (schedule->pipeline->is_listed && !schedule->has_failed && names->len)
         stage_blame(names->str, error);
 }
 
-Interval schedule_frame(const Schedule *schedule, int64_t frame) {
-    Interval time = schedule->frames[frame];
-    if (frame + 1 == schedule->pipeline->frames)
-        time.end = schedule->runtime->engine->end;
-    return time;
+const Pace *schedule_pace(const Schedule *schedule) {
+    return schedule->pace;
 }
 
 void schedule_critical_path(const Schedule *schedule, CriticalPath path) {
-    const StageFrame *last = schedule->last;
     memcpy(path, schedule->last_path, sizeof schedule->last_path);
     // Stores that no task waits for may still be on their way.
-    path[last->stage->index][CAUSE_DDR] += schedule->runtime->engine->end - last->time.end;
+    path[schedule->last_stage->index][CAUSE_DDR] +=
+        schedule->runtime->engine->end - schedule->last_end;
 }

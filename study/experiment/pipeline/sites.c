@@ -112,7 +112,7 @@ bool sites_may_move(const Sites *sites, const Siting *siting, int stage, int sit
     for (int other = 0; other < (int)pipeline->stages->len; other++) {
         Clusters theirs = sites->sites[siting->of_stages[other]];
         if (other != stage && clusters_meet(from, theirs) != clusters_meet(to, theirs) &&
-            (pipeline->frames > 1 ||
+            (pipeline_repeats(pipeline) ||
              !(descendants_of(pipeline, MIN(stage, other)) >> MAX(stage, other) & 1)))
             return false;
     }

@@ -56,8 +56,11 @@ bool buffers_prepare(Stage *stage, GError **error) {
     return true;
 }
 
-static bool allocate(const Stage *stage, StageBuffer *own, const Argument *argument,
-                     Runtime *runtime, GError **error) {
+ts_buffer *buffers_allocate(Stage *stage, const Argument *argument, Runtime *runtime,
+                            GError **error) {
+    StageBuffer *own = stage_buffer_of(stage, argument);
+    if (own->buffer)
+        return own->buffer;
     const ts_buffer *wanted = argument->buffer;
     Location resident = {MEMORY_SCRATCHPAD, stage->first_cluster, .address = own->address};
     if (stage_clusters(stage) > 1 && !argument->tiling)
@@ -67,27 +70,29 @@ static bool allocate(const Stage *stage, StageBuffer *own, const Argument *argum
     // What the kernel only reads needs no second copy on the host.
     if (own->initial && wanted->is_read_only)
         def.data = (void *)g_bytes_get_data(own->initial, NULL);
-    if (!(own->buffer = runtime_allocate(runtime, def, error)))
-        return false;
+    if (!(own->buffer = runtime_allocate(runtime, def, error))) {
+        mark_prefix(stage->plan->problem->mark, error);
+        return NULL;
+    }
     if (argument->tiling) {
         own->tiling = g_bytes_ref(argument->tiling);
         own->buffer->at.tiling = g_bytes_get_data(own->tiling, NULL);
     }
-    return true;
+    return own->buffer;
 }
 
 bool buffers_bind_plan(Stage *stage, Runtime *runtime, GError **error) {
     const ts_plan *plan = stage->plan;
     for (guint i = 0; i < plan->arguments->len; i++) {
         const Argument *argument = argument_at(plan, i);
-        StageBuffer *own = buffer_of(stage, i);
         ts_buffer *buffer = argument->buffer;
         if (!buffer || argument->updated)
             continue;
         if (!buffer->is_bound) {
-            if (!own->buffer && !allocate(stage, own, argument, runtime, error))
-                return mark_prefix(plan->problem->mark, error);
-            runtime_bind(buffer, own->buffer);
+            const ts_buffer *own = buffers_allocate(stage, argument, runtime, error);
+            if (!own)
+                return false;
+            runtime_bind(buffer, own);
         }
         // An earlier frame's results must not pass for this one's.
         if (argument->is_output && stage->tally.frames > 0 &&

@@ -60,7 +60,9 @@ static bool read_input(ts_plan *plan, StageFile *file, const Node *entry, GError
         !parameters_expect(data_keys, input_keys, entry, "an input", error))
         return false;
     // Its values are then generated.
-    if (node_get(entry, "memory") && node_count(entry) == 1 && file->argument->spec->shape)
+    guint place_keys =
+        (node_get(entry, "memory") != NULL) + (guint)(node_get(entry, "rate") != NULL);
+    if (place_keys && node_count(entry) == place_keys && file->argument->spec->shape)
         return true;
     if (!name == !node_get(entry, "from"))
         return mark_fail(entry->mark, error, "input %s names %s", entry->key,
@@ -118,6 +120,23 @@ static bool read_memory(StageFile *file, const Node *entry, GError **error) {
                      entry->key);
 }
 
+static bool read_rate(ts_plan *plan, StageFile *file, const Node *entry, GError **error) {
+    Value rate;
+    if (!parameters_read(input_keys, "rate", entry, &rate, error))
+        return false;
+    if (!rate.known)
+        return true;
+    file->bytes_per_second = rate.real;
+    if (rate.note)
+        g_ptr_array_add(plan->notes, g_strdup(rate.note));
+    const char *obstacle = node_get(entry, "from") ? "it comes from a stage"
+                           : file->is_resident     ? "a sensor writes to DDR, and not to scratchpad"
+                           : !file->argument->spec->shape ? "it is no tensor"
+                                                          : NULL;
+    return !obstacle ||
+           mark_fail(rate.node->mark, error, "input %s can have no rate: %s", entry->key, obstacle);
+}
+
 static bool read_section(GArray *files, const Node *stage, ts_plan *plan, bool are_outputs,
                          GError **error) {
     const char *section = are_outputs ? "outputs" : "inputs";
@@ -140,7 +159,8 @@ static bool read_section(GArray *files, const Node *stage, ts_plan *plan, bool a
         file.is_exact |= file.argument->spec->type != TS_FLOAT32;
         bool is_read = read_memory(&file, entry, error) &&
                        (are_outputs ? read_output(plan, &file, entry, error)
-                                    : read_input(plan, &file, entry, error));
+                                    : read_input(plan, &file, entry, error) &&
+                                          read_rate(plan, &file, entry, error));
         g_array_append_val(files, file);
         if (!is_read)
             return false;
@@ -217,7 +237,7 @@ bool file_expect_usable(StageFile *file, GError **error) {
                      file->expected->shape.is_complex ? " and is complex" : "");
 }
 
-// But for its memory.
+// But for its memory and its rate.
 static json_t *entry_to_json(const StageFile *file) {
     if (file->from)
         return json_pack("{ss}", "from", file->from);
@@ -241,10 +261,11 @@ static json_t *entry_to_json(const StageFile *file) {
 
 json_t *file_to_json(const StageFile *file) {
     json_t *entry = entry_to_json(file);
-    if (!file->is_resident)
-        return entry;
-    if (json_is_string(entry))
+    if (json_is_string(entry) && (file->is_resident || file->bytes_per_second > 0))
         entry = json_pack("{so}", "file", entry);
-    json_object_set_new(entry, "memory", json_string("scratchpad"));
+    if (file->is_resident)
+        json_object_set_new(entry, "memory", json_string("scratchpad"));
+    if (file->bytes_per_second > 0)
+        json_object_set_new(entry, "rate", json_real(file->bytes_per_second));
     return entry;
 }

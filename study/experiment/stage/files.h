@@ -20,7 +20,8 @@ typedef struct {
     double tolerance;    // as a share of the largest expected value
     Shape shape; // that the user gives an output, or another stage an input; otherwise of rank 0
     bool is_exact, has_tolerance;
-    bool is_resident; // `memory: scratchpad`
+    bool is_resident;        // `memory: scratchpad`
+    double bytes_per_second; // an input's `rate`, or 0
 } StageFile;
 
 // An array of StageFile, with their tensors loaded. An input with `from` is left to the caller.

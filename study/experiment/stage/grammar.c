@@ -18,11 +18,17 @@ const Parameter experiment_keys[] = {
     TREE("stages", "A pipeline's list of stages, in place of a kernel"),
     {"handover", PARAMETER_CHOICE, "Where stages' outputs wait for their readers", .preset = "auto",
      .choices = "auto, ddr, scratchpad"},
+    {"fuse", PARAMETER_CHOICE, "Which stages run as one, strip by strip; or a list of groups",
+     .preset = "auto", .choices = "auto, none"},
+    {"strip", PARAMETER_INTEGER, "Of the output of fused stages, that a cluster takes at a time",
+     "elements", .minimum = 1},
     {"data", PARAMETER_CHOICE,
      "How hand-overs in scratchpad are placed; or a map from each to its clusters",
      .preset = "auto", .choices = "auto, unaware, greedy, global"},
     {"frames", PARAMETER_INTEGER, "How many times the inputs go through", .preset = "1",
-     .minimum = 1, .maximum = 1000},
+     .minimum = 1, .maximum = 100000},
+    {"period", PARAMETER_SECONDS, "From one frame's release to the next's; auto is none",
+     .minimum = 1e-12, .maximum = 1e6},
     {"deadline", PARAMETER_SECONDS, "The longest that a frame may take; auto is none",
      .minimum = 1e-12, .maximum = 1e6},
     {"max_cycles", PARAMETER_INTEGER, "A run that takes longer fails", "cycles", .minimum = 1,
@@ -43,6 +49,9 @@ const Parameter stage_keys[] = {
     TEXT("name", "With no '.' or '='; the default is the kernel's"),
     {"handover", PARAMETER_CHOICE, "Where this stage's outputs wait; the default is the pipeline's",
      .preset = "auto", .choices = "auto, ddr, scratchpad"},
+    {"strip", PARAMETER_INTEGER,
+     "For the fused loop that this stage is in; the default is the pipeline's", "elements",
+     .minimum = 1},
     {"first_cluster", PARAMETER_INTEGER, "The first of its mapping.clusters",
      .maximum = MACHINE_MAX_TILES},
     {0},
@@ -54,10 +63,16 @@ const Parameter stage_keys[] = {
 #define MEMORY(text)                                                                               \
     { "memory", PARAMETER_CHOICE, text, .preset = "ddr", .choices = "ddr, scratchpad" }
 #define INPUT_MEMORY MEMORY("Where it is when the run starts")
+#define INPUT_RATE                                                                                 \
+    {                                                                                              \
+        "rate", PARAMETER_REAL, "At which a sensor writes it into DDR; auto is all there at once", \
+            "bytes/s", .minimum = 1, .maximum = 1e15                                               \
+    }
 
 const Parameter input_keys[] = {
     TEXT("from", "In place of a file: an output of another stage, as STAGE.TENSOR"),
     INPUT_MEMORY,
+    INPUT_RATE,
     {0},
 };
 
@@ -117,6 +132,7 @@ const Parameter signal_keys[] = {
     {"signal", PARAMETER_CHOICE, "A test signal, in place of a file", .preset = "chirp",
      .choices = "chirp, echoes, cells"},
     INPUT_MEMORY,
+    INPUT_RATE,
     {0},
 };
 

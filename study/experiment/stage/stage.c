@@ -101,7 +101,10 @@ ts_plan *stage_plan_again(const Stage *stage, GError **error) {
     return NULL;
 }
 
-void stage_adopt(Stage *stage, ts_plan *plan) {
+bool stage_replan(Stage *stage, GError **error) {
+    ts_plan *plan = stage_plan_again(stage, error);
+    if (!plan)
+        return false;
     for (guint i = 0; i < stage->files->len; i++) {
         StageFile *file = stage_file_at(stage, i);
         file->argument =
@@ -110,10 +113,9 @@ void stage_adopt(Stage *stage, ts_plan *plan) {
     // Its own notes only repeat those of the first.
     g_ptr_array_unref(plan->notes);
     plan->notes = g_ptr_array_ref(stage->plan->notes);
-    if (stage->plan->launch)
-        launch_release(stage->plan->launch);
     plan_unref(stage->plan);
     stage->plan = plan;
+    return true;
 }
 
 StageBuffer *stage_buffer_of(const Stage *stage, const Argument *argument) {
@@ -125,6 +127,17 @@ StageBuffer *stage_buffer_of(const Stage *stage, const Argument *argument) {
 int stage_clusters(const Stage *stage) {
     const ts_plan *plan = stage->plan;
     return (int)(stage->machine_grows ? plan->machine->clusters : plan->share.clusters);
+}
+
+bool stage_key_is_for_unfused(const Stage *stage, const char *key) {
+    const ts_fusion *fusion = stage->plan->offer.fusion;
+    return g_str_equal(key, "placement") ||
+           (fusion && fusion->unused_keys && g_strv_contains(fusion->unused_keys, key));
+}
+
+bool stage_sets_unfused_key(const Stage *stage, const Setting *setting) {
+    return setting->value.node && setting->value.known &&
+           stage_key_is_for_unfused(stage, setting->parameter.name);
 }
 
 bool stage_check(Stage *stage, GError **error) {

@@ -7,6 +7,11 @@
 // A pipeline keeps sets of its stages as the bits of a word.
 enum { MAX_STAGES = 64 };
 
+// Some consecutive clusters.
+typedef struct {
+    int first, count;
+} Clusters;
+
 typedef enum { HANDOVER_AUTO, HANDOVER_DDR, HANDOVER_SCRATCHPAD } HandoverKind;
 
 // What one of the kernel's arguments has from frame to frame, unless it is a hand-over.
@@ -34,6 +39,7 @@ typedef struct Stage {
     bool machine_grows;     // to the size that the mappings need
     int64_t reserved_bytes; // for hand-overs, in the fullest of its scratchpads
     HandoverKind handover;  // of its outputs
+    int64_t strip_elements; // that the user wants where it is fused, or 0
 
     Tally tally;
 } Stage;
@@ -50,11 +56,37 @@ bool stage_read_files(Stage *stage, bool fills_signals, GError **error);
 bool stage_build(Stage *stage, GError **error);
 // Another plan, built and placed, for the inputs as they are now. The caller owns it.
 ts_plan *stage_plan_again(const Stage *stage, GError **error);
-// Makes that the stage's plan. The one before must not be running, and its data goes.
-void stage_adopt(Stage *stage, ts_plan *plan);
+// Makes another the stage's plan. The one before must not be running.
+bool stage_replan(Stage *stage, GError **error);
 
 // How many clusters it holds while it runs, from first_cluster on.
 int stage_clusters(const Stage *stage);
+
+static inline Clusters clusters_of(const Stage *stage) {
+    return (Clusters){stage->first_cluster, stage_clusters(stage)};
+}
+
+static inline bool clusters_meet(Clusters a, Clusters b) {
+    return a.first < b.first + b.count && b.first < a.first + a.count;
+}
+
+static inline Clusters clusters_hull(Clusters a, Clusters b) {
+    int first = MIN(a.first, b.first);
+    return (Clusters){first, MAX(a.first + a.count, b.first + b.count) - first};
+}
+
+static inline uint64_t stage_bit(const Stage *stage) {
+    return UINT64_C(1) << stage->index;
+}
+
+static inline bool stage_is_among(const Stage *stage, uint64_t stages) {
+    return stages & stage_bit(stage);
+}
+
+// Whether a key of its mapping would mean nothing if it were fused.
+bool stage_key_is_for_unfused(const Stage *stage, const char *key);
+// The same, for a key that the user has given.
+bool stage_sets_unfused_key(const Stage *stage, const Setting *setting);
 
 // Compares the outputs with the kernel's reference and any expected values, and tallies that.
 bool stage_check(Stage *stage, GError **error);

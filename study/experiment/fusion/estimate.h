@@ -1,0 +1,12 @@
+// Rough times of strip loops, from their sizes alone. They serve only to choose what to fuse and
+// where to hand over, before the run, and no report shows them.
+//
+// A loop takes as long as its busiest team or its busiest resource, whichever is longer, and then
+// one step of the other, which nothing hides.
+#pragma once
+
+#include "study/experiment/fusion/strip_table.h"
+
+// Both go by where the plans' arguments are bound, and take the others to be in DDR.
+double estimate_plan_cycles(ts_plan *plan);
+double estimate_fused_cycles(const StripTable *table);
