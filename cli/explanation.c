@@ -116,7 +116,7 @@ static void print_remedy(const Remedy *remedy, const Figures *base) {
     if (base->frames.count > 1)
         printf(", each frame within %s", text_seconds(figures->frames.latency_seconds).chars);
     if (remedy->turns_verdict)
-        printf(", MEETS THE DEADLINE");
+        printf(deadline_is_missed(&base->deadline) ? ", MEETS THE DEADLINE" : ", KEEPS UP");
     if (remedy->text)
         printf(". %s", remedy->text);
     putchar('\n');

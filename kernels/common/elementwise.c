@@ -156,6 +156,7 @@ static int64_t default_chunk(const ts_machine *machine, const Elementwise *work,
 static void offer_fusion(ts_plan *plan, Bands all) {
     static const char *const unused_keys[] = {"chunk", "buffers", NULL};
     ts_fusion fusion = {loop_over(plan, all), all.work.run, .unused_keys = unused_keys};
+    fusion.roots = all.work.takes_root ? all.work.output.rows * all.work.output.columns : 0;
     fusion.loop.height = 1;
     fusion.loop.width = block_of(&all.work);
     ts_offer_fusion(plan, fusion);

@@ -16,6 +16,7 @@ typedef struct Elementwise {
     int64_t run; // within each run of this many rows, an operand's are in order or all alike
     int operand_count;
     Operand operands[2];
+    bool takes_root; // for each element
     // The kernels' own options.
     bool conjugates, is_squared;
     double scale;

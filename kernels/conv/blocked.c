@@ -70,6 +70,22 @@ static ts_patch with_row_for_each(ts_patch outputs) {
     return matrix;
 }
 
+// Near a row's ends, an output has terms of 0 for the taps that only its strip's other outputs
+// need. They can change the sign of a zero, so there each zero is made positive, wherever strips
+// are cut.
+static void settle_signs_of_zeros(ts_task *task, const Conv *conv, const ts_strip *strip) {
+    ts_span outputs = strip->region.columns;
+    int64_t rising = conv->h.length - 1;
+    const ts_span ends[] = {ts_clip(outputs, 0, rising),
+                            ts_clip(outputs, conv->x.length, conv->y.length)};
+    for (int i = 0; i < TS_COUNT(ends); i++) {
+        ts_span columns = {ends[i].first - outputs.first, ends[i].count};
+        ts_operand y = ts_in(ts_patch_view(ts_crop(strip->output, (ts_span){0, 1}, columns)));
+        if (columns.count)
+            TS_APPLY(task, columns.count * conv->width, TS_ADD, y, y, ts_each((ts_word){0}));
+    }
+}
+
 static void filter(ts_task *task, ts_strip *strip) {
     const Share *share = strip->context;
     int64_t width = share->conv.width, outputs = strip->region.columns.count,
@@ -84,6 +100,8 @@ static void filter(ts_task *task, ts_strip *strip) {
     as_matrix.output = with_row_for_each(strip->output);
     as_matrix.sums = with_row_for_each(strip->sums);
     ts_strip_multiply(task, &as_matrix, (ts_region){{0, outputs}, {0, width}}, x, h);
+    if (strip->is_last && !ts_is_integer(ts_buffer_type(strip->output.buffer)))
+        settle_signs_of_zeros(task, &share->conv, strip);
 }
 
 // A negated tap may need more bits than its type has.

@@ -15,7 +15,8 @@ typedef struct {
     int64_t elements;
 } Box;
 
-// Cuts along the axis that leaves the busiest PE the least, and if in doubt the outermost.
+// Cuts along the axis that leaves the busiest PE the least. An outer one may leave it an eighth
+// more, since its loops are longer and keep to their own banks.
 static Box box_of(const Pass *pass, int64_t inner, int64_t middle, int64_t outer) {
     Box box = {{{0, inner}, {0, middle}, {0, outer}}, inner * middle * outer};
     int best = 0;
@@ -23,7 +24,7 @@ static Box box_of(const Pass *pass, int64_t inner, int64_t middle, int64_t outer
     for (int axis = 0; axis < 3; axis++) {
         int64_t count = box.axes[axis].count;
         int64_t most = box.elements / count * ts_divide_up(count, pass->members);
-        if (most <= least) {
+        if (most <= least + least / 8) {
             best = axis;
             least = most;
         }

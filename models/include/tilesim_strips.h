@@ -219,6 +219,7 @@ typedef struct {
     bool turns;       // the columns of the first input become the rows of the output
     const char *const *unused_keys; // of the mapping, up to a NULL: those that mean nothing then
     const int64_t *numbers;         // of the cells, row by row, if that is not their order
+    int64_t roots; // that all the output takes; they are slow, so they bear on what is fused
 } ts_fusion;
 
 // For a blocked mapping of one's own, which can then be fused too.

@@ -73,6 +73,10 @@ json_t *deadline_to_json(const Deadline *deadline) {
                   {"slack_cycles", json_integer(deadline->slack_cycles)});
 }
 
+json_t *keeps_up_to_json(const Release *release) {
+    return release->period_seconds > 0 ? json_boolean(release->keeps_up) : json_null();
+}
+
 static json_t *frames_to_json(const Frames *frames) {
     const Release *release = &frames->release;
     bool has_period = release->period_seconds > 0;
@@ -82,7 +86,7 @@ static json_t *frames_to_json(const Frames *frames) {
                   {"first_latency_cycles", json_integer(frames->first_latency_cycles)},
                   {"period_cycles", real_to_json(frames->period_cycles)},
                   {"per_second", real_to_json(frames->per_second)},
-                  {"keeps_up", has_period ? json_boolean(release->keeps_up) : json_null()},
+                  {"keeps_up", keeps_up_to_json(release)},
                   {"backlog", count_to_json(has_period ? release->backlog : -1)},
                   {"shortest_period_seconds",
                    real_to_json(has_period ? release->shortest_period_seconds : NAN)});

@@ -18,7 +18,7 @@ typedef struct {
 } Explainer;
 
 static bool turns_verdict(const Trial *base, const Trial *trial) {
-    return deadline_is_missed(&base->results->figures.deadline) && trial_meets_deadline(trial);
+    return figures_are_late(&base->results->figures) && trial_is_in_time(trial);
 }
 
 static bool add_remedy(Explainer *explainer, Remedy remedy) {
@@ -69,7 +69,7 @@ static void add_mappings(Explainer *explainer, const Tuning *tuning) {
 static bool add_combination(Explainer *explainer, const Trial *mapping, GError **error) {
     enum { MOST_LEVERS = 3 };
     GArray *remedies = explainer->remedies;
-    bool is_missed = deadline_is_missed(&explainer->base->results->figures.deadline);
+    bool is_missed = figures_are_late(&explainer->base->results->figures);
     for (guint i = 0; i < remedies->len; i++)
         is_missed &= !turns_verdict(explainer->base, g_array_index(remedies, Remedy, i).trial);
     g_autoptr(GPtrArray) limits = g_ptr_array_new();

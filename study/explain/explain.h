@@ -17,7 +17,7 @@ typedef struct {
     const char *group;  // "mapping" or "machine"
     const char *text;   // or NULL
     const char *limit;  // that it relieves, or NULL
-    bool turns_verdict; // it meets a deadline that the run misses
+    bool turns_verdict; // it is in time, for its deadline and its period, and the run is not
 } Remedy;
 
 typedef struct {

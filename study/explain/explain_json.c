@@ -41,6 +41,7 @@ static json_t *remedy_to_json(const Remedy *remedy) {
         {"cycles", json_integer(figures->cycles)}, {"seconds", json_real(figures->seconds)},
         {"latency_seconds", json_real(figures->frames.latency_seconds)},
         {"deadline_met", deadline->is_set ? json_boolean(deadline->is_met) : json_null()},
+        {"keeps_up", keeps_up_to_json(&figures->frames.release)},
         {"turns_verdict", json_boolean(remedy->turns_verdict)},
         {"relieves", text_to_json(remedy->limit)}, {"text", text_to_json(remedy->text)});
 }

@@ -225,7 +225,7 @@ static Pull pull_of(const Progress *progress) {
 // Keeps the latest step if it pays. Returns whether to take another.
 static bool judge(Progress *progress, const Trial *base, GArray *pulls) {
     double cycles = trial_cycles(progress->latest), gain = 1 - cycles / progress->cycles;
-    bool meets = trial_meets_deadline(progress->latest);
+    bool meets = trial_is_in_time(progress->latest);
     bool turns = meets && !progress->has_met && figures_show_failure(&base->results->figures);
     bool is_milestone = turns || progress->steps == 1;
     if (gain <= 0 || (!is_milestone && gain < 0.02))
@@ -241,7 +241,7 @@ static bool judge(Progress *progress, const Trial *base, GArray *pulls) {
     progress->has_met |= meets;
     progress->cycles = cycles;
     // Only a large first gain is followed up, unless the deadline is still missed.
-    bool misses = deadline_is_missed(&progress->latest->results->figures.deadline);
+    bool misses = figures_are_late(&progress->latest->results->figures);
     double enough = misses || progress->steps > 1 ? 0.08 : 0.25;
     return !progress->lever->is_broad && gain >= enough;
 }

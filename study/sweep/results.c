@@ -63,6 +63,8 @@ json_t *results_of_report(const Report *report) {
         status = "wrong result";
     else if (deadline_is_missed(&report->figures.deadline))
         status = "missed the deadline";
+    else if (figures_fall_behind(&report->figures))
+        status = "fell behind the period";
     json_t *cells = json_pack("{ss}", "status", status);
     g_autoptr(json_t) whole = report_to_json(report);
     add_scalars(cells, "", whole);

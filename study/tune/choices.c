@@ -1,6 +1,7 @@
 #include "study/tune/choices.h"
 
 #include "study/experiment/file.h"
+#include "study/experiment/fused_report.h"
 
 #include <math.h>
 #include <string.h>
@@ -110,9 +111,9 @@ static void add_setting(Choices *choices, const char *key, const Setting *settin
         add_numbers(choices, add_knob(choices, key, 0), parameter, value->real);
 }
 
-Choices *choices_of_mapping(const Pipeline *pipeline, const Stage *stage) {
+static void add_mapping(Choices *choices, const Pipeline *pipeline, const Stage *stage) {
     static const int64_t most_points = INT64_C(1) << 40;
-    Choices *choices = choices_new();
+    bool is_fused = group_is_fused(pipeline_group_of(pipeline, stage));
     g_autofree char *prefix = mapping_key_of(pipeline, stage);
     const Settings *mapping = stage->plan->mapping;
     for (guint i = 0; i < settings_count(mapping); i++) {
@@ -121,7 +122,7 @@ Choices *choices_of_mapping(const Pipeline *pipeline, const Stage *stage) {
         bool is_clusters = strcmp(name, "clusters") == 0;
         // Each style has a space of its own, and a stage's clusters decide those of the next.
         if (!setting.value.known || (style && strcmp(style, stage->plan->style) != 0) ||
-            strcmp(name, "style") == 0 ||
+            strcmp(name, "style") == 0 || (is_fused && stage_key_is_for_unfused(stage, name)) ||
             (is_clusters && (pipeline->stages->len > 1 || stage->machine_grows)) ||
             choices->grid.rank + 3 > GRID_MAX_AXES || grid_points(&choices->grid) > most_points)
             continue;
@@ -130,6 +131,28 @@ Choices *choices_of_mapping(const Pipeline *pipeline, const Stage *stage) {
         g_autofree char *key = g_strconcat(prefix, ".", name, NULL);
         add_setting(choices, key, &setting);
     }
+}
+
+static void add_strip(Choices *choices, const StripTable *table, uint64_t stages) {
+    static const Parameter sizes = {.type = PARAMETER_INTEGER, .minimum = 1};
+    for (int i = 0; i < table->loop_count; i++) {
+        LoopFigures loop = fused_loop_figures(table, i);
+        if (loop.stages != stages)
+            continue;
+        g_autofree char *key =
+            g_strdup_printf("stages.%s.strip", chain_name(&table->chain, table->loops[i].end - 1));
+        add_numbers(choices, add_knob(choices, key, 0), &sizes, (double)(loop.rows * loop.columns));
+    }
+}
+
+Choices *choices_of_mapping(const Pipeline *pipeline, uint64_t stages) {
+    Choices *choices = choices_new();
+    const StripTable *table =
+        pipeline_group_of(pipeline, pipeline_stage_among(pipeline, stages, 0))->strips;
+    if (table)
+        add_strip(choices, table, stages);
+    FOR_EACH_STAGE(stage, pipeline, stages)
+        add_mapping(choices, pipeline, stage);
     return choices;
 }
 

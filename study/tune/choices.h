@@ -16,8 +16,9 @@ typedef struct {
     GArray *orders[GRID_MAX_AXES];
 } Choices;
 
-// From the kernel's parameter table: values around those that the stage's plan has.
-Choices *choices_of_mapping(const Pipeline *pipeline, const Stage *stage);
+// From the kernels' parameter tables: values around those that the plans have. It is for one stage,
+// or for those of a fused loop, whose `strip` is then a key too.
+Choices *choices_of_mapping(const Pipeline *pipeline, uint64_t stages);
 // Without the keys that would change the problem. The points must outlive it.
 Choices *choices_of_sweep(const Points *points);
 void choices_free(Choices *choices);

@@ -1,5 +1,6 @@
 #include "study/tune/lanes.h"
 
+#include "study/experiment/fused_report.h"
 #include "study/tune/twins.h"
 
 #include <math.h>
@@ -12,7 +13,7 @@ static const double least_share = 0.01;
 
 typedef struct {
     struct Lanes *lanes;
-    int stage; // whose cycles are the cost, or -1 for the whole run's time
+    uint64_t stages; // whose cycles are the cost, or WHOLE_RUN for its time
     const Choices *choices;
     Search *search;
     Twins *twins;
@@ -36,14 +37,14 @@ static void lanes_clear(Lanes *lanes) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lanes, lanes_clear)
 
-static Lane *add_lane(Lanes *lanes, const Choices *choices, int stage) {
+static Lane *add_lane(Lanes *lanes, const Choices *choices, uint64_t stages) {
     // Long steps seldom pay, and those to tiny transfers are slow to simulate.
     enum { BUDGET_FOR_LONG_STEPS = 16 };
     SearchRange local =
         lanes->tuner->tuning->budget < BUDGET_FOR_LONG_STEPS ? SEARCH_NEARBY : SEARCH_OUTWARD;
     Lane *lane = &lanes->each[lanes->count++];
     *lane = (Lane){lanes,
-                   stage,
+                   stages,
                    choices,
                    search_new(choices->grid, choices->start >= 0 ? local : SEARCH_ANYWHERE),
                    twins_new(&choices->grid),
@@ -52,14 +53,15 @@ static Lane *add_lane(Lanes *lanes, const Choices *choices, int stage) {
 }
 
 static double cost_of(const Lane *lane, const Trial *trial) {
-    bool is_whole = lane->stage < 0 || isinf(trial_seconds(trial));
-    return fmax(is_whole ? trial_seconds(trial) : trial_stage_cycles(trial, (guint)lane->stage),
-                1e-30);
+    bool is_whole = lane->stages == WHOLE_RUN || isinf(trial_seconds(trial));
+    return fmax(is_whole ? trial_seconds(trial) : trial_stage_cycles(trial, lane->stages), 1e-30);
 }
 
 static bool hands_over_alike(const Run *a, const Run *b) {
     for (guint i = 0; i < a->stages->len; i++)
-        if (run_stage_at(a, i)->handover != run_stage_at(b, i)->handover)
+        if (run_stage_at(a, i)->handover != run_stage_at(b, i)->handover ||
+            pipeline_group_of(a->pipeline, run_stage_at(a, i))->members !=
+                pipeline_group_of(b->pipeline, run_stage_at(b, i))->members)
             return false;
     return true;
 }
@@ -67,7 +69,7 @@ static bool hands_over_alike(const Run *a, const Run *b) {
 // A point whose cost is known without a run still tells the search about its neighbours.
 static bool recall(Lane *lane, int64_t point, const Run *plans) {
     twins_add(lane->twins, point, plans);
-    const Trial *same = lane->stage < 0 ? tuner_find(lane->lanes->tuner, plans) : NULL;
+    const Trial *same = lane->stages == WHOLE_RUN ? tuner_find(lane->lanes->tuner, plans) : NULL;
     double cost = same ? cost_of(lane, same) : twins_cost(lane->twins, point);
     if (isnan(cost))
         return false;
@@ -90,16 +92,18 @@ static bool accept(void *context, int64_t point) {
     g_autoptr(Trial) trial = trial_copy(lanes->draft);
     choices_apply(lane->choices, point, trial);
     g_autoptr(Run) plans = trial_plan(trial);
-    // A mapping that crowds a hand-over out would also change the times of other stages.
-    bool fits = plans && (lane->stage < 0 || hands_over_alike(plans, lanes->origin_plans));
+    // A mapping that crowds a hand-over out, or parts a group, would also change the times of other
+    // stages.
+    bool fits =
+        plans && (lane->stages == WHOLE_RUN || hands_over_alike(plans, lanes->origin_plans));
     if (fits && recall(lane, point, plans))
         return false;
-    if (tuner_screen(lanes->tuner, trial, fits ? plans : NULL, lane->stage)) {
+    if (tuner_screen(lanes->tuner, trial, fits ? plans : NULL, lane->stages)) {
         trial_free(lanes->draft);
         lanes->draft = g_steal_pointer(&trial);
         return true;
     }
-    if (trial->failure && lane->stage < 0)
+    if (trial->failure && lane->stages == WHOLE_RUN)
         g_ptr_array_add(tuning->trials, g_steal_pointer(&trial));
     return false;
 }
@@ -142,7 +146,7 @@ static bool run_lanes(Lanes *lanes, int64_t budget, GError **error) {
 
 bool lanes_search_sweep(Tuner *tuner, const Trial *file, const Choices *choices, GError **error) {
     g_auto(Lanes) lanes = {.tuner = tuner, .origin = file};
-    add_lane(&lanes, choices, -1);
+    add_lane(&lanes, choices, WHOLE_RUN);
     return run_lanes(&lanes, tuner->tuning->budget, error);
 }
 
@@ -170,6 +174,15 @@ static bool run_bests_together(Lanes *lanes, GError **error) {
     return tuner_try(lanes->tuner, together, error);
 }
 
+// The stage itself or, if it ends a fused loop, all of that. None if it is within one.
+static uint64_t stages_ending_with(const Pipeline *pipeline, const Stage *stage) {
+    const StripTable *table = pipeline_group_of(pipeline, stage)->strips;
+    for (int i = 0; table && i < table->loop_count; i++)
+        if (table->chain.stages[table->loops[i].end - 1].stage == stage)
+            return fused_loop_figures(table, i).stages;
+    return table ? 0 : stage_bit(stage);
+}
+
 bool lanes_search_mappings(Tuner *tuner, GError **error) {
     Tuning *tuning = tuner->tuning;
     const Trial *seed = tuning->seed = tuning->best;
@@ -180,12 +193,14 @@ bool lanes_search_mappings(Tuner *tuner, GError **error) {
     g_auto(Lanes) lanes = {tuner, seed, .origin_plans = plans};
     bool has_many = plans->stages->len > 1;
     for (guint i = 0; i < plans->stages->len; i++) {
-        if (has_many && trial_stage_cycles(seed, i) < least_share * trial_cycles(seed))
+        uint64_t stages = stages_ending_with(plans->pipeline, run_stage_at(plans, i));
+        if (!stages ||
+            (has_many && trial_stage_cycles(seed, stages) < least_share * trial_cycles(seed)))
             continue;
-        Choices *choices = choices_of_mapping(plans->pipeline, run_stage_at(plans, i));
+        Choices *choices = choices_of_mapping(plans->pipeline, stages);
         g_ptr_array_add(spaces, choices);
-        Lane *lane = add_lane(&lanes, choices, has_many ? (int)i : -1);
-        tuner_see(tuner, seed, plans, lane->stage);
+        Lane *lane = add_lane(&lanes, choices, has_many ? stages : WHOLE_RUN);
+        tuner_see(tuner, seed, plans, lane->stages);
         twins_add(lane->twins, choices->start, plans);
         observe(lane, choices->start, seed);
         tuning->points *= (double)grid_points(&choices->grid);

@@ -1,6 +1,6 @@
 // Searches that go side by side. A sweep or a single kernel has one lane, timed by the whole run. A
-// pipeline has one for each stage, timed by that stage's cycles, so that one simulation tries a
-// point of each.
+// pipeline has one for each stage or fused loop, timed by its own cycles, so that one simulation
+// tries a point of each.
 #pragma once
 
 #include "study/tune/choices.h"

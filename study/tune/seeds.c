@@ -33,25 +33,39 @@ static Trial *with_handover(const Trial *from, const Pipeline *pipeline, const c
     return trial;
 }
 
+// Whether they overlap, or stream to one another.
+static bool stages_have_own_clusters(const Run *plans) {
+    const Pipeline *pipeline = plans->pipeline;
+    bool streams = false;
+    for (guint i = 0; i < pipeline->groups->len; i++) {
+        const Group *group = pipeline_group(pipeline, i);
+        streams |= group_clusters(pipeline, group).count >
+                   stage_clusters(group_first_stage(pipeline, group));
+    }
+    return streams || !pipeline->is_serial;
+}
+
 // Gives the busiest stage a spare cluster, or else one from the stage that can best do without it.
 // Returns NULL if stages do not have clusters of their own.
 static Trial *with_cluster_moved(const Trial *from) {
     g_autoptr(Run) plans = run_plan(from->experiment, NULL);
-    if (!plans || plans->pipeline->is_serial || plans->stages->len == 1)
+    if (!plans || !stages_have_own_clusters(plans))
         return NULL;
     guint count = plans->stages->len, taker = 0, giver = count;
     int clusters[MAX_STAGES], spare = (int)plans->machine->clusters;
+    double cycles[MAX_STAGES] = {0};
     for (guint i = 0; i < count; i++) {
         spare -= clusters[i] = stage_clusters(run_stage_at(plans, i));
-        taker = trial_stage_cycles(from, i) > trial_stage_cycles(from, taker) ? i : taker;
+        cycles[i] = trial_stage_cycles(from, stage_bit(run_stage_at(plans, i)));
+        taker = cycles[i] > cycles[taker] ? i : taker;
     }
     double least = INFINITY;
     for (guint i = 0; i < count && spare <= 0; i++) {
         if (i == taker || clusters[i] == 1)
             continue;
-        double cycles = trial_stage_cycles(from, i) * clusters[i] / (clusters[i] - 1);
-        giver = cycles < least ? i : giver;
-        least = fmin(least, cycles);
+        double with_fewer = cycles[i] * clusters[i] / (clusters[i] - 1);
+        giver = with_fewer < least ? i : giver;
+        least = fmin(least, with_fewer);
     }
     if (spare <= 0 && giver == count)
         return NULL;

@@ -122,16 +122,19 @@ double trial_cycles(const Trial *trial) {
     return counts(trial) ? (double)trial->results->figures.cycles : INFINITY;
 }
 
-bool trial_meets_deadline(const Trial *trial) {
-    return isfinite(trial_seconds(trial)) && trial->results->figures.deadline.is_met;
+bool trial_is_in_time(const Trial *trial) {
+    return isfinite(trial_seconds(trial)) && figures_are_in_time(&trial->results->figures);
 }
 
 bool trial_beats(const Trial *trial, const Trial *other) {
-    return trial_meets_deadline(trial) != trial_meets_deadline(other)
-               ? trial_meets_deadline(trial)
+    return trial_is_in_time(trial) != trial_is_in_time(other)
+               ? trial_is_in_time(trial)
                : trial_seconds(trial) < trial_seconds(other);
 }
 
-double trial_stage_cycles(const Trial *trial, guint stage) {
-    return trial->results ? (double)trial->results->stage_cycles[stage] : NAN;
+double trial_stage_cycles(const Trial *trial, uint64_t stages) {
+    double cycles = 0;
+    for (int i = 0; trial->results && i < MAX_STAGES; i++)
+        cycles += stages >> i & 1 ? (double)trial->results->stage_cycles[i] : 0;
+    return trial->results ? cycles : NAN;
 }

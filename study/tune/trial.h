@@ -34,9 +34,10 @@ bool trials_run(GPtrArray *trials, int workers, GError **error);
 // Infinite unless it has run, and given the right result.
 double trial_seconds(const Trial *trial);
 double trial_cycles(const Trial *trial);
-// One that meets its deadline beats one that does not, since many frames can end sooner though
+// One that is in time beats one that is not, since many frames can end sooner though
 // each takes longer. Otherwise the faster wins. The second may be NULL.
 bool trial_beats(const Trial *trial, const Trial *other);
-// While a stage ran, over all frames.
-double trial_stage_cycles(const Trial *trial, guint stage);
-bool trial_meets_deadline(const Trial *trial);
+// While some stages ran, over all frames. The set has a bit for each stage's index.
+double trial_stage_cycles(const Trial *trial, uint64_t stages);
+// Whether it has a deadline or a period, and meets each.
+bool trial_is_in_time(const Trial *trial);

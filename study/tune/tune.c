@@ -2,6 +2,7 @@
 
 #include "models/machine/read.h"
 #include "study/sweep/preflight.h"
+#include "study/tune/groupings.h"
 #include "study/tune/lanes.h"
 #include "study/tune/seeds.h"
 
@@ -46,7 +47,7 @@ static bool search_sweep(Tuner *tuner, const Trial *file, const Choices *choices
 static bool search_mappings(Tuner *tuner, const Trial *file, GError **error) {
     g_autoptr(Run) plans = run_plan(file->experiment, error);
     return plans && seeds_try_file(tuner, file, error) && seeds_balance_clusters(tuner, error) &&
-           seeds_try_alternatives(tuner, plans, error) &&
+           groupings_try(tuner, error) && seeds_try_alternatives(tuner, plans, error) &&
            (!tuner->tuning->best || lanes_search_mappings(tuner, error));
 }
 

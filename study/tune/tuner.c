@@ -24,23 +24,24 @@ void tuner_free(Tuner *tuner) {
     g_free(tuner);
 }
 
-static char *signature_of(const Run *plans, int stage) {
-    g_autoptr(json_t) keys = json_pack("{si}", "stage", stage);
-    if (stage >= 0) {
-        stage_to_json(run_stage_at(plans, (guint)stage), keys);
-    } else {
+static char *signature_of(const Run *plans, uint64_t stages) {
+    g_autoptr(json_t) keys = json_object();
+    FOR_EACH_STAGE(stage, plans->pipeline, stages)
+        json_object_set_new(keys, stage->name, pipeline_stage_to_json(plans->pipeline, stage));
+    if (stages == WHOLE_RUN) {
         json_object_set_new(keys, "machine", settings_to_json(plans->machine->settings, NULL));
         pipeline_to_json(plans->pipeline, keys);
     }
     return json_dumps(keys, JSON_COMPACT);
 }
 
-void tuner_see(Tuner *tuner, const Trial *trial, const Run *plans, int stage) {
-    g_hash_table_insert(tuner->seen, signature_of(plans, stage), stage < 0 ? (Trial *)trial : NULL);
+void tuner_see(Tuner *tuner, const Trial *trial, const Run *plans, uint64_t stages) {
+    g_hash_table_insert(tuner->seen, signature_of(plans, stages),
+                        stages == WHOLE_RUN ? (Trial *)trial : NULL);
 }
 
 const Trial *tuner_find(const Tuner *tuner, const Run *plans) {
-    g_autofree char *signature = signature_of(plans, -1);
+    g_autofree char *signature = signature_of(plans, WHOLE_RUN);
     const Trial *trial = g_hash_table_lookup(tuner->seen, signature);
     return trial && trial->results ? trial : NULL;
 }
@@ -54,21 +55,22 @@ static double least_seconds(const Run *run, double fewest_operations) {
         const ts_plan *plan = run_stage_at(run, i)->plan;
         double operations = (double)(MAX(plan->useful_operations, 0) * run->pipeline->frames);
         useful += operations;
+        bool is_fused = group_is_fused(pipeline_group_of(run->pipeline, run_stage_at(run, i)));
+        double tiles = is_fused ? (double)plan->share.tiles : plan->tasks->len;
         // Integer adds have ALUs of their own, beside the multiplier.
         int64_t units = ts_is_integer(plan->task_type) ? machine->pe.capacity[UNIT_SLOT] : 1;
-        slowest =
-            fmax(slowest, operations / plan->tasks->len / types_highest_peak(plan) / (double)units);
+        slowest = fmax(slowest, operations / tiles / types_highest_peak(plan) / (double)units);
     }
     return 0.75 * fmin(fewest_operations / useful, 1) * slowest / machine_hertz(machine);
 }
 
-bool tuner_screen(Tuner *tuner, Trial *trial, const Run *plans, int stage) {
+bool tuner_screen(Tuner *tuner, Trial *trial, const Run *plans, uint64_t stages) {
     Tuning *tuning = tuner->tuning;
     if (!plans) {
         tuning->unfit++;
         return false;
     }
-    g_autofree char *signature = signature_of(plans, stage);
+    g_autofree char *signature = signature_of(plans, stages);
     if (g_hash_table_contains(tuner->seen, signature)) {
         tuning->repeated++;
         return false;
@@ -78,7 +80,7 @@ bool tuner_screen(Tuner *tuner, Trial *trial, const Run *plans, int stage) {
         tuning->bounded++;
         return false;
     }
-    tuner_see(tuner, trial, plans, stage);
+    tuner_see(tuner, trial, plans, stages);
     double limit = ceil(PATIENCE * best * plans->machine->clock_mhz * 1e6);
     trial->limit = isfinite(best) ? (Cycle)fmin(limit, CYCLE_LIMIT) : 0;
     return true;
@@ -115,7 +117,7 @@ bool tuner_try(Tuner *tuner, Trial *trial, GError **error) {
     g_autoptr(GPtrArray) batch = g_ptr_array_new();
     bool has_budget = tuning->evaluated < tuning->budget;
     g_autoptr(Run) plans = has_budget ? trial_plan(trial) : NULL;
-    if (has_budget && tuner_screen(tuner, trial, plans, -1))
+    if (has_budget && tuner_screen(tuner, trial, plans, WHOLE_RUN))
         g_ptr_array_add(batch, trial);
     else if (!tuning->trials->len) // the file's own is always kept
         g_ptr_array_add(tuning->trials, trial);

@@ -14,13 +14,16 @@ Tuner *tuner_new(Tuning *tuning, TuneOptions options);
 void tuner_free(Tuner *tuner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tuner, tuner_free)
 
-// Notes the keys of a stage, or with -1 of the whole experiment, as tried.
-void tuner_see(Tuner *tuner, const Trial *trial, const Run *plans, int stage);
+// In place of a set of stages.
+enum { WHOLE_RUN = 0 };
+
+// Notes the keys of some stages as tried.
+void tuner_see(Tuner *tuner, const Trial *trial, const Run *plans, uint64_t stages);
 // The trial that has run this very experiment, or NULL.
 const Trial *tuner_find(const Tuner *tuner, const Run *plans);
 // Whether a trial with these plans (NULL if it has none) is worth simulating: it fits, it is new
-// in that stage, and no bound rules it out. If so, the caller must run it.
-bool tuner_screen(Tuner *tuner, Trial *trial, const Run *plans, int stage);
+// in those stages, and no bound rules it out. If so, the caller must run it.
+bool tuner_screen(Tuner *tuner, Trial *trial, const Run *plans, uint64_t stages);
 
 // Both take the trials. The second screens its own, and keeps within the budget.
 bool tuner_run_batch(Tuner *tuner, GPtrArray *batch, GError **error);

@@ -1,5 +1,7 @@
 #include "study/tune/twins.h"
 
+#include "study/experiment/fused_report.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -46,6 +48,9 @@ static char *shape_of(const Run *plans) {
             g_string_append_printf(text, " %" PRId64 "@%d", buffer->bytes, buffer->at.cluster);
         }
     }
+    g_autoptr(json_t) fused = fused_to_json(plans->pipeline);
+    g_autofree char *strips = json_dumps(fused, JSON_COMPACT);
+    g_string_append(text, strips);
     return g_compute_checksum_for_string(G_CHECKSUM_MD5, text->str, -1);
 }
 

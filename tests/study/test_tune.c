@@ -135,7 +135,7 @@ START_TEST(balances_clusters_but_keeps_the_deadline) {
         g_strdup_printf("{" UNEVEN ", deadline: %.0f ns}",
                         0.9e9 * fastest->best->results->figures.frames.latency_seconds);
     g_autoptr(Tuning) in_time = tuning_of(text, (TuneOptions){.budget = 8});
-    ck_assert(trial_meets_deadline(in_time->best));
+    ck_assert(trial_is_in_time(in_time->best));
     ck_assert_double_gt(trial_cycles(in_time->best), report_number(by_hand, "cycles"));
 }
 END_TEST

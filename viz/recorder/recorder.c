@@ -64,6 +64,8 @@ static const char *verdict_of(const Figures *figures) {
         return "WRONG RESULT";
     if (deadline_is_missed(&figures->deadline))
         return "deadline missed";
+    if (figures_fall_behind(figures))
+        return "falls behind";
     return check_has_passed(&figures->check) ? "verified" : "not checked";
 }
 

@@ -57,8 +57,6 @@ static double ddr_cycles_of(const DdrSpec *ddr, Runs runs) {
     double bytes = ceil(runs.bytes / (double)ddr->burst_bytes) * (double)ddr->burst_bytes;
     if (runs.count > 1 && ddr->dram.settings)
         bytes = fmax(bytes, (double)dram_least_run_bytes(ddr, runs.stride_bytes));
-    if (runs.count > 1)
-        bytes = fmin(bytes, fmax(runs.stride_bytes, runs.bytes) * 8);
     return runs.count * bytes / ((double)ddr->channels * ddr->bytes_per_cycle * ddr_efficiency);
 }
 
@@ -78,8 +76,10 @@ double transfer_demand_add(TransferDemand *demand, Transfer transfer) {
 
     *(transfer.writes ? &own->outward : &own->inward) += link_cycles;
     if (transfer.holder < 0) {
-        demand->ddr_cycles += ddr_cycles_of(&machine->ddr, runs);
-        return thread_cycles + (double)machine->ddr.latency_cycles;
+        double ddr_cycles = ddr_cycles_of(&machine->ddr, runs);
+        demand->ddr_cycles += ddr_cycles;
+        return thread_cycles + ddr_cycles +
+               (double)(machine->ddr.latency_cycles + machine->ddr.queue_cycles);
     }
     ClusterCycles *holder = &demand->clusters[transfer.holder];
     *(transfer.writes ? &holder->inward : &holder->outward) += link_cycles;

@@ -32,8 +32,9 @@ static double launch_cycles(const Machine *machine, TeamTime busiest,
     double transfers = transfer_demand_cycles(demand);
     double fixed = (double)(machine->start_cycles + machine->barrier_cycles +
                             2 * machine->dma.setup_cycles + machine->ddr.latency_cycles);
-    return fixed + fmax(busiest.cycles, transfers) +
-           fmin(busiest.cycles, transfers) / fmax(busiest.steps, 1);
+    // The nearer the two are, the more each holds the other up.
+    double longer = pow(pow(busiest.cycles, 4) + pow(transfers, 4), 0.25);
+    return fixed + longer + fmin(busiest.cycles, transfers) / fmax(busiest.steps, 1);
 }
 
 // The cluster whose scratchpad has the start of a patch, or -1.
@@ -56,7 +57,11 @@ static double work_cycles(const ts_plan *plan) {
         if (argument_at(plan, i)->buffer)
             numbers += (double)buffer_elements(argument_at(plan, i)->buffer);
     double operations = plan->useful_operations < 0 ? numbers : (double)plan->useful_operations;
-    return operations / types_highest_peak(plan) + numbers / types_vector_peak(plan);
+    double roots = plan->offer.fusion ? (double)plan->offer.fusion->roots : 0;
+    InstructionKind root =
+        plan->is_relaxed ? instruction_relaxed(INSTRUCTION_ROOT) : INSTRUCTION_ROOT;
+    return operations / types_highest_peak(plan) + numbers / types_vector_peak(plan) +
+           roots * (double)plan->machine->pe.costs[root].issue_cycles;
 }
 
 // To start a kernel's loops on a strip, and for a team to meet between them.

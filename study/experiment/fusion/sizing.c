@@ -40,10 +40,12 @@ static uint64_t with_forced_ends(const Chain *chain, uint64_t ends) {
     return ends;
 }
 
-static uint64_t ends_before_turns(const Chain *chain) {
+// Where a line buffer may do better than a shared room.
+static uint64_t optional_ends(const Chain *chain) {
     uint64_t ends = 0;
     for (int place = 0; place < chain->count; place++)
-        ends |= chain_is_turned(chain, place) ? bit(place) : 0;
+        if (chain_is_turned(chain, place) || chain_is_reshaped(chain, place))
+            ends |= bit(place);
     return ends;
 }
 
@@ -85,26 +87,34 @@ static Outcome try_cuts(Sizer *sizer, Cuts cuts) {
     return outcome;
 }
 
-// Halves the strips or the rounds, as long as that saves room. Returns the time of the first that
-// fits.
-static double shrink_to_fit(Sizer *sizer, Cuts *cuts) {
+// Halves one size, if that saves room. It may take two halvings, since one round needs only one
+// copy of a line buffer.
+static bool shrink(Sizer *sizer, Cuts *cuts, int64_t *size, Outcome *outcome) {
     static const double least_saving = 0.03;
-    Outcome outcome = try_cuts(sizer, *cuts);
-    int64_t *sizes[] = {&cuts->strip_elements, &cuts->round_elements};
-    for (int failures = 0, turn = 0; isinf(outcome.cycles) && failures < 2;) {
-        int64_t before = *sizes[turn];
-        *sizes[turn] = MAX(before / 2, 1);
+    int64_t before = *size;
+    for (int64_t divisor = 2; divisor <= 4 && *size > 1; divisor *= 2) {
+        *size = MAX(before / divisor, 1);
         Outcome smaller = try_cuts(sizer, *cuts);
-        double saving = 1 - (double)smaller.footprint.bytes / (double)outcome.footprint.bytes;
+        double saving = 1 - (double)smaller.footprint.bytes / (double)outcome->footprint.bytes;
         if (saving >= least_saving || isfinite(smaller.cycles)) {
-            outcome = smaller;
-            failures = 0;
-            turn = 2 * outcome.footprint.line_buffer_bytes > outcome.footprint.bytes;
-        } else {
-            *sizes[turn] = before;
-            failures++;
-            turn = !turn;
+            *outcome = smaller;
+            return true;
         }
+    }
+    *size = before;
+    return false;
+}
+
+// Returns the time of the first sizes that fit. What takes the most room shrinks first.
+static double shrink_to_fit(Sizer *sizer, Cuts *cuts) {
+    Outcome outcome = try_cuts(sizer, *cuts);
+    for (bool has_shrunk = true; has_shrunk && isinf(outcome.cycles);) {
+        Footprint needed = outcome.footprint;
+        bool rounds_first = needed.line_buffer_bytes > needed.bytes / 2;
+        has_shrunk = (rounds_first && shrink(sizer, cuts, &cuts->round_elements, &outcome)) ||
+                     shrink(sizer, cuts, &cuts->strip_elements, &outcome) ||
+                     (!rounds_first && needed.line_buffer_bytes &&
+                      shrink(sizer, cuts, &cuts->round_elements, &outcome));
     }
     return outcome.cycles;
 }
@@ -164,7 +174,7 @@ static void search(Sizer *sizer, uint64_t ends, StripShape shape) {
 StripTable *sizing_choose(const Chain *chain, int64_t free_bytes, double *cycles, GError **error) {
     Sizer sizer = {chain, free_bytes, .least_cycles = INFINITY, .least_bytes = INT64_MAX};
     uint64_t fewest = with_forced_ends(chain, 0),
-             most = with_forced_ends(chain, ends_before_turns(chain));
+             most = with_forced_ends(chain, optional_ends(chain));
     StripShape last_shape = STRIPS_OF_ROWS;
     for (int place = 0; place < chain->count; place++)
         last_shape = chain_fusion(chain, place)->turns ? STRIPS_OF_COLUMNS : last_shape;

@@ -126,9 +126,8 @@ static bool cut(const Chain *chain, int place, ts_region region, StripSize size,
     int64_t most = MOST_PARTS / chain->count;
     return cut_into_strips(chain_loop(chain, place), region, size, most - done, regions) ||
            error_set(error, STATUS_BAD_INPUT,
-                     "with %" PRId64 " elements in each, stage '%s' would have more than %" PRId64
-                     " strips",
-                     size.elements, chain_name(chain, place), most);
+                     "stage '%s' would have more than %" PRId64 " strips, of size %" PRId64,
+                     chain_name(chain, place), most, size.elements);
 }
 
 static bool cut_rounds(StripTable *table, GError **error) {
@@ -238,11 +237,38 @@ const FusedLoop *strip_table_last_reader(const StripTable *table, int place) {
     return NULL;
 }
 
-static void add_steps(GArray *steps, const FusedLoop *loop, int64_t round, int cluster) {
+static bool is_fed_by_sensor(const Chain *chain, const FusedLoop *loop) {
+    for (int place = loop->first; place < loop->end; place++)
+        for (guint i = 0; i < chain->stages[place].stage->files->len; i++)
+            if (stage_file_at(chain->stages[place].stage, i)->bytes_per_second > 0)
+                return true;
+    return false;
+}
+
+// How many of the first `count` strips go to the first few clusters, if they are dealt in turn.
+static int64_t dealt_to_first(int64_t count, int64_t clusters, int64_t few) {
+    return count / clusters * few + MIN(count % clusters, few);
+}
+
+// A cluster takes a run of each round's strips, as it does of a slab's rows, and the odd ones go to
+// each in turn. But where rows arrive over time, all clusters work on the newest.
+static void add_steps(GArray *steps, const StripTable *table, const FusedLoop *loop, int64_t round,
+                      int cluster) {
     ts_span strips = loop_strips_of_round(loop, round);
-    for (int64_t strip = strips.first; strip < ts_end(strips); strip++)
-        if (loop->clusters.first + strip % loop->clusters.count == cluster)
-            g_array_append_val(steps, ((FusedStep){loop, round, strip}));
+    int64_t count = loop->clusters.count, rank = cluster - loop->clusters.first;
+    if (rank < 0 || rank >= count)
+        return;
+    int64_t first = strips.first + (rank + count - strips.first % count) % count,
+            end = ts_end(strips), stride = count;
+    if (!is_fed_by_sensor(&table->chain, loop)) {
+        first = strips.first + dealt_to_first(end, count, rank) -
+                dealt_to_first(strips.first, count, rank);
+        end = strips.first + dealt_to_first(end, count, rank + 1) -
+              dealt_to_first(strips.first, count, rank + 1);
+        stride = 1;
+    }
+    for (int64_t strip = first; strip < end; strip += stride)
+        g_array_append_val(steps, ((FusedStep){loop, round, strip}));
 }
 
 GArray *strip_table_steps(const StripTable *table, int cluster) {
@@ -250,6 +276,6 @@ GArray *strip_table_steps(const StripTable *table, int cluster) {
     for (int64_t newest = 0; newest < table->round_count + table->loop_count; newest++)
         for (int i = 0; i < table->loop_count; i++)
             if (newest >= i && newest - i < table->round_count)
-                add_steps(steps, &table->loops[i], newest - i, cluster);
+                add_steps(steps, table, &table->loops[i], newest - i, cluster);
     return steps;
 }

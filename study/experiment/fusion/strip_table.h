@@ -1,7 +1,7 @@
 // Which part of each stage's output every strip of a fused group is.
 //
 // A group is one or more loops. A loop takes a strip through its stages within one cluster, and its
-// clusters take the strips in turn. A new loop starts where the clusters change, or where a corner
+// clusters share the strips out. A new loop starts where the clusters change, or where a corner
 // turn would make a strip too large. Loops work a round at a time, such as one channel of a cube,
 // and hand it on in a line buffer, which lies in the readers' scratchpads.
 //

@@ -10,14 +10,28 @@ static bool is_exported(const Pipeline *pipeline, const Stage *stage, uint64_t m
     return !readers || readers & ~members;
 }
 
+// What the user has said of the tensors within a group must hold.
+static bool expect_free_to_fuse(const Pipeline *pipeline, uint64_t members, GError **error) {
+    for (guint i = 0; i < pipeline->handovers->len; i++) {
+        const Handover *handover = pipeline_handover(pipeline, i);
+        if (!stage_is_among(handover->producer, members) || !(handover->consumers & members))
+            continue;
+        if (handover->producer->handover == HANDOVER_DDR)
+            return error_set(error, STATUS_BAD_INPUT, "stage '%s' has handover: ddr",
+                             handover->producer->name);
+        if (handover->is_placed && !(handover->consumers & ~members))
+            return error_set(error, STATUS_BAD_INPUT, "`data` gives %s a place", handover->name);
+    }
+    return true;
+}
+
 bool groups_chain(const Pipeline *pipeline, uint64_t members, Chain *chain, GError **error) {
     chain->count = 0;
-    for (guint i = 0; i < pipeline->stages->len; i++) {
-        const Stage *stage = pipeline_stage(pipeline, i);
-        if (stage_is_among(stage, members) &&
-            !chain_add(chain, stage, is_exported(pipeline, stage, members), error))
+    if (!expect_free_to_fuse(pipeline, members, error))
+        return false;
+    FOR_EACH_STAGE(stage, pipeline, members)
+        if (!chain_add(chain, stage, is_exported(pipeline, stage, members), error))
             return false;
-    }
     return chain_expect_sound(chain, error);
 }
 
@@ -52,10 +66,8 @@ static bool can_overlap(const Pipeline *pipeline) {
 
 static Group group_of_stages(const Pipeline *pipeline, uint64_t members) {
     g_autoptr(GString) name = g_string_new(NULL);
-    for (guint i = 0; i < pipeline->stages->len; i++)
-        if (stage_is_among(pipeline_stage(pipeline, i), members))
-            g_string_append_printf(name, name->len ? "+%s" : "%s",
-                                   pipeline_stage(pipeline, i)->name);
+    FOR_EACH_STAGE(stage, pipeline, members)
+        g_string_append_printf(name, name->len ? "+%s" : "%s", stage->name);
     return (Group){g_intern_string(name->str), .members = members};
 }
 

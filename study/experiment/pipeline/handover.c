@@ -111,8 +111,15 @@ static void move_back_to_ddr(const Pipeline *pipeline, const Stage *stage,
         pipeline_group(pipeline, i)->estimated_cycles = estimates[i];
 }
 
+// One way to decide on all the hand-overs.
+typedef struct {
+    const HandoverKind *wishes; // the user's, by stage
+    bool goes_by_time;          // or else `auto` takes whatever fits
+    bool has_refused_any;       // that fitted
+} Pass;
+
 // All of a stage's outputs go the same way.
-static bool settle(const Pipeline *pipeline, Stage *stage, GError **error) {
+static bool settle(const Pipeline *pipeline, Stage *stage, Pass *pass, GError **error) {
     double estimates[MAX_STAGES], in_ddr = sum_of_estimates(pipeline);
     for (guint i = 0; i < pipeline->groups->len; i++)
         estimates[i] = pipeline_group(pipeline, i)->estimated_cycles;
@@ -131,11 +138,44 @@ static bool settle(const Pipeline *pipeline, Stage *stage, GError **error) {
                          "stage '%s' cannot hand over %s (%" PRId64
                          " bytes) in scratchpad: %s (use handover: ddr or auto)",
                          stage->name, last->name, last->bytes, misfit->message);
-    bool is_slower = stage->handover == HANDOVER_AUTO && sum_of_estimates(pipeline) > in_ddr;
+    bool is_slower = pass->goes_by_time && stage->handover == HANDOVER_AUTO && !misfit &&
+                     sum_of_estimates(pipeline) > in_ddr;
+    pass->has_refused_any |= is_slower;
     stage->handover = last && !misfit && !is_slower ? HANDOVER_SCRATCHPAD : HANDOVER_DDR;
     if (stage->handover == HANDOVER_DDR)
         move_back_to_ddr(pipeline, stage, estimates);
     return true;
+}
+
+// Stage by stage from the start, so that an experiment with its choices filled in gets the same
+// addresses.
+static bool settle_all(const Pipeline *pipeline, Pass *pass, GError **error) {
+    for (guint i = 0; i < pipeline->handovers->len; i++)
+        pipeline_handover(pipeline, i)->is_in_scratchpad = false;
+    for (guint i = 0; i < pipeline->stages->len; i++)
+        pipeline_stage(pipeline, i)->handover = pass->wishes[i];
+    if (!try_groups(pipeline, error))
+        return false;
+    for (guint i = 0; i < pipeline->stages->len; i++)
+        if (pass->wishes[i] != HANDOVER_DDR &&
+            !settle(pipeline, pipeline_stage(pipeline, i), pass, error))
+            return false;
+    return true;
+}
+
+// A hand-over may pay only together with later ones. So where one seems not to, all that fit are
+// tried too.
+static bool settle_for_least_time(const Pipeline *pipeline, GError **error) {
+    HandoverKind wishes[MAX_STAGES];
+    for (guint i = 0; i < pipeline->stages->len; i++)
+        wishes[i] = pipeline_stage(pipeline, i)->handover;
+    Pass by_time = {wishes, .goes_by_time = true}, by_fit = {.wishes = wishes};
+    if (!settle_all(pipeline, &by_time, error))
+        return false;
+    double cycles = sum_of_estimates(pipeline);
+    return !by_time.has_refused_any ||
+           (settle_all(pipeline, &by_fit, NULL) && sum_of_estimates(pipeline) < cycles) ||
+           settle_all(pipeline, &by_time, error);
 }
 
 static void fit_conversions(const Pipeline *pipeline, const Handover *handover) {
@@ -167,13 +207,8 @@ bool handovers_settle(Pipeline *pipeline, GError **error) {
         return false;
     if (pipeline->stages->len == 1 && !pipeline->resident_bytes)
         return true;
-    if (!try_groups(pipeline, error))
+    if (!settle_for_least_time(pipeline, error))
         return false;
-    // In one pass, so that an experiment with its choices filled in gets the same addresses.
-    for (guint i = 0; i < pipeline->stages->len; i++)
-        if (pipeline_stage(pipeline, i)->handover != HANDOVER_DDR &&
-            !settle(pipeline, pipeline_stage(pipeline, i), error))
-            return false;
     for (guint i = 0; i < pipeline->handovers->len; i++)
         fit_conversions(pipeline, pipeline_handover(pipeline, i));
     for (guint i = 0; i < pipeline->groups->len; i++)

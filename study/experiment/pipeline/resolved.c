@@ -9,7 +9,7 @@ static void leave_out_unused_defaults(const Stage *stage, json_t *mapping) {
     }
 }
 
-static json_t *listed_stage_to_json(const Pipeline *pipeline, const Stage *stage) {
+json_t *pipeline_stage_to_json(const Pipeline *pipeline, const Stage *stage) {
     static const char *const kinds[] = {"auto", "ddr", "scratchpad"};
     const Group *group = pipeline_group_of(pipeline, stage);
     json_t *entry = json_pack("{ss}", "name", stage->name);
@@ -48,7 +48,8 @@ void pipeline_to_json(const Pipeline *pipeline, json_t *experiment) {
     }
     json_t *stages = json_array();
     for (guint i = 0; i < pipeline->stages->len; i++)
-        json_array_append_new(stages, listed_stage_to_json(pipeline, pipeline_stage(pipeline, i)));
+        json_array_append_new(stages,
+                              pipeline_stage_to_json(pipeline, pipeline_stage(pipeline, i)));
     json_object_set_new(experiment, "fuse", fuse_to_json(pipeline));
     json_object_set_new(experiment, "stages", stages);
 }

@@ -5,3 +5,5 @@
 
 // Adds those of the frames, the stages and `fuse` to an experiment.
 void pipeline_to_json(const Pipeline *pipeline, json_t *experiment);
+// One entry of `stages`.
+json_t *pipeline_stage_to_json(const Pipeline *pipeline, const Stage *stage);

@@ -135,13 +135,19 @@ static void find_start(const Schedule *schedule, GroupFrame *frame) {
     own[CAUSE_RECEIVE] += frame->start - delay - schedule->last_end;
 }
 
+// Its DDR is free at once, so that no address depends on when the launch itself can go.
+static void retire(const Schedule *schedule, Launch *launch) {
+    launch_release(launch);
+    runtime_discard(schedule->runtime, launch);
+}
+
 static bool start_frame(Schedule *schedule, GroupFrame *frame, GError **error) {
     const Pipeline *pipeline = schedule->pipeline;
-    if (frame->last_launch)
-        runtime_discard(schedule->runtime, g_steal_pointer(&frame->last_launch));
     FOR_EACH_STAGE(stage, pipeline, frame->group->members)
         if (!prepare_plan(schedule, stage, frame->number, error))
             return pipeline_blame(pipeline, stage, error);
+    if (frame->last_launch)
+        retire(schedule, g_steal_pointer(&frame->last_launch));
     find_start(schedule, frame);
     if (pace_start_frame(schedule->pace, frame->number, frame->start) && frame->number > 0)
         ddr_start_frame(&schedule->runtime->chip->ddr, frame->start);
@@ -180,7 +186,7 @@ static bool end_conversion(Schedule *schedule, GroupFrame *frame, GError **error
     frame->conversions_done++;
     if (!conversion_conclude(frame->conversion, launch->plan, error))
         return pipeline_blame(schedule->pipeline, reader, error);
-    runtime_discard(schedule->runtime, launch);
+    retire(schedule, launch);
     return launch_next(schedule, frame, next, error);
 }
 
