@@ -26,6 +26,10 @@ Layout *layout_of_real_parts(NumberType type) {
     return layout_new(name, 2 * type.bytes, &(Field){type, 0}, 1);
 }
 
+Layout *layout_copy(const Layout *layout) {
+    return g_memdup2(layout, sizeof *layout + (size_t)layout->field_count * sizeof(Field));
+}
+
 Layout *layout_ref(Layout *layout) {
     return g_rc_box_acquire(layout);
 }
@@ -96,6 +100,13 @@ static Losses convert_to_blocks(char *to, NumberType type, const char *from,
         losses.overflowed += block_float_store(to, number_bits(type), numbers);
     }
     return losses;
+}
+
+void losses_add(Losses *all, Losses part, int64_t first) {
+    all->rounded += part.rounded;
+    all->overflowed += part.overflowed;
+    if (part.has_misfit && (!all->has_misfit || first + part.index < all->index))
+        *all = (Losses){all->rounded, true, first + part.index, part.value, all->overflowed};
 }
 
 Losses layout_convert(char *to, const Layout *to_layout, const char *from,

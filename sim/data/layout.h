@@ -21,6 +21,8 @@ Layout *layout_new(const char *name, int64_t bytes, const Field *fields, int64_t
 Layout *layout_of_type(NumberType type);
 // The real parts of complex numbers of that type. Their imaginary parts are padding.
 Layout *layout_of_real_parts(NumberType type);
+// One that is not counted, and goes with g_free.
+Layout *layout_copy(const Layout *layout);
 Layout *layout_ref(Layout *layout);
 void layout_unref(Layout *layout);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Layout, layout_unref)
@@ -47,6 +49,9 @@ typedef struct {
     long double value;
     int64_t overflowed; // finite numbers that became infinite
 } Losses;
+
+// Adds those of a part, which starts at the number `first`. The earliest misfit stays.
+void losses_add(Losses *all, Losses part, int64_t first);
 
 // Writes `count` numbers in another layout. Padding is left as it is. If it is strict, a fraction
 // for a byte and a number too large for a real type are misfits too.

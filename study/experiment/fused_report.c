@@ -26,7 +26,7 @@ double fused_repeated_operations(const StripTable *table) {
         int64_t useful = table->chain.stages[place].stage->plan->useful_operations, again = -all;
         for (int64_t strip = 0; strip < table->strips[place]->len; strip++)
             again += region_elements(strip_part(table, place, strip)->computed);
-        if (again > 0)
+        if (again > 0 && !table->chain.stages[place].converted)
             operations += useful < 0 ? NAN : (double)useful * (double)again / (double)all;
     }
     return round(operations);

@@ -5,7 +5,6 @@
 #include "study/experiment/pipeline/period.h"
 
 #include <math.h>
-#include <stdio.h>
 
 static double hertz_of(const Run *run) {
     return machine_hertz(run->machine);
@@ -166,10 +165,6 @@ static Text title_of(const Run *run) {
 Report *report_new(const Run *run) {
     Report *report = g_new0(Report, 1);
     report->run = run;
-    for (guint i = 0; getenv("EST") && i < run->pipeline->groups->len; i++)
-        fprintf(stderr, "EST %s %.0f real %ld\n", pipeline_group(run->pipeline, i)->name,
-                pipeline_group(run->pipeline, i)->estimated_cycles,
-                pipeline_group(run->pipeline, i)->busy_cycles);
     report->title = title_of(run);
     report->chip = runtime_results(run->runtime);
     schedule_critical_path(run->schedule, report->critical_path);

@@ -46,6 +46,8 @@ static const char *obstacle_of(const Stage *stage) {
 static int source_of(const Chain *chain, const StageFile *file) {
     for (int place = 0; file->from && place < chain->count; place++) {
         const Stage *writer = chain->stages[place].stage;
+        if (chain->stages[place].converted)
+            continue;
         g_autofree char *name =
             g_strconcat(writer->name, ".", only_output(writer)->spec->name, NULL);
         if (g_str_equal(name, file->from))
@@ -54,22 +56,40 @@ static int source_of(const Chain *chain, const StageFile *file) {
     return OUTSIDE;
 }
 
-static bool expect_same_type(const Chain *chain, int source, const Stage *reader,
-                             const StageFile *file, GError **error) {
-    const Argument *output = only_output(chain->stages[source].stage), *input = file->argument;
-    if (number_types_match(output->buffer->type, input->buffer->type) &&
-        output->shape.is_complex == input->shape.is_complex)
-        return true;
-    return error_set(error, STATUS_BAD_INPUT, "stage '%s' reads %s as %s%s, but it is %s%s",
-                     reader->name, file->from, input->shape.is_complex ? "complex " : "",
-                     number_type_name(input->buffer->type),
-                     output->shape.is_complex ? "complex " : "",
-                     number_type_name(output->buffer->type));
+static bool append(Chain *chain, ChainStage added, GError **error) {
+    if (chain->count == MAX_STAGES)
+        return error_set(error, STATUS_BAD_INPUT, "it has more than %d stages and conversions",
+                         MAX_STAGES);
+    for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
+        added.sources[i] = OUTSIDE;
+    chain->stages[chain->count++] = added;
+    return true;
 }
 
+static void join(Chain *chain, int source, int input) {
+    chain->stages[chain->count - 1].sources[input] = source;
+    chain->stages[source].readers |= UINT64_C(1) << (chain->count - 1);
+}
+
+// The conversion then takes the place of the source.
+static bool add_conversion(Chain *chain, int *source, const Stage *reader, const StageFile *file,
+                           GError **error) {
+    if (!file->conversion)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "stage '%s' reads the %s of %s as %s, which takes a `convert` stage",
+                         reader->name, number_type_name(file->from_type), file->from,
+                         number_type_name(file->argument->buffer->type));
+    if (!append(chain, (ChainStage){reader, .converted = file}, error))
+        return false;
+    join(chain, *source, 0);
+    *source = chain->count - 1;
+    return true;
+}
+
+// To the stage that was added last.
 static bool connect(Chain *chain, int source, const StageFile *file, GError **error) {
-    ChainStage *reader = &chain->stages[chain->count];
-    const ts_strip_input *inputs = chain_loop(chain, chain->count)->inputs;
+    const ChainStage *reader = &chain->stages[chain->count - 1];
+    const ts_strip_input *inputs = chain_loop(chain, chain->count - 1)->inputs;
     bool is_in_strips = false;
     for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++) {
         ts_patch whole = inputs[i].whole;
@@ -78,10 +98,9 @@ static bool connect(Chain *chain, int source, const StageFile *file, GError **er
         if (whole.pitch < 0 || whole.step < 0)
             return error_set(error, STATUS_BAD_INPUT, "stage '%s' reads %s backwards",
                              reader->stage->name, file->from);
-        reader->sources[i] = source;
+        join(chain, source, i);
         is_in_strips = true;
     }
-    chain->stages[source].readers |= UINT64_C(1) << chain->count;
     return is_in_strips ||
            error_set(error, STATUS_BAD_INPUT, "stage '%s' does not read %s strip by strip",
                      reader->stage->name, file->from);
@@ -92,18 +111,19 @@ bool chain_add(Chain *chain, const Stage *stage, bool is_exported, GError **erro
     if (obstacle)
         return error_set(error, STATUS_BAD_INPUT, "stage '%s' has no strips to fuse: %s",
                          stage->name, obstacle);
-    ChainStage *added = &chain->stages[chain->count];
-    *added = (ChainStage){stage, .is_exported = is_exported};
-    for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
-        added->sources[i] = OUTSIDE;
+    g_autofree int *sources = g_new(int, stage->files->len + 1);
     for (guint i = 0; i < stage->files->len; i++) {
         const StageFile *file = stage_file_at(stage, i);
-        int source = source_of(chain, file);
-        if (source != OUTSIDE && !(expect_same_type(chain, source, stage, file, error) &&
-                                   connect(chain, source, file, error)))
+        sources[i] = source_of(chain, file);
+        if (sources[i] != OUTSIDE && !input_keeps_type(file) &&
+            !add_conversion(chain, &sources[i], stage, file, error))
             return false;
     }
-    chain->count++;
+    if (!append(chain, (ChainStage){stage, .is_exported = is_exported}, error))
+        return false;
+    for (guint i = 0; i < stage->files->len; i++)
+        if (sources[i] != OUTSIDE && !connect(chain, sources[i], stage_file_at(stage, i), error))
+            return false;
     return true;
 }
 

@@ -2,12 +2,15 @@
 #pragma once
 
 #include "study/experiment/fusion/regions.h"
+#include "study/experiment/stage/input_conversion.h"
 #include "study/experiment/stage/stage.h"
 
 enum { OUTSIDE = -1 };
 
 typedef struct {
     const Stage *stage;
+    // If set, this is not the stage's kernel, but the conversion of that input, just before it.
+    const StageFile *converted;
     // For each input of its loop, the place in the chain of the stage that writes it, or OUTSIDE.
     int sources[TS_MAX_STRIP_INPUTS];
     uint64_t readers; // a bit for each place
@@ -27,7 +30,8 @@ bool chain_expect_sound(const Chain *chain, GError **error);
 
 // Of the stage's present plan.
 static inline const ts_fusion *chain_fusion(const Chain *chain, int place) {
-    return chain->stages[place].stage->plan->offer.fusion;
+    const ChainStage *own = &chain->stages[place];
+    return own->converted ? &own->converted->conversion->fusion : own->stage->plan->offer.fusion;
 }
 
 static inline const ts_strip_loop *chain_loop(const Chain *chain, int place) {

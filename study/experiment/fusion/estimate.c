@@ -234,15 +234,21 @@ static TeamTime time_of_cluster(Estimator estimator, int cluster) {
     return estimator.time;
 }
 
+static double cycles_of_each_element(const Chain *chain, int place) {
+    const ts_plan *plan = chain->stages[place].stage->plan;
+    ts_patch output = chain_output(chain, place);
+    if (chain->stages[place].converted)
+        return (double)output.parts / (double)plan->machine->pe.lanes;
+    return work_cycles(plan) / (double)region_elements(region_of_all(output));
+}
+
 double estimate_fused_cycles(const StripTable *table) {
     const Chain *chain = &table->chain;
     const Machine *machine = chain_machine(chain);
     g_autoptr(TransferDemand) demand = transfer_demand_new(machine);
     Estimator estimator = {table, .demand = demand};
     for (int place = 0; place < chain->count; place++)
-        estimator.cycles_of_each[place] =
-            work_cycles(chain->stages[place].stage->plan) /
-            (double)region_elements(region_of_all(chain_output(chain, place)));
+        estimator.cycles_of_each[place] = cycles_of_each_element(chain, place);
     Clusters clusters = chain_clusters(chain);
     g_autofree TeamTime *times = g_new0(TeamTime, (size_t)machine->clusters);
     TeamTime busiest = {0};

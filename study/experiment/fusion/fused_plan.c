@@ -159,7 +159,8 @@ static void plan_teams(ts_plan *plan) {
             state->launch.line_buffers[place] =
                 line_buffer_new(plan, place, &sizes[place].line_buffer);
         state->launch.work[place].start = CYCLE_NEVER;
-        add_tables(plan, table->chain.stages[place].stage->plan);
+        if (!table->chain.stages[place].converted)
+            add_tables(plan, table->chain.stages[place].stage->plan);
     }
     for (int i = 0; i < plan->share.clusters; i++)
         add_team(plan, plan->first_cluster + i, sizes);

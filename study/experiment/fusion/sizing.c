@@ -40,12 +40,12 @@ static uint64_t with_forced_ends(const Chain *chain, uint64_t ends) {
     return ends;
 }
 
-// Where a line buffer may do better than a shared room.
+// Where a line buffer may do better than a shared room. A conversion stays with its reader.
 static uint64_t optional_ends(const Chain *chain) {
     uint64_t ends = 0;
     for (int place = 0; place < chain->count; place++)
         if (chain_is_turned(chain, place) || chain_is_reshaped(chain, place))
-            ends |= bit(place);
+            ends |= bit(chain->stages[place].converted ? chain->stages[place].sources[0] : place);
     return ends;
 }
 

@@ -42,11 +42,7 @@ static void convert(ts_task *task, ts_strip *strip) {
     Losses own = pe_convert(task, ts_patch_view(strip->output), copying->to.layout,
                             ts_patch_view(strip->inputs[0]), copying->from.layout, numbers.count,
                             copying->is_strict);
-    Losses *all = &((Copying *)task->plan->state)->losses;
-    all->rounded += own.rounded;
-    all->overflowed += own.overflowed;
-    if (own.has_misfit && (!all->has_misfit || numbers.first + own.index < all->index))
-        *all = (Losses){all->rounded, true, numbers.first + own.index, own.value, all->overflowed};
+    losses_add(&((Copying *)task->plan->state)->losses, own, numbers.first);
 }
 
 // Whole records of both layouts: enough strips to hide most transfers, each worth its set-up.
@@ -83,7 +79,7 @@ static Side side_of(ts_plan *plan, const ts_buffer *buffer, const Layout *layout
     ts_buffer *bytes = buffer_new(buffer->name, NUMBER_BYTE, buffer->bytes, NULL);
     g_ptr_array_add(plan->buffers, bytes);
     runtime_bind(bytes, buffer);
-    Layout *kept = g_memdup2(layout, sizeof *layout + (size_t)layout->field_count * sizeof(Field));
+    Layout *kept = layout_copy(layout);
     g_ptr_array_add(plan->host_memory, kept);
     return (Side){bytes, kept};
 }
@@ -114,15 +110,29 @@ ts_plan *conversion_plan_new(const Conversion *conversion, const Handover *hando
     return plan_build(plan, error) && plan_place(plan, error) ? g_steal_pointer(&plan) : NULL;
 }
 
-bool conversion_conclude(const Conversion *conversion, const ts_plan *plan, GError **error) {
-    const Copying *copying = plan->state;
-    Losses losses = copying->losses;
+static bool accept(const Conversion *conversion, const Layout *layout, bool is_complex,
+                   Losses losses, GError **error) {
     // Later frames would only repeat the note.
     if (conversion->reader->tally.frames > 0)
         losses.rounded = losses.overflowed = 0;
     const Argument *input = input_of(conversion);
     Shape given = input->shape;
-    given.is_complex &= shape_words(&given) == copying->count;
-    return argument_accept_input(conversion->reader->plan, input, copying->to.layout, &given,
-                                 losses, error);
+    given.is_complex &= is_complex;
+    return argument_accept_input(conversion->reader->plan, input, layout, &given, losses, error);
+}
+
+bool conversion_conclude(const Conversion *conversion, const ts_plan *plan, GError **error) {
+    const Copying *copying = plan->state;
+    bool has_all_parts = shape_words(&input_of(conversion)->shape) == copying->count;
+    return accept(conversion, copying->to.layout, has_all_parts, copying->losses, error);
+}
+
+bool conversion_conclude_fused(const Pipeline *pipeline, const ChainStage *step, Cycle cycles,
+                               GError **error) {
+    const StageFile *file = step->converted;
+    Conversion *conversion = handover_find_conversion(pipeline_find_handover(pipeline, file->from),
+                                                      step->stage, file->argument);
+    conversion->cycles += cycles;
+    return accept(conversion, file->conversion->to, file->shape.is_complex,
+                  file->conversion->losses, error);
 }

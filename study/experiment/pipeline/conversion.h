@@ -10,3 +10,6 @@ ts_plan *conversion_plan_new(const Conversion *conversion, const Handover *hando
                              const ts_buffer *copy, GError **error);
 // Once that plan has run: tells the user what was rounded, and fails for a number that did not fit.
 bool conversion_conclude(const Conversion *conversion, const ts_plan *plan, GError **error);
+// The same for one that a fused group has made strip by strip, in so many of its cycles.
+bool conversion_conclude_fused(const Pipeline *pipeline, const ChainStage *step, Cycle cycles,
+                               GError **error);

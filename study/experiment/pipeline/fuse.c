@@ -51,8 +51,8 @@ static bool read_group(Pipeline *pipeline, const Node *list, uint64_t *taken, GE
         g_prefix_error(error, "the group cannot be fused: ");
         return mark_prefix(list->mark, error);
     }
-    for (int place = 0; place < chain.count; place++)
-        note_unused_keys(chain.stages[place].stage);
+    FOR_EACH_STAGE(stage, pipeline, members)
+        note_unused_keys(stage);
     pipeline_group_of(pipeline, chain.stages[0].stage)->mark = list->mark;
     return true;
 }
@@ -68,11 +68,9 @@ static bool read_groups(Pipeline *pipeline, const Node *list, GError **error) {
     return true;
 }
 
-bool fuse_choose(Pipeline *pipeline, GError **error) {
+static bool choose(Pipeline *pipeline, GError **error) {
     const Node *node = node_get(pipeline->experiment, "fuse"),
                *data = node_get(pipeline->experiment, "data");
-    if (pipeline->is_for_values_only)
-        return true;
     if (node && node->kind == NODE_LIST)
         return read_groups(pipeline, node, error);
     Value choice;
@@ -83,6 +81,32 @@ bool fuse_choose(Pipeline *pipeline, GError **error) {
     bool has_choice = pipeline->handovers->len && pipeline->machine->dma.threads && !has_strategy;
     if (has_choice && choice.integer == 0)
         auto_fuse(pipeline);
+    return true;
+}
+
+static void note_unused_strips(const Pipeline *pipeline) {
+    const Node *for_all = node_get(pipeline->experiment, "strip");
+    bool has_strips = false;
+    for (guint i = 0; i < pipeline->stages->len; i++) {
+        const Stage *stage = pipeline_stage(pipeline, i);
+        const Node *own = pipeline->is_listed ? node_get(stage->map, "strip") : NULL;
+        bool is_fused = group_is_fused(pipeline_group_of(pipeline, stage));
+        has_strips |= is_fused;
+        if (own && stage->strip_elements && !is_fused)
+            plan_note(stage->plan, own->key_mark,
+                      "strip is not used, since stage '%s' is not fused", stage->name);
+    }
+    if (for_all && !has_strips && !names_match(for_all->text, "auto"))
+        plan_note(pipeline_stage(pipeline, 0)->plan, for_all->key_mark,
+                  "strip is not used, since no stage is fused");
+}
+
+bool fuse_choose(Pipeline *pipeline, GError **error) {
+    if (pipeline->is_for_values_only)
+        return true;
+    if (!choose(pipeline, error))
+        return false;
+    note_unused_strips(pipeline);
     return true;
 }
 

@@ -72,6 +72,7 @@ static bool connect(Pipeline *pipeline, const Stage *stage, StageFile *file, con
     }
     handover->consumers |= UINT64_C(1) << stage->index;
     file->from = handover->name;
+    file->from_type = argument->buffer->type;
     file->shape = argument->shape;
     return true;
 }

@@ -98,13 +98,15 @@ static bool launch_conversion(Schedule *schedule, GroupFrame *frame, const Hando
     return true;
 }
 
-// A frame of a group is a launch for each of its conversions, and then one for its kernels.
+// A frame of a group is a launch for each conversion of what enters it, and then one for its
+// kernels.
 static bool launch_next(Schedule *schedule, GroupFrame *frame, Cycle start, GError **error) {
     frame->row_wait_cycles = ddr_row_wait_cycles(&schedule->runtime->chip->ddr);
     int seen = 0;
     for (guint i = 0; i < schedule->pipeline->handovers->len; i++) {
         const Handover *handover = pipeline_handover(schedule->pipeline, i);
-        for (guint j = 0; j < handover->conversions->len; j++) {
+        bool is_from_outside = !stage_is_among(handover->producer, frame->group->members);
+        for (guint j = 0; is_from_outside && j < handover->conversions->len; j++) {
             frame->conversion = handover_conversion(handover, j);
             if (stage_is_among(frame->conversion->reader, frame->group->members) &&
                 seen++ == frame->conversions_done)
@@ -205,11 +207,11 @@ static void note_last_end(Schedule *schedule, const GroupFrame *frame, Cycle end
 static bool end_frame(Schedule *schedule, GroupFrame *frame, GError **error) {
     const Pipeline *pipeline = schedule->pipeline;
     Group *group = frame->group;
-    if (group_is_fused(group))
-        shares_add_fused(pipeline, group->strips, ended_launch(schedule, frame), frame->path);
-    else
-        shares_add_own(group_first_stage(pipeline, group), ended_launch(schedule, frame),
-                       frame->path);
+    EndedLaunch ended = ended_launch(schedule, frame);
+    if (!group_is_fused(group))
+        shares_add_own(group_first_stage(pipeline, group), ended, frame->path);
+    else if (!shares_add_fused(pipeline, group->strips, ended, frame->path, error))
+        return false;
     frame->last_launch = g_steal_pointer(&frame->launch);
     group->launched_plan = frame->last_launch->plan;
     group->busy_cycles += frame->last_launch->end - frame->start;

@@ -1,6 +1,7 @@
 #include "study/experiment/pipeline/shares.h"
 
 #include "study/experiment/fusion/fused_plan.h"
+#include "study/experiment/pipeline/conversion.h"
 
 #include <math.h>
 
@@ -56,8 +57,8 @@ static void extend_path(const Chain *chain, const Launch *launch, CriticalPath p
     }
 }
 
-void shares_add_fused(const Pipeline *pipeline, const StripTable *table, EndedLaunch ended,
-                      CriticalPath path) {
+bool shares_add_fused(const Pipeline *pipeline, const StripTable *table, EndedLaunch ended,
+                      CriticalPath path, GError **error) {
     const Chain *chain = &table->chain;
     const Launch *launch = ended.launch;
     Cycle cycles = launch->end - launch->start, shares[MAX_STAGES];
@@ -73,6 +74,10 @@ void shares_add_fused(const Pipeline *pipeline, const StripTable *table, EndedLa
                       place + 1 == chain->count ? launch->end : work->end);
         tally_add_time(tally, shares[place], launch->plan->tasks->len);
         tally->row_wait_cycles += ended.row_wait_cycles * weights[place] / total;
+        const ChainStage *step = &chain->stages[place];
+        if (step->converted && !conversion_conclude_fused(pipeline, step, shares[place], error))
+            return pipeline_blame(pipeline, step->stage, error);
     }
     extend_path(chain, launch, path);
+    return true;
 }

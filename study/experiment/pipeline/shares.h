@@ -15,5 +15,6 @@ typedef struct {
 
 // Both extend the path through the launch.
 void shares_add_own(Stage *stage, EndedLaunch ended, CriticalPath path);
-void shares_add_fused(const Pipeline *pipeline, const StripTable *table, EndedLaunch ended,
-                      CriticalPath path);
+// It fails if a conversion within the group has met a number that does not fit.
+bool shares_add_fused(const Pipeline *pipeline, const StripTable *table, EndedLaunch ended,
+                      CriticalPath path, GError **error);

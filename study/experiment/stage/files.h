@@ -8,12 +8,14 @@
 typedef struct {
     Argument *argument; // of the stage's present plan
     Mark mark;
-    char *path;          // absolute; an output may have none
-    const char *format;  // that an output is written in, or NULL for its ending's
-    Signal *signal;      // that stands for an input, or for an output's expected values
-    const char *from;    // the output of another stage that is this input: "turn.y"
-    Tensor *given;       // an input's values, unless they are another stage's
-    char *expected_path; // of an output's expected values, or NULL
+    char *path;           // absolute; an output may have none
+    const char *format;   // that an output is written in, or NULL for its ending's
+    Signal *signal;       // that stands for an input, or for an output's expected values
+    const char *from;     // the output of another stage that is this input: "turn.y"
+    NumberType from_type; // of that output
+    struct InputConversion *conversion; // of the present plan, for where the two are fused; or NULL
+    Tensor *given;                      // an input's values, unless they are another stage's
+    char *expected_path;                // of an output's expected values, or NULL
     Tensor *expected;
     ReadOptions options; // how the file of an input, or of expected values, is read
     Origin origin;       // what that file held

@@ -4,6 +4,7 @@
 #include "models/plan/check.h"
 #include "models/plan/placement.h"
 #include "models/plan/types.h"
+#include "study/experiment/stage/input_conversion.h"
 
 #include <string.h>
 
@@ -83,10 +84,18 @@ static bool build(const Stage *stage, ts_plan *plan, GError **error) {
     return is_built;
 }
 
+static void plan_conversions(const Stage *stage) {
+    for (guint i = 0; i < stage->files->len; i++)
+        stage_file_at(stage, i)->conversion =
+            input_conversion_new(stage->plan, stage_file_at(stage, i));
+}
+
 bool stage_build(Stage *stage, GError **error) {
     bool is_built = build(stage, stage->plan, error);
     for (guint i = 0; is_built && i < stage->files->len; i++)
         is_built = file_expect_usable(stage_file_at(stage, i), error);
+    if (is_built)
+        plan_conversions(stage);
     // How a file was read may be why its shape is refused.
     for (guint i = 0; !is_built && i < stage->plan->notes->len; i++)
         error_append(error, "\n%s", (char *)stage->plan->notes->pdata[i]);
@@ -115,6 +124,7 @@ bool stage_replan(Stage *stage, GError **error) {
     plan->notes = g_ptr_array_ref(stage->plan->notes);
     plan_unref(stage->plan);
     stage->plan = plan;
+    plan_conversions(stage);
     return true;
 }
 
