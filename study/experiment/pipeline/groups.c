@@ -113,8 +113,24 @@ bool groups_join(Pipeline *pipeline, uint64_t members, GError **error) {
     return true;
 }
 
+// Until the last sample of the group's own inputs.
+static double arrival_cycles(const Pipeline *pipeline, const Group *group) {
+    double seconds = 0;
+    FOR_EACH_STAGE(stage, pipeline, group->members) {
+        for (guint i = 0; i < stage->files->len; i++) {
+            const StageFile *file = stage_file_at(stage, i);
+            if (file->bytes_per_second > 0)
+                seconds =
+                    fmax(seconds, (double)file->argument->buffer->bytes / file->bytes_per_second);
+        }
+    }
+    return seconds * machine_hertz(pipeline->machine);
+}
+
 // One frame takes as long as its longest path, and each later one as its busiest cluster.
 double groups_estimate_cycles(const Pipeline *pipeline) {
+    // A group keeps pace with its sensor, but has about this much left to do after the last sample.
+    static const double last_strips_share = 0.125;
     double ends[MAX_STAGES], latency = 0, period = pipeline->period_cycles;
     for (guint i = 0; i < pipeline->groups->len; i++) {
         const Group *group = pipeline_group(pipeline, i);
@@ -128,7 +144,9 @@ double groups_estimate_cycles(const Pipeline *pipeline) {
                 start = fmax(start, ends[j]);
             load += clusters_meet((Clusters){own.first, 1}, theirs) ? other->estimated_cycles : 0;
         }
-        ends[i] = start + group->estimated_cycles;
+        ends[i] =
+            fmax(start + group->estimated_cycles,
+                 arrival_cycles(pipeline, group) + last_strips_share * group->estimated_cycles);
         latency = fmax(latency, ends[i]);
         period = fmax(period, load);
     }
