@@ -1,6 +1,7 @@
 // The data-parallel CFAR. A strip is several short rows, or a part of a long one, which needs the
 // gates that its windows reach. Each cluster has a run of strips, which its PEs take in turn.
 #include "kernels/cfar/detector.h"
+#include "models/include/driver.h"
 
 #include <inttypes.h>
 
@@ -9,11 +10,12 @@ typedef struct {
     int64_t count;
 } Strips;
 
-// A row is cut at multiples of the window, so that no sum depends on where.
+// A row is cut at multiples of the window if a chunk holds one, so that no sum depends on where.
 static Strips strips_of(const Cfar *cfar, int64_t chunk) {
     int64_t height = ts_smaller(ts_larger(chunk / cfar->n, 1), cfar->rows);
     int64_t even = ts_divide_up(cfar->n, ts_divide_up(cfar->n, chunk));
-    int64_t gates = ts_smaller(ts_divide_up(even, cfar->window) * cfar->window, cfar->n);
+    int64_t windows = ts_smaller(ts_divide_up(even, cfar->window), chunk / cfar->window);
+    int64_t gates = windows && even < cfar->n ? windows * cfar->window : even;
     int64_t per_row = ts_divide_up(cfar->n, gates);
     return (Strips){height, gates, ts_divide_up(cfar->rows, height) * per_row};
 }
@@ -66,6 +68,20 @@ static int64_t default_chunk(const ts_machine *machine, const Cfar *cfar, int64_
     return chunk;
 }
 
+static void offer_fusion(ts_plan *plan, ts_strip_loop loop, const Cfar *cfar) {
+    static const char *const unused_keys[] = {"chunk", "buffers", NULL};
+    if (loop.width < ts_smaller(cfar->window, cfar->n)) {
+        ts_decline_fusion(plan,
+                          "it cuts its last axis every %" PRId64
+                          " gates, within its window of %" PRId64 " (mapping.chunk)",
+                          loop.width, cfar->window);
+        return;
+    }
+    loop.height = 1;
+    loop.width = cfar->window;
+    ts_offer_fusion(plan, (ts_fusion){loop, .unused_keys = unused_keys});
+}
+
 void cfar_plan_blocked(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
     Cfar cfar = cfar_of(plan);
@@ -96,8 +112,5 @@ void cfar_plan_blocked(ts_plan *plan) {
         ts_lone_pe_new(plan, (ts_team_def){&loop, .cluster = cluster, .buffers = buffers},
                        "worker_%" PRId64, i);
     }
-    static const char *const unused_keys[] = {"chunk", "buffers", NULL};
-    loop.height = 1;
-    loop.width = cfar.window;
-    ts_offer_fusion(plan, (ts_fusion){loop, .unused_keys = unused_keys});
+    offer_fusion(plan, loop, &cfar);
 }

@@ -117,15 +117,15 @@ static void add_rates(Figures *figures, const Run *run, const GArray *pes) {
 
 static Frames frames_of(const Run *run) {
     const Pipeline *pipeline = run->pipeline;
-    const Pace *pace = schedule_pace(run->schedule);
-    FrameTimes times = pace_times(pace);
+    const Pacer *pacer = schedule_pacer(run->schedule);
+    FrameTimes times = pacer_times(pacer);
     Frames frames = {
         .count = pipeline->frames,
         .latency_cycles = times.longest_latency,
         .first_latency_cycles = times.first_latency,
         .latency_seconds = (double)times.longest_latency / hertz_of(run),
         .period_cycles =
-            pipeline->frames > 1 ? period_sustained(pipeline, pace, run->runtime) : NAN,
+            pipeline->frames > 1 ? period_sustained(pipeline, pacer, run->runtime) : NAN,
     };
     frames.per_second = hertz_of(run) / frames.period_cycles;
     if (pipeline->period_seconds > 0) {

@@ -125,9 +125,14 @@ static bool find_shortest_period(Run *run, GError **error) {
     twin->pipeline->skips_checks = true;
     if (runtime_run_until(twin->runtime, CYCLE_NEVER, error) != ENGINE_FINISHED)
         return false;
-    const Pace *pace = schedule_pace(twin->schedule);
-    run->shortest_period_cycles =
-        fmax(period_sustained(twin->pipeline, pace, twin->runtime), pace_arrival_cycles(pace));
+    const Pacer *own = schedule_pacer(run->schedule);
+    double arrival = pacer_arrival_cycles(own);
+    double flat_out =
+        period_sustained(twin->pipeline, schedule_pacer(twin->schedule), twin->runtime);
+    // The run itself shows that it could hold a period in which no frame meets the next.
+    double apart =
+        arrival + (double)(pacer_times(own).longest_latency + run->machine->barrier_cycles);
+    run->shortest_period_cycles = fmin(fmax(flat_out, arrival), apart);
     return true;
 }
 

@@ -10,31 +10,6 @@
     "}]"
 #define SPLIT ROUND_TRIP("mapping: {clusters: 2}", "mapping: {clusters: 3}")
 
-static int64_t stage_figure(const json_t *report, const char *stage, const char *key) {
-    return integer_at(entry_named(report, "stages", stage), key);
-}
-
-static void assert_reruns(const json_t *report) {
-    g_autofree char *text = json_dumps(report_get(report, "experiment"), REPORT_JSON_FLAGS);
-    g_autoptr(json_t) again = report_of("%s", text);
-    ck_assert_msg(json_equal(report, again), "it runs to another report: %.1500s", text);
-}
-
-// The figures themselves are tested in test_pe.c, and with the idler below.
-static void assert_path_has_no_gap(const json_t *report) {
-    int64_t sum = 0;
-    size_t i;
-    const char *cause;
-    json_t *stage, *cycles;
-    json_array_foreach(report_get(report, "stages"), i, stage) {
-        json_object_foreach(report_get(stage, "critical"), cause, cycles) {
-            ck_assert_int_ge(json_integer_value(cycles), 0);
-            sum += json_integer_value(cycles);
-        }
-    }
-    ck_assert_int_eq(sum, integer_at(report, "cycles"));
-}
-
 START_TEST(scratchpad_keeps_the_intermediate_out_of_ddr) {
     const char *chain = ROUND_TRIP("", "");
     g_autoptr(json_t) far = sound_report_of(NULL, "{machine: coolidge, handover: ddr, %s}", chain);
@@ -76,7 +51,7 @@ START_TEST(values_pass_from_stage_to_stage) {
 END_TEST
 
 START_TEST(stages_on_their_own_clusters_overlap) {
-    g_autoptr(json_t) one = report_of("{machine: coolidge, %s}", SPLIT);
+    g_autoptr(json_t) one = report_of("{machine: coolidge, fuse: none, %s}", SPLIT);
     g_autoptr(json_t) many = sound_report_of(NULL, "{machine: coolidge, frames: 6, %s}", SPLIT);
     g_autoptr(json_t) shared = report_of("{machine: coolidge, frames: 6, %s}", ROUND_TRIP("", ""));
     ck_assert_int_eq(stage_figure(many, "back", "first_cluster"), 2);
@@ -244,7 +219,7 @@ static const char *const refusals[][2] = {
     {"handover: scratchpad, stages: [{name: a, kernel: fft, problem: {batch: 2000}}, "
      "{kernel: magnitude, mapping: {chunk: 8192}, inputs: {x: {from: a}}}]",
      "does not fit"},
-    {"frames: 1001, kernel: fft", "from 1 to 1000"},
+    {"frames: 100001, kernel: fft", "from 1 to 100000"},
     {"deadline: 5, kernel: fft", "such as 1 ms"},
     {SIGNAL("noise"), "one of chirp, echoes, cells"},
     {SIGNAL("echoes, gates: 64, targets: [{gate: 64}]"), "gate must be from 0 to 63"},

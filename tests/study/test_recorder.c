@@ -170,7 +170,7 @@ END_TEST
 
 START_TEST(stages_and_their_frames_are_marked) {
     g_autoptr(Run) run =
-        run_of(NULL, "{machine: coolidge, frames: 2, stages: [{name: a, kernel: fft, "
+        run_of(NULL, "{machine: coolidge, frames: 2, fuse: none, stages: [{name: a, kernel: fft, "
                      "problem: {n: 64}}, {name: b, kernel: magnitude, inputs: {x: {from: a.y}}}]}");
     g_autoptr(Recorder) recorder = recorder_new(run, NULL);
     Feed *feed = recorder_feed(recorder);

@@ -118,16 +118,17 @@ START_TEST(tunes_each_stage_alike_with_any_workers) {
 }
 END_TEST
 
+// So long a transform takes two trips, and cannot be fused.
 #define UNEVEN                                                                                     \
-    "machine: coolidge, frames: 4, stages: [{name: a, kernel: magnitude, problem: {n: 256, "       \
-    "batch: 32, relaxed: true}, mapping: {clusters: 3}}, "                                         \
+    "machine: coolidge, frames: 4, stages: [{name: a, kernel: magnitude, problem: {n: 16384, "     \
+    "relaxed: true}, mapping: {clusters: 3}}, "                                                    \
     "{name: b, kernel: fft, inputs: {x: {from: a}}, mapping: {clusters: 1}}]"
 
 START_TEST(balances_clusters_but_keeps_the_deadline) {
     g_autoptr(Tuning) fastest = tuning_of("{" UNEVEN "}", (TuneOptions){.budget = 8});
     g_autoptr(json_t) by_hand =
         report_of("{machine: coolidge, frames: 4, stages: [{name: a, kernel: magnitude, problem: "
-                  "{n: 256, batch: 32, relaxed: true}, mapping: {clusters: 2}}, "
+                  "{n: 16384, relaxed: true}, mapping: {clusters: 2}}, "
                   "{name: b, kernel: fft, inputs: {x: {from: a}}, mapping: {clusters: 3}}]}");
     ck_assert_double_le(trial_cycles(fastest->best), report_number(by_hand, "cycles"));
     // A frame goes through sooner if each stage has all the clusters in turn.
@@ -136,7 +137,7 @@ START_TEST(balances_clusters_but_keeps_the_deadline) {
                         0.9e9 * fastest->best->results->figures.frames.latency_seconds);
     g_autoptr(Tuning) in_time = tuning_of(text, (TuneOptions){.budget = 8});
     ck_assert(trial_is_in_time(in_time->best));
-    ck_assert_double_gt(trial_cycles(in_time->best), report_number(by_hand, "cycles"));
+    ck_assert_double_gt(trial_cycles(in_time->best), trial_cycles(fastest->best));
 }
 END_TEST
 

@@ -46,6 +46,11 @@ double report_number(const json_t *report, const char *key);
 int64_t integer_at(const json_t *report, const char *key);
 // The entry of an array of the report whose `name` is this one. The test fails if there is none.
 json_t *entry_named(const json_t *report, const char *array, const char *name);
+int64_t stage_figure(const json_t *report, const char *stage, const char *key);
+// The report's own `experiment` must give the same report.
+void assert_reruns(const json_t *report);
+// The stages' parts of the critical path must add up to the run's cycles.
+void assert_path_has_no_gap(const json_t *report);
 // A random machine, as a YAML map, with at least 24 PEs. With DMA, or else a static network.
 char *random_machine(GRand *random, bool has_dma);
 

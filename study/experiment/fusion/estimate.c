@@ -119,25 +119,37 @@ static void add_loop(const ts_plan *plan, const ts_team *team, const ts_strip_lo
     }
 }
 
+// Each cluster moves an equal share of it.
+static void add_whole(const ts_plan *plan, ts_buffer *buffer, bool writes, TransferDemand *demand) {
+    int64_t clusters = MAX(plan->share.clusters, 1);
+    for (int64_t share = 0; buffer && share < clusters; share++) {
+        int cluster = plan->first_cluster + (int)share;
+        ts_span numbers = ts_share(buffer_elements(buffer), clusters, share);
+        ts_patch part =
+            ts_crop(ts_dense(buffer, 1, buffer_elements(buffer), 1), (ts_span){0, 1}, numbers);
+        if (numbers.count)
+            transfer_demand_add(demand, (Transfer){cluster, part, holder_of(plan, part, cluster),
+                                                   .writes = writes});
+    }
+}
+
 // With no strips to go by, each task has an equal share, and each tensor is moved once.
 static double cycles_without_strips(const ts_plan *plan, TransferDemand *demand) {
-    int64_t clusters = MAX(plan->share.clusters, 1);
-    for (guint i = 0; i < plan->arguments->len; i++) {
-        const Argument *argument = argument_at(plan, i);
-        for (int64_t share = 0; argument->buffer && share < clusters; share++) {
-            int cluster = plan->first_cluster + (int)share;
-            ts_span numbers = ts_share(buffer_elements(argument->buffer), clusters, share);
-            ts_patch part = {
-                argument->buffer, numbers.first, 1, numbers.count, numbers.count, 1, 1};
-            transfer_demand_add(demand, (Transfer){cluster, part, holder_of(plan, part, cluster),
-                                                   .writes = argument->is_output});
-        }
-    }
+    for (guint i = 0; i < plan->arguments->len; i++)
+        add_whole(plan, argument_at(plan, i)->buffer, argument_at(plan, i)->is_output, demand);
     return launch_cycles(plan->machine, (TeamTime){.cycles = work_cycles(plan) / plan->tasks->len},
                          demand);
 }
 
-double estimate_plan_cycles(ts_plan *plan) {
+static double conversion_cycles(const ts_plan *plan, const StageFile *file) {
+    g_autoptr(TransferDemand) demand = transfer_demand_new(plan->machine);
+    ts_buffer *input = arguments_find_among(plan, file->argument->spec->name, false)->buffer;
+    add_whole(plan, input, false, demand);
+    add_whole(plan, input, true, demand);
+    return launch_cycles(plan->machine, (TeamTime){0}, demand);
+}
+
+static double plan_cycles(const ts_plan *plan) {
     g_autoptr(TransferDemand) demand = transfer_demand_new(plan->machine);
     if (!plan->teams->len)
         return cycles_without_strips(plan, demand);
@@ -151,6 +163,14 @@ double estimate_plan_cycles(ts_plan *plan) {
         busiest = time.cycles > busiest.cycles ? time : busiest;
     }
     return launch_cycles(plan->machine, busiest, demand);
+}
+
+double estimate_stage_cycles(const Stage *stage, const ts_plan *plan) {
+    double cycles = plan_cycles(plan);
+    for (guint i = 0; i < stage->files->len; i++)
+        if (stage_file_at(stage, i)->conversion)
+            cycles += conversion_cycles(plan, stage_file_at(stage, i));
+    return cycles;
 }
 
 // ---- A fused group ----

@@ -8,5 +8,6 @@
 #include "study/experiment/fusion/strip_table.h"
 
 // Both go by where the plans' arguments are bound, and take the others to be in DDR.
-double estimate_plan_cycles(ts_plan *plan);
+// The first is for any plan of a stage on its own, with the conversions of its inputs.
+double estimate_stage_cycles(const Stage *stage, const ts_plan *plan);
 double estimate_fused_cycles(const StripTable *table);

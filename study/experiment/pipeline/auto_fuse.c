@@ -37,9 +37,20 @@ static bool has_own_mapping(const Stage *stage) {
     return false;
 }
 
+// To ask for a tensor in scratchpad that could never be there whole is an error, and stays one.
+static bool asks_too_much(const Pipeline *pipeline, const Stage *stage) {
+    for (guint i = 0; stage->handover == HANDOVER_SCRATCHPAD && i < pipeline->handovers->len; i++) {
+        const Handover *handover = pipeline_handover(pipeline, i);
+        if (handover->producer == stage &&
+            handover->room_bytes > pipeline->machine->scratchpad.bytes)
+            return true;
+    }
+    return false;
+}
+
 static bool may_fuse(const Pipeline *pipeline, uint64_t members, Chain *chain) {
     FOR_EACH_STAGE(stage, pipeline, members)
-        if (has_own_mapping(stage))
+        if (has_own_mapping(stage) || asks_too_much(pipeline, stage))
             return false;
     return groups_chain(pipeline, members, chain, NULL);
 }
@@ -139,7 +150,8 @@ static void guess_memories(const Pipeline *pipeline) {
     for (guint i = 0; i < pipeline->stages->len; i++) {
         Stage *stage = pipeline_stage(pipeline, i);
         handovers_bind(pipeline, stage, stage->plan, 0);
-        pipeline_group_of(pipeline, stage)->estimated_cycles = estimate_plan_cycles(stage->plan);
+        pipeline_group_of(pipeline, stage)->estimated_cycles =
+            estimate_stage_cycles(stage, stage->plan);
     }
 }
 

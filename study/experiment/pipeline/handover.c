@@ -32,7 +32,7 @@ static bool try_stage(const Pipeline *pipeline, Group *group, int64_t reserved_b
     // Without strips, nothing tells what a smaller mapping would lose.
     bool is_unknown = !plan->teams->len && !maps_alike(plan, stage->plan);
     if (pipeline->machine->dma.threads)
-        group->estimated_cycles = is_unknown ? INFINITY : estimate_plan_cycles(plan);
+        group->estimated_cycles = is_unknown ? INFINITY : estimate_stage_cycles(stage, plan);
     g_autoptr(Runtime) runtime = runtime_new(pipeline->machine, (EngineOptions){0});
     handovers_reserve(pipeline, group, runtime);
     return runtime_launch(runtime, plan, 0, error) || pipeline_blame(pipeline, stage, error);

@@ -105,8 +105,8 @@ bool handovers_allocate(const Pipeline *pipeline, Runtime *runtime, GError **err
 
 // Before the run there are no buffers, and a trial launch needs only to know the memory.
 static void bind(const Pipeline *pipeline, const Handover *handover, ts_buffer *argument,
-                 const ts_buffer *buffer) {
-    ts_buffer stand_in = {.at = location_of(pipeline, handover, 0, handover->slab_bytes)};
+                 const ts_buffer *buffer, int64_t slab_bytes) {
+    ts_buffer stand_in = {.at = location_of(pipeline, handover, 0, slab_bytes)};
     runtime_bind(argument, buffer ? buffer : &stand_in);
 }
 
@@ -118,7 +118,7 @@ void handovers_bind(const Pipeline *pipeline, const Stage *stage, ts_plan *plan,
             continue;
         ts_buffer *output = arguments_find(plan, handover->output)->buffer;
         output->has_consumer = true;
-        bind(pipeline, handover, output, handover->copies[copy]);
+        bind(pipeline, handover, output, handover->copies[copy], handover->slab_bytes);
     }
     for (guint i = 0; i < stage->files->len; i++) {
         const StageFile *file = stage_file_at(stage, i);
@@ -128,8 +128,11 @@ void handovers_bind(const Pipeline *pipeline, const Stage *stage, ts_plan *plan,
         const Argument *input = arguments_find_among(plan, file->argument->spec->name, false);
         const Conversion *conversion = handover_find_conversion(handover, stage, input);
         input->buffer->has_producer = true;
-        if (!input->updated)
-            bind(pipeline, handover, input->buffer,
-                 conversion ? conversion->buffer : handover->copies[copy]);
+        if (input->updated)
+            continue;
+        if (conversion)
+            bind(pipeline, handover, input->buffer, conversion->buffer, conversion->slab_bytes);
+        else
+            bind(pipeline, handover, input->buffer, handover->copies[copy], handover->slab_bytes);
     }
 }

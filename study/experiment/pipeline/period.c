@@ -28,14 +28,14 @@ static Cycle longest_hold(const Pipeline *pipeline) {
 // Later frames do part of their work before the first one ends, so in a short run they can end
 // closer together than a chip could keep up. No frame comes sooner than the busiest cluster or
 // resource has done its share of one.
-double period_sustained(const Pipeline *pipeline, const Pace *pace, const Runtime *runtime) {
+double period_sustained(const Pipeline *pipeline, const Pacer *pacer, const Runtime *runtime) {
     const GPtrArray *resources = runtime->engine->resources;
-    FrameTimes times = pace_times(pace);
+    FrameTimes times = pacer_times(pacer);
     double count = (double)pipeline->frames;
     double spacing = (double)(times.last_end - times.first_end) / (count - 1);
     double busiest = ddr_held_cycles(&runtime->chip->ddr);
     // A group that waits for a sensor's rows holds its clusters for longer than it needs them.
-    if (pipeline->is_flat_out || pace_arrival_cycles(pace) == 0)
+    if (pipeline->is_flat_out || pacer_arrival_cycles(pacer) == 0)
         busiest = fmax(busiest, (double)longest_hold(pipeline));
     for (guint i = 0; i < resources->len; i++)
         busiest = fmax(busiest, resource_busy_cycles(resources->pdata[i]));

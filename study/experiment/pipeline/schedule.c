@@ -24,7 +24,7 @@ typedef struct {
 struct Schedule {
     Pipeline *pipeline;
     Runtime *runtime;
-    Pace *pace;
+    Pacer *pacer;
     int64_t frames_ended;
     const Stage *last_stage; // to end, if any has; with
     Cycle last_end;          // its cycle, and
@@ -62,7 +62,7 @@ static bool is_ready(const Schedule *schedule, const GroupFrame *frame) {
         if (waits_for(schedule, frame, other) || (pipeline->is_serial && is_before))
             return false;
     }
-    return pace_lets_start(schedule->pace, frame->group, frame->number);
+    return pacer_lets_start(schedule->pacer, frame->group, frame->number);
 }
 
 static bool write_inputs(const Schedule *schedule, const Group *group, GError **error) {
@@ -122,7 +122,7 @@ static bool prepare_plan(const Schedule *schedule, Stage *stage, int64_t frame, 
     if (frame > 0 && !stage_replan(stage, error))
         return false;
     handovers_bind(schedule->pipeline, stage, stage->plan, frame);
-    pace_bind(schedule->pace, stage, frame);
+    pacer_bind(schedule->pacer, stage, frame);
     return buffers_bind_plan(stage, schedule->runtime, error);
 }
 
@@ -151,7 +151,7 @@ static bool start_frame(Schedule *schedule, GroupFrame *frame, GError **error) {
     if (frame->last_launch)
         retire(schedule, g_steal_pointer(&frame->last_launch));
     find_start(schedule, frame);
-    if (pace_start_frame(schedule->pace, frame->number, frame->start) && frame->number > 0)
+    if (pacer_start_frame(schedule->pacer, frame->number, frame->start) && frame->number > 0)
         ddr_start_frame(&schedule->runtime->chip->ddr, frame->start);
     if (pipeline->is_serial)
         handovers_reserve(pipeline, frame->group, schedule->runtime);
@@ -201,7 +201,7 @@ static void note_last_end(Schedule *schedule, const GroupFrame *frame, Cycle end
         if (schedule->groups[i].number == schedule->frames_ended)
             return;
     schedule->frames_ended++;
-    pace_end_frame(schedule->pace, end);
+    pacer_end_frame(schedule->pacer, end);
 }
 
 static bool end_frame(Schedule *schedule, GroupFrame *frame, GError **error) {
@@ -258,7 +258,7 @@ Schedule *schedule_new(Pipeline *pipeline, Runtime *runtime, GError **error) {
     if (!pipeline->is_serial)
         handovers_reserve(pipeline, pipeline_group(pipeline, 0), runtime);
     if (handovers_allocate(pipeline, runtime, error) &&
-        (schedule->pace = pace_new(pipeline, runtime, wake, schedule, error)) &&
+        (schedule->pacer = pacer_new(pipeline, runtime, wake, schedule, error)) &&
         start_ready_frames(schedule, error))
         return schedule;
     schedule_free(schedule);
@@ -273,7 +273,7 @@ bool schedule_write_inputs(const Schedule *schedule, GError **error) {
 }
 
 void schedule_free(Schedule *schedule) {
-    g_clear_pointer(&schedule->pace, pace_free);
+    g_clear_pointer(&schedule->pacer, pacer_free);
     g_free(schedule);
 }
 
@@ -287,8 +287,8 @@ void schedule_blame(const Schedule *schedule, GError **error) {
         stage_blame(names->str, error);
 }
 
-const Pace *schedule_pace(const Schedule *schedule) {
-    return schedule->pace;
+const Pacer *schedule_pacer(const Schedule *schedule) {
+    return schedule->pacer;
 }
 
 void schedule_critical_path(const Schedule *schedule, CriticalPath path) {

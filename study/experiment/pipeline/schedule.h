@@ -2,7 +2,7 @@
 // outputs have been read. The oldest frame goes first.
 #pragma once
 
-#include "study/experiment/pipeline/pace.h"
+#include "study/experiment/pipeline/pacer.h"
 #include "study/experiment/pipeline/shares.h"
 
 typedef struct Schedule Schedule;
@@ -16,6 +16,6 @@ void schedule_free(Schedule *schedule);
 // Names the stages that are running in a task's fault.
 void schedule_blame(const Schedule *schedule, GError **error);
 
-const Pace *schedule_pace(const Schedule *schedule);
+const Pacer *schedule_pacer(const Schedule *schedule);
 // For a run that has finished. Its cycles add up to the run's.
 void schedule_critical_path(const Schedule *schedule, CriticalPath path);

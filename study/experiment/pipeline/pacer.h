@@ -12,24 +12,24 @@ typedef struct {
     int64_t backlog; // the most frames that had arrived and not ended
 } FrameTimes;
 
-typedef struct Pace Pace;
+typedef struct Pacer Pacer;
 
 // `wake` is called from an event, whenever a group may have become ready.
-Pace *pace_new(const Pipeline *pipeline, Runtime *runtime, EndHandler wake, void *context,
-               GError **error);
-void pace_free(Pace *pace);
+Pacer *pacer_new(const Pipeline *pipeline, Runtime *runtime, EndHandler wake, void *context,
+                 GError **error);
+void pacer_free(Pacer *pacer);
 
 // Whether the group's next frame has been released, and as much of it has landed as the group must
 // wait for.
-bool pace_lets_start(const Pace *pace, const Group *group, int64_t frame);
+bool pacer_lets_start(const Pacer *pacer, const Group *group, int64_t frame);
 // Makes the DMA of a stage's present plan wait for the rows that have not landed.
-void pace_bind(const Pace *pace, const Stage *stage, int64_t frame);
+void pacer_bind(const Pacer *pacer, const Stage *stage, int64_t frame);
 
 // Each of these is called in the order of the frames. The first returns false if the frame has
 // started already.
-bool pace_start_frame(Pace *pace, int64_t frame, Cycle start);
-void pace_end_frame(Pace *pace, Cycle end);
+bool pacer_start_frame(Pacer *pacer, int64_t frame, Cycle start);
+void pacer_end_frame(Pacer *pacer, Cycle end);
 // For a run that has finished.
-FrameTimes pace_times(const Pace *pace);
+FrameTimes pacer_times(const Pacer *pacer);
 // That the slowest sensor takes for a frame, or 0.
-double pace_arrival_cycles(const Pace *pace);
+double pacer_arrival_cycles(const Pacer *pacer);

@@ -1,0 +1,209 @@
+#include "study/experiment/pipeline/pacer.h"
+
+#include "models/parts/sensor.h"
+#include "sim/text.h"
+#include "study/experiment/stage/buffers.h"
+
+#include <math.h>
+
+typedef struct {
+    const Stage *stage;
+    const StageFile *file;
+    Sensor *sensor;
+} Feed;
+
+struct Pacer {
+    const Pipeline *pipeline;
+    Runtime *runtime;
+    EndHandler wake;
+    void *context;
+    GArray *feeds;
+    double arrival_cycles;  // from a frame's release to its last sample
+    double interval_cycles; // between releases; 0 if frames do not wait for one
+    Event release;
+    int64_t released, started, ended; // frames
+    Cycle starts[MAX_STAGES];         // a ring, of those that are under way
+    Cycle last_latency;
+    FrameTimes times;
+};
+
+static const Feed *feed_at(const Pacer *pacer, guint index) {
+    return &g_array_index(pacer->feeds, Feed, index);
+}
+
+static void wake_client(void *context) {
+    Pacer *pacer = context;
+    pacer->wake(pacer->context, &pacer->runtime->engine->error);
+}
+
+// A product that is whole on paper may come out a hair above.
+static Cycle cycle_at(double cycles) {
+    return (Cycle)ceil(cycles * (1 - 1e-15));
+}
+
+static Cycle last_sample_of(const Pacer *pacer, int64_t frame) {
+    return cycle_at((double)frame * pacer->interval_cycles + pacer->arrival_cycles);
+}
+
+static void start_sensors(const Pacer *pacer) {
+    for (guint i = 0; i < pacer->feeds->len; i++)
+        sensor_start_frame(feed_at(pacer, i)->sensor);
+}
+
+static void on_release(Event *event);
+
+static void release_frame(Pacer *pacer) {
+    start_sensors(pacer);
+    if (++pacer->released < pacer->pipeline->frames)
+        engine_schedule(pacer->runtime->engine, &pacer->release,
+                        cycle_at((double)pacer->released * pacer->interval_cycles), on_release);
+}
+
+static void on_release(Event *event) {
+    Pacer *pacer = CONTAINER_OF(event, Pacer, release);
+    release_frame(pacer);
+    wake_client(pacer);
+}
+
+static bool add_feed(Pacer *pacer, Stage *stage, const StageFile *file, GError **error) {
+    const Pipeline *pipeline = pacer->pipeline;
+    const Argument *argument = file->argument->updated ? file->argument->updated : file->argument;
+    ts_buffer *buffer = buffers_allocate(stage, argument, pacer->runtime, error);
+    if (!buffer)
+        return pipeline_blame(pipeline, stage, error);
+    SensorDef def = {buffer, file->bytes_per_second / machine_hertz(pipeline->machine), wake_client,
+                     pacer};
+    Feed feed = {stage, file, sensor_new(pacer->runtime->chip, def)};
+    g_array_append_val(pacer->feeds, feed);
+
+    double cycles = (double)buffer->bytes / def.bytes_per_cycle;
+    pacer->arrival_cycles = fmax(pacer->arrival_cycles, cycles);
+    if (pipeline->period_cycles > 0 && cycles > pipeline->period_cycles * (1 + 1e-9))
+        plan_note(stage->plan, file->mark,
+                  "at its rate, the %s of input %s take %s, which is longer than the period",
+                  text_bytes((double)buffer->bytes).chars, argument->spec->name,
+                  text_seconds((double)buffer->bytes / file->bytes_per_second).chars);
+    return true;
+}
+
+static bool add_feeds(Pacer *pacer, GError **error) {
+    for (guint i = 0; !pacer->pipeline->is_for_values_only && i < pacer->pipeline->stages->len;
+         i++) {
+        Stage *stage = pipeline_stage(pacer->pipeline, i);
+        for (guint j = 0; j < stage->files->len; j++)
+            if (stage_file_at(stage, j)->bytes_per_second > 0 &&
+                !add_feed(pacer, stage, stage_file_at(stage, j), error))
+                return false;
+    }
+    return true;
+}
+
+static bool expect_within_limit(const Pacer *pacer, GError **error) {
+    const Pipeline *pipeline = pacer->pipeline;
+    double cycles = (double)(pipeline->frames - 1) * pacer->interval_cycles + pacer->arrival_cycles;
+    return cycles < (double)CYCLE_LIMIT ||
+           mark_fail(pipeline->experiment->mark, error,
+                     "at this period and these rates the frames take %.3g cycles to arrive, but a "
+                     "run can have at most %.3g",
+                     cycles, (double)CYCLE_LIMIT);
+}
+
+Pacer *pacer_new(const Pipeline *pipeline, Runtime *runtime, EndHandler wake, void *context,
+                 GError **error) {
+    Pacer *pacer = g_new(Pacer, 1);
+    *pacer =
+        (Pacer){pipeline, runtime, wake, context, .feeds = g_array_new(false, false, sizeof(Feed))};
+    bool is_sound = add_feeds(pacer, error);
+    if (!pipeline->is_flat_out)
+        pacer->interval_cycles = fmax(pipeline->period_cycles, pacer->arrival_cycles);
+    if (!is_sound || !expect_within_limit(pacer, error)) {
+        pacer_free(pacer);
+        return NULL;
+    }
+    if (pacer->interval_cycles > 0)
+        release_frame(pacer);
+    return pacer;
+}
+
+void pacer_free(Pacer *pacer) {
+    g_array_unref(pacer->feeds);
+    g_free(pacer);
+}
+
+// Only a strip loop is known to take its input by DMA alone.
+static bool follows_rows(const Feed *feed) {
+    const FusionOffer *offer = &feed->stage->plan->offer;
+    for (int i = 0; offer->fusion && i < TS_MAX_STRIP_INPUTS; i++)
+        if (offer->fusion->loop.inputs[i].whole.buffer == feed->file->argument->buffer)
+            return offer->tasks == 0 || offer->tasks == feed->stage->plan->tasks->len;
+    return false;
+}
+
+bool pacer_lets_start(const Pacer *pacer, const Group *group, int64_t frame) {
+    if (pacer->interval_cycles == 0)
+        return true;
+    for (guint i = 0; i < pacer->feeds->len; i++) {
+        const Feed *feed = feed_at(pacer, i);
+        if (stage_is_among(feed->stage, group->members) && !follows_rows(feed) &&
+            !sensor_has_delivered(feed->sensor, frame))
+            return false;
+    }
+    return frame < pacer->released;
+}
+
+void pacer_bind(const Pacer *pacer, const Stage *stage, int64_t frame) {
+    for (guint i = 0; pacer->interval_cycles > 0 && i < pacer->feeds->len; i++) {
+        const Feed *feed = feed_at(pacer, i);
+        if (feed->stage == stage && follows_rows(feed))
+            feed->file->argument->buffer->order = sensor_order(feed->sensor, frame);
+    }
+}
+
+bool pacer_start_frame(Pacer *pacer, int64_t frame, Cycle start) {
+    if (frame < pacer->started)
+        return false;
+    pacer->starts[pacer->started++ % MAX_STAGES] = start;
+    // Flat out, a frame is worked on while a later one lands.
+    if (pacer->pipeline->is_flat_out)
+        start_sensors(pacer);
+    return true;
+}
+
+// Whose last sample came before that cycle.
+static int64_t frames_arrived(const Pacer *pacer, Cycle cycle) {
+    double later_ones = ((double)cycle - 1 - pacer->arrival_cycles) / pacer->interval_cycles;
+    return (int64_t)CLAMP(floor(later_ones) + 1, 0, (double)pacer->pipeline->frames);
+}
+
+static void note_end(FrameTimes *times, bool is_first, Cycle latency, Cycle end) {
+    if (is_first) {
+        times->first_latency = latency;
+        times->first_end = end;
+    }
+    times->longest_latency = MAX(times->longest_latency, latency);
+    times->last_end = end;
+}
+
+void pacer_end_frame(Pacer *pacer, Cycle end) {
+    int64_t frame = pacer->ended++;
+    bool is_paced = pacer->interval_cycles > 0;
+    Cycle origin = is_paced ? last_sample_of(pacer, frame) : pacer->starts[frame % MAX_STAGES];
+    pacer->last_latency = MAX(end - origin, 0);
+    note_end(&pacer->times, frame == 0, pacer->last_latency, end);
+    if (is_paced)
+        pacer->times.backlog =
+            MAX(pacer->times.backlog, MAX(frames_arrived(pacer, end) - frame, 1));
+}
+
+FrameTimes pacer_times(const Pacer *pacer) {
+    FrameTimes times = pacer->times;
+    // Stores that no task waits for may still be on their way.
+    Cycle end = pacer->runtime->engine->end;
+    if (pacer->feeds->len == 0)
+        note_end(&times, pacer->ended == 1, pacer->last_latency + end - times.last_end, end);
+    return times;
+}
+
+double pacer_arrival_cycles(const Pacer *pacer) {
+    return pacer->arrival_cycles;
+}
