@@ -221,8 +221,9 @@ static void print_fused(const Pipeline *pipeline, const Group *group) {
             printf("%s%s", separator, stage->name);
             separator = " + ";
         }
-        printf(", in %s strips of %s x %s\n", count_text(loop.strips).chars,
-               count_text(loop.rows).chars, count_text(loop.columns).chars);
+        printf(", in %s strip%s of %s x %s\n", count_text(loop.strips).chars,
+               loop.strips > 1 ? "s" : "", count_text(loop.rows).chars,
+               count_text(loop.columns).chars);
     }
     if (table->loop_count > 1)
         printf("    in %s round%s, through line buffers\n", count_text(table->round_count).chars,
