@@ -101,14 +101,13 @@ Steps matmul_blocked_steps(ts_plan *plan) {
 
 // A fused strip is a few rows, of which each PE gets a block. Smaller ones would read a and b too
 // often.
-static void offer_fusion(ts_plan *plan, ts_strip_loop loop, Part part) {
+static void offer_fusion(ts_plan *plan, ts_strip_loop loop, int64_t terms, int64_t granule) {
     enum { LEAST_EDGE = 8 };
     static const char *const unused_keys[] = {"block", "buffers", NULL};
     Part *own = ts_host_memory(plan, 1, sizeof *own);
-    *own = part;
-    own->pes = (Grid){1, 1};
+    *own = (Part){.terms = terms, .granule = granule, .pes = {1, 1}};
     loop.context = own;
-    loop.height = loop.width = matmul_round_up(LEAST_EDGE, part.granule);
+    loop.height = loop.width = matmul_round_up(LEAST_EDGE, granule);
     ts_offer_fusion(plan, (ts_fusion){loop, .unused_keys = unused_keys});
 }
 
@@ -143,7 +142,7 @@ static void plan_panels(ts_plan *plan) {
         ts_team_new(plan, (ts_team_def){&loop, .cluster = cluster, .buffers = sizes.buffers},
                     pes.down * pes.across, "worker_%" PRId64, cluster);
     }
-    offer_fusion(plan, loop, *(const Part *)loop.context);
+    offer_fusion(plan, loop, p.k, granule);
 }
 
 void matmul_plan_blocked(ts_plan *plan) {

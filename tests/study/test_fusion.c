@@ -490,6 +490,8 @@ START_TEST(an_opencl_stage_is_a_boundary) {
         kernel);
     g_autoptr(json_t) report = report_of("{%s}", keys);
     ck_assert_uint_eq(json_array_size(report_get(first_group(report), "stages")), 2);
+    ck_assert_str_eq(
+        json_string_value(report_get(entry_named(report, "handovers", "b.y"), "memory")), "ddr");
     assert_refused(NULL, STATUS_BAD_INPUT, "stage 'c' has no strips to fuse: OpenCL",
                    "{fuse: [b, c], %s}", keys);
 }

@@ -19,8 +19,7 @@ static const ts_kernel spender = {"spender",
                                   .blocked = plan_spender, .time_ignores_values = true};
 
 static const struct {
-    int period_ns;
-    int64_t cycles, latency, backlog;
+    int period_ns, cycles, latency, backlog;
     bool keeps_up;
 } periods[] = {
     {2000, 9 * 2000 + 1000, 1000, 1, true},

@@ -111,7 +111,7 @@ bool chain_add(Chain *chain, const Stage *stage, bool is_exported, GError **erro
     if (obstacle)
         return error_set(error, STATUS_BAD_INPUT, "stage '%s' has no strips to fuse: %s",
                          stage->name, obstacle);
-    g_autofree int *sources = g_new(int, stage->files->len + 1);
+    g_autofree int *sources = g_new0(int, stage->files->len + 1);
     for (guint i = 0; i < stage->files->len; i++) {
         const StageFile *file = stage_file_at(stage, i);
         sources[i] = source_of(chain, file);

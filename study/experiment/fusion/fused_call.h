@@ -1,7 +1,7 @@
 // Calls a fused stage's kernel, on one PE, for its share of a strip.
 #pragma once
 
-#include "study/experiment/fusion/fused_team.h"
+#include "study/experiment/fusion/launch_state.h"
 
 // Once, before the PE's first strip.
 void fused_call_prepare(ts_task *task, const FusedMember *member, int place);

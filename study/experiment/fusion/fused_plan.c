@@ -2,6 +2,7 @@
 
 #include "models/plan/build.h"
 #include "models/plan/placement.h"
+#include "study/experiment/fusion/fused_team.h"
 
 #include <inttypes.h>
 

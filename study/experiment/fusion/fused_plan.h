@@ -2,7 +2,7 @@
 // and check them.
 #pragma once
 
-#include "study/experiment/fusion/fused_team.h"
+#include "study/experiment/fusion/launch_state.h"
 
 // For one frame, and for the stages' present plans, whose arguments must be bound. The table must
 // outlive it.

@@ -67,6 +67,12 @@ static int64_t bytes_at_its_ends(const Pipeline *pipeline, uint64_t members) {
     return bytes;
 }
 
+static double least_cycles(const Chain *chain, int64_t free_bytes) {
+    double cycles;
+    g_autoptr(StripTable) table = sizing_choose(chain, free_bytes, &cycles, NULL);
+    return table ? cycles : INFINITY;
+}
+
 // Infinite if they cannot be fused, or do not fit.
 static double estimate_as_one(const Pipeline *pipeline, uint64_t members) {
     // Those tensors must then go through DDR after all.
@@ -74,15 +80,11 @@ static double estimate_as_one(const Pipeline *pipeline, uint64_t members) {
     Chain chain;
     if (!may_fuse(pipeline, members, &chain))
         return INFINITY;
-    double cycles;
     int64_t free_bytes = pipeline->machine->scratchpad.bytes - pipeline->resident_bytes;
     int64_t taken_bytes = bytes_at_its_ends(pipeline, members);
-    g_autoptr(StripTable) beside_them =
-        sizing_choose(&chain, free_bytes - taken_bytes, &cycles, NULL);
-    if (beside_them || !taken_bytes)
-        return cycles;
-    g_autoptr(StripTable) alone = sizing_choose(&chain, free_bytes, &cycles, NULL);
-    return crowding_loss * cycles;
+    double beside_them = least_cycles(&chain, free_bytes - taken_bytes);
+    return isfinite(beside_them) || !taken_bytes ? beside_them
+                                                 : crowding_loss * least_cycles(&chain, free_bytes);
 }
 
 static bool join_if_faster(Pipeline *pipeline, uint64_t members) {

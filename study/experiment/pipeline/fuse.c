@@ -73,9 +73,10 @@ static bool choose(Pipeline *pipeline, GError **error) {
                *data = node_get(pipeline->experiment, "data");
     if (node && node->kind == NODE_LIST)
         return read_groups(pipeline, node, error);
-    Value choice;
-    if (!parameters_read(experiment_keys, "fuse", pipeline->experiment, &choice, error))
-        return error_append(error, ", or a list of groups, such as [[a, b], [c, d]]");
+    Value choice = {0};
+    if (node && !parameters_read(experiment_keys, "fuse", pipeline->experiment, &choice, NULL))
+        return mark_fail(node->mark, error,
+                         "fuse must be auto, none, or a list of groups, such as [[a, b], [c, d]]");
     // A strategy for placing hand-overs wants them whole.
     bool has_strategy = data && data->kind == NODE_SCALAR && !names_match(data->text, "auto");
     bool has_choice = pipeline->handovers->len && pipeline->machine->dma.threads && !has_strategy;

@@ -150,5 +150,8 @@ double groups_estimate_cycles(const Pipeline *pipeline) {
         latency = fmax(latency, ends[i]);
         period = fmax(period, load);
     }
-    return latency + (double)(pipeline->frames - 1) * period;
+    // With a period, even one frame stands for many.
+    enum { MANY_FRAMES = 16 };
+    int64_t frames = MAX(pipeline->frames, pipeline->period_cycles > 0 ? MANY_FRAMES : 1);
+    return latency + (double)(frames - 1) * period;
 }

@@ -9,15 +9,42 @@
 #include "study/experiment/pipeline/residents.h"
 
 #include <inttypes.h>
-#include <math.h>
 
 // `auto` leaves the kernels at least this share of a scratchpad.
 static const double least_free_share = 0.125;
+
+// It outweighs any other estimate. It is finite, so that two sums that both have it still differ.
+static const double risky_cycles = 0x1p40;
 
 static bool maps_alike(const ts_plan *a, const ts_plan *b) {
     g_autoptr(json_t) left = settings_to_json(a->mapping, a->style);
     g_autoptr(json_t) right = settings_to_json(b->mapping, b->style);
     return json_equal(left, right);
+}
+
+// Whether a mapping with less room still adds its terms in the order that the stage would if fused.
+static bool rounds_alike(const ts_plan *smaller, const ts_plan *plan) {
+    const ts_fusion *own = smaller->offer.fusion, *fused = plan->offer.fusion;
+    return !fused || (own && own->loop.most_terms == fused->loop.most_terms);
+}
+
+// Such loads pass the caches by, so they lose as many times over as the code reads each word.
+static bool loads_from_other_clusters(const ts_plan *plan) {
+    for (guint i = 0; plan->kernel->driver && i < plan->arguments->len; i++) {
+        const ts_buffer *buffer = argument_at(plan, i)->buffer;
+        if (buffer && buffer->has_producer && buffer->at.memory == MEMORY_SCRATCHPAD &&
+            (buffer->at.slab_bytes || buffer->at.cluster != plan->first_cluster ||
+             plan->share.clusters > 1))
+            return true;
+    }
+    return false;
+}
+
+// Whether a plan for the stage might lose far more than an estimate can tell, or change its values.
+static bool is_risky(const ts_plan *plan, const Stage *stage) {
+    bool has_shrunk_without_strips = !plan->teams->len && !maps_alike(plan, stage->plan);
+    return has_shrunk_without_strips || !rounds_alike(plan, stage->plan) ||
+           loads_from_other_clusters(plan);
 }
 
 // Launches the stage in a runtime of its own, so that what does not fit is refused before the run.
@@ -29,10 +56,9 @@ static bool try_stage(const Pipeline *pipeline, Group *group, int64_t reserved_b
     if (!plan)
         return pipeline_blame(pipeline, stage, error);
     handovers_bind(pipeline, stage, plan, 0);
-    // Without strips, nothing tells what a smaller mapping would lose.
-    bool is_unknown = !plan->teams->len && !maps_alike(plan, stage->plan);
     if (pipeline->machine->dma.threads)
-        group->estimated_cycles = is_unknown ? INFINITY : estimate_stage_cycles(stage, plan);
+        group->estimated_cycles =
+            is_risky(plan, stage) ? risky_cycles : estimate_stage_cycles(stage, plan);
     g_autoptr(Runtime) runtime = runtime_new(pipeline->machine, (EngineOptions){0});
     handovers_reserve(pipeline, group, runtime);
     return runtime_launch(runtime, plan, 0, error) || pipeline_blame(pipeline, stage, error);

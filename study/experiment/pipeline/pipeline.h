@@ -126,8 +126,8 @@ static inline Stage *pipeline_stage_among(const Pipeline *pipeline, uint64_t sta
 }
 
 #define FOR_EACH_STAGE(stage, pipeline, stages)                                                    \
-    for (Stage *stage = pipeline_stage_among(pipeline, stages, 0); stage;                          \
-         stage = pipeline_stage_among(pipeline, stages, stage->index + 1))
+    for (Stage * (stage) = pipeline_stage_among(pipeline, stages, 0); (stage);                     \
+         (stage) = pipeline_stage_among(pipeline, stages, (stage)->index + 1))
 
 json_t *pipeline_names_to_json(const Pipeline *pipeline, uint64_t stages);
 
