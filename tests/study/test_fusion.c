@@ -354,7 +354,7 @@ START_TEST(a_c_file_fuses_and_is_guarded) {
     assert_contains(sound->out, "Fused: a + b");
 
     g_string_replace(g_string_assign(text, source), "    TS_APPLY(",
-                     "    *(volatile int *)strip->context = 1;\n    TS_APPLY(", 1);
+                     "    __builtin_trap();\n    TS_APPLY(", 1);
     scratch_file("subtract.c", text->str);
     g_autoptr(Outcome) crashed = shell("tilesim run %s", path);
     ck_assert_int_eq(crashed->status, STATUS_PROGRAM_FAULT);
