@@ -22,7 +22,8 @@
 enum { TICKS_PER_SECOND = 4, SIGNAL_STACK_BYTES = 256 * 1024, GUARD_BYTES = 64 * 1024 };
 
 typedef struct {
-    uintptr_t top; // of the part of the stack that the function uses
+    uintptr_t top;    // of the part of the stack that the function uses
+    uintptr_t bottom; // of that part, on a task's stack, when it was last looked at; or 0
     sigjmp_buf escape;
     const int64_t *clock;
     int64_t last_reading, ticks, most_ticks;
@@ -47,8 +48,10 @@ static Call *call_at(uintptr_t place) {
         return main_call;
     for (guint i = calls->len; i-- > 0;) {
         Call *call = calls->pdata[i];
-        if (place <= call->top && call->top - place < FIBER_STACK_BYTES + GUARD_BYTES / 2)
+        if (place <= call->top && call->top - place < FIBER_STACK_BYTES + GUARD_BYTES / 2) {
+            call->bottom = place;
             return call;
+        }
     }
     return NULL;
 }
@@ -60,6 +63,8 @@ static Call *present_call(void) {
 
 static _Noreturn void stop(Call *call, Crash crash) {
     call->crash = crash;
+    if (call->bottom)
+        fiber_forget_frames(call->bottom, call->top - call->bottom);
     siglongjmp(call->escape, 1);
 }
 

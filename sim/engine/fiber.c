@@ -11,7 +11,7 @@ __attribute__((weak)) void __sanitizer_start_switch_fiber(void **save, const voi
                                                           size_t size);
 __attribute__((weak)) void __sanitizer_finish_switch_fiber(void *save, const void **bottom,
                                                            size_t *size);
-__attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *start, size_t size);
+__attribute__((weak)) void __asan_unpoison_memory_region(uintptr_t start, size_t size);
 // NOLINTEND(bugprone-reserved-identifier)
 
 enum { GUARD_BYTES = 64 * 1024, MAPPING_BYTES = GUARD_BYTES + FIBER_STACK_BYTES };
@@ -52,10 +52,13 @@ Fiber *fiber_new(void (*body)(void *argument), void *argument, int colour) {
     return fiber;
 }
 
-// The sanitizer has marked the frames that never returned.
-static void forget_frames(const Fiber *fiber) {
+void fiber_forget_frames(uintptr_t bottom, size_t bytes) {
     if (__asan_unpoison_memory_region)
-        __asan_unpoison_memory_region(fiber->mapping, MAPPING_BYTES);
+        __asan_unpoison_memory_region(bottom, bytes);
+}
+
+static void forget_frames(const Fiber *fiber) {
+    fiber_forget_frames((uintptr_t)fiber->mapping, MAPPING_BYTES);
 }
 
 void fiber_restart(Fiber *fiber, void (*body)(void *argument), void *argument) {

@@ -4,6 +4,7 @@
 #include "sim/engine/stack_switch.h"
 
 #include <stdbool.h>
+#include <stdint.h>
 
 typedef struct Fiber {
     StackPlace inside, outside;
@@ -24,6 +25,8 @@ enum { FIBER_STACK_BYTES = 512 * 1024 };
 Fiber *fiber_new(void (*body)(void *argument), void *argument, int colour);
 // Gives one that is not running another body.
 void fiber_restart(Fiber *fiber, void (*body)(void *argument), void *argument);
+// For a part of a stack whose frames will never return, and which AddressSanitizer has marked.
+void fiber_forget_frames(uintptr_t bottom, size_t bytes);
 void fiber_free(Fiber *fiber);
 
 void fiber_resume_sanitized(Fiber *fiber);
