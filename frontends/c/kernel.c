@@ -39,8 +39,10 @@ typedef struct {
     void (*act)(ts_plan *plan);
     int64_t (*count)(ts_plan *plan);
     void (*fill)(ts_plan *plan, float *words, int64_t count);
+    ts_shape (*shape_of)(ts_plan *plan);
     float *words;
-    int64_t result; // or the count of words to fill
+    ts_shape *shape; // where that goes
+    int64_t result;  // or the count of words to fill
 } Callback;
 
 // The plan's `state`.
@@ -92,6 +94,8 @@ static void invoke(void *argument) {
             callback->act(callback->plan);
         else if (callback->fill)
             callback->fill(callback->plan, callback->words, callback->result);
+        else if (callback->shape_of)
+            *callback->shape = callback->shape_of(callback->plan);
         else
             callback->result = callback->count(callback->plan);
     }
@@ -194,6 +198,21 @@ static void generate(ts_plan *plan, float *words, int64_t count) {
                  "generate", STALL_SECONDS + (double)count * 1e-6);
 }
 
+static void read_shapes(ts_plan *plan) {
+    call_guarded((Callback){plan, .act = own_of(plan)->read_shapes}, "read_shapes", STALL_SECONDS);
+}
+
+static ts_shape shape_of(ts_plan *plan) {
+    const Argument *argument = plan->shaped;
+    const ts_tensor *own = argument->is_output
+                               ? &own_of(plan)->outputs[argument->spec - plan->kernel->outputs]
+                               : &own_of(plan)->inputs[argument->spec - plan->kernel->inputs];
+    ts_shape shape;
+    call_guarded((Callback){plan, .shape_of = own->shape_of, .shape = &shape}, "shape_of",
+                 STALL_SECONDS);
+    return shape;
+}
+
 static bool make(Build *build, const void *path, GError **error) {
     const char *wrapped =
         "-Wl,--wrap=stdout,--wrap=printf,--wrap=vprintf,--wrap=puts,--wrap=putchar,"
@@ -232,23 +251,40 @@ static const ts_kernel *find_descriptor(void *library, const char *text) {
     return own ? own : dlsym(library, "kernel");
 }
 
-static CKernel *guard(const ts_kernel *own, const char *path) {
+static ts_tensor *guard_tensors(const ts_tensor *own) {
     size_t count = 0;
-    while (own->inputs && own->inputs[count].name)
+    while (own && own[count].name)
         count++;
-    ts_tensor *inputs = g_new0(ts_tensor, count + 1);
+    ts_tensor *tensors = g_new0(ts_tensor, count + 1);
     for (size_t i = 0; i < count; i++) {
-        inputs[i] = own->inputs[i];
-        inputs[i].generate = inputs[i].generate ? generate : NULL;
+        tensors[i] = own[i];
+        tensors[i].generate = own[i].generate ? generate : NULL;
+        tensors[i].shape_of = own[i].shape_of ? shape_of : NULL;
     }
+    return tensors;
+}
+
+static CKernel *guard(const ts_kernel *own, const char *path) {
     CKernel *kernel = g_new(CKernel, 1);
-    *kernel =
-        (CKernel){{g_intern_string(path), own->summary, own->problem, own->mapping, inputs,
-                   own->outputs, own->validate ? validate : NULL, own->stream ? stream : NULL,
-                   own->blocked ? blocked : NULL, own->useful_operations ? useful_operations : NULL,
-                   own->w ? w : NULL, own->check ? check : NULL, NULL, own->types, own->output,
-                   own->time_ignores_values},
-                  own};
+    kernel->own = own;
+    kernel->guarded = (ts_kernel){
+        .name = g_intern_string(path),
+        .summary = own->summary,
+        .problem = own->problem,
+        .mapping = own->mapping,
+        .inputs = guard_tensors(own->inputs),
+        .outputs = guard_tensors(own->outputs),
+        .validate = own->validate ? validate : NULL,
+        .stream = own->stream ? stream : NULL,
+        .blocked = own->blocked ? blocked : NULL,
+        .useful_operations = own->useful_operations ? useful_operations : NULL,
+        .w = own->w ? w : NULL,
+        .check = own->check ? check : NULL,
+        .types = own->types,
+        .output = own->output,
+        .time_ignores_values = own->time_ignores_values,
+        .read_shapes = own->read_shapes ? read_shapes : NULL,
+    };
     return kernel;
 }
 

@@ -86,6 +86,14 @@ typedef enum {
 #define TS_MATRIX_KEY                                                                              \
     { "matrix", TS_BOOLEAN, .help = "Use the matrix unit; auto does if it has the type" }
 
+enum { TS_MAX_RANK = 8 };
+
+// A tensor's sizes, first axis first. A complex element counts once.
+typedef struct {
+    int rank;
+    int64_t sizes[TS_MAX_RANK];
+} ts_shape;
+
 // An input or output. A table of them ends with {0}.
 typedef struct {
     const char *name;
@@ -102,6 +110,10 @@ typedef struct {
     // On the machine, whatever its file holds. If it is left out, the problem's type or output
     // type.
     ts_number_type type;
+    // For a shape that sums cannot say: that of an output, or of an input that is not given.
+    // `shape` is then only its description, and the kernel's `read_shapes` checks a given one.
+    ts_shape (*shape_of)(ts_plan *plan);
+    bool is_optional; // an input that is there only if it is given
 } ts_tensor;
 
 // The functions are called in this order. Any but one of the two styles may be NULL.
@@ -121,6 +133,8 @@ typedef struct {
     ts_output_rule output;
     // No task branches on a value or takes a count from memory, so --timing-only may skip values.
     bool time_ignores_values;
+    // Called first of all. It sets keys from the given inputs that have a `shape_of`.
+    void (*read_shapes)(ts_plan *plan);
 } ts_kernel;
 
 // ---- Planning -----------------------------------------------------------------------------------
@@ -241,6 +255,30 @@ ts_buffer *ts_local_new_of(ts_plan *plan, ts_task *owner, const char *name, ts_n
 // How many numbers it holds.
 int64_t ts_buffer_words(const ts_buffer *buffer);
 ts_number_type ts_buffer_type(const ts_buffer *buffer);
+
+// ---- Shapes -------------------------------------------------------------------------------------
+
+// Whether a file, a signal or another stage gives the input its values, and so its shape.
+bool ts_is_given(ts_plan *plan, const char *name);
+// At any time, even of a tensor that is not there yet.
+ts_shape ts_tensor_shape(ts_plan *plan, const char *name);
+// For `read_shapes`: the input sets that key, such as "problem.n". It is refused if another input
+// has made the key something else.
+void ts_set_size(ts_plan *plan, const char *name, const char *key, int64_t size);
+// Ends the run as bad input, with "input x has shape [3, 4], " before the cause.
+_Noreturn void ts_refuse_shape(ts_plan *plan, const char *name, const char *format, ...)
+    TS_PRINTF(3, 4);
+// The axis of the tensor that a key names as NumPy does, where -1 is the last. It is counted from
+// the first, and refused if there is none such.
+int ts_axis_of(ts_plan *plan, const char *name, const char *key);
+
+// The product of the sizes from axis `first` up to axis `end`.
+static inline int64_t ts_shape_product(ts_shape shape, int first, int end) {
+    int64_t product = 1;
+    for (int axis = first; axis < end; axis++)
+        product *= shape.sizes[axis];
+    return product;
+}
 
 // ---- Types --------------------------------------------------------------------------------------
 

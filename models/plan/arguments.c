@@ -53,6 +53,18 @@ Argument *arguments_find_among(const ts_plan *plan, const char *name, bool outpu
     return find(plan, name, !outputs, outputs);
 }
 
+_Noreturn static void refuse_absent(ts_plan *plan, const char *name) {
+    ts_refuse(plan, NULL, "kernel %s asks for the tensor '%s', which it does not have",
+              plan->kernel->name, name);
+}
+
+Argument *arguments_expect(ts_plan *plan, const char *name) {
+    Argument *argument = arguments_find(plan, name);
+    if (!argument)
+        refuse_absent(plan, name);
+    return argument;
+}
+
 void argument_give(Argument *argument, const Shape *shape, Tensor *values, Mark mark) {
     argument->shape = *shape;
     argument->values = values ? tensor_ref(values) : NULL;
@@ -74,6 +86,8 @@ Argument *arguments_add_input(ts_plan *plan, const char *name, Tensor *values, M
 static bool is_present(const ts_plan *plan, const Argument *argument) {
     const char *name = argument->spec->only_if;
     const Setting *condition = name ? settings_find(plan->problem, name) : NULL;
+    if (argument->spec->is_optional && !argument->is_given)
+        return false;
     return argument->spec->shape && (!condition || condition->value.integer);
 }
 
@@ -83,7 +97,7 @@ static bool is_complex(const ts_plan *plan, const Argument *argument) {
            (argument->spec->element == TS_EITHER && setting && setting->value.integer);
 }
 
-static Shape shape_of(ts_plan *plan, const Argument *argument) {
+static Shape declared_shape(ts_plan *plan, const Argument *argument) {
     Axes axes = axes_of(plan, argument->spec);
     Shape shape = {0};
     int axis = 0;
@@ -100,8 +114,45 @@ static Shape shape_of(ts_plan *plan, const Argument *argument) {
                       argument->spec->shape, size < 1 ? "be empty" : "have too many axes");
         shape.sizes[shape.rank++] = size;
     }
-    shape.is_complex = is_complex(plan, argument);
     return shape;
+}
+
+static Shape computed_shape(ts_plan *plan, const Argument *argument) {
+    plan->shaped = argument;
+    ts_shape computed = argument->spec->shape_of(plan);
+    const char *name = argument->spec->name, *text = argument->spec->shape;
+    if (computed.rank < 0 || computed.rank > SHAPE_MAX_RANK)
+        ts_refuse(plan, "problem.", "%s [%s] would have too many axes", name, text);
+    Shape shape = {.rank = computed.rank};
+    for (int axis = 0; axis < shape.rank; axis++)
+        if ((shape.sizes[axis] = computed.sizes[axis]) < 1)
+            ts_refuse(plan, "problem.", "%s [%s] would be empty", name, text);
+    return shape;
+}
+
+Shape argument_shape(ts_plan *plan, const Argument *argument) {
+    Shape shape = argument->is_given || argument->buffer ? argument->shape
+                  : argument->spec->shape_of             ? computed_shape(plan, argument)
+                                                         : declared_shape(plan, argument);
+    shape.is_complex |= is_complex(plan, argument);
+    return shape;
+}
+
+static void expect_within_limit(ts_plan *plan, const char *name, const Shape *shape) {
+    if (!shape_expect_within_limit(shape, &plan->refusal)) {
+        g_prefix_error(&plan->refusal, "%s: ", name);
+        mark_prefix(plan->problem->mark, &plan->refusal);
+        plan_escape(plan);
+    }
+}
+
+ts_shape ts_tensor_shape(ts_plan *plan, const char *name) {
+    G_STATIC_ASSERT((int)TS_MAX_RANK == (int)SHAPE_MAX_RANK);
+    Shape shape = argument_shape(plan, arguments_expect(plan, name));
+    expect_within_limit(plan, name, &shape);
+    ts_shape sizes = {.rank = shape.rank};
+    memcpy(sizes.sizes, shape.sizes, sizeof sizes.sizes);
+    return sizes;
 }
 
 static void expect_whole_blocks(ts_plan *plan, const Argument *argument, NumberType type) {
@@ -119,10 +170,7 @@ static void expect_whole_blocks(ts_plan *plan, const Argument *argument, NumberT
 }
 
 static void settle_shape(ts_plan *plan, Argument *argument) {
-    if (argument->is_given)
-        argument->shape.is_complex |= is_complex(plan, argument);
-    else
-        argument->shape = shape_of(plan, argument);
+    argument->shape = argument_shape(plan, argument);
     NumberType type = graph_number_type(plan, argument->spec->name,
                                         types_of_tensor(plan, argument->spec, argument->is_output));
     if (number_is_in_blocks(type))
@@ -131,11 +179,7 @@ static void settle_shape(ts_plan *plan, Argument *argument) {
 }
 
 static void add_buffer(ts_plan *plan, Argument *argument) {
-    if (!shape_expect_within_limit(&argument->shape, &plan->refusal)) {
-        g_prefix_error(&plan->refusal, "%s: ", argument->spec->name);
-        mark_prefix(plan->problem->mark, &plan->refusal);
-        plan_escape(plan);
-    }
+    expect_within_limit(plan, argument->spec->name, &argument->shape);
     // Records of mixed types or with padding are bytes to all but the kernel that declares them.
     NumberType type = argument->layout->fields[0].type;
     if (!layout_is_array_of(argument->layout, type))
@@ -262,10 +306,9 @@ bool argument_accept_input(ts_plan *plan, const Argument *input, const Layout *l
 }
 
 ts_buffer *ts_tensor_buffer(ts_plan *plan, const char *name) {
-    const Argument *argument = arguments_find(plan, name);
-    if (!argument || !argument->buffer)
-        ts_refuse(plan, NULL, "kernel %s asks for the tensor '%s', which it does not have",
-                  plan->kernel->name, name);
+    const Argument *argument = arguments_expect(plan, name);
+    if (!argument->buffer)
+        refuse_absent(plan, name);
     return argument->buffer;
 }
 

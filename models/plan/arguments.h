@@ -29,6 +29,8 @@ GPtrArray *arguments_new(const ts_kernel *kernel, Mark mark);
 Argument *arguments_add_input(ts_plan *plan, const char *name, Tensor *values, Mark mark);
 // NULL if there is none.
 Argument *arguments_find(const ts_plan *plan, const char *name);
+// The same, but it refuses the plan.
+Argument *arguments_expect(ts_plan *plan, const char *name);
 // Where an input and an output have one name, arguments_find gives the output.
 Argument *arguments_find_among(const ts_plan *plan, const char *name, bool outputs);
 
@@ -39,6 +41,8 @@ static inline Argument *argument_at(const ts_plan *plan, guint index) {
 // Says what an input will hold. `values` may be NULL, if they will already be on the chip.
 void argument_give(Argument *argument, const Shape *shape, Tensor *values, Mark mark);
 
+// As it is given, or else as the problem's keys make it.
+Shape argument_shape(ts_plan *plan, const Argument *argument);
 // A part of plan_build, once the problem's keys are settled.
 void arguments_settle(ts_plan *plan);
 // Fills an input that was not given, and whose buffer is bound.

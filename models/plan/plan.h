@@ -55,8 +55,9 @@ struct ts_plan {
     uint64_t random;
     GPtrArray *notes; // for the user, each with its place
 
-    GPtrArray *arguments; // the kernel's inputs and outputs, then any added inputs
-    Shape batch_axes;     // what "batch..." stands for; a rank of -1 until a file says
+    GPtrArray *arguments;            // the kernel's inputs and outputs, then any added inputs
+    Shape batch_axes;                // what "batch..." stands for; a rank of -1 until a file says
+    const struct Argument **setters; // for each key of the problem, the input that has set it
     GPtrArray *tasks, *channels, *barriers, *semaphores, *buffers;
     GPtrArray *teams; // of its strip loops
     FusionOffer offer;
@@ -66,6 +67,7 @@ struct ts_plan {
     int64_t useful_operations, w; // -1 if the kernel does not say
 
     const struct Argument *generated; // the input that is being filled
+    const struct Argument *shaped;    // the argument whose `shape_of` is being called
     struct Launch *launch;            // once it has been launched
     void *state;                      // the driver's, from one of its functions to the next
     GDestroyNotify free_state;        // or NULL

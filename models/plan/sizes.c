@@ -5,19 +5,11 @@
 #include "models/plan/keys.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-typedef struct {
-    ts_plan *plan;
-    const Argument **setters; // for each key of the problem, the input that has set it
-} Sizing;
-
-G_GNUC_PRINTF(3, 4)
-_Noreturn static void refuse_shape(ts_plan *plan, const Argument *argument, const char *format,
-                                   ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    char *cause = g_strdup_vprintf(format, arguments), *shape = shape_text(&argument->shape);
-    va_end(arguments);
+// It takes the cause.
+_Noreturn static void refuse_shape_for(ts_plan *plan, const Argument *argument, char *cause) {
+    char *shape = shape_text(&argument->shape);
     mark_fail(argument->mark, &plan->refusal, "input %s has shape %s, %s", argument->spec->name,
               shape, cause);
     g_free(cause);
@@ -25,30 +17,33 @@ _Noreturn static void refuse_shape(ts_plan *plan, const Argument *argument, cons
     plan_escape(plan);
 }
 
-static const Argument **setter_of(const Sizing *sizing, const Setting *key) {
-    return &sizing->setters[key - settings_at(sizing->plan->problem, 0)];
+#define refuse_shape(plan, argument, ...)                                                          \
+    refuse_shape_for(plan, argument, g_strdup_printf(__VA_ARGS__))
+
+static const Argument **setter_of(ts_plan *plan, const Setting *key) {
+    return &plan->setters[key - settings_at(plan->problem, 0)];
 }
 
-static void set_key(const Sizing *sizing, const Argument *argument, Setting *key, int64_t size) {
+static void set_key(ts_plan *plan, const Argument *argument, Setting *key, int64_t size) {
     const Parameter *parameter = &key->parameter;
-    const Argument **setter = setter_of(sizing, key);
+    const Argument **setter = setter_of(plan, key);
     if (*setter && key->value.integer != size)
-        refuse_shape(sizing->plan, argument, "so %s is %" PRId64 ", but input %s makes it %" PRId64,
+        refuse_shape(plan, argument, "so %s is %" PRId64 ", but input %s makes it %" PRId64,
                      parameter->name, size, (*setter)->spec->name, key->value.integer);
     if ((double)size < parameter->minimum ||
         (parameter->maximum != 0 && (double)size > parameter->maximum))
-        refuse_shape(sizing->plan, argument, "so %s is %" PRId64 ", but it must be at %s %.15g",
+        refuse_shape(plan, argument, "so %s is %" PRId64 ", but it must be at %s %.15g",
                      parameter->name, size, (double)size < parameter->minimum ? "least" : "most",
                      (double)size < parameter->minimum ? parameter->minimum : parameter->maximum);
     if (key->value.node && key->value.known && key->value.integer != size)
-        plan_note(sizing->plan, key->value.node->mark,
+        plan_note(plan, key->value.node->mark,
                   "input %s sets problem.%s to %" PRId64 ", in place of %" PRId64,
                   argument->spec->name, parameter->name, size, key->value.integer);
     *setter = argument;
     setting_choose(key, (double)size);
     // A refusal of this size should point at the file.
     key->value.node = NULL;
-    sizing->plan->problem->mark = argument->mark;
+    plan->problem->mark = argument->mark;
 }
 
 // The file's size on a declared axis. Axes are matched from the last.
@@ -61,36 +56,37 @@ static bool serves_for_all(const Shape *shape, const Axes *axes) {
     return axes->first == FIRST_OPTIONAL && shape->rank == axes->rank && shape->sizes[0] == 1;
 }
 
-static void read_shape(const Sizing *sizing, const Argument *argument) {
-    Axes axes = axes_of(sizing->plan, argument->spec);
+static void read_shape(ts_plan *plan, const Argument *argument) {
+    Axes axes = axes_of(plan, argument->spec);
     Shape shape = argument->shape;
     int extra = shape.rank - axes.rank;
     if (extra < (axes.first == FIRST_REQUIRED ? 0 : -1) || (extra > 0 && axes.first != FIRST_MANY))
-        refuse_shape(sizing->plan, argument, "but kernel %s takes [%s]", sizing->plan->kernel->name,
+        refuse_shape(plan, argument, "but kernel %s takes [%s]", plan->kernel->name,
                      argument->spec->shape);
     bool skips_first = axes.first == FIRST_MANY || extra < 0 || serves_for_all(&shape, &axes);
     for (int axis = skips_first; axis < axes.rank; axis++)
         if (axis_key(&axes.axes[axis]))
-            set_key(sizing, argument, axis_key(&axes.axes[axis]),
+            set_key(plan, argument, axis_key(&axes.axes[axis]),
                     size_on(&shape, &axes, axis) - axes.axes[axis].constant);
     if (axes.first == FIRST_MANY) {
         Shape leading = shape;
         leading.rank = extra + 1;
-        set_key(sizing, argument, axis_key(&axes.axes[0]), shape_elements(&leading));
-        if (sizing->plan->batch_axes.rank < 0)
-            sizing->plan->batch_axes = leading;
+        leading.is_complex = false;
+        set_key(plan, argument, axis_key(&axes.axes[0]), shape_elements(&leading));
+        if (plan->batch_axes.rank < 0)
+            plan->batch_axes = leading;
     }
 }
 
 // An optional axis that no file makes longer is 1 long, if a file has it or the first input lacks
 // it.
-static void settle_optional_axis(const Sizing *sizing, const Argument *input, bool is_first) {
-    Axes axes = axes_of(sizing->plan, input->spec);
+static void settle_optional_axis(ts_plan *plan, const Argument *input, bool is_first) {
+    Axes axes = axes_of(plan, input->spec);
     if (axes.first != FIRST_OPTIONAL)
         return;
     Setting *key = axis_key(&axes.axes[0]);
-    if (!*setter_of(sizing, key) && (is_first || serves_for_all(&input->shape, &axes)))
-        set_key(sizing, input, key, 1);
+    if (!*setter_of(plan, key) && (is_first || serves_for_all(&input->shape, &axes)))
+        set_key(plan, input, key, 1);
 }
 
 // Real files make a real problem, unless the user asks for a complex one.
@@ -124,20 +120,59 @@ static void expect_sums(ts_plan *plan, const Argument *argument) {
     }
 }
 
+static bool has_declared_axes(const Argument *argument) {
+    return argument->is_given && !argument->spec->shape_of;
+}
+
 void sizes_settle(ts_plan *plan) {
-    Sizing sizing = {plan, ts_host_memory(plan, settings_count(plan->problem), sizeof(Argument *))};
+    plan->setters = ts_host_memory(plan, settings_count(plan->problem), sizeof(Argument *));
     Argument **arguments = (Argument **)plan->arguments->pdata;
     for (guint i = 0; i < plan->arguments->len; i++)
-        if (arguments[i]->is_given)
-            read_shape(&sizing, arguments[i]);
+        if (has_declared_axes(arguments[i]))
+            read_shape(plan, arguments[i]);
+    if (plan->kernel->read_shapes)
+        plan->kernel->read_shapes(plan);
     for (guint i = 0; i < plan->arguments->len; i++)
-        if (arguments[i]->is_given)
-            settle_optional_axis(&sizing, arguments[i], i == 0);
+        if (has_declared_axes(arguments[i]))
+            settle_optional_axis(plan, arguments[i], i == 0);
     settle_element(plan);
     keys_follow(plan->problem);
     for (guint i = 0; i < plan->arguments->len; i++)
-        if (arguments[i]->is_given)
+        if (has_declared_axes(arguments[i]))
             expect_sums(plan, arguments[i]);
+}
+
+bool ts_is_given(ts_plan *plan, const char *name) {
+    return arguments_expect(plan, name)->is_given;
+}
+
+void ts_set_size(ts_plan *plan, const char *name, const char *key, int64_t size) {
+    Setting *setting = g_str_has_prefix(key, "problem.")
+                           ? settings_find(plan->problem, key + strlen("problem."))
+                           : NULL;
+    if (!setting)
+        ts_refuse(plan, NULL, "kernel %s sets '%s', which is no key of its problem",
+                  plan->kernel->name, key);
+    set_key(plan, arguments_expect(plan, name), setting, size);
+}
+
+void ts_refuse_shape(ts_plan *plan, const char *name, const char *format, ...) {
+    Argument *argument = arguments_expect(plan, name);
+    argument->shape = argument_shape(plan, argument);
+    va_list arguments;
+    va_start(arguments, format);
+    char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    refuse_shape_for(plan, argument, cause);
+}
+
+int ts_axis_of(ts_plan *plan, const char *name, const char *key) {
+    int rank = ts_tensor_shape(plan, name).rank;
+    int64_t axis = ts_integer(plan, key);
+    if (axis < -rank || axis >= rank)
+        ts_refuse(plan, key, "%s is %" PRId64 ", but %s has %d ax%cs, from %d to %d", key, axis,
+                  name, rank, rank == 1 ? 'i' : 'e', -rank, rank - 1);
+    return (int)(axis < 0 ? axis + rank : axis);
 }
 
 void ts_doubt_short_rows(ts_plan *plan, const char *name, int64_t most) {

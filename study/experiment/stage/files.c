@@ -207,6 +207,9 @@ bool file_expect_usable(StageFile *file, GError **error) {
     const Argument *argument = file->argument;
     if (argument->path)
         return true;
+    if (!argument->buffer && !argument->spec->only_if)
+        return mark_fail(file->mark, error, "input %s names no file, and has no default",
+                         argument->spec->name);
     if (!argument->buffer)
         return mark_fail(file->mark, error, "there is no %s unless problem.%s is true",
                          argument->spec->name, argument->spec->only_if);
