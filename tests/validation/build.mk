@@ -16,3 +16,10 @@ check-validation: $(BUILD)/tilesim
 	@$(VALIDATE) --brief
 
 check: $(if $(SANITIZE),,check-validation)
+
+# Default mappings against `tune`. `make defaults DEFAULTS='fft --seeds 24'` passes arguments on.
+.PHONY: defaults
+defaults:
+	@.ci/install-packages $(BUILD_PACKAGES)
+	@$(MAKE) $(JOBS) $(BUILD)/tilesim
+	@python3 -B tests/validation/defaults.py --tilesim $(BUILD)/tilesim --jobs $$(nproc) $(DEFAULTS)
