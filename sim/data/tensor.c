@@ -48,6 +48,38 @@ int64_t shape_row_order_index(const Shape *shape, int64_t index) {
     return result;
 }
 
+int shape_open_axis(const Shape *wanted) {
+    for (int axis = 0; axis < wanted->rank; axis++)
+        if (wanted->sizes[axis] < 0)
+            return axis;
+    return -1;
+}
+
+int64_t shape_known_elements(Shape wanted) {
+    if (shape_open_axis(&wanted) >= 0)
+        wanted.sizes[shape_open_axis(&wanted)] = 1;
+    return shape_elements(&wanted);
+}
+
+bool shape_reshape(Shape *shape, Shape wanted, GError **error) {
+    int64_t elements = shape_elements(shape), known = shape_known_elements(wanted);
+    int open = shape_open_axis(&wanted);
+    g_autofree char *text = shape_text(&wanted);
+    if (open < 0 ? elements != known : elements < known)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "it holds %" PRId64 " values, which do not make %s", elements, text);
+    if (elements % known)
+        return error_set(error, STATUS_BAD_INPUT,
+                         "it holds %" PRId64 " values, which do not make %s: %" PRId64
+                         " are left over",
+                         elements, text, elements % known);
+    if (open >= 0)
+        wanted.sizes[open] = elements / known;
+    wanted.is_complex = shape->is_complex;
+    *shape = wanted;
+    return true;
+}
+
 bool shape_expect_within_limit(const Shape *shape, GError **error) {
     if (shape_words(shape) <= TENSOR_MAX_WORDS)
         return true;

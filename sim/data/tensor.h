@@ -37,6 +37,12 @@ int64_t shape_row_order_index(const Shape *shape, int64_t index);
 // "[3, 4]"
 char *shape_text(const Shape *shape);
 
+// A shape that a user asks for may have one size of -1, which takes what the others leave. These
+// give its axis, or -1, and the product of the other sizes.
+int shape_open_axis(const Shape *wanted);
+int64_t shape_known_elements(Shape wanted);
+// Gives the same elements those sizes, as numpy.reshape does.
+bool shape_reshape(Shape *shape, Shape wanted, GError **error);
 // Refuses a shape that is past the limit.
 bool shape_expect_within_limit(const Shape *shape, GError **error);
 

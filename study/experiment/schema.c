@@ -11,6 +11,7 @@
 #include "sim/config/parameter_schema.h"
 #include "study/experiment/stage/catalogue.h"
 #include "study/experiment/stage/grammar.h"
+#include "study/experiment/stage/signals/signal.h"
 
 static json_t *reference(const char *definition) {
     return json_pack("{s:s+}", "$ref", "#/definitions/", definition);
@@ -169,13 +170,23 @@ static json_t *with_kernel(const Parameter *table) {
     return object;
 }
 
-static json_t *signal_of(const char *kind, const Parameter *table) {
-    json_t *object = object_of(signal_keys, table);
-    refine(object, "signal", json_pack("{s[s] ss}", "enum", kind, "default", kind));
-    json_object_set_new(object, "required", json_pack("[s]", "signal"));
-    if (table == echoes_keys)
-        refine(object, "targets", list_of(reference("target")));
-    return object;
+// Defines each kind of signal, and the items of its lists. Returns the form of any of them.
+static json_t *define_signals(json_t *all) {
+    json_t *any = json_array();
+    for (const SignalKind *const *each = signal_kinds; *each; each++) {
+        const SignalKind *kind = *each;
+        json_t *object = object_of(signal_keys, kind->keys);
+        refine(object, "signal", json_pack("{s[s] ss}", "enum", kind->name, "default", kind->name));
+        json_object_set_new(object, "required", json_pack("[s]", "signal"));
+        json_object_set_new(all, kind->name, object);
+        json_array_append_new(any, reference(kind->name));
+        for (int i = 0; i < SIGNAL_MAX_LISTS && kind->lists[i].key; i++) {
+            const SignalList *list = &kind->lists[i];
+            refine(object, list->key, list_of(reference(list->item)));
+            json_object_set_new(all, list->item, object_of(list->keys, NULL));
+        }
+    }
+    return json_pack("{so}", "anyOf", any);
 }
 
 static json_t *definitions(void) {
@@ -196,11 +207,6 @@ static json_t *definitions(void) {
         {"source", object_of(data_keys, input_keys)},
         {"data", object_of(data_keys, NULL)},
         {"output", output},
-        {"signal", either(reference("chirp"), either(reference("echoes"), reference("cells")))},
-        {"chirp", signal_of("chirp", chirp_keys)},
-        {"echoes", signal_of("echoes", echoes_keys)},
-        {"target", object_of(target_keys, NULL)},
-        {"cells", signal_of("cells", cells_keys)},
         {"sizes", json_pack("{s[sss] si so}", "type", "array", "integer", "string", "maxItems", 3,
                             "items", not_a_map())},
         {"buffer", object_of(buffer_keys, NULL)},
@@ -212,6 +218,7 @@ static json_t *definitions(void) {
     json_t *all = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
         json_object_set_new(all, forms[i].name, forms[i].form);
+    json_object_set_new(all, "signal", define_signals(all));
     return all;
 }
 

@@ -63,46 +63,18 @@ static Shape shape_of_part(Reading *reading, const Shape *whole, int64_t first, 
     return vector_of(elements, whole->is_complex);
 }
 
-static int open_axis(const Shape *shape) {
-    for (int axis = 0; axis < shape->rank; axis++)
-        if (shape->sizes[axis] < 0)
-            return axis;
-    return -1;
-}
-
-// Of the sizes that are not -1.
-static int64_t known_elements(Shape shape) {
-    if (open_axis(&shape) >= 0)
-        shape.sizes[open_axis(&shape)] = 1;
-    return shape_elements(&shape);
-}
-
 // Where numbers were paired up, the user's shape may show the pairs as its last axis.
 static Shape without_pair_axis(Shape wanted, int64_t elements) {
-    bool fits_as_it_is = open_axis(&wanted) < 0 && shape_elements(&wanted) == elements;
+    bool fits_as_it_is = shape_open_axis(&wanted) < 0 && shape_elements(&wanted) == elements;
     if (wanted.rank > 1 && shape_last_size(&wanted) == 2 && !fits_as_it_is)
         wanted.rank--;
     return wanted;
 }
 
 static bool reshape(Shape *part, Shape wanted, GError **error) {
-    int64_t elements = shape_elements(part), known = known_elements(wanted);
-    int open = open_axis(&wanted);
-    g_autofree char *text = shape_text(&wanted);
-    if (open < 0 ? elements != known : elements < known)
-        return error_set(error, STATUS_BAD_INPUT,
-                         "it holds %" PRId64 " values, which do not make %s%s", elements, text,
-                         elements > known ? " (`count` takes fewer)" : "");
-    if (elements % known)
-        return error_set(error, STATUS_BAD_INPUT,
-                         "it holds %" PRId64 " values, which do not make %s: %" PRId64
-                         " are left over (`count` takes fewer)",
-                         elements, text, elements % known);
-    if (open >= 0)
-        wanted.sizes[open] = elements / known;
-    wanted.is_complex = part->is_complex;
-    *part = wanted;
-    return true;
+    bool has_too_many = shape_elements(part) > shape_known_elements(wanted);
+    return shape_reshape(part, wanted, error) ||
+           (has_too_many && error_append(error, " (`count` takes fewer)"));
 }
 
 static NumberType tensor_type(const ReadOptions *options, const StoredArray *array) {

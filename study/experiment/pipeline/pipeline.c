@@ -74,7 +74,12 @@ static bool connect(Pipeline *pipeline, const Stage *stage, StageFile *file, con
     file->from = handover->name;
     file->from_type = argument->buffer->type;
     file->shape = argument->shape;
-    return true;
+    // The bytes stay as they lie, so another shape costs nothing.
+    if (!file->options.shape.rank || shape_reshape(&file->shape, file->options.shape, error))
+        return true;
+    g_autofree char *shape = shape_text(&argument->shape);
+    g_prefix_error(error, "%s has shape %s: ", name, shape);
+    return mark_prefix(file->mark, error);
 }
 
 static bool connect_inputs(Pipeline *pipeline, const Stage *stage, GError **error) {

@@ -45,11 +45,16 @@ static Tensor *load(ts_plan *plan, StageFile *file, const Node *entry, char **pa
     return tensor;
 }
 
+// But for the shape of what comes from a stage.
 static bool expect_no_data_keys(const Node *entry, GError **error) {
-    for (const Parameter *key = data_keys; key->name; key++)
-        if (!g_str_equal(key->name, "file") && node_get(entry, key->name))
-            return mark_fail(entry->mark, error, "only a tensor's file can be given a %s",
-                             key->name);
+    for (const Parameter *key = data_keys; key->name; key++) {
+        bool is_allowed = g_str_equal(key->name, "file") ||
+                          (g_str_equal(key->name, "shape") && node_get(entry, "from"));
+        if (!is_allowed && node_get(entry, key->name))
+            return mark_fail(entry->mark, error, "only a tensor's file can be given a %s%s",
+                             key->name,
+                             g_str_equal(key->name, "transpose") ? " (add a transpose stage)" : "");
+    }
     return true;
 }
 
@@ -72,7 +77,7 @@ static bool read_input(ts_plan *plan, StageFile *file, const Node *entry, GError
     if (!is_signal && !expect_no_data_keys(entry, error))
         return false;
     if (file->argument->spec->shape)
-        return true;
+        return data_keys_read(entry, &file->options, error);
     if (!name || name->kind != NODE_SCALAR)
         return mark_fail(entry->mark, error, "input %s takes the name of a file", entry->key);
     file->path = node_path(name);
@@ -243,7 +248,7 @@ bool file_expect_usable(StageFile *file, GError **error) {
 // But for its memory and its rate.
 static json_t *entry_to_json(const StageFile *file) {
     if (file->from)
-        return json_pack("{ss}", "from", file->from);
+        return shape_add_to(json_pack("{ss}", "from", file->from), &file->options.shape);
     json_t *source = file->signal ? signal_to_json(file->signal) : NULL;
     if (!file->argument->is_output && !source && !file->path)
         return json_pack("{ss}", "memory", "ddr");

@@ -3,7 +3,7 @@
 
 #include "models/plan/arguments.h"
 #include "sim/data/formats/reading.h"
-#include "study/experiment/stage/signal.h"
+#include "study/experiment/stage/signals/signal.h"
 
 typedef struct {
     Argument *argument; // of the stage's present plan

@@ -85,7 +85,7 @@ const Parameter data_keys[] = {
     {"offset", PARAMETER_INTEGER, "Where the part to read starts", "samples", .preset = "0"},
     {"count", PARAMETER_INTEGER, "The part's length; auto is all the rest", "samples",
      .minimum = 1},
-    TREE("shape", "Sizes to read the part as, in row-major order; one may be -1"),
+    TREE("shape", "Sizes to read the part, or what is `from` a stage, as; one may be -1"),
     SWITCH("complex", "A last axis of 2 holds real and imaginary parts"),
     {"transpose", PARAMETER_BOOLEAN, "Exchange the last two axes, after any shape",
      .preset = "false"},
@@ -130,41 +130,8 @@ const Parameter follower_keys[] = {
 
 const Parameter signal_keys[] = {
     {"signal", PARAMETER_CHOICE, "A test signal, in place of a file", .preset = "chirp",
-     .choices = "chirp, echoes, cells"},
+     .choices = "chirp, echoes, cells, beats, steering, window, boxes, table"},
     INPUT_MEMORY,
     INPUT_RATE,
-    {0},
-};
-
-#define COUNTS                                                                                     \
-    {                                                                                              \
-        "counts", PARAMETER_REAL,                                                                  \
-            .help = "As a converter gives it: whole numbers, so many for an amplitude of 1"        \
-    }
-
-const Parameter chirp_keys[] = {COUNT("samples", "128", "The chirp's length"), COUNTS, {0}};
-
-const Parameter echoes_keys[] = {
-    COUNT("channels", "1", "The first axis"),
-    COUNT("pulses", "64", "The second axis"),
-    COUNT("gates", "1024", "The last axis"),
-    COUNT("samples", "128", "The length of each target's chirp"),
-    {"noise", PARAMETER_REAL, "The RMS of the complex Gaussian noise", .preset = "1"},
-    TREE("targets", "A list of targets"),
-    COUNTS,
-    {0},
-};
-
-const Parameter target_keys[] = {
-    {"gate", PARAMETER_INTEGER, "Where its echo starts", .preset = "0"},
-    {"doppler", PARAMETER_REAL, "A bin of the FFT over the pulses", .preset = "0",
-     .minimum = -PARAMETER_LIMIT},
-    {"amplitude", PARAMETER_REAL, "Of its echo", .preset = "1"},
-    {0},
-};
-
-const Parameter cells_keys[] = {
-    TREE("shape", "The sizes of a tensor of zeros"),
-    TREE("at", "A list of the indices that hold 1"),
     {0},
 };

@@ -12,4 +12,4 @@ extern const Parameter input_keys[], output_keys[];
 // The two rules for a swept key's values.
 extern const Parameter range_keys[], follower_keys[];
 // A signal has `signal`, and the keys of that kind.
-extern const Parameter signal_keys[], chirp_keys[], echoes_keys[], target_keys[], cells_keys[];
+extern const Parameter signal_keys[];

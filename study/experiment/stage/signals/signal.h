@@ -1,10 +1,10 @@
 // Test signals that an experiment describes in place of a file: {signal: chirp, samples: 128}.
 #pragma once
 
-#include "sim/config/settings.h"
-#include "sim/data/tensor.h"
+#include "study/experiment/stage/signals/kind.h"
 
-typedef struct Signal Signal;
+// It ends with NULL.
+extern const SignalKind *const signal_kinds[];
 
 // Whether the node describes one.
 bool signal_is_described(const Node *node);
