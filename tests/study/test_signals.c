@@ -5,9 +5,11 @@
 #include <math.h>
 
 static Tensor *values_of(const char *signal) {
-    json_decref(report_of("{machine: coolidge, kernel: convert, inputs: {x: {signal: %s}}, "
-                          "outputs: {y: %s}}",
-                          signal, scratch_path("y.npy")));
+    g_autofree char *text = g_strdup_printf(
+        "{machine: coolidge, kernel: convert, inputs: {x: {signal: %s}}, outputs: {y: y.npy}}",
+        signal);
+    g_autoptr(Outcome) outcome = shell("tilesim run %s", scratch_file("e.yaml", text));
+    ck_assert_msg(outcome->status == 0, "%s", outcome->err);
     return read_tensor(scratch_path("y.npy"));
 }
 
