@@ -1,5 +1,6 @@
 #include "models/plan/build.h"
 
+#include "models/include/driver.h"
 #include "models/pe/barrier.h"
 #include "models/pe/channel.h"
 #include "models/pe/semaphore.h"
@@ -148,6 +149,8 @@ static void build(ts_plan *plan) {
     const char *repeated = repeated_task_name(plan);
     if (repeated)
         ts_refuse(plan, NULL, "kernel %s plans two tasks named %s", kernel->name, repeated);
+    if (plan->offer.tasks && plan->offer.tasks != plan->tasks->len)
+        ts_decline_fusion(plan, "its kernel has tasks beside its strip loop");
     plan->useful_operations = kernel->useful_operations ? kernel->useful_operations(plan) : -1;
     plan->w = kernel->w ? kernel->w(plan) : -1;
 }

@@ -19,7 +19,9 @@ LoopFigures fused_loop_figures(const StripTable *table, int loop) {
     return figures;
 }
 
-double fused_repeated_operations(const StripTable *table) {
+// The useful operations of the elements that strips compute again, in one frame. It is NaN if a
+// kernel that has such elements does not count its operations.
+static double repeated_operations(const StripTable *table) {
     double operations = 0;
     for (int place = 0; place < table->chain.count; place++) {
         int64_t all = region_elements(region_of_all(chain_output(&table->chain, place)));
@@ -48,7 +50,7 @@ static json_t *group_to_json(const Pipeline *pipeline, const Group *group) {
     LoopFigures last = fused_loop_figures(table, table->loop_count - 1);
     last.stages = group->members;
     json_t *entry = loop_to_json(pipeline, last);
-    double repeated = fused_repeated_operations(table) * (double)pipeline->frames;
+    double repeated = repeated_operations(table) * (double)pipeline->frames;
     json_object_update_new(entry,
                            OBJECT({"cycles", json_integer(group->busy_cycles)},
                                   {"repeated_operations", number_to_json(repeated)},

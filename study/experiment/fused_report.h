@@ -11,9 +11,6 @@ typedef struct {
 } LoopFigures;
 
 LoopFigures fused_loop_figures(const StripTable *table, int loop);
-// The useful operations of the elements that strips compute again, in one frame. It is NaN if a
-// kernel that has such elements does not count its operations.
-double fused_repeated_operations(const StripTable *table);
 
 // The report's `fused`.
 json_t *fused_to_json(const Pipeline *pipeline);

@@ -180,6 +180,63 @@ START_TEST(what_it_prints_stays_out_of_the_report) {
 }
 END_TEST
 
+// y is every other number of x, plus the first of an optional bias.
+static const char halving[] =
+    "#include <tilesim.h>\n"
+    "static ts_shape x_shape(ts_plan *p) { return (ts_shape){1, {ts_integer(p, \"problem.n\")}}; "
+    "}\n"
+    "static ts_shape y_shape(ts_plan *p) {\n"
+    "    int64_t n = ts_integer(p, \"problem.n\");\n"
+    "    if (n == 13) *(volatile int *)0 = 0;\n"
+    "    return (ts_shape){1, {n / 2}};\n"
+    "}\n"
+    "static void read_shapes(ts_plan *p) {\n"
+    "    if (!ts_is_given(p, \"x\")) return;\n"
+    "    ts_shape x = ts_tensor_shape(p, \"x\");\n"
+    "    if (x.rank > 2) ts_refuse_shape(p, \"x\", \"which is a cube\");\n"
+    "    ts_set_size(p, \"x\", \"problem.n\", ts_shape_product(x, 0, x.rank));\n"
+    "}\n"
+    "static ts_buffer *x, *y, *bias;\n"
+    "static void run(ts_task *t, const void *unused) {\n"
+    "    ts_word b = bias ? ts_load(t, bias, 0) : ts_constant(t, 0);\n"
+    "    for (int i = 0; i < ts_buffer_words(y); i++)\n"
+    "        ts_store(t, y, i, ts_add(t, b, ts_load(t, x, 2 * i)));\n"
+    "}\n"
+    "static void plan(ts_plan *p) {\n"
+    "    x = ts_tensor_buffer(p, \"x\"), y = ts_tensor_buffer(p, \"y\");\n"
+    "    bias = ts_is_given(p, \"bias\") ? ts_tensor_buffer(p, \"bias\") : 0;\n"
+    "    ts_task_new(p, (ts_task_def){run}, \"t\");\n"
+    "}\n"
+    "const ts_kernel kernel = {\n"
+    "    .problem = (const ts_parameter[]){{\"n\", TS_INTEGER, .preset = \"8\"}, {0}},\n"
+    "    .inputs = (const ts_tensor[]){{\"x\", \"any\", .shape_of = x_shape},\n"
+    "                                  {\"bias\", \"1\", .is_optional = true}, {0}},\n"
+    "    .outputs = (const ts_tensor[]){{\"y\", \"n / 2\", .shape_of = y_shape}, {0}},\n"
+    "    .blocked = plan, .read_shapes = read_shapes};\n";
+
+START_TEST(it_may_compute_its_shapes) {
+    static const char form[] =
+        "{machine: coolidge, kernel: %s, inputs: {x: {signal: table, values: %s}%s}, "
+        "outputs: {y: {expect: {signal: table, values: %s}}}}";
+    const char *path = scratch_file("halving.c", halving), *x = "[[1, 2, 3], [4, 5, 6]]";
+    g_autoptr(json_t) plain = report_of(form, path, x, "", "[1, 3, 5]");
+    ck_assert(json_is_true(report_get(plain, "verified")));
+    ck_assert_int_eq(integer_at(plain, "experiment.problem.n"), 6);
+    g_autoptr(json_t) biased =
+        report_of(form, path, x, ", bias: {signal: table, values: [10]}", "[11, 13, 15]");
+    ck_assert(json_is_true(report_get(biased, "verified")));
+
+    assert_refused(NULL, STATUS_BAD_INPUT, "input x has shape [1, 1, 2], which is a cube", form,
+                   path, "[[[1, 2]]]", "", "[1]");
+    assert_refused(NULL, STATUS_BAD_INPUT, "y [n / 2] would be empty", form, path, "[1]", "",
+                   "[1]");
+    assert_refused(NULL, STATUS_BAD_INPUT, "input bias names no file", form, path, x,
+                   ", bias: {memory: ddr}", "[1, 3, 5]");
+    assert_refused(NULL, STATUS_PROGRAM_FAULT, "the kernel's shape_of",
+                   "{machine: coolidge, kernel: %s, problem: {n: 13}}", path);
+}
+END_TEST
+
 START_TEST(a_file_must_describe_a_kernel) {
     assert_refused(NULL, STATUS_BAD_INPUT, "it describes no kernel",
                    "{machine: coolidge, kernel: %s}", scratch_file("none.c", "int number;"));
@@ -191,7 +248,8 @@ Suite *test_suite(void) {
         SUITE("own kernel", the_tutorial_finds_close_targets, the_tutorial_quotes_its_files,
               it_is_a_stage_of_a_pipeline, it_is_compiled_again_only_when_a_file_changes,
               the_cycle_limit_can_be_raised, time_goes_on_after_one_long_step,
-              what_it_prints_stays_out_of_the_report, a_file_must_describe_a_kernel);
+              what_it_prints_stays_out_of_the_report, a_file_must_describe_a_kernel,
+              it_may_compute_its_shapes);
     suite_add_loop(suite, one_source_serves_every_type, TS_COUNT(subtractions));
     suite_add_loop(suite, a_command_takes_it, TS_COUNT(lines));
     return suite_add_loop(suite, a_fault_is_the_kernels, TS_COUNT(faults));

@@ -32,13 +32,11 @@ static const char *obstacle_of(const Stage *stage) {
         return "OpenCL does not say which inputs a part of its output needs";
     if (!plan->share.has_dma || !plan->machine->scratchpad.banks)
         return "the machine has no DMA, or no scratchpad that PEs share";
-    if (!offer->fusion && g_str_equal(plan->style, "stream"))
+    if (!offer->fusion && !offer->tasks && g_str_equal(plan->style, "stream"))
         return "it has the stream style, and only the blocked one has strips";
     if (!offer->fusion)
         return offer->obstacle ? offer->obstacle
                                : "its kernel does not say which inputs a part of its output needs";
-    if (offer->tasks && offer->tasks != plan->tasks->len)
-        return "its kernel has tasks beside its strip loop";
     return only_output(stage) ? NULL : "its strips are not just those of its one output";
 }
 

@@ -2,10 +2,6 @@
 
 #include "kernels/common/strip_walk.h"
 
-static int64_t alignment_of(const Machine *machine) {
-    return MAX(machine->scratchpad.bank_bytes, 8);
-}
-
 // Each row then starts a bank further on, so that a column spreads over the banks.
 static int64_t skewed_pitch(const Machine *machine, ts_patch whole, ts_region region) {
     int64_t skew = machine->scratchpad.interleave_bytes / whole.buffer->type.bytes;
@@ -148,8 +144,8 @@ static LineBufferSize line_buffer_of(const StripTable *table, int place) {
             MAX(size.numbers,
                 region_elements(round_part(table, place, round)->computed) * matrix.parts);
     int64_t bytes = ts_bytes_of(ts_buffer_type(matrix.buffer), size.numbers);
-    size.slab_bytes =
-        round_up(divide_up(bytes, size.home.count), alignment_of(chain_machine(&table->chain)));
+    size.slab_bytes = round_up(divide_up(bytes, size.home.count),
+                               room_alignment_bytes(chain_machine(&table->chain)));
     return size;
 }
 
@@ -179,7 +175,7 @@ Footprint rooms_footprint(const StripTable *table) {
         StageRooms sizes = rooms_of(table, place);
         Clusters busy = loop_busy_clusters(table, strip_table_loop_of(table, place));
         Clusters home = sizes.line_buffer.home;
-        int64_t bytes = bytes_of_rooms(&sizes, alignment_of(machine));
+        int64_t bytes = bytes_of_rooms(&sizes, room_alignment_bytes(machine));
         int64_t slabs = sizes.line_buffer.copies * sizes.line_buffer.slab_bytes;
         for (int i = 0; i < busy.count; i++)
             clusters[busy.first + i].bytes += bytes;

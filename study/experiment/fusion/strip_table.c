@@ -21,7 +21,8 @@ static StagePart *part_at(const Parts *parts, int place, int64_t index) {
     return &g_array_index(parts->of_stages[place], StagePart, parts->span.first + index);
 }
 
-ts_region strip_table_needs(const ts_fusion *fusion, ts_region region, int input) {
+// All that the kernel needs of an input for a region of its output.
+static ts_region needs_of_region(const ts_fusion *fusion, ts_region region, int input) {
     ts_region all = {0};
     for (StripWalk walk = strip_walk_within(fusion, region); strip_walk_next(&walk);)
         all = region_hull(all, strip_needs(&fusion->loop.inputs[input], &walk.piece));
@@ -67,7 +68,7 @@ static bool settle_stage(const Parts *parts, int place, ts_region bounds, GError
         for (int input = 0; input < TS_MAX_STRIP_INPUTS; input++) {
             if (!fusion->loop.inputs[input].whole.buffer)
                 continue;
-            part->needs[input] = strip_table_needs(fusion, part->computed, input);
+            part->needs[input] = needs_of_region(fusion, part->computed, input);
             if (parts->chain->stages[place].sources[input] >= parts->first &&
                 !pass_need_on(parts, place, input, i, error))
                 return false;

@@ -53,8 +53,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StripTable, strip_table_free)
 
 // The elements of the largest tensor that a stage writes, or reads first.
 int64_t strip_table_largest_tensor(const Chain *chain);
-// All that the kernel needs of an input for a region of its output.
-ts_region strip_table_needs(const ts_fusion *fusion, ts_region region, int input);
 
 static inline const StagePart *strip_part(const StripTable *table, int place, int64_t strip) {
     return &g_array_index(table->strips[place], StagePart, strip);

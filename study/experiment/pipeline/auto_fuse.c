@@ -144,7 +144,7 @@ static void guess_memories(const Pipeline *pipeline) {
     for (guint i = 0; i < pipeline->handovers->len; i++) {
         Handover *handover = pipeline_handover(pipeline, i);
         handover_measure(pipeline, handover, handover->home.count,
-                         pipeline_alignment_bytes(pipeline));
+                         room_alignment_bytes(pipeline->machine));
         double share = (double)handover->room_bytes / (double)pipeline->machine->scratchpad.bytes;
         handover->is_in_scratchpad =
             handover->producer->handover != HANDOVER_DDR && share <= most_share;

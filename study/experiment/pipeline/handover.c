@@ -85,7 +85,8 @@ static bool try_groups(const Pipeline *pipeline, GError **error) {
 // At the lowest address where it meets no other that is live at the same time.
 static void lay_out(const Pipeline *pipeline, Handover *handover) {
     const Group *writer = pipeline_group_of(pipeline, handover->producer);
-    handover_measure(pipeline, handover, handover->home.count, pipeline_alignment_bytes(pipeline));
+    handover_measure(pipeline, handover, handover->home.count,
+                     room_alignment_bytes(pipeline->machine));
     handover->address = pipeline->resident_bytes;
     for (guint i = 0; i < pipeline->handovers->len;) {
         const Handover *other = pipeline_handover(pipeline, i++);

@@ -135,7 +135,7 @@ static bool follows_rows(const Feed *feed) {
     const FusionOffer *offer = &feed->stage->plan->offer;
     for (int i = 0; offer->fusion && i < TS_MAX_STRIP_INPUTS; i++)
         if (offer->fusion->loop.inputs[i].whole.buffer == feed->file->argument->buffer)
-            return offer->tasks == 0 || offer->tasks == feed->stage->plan->tasks->len;
+            return true;
     return false;
 }
 

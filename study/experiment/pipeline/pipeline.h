@@ -78,11 +78,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pipeline, pipeline_free)
 // Names the stage in an error that is already set, if stages are listed. Returns false.
 bool pipeline_blame(const Pipeline *pipeline, const Stage *stage, GError **error);
 
-// Of the hand-overs and the residents, in each scratchpad.
-static inline int64_t pipeline_alignment_bytes(const Pipeline *pipeline) {
-    return MAX(pipeline->machine->scratchpad.bank_bytes, 8);
-}
-
 static inline Stage *pipeline_stage(const Pipeline *pipeline, guint index) {
     return pipeline->stages->pdata[index];
 }

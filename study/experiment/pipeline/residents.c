@@ -32,7 +32,7 @@ static bool lay_out(Pipeline *pipeline, const Stage *stage, const StageFile *fil
     StageBuffer *buffer = stage_buffer_of(stage, argument);
     buffer->address = pipeline->resident_bytes;
     buffer->resident_bytes =
-        round_up(bytes_in_each(stage, argument), pipeline_alignment_bytes(pipeline));
+        round_up(bytes_in_each(stage, argument), room_alignment_bytes(pipeline->machine));
     pipeline->resident_bytes += buffer->resident_bytes;
     return pipeline->resident_bytes <= machine->scratchpad.bytes ||
            mark_fail(file->mark, error,

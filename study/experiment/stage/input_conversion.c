@@ -46,7 +46,6 @@ InputConversion *input_conversion_new(ts_plan *plan, const StageFile *file) {
             rows = shape_words(&input->shape) / (columns * parts);
     *conversion = (InputConversion){
         .written = {.type = file->from_type},
-        .input = input,
         .from = kept_in(plan, layout_of_type(file->from_type)),
         .to = kept_in(plan, argument_layout_for(input, &file->shape)),
         .is_strict = arguments_are_strict(plan),

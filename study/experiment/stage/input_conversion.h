@@ -7,7 +7,6 @@
 typedef struct InputConversion {
     ts_fusion fusion;  // from `written` to the input
     ts_buffer written; // stands for the other stage's output
-    const Argument *input;
     Layout *from, *to;
     bool is_strict;
     Losses losses; // for the user's message; no task reads them

@@ -7,6 +7,11 @@
 // A pipeline keeps sets of its stages as the bits of a word.
 enum { MAX_STAGES = 64 };
 
+// Of the hand-overs, the residents and the rooms of fused groups, in each scratchpad.
+static inline int64_t room_alignment_bytes(const Machine *machine) {
+    return MAX(machine->scratchpad.bank_bytes, 8);
+}
+
 // Some consecutive clusters.
 typedef struct {
     int first, count;
