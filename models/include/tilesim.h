@@ -28,7 +28,15 @@ typedef struct ts_semaphore ts_semaphore;
 
 // ---- Describing a kernel ------------------------------------------------------------------------
 
-typedef enum { TS_INTEGER, TS_NUMBER, TS_BOOLEAN, TS_CHOICE } ts_type;
+// A TS_LIST is of whole numbers, such as [1, 0, 2]. Its `minimum` and `maximum` hold for each.
+typedef enum { TS_INTEGER, TS_NUMBER, TS_BOOLEAN, TS_CHOICE, TS_LIST } ts_type;
+
+enum { TS_MAX_LIST = 8 };
+
+typedef struct {
+    int count; // at least 1
+    int64_t items[TS_MAX_LIST];
+} ts_list;
 
 // A key of `problem` or `mapping`. A table of them ends with {0}. One with neither `preset` nor
 // `follows` is chosen by the kernel, with ts_choose, unless the user gives it.
@@ -147,6 +155,9 @@ double ts_number(ts_plan *plan, const char *key);
 int64_t ts_choose(ts_plan *plan, const char *key, int64_t fallback);
 // The same, but the fallback is not the key's value from then on.
 int64_t ts_given_or(ts_plan *plan, const char *key, int64_t fallback);
+// As ts_integer and ts_choose, for a TS_LIST.
+ts_list ts_list_of(ts_plan *plan, const char *key);
+ts_list ts_choose_list(ts_plan *plan, const char *key, ts_list fallback);
 // The type that a choice names, such as "problem.type".
 ts_number_type ts_type_of(ts_plan *plan, const char *key);
 // Ends the run as bad input, pointing at where `key` was written.

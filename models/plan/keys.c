@@ -18,7 +18,8 @@ static Settings *declare(Settings *settings, const ts_parameter *table, GError *
     static const ParameterType types[] = {[TS_INTEGER] = PARAMETER_INTEGER,
                                           [TS_NUMBER] = PARAMETER_REAL,
                                           [TS_BOOLEAN] = PARAMETER_BOOLEAN,
-                                          [TS_CHOICE] = PARAMETER_CHOICE};
+                                          [TS_CHOICE] = PARAMETER_CHOICE,
+                                          [TS_LIST] = PARAMETER_LIST};
     for (const ts_parameter *key = table; key && key->name; key++) {
         Parameter parameter = {
             .name = key->name,
@@ -124,4 +125,26 @@ int64_t ts_choose(ts_plan *plan, const char *key, int64_t fallback) {
 int64_t ts_given_or(ts_plan *plan, const char *key, int64_t fallback) {
     const Value *value = &setting_of(plan, key)->value;
     return value->known ? value->integer : fallback;
+}
+
+G_STATIC_ASSERT((int)TS_MAX_LIST == (int)PARAMETER_MAX_ITEMS);
+
+ts_list ts_list_of(ts_plan *plan, const char *key) {
+    const ValueList *given = &keys_value(plan, key)->list;
+    ts_list list = {.count = given->count};
+    memcpy(list.items, given->items, sizeof list.items);
+    return list;
+}
+
+ts_list ts_choose_list(ts_plan *plan, const char *key, ts_list fallback) {
+    if (fallback.count < 1 || fallback.count > TS_MAX_LIST)
+        ts_refuse(plan, NULL, "kernel %s chooses %d numbers for %s, but a list has 1 to %d",
+                  plan->kernel->name, fallback.count, key, TS_MAX_LIST);
+    Value *value = &setting_of(plan, key)->value;
+    if (!value->known) {
+        value->known = true;
+        value->list.count = fallback.count;
+        memcpy(value->list.items, fallback.items, sizeof fallback.items);
+    }
+    return ts_list_of(plan, key);
 }

@@ -16,6 +16,7 @@ static const struct {
     [PARAMETER_SECONDS] = {"time", "a time in s, ms, us or ns, such as 1 ms"},
     [PARAMETER_TEXT] = {"text", NULL},
     [PARAMETER_TREE] = {"tree", NULL},
+    [PARAMETER_LIST] = {"list", "a list of whole numbers, such as [1, 0, 2]"},
 };
 
 // To the digits that a report prints, so that a report's experiment runs to the same report.
@@ -160,6 +161,40 @@ static bool is_quantity(ParameterType type) {
            type == PARAMETER_SECONDS;
 }
 
+// A list may also be one text, as a default is, and as users type it: "(1, 0, 2)", "1,0,2", "1 0
+// 2".
+static Node *list_in(const Node *node) {
+    if (node->kind != NODE_SCALAR)
+        return node_copy(node);
+    Node *list = node_new(NODE_LIST, node->mark);
+    g_auto(GStrv) words = g_strsplit_set(node->text, "[](), \t", -1);
+    for (char **word = words; *word; word++)
+        if (**word)
+            g_ptr_array_add(list->children, node_new_scalar(*word, node->mark));
+    return list;
+}
+
+static bool parse_list(const Parameter *parameter, const Node *node, const char *name, Value *value,
+                       GError **error) {
+    g_autoptr(Node) list = list_in(node);
+    if (list->kind != NODE_LIST || !node_count(list))
+        return mark_fail(node->mark, error, "%s must be %s", name, types[PARAMETER_LIST].expected);
+    if (node_count(list) > PARAMETER_MAX_ITEMS)
+        return mark_fail(node->mark, error, "%s has %u numbers, but may have at most %d", name,
+                         node_count(list), PARAMETER_MAX_ITEMS);
+    Parameter each = *parameter;
+    each.type = PARAMETER_INTEGER;
+    g_autofree char *each_name = g_strconcat("each of ", name, NULL);
+    for (guint i = 0; i < node_count(list); i++) {
+        Value item = {0};
+        if (!node_expect(node_at(list, i), NODE_SCALAR, each_name, error) ||
+            !parse_quantity(&each, node_at(list, i), each_name, &item, error))
+            return false;
+        value->list.items[value->list.count++] = item.integer;
+    }
+    return true;
+}
+
 bool parameter_parse(const Parameter *parameter, const Node *node, const char *prefix, Value *value,
                      GError **error) {
     *value = (Value){.known = true, .node = node};
@@ -167,6 +202,10 @@ bool parameter_parse(const Parameter *parameter, const Node *node, const char *p
     if (type == PARAMETER_TREE)
         return true;
     g_autofree char *name = g_strconcat(prefix, parameter->name, NULL);
+    bool is_auto =
+        !parameter->preset && node->kind == NODE_SCALAR && names_match(node->text, "auto");
+    if (type == PARAMETER_LIST && !is_auto)
+        return parse_list(parameter, node, name, value, error);
     if (!node_expect(node, NODE_SCALAR, name, error))
         return false;
     const char *text = node->text;
@@ -174,7 +213,7 @@ bool parameter_parse(const Parameter *parameter, const Node *node, const char *p
         value->text = g_intern_string(text);
         return true;
     }
-    if (!parameter->preset && names_match(text, "auto")) {
+    if (is_auto) {
         value->known = false;
         return true;
     }
@@ -186,6 +225,13 @@ bool parameter_parse(const Parameter *parameter, const Node *node, const char *p
         return parse_boolean(text, value) || mark_fail(node->mark, error, "%s must be %s, not '%s'",
                                                        name, types[type].expected, text);
     return parse_quantity(parameter, node, name, value, error);
+}
+
+static json_t *list_to_json(const ValueList *list) {
+    json_t *items = json_array();
+    for (int i = 0; i < list->count; i++)
+        json_array_append_new(items, json_integer(list->items[i]));
+    return items;
 }
 
 json_t *parameter_value_to_json(const Parameter *parameter, const Value *value) {
@@ -205,6 +251,8 @@ json_t *parameter_value_to_json(const Parameter *parameter, const Value *value) 
         return value->real != 0 ? json_integer(value->integer) : json_string(value->text);
     case PARAMETER_TEXT:
         return json_string(value->text);
+    case PARAMETER_LIST:
+        return list_to_json(&value->list);
     case PARAMETER_TREE:
         break;
     }
@@ -217,7 +265,7 @@ json_t *parameter_to_json(const Parameter *parameter) {
                             types[parameter->type].name, "default", preset ? preset : "auto",
                             "unit", parameter->unit, "choices", parameter->choices, "style",
                             parameter->style, "help", parameter->help);
-    if (is_quantity(parameter->type)) {
+    if (is_quantity(parameter->type) || parameter->type == PARAMETER_LIST) {
         json_object_set_new(row, "minimum", json_real(parameter->minimum));
         json_object_set_new(row, "maximum", json_real(parameter_maximum(parameter)));
     }

@@ -15,7 +15,15 @@ typedef enum {
     PARAMETER_SECONDS, // a real number that is written as 1 ms
     PARAMETER_TEXT,
     PARAMETER_TREE, // any YAML, which its user checks
+    PARAMETER_LIST, // of whole numbers, each within the range
 } ParameterType;
+
+enum { PARAMETER_MAX_ITEMS = 8 };
+
+typedef struct {
+    int count;
+    int64_t items[PARAMETER_MAX_ITEMS];
+} ValueList;
 
 typedef struct {
     const char *name; // may be dotted
@@ -44,6 +52,7 @@ typedef struct {
     const char *note; // interned, with its place: how a doubtful unit was read; or NULL
     // The time or rate that it was given as in place of cycles, or else DIMENSION_NONE.
     Quantity physical;
+    ValueList list;
 } Value;
 
 static inline bool value_is_physical(const Value *value) {

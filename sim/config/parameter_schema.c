@@ -53,6 +53,13 @@ static json_t *quantity_of(const Parameter *parameter) {
                                                    : NULL);
 }
 
+// A text is `auto`, or a list in another notation.
+static json_t *list_of(const Parameter *parameter) {
+    return json_pack("{s[sss] si si s{ss sf sf}}", "type", "array", "integer", "string", "minItems",
+                     1, "maxItems", PARAMETER_MAX_ITEMS, "items", "type", "integer", "minimum",
+                     parameter->minimum, "maximum", parameter_maximum(parameter));
+}
+
 static json_t *form_of(const Parameter *parameter) {
     switch (parameter->type) {
     case PARAMETER_BOOLEAN:
@@ -62,6 +69,8 @@ static json_t *form_of(const Parameter *parameter) {
         return json_pack("{ss}", "type", "string");
     case PARAMETER_TREE:
         return json_object();
+    case PARAMETER_LIST:
+        return list_of(parameter);
     default:
         return quantity_of(parameter);
     }

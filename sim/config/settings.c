@@ -154,6 +154,9 @@ void settings_store(const Settings *settings, void *target) {
         case PARAMETER_TREE:
             *(const Node **)field = value->node;
             break;
+        case PARAMETER_LIST:
+            *(ValueList *)field = value->list;
+            break;
         }
     }
 }

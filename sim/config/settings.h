@@ -51,7 +51,7 @@ void setting_choose(Setting *setting, double number);
 void settings_choose_list(Settings *settings, const char *name, const char *const *items);
 
 // Copies each value to its parameter's offset: an int64_t (0 for `auto`), a double, a bool, an
-// int for a choice, a string or a node.
+// int for a choice, a string, a node or a ValueList.
 void settings_store(const Settings *settings, void *target);
 // Nested objects. Parameters of a style other than `style` are left out.
 json_t *settings_to_json(const Settings *settings, const char *style);

@@ -100,7 +100,7 @@ static void add_list(Choices *choices, const char *key, const Setting *setting) 
 static void add_setting(Choices *choices, const char *key, const Setting *setting) {
     const Parameter *parameter = &setting->parameter;
     const Value *value = &setting->value;
-    if (parameter->type == PARAMETER_TREE)
+    if (parameter->type == PARAMETER_TREE || parameter->type == PARAMETER_LIST)
         add_list(choices, key, setting);
     else if (parameter->type == PARAMETER_CHOICE)
         add_names(choices, add_knob(choices, key, 0), parameter->choices, value->text);
