@@ -21,6 +21,29 @@ void ts_metric_flag(ts_plan *plan, const char *name, bool value);
 // numbers apart. 0 if DDR has no banks.
 int64_t ts_ddr_run_numbers(ts_plan *plan, ts_number_type type, int64_t stride);
 
+// What a kernel needs to know to weigh one mapping against another. Rates are for each cycle.
+typedef struct {
+    double vector_products; // multiply-adds of a PE's lanes, in the type that it computes on
+    double matrix_products; // the same of its matrix unit, or 0 if that is not used
+    int64_t matrix_depth;   // the terms that the unit takes at a time
+    double access_bytes;    // of a PE's load or store
+    double loop_cycles;     // before a loop over scratchpad has its first result
+    double barrier_cycles;
+    double ddr_bytes, link_bytes; // of all DDR's channels, and into one cluster
+    double burst_bytes;
+    double transfer_cycles; // of the shortest DMA transfer from DDR
+    double setup_cycles;    // for which each transfer holds up its cluster's DMA engine
+} ts_rates;
+
+ts_rates ts_rates_of(ts_plan *plan);
+
+// For `validate`: the input has the type that a key of the problem names, which is returned. By
+// default that is the problem's type or, if that is an integer that cannot hold the values given,
+// the narrowest type that can.
+ts_number_type ts_choose_input_type(ts_plan *plan, const char *name, const char *key);
+// For a mapping that multiplies no blocks, so that its speed is judged by the vector unit's.
+void ts_leave_matrix_unit(ts_plan *plan);
+
 // Says why the plan offers no fusion, to a user who asks for it.
 void ts_decline_fusion(ts_plan *plan, const char *format, ...) TS_PRINTF(2, 3);
 // An offer that holds only if the plan ends up with just that many tasks.

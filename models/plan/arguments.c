@@ -171,6 +171,9 @@ static void expect_whole_blocks(ts_plan *plan, const Argument *argument, NumberT
 
 static void settle_shape(ts_plan *plan, Argument *argument) {
     argument->shape = argument_shape(plan, argument);
+    // The kernel has chosen its type.
+    if (argument->layout)
+        return;
     NumberType type = graph_number_type(plan, argument->spec->name,
                                         types_of_tensor(plan, argument->spec, argument->is_output));
     if (number_is_in_blocks(type))

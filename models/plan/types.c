@@ -1,5 +1,6 @@
 #include "models/plan/types.h"
 
+#include "models/include/driver.h"
 #include "models/pe/arithmetic.h"
 #include "models/plan/keys.h"
 #include "sim/arithmetic.h"
@@ -124,6 +125,11 @@ double types_highest_peak(const ts_plan *plan) {
     double matrix =
         matrix_unit_peak(&plan->machine->pe.matrix, buffer_number_type(plan->task_type));
     return fmax(types_vector_peak(plan), plan->may_use_matrix_unit ? matrix : 0);
+}
+
+void ts_leave_matrix_unit(ts_plan *plan) {
+    plan->may_use_matrix_unit = false;
+    plan->share.matrix_rows = plan->share.matrix_columns = 0;
 }
 
 void ts_compute_in(ts_plan *plan, ts_number_type type) {

@@ -1,0 +1,249 @@
+#include "kernels/conv2d/conv2d.h"
+
+#include "kernels/common/elementwise.h"
+
+#include <inttypes.h>
+
+enum { DIRECT, IM2COL };
+
+static Conv2dAxis axis_of(ts_plan *plan, const char *inputs_key, const char *taps_key) {
+    Conv2dAxis axis = {
+        .inputs = ts_integer(plan, inputs_key),
+        .taps = ts_integer(plan, taps_key),
+        .stride = ts_integer(plan, "problem.stride"),
+        .padding = ts_integer(plan, "problem.padding"),
+    };
+    int64_t slack = axis.inputs + 2 * axis.padding - axis.taps;
+    if (slack < 0)
+        ts_refuse(plan, taps_key,
+                  "%s is %" PRId64 ", but %s is only %" PRId64 ", so the filter does not fit the "
+                  "image (it would with a problem.padding of %" PRId64 ")",
+                  taps_key, axis.taps, inputs_key, axis.inputs,
+                  ts_divide_up(axis.taps - axis.inputs, 2));
+    axis.outputs = slack / axis.stride + 1;
+    return axis;
+}
+
+static Conv2dAxis down_of(ts_plan *plan) {
+    return axis_of(plan, "problem.height", "problem.rows");
+}
+
+static Conv2dAxis across_of(ts_plan *plan) {
+    return axis_of(plan, "problem.width", "problem.columns");
+}
+
+static ts_number_type sum_type_of(ts_number_type pixels, ts_number_type weights, int64_t terms) {
+    if (!ts_is_integer(pixels) || !ts_is_integer(weights))
+        return TS_FLOAT32;
+    double largest = (double)terms * (ts_largest(pixels) + 1) * (ts_largest(weights) + 1);
+    return largest <= ts_largest(TS_INT32) ? TS_INT32 : TS_FIXED64;
+}
+
+Conv2d conv2d_of(ts_plan *plan) {
+    Conv2d conv = {
+        .batch = ts_integer(plan, "problem.batch"),
+        .channels = ts_integer(plan, "problem.channels"),
+        .filters = ts_integer(plan, "problem.filters"),
+        .down = down_of(plan),
+        .across = across_of(plan),
+        .scale = ts_number(plan, "problem.scale"),
+        .x = ts_tensor_buffer(plan, "x"),
+        .w = ts_tensor_buffer(plan, "w"),
+        .y = ts_tensor_buffer(plan, "y"),
+    };
+    conv.taps = conv.down.taps * conv.across.taps;
+    conv.sum_type =
+        sum_type_of(ts_buffer_type(conv.x), ts_buffer_type(conv.w), conv.channels * conv.taps);
+    return conv;
+}
+
+// ---- Shapes ----
+
+static const char *const x_keys[] = {"problem.batch", "problem.channels", "problem.height",
+                                     "problem.width"};
+static const char *const w_keys[] = {"problem.filters", "problem.channels", "problem.rows",
+                                     "problem.columns"};
+
+// The axes that an input lacks are 1 long.
+static void set_keys(ts_plan *plan, const char *name, const char *const keys[4]) {
+    ts_shape shape = ts_tensor_shape(plan, name);
+    int missing = 4 - shape.rank;
+    for (int axis = 0; axis < 4; axis++)
+        ts_set_size(plan, name, keys[axis], axis < missing ? 1 : shape.sizes[axis - missing]);
+}
+
+static void read_shapes(ts_plan *plan) {
+    if (ts_is_given(plan, "x")) {
+        int rank = ts_tensor_shape(plan, "x").rank;
+        if (rank < 2 || rank > 4)
+            ts_refuse_shape(
+                plan, "x",
+                "but conv2d takes [height, width], [channels, height, width] or [batch, "
+                "channels, height, width] (`shape` gives it other axes)");
+        set_keys(plan, "x", x_keys);
+    }
+    if (!ts_is_given(plan, "w"))
+        return;
+    int rank = ts_tensor_shape(plan, "w").rank;
+    if (rank != 2 && rank != 4)
+        ts_refuse_shape(
+            plan, "w",
+            "but conv2d takes [rows, columns] or [filters, channels, rows, columns] (%s)",
+            rank == 1 ? "`shape: [1, -1]` makes it a row, and `[-1, 1]` a column"
+                      : "`shape` gives it other axes");
+    int64_t channels = ts_integer(plan, "problem.channels");
+    if (rank == 2 && ts_is_given(plan, "x") && channels > 1)
+        ts_refuse_shape(plan, "w",
+                        "which is for one channel, but x has %" PRId64 " (to filter each on its "
+                        "own, give x `shape: [-1, 1, %" PRId64 ", %" PRId64 "]`)",
+                        channels, ts_integer(plan, "problem.height"),
+                        ts_integer(plan, "problem.width"));
+    set_keys(plan, "w", w_keys);
+}
+
+static ts_shape last_axes(const int64_t sizes[4], int rank) {
+    ts_shape shape = {.rank = rank};
+    for (int axis = 0; axis < rank; axis++)
+        shape.sizes[axis] = sizes[4 - rank + axis];
+    return shape;
+}
+
+static ts_shape x_shape(ts_plan *plan) {
+    int64_t sizes[4];
+    for (int axis = 0; axis < 4; axis++)
+        sizes[axis] = ts_integer(plan, x_keys[axis]);
+    return last_axes(sizes, sizes[0] > 1 ? 4 : sizes[1] > 1 ? 3 : 2);
+}
+
+static ts_shape w_shape(ts_plan *plan) {
+    int64_t sizes[4];
+    for (int axis = 0; axis < 4; axis++)
+        sizes[axis] = ts_integer(plan, w_keys[axis]);
+    return last_axes(sizes, sizes[0] > 1 || sizes[1] > 1 ? 4 : 2);
+}
+
+static ts_shape y_shape(ts_plan *plan) {
+    const int64_t sizes[4] = {ts_integer(plan, "problem.batch"),
+                              ts_integer(plan, "problem.filters"), down_of(plan).outputs,
+                              across_of(plan).outputs};
+    int rank = ts_tensor_shape(plan, "x").rank;
+    return last_axes(sizes, rank == 2 && ts_tensor_shape(plan, "w").rank == 4 ? 3 : rank);
+}
+
+// ---- The kernel ----
+
+static void validate(ts_plan *plan) {
+    ts_number_type weights = ts_choose_input_type(plan, "w", "problem.weight_type");
+    if (ts_is_integer(ts_type_of(plan, "problem.type")) && !ts_is_integer(weights))
+        ts_compute_in(plan, TS_FLOAT32);
+}
+
+static void plan_stream(ts_plan *plan) {
+    if (ts_choose(plan, "mapping.schedule", DIRECT) == IM2COL)
+        ts_refuse(plan, "mapping.schedule",
+                  "the stream style of conv2d has no im2col schedule (use schedule: direct%s)",
+                  ts_machine_of(plan)->has_dma ? ", or style: blocked" : "");
+    conv2d_plan_direct(plan);
+}
+
+// One plane stays in rows and columns, as the stages around it have it.
+static int64_t default_schedule(ts_plan *plan) {
+    Conv2d conv = conv2d_of(plan);
+    if (conv.channels == 1 && conv.filters == 1)
+        return DIRECT;
+    return conv2d_im2col_cycles(plan) < conv2d_direct_cycles(plan) ? IM2COL : DIRECT;
+}
+
+static void plan_blocked(ts_plan *plan) {
+    if (ts_choose(plan, "mapping.schedule", default_schedule(plan)) == IM2COL)
+        conv2d_plan_im2col(plan);
+    else
+        conv2d_plan_direct(plan);
+}
+
+// The pairs of an output and a tap that meet the image.
+static int64_t products_along(const Conv2dAxis *axis) {
+    int64_t products = 0;
+    for (int64_t tap = 0; tap < axis->taps; tap++)
+        products += conv2d_outputs_met(axis, (ts_span){0, axis->outputs}, tap).count;
+    return products;
+}
+
+static int64_t useful_operations(ts_plan *plan) {
+    Conv2d conv = conv2d_of(plan);
+    return 2 * conv.batch * conv.filters * conv.channels * products_along(&conv.down) *
+           products_along(&conv.across);
+}
+
+static int64_t w(ts_plan *plan) {
+    Conv2d conv = conv2d_of(plan);
+    return 2 * conv.channels * conv2d_reach(&conv.down, 1) * conv2d_reach(&conv.across, 1);
+}
+
+const ts_kernel conv2d_kernel = {
+    .name = "conv2d",
+    .summary = "Filters over images, or a network's layer, as PyTorch's conv2d",
+    .problem =
+        (const ts_parameter[]){
+            {"channels", TS_INTEGER, "Planes of an image", .preset = "1", .minimum = 1},
+            {"height", TS_INTEGER, "Rows of an image", .preset = "256", .minimum = 1},
+            {"width", TS_INTEGER, "Columns of an image", .follows = "height", .minimum = 1},
+            {"batch", TS_INTEGER, "Images", .preset = "1", .minimum = 1},
+            {"filters", TS_INTEGER, "Each makes a plane of the output", .preset = "1",
+             .minimum = 1},
+            {"rows", TS_INTEGER, "Rows of a filter", .preset = "3", .minimum = 1},
+            {"columns", TS_INTEGER, "Columns of a filter", .follows = "rows", .minimum = 1},
+            {"stride", TS_INTEGER, "Pixels from one place of a filter to the next, both ways",
+             .preset = "1", .minimum = 1, .maximum = 1 << 20},
+            {"padding", TS_INTEGER, "Zeros on each side of an image", .preset = "0",
+             .maximum = 1 << 20},
+            ELEMENTWISE_SCALE_KEY("Multiplies each sum before it is rounded"),
+            {"weight_type", TS_CHOICE,
+             "Of w; auto is type or, if that is an integer and cannot hold w, the narrowest that "
+             "can",
+             .choices = "float32, float16, bfloat16, int32, int16, int8, uint8"},
+            {0},
+        },
+    .mapping =
+        (const ts_parameter[]){
+            {"schedule", TS_CHOICE,
+             "Each filter slides over the image, or all multiply its patches",
+             .choices = "direct, im2col"},
+            {"strip_rows", TS_INTEGER, "Rows of the output's planes in a strip", .minimum = 1},
+            {"strip_columns", TS_INTEGER, "Columns in a strip", .minimum = 1},
+            {"strip_filters", TS_INTEGER, "Filters in a strip, for im2col", .style = "blocked",
+             .minimum = 1},
+            {"chunk", TS_INTEGER, "Terms of each sum that are taken at a time, for im2col",
+             .style = "blocked", .minimum = 1},
+            {"team", TS_INTEGER, "PEs that share a strip, for im2col", .style = "blocked",
+             .minimum = 1},
+            {"buffers", TS_INTEGER, "2 overlaps transfers with arithmetic", .preset = "2",
+             .minimum = 1, .maximum = 2},
+            TS_MATRIX_KEY,
+            {0},
+        },
+    .inputs =
+        (const ts_tensor[]){
+            {"x", "batch?, channels?, height, width", .help = "The images", .shape_of = x_shape},
+            {"w", "filters, channels, rows, columns",
+             .help = "The weights; one filter of one channel may have two axes",
+             .shape_of = w_shape},
+            {0},
+        },
+    .outputs =
+        (const ts_tensor[]){
+            {"y", "batch?, filters?, (height + 2 padding - rows) / stride + 1, the same across",
+             .help = "The correlation of each image with each filter", .shape_of = y_shape},
+            {0},
+        },
+    .read_shapes = read_shapes,
+    .validate = validate,
+    .stream = plan_stream,
+    .blocked = plan_blocked,
+    .useful_operations = useful_operations,
+    .w = w,
+    .check = conv2d_check,
+    .types = TS_USUAL_TYPES,
+    .output = TS_OUTPUT_SUMS,
+    .time_ignores_values = true,
+};

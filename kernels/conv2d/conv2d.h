@@ -1,0 +1,71 @@
+// PyTorch's conv2d, which is a correlation. For each image and each filter f,
+//
+//     y[f, i, j] = scale x the sum of w[f, c, r, k] x[c, i stride + r - padding, j stride + k -
+//     padding]
+//
+// over the channels c and the taps (r, k). What lies outside x is 0.
+#pragma once
+
+#include "models/include/driver.h"
+
+// The way down a plane, or across it.
+typedef struct {
+    int64_t inputs, taps, outputs;
+    int64_t stride, padding;
+} Conv2dAxis;
+
+typedef struct {
+    int64_t batch, channels, filters;
+    Conv2dAxis down, across;
+    int64_t taps; // of a filter, in one channel
+    double scale;
+    ts_buffer *x, *w, *y;
+    ts_number_type sum_type;
+} Conv2d;
+
+Conv2d conv2d_of(ts_plan *plan);
+
+// It may lie in the padding.
+static inline int64_t conv2d_input_at(const Conv2dAxis *axis, int64_t output, int64_t tap) {
+    return output * axis->stride + tap - axis->padding;
+}
+
+// The inputs that lie under some taps, at some outputs.
+static inline ts_span conv2d_inputs_under(const Conv2dAxis *axis, ts_span outputs, ts_span taps) {
+    ts_span reach = {conv2d_input_at(axis, outputs.first, taps.first),
+                     (outputs.count - 1) * axis->stride + taps.count};
+    reach = ts_clip(reach, 0, axis->inputs);
+    return (ts_span){ts_smaller(reach.first, axis->inputs), reach.count};
+}
+
+// The most inputs that so many outputs need.
+static inline int64_t conv2d_reach(const Conv2dAxis *axis, int64_t outputs) {
+    return ts_smaller((outputs - 1) * axis->stride + axis->taps, axis->inputs);
+}
+
+// Those of some outputs at which a tap meets the image, and not the padding.
+static inline ts_span conv2d_outputs_met(const Conv2dAxis *axis, ts_span outputs, int64_t tap) {
+    int64_t before = axis->padding - tap;
+    return ts_clip(outputs, ts_divide_up(ts_larger(before, 0), axis->stride),
+                   ts_divide_up(ts_larger(before + axis->inputs, 0), axis->stride));
+}
+
+// The part of a strip that one PE of its team computes, counted from the strip's corner, in whole
+// cells of that size.
+ts_region conv2d_share(const ts_strip *strip, int64_t cell_rows, int64_t cell_columns);
+// Where a strip's sums wait for more terms: in its first scratch or, if it has none, its output.
+ts_patch conv2d_sums(const ts_strip *strip);
+ts_strip_scratch conv2d_sum_room(const Conv2d *conv);
+// The scratchpad that a room takes, with its alignment.
+int64_t conv2d_room_words(ts_number_type type, int64_t numbers);
+// The loads or stores for a row of a tensor's numbers, on average over where it may start.
+double conv2d_accesses(const ts_rates *rates, const ts_buffer *tensor, int64_t count,
+                       int64_t stride);
+
+// Estimates, by which a schedule is chosen.
+double conv2d_direct_cycles(ts_plan *plan);
+double conv2d_im2col_cycles(ts_plan *plan);
+
+void conv2d_plan_direct(ts_plan *plan);
+void conv2d_plan_im2col(ts_plan *plan);
+void conv2d_check(ts_plan *plan);

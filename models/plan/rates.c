@@ -1,0 +1,26 @@
+// The machine's speeds, for kernels that choose a mapping by an estimate of its time.
+#include "models/include/driver.h"
+#include "models/pe/arithmetic.h"
+#include "models/plan/graph.h"
+
+ts_rates ts_rates_of(ts_plan *plan) {
+    const Machine *machine = plan->machine;
+    const PeSpec *pe = &machine->pe;
+    ts_task task = {.machine = machine};
+    graph_set_arithmetic(&task, plan);
+    int64_t matrix_rate = arithmetic_matrix_rate(&task, task.type);
+    int64_t ddr_cycles = machine->ddr.latency_cycles + machine->ddr.queue_cycles;
+    return (ts_rates){
+        .vector_products = arithmetic_peak(&task) / 2,
+        .matrix_products = (double)matrix_rate / (double)pe->matrix.passes,
+        .matrix_depth = matrix_rate ? matrix_unit_depth(&pe->matrix, task.type) : 1,
+        .access_bytes = (double)pe->access_bytes,
+        .loop_cycles = (double)machine->scratchpad.latency_cycles,
+        .barrier_cycles = (double)machine->barrier_cycles,
+        .ddr_bytes = (double)machine->ddr.channels * machine->ddr.bytes_per_cycle,
+        .link_bytes = (double)machine->noc.link_bytes,
+        .burst_bytes = (double)machine->ddr.burst_bytes,
+        .transfer_cycles = (double)(machine->dma.setup_cycles + ddr_cycles),
+        .setup_cycles = (double)machine->dma.setup_cycles / (double)MAX(machine->dma.threads, 1),
+    };
+}
