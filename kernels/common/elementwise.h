@@ -1,8 +1,8 @@
-// Both mappings of the kernels in which each element of the output comes from at most one element
-// of each input: multiply, magnitude, convert, pad and slice.
+// The kernels in which each element of the output comes from at most one element of each input:
+// add, multiply, magnitude, threshold, convert, pad and slice.
 #pragma once
 
-#include "models/include/tilesim_strips.h"
+#include "kernels/common/bands.h"
 
 typedef struct {
     ts_patch whole;
@@ -18,14 +18,12 @@ typedef struct Elementwise {
     Operand operands[2];
     bool takes_root; // for each element
     // The kernels' own options.
-    bool conjugates, is_squared;
-    double scale;
+    bool conjugates, subtracts, is_squared;
+    double scale, level;
     // The operands have the result's shape.
     void (*compute)(ts_task *task, const struct Elementwise *work, ts_patch result,
                     const ts_patch *operands);
 } Elementwise;
-
-extern const ts_parameter elementwise_mapping[];
 
 #define ELEMENTWISE_SCALE_KEY(help)                                                                \
     { "scale", TS_NUMBER, help, .preset = "1", .minimum = -1e30, .maximum = 1e30 }
@@ -38,6 +36,15 @@ void elementwise_check_copy(ts_plan *plan, const Elementwise *work);
 // C and W of a copy.
 int64_t elementwise_no_operations(ts_plan *plan);
 int64_t elementwise_one_word(ts_plan *plan);
+
+// For a kernel whose inputs a and b are broadcast against each other, as in NumPy, to make c.
+ts_shape elementwise_broadcast_shape(ts_plan *plan);
+// Its work, which still needs a `compute`.
+Elementwise elementwise_broadcast(ts_plan *plan);
+// Has `expect` check each element of c, whose first number is `at`. Real ones have 0 as part 1.
+typedef void ExpectElement(ts_plan *plan, const Elementwise *work, int64_t at, const double a[2],
+                           const double b[2]);
+void elementwise_check_broadcast(ts_plan *plan, const Elementwise *work, ExpectElement *expect);
 
 // In the style that the mapping has.
 void elementwise_plan(ts_plan *plan, Elementwise work);

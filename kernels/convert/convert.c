@@ -50,7 +50,7 @@ const ts_kernel convert_kernel = {
             ELEMENTWISE_SCALE_KEY("Multiplies x before it is rounded"),
             {0},
         },
-    .mapping = elementwise_mapping,
+    .mapping = bands_mapping,
     .inputs = (const ts_tensor[]){{"x", "batch..., n", TS_EITHER, .help = "The numbers"}, {0}},
     .outputs = (const ts_tensor[]){{"y", "batch..., n", TS_EITHER,
                                     .help = "x times scale, to the nearest and with ties to even"},

@@ -79,7 +79,7 @@ const ts_kernel magnitude_kernel = {
              .preset = "false"},
             {0},
         },
-    .mapping = elementwise_mapping,
+    .mapping = bands_mapping,
     .inputs = (const ts_tensor[]){{"x", "batch..., n", TS_EITHER, .help = "Amplitudes"}, {0}},
     .outputs = (const ts_tensor[]){{"y", "batch..., n", .help = "|x|, or its square"}, {0}},
     .validate = validate,

@@ -1,9 +1,6 @@
 #include "kernels/common/elementwise.h"
 
-#include <inttypes.h>
 #include <math.h>
-
-enum { MOST_AXES = 8 };
 
 static void multiply(ts_task *task, const Elementwise *work, ts_patch result,
                      const ts_patch *operands) {
@@ -31,43 +28,12 @@ static void multiply(ts_task *task, const Elementwise *work, ts_patch result,
     ts_stream(task, count, steps, (int)length);
 }
 
-static void expect_broadcast(ts_plan *plan) {
-    for (int axis = 0; axis < MOST_AXES; axis++) {
-        int64_t a = ts_tensor_axis(plan, "a", axis), b = ts_tensor_axis(plan, "b", axis);
-        if (b != a && b != 1)
-            ts_refuse(plan, "problem.",
-                      "b cannot be broadcast over a: on axis %d, a has %" PRId64
-                      " and b has %" PRId64 "%s",
-                      -1 - axis, a, b, a == 1 ? " (make a the larger one)" : "");
-    }
-}
-
-static int64_t row_of_b(ts_plan *plan, int64_t row) {
-    int64_t found = 0;
-    for (int64_t axis = 1, stride = 1; row > 0; axis++) {
-        int64_t a = ts_tensor_axis(plan, "a", (int)axis), b = ts_tensor_axis(plan, "b", (int)axis);
-        found += row % a % b * stride;
-        stride *= b;
-        row /= a;
-    }
-    return found;
-}
-
 static Elementwise work_of(ts_plan *plan) {
-    expect_broadcast(plan);
-    ts_patch a = ts_tensor_patch(plan, "a"), b = ts_tensor_patch(plan, "b");
-    int64_t *b_rows = b.rows != a.rows ? ts_host_memory(plan, a.rows, sizeof *b_rows) : NULL;
-    for (int64_t row = 0; b_rows && b.rows > 1 && row < a.rows; row++)
-        b_rows[row] = row_of_b(plan, row);
-    return (Elementwise){
-        .output = ts_tensor_patch(plan, "c"),
-        .run = b_rows && b.rows > 1 ? ts_tensor_axis(plan, "a", 1) : a.rows,
-        .operand_count = 2,
-        .operands = {{a, .step = 1}, {b, .step = b.columns > 1, .rows = b_rows}},
-        .conjugates = ts_integer(plan, "problem.conjugate"),
-        .scale = ts_number(plan, "problem.scale"),
-        .compute = multiply,
-    };
+    Elementwise work = elementwise_broadcast(plan);
+    work.conjugates = ts_integer(plan, "problem.conjugate");
+    work.scale = ts_number(plan, "problem.scale");
+    work.compute = multiply;
+    return work;
 }
 
 static void plan_work(ts_plan *plan) {
@@ -75,44 +41,37 @@ static void plan_work(ts_plan *plan) {
 }
 
 static int64_t useful_operations(ts_plan *plan) {
-    return ts_integer(plan, "problem.batch") * ts_integer(plan, "problem.n") *
-           (ts_integer(plan, "problem.complex") ? 6 : 1);
+    ts_patch c = ts_tensor_patch(plan, "c");
+    return c.rows * c.columns * (c.parts == 2 ? 6 : 1);
 }
 
 static int64_t w(ts_plan *plan) {
     return ts_integer(plan, "problem.complex") ? 4 : 2;
 }
 
-static void check(ts_plan *plan) {
-    int64_t n = ts_integer(plan, "problem.n"), b_n = ts_tensor_axis(plan, "b", 0);
-    int64_t parts = 1 + ts_integer(plan, "problem.complex"), b_step = b_n > 1 ? parts : 0;
-    double sign = ts_integer(plan, "problem.conjugate") ? -1 : 1;
-    double scale = ts_number(plan, "problem.scale");
-    double underflow = ts_rounding(2, 0) * fmax(fabs(scale), 1);
-    double rounding = ts_rounding(scale == 1 ? 2 : 4, 1);
-    const ts_buffer *a = ts_tensor_buffer(plan, "a"), *b = ts_tensor_buffer(plan, "b");
-    const ts_buffer *c = ts_tensor_buffer(plan, "c");
-    bool is_exact = ts_is_integer(ts_buffer_type(a));
-    for (int64_t row = 0, at = 0; row < ts_integer(plan, "problem.batch"); row++) {
-        int64_t b_first = row_of_b(plan, row) * b_n * parts;
-        for (int64_t j = 0; j < n; j++, at += parts) {
-            double x[2] = {0}, y[2] = {0};
-            ts_read_numbers(plan, a, at, parts, x);
-            ts_read_numbers(plan, b, b_first + j * b_step, parts, y);
-            y[1] *= sign;
-            double size = (fabs(x[0]) + fabs(x[1])) * (fabs(y[0]) + fabs(y[1]));
-            double tolerance = is_exact ? ts_fixed_rounding(2, size) * fabs(scale)
-                                        : rounding * size * fabs(scale) + underflow;
-            ts_expect_stored(plan, c, at, (x[0] * y[0] - x[1] * y[1]) * scale, tolerance);
-            if (parts == 2)
-                ts_expect_stored(plan, c, at + 1, (x[1] * y[0] + x[0] * y[1]) * scale, tolerance);
-        }
+static void expect_product(ts_plan *plan, const Elementwise *work, int64_t at, const double a[2],
+                           const double b[2]) {
+    double scale = work->scale, b_im = work->conjugates ? -b[1] : b[1];
+    double size = (fabs(a[0]) + fabs(a[1])) * (fabs(b[0]) + fabs(b[1]));
+    double tolerance = ts_fixed_rounding(2, size) * fabs(scale);
+    if (!ts_is_integer(ts_buffer_type(work->operands[0].whole.buffer))) {
+        double underflow = ts_rounding(2, 0) * fmax(fabs(scale), 1);
+        tolerance = ts_rounding(scale == 1 ? 2 : 4, 1) * size * fabs(scale) + underflow;
     }
+    const ts_buffer *c = work->output.buffer;
+    ts_expect_stored(plan, c, at, (a[0] * b[0] - a[1] * b_im) * scale, tolerance);
+    if (work->output.parts == 2)
+        ts_expect_stored(plan, c, at + 1, (a[1] * b[0] + a[0] * b_im) * scale, tolerance);
+}
+
+static void check(ts_plan *plan) {
+    Elementwise work = work_of(plan);
+    elementwise_check_broadcast(plan, &work, expect_product);
 }
 
 const ts_kernel multiply_kernel = {
     .name = "multiply",
-    .summary = "Element-wise product, with b broadcast over a as in NumPy",
+    .summary = "Element-wise product, with a and b broadcast as in NumPy",
     .problem =
         (const ts_parameter[]){
             {"n", TS_INTEGER, "Elements in a row of a", .preset = "4096", .minimum = 1},
@@ -125,12 +84,16 @@ const ts_kernel multiply_kernel = {
             ELEMENTWISE_SCALE_KEY("Multiplies each product before it is rounded"),
             {0},
         },
-    .mapping = elementwise_mapping,
-    .inputs = (const ts_tensor[]){{"a", "batch..., n", TS_EITHER, .help = "The first factor"},
-                                  {"b", "b_batch..., b_n", TS_EITHER,
-                                   .help = "Each axis, from the last, is as long as a's, or 1"},
-                                  {0}},
-    .outputs = (const ts_tensor[]){{"c", "batch..., n", TS_EITHER, .help = "The product"}, {0}},
+    .mapping = bands_mapping,
+    .inputs =
+        (const ts_tensor[]){
+            {"a", "batch..., n", TS_EITHER, .help = "The first factor"},
+            {"b", "b_batch..., b_n", TS_EITHER,
+             .help = "Each axis, from the last, is as long as a's, or one of the two is 1"},
+            {0}},
+    .outputs = (const ts_tensor[]){{"c", "batch..., n", TS_EITHER, .help = "The product",
+                                    .shape_of = elementwise_broadcast_shape},
+                                   {0}},
     .stream = plan_work,
     .blocked = plan_work,
     .useful_operations = useful_operations,

@@ -47,7 +47,7 @@ const ts_kernel slice_kernel = {
             {"complex", TS_BOOLEAN, "Whether x is complex", .preset = "false"},
             {0},
         },
-    .mapping = elementwise_mapping,
+    .mapping = bands_mapping,
     .inputs = (const ts_tensor[]){{"x", "batch..., n", TS_EITHER, .help = "The rows"}, {0}},
     .outputs = (const ts_tensor[]){{"y", "batch..., length", TS_EITHER, .help = "The parts"}, {0}},
     .validate = validate,

@@ -1,5 +1,7 @@
 #include "kernels/transpose/transpose.h"
 
+#include "kernels/common/permutation.h"
+
 static int64_t useful_operations(ts_plan *plan) {
     (void)plan;
     return 0;
@@ -8,6 +10,12 @@ static int64_t useful_operations(ts_plan *plan) {
 static int64_t w(ts_plan *plan) {
     (void)plan;
     return 1;
+}
+
+static void plan_blocked(ts_plan *plan) {
+    Transpose p = transpose_of(plan);
+    ts_shape shape = {3, {p.batch, p.m, p.n}};
+    permutation_plan_blocked(plan, permutation_of(plan, shape, (ts_list){3, {0, 2, 1}}));
 }
 
 static void check_columns(ts_plan *plan, const Transpose *p, int64_t first, int64_t end) {
@@ -44,17 +52,14 @@ const ts_kernel transpose_kernel = {
         (const ts_parameter[]){
             {"r", TS_INTEGER, "Pairs of memory tiles", .style = "stream", .minimum = 1,
              .maximum = 8192},
-            {"block", TS_INTEGER, "Edge of the block that one transfer turns", .style = "blocked",
-             .minimum = 1, .maximum = 4096},
-            {"buffers", TS_INTEGER, "2 overlaps gets with puts", .preset = "2", .style = "blocked",
-             .minimum = 1, .maximum = 2},
+            PERMUTATION_BLOCKED_KEYS,
             {0},
         },
     .inputs = (const ts_tensor[]){{"x", "batch..., m, n", TS_EITHER, .help = "The matrices"}, {0}},
     .outputs =
         (const ts_tensor[]){{"y", "batch..., n, m", TS_EITHER, .help = "Their transposes"}, {0}},
     .stream = transpose_plan_stream,
-    .blocked = transpose_plan_blocked,
+    .blocked = plan_blocked,
     .useful_operations = useful_operations,
     .w = w,
     .check = check,

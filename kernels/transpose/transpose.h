@@ -15,4 +15,3 @@ static inline Transpose transpose_of(ts_plan *plan) {
 }
 
 void transpose_plan_stream(ts_plan *plan);
-void transpose_plan_blocked(ts_plan *plan);

@@ -111,7 +111,7 @@ END_TEST
 START_TEST(sizes_that_make_no_sense_are_refused) {
     static const char *const refusals[][2] = {
         {"multiply, problem: {n: 8, b_n: 4}", "on axis -1, a has 8 and b has 4"},
-        {"multiply, problem: {b_batch: 3}", "make a the larger one"},
+        {"multiply, problem: {batch: 2, b_batch: 3}", "on axis -2, a has 2 and b has 3"},
         {"pad, problem: {n: 8, length: 7}", "a row needs 8"},
         {"slice, problem: {n: 8, first: 8}", "only 0 to 7"},
         {"slice, problem: {n: 8, step: 3, length: 4}", "gives only 3"},

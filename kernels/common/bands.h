@@ -1,0 +1,24 @@
+// Both mappings of a kernel that reads each word of its inputs once, and can compute any part of
+// its output on its own: the element-wise kernels, and concat.
+#pragma once
+
+#include "models/include/tilesim_strips.h"
+
+typedef struct {
+    const void *context; // it must last as long as the plan
+    ts_patch inputs[2];  // the second may have no buffer
+    ts_patch output;
+    int64_t run;     // no strip crosses a multiple of this many rows
+    bool takes_root; // for each element
+    ts_region (*needs)(const void *context, int input, ts_region region);
+    void (*compute)(ts_task *task, const void *context, const ts_strip *strip);
+} BandWork;
+
+extern const ts_parameter bands_mapping[];
+
+// In the style that the mapping has.
+void bands_plan(ts_plan *plan, BandWork work);
+// For the stream style: `mapping.r`, which is how many memory tiles share the work.
+int64_t bands_choose_tiles(ts_plan *plan);
+// Those tiles take even shares of the loop's strips, and compute them where the tensors lie.
+void bands_plan_in_place(ts_plan *plan, const ts_strip_loop *loop, int64_t tiles);

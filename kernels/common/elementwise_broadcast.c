@@ -1,0 +1,100 @@
+// NumPy's broadcasting: axes are matched from the last, and one that is 1 long or missing repeats.
+#include "kernels/common/elementwise.h"
+
+#include <inttypes.h>
+
+// With axes of 1 in front, up to that rank.
+static ts_shape widened(ts_shape shape, int rank) {
+    ts_shape wide = {.rank = rank};
+    int added = rank - shape.rank;
+    for (int axis = 0; axis < rank; axis++)
+        wide.sizes[axis] = axis < added ? 1 : shape.sizes[axis - added];
+    return wide;
+}
+
+typedef struct {
+    ts_shape a, b, c; // all of one rank
+} Shapes;
+
+static Shapes shapes_of(ts_plan *plan) {
+    ts_shape a = ts_tensor_shape(plan, "a"), b = ts_tensor_shape(plan, "b");
+    int rank = (int)ts_larger(a.rank, b.rank);
+    Shapes shapes = {widened(a, rank), widened(b, rank), {.rank = rank}};
+    for (int axis = rank; axis-- > 0;) {
+        int64_t in_a = shapes.a.sizes[axis], in_b = shapes.b.sizes[axis];
+        if (in_a != in_b && in_a != 1 && in_b != 1)
+            ts_refuse(plan, "problem.",
+                      "a and b cannot be broadcast together: on axis %d, a has %" PRId64
+                      " and b has %" PRId64 " (they must be equal, or one of them 1)",
+                      axis - rank, in_a, in_b);
+        shapes.c.sizes[axis] = ts_larger(in_a, in_b);
+    }
+    return shapes;
+}
+
+ts_shape elementwise_broadcast_shape(ts_plan *plan) {
+    return shapes_of(plan).c;
+}
+
+// The row of an operand that a row of c takes.
+static int64_t row_taken(ts_shape operand, ts_shape c, int64_t row) {
+    int64_t taken = 0, stride = 1;
+    for (int axis = c.rank - 2; row > 0; axis--) {
+        taken += row % c.sizes[axis] % operand.sizes[axis] * stride;
+        stride *= operand.sizes[axis];
+        row /= c.sizes[axis];
+    }
+    return taken;
+}
+
+static Operand operand_of(ts_plan *plan, const char *name, ts_shape shape, ts_shape c) {
+    ts_patch whole = ts_tensor_patch(plan, name), output = ts_tensor_patch(plan, "c");
+    int64_t *rows =
+        whole.rows != output.rows ? ts_host_memory(plan, output.rows, sizeof *rows) : NULL;
+    for (int64_t row = 0; rows && whole.rows > 1 && row < output.rows; row++)
+        rows[row] = row_taken(shape, c, row);
+    return (Operand){whole, .step = whole.columns == output.columns, .rows = rows};
+}
+
+// The rows of c up to the first axis on which an operand starts or stops repeating.
+static int64_t run_of(Shapes shapes) {
+    int64_t run = 1;
+    bool a_repeated = false, b_repeated = false;
+    for (int axis = shapes.c.rank - 2; axis >= 0; axis--) {
+        if (shapes.c.sizes[axis] == 1)
+            continue;
+        bool a_repeats = shapes.a.sizes[axis] == 1, b_repeats = shapes.b.sizes[axis] == 1;
+        if (run > 1 && (a_repeats != a_repeated || b_repeats != b_repeated))
+            break;
+        run *= shapes.c.sizes[axis];
+        a_repeated = a_repeats;
+        b_repeated = b_repeats;
+    }
+    return run;
+}
+
+Elementwise elementwise_broadcast(ts_plan *plan) {
+    Shapes shapes = shapes_of(plan);
+    return (Elementwise){
+        .output = ts_tensor_patch(plan, "c"),
+        .run = run_of(shapes),
+        .operand_count = 2,
+        .operands = {operand_of(plan, "a", shapes.a, shapes.c),
+                     operand_of(plan, "b", shapes.b, shapes.c)},
+    };
+}
+
+void elementwise_check_broadcast(ts_plan *plan, const Elementwise *work, ExpectElement *expect) {
+    Shapes shapes = shapes_of(plan);
+    ts_patch a = work->operands[0].whole, b = work->operands[1].whole, c = work->output;
+    for (int64_t row = 0, at = 0; row < c.rows; row++) {
+        int64_t a_first = row_taken(shapes.a, shapes.c, row) * a.pitch;
+        int64_t b_first = row_taken(shapes.b, shapes.c, row) * b.pitch;
+        for (int64_t j = 0; j < c.columns; j++, at += c.parts) {
+            double x[2] = {0}, y[2] = {0};
+            ts_read_numbers(plan, a.buffer, a_first + (a.columns > 1) * j * c.parts, c.parts, x);
+            ts_read_numbers(plan, b.buffer, b_first + (b.columns > 1) * j * c.parts, c.parts, y);
+            expect(plan, work, at, x, y);
+        }
+    }
+}
