@@ -2,7 +2,7 @@
 // with it, so a strip may be cut anywhere.
 #pragma once
 
-#include "kernels/reduce/reduce.h"
+#include "kernels/reduce/reduction.h"
 
 // Some terms of each of a patch of results.
 typedef struct {

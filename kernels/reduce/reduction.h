@@ -16,6 +16,7 @@ typedef struct {
     ts_number_type sum_type; // of a result on its way. A maximum so far is called a sum too.
 } Reduction;
 
+ReduceOp reduce_op_of(ts_plan *plan);
 Reduction reduction_of(ts_plan *plan);
 
 void reduce_plan_stream(ts_plan *plan);

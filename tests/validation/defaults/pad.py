@@ -1,0 +1,4 @@
+def experiment(random, has_dma):
+    n, batch = random.choice([(60000, 1), (640, 100), (12, 3000), (256, 8)])
+    keys = {"before": random.choice([0, 5])}
+    return {"problem": {"n": n, "batch": batch, **keys}}
