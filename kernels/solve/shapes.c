@@ -1,0 +1,158 @@
+// Which axes of a and b are the batch. Each has the batch's, or is one matrix that serves for all.
+#include "kernels/solve/solve.h"
+#include "models/include/driver.h"
+
+#include <inttypes.h>
+
+static int64_t count_of(ts_shape shape) {
+    return ts_shape_product(shape, 0, shape.rank);
+}
+
+static ts_shape first_axes(ts_shape shape, int rank) {
+    shape.rank = rank;
+    return shape;
+}
+
+static bool shapes_match(ts_shape a, ts_shape b) {
+    for (int axis = 0; a.rank == b.rank && axis < a.rank; axis++)
+        if (a.sizes[axis] != b.sizes[axis])
+            return false;
+    return a.rank == b.rank;
+}
+
+// Whether b has just the shape of a's diagonals.
+static bool b_could_be_vectors(ts_plan *plan) {
+    if (!ts_is_given(plan, "a"))
+        return false;
+    ts_shape a = ts_tensor_shape(plan, "a");
+    return shapes_match(ts_tensor_shape(plan, "b"), first_axes(a, a.rank - 1));
+}
+
+// As in NumPy, a b of one axis is a vector, and any other is matrices. Only where that cannot be is
+// it a vector for each matrix of a, which is what an earlier solve with one vector gives.
+static bool b_is_vectors(ts_plan *plan) {
+    if (!ts_is_given(plan, "b"))
+        return false;
+    ts_shape b = ts_tensor_shape(plan, "b");
+    return b.rank < 2 || (b_could_be_vectors(plan) && b.sizes[b.rank - 2] != b.sizes[b.rank - 1]);
+}
+
+static ts_shape leading_axes_of_a(ts_plan *plan) {
+    if (!ts_is_given(plan, "a"))
+        return (ts_shape){0};
+    ts_shape a = ts_tensor_shape(plan, "a");
+    return first_axes(a, a.rank - 2);
+}
+
+static ts_shape leading_axes_of_b(ts_plan *plan) {
+    if (!ts_is_given(plan, "b"))
+        return (ts_shape){0};
+    ts_shape b = ts_tensor_shape(plan, "b");
+    return first_axes(b, b.rank - (b_is_vectors(plan) ? 1 : 2));
+}
+
+// Axes are matched from the last, and the shorter shape gains axes of 1.
+static ts_shape with_rank(ts_shape shape, int rank) {
+    ts_shape longer = {.rank = rank};
+    int added = rank - shape.rank;
+    for (int axis = 0; axis < rank; axis++)
+        longer.sizes[axis] = axis < added ? 1 : shape.sizes[axis - added];
+    return longer;
+}
+
+ts_shape solve_leading_axes(ts_plan *plan) {
+    ts_shape a = leading_axes_of_a(plan), b = leading_axes_of_b(plan);
+    ts_shape given = with_rank(count_of(a) > 1 ? a : b, (int)ts_larger(a.rank, b.rank));
+    int64_t batch = ts_integer(plan, "problem.batch");
+    return count_of(given) == batch ? given : (ts_shape){1, {batch}};
+}
+
+static ts_shape with_axis(ts_shape shape, int64_t size) {
+    // A shape with too many axes is refused by its rank.
+    if (shape.rank < TS_MAX_RANK)
+        shape.sizes[shape.rank] = size;
+    shape.rank++;
+    return shape;
+}
+
+ts_shape solve_shape_of_a(ts_plan *plan) {
+    int64_t n = ts_integer(plan, "problem.n");
+    return with_axis(with_axis(solve_leading_axes(plan), n), n);
+}
+
+ts_shape solve_shape_of_x(ts_plan *plan) {
+    ts_shape vectors = with_axis(solve_leading_axes(plan), ts_integer(plan, "problem.n"));
+    return b_is_vectors(plan) ? vectors : with_axis(vectors, ts_integer(plan, "problem.columns"));
+}
+
+static void read_a(ts_plan *plan) {
+    ts_shape a = ts_tensor_shape(plan, "a");
+    if (a.rank < 2 || a.sizes[a.rank - 2] != a.sizes[a.rank - 1])
+        ts_refuse_shape(plan, "a", "but kernel solve takes square matrices, [..., n, n]");
+    ts_set_size(plan, "a", "problem.n", a.sizes[a.rank - 1]);
+}
+
+static void read_b(ts_plan *plan) {
+    ts_shape b = ts_tensor_shape(plan, "b");
+    if (b.rank < 1)
+        ts_refuse_shape(plan, "b", "but kernel solve takes [n] or [..., n, columns]");
+    bool is_vectors = b_is_vectors(plan);
+    int64_t last = b.sizes[b.rank - 1], rows = is_vectors ? last : b.sizes[b.rank - 2];
+    int64_t n = ts_is_given(plan, "a") ? ts_integer(plan, "problem.n") : rows;
+    if (rows != n)
+        ts_refuse_shape(plan, "b", "so it has %" PRId64 " row%s, but a has %" PRId64 "%s", rows,
+                        rows == 1 ? "" : "s", n,
+                        last == n ? " (if its rows are the right-hand sides, transpose it)" : "");
+    ts_set_size(plan, "b", "problem.n", rows);
+    ts_set_size(plan, "b", "problem.columns", is_vectors ? 1 : last);
+    if (b.rank == 2 && !is_vectors && n > 1 && b_could_be_vectors(plan))
+        ts_problem_note(plan, "columns",
+                        "b is taken as one matrix for the whole batch (if it is a vector for each "
+                        "matrix of a, give it a last axis of 1 with `shape`)");
+}
+
+static void read_batch(ts_plan *plan) {
+    ts_shape a = leading_axes_of_a(plan), b = leading_axes_of_b(plan);
+    int rank = (int)ts_larger(a.rank, b.rank);
+    if (count_of(a) > 1 && count_of(b) > 1 && !shapes_match(with_rank(a, rank), with_rank(b, rank)))
+        ts_refuse_shape(plan, "b",
+                        "but its leading axes are not those of a (they must be the same, unless "
+                        "one of the two is a single matrix)");
+    int64_t batch = ts_larger(count_of(a), count_of(b));
+    if (batch > 1 || (ts_is_given(plan, "a") && ts_is_given(plan, "b")))
+        ts_set_size(plan, count_of(a) == batch ? "a" : "b", "problem.batch", batch);
+}
+
+void solve_read_shapes(ts_plan *plan) {
+    if (ts_is_given(plan, "a"))
+        read_a(plan);
+    if (ts_is_given(plan, "b"))
+        read_b(plan);
+    read_batch(plan);
+}
+
+static ts_patch rows_of_tensor(ts_plan *plan, const char *name, int64_t columns, int64_t parts) {
+    ts_buffer *buffer = ts_tensor_buffer(plan, name);
+    return ts_dense(buffer, ts_buffer_words(buffer) / (columns * parts), columns, parts);
+}
+
+Solve solve_of(ts_plan *plan) {
+    enum { OP_NONE, OP_TRANSPOSE, OP_ADJOINT };
+    int64_t op = ts_integer(plan, "problem.op_a");
+    Solve p = {
+        .n = ts_integer(plan, "problem.n"),
+        .columns = ts_integer(plan, "problem.columns"),
+        .batch = ts_integer(plan, "problem.batch"),
+        .parts = 1 + ts_integer(plan, "problem.complex"),
+        .is_lower = ts_integer(plan, "problem.triangle") == 0,
+        .is_conjugate = op == OP_ADJOINT,
+    };
+    p.a.whole = rows_of_tensor(plan, "a", p.n, p.parts);
+    p.a.is_shared = p.a.whole.rows == p.n;
+    p.a.is_transposed = op != OP_NONE;
+    p.b.whole = rows_of_tensor(plan, "b", p.columns, p.parts);
+    p.b.is_shared = p.b.whole.rows == p.n;
+    p.x = rows_of_tensor(plan, "x", p.columns, p.parts);
+    p.is_backward = p.is_lower == p.a.is_transposed;
+    return p;
+}

@@ -1,0 +1,107 @@
+// Lays out the systolic solve that array.h describes.
+#include "kernels/common/tile_memory.h"
+#include "kernels/solve/array.h"
+
+#include <inttypes.h>
+
+// The memory tiles take a row and a column of the grid, or else its edge ports.
+static bool array_fits(ts_plan *plan, int64_t rows, int64_t columns) {
+    int64_t tiles = rows * columns + rows + columns;
+    int64_t border = tiles > ts_machine_of(plan)->tiles ? 0 : 1;
+    return rows * columns <= ts_machine_of(plan)->tiles &&
+           ts_fits(plan, tiles, columns + border, rows + border);
+}
+
+// It is no larger than the problem.
+static Array array_of(const Solve *p, int64_t r) {
+    int64_t systems = p->a.is_shared ? 1 : p->batch;
+    int64_t length = p->batch / systems * p->columns;
+    return (Array){*p, ts_smaller(r, p->n), ts_smaller(r, length), systems, .length = length};
+}
+
+static int64_t default_r(ts_plan *plan, const Solve *p) {
+    Array array = array_of(p, ts_machine_of(plan)->clusters ? 128 : 8);
+    int64_t r = ts_larger(array.rows, array.columns);
+    for (; r > 1 && !array_fits(plan, array.rows, array.columns); array = array_of(p, r))
+        r--;
+    return r;
+}
+
+// Tiles hold back a token until it is full or their phase ends, so a ring must have room for
+// several.
+enum { RING_TOKENS = 8 };
+
+// A tile has up to four such rings, which get half of its share of the scratchpad.
+static int64_t default_token(const ts_machine *machine, const Solve *p) {
+    int64_t room = machine->scratchpad_words / machine->pes_per_cluster / 8 / (RING_TOKENS + 1);
+    return ts_larger(ts_smaller(ts_smaller(p->n * p->parts / 8, 32), room), 1);
+}
+
+static const Array *array_new(ts_plan *plan) {
+    const ts_machine *machine = ts_machine_of(plan);
+    Solve p = solve_of(plan);
+    int64_t r = ts_choose(plan, "mapping.r", default_r(plan, &p));
+    Array *array = ts_host_memory(plan, 1, sizeof *array);
+    *array = array_of(&p, r);
+    int64_t computing = array->rows * array->columns, feeding = array->rows + array->columns;
+    if (computing > machine->tiles || !ts_fits(plan, computing + feeding, 1, 1))
+        ts_refuse(plan, "mapping.r",
+                  "r = %" PRId64 " needs %" PRId64 " compute and %" PRId64
+                  " memory tiles, but there is room for %" PRId64,
+                  r, computing, feeding, machine->tiles);
+    array->token_words = machine->has_dma ? default_token(machine, &p) : 0;
+    return array;
+}
+
+static void connect(ts_plan *plan, Tile *tile, Tile *west, Tile *north, const Tile *keeper) {
+    const Array *array = tile->array;
+    ts_number_type type = ts_buffer_type(array->problem.x.buffer);
+    tile->west = west->east = ts_channel_new(
+        plan, (ts_channel_def){"a", west->task, tile->task, array->token_words, RING_TOKENS, type});
+    tile->north = north->south =
+        ts_channel_new(plan, (ts_channel_def){"x", north->task, tile->task, array->token_words,
+                                              RING_TOKENS, type});
+    for (int64_t part = 0; part < array->problem.parts; part++)
+        tile->results[part] = ts_channel_new(
+            plan, (ts_channel_def){"result", tile->task, keeper->task, .tokens = 1, .type = type});
+}
+
+static void plan_task(ts_plan *plan, Tile *tile, void (*run)(ts_task *, const void *),
+                      const char *name) {
+    bool computes = tile->row >= 0 && tile->column >= 0;
+    ts_task_def def = {run, tile, computes ? TS_COMPUTE : TS_MEMORY,
+                       .place = ts_on_grid(tile->column + 1, tile->row + 1)};
+    if (computes)
+        tile->task =
+            ts_task_new(plan, def, "%s_%" PRId64 "_%" PRId64, name, tile->row, tile->column);
+    else
+        tile->task =
+            ts_task_new(plan, def, "%s_%" PRId64, name, ts_larger(tile->row, tile->column));
+}
+
+void solve_plan_stream(ts_plan *plan) {
+    const Array *array = array_new(plan);
+    const Solve *p = &array->problem;
+    int64_t rows = array->rows, columns = array->columns;
+    Tile *tiles = ts_host_memory(plan, rows * columns + rows + columns, sizeof *tiles);
+    Tile *wests = tiles + rows * columns, *norths = wests + rows;
+    for (int64_t i = 0; i < rows; i++) {
+        wests[i] = (Tile){array, .row = i, .column = -1};
+        plan_task(plan, &wests[i], solve_run_west_tile, "west");
+    }
+    for (int64_t j = 0; j < columns; j++) {
+        norths[j] = (Tile){array, .row = -1, .column = j, .first_of_column = &tiles[j]};
+        plan_task(plan, &norths[j], solve_run_north_tile, "north");
+        norths[j].solved = tile_memory_new(plan, norths[j].task, "solved",
+                                           ts_buffer_type(p->x.buffer), p->n * p->parts);
+    }
+    for (int64_t i = 0; i < rows; i++) {
+        for (int64_t j = 0; j < columns; j++) {
+            Tile *tile = &tiles[i * columns + j];
+            *tile = (Tile){array, .row = i, .column = j};
+            plan_task(plan, tile, solve_run_compute_tile, "tile");
+            connect(plan, tile, j ? tile - 1 : &wests[i], i ? tile - columns : &norths[j],
+                    &norths[j]);
+        }
+    }
+}
