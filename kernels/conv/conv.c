@@ -2,14 +2,53 @@
 
 #include <math.h>
 
+typedef enum { FULL, SAME, VALID } Mode;
+
+// As in NumPy, it makes no difference which of the two signals is the longer.
+static ts_span places_of_mode(ts_plan *plan) {
+    int64_t n = ts_integer(plan, "problem.n"), taps = ts_integer(plan, "problem.taps");
+    int64_t shorter = ts_smaller(n, taps), longer = ts_larger(n, taps);
+    const ts_span places[] = {
+        [FULL] = {0, longer + shorter - 1},
+        [SAME] = {(shorter - 1) / 2, longer},
+        [VALID] = {shorter - 1, longer - shorter + 1},
+    };
+    return places[ts_integer(plan, "problem.mode")];
+}
+
+static ts_shape y_shape(ts_plan *plan) {
+    int64_t length = ts_divide_up(places_of_mode(plan).count, ts_integer(plan, "problem.decimate"));
+    return (ts_shape){2, {ts_integer(plan, "problem.channels"), length}};
+}
+
+Conv conv_of(ts_plan *plan) {
+    int64_t n = ts_integer(plan, "problem.n"), taps = ts_integer(plan, "problem.taps");
+    int64_t width = 1 + ts_integer(plan, "problem.complex");
+    ts_number_type type = ts_type_of(plan, "problem.type");
+    return (Conv){
+        .channels = ts_integer(plan, "problem.channels"),
+        .width = width,
+        .x = {ts_tensor_buffer(plan, "x"), n, width},
+        .h = {ts_tensor_buffer(plan, "h"), taps, width},
+        .y = {ts_tensor_buffer(plan, "y"), y_shape(plan).sizes[1], width},
+        .first_place = places_of_mode(plan).first,
+        .step = ts_integer(plan, "problem.decimate"),
+        .type = type,
+        .sum_type = ts_sum_type(type, width * ts_smaller(n, taps), 2),
+    };
+}
+
 static void validate(ts_plan *plan) {
     ts_doubt_short_rows(plan, "x", 2);
     ts_doubt_short_rows(plan, "h", 1);
 }
 
 static int64_t useful_operations(ts_plan *plan) {
-    Conv conv = conv_of(plan);
-    return 2 * conv.width * conv.width * conv.x.length * conv.h.length * conv.channels;
+    Conv conv = conv_with_shorter_filter(conv_of(plan));
+    int64_t products = 0;
+    for (int64_t tap = 0; tap < conv.h.length; tap++)
+        products += conv_outputs_of(&conv, (ts_span){0, conv.y.length}, (ts_span){tap, 1}).count;
+    return 2 * conv.width * conv.width * products * conv.channels;
 }
 
 static int64_t terms_of(const Conv *conv) {
@@ -24,20 +63,22 @@ static int64_t w(ts_plan *plan) {
 // The reference works on this many outputs at a time, so that its sums stay in the host's cache.
 enum { BATCH = 512 };
 
-static void add_real(double *sums, double *sizes, const double *h, const double *x, int64_t count) {
+static void add_real(double *sums, double *sizes, const double *h, const double *x, int64_t step,
+                     int64_t count) {
     for (int64_t i = 0; i < count; i++) {
-        double product = h[0] * x[i];
+        double product = h[0] * x[i * step];
         sums[i] += product;
         sizes[i] += fabs(product);
     }
 }
 
-static void add_complex(double *sums, double *sizes, const double *h, const double *x,
+static void add_complex(double *sums, double *sizes, const double *h, const double *x, int64_t step,
                         int64_t count) {
     const double factors[2] = {-h[1], h[1]};
     for (int64_t i = 0; i < 2 * count; i += 2) {
         for (int part = 0; part < 2; part++) {
-            double first = h[0] * x[i + part], second = factors[part] * x[i + 1 - part];
+            double first = h[0] * x[i * step + part],
+                   second = factors[part] * x[i * step + 1 - part];
             sums[i + part] += first + second;
             sizes[i + part] += fabs(first) + fabs(second);
         }
@@ -50,7 +91,8 @@ static double rounding_of_word(const Conv *conv, const double *x, const double *
     ts_span taps = conv_taps_of(conv, (ts_span){output, 1});
     ts_sum sum = {0};
     for (int64_t tap = taps.first; tap < taps.first + taps.count; tap++) {
-        const double *sample = x + (output - tap) * width, *weight = h + tap * width;
+        const double *sample = x + (conv_place_of(conv, output) - tap) * width,
+                     *weight = h + tap * width;
         ts_sum_add(&sum, weight[0] * sample[part]);
         if (width == 2)
             ts_sum_add(&sum, (part == 0 ? -1.0 : 1.0) * weight[1] * sample[1 - part]);
@@ -65,13 +107,15 @@ static void check_batch(ts_plan *plan, const Conv *conv, const double *x, const 
     int64_t width = conv->width;
     ts_span taps = conv_taps_of(conv, outputs);
     for (int64_t tap = taps.first; tap < taps.first + taps.count; tap++) {
-        ts_span met = ts_clip(outputs, tap, tap + conv->x.length);
+        ts_span met = conv_outputs_of(conv, outputs, (ts_span){tap, 1});
+        if (!met.count)
+            continue;
         int64_t at = (met.first - outputs.first) * width;
-        const double *samples = x + (met.first - tap) * width;
+        const double *samples = x + (conv_place_of(conv, met.first) - tap) * width;
         if (width == 2)
-            add_complex(sums + at, sizes + at, h + tap * width, samples, met.count);
+            add_complex(sums + at, sizes + at, h + tap * width, samples, conv->step, met.count);
         else
-            add_real(sums + at, sizes + at, h + tap, samples, met.count);
+            add_real(sums + at, sizes + at, h + tap, samples, conv->step, met.count);
     }
     double underflow = ts_rounding(terms_of(conv), 0), relative = ts_rounding(terms_of(conv), 1);
     for (int64_t i = 0; i < outputs.count * width; i++) {
@@ -112,16 +156,21 @@ const ts_kernel conv_kernel = {
             {"taps", TS_INTEGER, "Length of each filter", .preset = "96", .minimum = 1},
             {"channels", TS_INTEGER, "Signals to filter", .preset = "1", .minimum = 1},
             {"complex", TS_BOOLEAN, "Samples and taps are complex", .preset = "false"},
+            {"mode", TS_CHOICE, "Which outputs there are, as in numpy.convolve", .preset = "full",
+             .choices = "full, same, valid"},
+            {"decimate", TS_INTEGER, "Keep one output in so many, from the first on", .preset = "1",
+             .minimum = 1, .maximum = 1 << 30},
             {0},
         },
     .mapping =
         (const ts_parameter[]){
             {"r", TS_INTEGER, "Compute tiles in a line", .style = "stream", .minimum = 1,
              .maximum = 16384},
-            {"lines", TS_INTEGER, "Lines of tiles, which share the channels", .style = "stream",
+            {"lines", TS_INTEGER, "Lines of tiles, which share the outputs", .style = "stream",
              .minimum = 1, .maximum = 16384},
             {"block", TS_INTEGER, "Words in a token, where channels are rings in scratchpad",
              .style = "stream", .minimum = 1, .maximum = 1 << 16},
+            {"workers", TS_INTEGER, "PEs that share the outputs", .style = "blocked", .minimum = 1},
             {"chunk", TS_INTEGER, "Outputs that a PE or a line works on at a time", .minimum = 1},
             {"buffers", TS_INTEGER, "2 overlaps transfers with arithmetic", .preset = "2",
              .minimum = 1, .maximum = 2},
@@ -136,7 +185,9 @@ const ts_kernel conv_kernel = {
         },
     .outputs =
         (const ts_tensor[]){
-            {"y", "channels, n + taps - 1", TS_EITHER, .help = "The full convolution of each pair"},
+            {"y", "channels, outputs", TS_EITHER,
+             .help = "The convolution of each pair: n + taps - 1 outputs, if it is full",
+             .shape_of = y_shape},
             {0},
         },
     .validate = validate,

@@ -1,4 +1,5 @@
-// The full convolution y[i] = sum of h[j] x[i - j], for each channel.
+// For each channel, the full convolution has at place m the sum of h[j] x[m - j]. The output y is
+// some of those places, evenly spaced: `mode` sets the first and the last, and `decimate` the step.
 #pragma once
 
 #include "models/include/tilesim_strips.h"
@@ -13,21 +14,11 @@ typedef struct {
 typedef struct {
     int64_t channels, width;
     Signal x, h, y;
+    int64_t first_place, step; // of the outputs
     ts_number_type type, sum_type;
 } Conv;
 
-static inline Conv conv_of(ts_plan *plan) {
-    int64_t n = ts_integer(plan, "problem.n"), taps = ts_integer(plan, "problem.taps");
-    int64_t width = 1 + ts_integer(plan, "problem.complex");
-    ts_number_type type = ts_type_of(plan, "problem.type");
-    return (Conv){ts_integer(plan, "problem.channels"),
-                  width,
-                  {ts_tensor_buffer(plan, "x"), n, width},
-                  {ts_tensor_buffer(plan, "h"), taps, width},
-                  {ts_tensor_buffer(plan, "y"), n + taps - 1, width},
-                  type,
-                  ts_sum_type(type, width * ts_smaller(n, taps), 2)};
-}
+Conv conv_of(ts_plan *plan);
 
 // A signal of one row serves every channel.
 static inline ts_view conv_samples(const Signal *signal, int64_t channel, ts_span samples) {
@@ -36,10 +27,36 @@ static inline ts_view conv_samples(const Signal *signal, int64_t channel, ts_spa
                     samples.count * signal->width);
 }
 
-// The taps that meet a sample of x in any of these outputs.
+static inline int64_t conv_place_of(const Conv *conv, int64_t output) {
+    return conv->first_place + output * conv->step;
+}
+
+// The first output at that place or after it. It may be past the end of y.
+static inline int64_t conv_output_from(const Conv *conv, int64_t place) {
+    return ts_divide_up(ts_larger(place - conv->first_place, 0), conv->step);
+}
+
+// The taps that meet a sample of x, from the first of these outputs to the last.
 static inline ts_span conv_taps_of(const Conv *conv, ts_span outputs) {
-    return ts_clip((ts_span){0, conv->h.length}, outputs.first - conv->x.length + 1,
-                   outputs.first + outputs.count);
+    return ts_clip((ts_span){0, conv->h.length},
+                   conv_place_of(conv, outputs.first) - conv->x.length + 1,
+                   conv_place_of(conv, ts_end(outputs) - 1) + 1);
+}
+
+// Those of some outputs in which any of the taps meets a sample of x.
+static inline ts_span conv_outputs_of(const Conv *conv, ts_span outputs, ts_span taps) {
+    return ts_clip(outputs, conv_output_from(conv, taps.first),
+                   conv_output_from(conv, ts_end(taps) + conv->x.length - 1));
+}
+
+// Convolution commutes, and the shorter signal as the filter meets the fewest zeros.
+static inline Conv conv_with_shorter_filter(Conv conv) {
+    if (conv.h.length > conv.x.length) {
+        Signal shorter = conv.x;
+        conv.x = conv.h;
+        conv.h = shorter;
+    }
+    return conv;
 }
 
 void conv_plan_stream(ts_plan *plan);

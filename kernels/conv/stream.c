@@ -6,18 +6,16 @@
 //   memory_0_0 <> tile_0_0 <> tile_0_1 <> tile_0_2 <> memory_0_1
 //                    h0    >     h1    >     h2
 //                    h5    <     h4    <     h3
-#include "kernels/conv/conv.h"
+//
+// With a decimation of D, a pass has taps that are D apart, and every Dth sample of x. So D passes,
+// one for each phase, go through a group of D R taps, and only the outputs that are kept flow.
+#include "kernels/conv/stream.h"
 
 #include <inttypes.h>
 
-typedef struct {
-    Conv conv;
-    int64_t r, lines, chunk;
-} Array;
-
 // Places 0 and r + 1 of a line are its memory tiles.
 typedef struct {
-    const Array *array;
+    const ConvArray *array;
     ts_task *task;
     int64_t line, place;
     ts_channel *in[2], *out[2]; // for the flow eastwards, and westwards
@@ -28,7 +26,9 @@ typedef struct {
 typedef struct {
     const Conv *conv;
     int64_t channel;
-    ts_span taps, outputs; // the outputs of the present chunk to which the taps add
+    ts_span group;           // of taps
+    int64_t first_tap, taps; // of the pass, within that
+    ts_span outputs;         // of the present chunk, to which the group adds
     ts_channel *in, *out;
     int64_t rank; // compute tiles that the flow meets before this one
     ts_buffer *sums;
@@ -37,10 +37,10 @@ typedef struct {
 
 static const ts_operand zero = {.kind = TS_WORD};
 
-// The operand for the real or the imaginary part of each sample.
-static ts_operand part_of(ts_view samples, int64_t part, int64_t width) {
-    int64_t count = samples.count[0] / width;
-    return ts_in(ts_strided(samples.buffer, samples.offset + part, count, width));
+// The real or the imaginary part of so many samples, from the start of a view on, `step` apart.
+static ts_operand part_of(const Conv *conv, ts_view start, int64_t part, int64_t count,
+                          int64_t step) {
+    return ts_in(ts_strided(start.buffer, start.offset + part, count, step * conv->width));
 }
 
 static ts_view sums_of(const Pass *pass, ts_span outputs) {
@@ -48,54 +48,69 @@ static ts_view sums_of(const Pass *pass, ts_span outputs) {
     return ts_range(pass->sums, (outputs.first - pass->first_sum) * width, outputs.count * width);
 }
 
-// The samples that meet the pass's first tap in these outputs.
-static ts_view samples_of(const Pass *pass, ts_span outputs) {
-    outputs.first -= pass->taps.first;
-    return conv_samples(&pass->conv->x, pass->channel, outputs);
-}
-
 // Each tile gets its tap, and the sample that it would have received just before the first output.
 static void send_taps(ts_task *task, const Pass *pass) {
     const Conv *conv = pass->conv;
-    for (int64_t i = 0; i < pass->taps.count; i++) {
-        ts_view tap = conv_samples(&conv->h, pass->channel, (ts_span){pass->taps.first + i, 1});
-        ts_span before = ts_clip((ts_span){pass->outputs.first - i - 1, 1}, pass->taps.first,
-                                 pass->taps.first + conv->x.length);
-        TS_APPLY(task, conv->width, TS_MOVE, ts_to(pass->out), ts_in(tap));
+    for (int64_t i = 0; i < pass->taps; i++) {
+        ts_span tap = {pass->first_tap + i * conv->step, 1};
+        ts_span before = {conv_place_of(conv, pass->outputs.first - 1) - tap.first, 1};
+        bool has_sample = ts_clip(before, 0, conv->x.length).count;
         TS_APPLY(task, conv->width, TS_MOVE, ts_to(pass->out),
-                 before.count ? ts_in(samples_of(pass, before)) : zero);
+                 ts_in(conv_samples(&conv->h, pass->channel, tap)));
+        TS_APPLY(task, conv->width, TS_MOVE, ts_to(pass->out),
+                 has_sample ? ts_in(conv_samples(&conv->x, pass->channel, before)) : zero);
     }
 }
 
+// For each output, the sample that meets the pass's first tap, and the sum so far.
 static void send_pairs(ts_task *task, const Pass *pass, ts_span outputs, bool has_x,
                        bool has_sums) {
-    int64_t width = pass->conv->width;
+    const Conv *conv = pass->conv;
+    ts_span first_sample = {conv_place_of(conv, outputs.first) - pass->first_tap, 1};
+    ts_view x = conv_samples(&conv->x, pass->channel, first_sample), sums = sums_of(pass, outputs);
     ts_operand out = ts_to(pass->out);
     ts_step steps[4];
-    for (int64_t part = 0; part < width; part++) {
+    for (int64_t part = 0; part < conv->width; part++) {
         steps[part] =
-            TS_STEP(TS_MOVE, out, has_x ? part_of(samples_of(pass, outputs), part, width) : zero);
-        steps[width + part] =
-            TS_STEP(TS_MOVE, out, has_sums ? part_of(sums_of(pass, outputs), part, width) : zero);
+            TS_STEP(TS_MOVE, out, has_x ? part_of(conv, x, part, outputs.count, conv->step) : zero);
+        steps[conv->width + part] =
+            TS_STEP(TS_MOVE, out, has_sums ? part_of(conv, sums, part, outputs.count, 1) : zero);
     }
-    ts_stream(task, outputs.count, steps, 2 * (int)width);
+    ts_stream(task, outputs.count, steps, 2 * (int)conv->width);
+}
+
+// The outputs before this one have a sum from an earlier pass.
+static int64_t end_of_sums(const Pass *pass) {
+    if (pass->first_tap > pass->group.first)
+        return INT64_MAX;
+    const Conv *conv = pass->conv;
+    return pass->group.first ? conv_output_from(conv, pass->group.first + conv->x.length - 1) : 0;
 }
 
 static void feed(ts_task *task, const Pass *pass) {
-    int64_t x_end = pass->taps.first + pass->conv->x.length;
-    int64_t sums_end = pass->taps.first ? x_end - 1 : 0;
+    ts_span with_x = conv_outputs_of(pass->conv, pass->outputs, (ts_span){pass->first_tap, 1});
+    const ts_span parts[] = {ts_clip(pass->outputs, 0, with_x.first), with_x,
+                             ts_clip(pass->outputs, ts_end(with_x), INT64_MAX)};
+    int64_t sums_end = end_of_sums(pass);
     send_taps(task, pass);
-    send_pairs(task, pass, ts_clip(pass->outputs, 0, sums_end), true, true);
-    send_pairs(task, pass, ts_clip(pass->outputs, sums_end, x_end), true, false);
-    send_pairs(task, pass, ts_clip(pass->outputs, x_end, INT64_MAX), false, false);
+    for (int i = 0; i < TS_COUNT(parts); i++) {
+        send_pairs(task, pass, ts_clip(parts[i], 0, sums_end), i == 1, true);
+        send_pairs(task, pass, ts_clip(parts[i], sums_end, INT64_MAX), i == 1, false);
+    }
 }
 
-// No later tap adds to an output that lies before it.
-static void store(ts_task *task, const Pass *pass) {
+// The outputs before this one are whole after the pass: no tap adds to a place that lies before it.
+static int64_t end_of_done(const Pass *pass) {
     const Conv *conv = pass->conv;
-    int64_t next_tap = pass->taps.first + pass->taps.count;
-    int64_t done_end = next_tap < conv->h.length ? next_tap : conv->y.length;
-    ts_view done = conv_samples(&conv->y, pass->channel, ts_clip(pass->outputs, 0, done_end));
+    if (pass->first_tap + 1 < pass->group.first + ts_smaller(conv->step, pass->group.count))
+        return 0;
+    return ts_end(pass->group) < conv->h.length ? conv_output_from(conv, ts_end(pass->group))
+                                                : conv->y.length;
+}
+
+static void store(ts_task *task, const Pass *pass) {
+    int64_t done_end = end_of_done(pass);
+    ts_view done = conv_samples(&pass->conv->y, pass->channel, ts_clip(pass->outputs, 0, done_end));
     ts_view sums = sums_of(pass, ts_clip(pass->outputs, done_end, INT64_MAX));
     TS_APPLY(task, done.count[0], TS_MOVE, ts_in(done), ts_from(pass->in));
     TS_APPLY(task, sums.count[0], TS_MOVE, ts_in(sums), ts_from(pass->in));
@@ -135,7 +150,7 @@ static void filter_complex(ts_task *task, const Pass *pass, const ts_word *h, ts
 
 // A tile that has no tap in the last pass only passes the sums on.
 static void filter(ts_task *task, const Pass *pass) {
-    int64_t width = pass->conv->width, taps_beyond = pass->taps.count - pass->rank - 1;
+    int64_t width = pass->conv->width, taps_beyond = pass->taps - pass->rank - 1;
     if (taps_beyond < 0) {
         TS_APPLY(task, pass->outputs.count * width, TS_MOVE, ts_to(pass->out), ts_from(pass->in));
         return;
@@ -152,72 +167,49 @@ static void filter(ts_task *task, const Pass *pass) {
         filter_real(task, pass, tap, sample, next);
 }
 
+static void run_pass(ts_task *task, const Pass *pass) {
+    if (!pass->in)
+        feed(task, pass);
+    else if (!pass->out)
+        store(task, pass);
+    else
+        filter(task, pass);
+    if (pass->out)
+        ts_flush(task, pass->out);
+}
+
 static void run_chunk(ts_task *task, const Tile *tile, int64_t channel, ts_span chunk) {
     const Conv *conv = &tile->array->conv;
-    int64_t r = tile->array->r;
+    int64_t r = tile->array->r, size = r * conv->step;
     ts_span needed = conv_taps_of(conv, chunk);
-    for (int64_t number = needed.first / r; number * r < needed.first + needed.count; number++) {
-        ts_span taps = ts_piece(conv->h.length, r, number);
-        int64_t westwards = number % 2;
-        Pass pass = {conv,
-                     channel,
-                     taps,
-                     ts_clip(chunk, taps.first, taps.first + taps.count + conv->x.length - 1),
-                     tile->in[westwards],
-                     tile->out[westwards],
-                     westwards ? r - tile->place : tile->place - 1,
-                     tile->sums,
-                     chunk.first};
-        if (!pass.in)
-            feed(task, &pass);
-        else if (!pass.out)
-            store(task, &pass);
-        else
-            filter(task, &pass);
-        if (pass.out)
-            ts_flush(task, pass.out);
+    Pass pass = {conv, channel, .sums = tile->sums, .first_sum = chunk.first};
+    for (int64_t number = needed.first / size; number * size < ts_end(needed); number++) {
+        pass.group = ts_piece(conv->h.length, size, number);
+        pass.outputs = conv_outputs_of(conv, chunk, pass.group);
+        for (int64_t phase = 0; phase < ts_smaller(conv->step, pass.group.count); phase++) {
+            int64_t westwards = (number * conv->step + phase) % 2;
+            pass.first_tap = pass.group.first + phase;
+            pass.taps = ts_divide_up(pass.group.count - phase, conv->step);
+            pass.in = tile->in[westwards];
+            pass.out = tile->out[westwards];
+            pass.rank = westwards ? r - tile->place : tile->place - 1;
+            run_pass(task, &pass);
+        }
     }
 }
 
+// The lines share the outputs of all channels evenly.
 static void run(ts_task *task, const void *arguments) {
     const Tile *tile = arguments;
-    const Array *array = tile->array;
-    int64_t outputs = array->conv.y.length;
-    for (int64_t channel = tile->line; channel < array->conv.channels; channel += array->lines)
-        for (int64_t i = 0; i * array->chunk < outputs; i++)
-            run_chunk(task, tile, channel, ts_piece(outputs, array->chunk, i));
-}
-
-// A memory tile's sums get half of its share of the scratchpad, and the rings the rest.
-static int64_t spare_sums(const ts_machine *machine, const Conv *conv) {
-    return machine->scratchpad_words / machine->pes_per_cluster / 2 /
-           ts_words_of(conv->sum_type, 1);
-}
-
-static const Array *array_new(ts_plan *plan) {
-    enum { SLIDES_R = 6, SLIDES_LINES = 2 };
-    const ts_machine *machine = ts_machine_of(plan);
-    Array *array = ts_host_memory(plan, 1, sizeof *array);
-    Conv conv = conv_of(plan);
-    int64_t r = ts_smaller(ts_smaller(SLIDES_R, conv.h.length), ts_larger(machine->tiles - 2, 1));
-    r = ts_choose(plan, "mapping.r", r);
-    int64_t room = machine->clusters ? ts_larger(machine->tiles / (r + 2), 1) : SLIDES_LINES;
-    int64_t lines = ts_choose(plan, "mapping.lines", ts_smaller(conv.channels, room));
-    if (lines * r > machine->tiles || !ts_fits(plan, lines * (r + 2), 1, 1))
-        ts_refuse(plan, lines > 1 ? "mapping.lines" : "mapping.r",
-                  "r = %" PRId64 " and lines = %" PRId64 " need %" PRId64 " compute and %" PRId64
-                  " memory tiles, but there is room for %" PRId64,
-                  r, lines, lines * r, 2 * lines, machine->tiles);
-    int64_t chunk =
-        ts_smaller(conv.y.length, ts_larger(spare_sums(machine, &conv) / conv.width, 1));
-    chunk = ts_smaller(ts_choose(plan, "mapping.chunk", chunk), conv.y.length);
-    *array = (Array){conv, r, lines, chunk};
-    return array;
-}
-
-static int64_t default_block(const ts_machine *machine, const Conv *conv) {
-    // A tile has up to four rings, of three tokens each.
-    return machine->has_dma ? ts_larger(ts_smaller(256, spare_sums(machine, conv) / 16), 1) : 1;
+    const ConvArray *array = tile->array;
+    int64_t length = array->conv.y.length;
+    ts_span share = ts_share(array->conv.channels * length, array->lines, tile->line);
+    for (int64_t done = 0; done < share.count;) {
+        int64_t first = share.first + done, count = ts_smaller(share.count - done, array->chunk);
+        ts_span chunk = ts_clip((ts_span){first % length, count}, 0, length);
+        run_chunk(task, tile, first / length, chunk);
+        done += chunk.count;
+    }
 }
 
 // The lines follow each other to and fro across the grid, so that neighbours always touch.
@@ -228,14 +220,15 @@ static ts_place place_of(int64_t index, int64_t columns) {
 
 void conv_plan_stream(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
-    const Array *array = array_new(plan);
+    ConvArray *array = ts_host_memory(plan, 1, sizeof *array);
+    *array = conv_array_of(plan);
     int64_t length = array->r + 2, count = array->lines * length, columns = count;
     while (!ts_fits(plan, 1, columns, 1) || (!machine->clusters && columns > length))
         columns--;
-    int64_t block = ts_choose(plan, "mapping.block", default_block(machine, &array->conv));
     // Samples and sums take turns on one channel, which must hold the sums.
-    ts_channel_def link = {"samples", .token_words = machine->has_dma ? block : 0,
-                           .tokens = ts_integer(plan, "mapping.buffers") * (block > 1 ? 1 : 8),
+    ts_channel_def link = {"samples", .token_words = machine->has_dma ? array->block : 0,
+                           .tokens =
+                               ts_integer(plan, "mapping.buffers") * (array->block > 1 ? 1 : 8),
                            .type = array->conv.sum_type};
     Tile *tiles = ts_host_memory(plan, count, sizeof *tiles);
     for (int64_t i = 0; i < count; i++) {
