@@ -1,7 +1,5 @@
 #include "kernels/matmul/grid.h"
 
-#include "kernels/matmul/matmul.h"
-
 Grid matmul_best_grid(int64_t rows, int64_t columns, int64_t parts) {
     Grid best = {1, 1};
     int64_t least_area = rows * columns, least_edge = rows + columns;
@@ -20,7 +18,8 @@ Grid matmul_best_grid(int64_t rows, int64_t columns, int64_t parts) {
 
 int64_t matmul_granule(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
-    Matmul p = matmul_of(plan);
+    int64_t of_inputs = ts_block_of(ts_type_of(plan, "problem.type"));
+    int64_t of_output = ts_block_of(ts_type_of(plan, "problem.output_type"));
     int64_t tile = ts_larger(ts_larger(machine->matrix_rows, machine->matrix_columns), 1);
-    return matmul_round_up(tile, ts_larger(ts_block_of(p.type), ts_block_of(p.output_type)));
+    return matmul_round_up(tile, ts_larger(of_inputs, of_output));
 }

@@ -7,6 +7,10 @@ typedef struct {
     int64_t down, across;
 } Grid;
 
+typedef struct {
+    int64_t rows, columns;
+} Extent;
+
 // The grid of at most `parts` that leaves the least work to its busiest part, then the least to
 // read.
 Grid matmul_best_grid(int64_t rows, int64_t columns, int64_t parts);
@@ -17,4 +21,9 @@ int64_t matmul_granule(ts_plan *plan);
 
 static inline int64_t matmul_round_up(int64_t value, int64_t granule) {
     return ts_divide_up(value, granule) * granule;
+}
+
+// Of the parts that a length is cut into, in whole granules.
+static inline int64_t matmul_longest_part(int64_t length, int64_t parts, int64_t granule) {
+    return ts_smaller(matmul_round_up(ts_divide_up(length, parts), granule), length);
 }

@@ -1,13 +1,19 @@
 #include "kernels/matmul/matmul.h"
 
+#include "kernels/matmul/shapes.h"
+
 static int64_t useful_operations(ts_plan *plan) {
     Matmul p = matmul_of(plan);
-    return 2 * p.m * p.n * p.k;
+    return 2 * p.parts * p.parts * p.batch * p.m * p.n * p.k;
 }
 
 static int64_t w(ts_plan *plan) {
-    return 2 * matmul_of(plan).k;
+    Matmul p = matmul_of(plan);
+    return 2 * p.parts * p.k;
 }
+
+#define OP_KEY(name, help)                                                                         \
+    { name, TS_CHOICE, help, .preset = "none", .choices = "none, transpose, adjoint" }
 
 #define MULTICAST_KEY(name, help)                                                                  \
     {                                                                                              \
@@ -23,6 +29,14 @@ const ts_kernel matmul_kernel = {
             {"n", TS_INTEGER, "Columns of b and c", .preset = "256", .minimum = 1},
             {"m", TS_INTEGER, "Rows of a and c", .follows = "n", .minimum = 1},
             {"k", TS_INTEGER, "Columns of a, and rows of b", .follows = "n", .minimum = 1},
+            {"batch", TS_INTEGER, "Products", .preset = "1", .minimum = 1},
+            {"a_batch", TS_INTEGER, "Matrices of a; 1 serves for the whole batch",
+             .follows = "batch", .minimum = 1},
+            {"b_batch", TS_INTEGER, "Matrices of b; 1 serves for the whole batch",
+             .follows = "batch", .minimum = 1},
+            {"complex", TS_BOOLEAN, "Whether the elements are complex", .preset = "false"},
+            OP_KEY("op_a", "What is done to a first; unless it is none, a is given as [k, m]"),
+            OP_KEY("op_b", "What is done to b first; unless it is none, b is given as [n, k]"),
             {"sum_type", TS_CHOICE,
              "In which sums of reals wait between the steps of a blocked multiply",
              .preset = "float32", .choices = "float32, float16, bfloat16"},
@@ -32,10 +46,17 @@ const ts_kernel matmul_kernel = {
         (const ts_parameter[]){
             {"r", TS_INTEGER, "Edge of the compute array", .style = "stream", .minimum = 1,
              .maximum = 1024},
+            {"arrays", TS_INTEGER, "Compute arrays, each with a share of the batch",
+             .style = "stream", .minimum = 1, .maximum = 65536},
             {"block", TS_INTEGER, "Edge of the block of c that a PE works on; 1 is word-level",
              .minimum = 1, .maximum = 4096},
             {"chunk", TS_INTEGER, "Terms of each sum that one transfer brings", .style = "blocked",
              .minimum = 1, .maximum = 65536},
+            {"group", TS_INTEGER, "Products of a batch that a cluster takes at a time",
+             .style = "blocked", .minimum = 1, .maximum = 65536},
+            {"teams", TS_INTEGER,
+             "Clusters that take panels; auto leaves out those that DDR could not feed",
+             .style = "blocked", .minimum = 1, .maximum = 65536},
             {"buffers", TS_INTEGER, "2 overlaps transfers with arithmetic", .preset = "2",
              .minimum = 1, .maximum = 2},
             TS_MATRIX_KEY,
@@ -51,10 +72,17 @@ const ts_kernel matmul_kernel = {
             MULTICAST_KEY("sub_n", "columns of that piece"),
             {0},
         },
-    .inputs = (const ts_tensor[]){{"a", "m, k", .help = "The left factor"},
-                                  {"b", "k, n", .help = "The right factor"},
+    .inputs = (const ts_tensor[]){{"a", "a_batch..., m, k", TS_EITHER,
+                                   "The left factor, or a vector", .shape_of = matmul_shape_of_a},
+                                  {"b", "b_batch..., k, n", TS_EITHER,
+                                   "The right factor, or a vector", .shape_of = matmul_shape_of_b},
                                   {0}},
-    .outputs = (const ts_tensor[]){{"c", "m, n", .help = "The product"}, {0}},
+    .outputs = (const ts_tensor[]){{"c", "batch..., m, n", TS_EITHER,
+                                    "The product, shaped as by numpy.matmul",
+                                    .shape_of = matmul_shape_of_c},
+                                   {0}},
+    .read_shapes = matmul_read_shapes,
+    .validate = matmul_validate,
     .stream = matmul_plan_stream,
     .blocked = matmul_plan_blocked,
     .useful_operations = useful_operations,

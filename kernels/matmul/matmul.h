@@ -1,29 +1,43 @@
-// The matrix multiply c = a b, for a [m, k] and b [k, n].
+// The matrix multiply c = a b, for a batch of a [m, k] and b [k, n], real or complex.
 #pragma once
 
-#include "models/include/tilesim.h"
+#include "models/include/tilesim_strips.h"
+
+// A factor, as it is stored. Its lines are what the product takes as the rows of a, or as the
+// columns of b. Each line has k terms.
+typedef struct {
+    ts_patch whole;      // its matrices, one below another
+    int64_t matrices;    // fewer than the batch has, if they are broadcast
+    bool terms_are_rows; // as in a plain b, or a transposed a
+    bool is_conjugate;
+    // The batch's axes, and how many of its own matrices a step along each goes on.
+    ts_shape batch_axes;
+    int64_t strides[TS_MAX_RANK];
+} Operand;
 
 typedef struct {
-    int64_t m, n, k;
-    ts_buffer *a, *b, *c;
+    int64_t batch, m, n, k;
+    int64_t parts; // of an element: 2 if it is complex
+    Operand a, b;
+    ts_patch c; // its matrices, one below another
     ts_number_type type, output_type, sum_type;
 } Matmul;
 
-static inline Matmul matmul_of(ts_plan *plan) {
-    int64_t k = ts_integer(plan, "problem.k");
-    ts_number_type type = ts_type_of(plan, "problem.type");
-    return (Matmul){
-        .m = ts_integer(plan, "problem.m"),
-        .n = ts_integer(plan, "problem.n"),
-        .k = k,
-        .a = ts_tensor_buffer(plan, "a"),
-        .b = ts_tensor_buffer(plan, "b"),
-        .c = ts_tensor_buffer(plan, "c"),
-        .type = type,
-        .output_type = ts_type_of(plan, "problem.output_type"),
-        .sum_type =
-            ts_is_integer(type) ? ts_sum_type(type, k, 2) : ts_type_of(plan, "problem.sum_type"),
-    };
+// A batch of plain a that all share one b is taken as one tall a.
+Matmul matmul_of(ts_plan *plan);
+
+// Which of its matrices goes into that product of the batch.
+int64_t operand_matrix(const Operand *operand, int64_t product);
+// Where some lines and terms of one of its matrices are stored.
+ts_region operand_region(const Operand *operand, int64_t matrix, ts_span lines, ts_span terms);
+
+// From a patch as it is stored to one with a line in each row, or back.
+static inline ts_patch operand_by_lines(const Operand *operand, ts_patch patch) {
+    return operand->terms_are_rows ? ts_patch_transposed(patch) : patch;
+}
+
+static inline ts_patch matmul_crop(ts_patch patch, ts_region region) {
+    return ts_crop(patch, region.rows, region.columns);
 }
 
 // Whether its sums lose bits while they wait for their next terms.
@@ -45,12 +59,6 @@ static inline ts_span matmul_step_from(const Steps *steps, int64_t first) {
         if (steps->held_terms[i])
             count = ts_smaller(count, steps->held_terms[i] - first % steps->held_terms[i]);
     return (ts_span){first, count};
-}
-
-// Some rows and columns of a matrix whose rows are `pitch` long.
-static inline ts_view matmul_patch(ts_buffer *matrix, int64_t pitch, ts_span rows,
-                                   ts_span columns) {
-    return ts_matrix(matrix, rows.first * pitch + columns.first, rows.count, columns.count, pitch);
 }
 
 void matmul_plan_stream(ts_plan *plan);

@@ -37,29 +37,27 @@ static Grid choose_grid(ts_plan *plan, const ts_cluster_grid *chip, Extent granu
     return grid;
 }
 
-static int64_t part_length(int64_t length, int64_t parts, int64_t granule) {
-    return ts_smaller(matmul_round_up(ts_divide_up(length, parts), granule), length);
-}
-
 // The grid loses the rows and columns that would have nothing to do.
 static void cut_into_parts(ts_plan *plan, Layout *layout, const ts_cluster_grid *chip) {
     const Matmul *p = &layout->problem;
     int64_t granule = matmul_granule(plan);
     Grid grid =
         choose_grid(plan, chip, (Extent){ts_divide_up(p->m, granule), ts_divide_up(p->n, granule)});
-    layout->part =
-        (Extent){part_length(p->m, grid.down, granule), part_length(p->n, grid.across, granule)};
+    layout->part = (Extent){matmul_longest_part(p->m, grid.down, granule),
+                            matmul_longest_part(p->n, grid.across, granule)};
     layout->grid =
         (Grid){ts_divide_up(p->m, layout->part.rows), ts_divide_up(p->n, layout->part.columns)};
     if (ts_tensor_is_resident(plan, "a"))
-        layout->steps.held_terms[FACTOR_A] = part_length(p->k, layout->grid.across, granule);
+        layout->steps.held_terms[FACTOR_A] =
+            matmul_longest_part(p->k, layout->grid.across, granule);
     if (ts_tensor_is_resident(plan, "b"))
-        layout->steps.held_terms[FACTOR_B] = part_length(p->k, layout->grid.down, granule);
+        layout->steps.held_terms[FACTOR_B] = matmul_longest_part(p->k, layout->grid.down, granule);
 }
 
 static bool needs_sum_room(const Layout *layout) {
     const Matmul *p = &layout->problem;
-    return p->sum_type != p->output_type && matmul_step_from(&layout->steps, 0).count < p->k;
+    bool has_several_steps = matmul_step_from(&layout->steps, 0).count < p->k;
+    return p->parts == 2 || (p->sum_type != p->output_type && has_several_steps);
 }
 
 // By an upper bound, with room to align each buffer.
@@ -69,11 +67,12 @@ static bool fits(ts_plan *plan, const Layout *layout) {
     const Matmul *p = &layout->problem;
     Extent block = layout->block;
     int64_t panels = layout->buffers * (block.rows + block.columns) * layout->steps.most_terms;
-    int64_t words = ts_words_of(p->type, panels) + ALIGNMENT_WORDS;
+    int64_t words = ts_words_of(p->type, panels * p->parts) + ALIGNMENT_WORDS;
+    int64_t results = block.rows * block.columns * p->parts;
     if (!layout->is_c_resident)
-        words += ts_words_of(p->output_type, block.rows * block.columns);
+        words += ts_words_of(p->output_type, results);
     if (needs_sum_room(layout))
-        words += ts_words_of(p->sum_type, block.rows * block.columns);
+        words += ts_words_of(p->sum_type, results * p->parts);
     return words <= machine->scratchpad_words;
 }
 
@@ -121,7 +120,8 @@ static void cut_into_blocks(ts_plan *plan, Layout *layout) {
     int64_t granule = matmul_granule(plan), of_inputs = ts_block_of(p->type);
     int64_t of_both = ts_larger(of_inputs, ts_block_of(p->output_type));
     Extent part = layout->block = layout->part;
-    layout->steps.most_terms = part_length(ts_smaller(p->k, STEPS * MOST_TERMS), STEPS, granule);
+    layout->steps.most_terms =
+        matmul_longest_part(ts_smaller(p->k, STEPS * MOST_TERMS), STEPS, granule);
     shrink_to_fit(plan, layout, granule);
 
     Extent *block = &layout->block;
@@ -134,10 +134,17 @@ static void cut_into_blocks(ts_plan *plan, Layout *layout) {
         matmul_best_grid(ts_divide_up(block->rows, granule), ts_divide_up(block->columns, granule),
                          most_multipliers(ts_machine_of(plan)));
     layout->sub_block.rows = choose_size(
-        plan, "mapping.sub_m", part_length(block->rows, pes.down, granule), block->rows, 1);
+        plan, "mapping.sub_m", matmul_longest_part(block->rows, pes.down, granule), block->rows, 1);
     layout->sub_block.columns =
-        choose_size(plan, "mapping.sub_n", part_length(block->columns, pes.across, granule),
+        choose_size(plan, "mapping.sub_n", matmul_longest_part(block->columns, pes.across, granule),
                     block->columns, of_both);
+}
+
+// Only such matrices are stored in tiles.
+static bool is_plain(ts_plan *plan, const Matmul *p) {
+    bool has_matrices =
+        ts_tensor_shape(plan, "a").rank == 2 && ts_tensor_shape(plan, "b").rank == 2;
+    return has_matrices && p->parts == 1 && !p->a.terms_are_rows && p->b.terms_are_rows;
 }
 
 // DDR holds the matrices in the matrix unit's own tiles, if those are long enough for its bursts
@@ -159,17 +166,20 @@ static int64_t ddr_tile_of(ts_plan *plan, const Layout *layout) {
     for (int i = 0; i < TS_COUNT(lengths); i++)
         if (lengths[i] % edge)
             return 0;
-    return ts_machine_of(plan)->matrix_rows >= LEAST_EDGE ? edge : 0;
+    return ts_machine_of(plan)->matrix_rows >= LEAST_EDGE && is_plain(plan, p) ? edge : 0;
 }
 
 static Layout layout_of(ts_plan *plan, const ts_cluster_grid *chip) {
     Layout layout = {
         .problem = matmul_of(plan),
-        .factors = {ts_tensor_patch(plan, "a"), ts_tensor_patch(plan, "b")},
-        .c = ts_tensor_patch(plan, "c"),
         .buffers = ts_integer(plan, "mapping.buffers"),
         .is_c_resident = ts_tensor_is_resident(plan, "c"),
     };
+    if (layout.problem.batch > 1)
+        ts_refuse(plan, "mapping.schedule",
+                  "the multicast schedule makes one product, but problem.batch is %" PRId64
+                  " (use schedule: panels)",
+                  layout.problem.batch);
     layout.steps.terms = layout.problem.k;
     cut_into_parts(plan, &layout, chip);
     cut_into_blocks(plan, &layout);
@@ -198,6 +208,11 @@ static void store(ts_plan *plan, const Layout *layout, const ts_cluster_grid *ch
             ts_store_in_tiles(plan, name, layout->ddr_tile, layout->ddr_tile, NULL);
         return;
     }
+    if (!is_plain(plan, &layout->problem))
+        ts_refuse(plan, "mapping.schedule",
+                  "the multicast schedule keeps %s in scratchpad only for a real product of two "
+                  "matrices, with no op_a or op_b (use schedule: panels)",
+                  name);
     int64_t down = ts_divide_up(ts_tensor_axis(plan, name, 1), part.rows);
     int64_t across = ts_divide_up(ts_tensor_axis(plan, name, 0), part.columns);
     int64_t *clusters = ts_host_memory(plan, down * across, sizeof *clusters);
@@ -224,17 +239,18 @@ static void add_rooms(ts_plan *plan, Cell *cell, ts_task *owner) {
     const Layout *layout = cell->layout;
     const Matmul *p = &layout->problem;
     Extent block = layout->block;
-    int64_t terms = layout->steps.most_terms, sums = block.rows * block.columns;
+    int64_t line = layout->steps.most_terms * p->parts,
+            results = block.rows * block.columns * p->parts;
     for (int64_t i = 0; i < layout->buffers; i++) {
         cell->rooms[FACTOR_A][i] =
-            ts_local_new_of(plan, owner, "a panel", p->type, block.rows * terms);
+            ts_local_new_of(plan, owner, "a panel", p->type, block.rows * line);
         cell->rooms[FACTOR_B][i] =
-            ts_local_new_of(plan, owner, "b panel", p->type, terms * block.columns);
+            ts_local_new_of(plan, owner, "b panel", p->type, block.columns * line);
     }
     if (!layout->is_c_resident)
-        cell->result = ts_local_new_of(plan, owner, "c block", p->output_type, sums);
+        cell->result = ts_local_new_of(plan, owner, "c block", p->output_type, results);
     if (needs_sum_room(layout))
-        cell->sums = ts_local_new_of(plan, owner, "sums", p->sum_type, sums);
+        cell->sums = ts_local_new_of(plan, owner, "sums", p->sum_type, results * p->parts);
 }
 
 // Returns the first. The writer is NULL if that is to move both factors too.

@@ -10,12 +10,7 @@ typedef enum { FACTOR_A, FACTOR_B, FACTORS } Factor;
 enum { MULTICAST_MAX_BUFFERS = 2 };
 
 typedef struct {
-    int64_t rows, columns;
-} Extent;
-
-typedef struct {
     Matmul problem;
-    ts_patch factors[FACTORS], c;
     Grid grid;
     Extent part, block, sub_block; // of c: a cluster's, what it sums at once, and a PE's share
     Steps steps;

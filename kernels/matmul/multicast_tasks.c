@@ -2,6 +2,8 @@
 // their signals pair up, even where a cluster's block lies past the edge of c.
 #include "kernels/matmul/multicast.h"
 
+#include "kernels/matmul/product.h"
+
 typedef struct {
     ts_task *task;
     const Cell *cell;
@@ -10,21 +12,23 @@ typedef struct {
     int64_t steps_done; // in all blocks
 } Step;
 
-static ts_patch part_of(ts_patch whole, ts_region region) {
-    return ts_crop(whole, region.rows, region.columns);
+static const Operand *operand_of(const Step *step, Factor factor) {
+    const Matmul *p = &step->cell->layout->problem;
+    return factor == FACTOR_A ? &p->a : &p->b;
 }
 
 // ---- Moving ----
 
-static ts_region panel_of(const Step *step, Factor factor) {
-    return factor == FACTOR_A ? (ts_region){step->block.rows, step->terms}
-                              : (ts_region){step->terms, step->block.columns};
+static ts_patch panel_of(const Step *step, Factor factor) {
+    const Operand *operand = operand_of(step, factor);
+    ts_span lines = factor == FACTOR_A ? step->block.rows : step->block.columns;
+    return matmul_crop(operand->whole, operand_region(operand, 0, lines, step->terms));
 }
 
 static ts_patch room_in(const Cell *cell, const Step *step, Factor factor) {
-    ts_region panel = panel_of(step, factor);
+    ts_patch panel = panel_of(step, factor);
     ts_buffer *room = cell->rooms[factor][step->steps_done % cell->layout->buffers];
-    return ts_dense(room, panel.rows.count, panel.columns.count, 1);
+    return ts_dense(room, panel.rows, panel.columns, panel.parts);
 }
 
 // One row of tiles, tile after tile.
@@ -100,7 +104,7 @@ static void receive_panel(const Step *step, Factor factor, const Cell *sender) {
 static void bring(const Step *step, Factor factor) {
     const Cell *cell = step->cell;
     const Layout *layout = cell->layout;
-    ts_patch source = part_of(layout->factors[factor], panel_of(step, factor));
+    ts_patch source = panel_of(step, factor);
     int64_t held_terms = layout->steps.held_terms[factor];
     const Cell *sender =
         cell_of(line_of(cell, factor), held_terms ? step->terms.first / held_terms : 0);
@@ -133,9 +137,30 @@ static ts_region sub_block_of(const Step *step, int64_t number) {
 
 // The block, in a room of the cell or, if there is none, in c itself.
 static ts_patch block_in(const Step *step, ts_buffer *room) {
-    if (!room)
-        return part_of(step->cell->layout->c, step->block);
-    return ts_dense(room, step->block.rows.count, step->block.columns.count, 1);
+    ts_patch block = matmul_crop(step->cell->layout->problem.c, step->block);
+    return room ? ts_dense(room, block.rows, block.columns, block.parts) : block;
+}
+
+static ts_patch lines_of(const Step *step, Factor factor, ts_span lines) {
+    ts_patch panel = operand_by_lines(operand_of(step, factor), room_in(step->cell, step, factor));
+    return ts_crop(panel, lines, (ts_span){0, step->terms.count});
+}
+
+static void multiply_sub_block(const Step *step, ts_region sub_block) {
+    const Cell *cell = step->cell;
+    const Matmul *p = &cell->layout->problem;
+    ts_patch output = matmul_crop(block_in(step, cell->result), sub_block);
+    matmul_add_terms(
+        step->task, p,
+        (BlockStep){
+            .a = lines_of(step, FACTOR_A, sub_block.rows),
+            .b = lines_of(step, FACTOR_B, sub_block.columns),
+            .sums = cell->sums ? matmul_sums(p, cell->sums, step->block.columns.count, sub_block)
+                               : output,
+            .output = output,
+            .is_first = step->terms.first == 0,
+            .is_last = ts_end(step->terms) == p->k,
+        });
 }
 
 static void wait_for_team(const Step *step) {
@@ -149,19 +174,10 @@ static void multiply(const Step *step, int64_t rank) {
         ts_semaphore_wait(step->task, cell->signals[factor].filled, 1);
     wait_for_team(step);
 
-    ts_strip strip = {
-        .is_first = step->terms.first == 0,
-        .is_last = ts_end(step->terms) == cell->layout->problem.k,
-        .output = block_in(step, cell->result),
-        .sums = block_in(step, cell->sums ? cell->sums : cell->result),
-    };
-    ts_span terms = {0, step->terms.count};
+    bool is_last = ts_end(step->terms) == cell->layout->problem.k;
     for (int64_t i = rank; i < sub_block_count(step); i += cell->multipliers) {
-        ts_region sub_block = sub_block_of(step, i);
-        ts_patch a = ts_crop(room_in(cell, step, FACTOR_A), sub_block.rows, terms);
-        ts_patch b = ts_crop(room_in(cell, step, FACTOR_B), terms, sub_block.columns);
-        ts_strip_multiply(step->task, &strip, sub_block, ts_patch_view(a), ts_patch_view(b));
-        if (strip.is_last && cell->result)
+        multiply_sub_block(step, sub_block_of(step, i));
+        if (is_last && cell->result)
             ts_semaphore_raise(step->task, cell->done[rank]);
     }
 
@@ -180,8 +196,8 @@ static void write_block(const Step *step) {
     for (int64_t i = 0; i < sub_block_count(step); i++) {
         ts_region sub_block = sub_block_of(step, i);
         ts_semaphore_wait(step->task, cell->done[i % cell->multipliers], 1);
-        transfer(step->task, layout, part_of(block_in(step, NULL), sub_block),
-                 part_of(block_in(step, cell->result), sub_block));
+        transfer(step->task, layout, matmul_crop(block_in(step, NULL), sub_block),
+                 matmul_crop(block_in(step, cell->result), sub_block));
     }
 }
 

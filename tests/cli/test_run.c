@@ -13,7 +13,7 @@ static const struct {
     {"tilesim run --help", 0, "--max-cycles"},
     {"cd / && tilesim list", 0, "coolidge"},
     {"tilesim describe coolidge", 0, "sourced: kalray/shim-model"},
-    {"tilesim describe matmul --json", 0, "\"shape\": \"m, k\""},
+    {"tilesim describe matmul --json", 0, "\"shape\": \"a_batch..., m, k\""},
     {"tilesim describe matmull", 2, "did you mean 'matmul'?"},
     {"tilesim rnu", 2, "unknown command 'rnu'"},
     {"tilesim run", 2, "too few operands"},

@@ -210,7 +210,7 @@ static const char *const refusals[][2] = {
     {"stages: []", "from 1 to 64 stages"},
     {"stages: [" SOURCE "], mapping: {radix: 2}", "belongs to a stage"},
     {"kernel: fft, inputs: {x: {from: a}}", "there are no 'stages'"},
-    {"stages: [" SOURCE ", {name: m, kernel: matmul, inputs: {a: {from: a}}}]", "(in stage 'm')"},
+    {"stages: [" SOURCE ", {name: m, kernel: blur, inputs: {image: {from: a}}}]", "(in stage 'm')"},
     {"stages: [{name: a, kernel: slice}, " READS("b", "a") "]", "(in stage 'b')"},
     {"stages: [{name: a, kernel: fft, first_cluster: 4, mapping: {clusters: 2}}]", "cluster 5"},
     {"handover: scratchpad, stages: [{name: a, kernel: fft, problem: {batch: 4096}}, " READS(
