@@ -1,32 +1,45 @@
-// The data-parallel CFAR. A strip is several short rows, or a part of a long one, which needs the
-// gates that its windows reach. Each cluster has a run of strips, which its PEs take in turn.
-#include "kernels/cfar/detector.h"
+// The data-parallel CFAR. Each cluster has a run of strips, which its PEs take in turn.
+#include "kernels/cfar/decide.h"
 #include "models/include/driver.h"
 
 #include <inttypes.h>
 
 typedef struct {
-    int64_t height, gates;
-    int64_t count;
-} Strips;
+    Detector detector;
+    Strips strips;
+} Mapping;
 
-// A row is cut at multiples of the window if a chunk holds one, so that no sum depends on where.
-static Strips strips_of(const Cfar *cfar, int64_t chunk) {
-    int64_t height = ts_smaller(ts_larger(chunk / cfar->n, 1), cfar->rows);
-    int64_t even = ts_divide_up(cfar->n, ts_divide_up(cfar->n, chunk));
-    int64_t windows = ts_smaller(ts_divide_up(even, cfar->window), chunk / cfar->window);
-    int64_t gates = windows && even < cfar->n ? windows * cfar->window : even;
-    int64_t per_row = ts_divide_up(cfar->n, gates);
-    return (Strips){height, gates, ts_divide_up(cfar->rows, height) * per_row};
+static const Cfar *cfar_in(const ts_strip *strip) {
+    return &((const Mapping *)strip->context)->detector.cfar;
 }
 
-static ts_region cells_needed(const ts_strip *strip) {
-    const Detector *detector = strip->context;
-    return (ts_region){strip->region.rows, cfar_needed(&detector->cfar, strip->region.columns)};
+static ts_region strip_at(const void *context, int64_t number) {
+    const Mapping *mapping = context;
+    return cfar_strip(&mapping->detector.cfar, mapping->strips, number);
+}
+
+static ts_region near_cells(const ts_strip *strip) {
+    return cfar_source_region(cfar_in(strip), strip->region, CFAR_NEAR);
+}
+
+static ts_region far_columns(const ts_strip *strip) {
+    return cfar_source_region(cfar_in(strip), strip->region, CFAR_FAR_COLUMNS);
+}
+
+static ts_region far_rows(const ts_strip *strip) {
+    return cfar_source_region(cfar_in(strip), strip->region, CFAR_FAR_ROWS);
+}
+
+static ts_region far_corner(const ts_strip *strip) {
+    return cfar_source_region(cfar_in(strip), strip->region, CFAR_FAR_CORNER);
+}
+
+static ts_region all_cells(const ts_strip *strip) {
+    return cfar_sources_hull(cfar_in(strip), strip->region);
 }
 
 static Detector detector_of(const ts_strip *strip) {
-    Detector detector = *(const Detector *)strip->context;
+    Detector detector = ((const Mapping *)strip->context)->detector;
     for (int i = 0; i < CFAR_BUFFERS; i++)
         detector.buffers[i] = strip->scratch[i];
     return detector;
@@ -34,76 +47,119 @@ static Detector detector_of(const ts_strip *strip) {
 
 static void prepare(ts_task *task, const ts_strip *strip) {
     Detector detector = detector_of(strip);
-    cfar_prepare(task, &detector);
+    cfar_store_factors(task, &detector);
 }
 
 static void detect(ts_task *task, ts_strip *strip) {
     Detector detector = detector_of(strip);
-    cfar_detect(task, &detector, strip->region.columns, strip->inputs[0], strip->output);
+    Source sources[CFAR_SOURCES];
+    for (int i = 0; i < CFAR_SOURCES; i++)
+        sources[i] =
+            (Source){cfar_source_region(&detector.cfar, strip->region, i), strip->inputs[i]};
+    cfar_detect(task, &detector, strip->region, sources, strip->output);
+}
+
+// A fused stage has its input in one room.
+static void detect_fused(ts_task *task, ts_strip *strip) {
+    Detector detector = detector_of(strip);
+    const Source sources[CFAR_SOURCES] = {{all_cells(strip), strip->inputs[0]}};
+    cfar_detect(task, &detector, strip->region, sources, strip->output);
 }
 
 // How many PEs a cluster's scratchpad has room for, with room to align each buffer.
 static int64_t pes_with_room(const ts_machine *machine, const Cfar *cfar, int64_t chunk,
                              int64_t buffers) {
-    enum { ALIGNMENT_WORDS = 56 };
-    Strips strips = strips_of(cfar, chunk);
-    int64_t cells =
-        strips.height * ts_smaller(strips.gates + 2 * cfar->reach, cfar->n) * cfar->parts;
-    int64_t rooms = buffers * (cells + strips.height * strips.gates);
-    return machine->scratchpad_words /
-           (rooms + cfar_detector_words(cfar, strips.height, strips.gates) + ALIGNMENT_WORDS);
+    enum { ALIGNMENT_WORDS = 8 };
+    Strips strips = cfar_strips(cfar, chunk);
+    int64_t rooms = strips.height * strips.width + ALIGNMENT_WORDS;
+    for (int i = 0; i < CFAR_SOURCES; i++) {
+        int64_t cells = cfar_source_cells(cfar, strips, i);
+        rooms += cells ? cells * cfar->parts + ALIGNMENT_WORDS : 0;
+    }
+    int64_t scratch = cfar_detector_words(cfar, strips.height, strips.width) +
+                      (int64_t)CFAR_BUFFERS * ALIGNMENT_WORDS;
+    return machine->scratchpad_words / (buffers * rooms + scratch);
 }
 
 static int64_t default_chunk(const ts_machine *machine, const Cfar *cfar, int64_t buffers) {
     // A strip should be long beside its reach, which is read and summed again for its neighbour.
     enum { STRIPS_EACH = 4, USUAL = 512, MOST = 4096, REACHES = 16 };
-    int64_t share = cfar->n * cfar->rows / machine->tiles, chunk = 1;
+    int64_t reach = cfar->across.reach;
+    int64_t share = cfar->across.length * cfar->rows / machine->tiles, chunk = 1;
     while (chunk < ts_smaller(USUAL, share) || (chunk < MOST && 2 * chunk * STRIPS_EACH <= share) ||
-           chunk < ts_smaller(REACHES * cfar->reach, ts_larger(share, cfar->reach)))
+           chunk < ts_smaller(REACHES * reach, ts_larger(share, reach)))
         chunk *= 2;
     // Once it is mostly reach, it is better to do with fewer PEs.
     while (chunk > 1 && pes_with_room(machine, cfar, chunk, buffers) <
-                            (chunk > 4 * cfar->reach ? machine->pes_per_cluster : 1))
+                            (chunk > 4 * reach ? machine->pes_per_cluster : 1))
         chunk /= 2;
     return chunk;
 }
 
-static void offer_fusion(ts_plan *plan, ts_strip_loop loop, const Cfar *cfar) {
+// The PEs of a fused group share a strip in whole cells. One that is about as tall as a window
+// keeps a share from being mostly halo, but it must divide a matrix.
+static int64_t fused_cell_rows(const CfarAxis *down) {
+    int64_t rows = ts_larger(2 * down->reach, 1);
+    while (down->length % rows)
+        rows--;
+    return rows;
+}
+
+static void offer_fusion(ts_plan *plan, ts_strip_loop loop, const Mapping *mapping) {
     static const char *const unused_keys[] = {"chunk", "buffers", NULL};
-    if (loop.width < ts_smaller(cfar->window, cfar->n)) {
+    const Cfar *cfar = &mapping->detector.cfar;
+    if (cfar_sums_in_blocks(cfar) && mapping->strips.width < cfar->across.window) {
         ts_decline_fusion(plan,
                           "it cuts its last axis every %" PRId64
                           " gates, within its window of %" PRId64 " (mapping.chunk)",
-                          loop.width, cfar->window);
+                          mapping->strips.width, cfar->across.window);
         return;
     }
-    loop.height = 1;
-    loop.width = cfar->window;
-    ts_offer_fusion(plan, (ts_fusion){loop, .unused_keys = unused_keys});
+    for (int i = CFAR_NEAR + 1; i < CFAR_SOURCES; i++)
+        loop.inputs[i] = (ts_strip_input){0};
+    loop.inputs[CFAR_NEAR].needs = all_cells;
+    loop.compute = detect_fused;
+    loop.region = NULL;
+    loop.height = fused_cell_rows(&cfar->down);
+    loop.width = ts_larger(cfar->across.window, 1);
+    int64_t run_rows = cfar_has_two_axes(cfar) ? cfar->down.length : 0;
+    ts_offer_fusion(plan, (ts_fusion){loop, run_rows, .unused_keys = unused_keys});
+}
+
+static ts_strip_loop loop_of(ts_plan *plan, const Mapping *mapping) {
+    const Cfar *cfar = &mapping->detector.cfar;
+    ts_patch x = ts_tensor_patch(plan, "x");
+    ts_strip_loop loop = {
+        .context = mapping,
+        .inputs = {[CFAR_NEAR] = {"cells", x, .needs = near_cells},
+                   [CFAR_FAR_COLUMNS] = {"far columns", x, .needs = far_columns},
+                   [CFAR_FAR_ROWS] = {"far rows", x, .needs = far_rows},
+                   [CFAR_FAR_CORNER] = {"far corner", x, .needs = far_corner}},
+        .output = {"detections", .whole = ts_tensor_patch(plan, "detections")},
+        .region = strip_at,
+        .prepare = prepare,
+        .compute = detect,
+    };
+    for (int i = 0; i < CFAR_SOURCES; i++)
+        if (!cfar_source_cells(cfar, mapping->strips, i))
+            loop.inputs[i] = (ts_strip_input){0};
+    for (int i = 0; i < CFAR_BUFFERS; i++)
+        loop.scratch[i] = cfar_scratch(cfar, i);
+    return loop;
 }
 
 void cfar_plan_blocked(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
-    Cfar cfar = cfar_of(plan);
+    Mapping *mapping = ts_host_memory(plan, 1, sizeof *mapping);
+    mapping->detector = cfar_detector_of(plan);
+    const Cfar *cfar = &mapping->detector.cfar;
     int64_t buffers = ts_integer(plan, "mapping.buffers");
-    int64_t chunk = ts_choose(plan, "mapping.chunk", default_chunk(machine, &cfar, buffers));
-    Strips strips = strips_of(&cfar, chunk);
-    int64_t room = ts_larger(pes_with_room(machine, &cfar, chunk, buffers), 1);
+    int64_t chunk = ts_choose(plan, "mapping.chunk", default_chunk(machine, cfar, buffers));
+    Strips strips = mapping->strips = cfar_strips(cfar, chunk);
+    int64_t room = ts_larger(pes_with_room(machine, cfar, chunk, buffers), 1);
     int64_t count = ts_smaller(ts_smaller(machine->tiles, machine->clusters * room), strips.count);
 
-    Detector *detector = ts_host_memory(plan, 1, sizeof *detector);
-    *detector = cfar_detector_of(plan);
-    ts_strip_loop loop = {
-        .context = detector,
-        .inputs = {{"cells", ts_tensor_patch(plan, "x"), .needs = cells_needed}},
-        .output = {"detections", .whole = ts_tensor_patch(plan, "detections")},
-        .height = strips.height,
-        .width = strips.gates,
-        .prepare = prepare,
-        .compute = detect,
-    };
-    for (int i = 0; i < CFAR_BUFFERS; i++)
-        loop.scratch[i] = cfar_scratch(&cfar, i);
+    ts_strip_loop loop = loop_of(plan, mapping);
     for (int64_t i = 0; i < count; i++) {
         int64_t cluster = i % machine->clusters, rank = i / machine->clusters;
         ts_span run = ts_share(strips.count, machine->clusters, cluster);
@@ -112,5 +168,5 @@ void cfar_plan_blocked(ts_plan *plan) {
         ts_lone_pe_new(plan, (ts_team_def){&loop, .cluster = cluster, .buffers = buffers},
                        "worker_%" PRId64, i);
     }
-    offer_fusion(plan, loop, &cfar);
+    offer_fusion(plan, loop, mapping);
 }

@@ -1,34 +1,23 @@
 #include "kernels/cfar/cfar.h"
 
-#include <float.h>
-#include <inttypes.h>
 #include <math.h>
-#include <string.h>
-
-static void validate(ts_plan *plan) {
-    ts_doubt_short_rows(plan, "x", 2);
-    int64_t n = ts_integer(plan, "problem.n"), window = ts_integer(plan, "problem.window");
-    int64_t guard = ts_integer(plan, "problem.guard"), span = 2 * (window + guard) + 1;
-    if (n < span)
-        ts_refuse(plan, "problem.n",
-                  "a row of %" PRId64 " gates is shorter than its window, which spans %" PRId64
-                  ": the gate itself, and guard %" PRId64 " and window %" PRId64 " on each side",
-                  n, span, guard, window);
-}
 
 // Noise whose power is exponential with mean 1, and in each row one target 20 dB above it. Integers
 // are scaled so that the target is at half their range.
 static void generate(ts_plan *plan, float *words, int64_t count) {
-    enum { TARGET_AMPLITUDE = 10 };
+    enum { TARGET_POWER = 100 };
     Cfar cfar = cfar_of(plan);
-    double gain = ts_is_integer(cfar.type) ? ts_largest(cfar.type) / 2 / TARGET_AMPLITUDE : 1;
+    int64_t n = cfar.across.length;
+    double strongest = cfar.is_power ? TARGET_POWER : sqrt(TARGET_POWER);
+    double gain = ts_is_integer(cfar.type) ? ts_largest(cfar.type) / 2 / strongest : 1;
     for (int64_t cell = 0, target = 0; cell * cfar.parts < count; cell++) {
-        if (cell % cfar.n == 0)
-            target = cell + (int64_t)(ts_random(plan) * (double)cfar.n);
-        double amplitude = cell == target ? TARGET_AMPLITUDE : sqrt(-log(1 - ts_random(plan)));
+        if (cell % n == 0)
+            target = cell + (int64_t)(ts_random(plan) * (double)n);
+        double power = cell == target ? TARGET_POWER : -log(1 - ts_random(plan));
+        double size = cfar.is_power ? power : sqrt(power);
         double phase = cfar.parts == 2 ? 2 * M_PI * ts_random(plan) : 0;
         for (int64_t part = 0; part < cfar.parts; part++) {
-            double number = gain * amplitude * (part ? sin(phase) : cos(phase));
+            double number = gain * size * (part ? sin(phase) : cos(phase));
             *words++ = (float)(cfar.type == TS_UINT8 ? fabs(number) : number);
         }
     }
@@ -42,81 +31,61 @@ static void plan_stream(ts_plan *plan) {
         cfar_plan_quadrants(plan);
 }
 
+// A running sum takes an addition and a subtraction. One dimension has one for each half, and two
+// have one down and one across for each of two boxes. The ordered statistic compares and counts.
+static int64_t noise_operations(const Cfar *cfar) {
+    enum { RUNNING_SUM = 2 };
+    if (cfar->method == CFAR_OS)
+        return 2 * cfar_training_cells(cfar);
+    bool has_boxes = cfar->across.window && cfar->down.window;
+    return (has_boxes ? 4 : 2) * RUNNING_SUM;
+}
+
 static int64_t useful_operations(ts_plan *plan) {
+    enum { TO_DECIDE = 2 };
     Cfar cfar = cfar_of(plan);
-    return (5 + 2 * cfar.parts) * cfar.n * cfar.rows;
+    int64_t for_power = cfar.is_power ? 0 : 2 * cfar.parts - 1;
+    return (for_power + noise_operations(&cfar) + TO_DECIDE) * cfar.across.length * cfar.rows;
 }
 
 static int64_t w(ts_plan *plan) {
     Cfar cfar = cfar_of(plan);
-    return (2 * cfar.window + 1) * cfar.parts;
-}
-
-// Makes sums[i] the sum of `window` terms from terms[i] on, out of runs whose lengths are powers of
-// two. The mappings sum in another way. Uses up the terms.
-static void sum_by_doubling(double *sums, double *terms, int64_t count, int64_t window) {
-    memset(sums, 0, (size_t)count * sizeof *sums);
-    for (int64_t run = 1; run <= window; run *= 2) {
-        int64_t summed = window & (run - 1);
-        if (window & run)
-            for (int64_t i = 0; i + summed < count; i++)
-                sums[i] += terms[i + summed];
-        for (int64_t i = 0; 2 * run <= window && i + run < count; i++)
-            terms[i] += terms[i + run];
-    }
-}
-
-static double power_of(const double *cell, int64_t parts) {
-    return cell[0] * cell[0] + (parts == 2 ? cell[1] * cell[1] : 0);
-}
-
-// A gate within rounding of its threshold may go either way.
-static void check(ts_plan *plan) {
-    Cfar cfar = cfar_of(plan);
-    int64_t n = cfar.n, padded = n + 2 * cfar.reach, found = 0;
-    double *terms = ts_host_memory(plan, padded, sizeof *terms);
-    double *sums = ts_host_memory(plan, padded, sizeof *sums);
-    double *x = ts_host_memory(plan, n * cfar.parts, sizeof *x);
-    // Powers have one sign, so a window's sum is as large as its magnitude.
-    ts_sum window = {.terms = cfar.window + 6, .magnitude = 1, .largest_partial = 1};
-    // In fixed point only the division by mu rounds, until the sums outgrow a register.
-    double rounding =
-        ts_is_integer(cfar.type) ? (double)window.terms * DBL_EPSILON : ts_sum_rounding(&window);
-    for (int64_t row = 0; row < cfar.rows; row++) {
-        ts_read_numbers(plan, cfar.x, row * n * cfar.parts, n * cfar.parts, x);
-        memset(terms, 0, (size_t)padded * sizeof *terms);
-        for (int64_t j = 0; j < n; j++)
-            terms[cfar.reach + j] = power_of(x + j * cfar.parts, cfar.parts);
-        sum_by_doubling(sums, terms, padded, cfar.window);
-        for (int64_t j = 0; j < n; j++) {
-            int64_t count = ts_smaller(ts_larger(j - cfar.guard, 0), cfar.window) +
-                            ts_smaller(ts_larger(n - 1 - j - cfar.guard, 0), cfar.window);
-            double sum = sums[j] + sums[j + cfar.reach + cfar.guard + 1];
-            double excess =
-                power_of(x + j * cfar.parts, cfar.parts) * (double)count / cfar.mu - sum;
-            bool is_found = ts_number_at(plan, cfar.detections, row * n + j) == 1;
-            bool expected = fabs(excess) < rounding * sum ? is_found : excess > 0;
-            ts_expect_stored(plan, cfar.detections, row * n + j, expected, 0);
-            found += is_found;
-        }
-    }
-    ts_metric(plan, "detections", (double)found);
+    return (cfar_training_cells(&cfar) + 1) * cfar.parts;
 }
 
 const ts_kernel cfar_kernel = {
     .name = "cfar",
-    .summary = "Detection at a constant false-alarm rate, along each row of x",
+    .summary = "Detection at a constant false-alarm rate, along the rows of x or over its matrices",
     .problem =
         (const ts_parameter[]){
             {"n", TS_INTEGER, "Range gates in a row", .preset = "1024", .minimum = 1},
-            {"rows", TS_INTEGER, "Rows, each with detections of its own", .preset = "64",
+            {"rows", TS_INTEGER, "Rows, of all the matrices together", .preset = "64",
              .minimum = 1},
             {"window", TS_INTEGER, "Gates on each side from which the noise is estimated",
-             .preset = "16", .minimum = 1},
+             .preset = "16"},
             {"guard", TS_INTEGER, "Gates on each side that are left out", .preset = "2"},
-            {"mu", TS_NUMBER, "A detection has more than this many times its window's mean power",
-             .preset = "10.67", .minimum = 1e-12, .maximum = 1e12},
+            {"window_rows", TS_INTEGER, "As window, above and below; 0 is one dimension",
+             .preset = "0", .maximum = 1 << 20},
+            {"guard_rows", TS_INTEGER, "As guard, above and below", .preset = "0",
+             .maximum = 1 << 20},
+            {"edges", TS_CHOICE,
+             "A window that passes an end of its row is cut short, wraps round, or detects nothing",
+             .preset = "truncate", .choices = "truncate, wrap, skip"},
+            {"edges_rows", TS_CHOICE, "The same, at the top and the bottom of a matrix",
+             .follows = "edges", .choices = "truncate, wrap, skip"},
+            {"method", TS_CHOICE,
+             "The noise is the window's mean, its greater or smaller half's, or its rank-th cell",
+             .preset = "ca", .choices = "ca, go, so, os"},
+            {"rank", TS_INTEGER,
+             "For os, from 1 for the weakest training cell; auto is three quarters of them",
+             .minimum = 1},
+            {"mu", TS_NUMBER, "A detection has more than this many times the noise; auto is 10.67",
+             .minimum = 1e-12, .maximum = 1e12},
+            {"pfa", TS_NUMBER, "In place of mu: the chance that a cell of noise is a detection",
+             .minimum = 1e-20, .maximum = 0.999},
             {"complex", TS_BOOLEAN, "Whether x is complex", .preset = "false"},
+            {"power", TS_BOOLEAN, "Whether x holds powers, which are not squared again",
+             .preset = "false"},
             {0},
         },
     .mapping =
@@ -138,12 +107,12 @@ const ts_kernel cfar_kernel = {
                                   {0}},
     .outputs =
         (const ts_tensor[]){{"detections", "rows..., n", .help = "1 at a target, else 0"}, {0}},
-    .validate = validate,
+    .validate = cfar_validate,
     .stream = plan_stream,
     .blocked = cfar_plan_blocked,
     .useful_operations = useful_operations,
     .w = w,
-    .check = check,
+    .check = cfar_check,
     .types = TS_USUAL_TYPES,
     .time_ignores_values = true,
 };

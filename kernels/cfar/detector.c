@@ -1,40 +1,46 @@
-// A row's powers are padded with zeros and cut into blocks as long as the window. Any window is
-// then the end of one block and the start of the next, so its sum is a suffix plus a prefix. That
-// costs what a running sum does, but never subtracts: a strong target leaves no error behind it.
+// A strip is done a matrix at a time: the powers, their sums over each window, and the decisions.
 #include "kernels/cfar/detector.h"
 
-enum { MOST_IN_REGISTERS = 32, STEPS_PER_GATE = 3, SPARE_REGISTERS = 4, MOST_ACCUMULATORS = 16 };
+#include "kernels/cfar/box_sums.h"
+#include "kernels/cfar/decide.h"
+#include "kernels/cfar/row_sums.h"
 
-// Of a row of powers or sums: its gates and their reach, in whole windows.
+// Of a row of powers: its gates and their reach.
 static int64_t pitch_of(const Cfar *cfar, int64_t gates) {
-    return ts_divide_up(gates + 2 * cfar->reach, cfar->window) * cfar->window;
+    int64_t block = cfar_sums_in_blocks(cfar) ? cfar->across.window : 1;
+    return ts_divide_up(gates + 2 * cfar->across.reach, block) * block;
 }
 
-// One that holds a register's fraction.
-static ts_number_type factor_type(const Cfar *cfar) {
-    return ts_is_integer(cfar->type) ? TS_FIXED64 : TS_FLOAT32;
+static int64_t power_count(const void *context, int64_t rows, int64_t gates) {
+    const Cfar *cfar = context;
+    int64_t height = ts_smaller(rows, cfar->down.length) + 2 * cfar->down.reach;
+    // The sums of the last block read one more.
+    return height * pitch_of(cfar, gates) + (cfar_sums_in_blocks(cfar) ? cfar->across.window : 0);
 }
 
-static int64_t sum_count(const void *cfar, int64_t rows, int64_t gates) {
-    return rows * pitch_of(cfar, gates);
-}
-
-// The sums of the last block read one more.
-static int64_t power_count(const void *cfar, int64_t rows, int64_t gates) {
-    return sum_count(cfar, rows, gates) + ((const Cfar *)cfar)->window;
+static int64_t sum_count(const void *context, int64_t rows, int64_t gates) {
+    const Cfar *cfar = context;
+    int64_t height = ts_smaller(rows, cfar->down.length);
+    if (cfar->method == CFAR_OS)
+        return height * gates;
+    if (cfar_has_two_axes(cfar))
+        return cfar_box_numbers(cfar, height, gates);
+    return height * pitch_of(cfar, gates);
 }
 
 static int64_t factor_count(const void *cfar, int64_t rows, int64_t gates) {
     (void)rows;
     (void)gates;
-    return ((const Cfar *)cfar)->reach;
+    return cfar_factor_count(cfar);
 }
 
 ts_strip_scratch cfar_scratch(const Cfar *cfar, int buffer) {
+    // One that holds a register's fraction.
+    ts_number_type factor_type = ts_is_integer(cfar->type) ? TS_FIXED64 : TS_FLOAT32;
     const ts_strip_scratch all[CFAR_BUFFERS] = {
         [CFAR_POWERS] = {"powers", cfar->power_type, power_count},
         [CFAR_SUMS] = {"sums", cfar->power_type, sum_count},
-        [CFAR_EDGE_FACTORS] = {"edge factors", factor_type(cfar), factor_count},
+        [CFAR_FACTORS] = {"edge factors", factor_type, factor_count},
     };
     return all[buffer];
 }
@@ -49,163 +55,116 @@ int64_t cfar_detector_words(const Cfar *cfar, int64_t rows, int64_t gates) {
 }
 
 Detector cfar_detector_of(ts_plan *plan) {
+    enum { SPARE_REGISTERS = 4 };
+    const ts_machine *machine = ts_machine_of(plan);
     Cfar cfar = cfar_of(plan);
-    int64_t spare = ts_machine_of(plan)->register_words - cfar.window;
+    int64_t longest = ts_smaller(machine->register_words - SPARE_REGISTERS, CFAR_MOST_IN_REGISTERS);
     return (Detector){
         .cfar = cfar,
-        .sums_in_registers = cfar.window <= MOST_IN_REGISTERS && spare >= SPARE_REGISTERS,
-        .accumulators = ts_smaller(ts_machine_of(plan)->accumulators, MOST_ACCUMULATORS),
+        .sums_in_registers = cfar.across.window <= longest,
+        .accumulators = ts_smaller(machine->accumulators, CFAR_MOST_ACCUMULATORS),
     };
 }
 
-Detector cfar_detector_new(ts_plan *plan, ts_task *owner, int64_t rows, int64_t gates) {
-    Detector detector = cfar_detector_of(plan);
+void cfar_detector_add_buffers(ts_plan *plan, Detector *detector, ts_task *owner, int64_t rows,
+                               int64_t gates) {
     for (int i = 0; i < CFAR_BUFFERS; i++) {
-        ts_strip_scratch room = cfar_scratch(&detector.cfar, i);
-        detector.buffers[i] = ts_local_new_of(plan, owner, room.name, room.type,
-                                              room.numbers(&detector.cfar, rows, gates));
+        ts_strip_scratch room = cfar_scratch(&detector->cfar, i);
+        detector->buffers[i] = ts_local_new_of(plan, owner, room.name, room.type,
+                                               room.numbers(&detector->cfar, rows, gates));
     }
-    return detector;
 }
 
-static ts_word factor_at(ts_task *task, const Cfar *cfar, int64_t distance) {
-    int64_t count = cfar->window + ts_larger(distance - cfar->guard, 0);
-    return ts_constant(task, (double)count / cfar->mu);
+// ---- Powers ----
+
+// Along one axis, the powers are in three runs: before the matrix, past it, and within it.
+enum { RUNS = 3 };
+
+typedef struct {
+    ts_span to, from; // among the powers, and in x
+    bool is_zero;
+} Run;
+
+static void find_runs(const CfarAxis *axis, ts_span span, Run runs[RUNS]) {
+    int64_t start = span.first - span.first % axis->length, end = start + axis->length;
+    ts_span reached = {span.first - axis->reach, span.count + 2 * axis->reach};
+    ts_span within = ts_clip(reached, start, end);
+    int64_t before = within.first - reached.first, past = ts_end(reached) - ts_end(within);
+    bool is_zero = axis->edges != CFAR_WRAP;
+    runs[0] = (Run){{0, before}, {end - before, before}, is_zero};
+    runs[1] = (Run){{before + within.count, past}, {start, past}, is_zero};
+    runs[2] = (Run){{before, within.count}, within, false};
 }
 
-void cfar_prepare(ts_task *task, const Detector *detector) {
-    for (int64_t distance = 0; distance < detector->cfar.reach; distance++)
-        ts_store(task, detector->buffers[CFAR_EDGE_FACTORS], distance,
-                 factor_at(task, &detector->cfar, distance));
+static bool holds(ts_span outer, ts_span inner) {
+    return outer.first <= inner.first && ts_end(inner) <= ts_end(outer);
 }
 
-static void find_powers(ts_task *task, const Detector *detector, ts_span gates, ts_patch cells) {
-    const Cfar *cfar = &detector->cfar;
-    int64_t rows = cells.rows, pitch = pitch_of(cfar, gates.count);
-    ts_span needed = cfar_needed(cfar, gates);
-    int64_t first = needed.first - gates.first + cfar->reach, end = first + needed.count;
-    const ts_span padding[] = {{0, first}, {end, gates.count + 2 * cfar->reach - end}};
-    for (int i = 0; i < 2; i++)
-        TS_APPLY(task, rows * padding[i].count, TS_MOVE,
-                 ts_in(ts_matrix(detector->buffers[CFAR_POWERS], padding[i].first, rows,
-                                 padding[i].count, pitch)),
-                 ts_each((ts_word){0}));
+// One of the sources has all of them.
+static ts_patch cells_in(const Source *source, ts_span rows, ts_span columns) {
+    while (!holds(source->region.rows, rows) || !holds(source->region.columns, columns))
+        source++;
+    rows.first -= source->region.rows.first;
+    columns.first -= source->region.columns.first;
+    return ts_crop(source->cells, rows, columns);
+}
+
+static void take_powers(ts_task *task, const Cfar *cfar, ts_patch cells, ts_patch powers) {
     ts_view x = ts_patch_part(cells, 0);
-    ts_operand powers =
-        ts_in(ts_matrix(detector->buffers[CFAR_POWERS], first, rows, needed.count, pitch));
+    ts_operand result = ts_in(ts_patch_view(powers));
+    if (cfar->is_power) {
+        TS_APPLY(task, cells.rows * cells.columns, TS_MOVE, result, ts_in(x));
+        return;
+    }
     ts_word part, square;
     const ts_step steps[] = {
         TS_STEP(TS_MOVE, ts_reg(&part), ts_in(x)),
-        TS_STEP(TS_MUL, cfar->parts == 2 ? ts_reg(&square) : powers, ts_reg(&part), ts_reg(&part)),
+        TS_STEP(TS_MUL, cfar->parts == 2 ? ts_reg(&square) : result, ts_reg(&part), ts_reg(&part)),
         TS_STEP(TS_MOVE, ts_reg(&part), ts_in(ts_shifted(x, 1))),
-        TS_STEP(TS_FMA, powers, ts_reg(&part), ts_reg(&part), ts_reg(&square)),
+        TS_STEP(TS_FMA, result, ts_reg(&part), ts_reg(&part), ts_reg(&square)),
     };
-    ts_stream(task, rows * needed.count, steps, 2 * (int)cfar->parts);
+    ts_stream(task, cells.rows * cells.columns, steps, 2 * (int)cfar->parts);
 }
 
-// Adds a term to a sum, or starts the sum with it.
-static ts_step sum_step(ts_operand result, ts_operand term, ts_word *sum, bool starts) {
-    return TS_STEP(starts ? TS_MOVE : TS_ADD, result, term, ts_reg(sum));
-}
-
-// One stream, with a block for each element.
-static void sum_short_windows(ts_task *task, const Detector *detector, int64_t blocks) {
-    int64_t window = detector->cfar.window;
-    ts_view powers = ts_strided(detector->buffers[CFAR_POWERS], 0, blocks, window);
-    ts_view sums = ts_strided(detector->buffers[CFAR_SUMS], 0, blocks, window);
-    ts_word suffixes[MOST_IN_REGISTERS + 1], prefix;
-    ts_step steps[STEPS_PER_GATE * MOST_IN_REGISTERS], *next = steps;
-    for (int64_t i = window - 1; i >= 0; i--)
-        *next++ = sum_step(i ? ts_reg(&suffixes[i]) : ts_in(sums), ts_in(ts_shifted(powers, i)),
-                           &suffixes[i + 1], i == window - 1);
-    for (int64_t i = 1; i < window; i++) {
-        *next++ =
-            sum_step(ts_reg(&prefix), ts_in(ts_shifted(powers, window + i - 1)), &prefix, i == 1);
-        *next++ =
-            TS_STEP(TS_ADD, ts_in(ts_shifted(sums, i)), ts_reg(&suffixes[i]), ts_reg(&prefix));
+// With zeros for what lies past an edge that does not wrap.
+static ts_patch find_powers(ts_task *task, const Detector *detector, ts_region block,
+                            const Source *sources) {
+    const Cfar *cfar = &detector->cfar;
+    ts_patch powers =
+        ts_dense(detector->buffers[CFAR_POWERS], block.rows.count + 2 * cfar->down.reach,
+                 block.columns.count + 2 * cfar->across.reach, 1);
+    powers.pitch = pitch_of(cfar, block.columns.count);
+    Run down[RUNS], across[RUNS];
+    find_runs(&cfar->down, block.rows, down);
+    find_runs(&cfar->across, block.columns, across);
+    for (const Run *rows = down; rows < down + RUNS; rows++) {
+        for (const Run *columns = across; columns < across + RUNS; columns++) {
+            ts_patch part = ts_crop(powers, rows->to, columns->to);
+            if (rows->is_zero || columns->is_zero)
+                ts_patch_clear(task, part);
+            else if (part.rows && part.columns)
+                take_powers(task, cfar, cells_in(sources, rows->from, columns->from), part);
+        }
     }
-    ts_stream(task, blocks, steps, (int)(next - steps));
+    return powers;
 }
 
-// Two streams: back over each block, and on over the next. A sum waits for its last term, so they
-// take several blocks side by side.
-static void sum_blocks(ts_task *task, const Detector *detector, ts_span blocks) {
-    int64_t window = detector->cfar.window;
-    ts_word suffixes[MOST_ACCUMULATORS] = {{0}}, prefixes[MOST_ACCUMULATORS] = {{0}};
-    ts_step back[2 * MOST_ACCUMULATORS], on[2 * MOST_ACCUMULATORS];
-    for (int64_t i = 0; i < blocks.count; i++) {
-        int64_t end = (blocks.first + i + 1) * window;
-        ts_operand suffix = ts_reg(&suffixes[i]), prefix = ts_reg(&prefixes[i]);
-        ts_operand later_sums =
-            ts_in(ts_range(detector->buffers[CFAR_SUMS], end - window + 1, window - 1));
-        back[2 * i] =
-            TS_STEP(TS_ADD, suffix, suffix,
-                    ts_in(ts_strided(detector->buffers[CFAR_POWERS], end - 1, window, -1)));
-        back[2 * i + 1] = TS_STEP(
-            TS_MOVE, ts_in(ts_strided(detector->buffers[CFAR_SUMS], end - 1, window, -1)), suffix);
-        on[2 * i] = TS_STEP(TS_ADD, prefix, prefix,
-                            ts_in(ts_range(detector->buffers[CFAR_POWERS], end, window - 1)));
-        on[2 * i + 1] = TS_STEP(TS_ADD, later_sums, later_sums, prefix);
+static void detect_in_block(ts_task *task, const Detector *detector, ts_region region,
+                            const Source *sources, ts_patch detections) {
+    Block block = {region, find_powers(task, detector, region, sources), .detections = detections};
+    if (cfar_sums_in_blocks(&detector->cfar))
+        cfar_sum_rows(task, detector, &block);
+    else if (detector->cfar.method != CFAR_OS)
+        cfar_sum_boxes(task, detector, &block);
+    cfar_decide(task, detector, &block);
+}
+
+void cfar_detect(ts_task *task, const Detector *detector, ts_region strip,
+                 const Source sources[CFAR_SOURCES], ts_patch detections) {
+    int64_t height = detector->cfar.down.length;
+    for (int64_t matrix = 0; matrix * height < strip.rows.count; matrix++) {
+        ts_span rows = ts_piece(strip.rows.count, height, matrix);
+        detect_in_block(task, detector, (ts_region){ts_within(strip.rows, rows), strip.columns},
+                        sources, ts_crop(detections, rows, (ts_span){0, detections.columns}));
     }
-    ts_stream(task, window, back, 2 * (int)blocks.count);
-    ts_stream(task, window - 1, on, 2 * (int)blocks.count);
-}
-
-static void sum_long_windows(ts_task *task, const Detector *detector, int64_t blocks) {
-    for (int64_t i = 0; i < ts_divide_up(blocks, detector->accumulators); i++)
-        sum_blocks(task, detector, ts_piece(blocks, detector->accumulators, i));
-}
-
-// `part` counts from the patch's first gate.
-static void compare(ts_task *task, const Detector *detector, ts_view detections, ts_span part,
-                    ts_operand factors) {
-    const Cfar *cfar = &detector->cfar;
-    int64_t rows = detections.count[1], pitch = pitch_of(cfar, detections.count[0]);
-    ts_view before = ts_matrix(detector->buffers[CFAR_SUMS], part.first, rows, part.count, pitch);
-    ts_view powers = ts_matrix(detector->buffers[CFAR_POWERS], part.first + cfar->reach, rows,
-                               part.count, pitch);
-    detections.count[0] = part.count;
-    ts_word noise, signal;
-    const ts_step steps[] = {
-        TS_STEP(TS_ADD, ts_reg(&noise), ts_in(before),
-                ts_in(ts_shifted(before, cfar->reach + cfar->guard + 1))),
-        TS_STEP(TS_MUL, ts_reg(&signal), ts_in(powers), factors),
-        TS_STEP(TS_GREATER, ts_in(ts_shifted(detections, part.first)), ts_reg(&signal),
-                ts_reg(&noise)),
-    };
-    ts_stream(task, rows * part.count, steps, TS_COUNT(steps));
-}
-
-void cfar_detect(ts_task *task, const Detector *detector, ts_span gates, ts_patch cells,
-                 ts_patch detections) {
-    const Cfar *cfar = &detector->cfar;
-    int64_t rows = cells.rows, pitch = pitch_of(cfar, gates.count);
-    find_powers(task, detector, gates, cells);
-    int64_t starts = (rows - 1) * pitch + gates.count + cfar->reach + cfar->guard + 1;
-    int64_t windows = ts_divide_up(starts, cfar->window);
-    if (detector->sums_in_registers)
-        sum_short_windows(task, detector, windows);
-    else
-        sum_long_windows(task, detector, windows);
-
-    // Windows are whole from `inner` to `outer`.
-    int64_t inner = ts_smaller(ts_larger(cfar->reach - gates.first, 0), gates.count);
-    int64_t outer = ts_smaller(ts_larger(cfar->n - cfar->reach - gates.first, 0), gates.count);
-    ts_view patch = ts_patch_view(detections);
-    ts_view rising = ts_range(detector->buffers[CFAR_EDGE_FACTORS], gates.first, inner);
-    ts_view falling = ts_strided(detector->buffers[CFAR_EDGE_FACTORS],
-                                 cfar->n - 1 - gates.first - outer, gates.count - outer, -1);
-    compare(task, detector, patch, (ts_span){0, inner}, ts_in(ts_repeat(rising, rows, 0)));
-    compare(task, detector, patch, (ts_span){inner, outer - inner},
-            ts_each(factor_at(task, cfar, cfar->reach)));
-    compare(task, detector, patch, (ts_span){outer, gates.count - outer},
-            ts_in(ts_repeat(falling, rows, 0)));
-}
-
-void cfar_detect_in_place(ts_task *task, const Detector *detector, ts_span gates,
-                          ts_buffer *cells) {
-    const Cfar *cfar = &detector->cfar;
-    cfar_detect(task, detector, gates,
-                ts_dense(cells, 1, cfar_needed(cfar, gates).count, cfar->parts),
-                ts_dense(cells, 1, gates.count, 1));
 }

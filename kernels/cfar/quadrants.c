@@ -1,20 +1,30 @@
 // Hoffmann and Lebak's CFAR. Each tile takes whole rows, which enter by the corner of its quadrant,
-// and its detections leave the same way.
+// and its detections leave the same way. A row that a tile cannot hold, or a matrix, goes in
+// strips.
 //
 //   corner_0 - tile_0_0   tile_0_1 - corner_1
 //   corner_2 - tile_1_0   tile_1_1 - corner_3
-#include "kernels/cfar/detector.h"
+#include "kernels/cfar/decide.h"
 #include "kernels/cfar/transfer.h"
 
 #include <inttypes.h>
 
 enum { CORNERS = 4 };
 
+// What all the tiles and corners share.
 typedef struct {
+    Detector detector; // with no buffers
+    Strips strips;
+    ts_patch x, detections;
+    int64_t tiles, token_words;
+} Array;
+
+typedef struct {
+    const Array *array;
     Detector detector;
-    int64_t first_row, row_step, token_words;
+    int64_t first_strip;
     ts_channel *in, *out;
-    ts_buffer *row;
+    ts_buffer *cells;
 } Tile;
 
 typedef struct {
@@ -23,32 +33,62 @@ typedef struct {
     Tile *tiles; // the nearest first
 } Corner;
 
+// The sources lie one after another, and the detections take their place.
+static void detect_strip(ts_task *task, const Tile *tile, ts_region strip) {
+    const Cfar *cfar = &tile->detector.cfar;
+    Source sources[CFAR_SOURCES];
+    int64_t offset = 0;
+    for (int i = 0; i < CFAR_SOURCES; i++) {
+        ts_region region = cfar_source_region(cfar, strip, i);
+        ts_patch cells =
+            ts_dense(tile->cells, region.rows.count, region.columns.count, cfar->parts);
+        cells.offset = offset;
+        offset += cells.rows * cells.pitch;
+        sources[i] = (Source){region, cells};
+        cfar_receive_rows(task, tile->in, tile->array->token_words, cells);
+    }
+    ts_patch detections = ts_dense(tile->cells, strip.rows.count, strip.columns.count, 1);
+    cfar_detect(task, &tile->detector, strip, sources, detections);
+    cfar_send_rows(task, tile->out, tile->array->token_words, detections);
+}
+
 static void detect(ts_task *task, const void *arguments) {
     const Tile *tile = arguments;
-    const Cfar *cfar = &tile->detector.cfar;
-    if (tile->first_row < cfar->rows)
-        cfar_prepare(task, &tile->detector);
-    for (int64_t row = tile->first_row; row < cfar->rows; row += tile->row_step) {
-        cfar_receive(task, tile->in, tile->token_words,
-                     ts_range(tile->row, 0, cfar->n * cfar->parts));
-        cfar_detect_in_place(task, &tile->detector, (ts_span){0, cfar->n}, tile->row);
-        cfar_send(task, tile->out, tile->token_words, ts_range(tile->row, 0, cfar->n));
+    const Array *array = tile->array;
+    if (tile->first_strip < array->strips.count)
+        cfar_store_factors(task, &tile->detector);
+    for (int64_t number = tile->first_strip; number < array->strips.count; number += array->tiles)
+        detect_strip(task, tile, cfar_strip(&tile->detector.cfar, array->strips, number));
+}
+
+static void take_results(ts_task *task, const Tile *tile, int64_t number) {
+    const Array *array = tile->array;
+    ts_region strip = cfar_strip(&tile->detector.cfar, array->strips, number);
+    cfar_receive_rows(task, tile->out, array->token_words,
+                      ts_crop(array->detections, strip.rows, strip.columns));
+}
+
+static void give_cells(ts_task *task, const Tile *tile, int64_t number) {
+    const Array *array = tile->array;
+    ts_region strip = cfar_strip(&tile->detector.cfar, array->strips, number);
+    for (int i = 0; i < CFAR_SOURCES; i++) {
+        ts_region region = cfar_source_region(&tile->detector.cfar, strip, i);
+        cfar_send_rows(task, tile->in, array->token_words,
+                       ts_crop(array->x, region.rows, region.columns));
     }
 }
 
-// Goes round the quadrant, taking each tile's last results and giving it its next row.
+// Goes round the quadrant, taking each tile's last results and giving it its next strip.
 static void serve(ts_task *task, const void *arguments) {
     const Corner *corner = arguments;
-    const Cfar *cfar = &corner->tiles->detector.cfar;
-    int64_t step = corner->tiles->row_step, words = cfar->n * cfar->parts;
-    for (int64_t first = 0; first < cfar->rows + step; first += step) {
+    int64_t step = corner->tiles->array->tiles, count = corner->tiles->array->strips.count;
+    for (int64_t first = 0; first < count + step; first += step) {
         for (const Tile *tile = corner->tiles; tile < corner->tiles + corner->count; tile++) {
-            int64_t row = first + tile->first_row;
-            if (first && row - step < cfar->rows)
-                cfar_receive(task, tile->out, tile->token_words,
-                             ts_range(cfar->detections, (row - step) * cfar->n, cfar->n));
-            if (row < cfar->rows)
-                cfar_send(task, tile->in, tile->token_words, ts_range(cfar->x, row * words, words));
+            int64_t number = first + tile->first_strip;
+            if (first && number - step < count)
+                take_results(task, tile, number - step);
+            if (number < count)
+                give_cells(task, tile, number);
         }
     }
 }
@@ -66,22 +106,61 @@ static int64_t default_r(ts_plan *plan) {
     return r;
 }
 
-static void plan_tile(ts_plan *plan, Corner *corner, int64_t x, int64_t y) {
-    Cfar cfar = cfar_of(plan);
+static int64_t cell_numbers(const Cfar *cfar, Strips strips) {
+    int64_t cells = 0;
+    for (int i = 0; i < CFAR_SOURCES; i++)
+        cells += cfar_source_cells(cfar, strips, i);
+    return cells * cfar->parts;
+}
+
+// Of a tile's memory. One that has no scratchpad keeps its buffers in DDR, behind its cache.
+static int64_t room_words(const ts_machine *machine) {
+    enum { ALIGNMENT_WORDS = 64 };
+    int64_t words = machine->scratchpad_words / machine->pes_per_cluster;
+    int64_t rings = machine->has_dma ? words / 4 : 0;
+    return words ? words - rings - ALIGNMENT_WORDS : INT64_MAX;
+}
+
+static int64_t tile_words(const Cfar *cfar, Strips strips) {
+    return ts_words_of(cfar->type, cell_numbers(cfar, strips)) +
+           cfar_detector_words(cfar, strips.height, strips.width);
+}
+
+// A row or a matrix, or the least part of one that gives every tile some and that a tile can hold.
+// The slides' rows stay whole even if they outgrow a cache, but a matrix is cut to fit in it.
+static Strips strips_for(const ts_machine *machine, const Cfar *cfar, int64_t tiles) {
+    int64_t n = cfar->across.length, whole = cfar_has_two_axes(cfar) ? cfar->down.length * n : n;
+    int64_t parts = ts_larger(tiles / (cfar->rows * n / whole), 1);
+    int64_t least = (2 * cfar->down.reach + 1) * (2 * cfar->across.reach + 1);
+    int64_t chunk = ts_larger(ts_divide_up(whole, parts), least);
+    int64_t room = room_words(machine);
+    bool wants_cache = cfar_has_two_axes(cfar) && machine->cache_words && !machine->has_dma;
+    for (; chunk > 1; chunk -= ts_divide_up(chunk, 16)) {
+        int64_t words = tile_words(cfar, cfar_strips(cfar, chunk));
+        if (words <= room && (!wants_cache || words <= machine->cache_words || chunk <= least))
+            break;
+    }
+    return cfar_strips(cfar, chunk);
+}
+
+static void plan_tile(ts_plan *plan, const Array *array, Corner *corner, int64_t x, int64_t y) {
+    const Cfar *cfar = &array->detector.cfar;
     Tile *tile = &corner->tiles[corner->count++];
+    *tile = (Tile){array, .detector = array->detector};
     ts_task *task = ts_task_new(
         plan, (ts_task_def){detect, tile, TS_COMPUTE, ts_on_grid(x + 1, y), .needs_memory = true},
         "tile_%" PRId64 "_%" PRId64, y, x);
-    int64_t words = tile->token_words = cfar_token_words(plan);
-    tile->row = ts_local_new_of(plan, task, "row", cfar.type, cfar.n * cfar.parts);
-    tile->detector = cfar_detector_new(plan, task, 1, cfar.n);
-    tile->in =
-        ts_channel_new(plan, (ts_channel_def){"row", corner->task, task, words, .type = cfar.type});
+    int64_t words = array->token_words;
+    tile->cells = ts_local_new_of(plan, task, "row", cfar->type, cell_numbers(cfar, array->strips));
+    cfar_detector_add_buffers(plan, &tile->detector, task, array->strips.height,
+                              array->strips.width);
+    tile->in = ts_channel_new(
+        plan, (ts_channel_def){"row", corner->task, task, words, .type = cfar->type});
     tile->out = ts_channel_new(plan, (ts_channel_def){"detections", task, corner->task, words,
-                                                      .type = ts_buffer_type(cfar.detections)});
+                                                      .type = ts_buffer_type(cfar->detections)});
 }
 
-static void plan_quadrant(ts_plan *plan, Corner *corner, int index, int64_t r) {
+static void plan_quadrant(ts_plan *plan, const Array *array, Corner *corner, int index, int64_t r) {
     bool is_east = index % 2, is_south = index / 2;
     int64_t columns = ts_share(r, 2, is_east).count, rows = ts_share(r, 2, is_south).count;
     if (!columns || !rows)
@@ -92,28 +171,32 @@ static void plan_quadrant(ts_plan *plan, Corner *corner, int index, int64_t r) {
     corner->tiles = ts_host_memory(plan, columns * rows, sizeof(Tile));
     for (int64_t hops = 0; hops < columns + rows; hops++)
         for (int64_t y = ts_larger(hops - columns + 1, 0); y <= ts_smaller(hops, rows - 1); y++)
-            plan_tile(plan, corner, is_east ? r - 1 - (hops - y) : hops - y,
+            plan_tile(plan, array, corner, is_east ? r - 1 - (hops - y) : hops - y,
                       is_south ? r - 1 - y : y);
 }
 
 void cfar_plan_quadrants(ts_plan *plan) {
-    int64_t r = ts_choose(plan, "mapping.r", default_r(plan)), tiles = 0;
+    int64_t r = ts_choose(plan, "mapping.r", default_r(plan));
     if (!ts_fits(plan, tiles_for(r), 1, 1))
         ts_refuse(plan, "mapping.r",
                   "r = %" PRId64 " needs %" PRId64 " tiles, but there is room for %" PRId64, r,
                   tiles_for(r), ts_machine_of(plan)->tiles);
+    const ts_machine *machine = ts_machine_of(plan);
+    Array *array = ts_host_memory(plan, 1, sizeof *array);
+    *array = (Array){
+        .detector = cfar_detector_of(plan),
+        .x = ts_tensor_patch(plan, "x"),
+        .detections = ts_tensor_patch(plan, "detections"),
+        .tiles = r * r,
+        .token_words = cfar_token_words(plan, machine->pes_per_cluster + r * r),
+    };
+    array->strips = strips_for(machine, &array->detector.cfar, array->tiles);
     Corner *corners = ts_host_memory(plan, CORNERS, sizeof *corners);
-    for (int i = 0; i < CORNERS; i++) {
-        plan_quadrant(plan, &corners[i], i, r);
-        tiles += corners[i].count;
-    }
-    // The rows are dealt to the quadrants in turn, so that even a few use all the corners.
-    for (int64_t rank = 0, row = 0; row < tiles; rank++) {
-        for (Corner *corner = corners; corner < corners + CORNERS; corner++) {
-            if (rank < corner->count) {
-                corner->tiles[rank].first_row = row++;
-                corner->tiles[rank].row_step = tiles;
-            }
-        }
-    }
+    for (int i = 0; i < CORNERS; i++)
+        plan_quadrant(plan, array, &corners[i], i, r);
+    // The strips are dealt to the quadrants in turn, so that even a few use all the corners.
+    for (int64_t rank = 0, strip = 0; strip < array->tiles; rank++)
+        for (Corner *corner = corners; corner < corners + CORNERS; corner++)
+            if (rank < corner->count)
+                corner->tiles[rank].first_strip = strip++;
 }

@@ -12,6 +12,10 @@
 const char *ts_input_path(ts_plan *plan, const char *name);
 // Ends the run with an error that already names its place, and takes it.
 _Noreturn void ts_refuse_with(ts_plan *plan, GError *error);
+// Whether the key has been given or chosen, or has a default.
+bool ts_has_value(ts_plan *plan, const char *key);
+// ts_choose, for a key that is a number.
+double ts_choose_number(ts_plan *plan, const char *key, double fallback);
 // Tells the user something, pointing at where the problem's `key` was written.
 void ts_problem_note(ts_plan *plan, const char *key, const char *text);
 // Tells the user that any of these keys that they gave belongs to `owner`, and is not used.

@@ -1,5 +1,6 @@
 #include "models/plan/keys.h"
 
+#include "models/include/driver.h"
 #include "models/plan/plan.h"
 
 #include <string.h>
@@ -120,6 +121,17 @@ int64_t ts_choose(ts_plan *plan, const char *key, int64_t fallback) {
     if (!setting->value.known)
         setting_choose(setting, (double)fallback);
     return setting->value.integer;
+}
+
+double ts_choose_number(ts_plan *plan, const char *key, double fallback) {
+    Setting *setting = setting_of(plan, key);
+    if (!setting->value.known)
+        setting_choose(setting, fallback);
+    return setting->value.real;
+}
+
+bool ts_has_value(ts_plan *plan, const char *key) {
+    return setting_of(plan, key)->value.known;
 }
 
 int64_t ts_given_or(ts_plan *plan, const char *key, int64_t fallback) {
