@@ -187,9 +187,12 @@ static int64_t w(ts_plan *plan) {
 }
 
 // A reference may be slow, in step with the simulation that it checks.
+static double seconds_to_check(void) {
+    return STALL_SECONDS + 20.0 * (double)clock() / CLOCKS_PER_SEC;
+}
+
 static void check(ts_plan *plan) {
-    call_guarded((Callback){plan, .act = own_of(plan)->check}, "check",
-                 STALL_SECONDS + 20.0 * (double)clock() / CLOCKS_PER_SEC);
+    call_guarded((Callback){plan, .act = own_of(plan)->check}, "check", seconds_to_check());
 }
 
 static void generate(ts_plan *plan, float *words, int64_t count) {
@@ -200,6 +203,11 @@ static void generate(ts_plan *plan, float *words, int64_t count) {
 
 static void read_shapes(ts_plan *plan) {
     call_guarded((Callback){plan, .act = own_of(plan)->read_shapes}, "read_shapes", STALL_SECONDS);
+}
+
+static void align_expected(ts_plan *plan) {
+    call_guarded((Callback){plan, .act = own_of(plan)->align_expected}, "align_expected",
+                 seconds_to_check());
 }
 
 static ts_shape shape_of(ts_plan *plan) {
@@ -284,6 +292,7 @@ static CKernel *guard(const ts_kernel *own, const char *path) {
         .output = own->output,
         .time_ignores_values = own->time_ignores_values,
         .read_shapes = own->read_shapes ? read_shapes : NULL,
+        .align_expected = own->align_expected ? align_expected : NULL,
     };
     return kernel;
 }

@@ -15,6 +15,7 @@
 // run, and a count of 0 before a full rotation.
 //
 // To form q, the same flow runs backwards over the first n columns of the identity.
+// An array takes its matrices of a batch one after another, and several arrays work side by side.
 #pragma once
 
 #include "kernels/qr/qr.h"
@@ -23,6 +24,9 @@ typedef struct {
     Qr qr;
     int64_t r, blocks;
     int64_t token_words; // 0 on wires
+    int64_t number;      // among the arrays
+    ts_span matrices;
+    int64_t x, y; // of its corner on the grid
 } Array;
 
 typedef enum { DOWN, UP, EAST, WEST, DIRECTIONS } Direction;
@@ -46,30 +50,14 @@ typedef struct {
     ts_span pivots;  // the rows, and columns, of the block whose rotations it uses
     ts_span columns; // that flow through the array
     Direction flow;
-    int64_t rank; // of the tile's row: its pivot row is pivots.first + rank
+    int64_t rank;   // of the tile's row: its pivot row is pivots.first + rank
+    int64_t matrix; // of the batch
 } Phase;
 
-// Calls `take_part` for every phase in turn.
-static inline void qr_run_phases(ts_task *task, const Tile *tile,
-                                 void (*take_part)(ts_task *, const Tile *, const Phase *)) {
-    const Array *array = tile->array;
-    for (int64_t step = 0; step < array->blocks * (array->qr.q ? 2 : 1); step++) {
-        bool undoes = step >= array->blocks;
-        int64_t block = undoes ? 2 * array->blocks - 1 - step : step;
-        Phase phase = {undoes ? UNDO_ROTATIONS : COMPUTE_ROTATIONS, block,
-                       ts_piece(array->qr.n, array->r, block),
-                       .flow = block % 2 == undoes ? DOWN : UP,
-                       .rank = block % 2 ? array->r - 1 - tile->row : tile->row};
-        for (int64_t other = block; other < array->blocks; other++) {
-            phase.columns = ts_piece(array->qr.n, array->r, other);
-            take_part(task, tile, &phase);
-            for (int direction = 0; direction < DIRECTIONS; direction++)
-                if (tile->out[direction])
-                    ts_flush(task, tile->out[direction]);
-            phase.work = undoes ? UNDO_ROTATIONS : APPLY_ROTATIONS;
-        }
-    }
-}
+typedef void TakePart(ts_task *task, const Tile *tile, const Phase *phase);
+
+// Calls `take_part` for every phase of each of the array's matrices in turn.
+void qr_run_phases(ts_task *task, const Tile *tile, TakePart *take_part);
 
 // The rows that are rotated against the tile's pivot row.
 static inline int64_t qr_rows_below(const Tile *tile, const Phase *phase) {

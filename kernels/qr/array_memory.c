@@ -17,8 +17,10 @@ static void receive_view(ts_task *task, ts_channel *channel, ts_view view) {
 static ts_view column_in(ts_buffer *tensor, const Tile *tile, const Phase *phase, ts_span rows) {
     const Array *array = tile->array;
     const Qr *qr = &array->qr;
-    if (tensor)
+    if (tensor) {
+        rows.first += phase->matrix * (tensor == qr->r ? qr->n : qr->m);
         return qr_patch(qr, tensor, qr->n, rows, (ts_span){phase->columns.first + tile->column, 1});
+    }
     rows.first += phase->columns.first / array->r * qr->m;
     return qr_patch(qr, tile->store, 1, rows, (ts_span){0, 1});
 }

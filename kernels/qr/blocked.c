@@ -1,170 +1,226 @@
-// The data-parallel QR, by the panels of panels.h. A tall matrix has too few columns to share, so
-// each cluster first factors a band of its rows alone, and all then factor the stack of the bands'
-// r.
-#include "kernels/qr/panels.h"
+// Chooses the layout of the data-parallel QR: of those that fit the scratchpad and agree with the
+// user's keys, the one with the least estimated time.
+#include "kernels/qr/estimate.h"
+#include "models/include/driver.h"
 
 #include <inttypes.h>
+#include <math.h>
+
+typedef enum { STRIPS, PANELS } Schedule;
+
+static const char *const strip_keys[] = {"mapping.team"};
+static const char *const panel_keys[] = {"mapping.block", "mapping.chunk", "mapping.concurrent"};
+
+// The user's value of a key alone, or else all from 1 to `most`.
+static ts_span values_of(ts_plan *plan, const char *key, int64_t most) {
+    int64_t given = ts_given_or(plan, key, 0);
+    return given ? (ts_span){given, 1} : (ts_span){1, most};
+}
+
+// The next of some values up to `most`, which grow by about a half and end with that one.
+static int64_t next_size(int64_t size, int64_t most) {
+    int64_t next = size + ts_larger(size % 3 ? size / 2 : size / 3, 1);
+    return size < most ? ts_smaller(next, most) : most + 1;
+}
+
+// ---- Strips ----
 
 typedef struct {
-    PanelPe whole, band; // the second has no factorisation unless the matrix is tall
-} Parts;
+    StripLayout layout;
+    double cycles; // infinite if no layout fits
+} BestStrips;
 
-static void work(ts_task *task, const void *arguments) {
-    const Parts *parts = arguments;
-    if (parts->band.problem) {
-        panels_factor(task, &parts->band);
-        ts_barrier_wait(task, parts->whole.problem->barrier);
+// Small matrices travel several at a time, in transfers that are worth their set-up.
+static int64_t matrices_in_strip(const Qr *qr, int64_t teams) {
+    enum { LEAST_WORDS = 64, LEAST_ROUNDS = 8 };
+    int64_t wanted = LEAST_WORDS / (qr->m * qr->n * qr->width);
+    return ts_larger(ts_smaller(wanted, qr->batch / (teams * LEAST_ROUNDS)), 1);
+}
+
+static StripLayout strips_for(const Estimator *estimator, int64_t team, int64_t buffers) {
+    const ts_machine *machine = estimator->machine;
+    const Qr *qr = &estimator->qr;
+    int64_t in_cluster = machine->pes_per_cluster / team;
+    StripLayout layout = {team, .buffers = buffers};
+    layout.matrices = matrices_in_strip(qr, machine->clusters * in_cluster);
+    in_cluster = ts_smaller(in_cluster, machine->scratchpad_words / qr_strip_words(qr, &layout));
+    layout.teams =
+        ts_smaller(ts_smaller(machine->clusters * in_cluster, machine->tiles / team), qr->batch);
+    return layout;
+}
+
+static BestStrips best_strips(ts_plan *plan, const Estimator *estimator) {
+    int64_t pes = estimator->machine->pes_per_cluster;
+    ts_span teams = values_of(plan, "mapping.team", ts_smaller(pes, estimator->qr.m));
+    ts_span buffers = values_of(plan, "mapping.buffers", 2);
+    BestStrips best = {.cycles = INFINITY};
+    for (int64_t team = teams.first; team < ts_end(teams) && team <= pes; team++) {
+        for (int64_t count = buffers.first; count < ts_end(buffers); count++) {
+            StripLayout layout = strips_for(estimator, team, count);
+            double cycles = layout.teams ? estimate_strips(estimator, &layout) : INFINITY;
+            if (cycles < best.cycles)
+                best = (BestStrips){layout, cycles};
+        }
     }
-    panels_factor(task, &parts->whole);
-    if (!parts->whole.problem->qr.q)
-        return;
-    panels_form_q(task, &parts->whole);
-    if (parts->band.problem)
-        panels_form_q(task, &parts->band);
+    return best;
 }
 
-// 1, unless the stack would be much shorter than the matrix.
-static int64_t bands_of(const ts_machine *machine, const Qr *qr) {
-    enum { LEAST_HEIGHTS = 4, LEAST_ROWS = 128 };
-    bool is_tall = qr->m >= machine->clusters * ts_larger(LEAST_HEIGHTS * qr->n, LEAST_ROWS);
-    return is_tall ? machine->clusters : 1;
+_Noreturn static void refuse_strips(ts_plan *plan, const Estimator *estimator) {
+    const ts_machine *machine = estimator->machine;
+    const Qr *qr = &estimator->qr;
+    StripLayout least = {ts_given_or(plan, "mapping.team", 1), 1, 1,
+                         .buffers = ts_given_or(plan, "mapping.buffers", 1)};
+    if (least.team > machine->pes_per_cluster)
+        ts_refuse(plan, "mapping.team",
+                  "mapping.team is %" PRId64 ", but a cluster has %" PRId64 " PEs", least.team,
+                  machine->pes_per_cluster);
+    ts_refuse(plan, "mapping.schedule",
+              "a strip of one matrix of %" PRId64 " x %" PRId64 " needs %" PRId64
+              " bytes of scratchpad, but there are %" PRId64 " (use schedule: panels)",
+              qr->m, qr->n, ts_bytes_of(TS_FLOAT32, qr_strip_words(qr, &least)),
+              ts_bytes_of(TS_FLOAT32, machine->scratchpad_words));
 }
 
-static int64_t product_words(const Blocking *blocking, int64_t width) {
-    return blocking->panel * ts_divide_up(blocking->slab, blocking->members) * width;
+static void plan_strips(ts_plan *plan, const Estimator *estimator, BestStrips best) {
+    if (isinf(best.cycles))
+        refuse_strips(plan, estimator);
+    ts_note_unused(plan, panel_keys, TS_COUNT(panel_keys), "the schedule of panels");
+    ts_choose(plan, "mapping.team", best.layout.team);
+    ts_choose(plan, "mapping.buffers", best.layout.buffers);
+    qr_plan_strips(plan, &best.layout);
 }
+
+// ---- Panels ----
+
+typedef struct {
+    PanelLayout layout;
+    double cycles; // infinite if no layout fits
+} BestPanels;
+
+typedef struct {
+    const Estimator *estimator;
+    int64_t panel, chunk, crews; // the user's, or 0
+    ts_span buffers;
+    BestPanels best;
+} PanelSearch;
 
 // The most rows in a chunk that leave room for all else, and to align each buffer.
 static int64_t room_for_rows(const ts_machine *machine, const Blocking *blocking, int64_t width) {
     int64_t row = blocking->panel * width, slab_row = blocking->slab * width;
-    int64_t member = (2 * width - 1) * product_words(blocking, width) + 2 * row + width + 1 + 3 * 8;
+    int64_t member = blocking_products(blocking) * width + blocking_part_words(blocking, width) +
+                     2 * row + 1 + 3 * 8;
     int64_t others = blocking->members * member + blocking->panel * row + PANELS_ZERO_WORDS + 9 * 8;
     return (machine->scratchpad_words - others) / (2 * row + blocking->buffers * slab_row) -
            blocking->panel;
 }
 
-// A wider panel needs less of DDR, but more work that every cluster repeats. A wider slab needs
-// less of the banks, but leaves more PEs idle in the last round.
-static Blocking blocking_for(ts_plan *plan, const Qr *qr, int64_t rows) {
-    enum {
-        PANEL_WORDS = 16,
-        WIDE_PANELS_FROM = 768,
-        LEAST_SLAB = 16,
-        ROUNDS = 6,
-        MOST_COLUMNS = 8
-    };
-    const ts_machine *machine = ts_machine_of(plan);
-    int64_t members = ts_smaller(machine->pes_per_cluster, qr->m);
-    int64_t columns = ts_smaller(qr->n / (machine->tiles * ROUNDS), MOST_COLUMNS);
-    columns = ts_larger(columns, ts_divide_up(LEAST_SLAB, members));
-    int64_t panel = PANEL_WORDS / qr->width * (qr->n < WIDE_PANELS_FROM ? 1 : 2);
-    Blocking blocking = {members, ts_integer(plan, "mapping.buffers"), ts_smaller(panel, qr->n),
-                         .slab = ts_smaller(columns * members, qr->n)};
-    while (blocking.slab > 1 &&
-           room_for_rows(machine, &blocking, qr->width) < ts_smaller(4 * blocking.panel, rows)) {
-        blocking.panel = ts_divide_up(blocking.panel, 2);
-        blocking.slab = ts_divide_up(blocking.slab, 2);
-    }
-    blocking.panel = ts_smaller(ts_choose(plan, "mapping.block", blocking.panel), qr->n);
-    int64_t below = ts_larger(rows - blocking.panel, 1);
-    int64_t chunks =
-        ts_divide_up(below, ts_larger(room_for_rows(machine, &blocking, qr->width), 1));
-    blocking.chunk =
-        ts_smaller(ts_choose(plan, "mapping.chunk", ts_divide_up(below, chunks)), below);
-    return blocking;
+// The first layout is kept even if it does not fit, so that the refusal can give its sizes.
+static void try_layout(PanelSearch *search, PanelLayout layout) {
+    const Qr *qr = &search->estimator->qr;
+    Blocking *blocking = &layout.blocking;
+    int64_t rows = ts_divide_up(qr->m, layout.has_bands ? layout.clusters : 1);
+    int64_t below = ts_larger(rows - blocking->panel, 1);
+    int64_t room = room_for_rows(search->estimator->machine, blocking, qr->width);
+    int64_t even_chunk = ts_divide_up(below, ts_divide_up(below, ts_larger(room, 1)));
+    blocking->chunk = search->chunk ? ts_smaller(search->chunk, below) : even_chunk;
+    double cycles =
+        blocking->chunk <= room ? estimate_panels(search->estimator, &layout) : INFINITY;
+    if (cycles < search->best.cycles || !search->best.layout.crews)
+        search->best = (BestPanels){layout, cycles};
 }
 
-static void plan_shared_buffers(ts_plan *plan, const Blocking *blocking, Cluster *cluster,
-                                ts_task *owner) {
-    Team *team = &cluster->team;
-    int64_t width = team->qr.width, row = blocking->panel * width;
-    team->y = ts_local_new(plan, owner, "panel", panels_panel_words(blocking, width));
-    team->v = ts_local_new(plan, owner, "reflections", panels_panel_words(blocking, width));
-    team->triangle = ts_local_new(plan, owner, "triangle", blocking->panel * row);
-    team->squares = ts_local_new(plan, owner, "squares", team->members);
-    team->partials = ts_local_new(plan, owner, "partial sums", team->members * row);
-    team->one = ts_local_new(plan, owner, "one", 1);
-    cluster->zeros = ts_local_new(plan, owner, "zeros", PANELS_ZERO_WORDS);
-    for (int64_t slot = 0; slot < blocking->buffers; slot++)
-        cluster->slabs[slot] = ts_local_new(
-            plan, owner, "slab", (blocking->panel + blocking->chunk) * blocking->slab * width);
-}
-
-static Member member_new(ts_plan *plan, const Factorisation *problem, const Team *team,
-                         ts_task *task, int64_t index) {
-    int64_t width = problem->qr.width, products = product_words(&problem->blocking, width);
-    Member member = {team, .index = index};
-    member.products = ts_local_new(plan, task, "products", products);
-    member.parts = ts_local_new(plan, task, "parts", 2 * (width - 1) * products);
-    member.row = ts_local_new(plan, task, "row", (team->panel + 1) * width);
-    return member;
-}
-
-static void plan_cluster(ts_plan *plan, const Factorisation *whole, Factorisation *band,
-                         int64_t index) {
-    const Blocking *blocking = &whole->blocking;
-    Cluster *cluster = ts_host_memory(plan, 1, sizeof *cluster);
-    cluster->team = (Team){whole->qr, blocking->panel, blocking->members,
-                           .barrier = ts_barrier_new(plan, "cluster")};
-    if (band)
-        band->barrier = cluster->team.barrier;
-    Parts *parts = ts_host_memory(plan, blocking->members, sizeof *parts);
-    for (int64_t i = 0; i < blocking->members; i++) {
-        ts_task *task =
-            ts_task_new(plan, (ts_task_def){work, &parts[i], .place = ts_in_cluster(index)},
-                        "worker_%" PRId64 "_%" PRId64, index, i);
-        ts_barrier_join(cluster->team.barrier, task);
-        ts_barrier_join(whole->barrier, task);
-        if (i == 0)
-            plan_shared_buffers(plan, blocking, cluster, task);
-        Member member = member_new(plan, whole, &cluster->team, task, i);
-        parts[i] = (Parts){{whole, cluster, index, member}, {band, cluster, 0, member}};
+// A wider slab needs less of the banks and fewer transfers, but leaves more PEs idle in the last
+// round.
+static void try_slabs(PanelSearch *search, PanelLayout layout) {
+    enum { MOST_COLUMNS = 16 }; // for each PE
+    Blocking *blocking = &layout.blocking;
+    int64_t members = blocking->members;
+    int64_t most = ts_smaller(members * MOST_COLUMNS, search->estimator->qr.n);
+    for (int64_t slab = 1; slab < 2 * most;
+         slab = slab < members ? ts_smaller(2 * slab, members) : 2 * slab) {
+        blocking->slab = ts_smaller(slab, most);
+        for (blocking->buffers = search->buffers.first; blocking->buffers < ts_end(search->buffers);
+             blocking->buffers++)
+            try_layout(search, layout);
     }
 }
 
-static Matrix matrix_new(ts_plan *plan, const Qr *qr, const char *name, int64_t rows) {
-    return (Matrix){.buffer = ts_global_new(plan, name, rows * qr->n * qr->width)};
+// A wider panel needs less of DDR, but more work that every cluster repeats.
+static void try_panels(PanelSearch *search, PanelLayout layout) {
+    enum { MOST_COLUMNS = 64 };
+    int64_t most =
+        ts_smaller(search->panel ? search->panel : MOST_COLUMNS, search->estimator->qr.n);
+    for (int64_t panel = search->panel ? most : 1; panel <= most; panel = next_size(panel, most)) {
+        layout.blocking.panel = panel;
+        try_slabs(search, layout);
+    }
 }
 
-static Factorisation *factorisation_new(ts_plan *plan, Factorisation problem) {
-    Factorisation *kept = ts_host_memory(plan, 1, sizeof *kept);
-    *kept = problem;
-    kept->rest = matrix_new(plan, &problem.qr, "rest of a",
-                            problem.qr.n > problem.blocking.panel ? problem.rows : 0);
-    kept->saved = ts_global_new(plan, "reflections", panels_saved_words(kept));
-    return kept;
+static BestPanels best_panels(ts_plan *plan, const Estimator *estimator) {
+    const ts_machine *machine = estimator->machine;
+    const Qr *qr = &estimator->qr;
+    PanelSearch search = {estimator,
+                          ts_given_or(plan, "mapping.block", 0),
+                          ts_given_or(plan, "mapping.chunk", 0),
+                          ts_smaller(ts_given_or(plan, "mapping.concurrent", 0), qr->batch),
+                          values_of(plan, "mapping.buffers", 2),
+                          .best.cycles = INFINITY};
+    PanelLayout layout = {.blocking.members = ts_smaller(machine->pes_per_cluster, qr->m)};
+    int64_t all = ts_smaller(machine->clusters, machine->tiles / layout.blocking.members);
+    int64_t most = all / ts_larger(search.crews, 1);
+    for (int64_t size = 1; size <= most; size = next_size(size, most)) {
+        layout.crews = search.crews ? search.crews : ts_smaller(all / size, qr->batch);
+        layout.clusters = size;
+        layout.has_bands = false;
+        try_panels(&search, layout);
+        // The stack must be shorter than the matrix.
+        layout.has_bands = size > 1 && qr->m >= 2 * size * qr->n;
+        if (layout.has_bands)
+            try_panels(&search, layout);
+    }
+    return search.best;
 }
 
-// The stack's q is a stack of triangles, one for each band's q to be multiplied by.
-static Factorisation *band_new(ts_plan *plan, const Factorisation *whole, int64_t index) {
-    const Qr *qr = &whole->qr;
-    ts_span rows = ts_share(qr->m, whole->clusters, index);
-    return factorisation_new(
-        plan, (Factorisation){*qr, whole->blocking, rows.count, 1, .a = {qr->a, rows.first},
-                              .r = {whole->a.buffer, index * qr->n}, .q = {qr->q, rows.first},
-                              .top_of_q = {whole->q.buffer, index * qr->n}});
+static void plan_panels(ts_plan *plan, const Estimator *estimator, BestPanels best) {
+    if (!best.layout.crews)
+        ts_refuse(
+            plan, "mapping.concurrent",
+            "%" PRId64
+            " matrices at a time need a cluster each for their panels, but there are %" PRId64,
+            ts_integer(plan, "mapping.concurrent"), estimator->machine->clusters);
+    ts_note_unused(plan, strip_keys, TS_COUNT(strip_keys), "the schedule of strips");
+    ts_choose(plan, "mapping.concurrent", best.layout.crews);
+    ts_choose(plan, "mapping.block", best.layout.blocking.panel);
+    ts_choose(plan, "mapping.chunk", best.layout.blocking.chunk);
+    ts_choose(plan, "mapping.buffers", best.layout.blocking.buffers);
+    // Once more from those keys, so that a report's mapping gives the report's layout.
+    best = best_panels(plan, estimator);
+    qr_plan_panels(plan, &best.layout);
+    ts_decline_fusion(plan, "its panels update a matrix in DDR (only schedule: strips fuses)");
+}
+
+// ---- The choice between them ----
+
+static bool gives_any(ts_plan *plan, const char *const *keys, int count) {
+    for (int i = 0; i < count; i++)
+        if (ts_given_or(plan, keys[i], 0))
+            return true;
+    return false;
 }
 
 void qr_plan_blocked(ts_plan *plan) {
-    const ts_machine *machine = ts_machine_of(plan);
-    Qr qr = qr_of(plan);
-    int64_t bands = bands_of(machine, &qr);
-    Factorisation problem = {qr,
-                             blocking_for(plan, &qr, ts_divide_up(qr.m, bands)),
-                             qr.m,
-                             .a.buffer = qr.a,
-                             .r.buffer = qr.r,
-                             .q.buffer = qr.q,
-                             .barrier = ts_barrier_new(plan, "panel")};
-    int64_t slabs =
-        ts_divide_up(qr.q ? qr.n : qr.n - problem.blocking.panel, problem.blocking.slab);
-    problem.clusters = ts_larger(ts_smaller(machine->clusters, slabs), bands);
-    if (bands > 1) {
-        problem.rows = bands * qr.n;
-        problem.a = matrix_new(plan, &qr, "stack of r", problem.rows);
-        problem.q = matrix_new(plan, &qr, "q of the stack", qr.q ? problem.rows : 0);
-    }
-    const Factorisation *whole = factorisation_new(plan, problem);
-    for (int64_t i = 0; i < whole->clusters; i++)
-        plan_cluster(plan, whole, bands > 1 ? band_new(plan, whole, i) : NULL, i);
+    // Strips can be fused, so panels must be clearly faster.
+    static const double least_gain = 0.05;
+    Estimator estimator = {qr_of(plan), ts_machine_of(plan), ts_costs_of(plan)};
+    BestStrips strips = best_strips(plan, &estimator);
+    BestPanels panels = best_panels(plan, &estimator);
+    bool prefers_panels = isinf(strips.cycles) || panels.cycles < (1 - least_gain) * strips.cycles;
+    if (gives_any(plan, strip_keys, TS_COUNT(strip_keys)))
+        prefers_panels = false;
+    else if (gives_any(plan, panel_keys, TS_COUNT(panel_keys)))
+        prefers_panels = true;
+    if (ts_choose(plan, "mapping.schedule", prefers_panels ? PANELS : STRIPS) == PANELS)
+        plan_panels(plan, &estimator, panels);
+    else
+        plan_strips(plan, &estimator, strips);
 }

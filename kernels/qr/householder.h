@@ -2,18 +2,16 @@
 // reflections, one after the other, make I - y v*.
 #pragma once
 
-#include "kernels/qr/qr.h"
+#include "kernels/qr/reflection.h"
 
 // What the PEs share. The rows of the three matrices are `panel` elements long.
 typedef struct {
     Qr qr;
     int64_t panel, members;
-    ts_buffer *y;        // holds the panel, and turns into y column by column
-    ts_buffer *v;        // zero above its diagonal
-    ts_buffer *triangle; // the panel's part of r
-    ts_buffer *squares;  // a word from each PE
-    ts_buffer *partials; // a row from each PE
-    ts_buffer *one;      // a word that holds 1
+    ts_buffer *y;                        // holds the panel, and turns into y column by column
+    ts_buffer *v;                        // zero above its diagonal
+    ts_buffer *triangle;                 // the panel's part of r
+    ts_buffer *squares, *partials, *one; // as a Sharer has them
     ts_barrier *barrier;
 } Team;
 
@@ -23,7 +21,7 @@ typedef struct {
     int64_t index;
     ts_buffer *products; // an element for each
     ts_buffer *parts;    // four words for each, if they are complex
-    ts_buffer *row;      // a row of a panel, and one element more
+    ts_buffer *row;      // a row of a panel
 } Member;
 
 // Factors the panel in team->y. Every PE calls it, and takes a share of the rows. The results are

@@ -7,21 +7,15 @@
 // rows as the last chunk left them.
 #pragma once
 
+#include "kernels/qr/blocked.h"
 #include "kernels/qr/householder.h"
-
-enum { PANELS_ZERO_WORDS = 256 };
 
 // The rows of a buffer from `first_row` on. Each is n elements long.
 typedef struct {
     ts_buffer *buffer;
     int64_t first_row;
+    int64_t batch_rows; // from one matrix of a batch to the next; 0 if all have the same room
 } Matrix;
-
-typedef struct {
-    int64_t members, buffers;
-    int64_t panel, slab; // columns
-    int64_t chunk;       // rows
-} Blocking;
 
 // One factorisation, of `rows` rows. It has the problem's columns.
 typedef struct {

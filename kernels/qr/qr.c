@@ -10,13 +10,14 @@ static void validate(ts_plan *plan) {
                   " and n is %" PRId64 " (factor the transpose instead)",
                   m, n);
     ts_relax(plan, ts_integer(plan, "problem.relaxed"));
+    ts_compute_in(plan, TS_FLOAT32);
 }
 
 // 2 (m n^2 - n^3 / 3) real operations, to the nearest whole one. Forming q takes as many again.
 static int64_t useful_operations(ts_plan *plan) {
     Qr qr = qr_of(plan);
     int64_t thirds = 2 * qr.width * qr.width * (3 * qr.m - qr.n) * qr.n * qr.n;
-    return ((qr.q ? 2 : 1) * thirds + 1) / 3;
+    return ((qr.q ? 2 : 1) * qr.batch * thirds + 1) / 3;
 }
 
 // The coefficients of rotations and reflections end in a divide, which leaves one column of a.
@@ -32,6 +33,7 @@ const ts_kernel qr_kernel = {
         (const ts_parameter[]){
             {"n", TS_INTEGER, "Columns of a", .preset = "64", .minimum = 1},
             {"m", TS_INTEGER, "Rows of a; at least n", .follows = "n", .minimum = 1},
+            {"batch", TS_INTEGER, "Matrices", .preset = "1", .minimum = 1},
             {"complex", TS_BOOLEAN, "The matrix is complex", .preset = "true"},
             {"form_q", TS_BOOLEAN, "Compute q as well as r", .preset = "false"},
             {"relaxed", TS_BOOLEAN, "Time divides and roots as -ffast-math would compile them",
@@ -42,20 +44,28 @@ const ts_kernel qr_kernel = {
         (const ts_parameter[]){
             {"r", TS_INTEGER, "Edge of the compute array", .style = "stream", .minimum = 1,
              .maximum = 1024},
+            {"schedule", TS_CHOICE,
+             "Whole matrices go through the scratchpads, or panels of them do",
+             .choices = "strips, panels", .style = "blocked"},
+            {"team", TS_INTEGER, "PEs that share each matrix of a strip", .style = "blocked",
+             .minimum = 1},
+            {"concurrent", TS_INTEGER,
+             "Matrices that are factored at a time, by panels or each on an array of its own",
+             .minimum = 1},
             {"block", TS_INTEGER,
              "Columns in a panel; in the stream style, words in a ring's token", .minimum = 1,
              .maximum = 1024},
             {"chunk", TS_INTEGER, "Rows below a panel's pivots that are in scratchpad at a time",
              .style = "blocked", .minimum = 1},
-            {"buffers", TS_INTEGER, "2 overlaps transfers with arithmetic", .preset = "2",
-             .style = "blocked", .minimum = 1, .maximum = 2},
+            {"buffers", TS_INTEGER, "2 overlaps transfers with arithmetic", .style = "blocked",
+             .minimum = 1, .maximum = 2},
             {0},
         },
-    .inputs = (const ts_tensor[]){{"a", "m, n", TS_EITHER, .help = "The matrix"}, {0}},
+    .inputs = (const ts_tensor[]){{"a", "batch..., m, n", TS_EITHER, .help = "The matrices"}, {0}},
     .outputs =
         (const ts_tensor[]){
-            {"r", "n, n", TS_EITHER, .help = "Upper triangular, with a real diagonal"},
-            {"q", "m, n", TS_EITHER, "Orthonormal columns", .only_if = "form_q"},
+            {"r", "batch..., n, n", TS_EITHER, .help = "Upper triangular, with a real diagonal"},
+            {"q", "batch..., m, n", TS_EITHER, "Orthonormal columns", .only_if = "form_q"},
             {0},
         },
     .validate = validate,
@@ -64,5 +74,6 @@ const ts_kernel qr_kernel = {
     .useful_operations = useful_operations,
     .w = w,
     .check = qr_check,
-    .types = TS_TYPE(TS_FLOAT32),
+    .types = TS_REAL_TYPES,
+    .align_expected = qr_align_expected,
 };

@@ -1,16 +1,17 @@
-// The thin QR factorisation a = q r, for a [m, n] with m >= n.
+// The thin QR factorisation a = q r, of each matrix [m, n] of a batch, with m >= n.
 #pragma once
 
 #include "models/include/tilesim_strips.h"
 
 typedef struct {
-    int64_t m, n;
+    int64_t batch, m, n;
     int64_t width;        // words of an element: 2 if it is complex
     ts_buffer *a, *r, *q; // q is NULL unless it is wanted
 } Qr;
 
 static inline Qr qr_of(ts_plan *plan) {
-    return (Qr){ts_integer(plan, "problem.m"),
+    return (Qr){ts_integer(plan, "problem.batch"),
+                ts_integer(plan, "problem.m"),
                 ts_integer(plan, "problem.n"),
                 1 + ts_integer(plan, "problem.complex"),
                 ts_tensor_buffer(plan, "a"),
@@ -32,3 +33,4 @@ static inline ts_view qr_patch(const Qr *qr, ts_buffer *matrix, int64_t pitch, t
 void qr_plan_stream(ts_plan *plan);
 void qr_plan_blocked(ts_plan *plan);
 void qr_check(ts_plan *plan);
+void qr_align_expected(ts_plan *plan);

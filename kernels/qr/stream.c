@@ -32,7 +32,8 @@ static const Array *array_new(ts_plan *plan) {
                   " memory tiles, but there is room for %" PRId64,
                   r, r * r, 3 * r, machine->tiles);
     int64_t block = ts_choose(plan, "mapping.block", default_block(machine, &qr));
-    *array = (Array){qr, r, ts_divide_up(qr.n, r), machine->has_dma ? block : 0};
+    *array = (Array){qr, r, ts_divide_up(qr.n, r), machine->has_dma ? block : 0,
+                     .matrices = {0, qr.batch}};
     return array;
 }
 

@@ -143,6 +143,9 @@ typedef struct {
     bool time_ignores_values;
     // Called first of all. It sets keys from the given inputs that have a `shape_of`.
     void (*read_shapes)(ts_plan *plan);
+    // For outputs that have free choices, such as the sign of an eigenvector. Before the user's
+    // `expect` is compared, it gives ts_expected_values the choices that the outputs have made.
+    void (*align_expected)(ts_plan *plan);
 } ts_kernel;
 
 // ---- Planning -----------------------------------------------------------------------------------
@@ -313,12 +316,15 @@ void ts_fill_at_random(ts_plan *plan, ts_number_type type, float *words, int64_t
 
 // ---- Checking -----------------------------------------------------------------------------------
 
-// The numbers of an input or an output, as floats on the host. Only `check` may ask.
+// The numbers of an input or an output, as floats on the host. Only `check` and
+// `align_expected` may ask.
 const float *ts_tensor_values(ts_plan *plan, const char *name);
 // The same exactly, whatever the type: one number of a tensor, or `count` of them from `first` on.
 double ts_number_at(ts_plan *plan, const ts_buffer *tensor, int64_t index);
 void ts_read_numbers(ts_plan *plan, const ts_buffer *tensor, int64_t first, int64_t count,
                      double *numbers);
+// For `align_expected` to change: the numbers that the user expects of an output, or NULL if none.
+double *ts_expected_values(ts_plan *plan, const char *name);
 // A number of an output is right if some value within `tolerance` of the expected one is stored as
 // that number. So the check allows only for the arithmetic, and not for the output's type.
 void ts_expect_stored(ts_plan *plan, const ts_buffer *output, int64_t index, double expected,

@@ -175,19 +175,43 @@ void ts_expect_named(ts_plan *plan, double actual, double expected, double toler
     va_end(arguments);
 }
 
-void plan_expect_tensor(ts_plan *plan, const Argument *output, const Tensor *expected,
-                        double tolerance) {
-    int64_t count = shape_words(&expected->shape);
+double *ts_expected_values(ts_plan *plan, const char *name) {
+    if (!plan->expectations)
+        ts_refuse(plan, NULL, "kernel %s asks what is expected of '%s' outside its align_expected",
+                  plan->kernel->name, name);
+    const Argument *output = arguments_expect(plan, name);
+    for (guint i = 0; i < plan->expectations->len; i++) {
+        Expectation *expected = &g_array_index(plan->expectations, Expectation, i);
+        if (expected->output != output)
+            continue;
+        if (!expected->aligned) {
+            int64_t count = shape_words(&expected->values->shape);
+            expected->aligned = ts_host_memory(plan, count, sizeof *expected->aligned);
+            for (int64_t word = 0; word < count; word++)
+                expected->aligned[word] = (double)tensor_number(expected->values, word);
+        }
+        return expected->aligned;
+    }
+    return NULL;
+}
+
+static long double expected_number(const Expectation *expected, int64_t index) {
+    return expected->aligned ? expected->aligned[index] : tensor_number(expected->values, index);
+}
+
+static void expect_tensor(ts_plan *plan, const Expectation *expected) {
+    const Argument *output = expected->output;
+    int64_t count = shape_words(&expected->values->shape);
     double largest = 0;
     for (int64_t i = 0; i < count; i++) {
-        double size = fabs((double)tensor_number(expected, i));
+        double size = fabs((double)expected_number(expected, i));
         largest = isfinite(size) ? MAX(largest, size) : largest;
     }
     const ts_buffer *buffer = output->buffer;
     for (int64_t i = 0; i < count; i++) {
         long double actual =
             buffer->is_float32 ? buffer->words[i] : layout_load(output->layout, buffer->data, i);
-        long double wanted = tensor_number(expected, i);
+        long double wanted = expected_number(expected, i);
         // To the precision of the output, so that a right one is exactly right.
         if (number_types_match(layout_type_at(output->layout, i), NUMBER_FLOAT32))
             wanted = (float)wanted;
@@ -196,11 +220,21 @@ void plan_expect_tensor(ts_plan *plan, const Argument *output, const Tensor *exp
         // The kernel's own reference is the better one.
         if (!plan->kernel->check && isfinite(wanted))
             powers_add(&plan->check.powers, (double)actual, (double)wanted);
-        if (tally(plan, error, (double)actual, (double)wanted, tolerance * largest))
+        if (tally(plan, error, (double)actual, (double)wanted, expected->tolerance * largest))
             name_word(plan, output, i);
     }
     plan->compared_with_files += count;
     plan->largest_expected = MAX(plan->largest_expected, largest);
+}
+
+bool plan_expect_tensors(ts_plan *plan, GArray *expectations, GError **error) {
+    plan->is_checking = true;
+    plan->expectations = expectations;
+    bool is_aligned = !expectations->len || plan_call(plan, plan->kernel->align_expected, error);
+    plan->expectations = NULL;
+    for (guint i = 0; is_aligned && i < expectations->len; i++)
+        expect_tensor(plan, &g_array_index(expectations, Expectation, i));
+    return is_aligned;
 }
 
 void plan_expect_finite(ts_plan *plan, const Argument *output) {

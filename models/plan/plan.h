@@ -75,6 +75,7 @@ struct ts_plan {
     KernelProfile *profile;           // or NULL
 
     CheckResults check;
+    GArray *expectations;                   // the user's, while they are compared
     double largest_error, largest_expected; // so far in the check
     int64_t compared_with_files;
     bool is_checking;

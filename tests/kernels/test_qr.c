@@ -16,6 +16,8 @@ static const char *const set_ups[] = {
     "machine: stream, mapping: {r: 1}",
     "machine: coolidge, mapping: {style: stream, r: 2}",
     "machine: coolidge, mapping: {block: 2, chunk: 5}",
+    "machine: coolidge, mapping: {team: 1}",
+    "machine: coolidge, mapping: {team: 3}",
 };
 
 // Writes r.npy, and q.npy if it is asked to form q.
@@ -179,7 +181,7 @@ static int64_t cycles_of_tall_matrix(int clusters) {
     g_autoptr(json_t) report =
         sound_report_of(NULL,
                         "{machine: coolidge, kernel: qr, problem: {m: 2001, n: 11, form_q: true}, "
-                        "mapping: {clusters: %d}}",
+                        "mapping: {schedule: panels, clusters: %d}}",
                         clusters);
     ck_assert(json_is_true(report_get(report, "verified")));
     return integer_at(report, "cycles");
@@ -212,7 +214,7 @@ START_TEST(refuses_what_cannot_run) {
                    "{machine: coolidge, kernel: qr, mapping: {style: stream, r: 8}}");
     assert_refused(NULL, STATUS_BAD_INPUT, "scratchpad",
                    "{machine: coolidge, kernel: qr, problem: {m: 30000, n: 16}, mapping: {chunk: "
-                   "30000, clusters: 1}}");
+                   "30000, block: 16, clusters: 1}}");
 }
 END_TEST
 

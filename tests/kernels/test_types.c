@@ -180,7 +180,7 @@ START_TEST(the_default_scaling_of_an_fft_cannot_overflow) {
 END_TEST
 
 static const char *const refusals[][2] = {
-    {"kernel: qr, problem: {type: int8}", "must be one of float32, not 'int8'"},
+    {"kernel: qr, problem: {type: int8}", "must be one of float32, float16, bfloat16, not 'int8'"},
     {"kernel: fft, problem: {type: uint8}",
      "float32, float16, bfloat16, int32, int16, not 'uint8'"},
     {"kernel: fft, problem: {type: int16, output_type: int32}", "a `convert` stage"},

@@ -151,12 +151,14 @@ bool stage_sets_unfused_key(const Stage *stage, const Setting *setting) {
 }
 
 bool stage_check(Stage *stage, GError **error) {
+    g_autoptr(GArray) expectations = g_array_new(false, false, sizeof(Expectation));
     for (guint i = 0; i < stage->files->len; i++) {
         const StageFile *file = stage_file_at(stage, i);
+        Expectation expected = {file->argument, file->expected, .tolerance = file->tolerance};
         if (file->expected)
-            plan_expect_tensor(stage->plan, file->argument, file->expected, file->tolerance);
+            g_array_append_val(expectations, expected);
     }
-    if (!plan_check(stage->plan, error))
+    if (!plan_expect_tensors(stage->plan, expectations, error) || !plan_check(stage->plan, error))
         return false;
     check_results_add(&stage->tally.check, &stage->plan->check);
     return true;

@@ -1,0 +1,14 @@
+// About how many cycles a layout of the blocked QR would take. It serves only to choose among them.
+#pragma once
+
+#include "kernels/qr/blocked.h"
+#include "models/include/costs.h"
+
+typedef struct {
+    Qr qr;
+    const ts_machine *machine;
+    ts_costs costs;
+} Estimator;
+
+double estimate_strips(const Estimator *estimator, const StripLayout *layout);
+double estimate_panels(const Estimator *estimator, const PanelLayout *layout);
