@@ -2,6 +2,7 @@
 #include "kernels/cholesky/cholesky.h"
 #include "kernels/cholesky/factor.h"
 #include "kernels/common/triangular_estimate.h"
+#include "kernels/common/triangular_panels.h"
 #include "kernels/common/triangular_whole.h"
 #include "models/include/driver.h"
 

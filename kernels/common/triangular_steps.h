@@ -88,18 +88,3 @@ typedef struct {
 static inline ts_span span_in_order(ts_span span, bool is_backward, int64_t n) {
     return is_backward ? (ts_span){n - ts_end(span), span.count} : span;
 }
-
-// The most rows or columns across its pivots that a tile of a panel step has.
-static inline int64_t steps_panel_length(StepSizes sizes) {
-    return ts_larger(sizes.edge * sizes.edge / sizes.block, 1);
-}
-
-// The largest that fit a scratchpad, with a block of at most that size unless the user gives one.
-StepSizes steps_sizes(ts_plan *plan, const StepsDef *def, int64_t block);
-// The most rows or columns across its pivots that a PE has in a tile of a panel step.
-int64_t steps_panel_share(const ts_machine *machine, const StepsDef *def, StepSizes sizes);
-// Whether a mapping that takes `rival_cycles` is the better one, where a PE takes `panel_cycles`
-// for such a share.
-bool steps_lose_to(ts_plan *plan, const StepsDef *def, StepSizes sizes, double panel_cycles,
-                   double rival_cycles);
-void steps_plan(ts_plan *plan, const StepsDef *def, StepSizes sizes);

@@ -1,4 +1,3 @@
-// Chooses the sizes of triangular_steps.h. The estimates here only rank choices.
 #include "kernels/common/triangular_tiles.h"
 
 #include "kernels/common/triangular_estimate.h"

@@ -1,5 +1,6 @@
 // The data-parallel solve: whole triangles on each PE, or panels of rows over all of them.
 #include "kernels/common/triangular_estimate.h"
+#include "kernels/common/triangular_panels.h"
 #include "kernels/common/triangular_whole.h"
 #include "kernels/solve/substitute.h"
 #include "models/include/driver.h"

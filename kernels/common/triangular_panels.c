@@ -1,6 +1,5 @@
-#include "kernels/common/triangular_steps.h"
+#include "kernels/common/triangular_panels.h"
 
-#include "kernels/common/triangular_tiles.h"
 #include "models/include/driver.h"
 
 #include <inttypes.h>
