@@ -24,9 +24,9 @@ typedef struct {
     Qr qr;
     int64_t r, blocks;
     int64_t token_words; // 0 on wires
-    int64_t number;      // among the arrays
     ts_span matrices;
-    int64_t x, y; // of its corner on the grid
+    int64_t x, y;    // of its corner on the grid
+    char prefix[32]; // of its tasks' names, if there are several arrays
 } Array;
 
 typedef enum { DOWN, UP, EAST, WEST, DIRECTIONS } Direction;

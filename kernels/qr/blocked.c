@@ -1,7 +1,6 @@
 // Chooses the layout of the data-parallel QR: of those that fit the scratchpad and agree with the
 // user's keys, the one with the least estimated time.
 #include "kernels/qr/estimate.h"
-#include "models/include/driver.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -211,7 +210,7 @@ static bool gives_any(ts_plan *plan, const char *const *keys, int count) {
 void qr_plan_blocked(ts_plan *plan) {
     // Strips can be fused, so panels must be clearly faster.
     static const double least_gain = 0.05;
-    Estimator estimator = {qr_of(plan), ts_machine_of(plan), ts_costs_of(plan)};
+    Estimator estimator = {qr_of(plan), ts_machine_of(plan), ts_rates_of(plan)};
     BestStrips strips = best_strips(plan, &estimator);
     BestPanels panels = best_panels(plan, &estimator);
     bool prefers_panels = isinf(strips.cycles) || panels.cycles < (1 - least_gain) * strips.cycles;

@@ -2,46 +2,53 @@
 
 #include <math.h>
 
+enum { WORD_BYTES = 4 };
+
 // ---- A PE ----
+
+static int64_t accesses_for(const ts_rates *rates, int64_t words) {
+    return ts_divide_up(words * WORD_BYTES, (int64_t)rates->access_bytes);
+}
 
 // A block multiply is bound by its arithmetic, by its longest sum, or by its loads and stores.
 // Those follow the 8 x 8 results that it keeps in registers.
-static double multiply_cycles(const ts_costs *costs, int64_t rows, int64_t terms, int64_t columns,
+static double multiply_cycles(const ts_rates *rates, int64_t rows, int64_t terms, int64_t columns,
                               int64_t accesses) {
-    double arithmetic = (double)(rows * columns * terms) * costs->multiply_add;
-    double chain = (double)(ts_divide_up(rows * columns, 64) * terms) * costs->chained;
-    return fmax(fmax(arithmetic, chain), (double)accesses) + costs->latency;
+    double arithmetic = (double)(rows * columns * terms) / rates->vector_products;
+    double chain = (double)(ts_divide_up(rows * columns, 64) * terms) * rates->chain_cycles;
+    return fmax(fmax(arithmetic, chain), (double)accesses) + rates->loop_cycles;
 }
 
 // c -= y v* c, for a PE's part of c, and that many reflections at once.
 static double reflect_cycles(const Estimator *estimator, int64_t rows, int64_t columns,
                              int64_t reflections) {
-    const ts_costs *costs = &estimator->costs;
+    const ts_rates *rates = &estimator->rates;
     int64_t width = estimator->qr.width, words = columns * width, depth = reflections * width;
-    int64_t of_c = rows * ts_divide_up(words, costs->access_words);
-    int64_t of_v = rows * ts_divide_up(depth, costs->access_words) * ts_divide_up(words, 8);
-    double between = (double)width * costs->latency + (double)(depth * words);
-    return multiply_cycles(costs, depth, rows, words, of_v + of_c * ts_divide_up(depth, 8)) +
-           between + multiply_cycles(costs, rows, depth, words, of_v + 3 * of_c);
+    int64_t of_c = rows * accesses_for(rates, words);
+    int64_t of_v = rows * accesses_for(rates, depth) * ts_divide_up(words, 8);
+    double between = (double)width * rates->loop_cycles + (double)(depth * words);
+    return multiply_cycles(rates, depth, rows, words, of_v + of_c * ts_divide_up(depth, 8)) +
+           between + multiply_cycles(rates, rows, depth, words, of_v + 3 * of_c);
 }
 
 // To form a reflection, with a load of each row for each of three passes.
 static double form_cycles(const Estimator *estimator, int64_t rows, int64_t team) {
-    const ts_costs *costs = &estimator->costs;
-    double sharing = team > 1 ? costs->barrier + 2 * costs->latency : 0;
-    return 3 * (double)rows + costs->root + costs->divide + 6 * costs->latency + sharing;
+    const ts_rates *rates = &estimator->rates;
+    double sharing = team > 1 ? rates->barrier_cycles + 2 * rates->loop_cycles : 0;
+    return 3 * (double)rows + rates->root_cycles + rates->divide_cycles + 6 * rates->loop_cycles +
+           sharing;
 }
 
 // To apply one, on each of a team's PEs.
 static double apply_cycles(const Estimator *estimator, int64_t rows, int64_t columns,
                            int64_t team) {
-    const ts_costs *costs = &estimator->costs;
+    const ts_rates *rates = &estimator->rates;
     int64_t words = columns * estimator->qr.width;
-    int64_t accesses = 2 * team * ts_divide_up(words, costs->access_words);
+    int64_t accesses = 2 * team * accesses_for(rates, words);
     double sharing =
-        team > 1 ? costs->barrier + multiply_cycles(costs, 1, team, words, accesses) : 0;
-    return reflect_cycles(estimator, rows, columns, 1) + costs->divide + 2 * costs->latency +
-           sharing;
+        team > 1 ? rates->barrier_cycles + multiply_cycles(rates, 1, team, words, accesses) : 0;
+    return reflect_cycles(estimator, rows, columns, 1) + rates->divide_cycles +
+           2 * rates->loop_cycles + sharing;
 }
 
 // ---- Transfers ----
@@ -50,13 +57,15 @@ static double apply_cycles(const Estimator *estimator, int64_t rows, int64_t col
 static double move_cycles(const Estimator *estimator, double words, int64_t clusters) {
     // What refreshes and turns of the bus leave of DDR's peak, about.
     static const double ddr_efficiency = 0.7;
-    const ts_costs *costs = &estimator->costs;
-    return words * fmax(costs->link_word, (double)clusters * costs->ddr_word / ddr_efficiency);
+    const ts_rates *rates = &estimator->rates;
+    double ddr_share = rates->ddr_bytes * ddr_efficiency / (double)clusters;
+    return words * WORD_BYTES /
+           (ddr_share > 0 ? fmin(rates->link_bytes, ddr_share) : rates->link_bytes);
 }
 
 // DDR moves whole bursts of each row.
 static double block_words(const Estimator *estimator, int64_t rows, int64_t columns) {
-    int64_t burst = estimator->costs.burst_words;
+    int64_t burst = ts_divide_up((int64_t)estimator->rates.burst_bytes, WORD_BYTES);
     if (columns == estimator->qr.n)
         return (double)(rows * columns * estimator->qr.width);
     return (double)(rows * ts_divide_up(columns * estimator->qr.width, burst) * burst);
@@ -74,7 +83,7 @@ static ts_span sample_of(int64_t steps, int64_t index) {
 
 static double matrix_cycles(const Estimator *estimator, int64_t team) {
     const Qr *qr = &estimator->qr;
-    double barrier = team > 1 ? estimator->costs.barrier : 0, cycles = 0;
+    double barrier = team > 1 ? estimator->rates.barrier_cycles : 0, cycles = 0;
     for (int64_t i = 0; i < ts_smaller(qr->n, MOST_SAMPLES); i++) {
         ts_span sample = sample_of(qr->n, i);
         int64_t rows = ts_divide_up(qr->m - sample.first, team), columns = qr->n - sample.first;
@@ -85,7 +94,7 @@ static double matrix_cycles(const Estimator *estimator, int64_t team) {
             step += apply_cycles(estimator, rows, columns, team) + barrier;
         cycles += step * (double)sample.count;
     }
-    return cycles + 2 * (estimator->costs.latency + barrier);
+    return cycles + 2 * (estimator->rates.loop_cycles + barrier);
 }
 
 double estimate_strips(const Estimator *estimator, const StripLayout *layout) {
@@ -95,7 +104,8 @@ double estimate_strips(const Estimator *estimator, const StripLayout *layout) {
     int64_t rows = layout->matrices * (qr->m + qr->n + (qr->q ? qr->m : 0));
     double words =
         block_words(estimator, rows, qr->n) * (double)ts_divide_up(layout->teams, clusters);
-    double transfers = 2 * estimator->costs.transfer + move_cycles(estimator, words, clusters);
+    double transfers =
+        2 * estimator->rates.transfer_cycles + move_cycles(estimator, words, clusters);
     double compute = (double)layout->matrices * matrix_cycles(estimator, layout->team);
     double later_round = layout->buffers == 2 ? fmax(compute, transfers) : compute + transfers;
     return compute + transfers + (double)(rounds - 1) * later_round;
@@ -119,10 +129,10 @@ static double slab_cycles(const Job *job, int64_t height, int64_t columns) {
     int64_t slab = ts_smaller(blocking->slab, columns), slabs = ts_divide_up(columns, slab);
     int64_t rounds = ts_divide_up(slabs, job->clusters);
     int64_t busy = ts_divide_up(slabs, rounds) * job->copies;
-    double move = estimator->costs.transfer +
+    double move = estimator->rates.transfer_cycles +
                   move_cycles(estimator, block_words(estimator, height, slab), busy);
     double compute =
-        estimator->costs.barrier +
+        estimator->rates.barrier_cycles +
         reflect_cycles(estimator, height, ts_divide_up(slab, blocking->members), blocking->panel);
     // A put overlaps the first half of the next slab, and a get the second.
     double later_round = blocking->buffers == 2 ? fmax(compute, 2 * move) : compute + 2 * move;
@@ -131,20 +141,20 @@ static double slab_cycles(const Job *job, int64_t height, int64_t columns) {
 
 static double step_cycles(const Job *job, int64_t height, int64_t pivots, int64_t later_columns) {
     const Estimator *estimator = job->estimator;
-    const ts_costs *costs = &estimator->costs;
+    const ts_rates *rates = &estimator->rates;
     int64_t members = job->blocking->members, rows = ts_divide_up(height, members);
     int64_t slabs = ts_divide_up(later_columns, job->blocking->slab);
     int64_t busy = ts_larger(ts_smaller(slabs, job->clusters), 1) * job->copies;
     double panel_words = block_words(estimator, height, pivots);
-    double get = costs->transfer + move_cycles(estimator, panel_words, busy);
+    double get = rates->transfer_cycles + move_cycles(estimator, panel_words, busy);
     double factor = (double)pivots * (form_cycles(estimator, rows, members) + (double)rows +
                                       apply_cycles(estimator, rows, pivots, members));
     double first_slab =
-        costs->transfer +
+        rates->transfer_cycles +
         move_cycles(estimator,
                     block_words(estimator, height, ts_smaller(job->blocking->slab, later_columns)),
                     busy);
-    double cycles = get + fmax(factor, first_slab) + 2 * costs->barrier +
+    double cycles = get + fmax(factor, first_slab) + 2 * rates->barrier_cycles +
                     slab_cycles(job, height, later_columns);
     if (!estimator->qr.q)
         return cycles;
@@ -164,7 +174,7 @@ static double job_cycles(const Job *job) {
         int64_t chunks = ts_larger(ts_divide_up(below, blocking->chunk), 1);
         double step =
             step_cycles(job, pivots.count + below / chunks, pivots.count, n - ts_end(pivots));
-        cycles += (double)sample.count * ((double)chunks * step + estimator->costs.transfer);
+        cycles += (double)sample.count * ((double)chunks * step + estimator->rates.transfer_cycles);
     }
     return cycles;
 }

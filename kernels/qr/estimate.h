@@ -2,12 +2,12 @@
 #pragma once
 
 #include "kernels/qr/blocked.h"
-#include "models/include/costs.h"
+#include "models/include/driver.h"
 
 typedef struct {
     Qr qr;
     const ts_machine *machine;
-    ts_costs costs;
+    ts_rates rates;
 } Estimator;
 
 double estimate_strips(const Estimator *estimator, const StripLayout *layout);

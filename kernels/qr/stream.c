@@ -1,12 +1,11 @@
 // Lays out the systolic QR that array.h describes.
+#include "kernels/common/tile_memory.h"
 #include "kernels/qr/array.h"
+#include "kernels/qr/array_grid.h"
 #include "kernels/qr/rotation.h"
 
 #include <inttypes.h>
-
-static int64_t tiles_for(int64_t r) {
-    return r * (r + 3);
-}
+#include <stdio.h>
 
 // Tiles hold back a token until it is full. That cannot deadlock while a ring has room for more
 // rows than one token can hold, and a row takes from 1 to 7 words.
@@ -18,42 +17,20 @@ static int64_t default_block(const ts_machine *machine, const Qr *qr) {
     return machine->has_dma ? ts_larger(ts_smaller(ts_smaller(qr->m / 8, 64), room), 1) : 1;
 }
 
-static const Array *array_new(ts_plan *plan) {
-    const ts_machine *machine = ts_machine_of(plan);
-    Array *array = ts_host_memory(plan, 1, sizeof *array);
-    Qr qr = qr_of(plan);
-    int64_t r = ts_smaller(qr.n, machine->clusters ? 128 : 8);
-    while (r > 1 && !ts_fits(plan, tiles_for(r), r + 1, r + 2))
-        r--;
-    r = ts_choose(plan, "mapping.r", r);
-    if (r * r > machine->tiles || !ts_fits(plan, tiles_for(r), 1, 1))
-        ts_refuse(plan, "mapping.r",
-                  "r = %" PRId64 " needs %" PRId64 " compute and %" PRId64
-                  " memory tiles, but there is room for %" PRId64,
-                  r, r * r, 3 * r, machine->tiles);
-    int64_t block = ts_choose(plan, "mapping.block", default_block(machine, &qr));
-    *array = (Array){qr, r, ts_divide_up(qr.n, r), machine->has_dma ? block : 0,
-                     .matrices = {0, qr.batch}};
-    return array;
-}
-
-// What does not fit in half of the tile's share of the scratchpad goes to DDR.
 static ts_buffer *memory_new(ts_plan *plan, const Tile *tile, const char *name, int64_t words) {
-    const ts_machine *machine = ts_machine_of(plan);
-    return 2 * words <= machine->scratchpad_words / machine->pes_per_cluster
-               ? ts_local_new(plan, tile->task, name, words)
-               : ts_global_new(plan, name, words);
+    return tile_memory_new(plan, tile->task, name, TS_FLOAT32, words);
 }
 
 static ts_task_def task_of(const Tile *tile, void (*run)(ts_task *, const void *), ts_role role) {
-    return (ts_task_def){run, tile, role, .place = ts_on_grid(tile->column, tile->row + 1)};
+    ts_place place = ts_on_grid(tile->array->x + tile->column, tile->array->y + tile->row + 1);
+    return (ts_task_def){run, tile, role, .place = place};
 }
 
 static void plan_column_tile(ts_plan *plan, Tile *tile) {
     const Array *array = tile->array;
     int64_t rows = array->blocks > 1 ? array->qr.m : 0;
-    tile->task = ts_task_new(plan, task_of(tile, qr_run_column_tile, TS_MEMORY), "%s_%" PRId64,
-                             tile->row < 0 ? "north" : "south", tile->column);
+    tile->task = ts_task_new(plan, task_of(tile, qr_run_column_tile, TS_MEMORY), "%s%s_%" PRId64,
+                             array->prefix, tile->row < 0 ? "north" : "south", tile->column);
     tile->store = memory_new(plan, tile, "columns", array->blocks * rows * array->qr.width);
     if (tile->column == 0)
         tile->weights = memory_new(plan, tile, "weights", rows);
@@ -62,8 +39,8 @@ static void plan_column_tile(ts_plan *plan, Tile *tile) {
 static void plan_rotation_tile(ts_plan *plan, Tile *tile) {
     const Qr *qr = &tile->array->qr;
     int64_t slots = (qr->q ? tile->array->blocks : 1) * (qr->m + 1);
-    tile->task = ts_task_new(plan, task_of(tile, qr_run_rotation_tile, TS_MEMORY), "east_%" PRId64,
-                             tile->row);
+    tile->task = ts_task_new(plan, task_of(tile, qr_run_rotation_tile, TS_MEMORY),
+                             "%seast_%" PRId64, tile->array->prefix, tile->row);
     tile->store =
         memory_new(plan, tile, "rotations", slots * rotation_words(qr->width, true).count);
     tile->runs = memory_new(plan, tile, "runs", slots);
@@ -84,7 +61,8 @@ static void plan_tile(ts_plan *plan, Tile *tile) {
         plan_rotation_tile(plan, tile);
     else
         tile->task = ts_task_new(plan, task_of(tile, qr_run_compute_tile, TS_COMPUTE),
-                                 "tile_%" PRId64 "_%" PRId64, tile->row, tile->column);
+                                 "%stile_%" PRId64 "_%" PRId64, tile->array->prefix, tile->row,
+                                 tile->column);
     if (tile->row >= 0 && tile->column < r) {
         connect(plan, "rows", tile - (r + 1), DOWN, tile);
         connect(plan, "rows", tile, UP, tile - (r + 1));
@@ -97,8 +75,7 @@ static void plan_tile(ts_plan *plan, Tile *tile) {
     }
 }
 
-void qr_plan_stream(ts_plan *plan) {
-    const Array *array = array_new(plan);
+static void plan_array(ts_plan *plan, const Array *array) {
     int64_t r = array->r;
     Tile *tile = ts_host_memory(plan, (r + 2) * (r + 1), sizeof *tile);
     for (int64_t row = -1; row <= r; row++) {
@@ -107,5 +84,25 @@ void qr_plan_stream(ts_plan *plan) {
             if (column < r || (row >= 0 && row < r))
                 plan_tile(plan, tile);
         }
+    }
+}
+
+void qr_plan_stream(ts_plan *plan) {
+    const ts_machine *machine = ts_machine_of(plan);
+    Qr qr = qr_of(plan);
+    ArrayGrid grid = qr_choose_arrays(plan);
+    int64_t block = ts_choose(plan, "mapping.block", default_block(machine, &qr));
+    Array *arrays = ts_host_memory(plan, grid.count, sizeof *arrays);
+    for (int64_t i = 0; i < grid.count; i++) {
+        arrays[i] = (Array){qr,
+                            grid.r,
+                            ts_divide_up(qr.n, grid.r),
+                            machine->has_dma ? block : 0,
+                            .matrices = ts_share(qr.batch, grid.count, i),
+                            .x = i % grid.across * (grid.r + 1),
+                            .y = i / grid.across * (grid.r + 2)};
+        if (grid.count > 1)
+            snprintf(arrays[i].prefix, sizeof arrays[i].prefix, "array_%" PRId64 "_", i);
+        plan_array(plan, &arrays[i]);
     }
 }

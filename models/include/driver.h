@@ -32,6 +32,8 @@ typedef struct {
     int64_t matrix_depth;   // the terms that the unit takes at a time
     double access_bytes;    // of a PE's load or store
     double loop_cycles;     // before a loop over scratchpad has its first result
+    double chain_cycles;    // from a multiply-add until one that needs its result
+    double divide_cycles, root_cycles; // relaxed, if the plan's tasks are
     double barrier_cycles;
     double ddr_bytes, link_bytes; // of all DDR's channels, and into one cluster
     double burst_bytes;

@@ -3,6 +3,11 @@
 #include "models/pe/arithmetic.h"
 #include "models/plan/graph.h"
 
+static double slow_cycles(const ts_plan *plan, InstructionKind kind) {
+    kind = plan->is_relaxed ? instruction_relaxed(kind) : kind;
+    return (double)plan->machine->pe.costs[kind].latency_cycles;
+}
+
 ts_rates ts_rates_of(ts_plan *plan) {
     const Machine *machine = plan->machine;
     const PeSpec *pe = &machine->pe;
@@ -16,6 +21,9 @@ ts_rates ts_rates_of(ts_plan *plan) {
         .matrix_depth = matrix_rate ? matrix_unit_depth(&pe->matrix, task.type) : 1,
         .access_bytes = (double)pe->access_bytes,
         .loop_cycles = (double)machine->scratchpad.latency_cycles,
+        .chain_cycles = (double)pe->costs[INSTRUCTION_MULTIPLY_ADD].latency_cycles,
+        .divide_cycles = slow_cycles(plan, INSTRUCTION_DIVIDE),
+        .root_cycles = slow_cycles(plan, INSTRUCTION_ROOT),
         .barrier_cycles = (double)machine->barrier_cycles,
         .ddr_bytes = (double)machine->ddr.channels * machine->ddr.bytes_per_cycle,
         .link_bytes = (double)machine->noc.link_bytes,
