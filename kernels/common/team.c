@@ -74,17 +74,20 @@ static bool types_differ(ts_patch a, ts_patch b) {
     return a.buffer && b.buffer && ts_buffer_type(a.buffer) != ts_buffer_type(b.buffer);
 }
 
-static bool can_share_rooms(const ts_team_def *def) {
-    for (const ts_strip_loop *a = def->loops; a < def->loops + def->loop_count; a++) {
-        for (const ts_strip_loop *b = def->loops; b < a; b++) {
-            if (a->sum_type != b->sum_type || types_differ(a->output.whole, b->output.whole))
-                return false;
-            for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
-                if (types_differ(a->inputs[i].whole, b->inputs[i].whole))
-                    return false;
-        }
-    }
-    return true;
+static bool types_agree(const ts_strip_loop *a, const ts_strip_loop *b) {
+    for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
+        if (types_differ(a->inputs[i].whole, b->inputs[i].whole))
+            return false;
+    return a->sum_type == b->sum_type && !types_differ(a->output.whole, b->output.whole);
+}
+
+// How many of these loops, from the first on, can share their rooms.
+static int count_sharers(const ts_strip_loop *loops, int count) {
+    for (int next = 1; next < count; next++)
+        for (int earlier = 0; earlier < next; earlier++)
+            if (!types_agree(&loops[next], &loops[earlier]))
+                return next;
+    return count;
 }
 
 void team_add_scratch(ts_plan *plan, ts_task *owner, const ts_strip_loop *loop,
@@ -104,11 +107,13 @@ void team_add_scratch(ts_plan *plan, ts_task *owner, const ts_strip_loop *loop,
 
 static void add_rooms(ts_plan *plan, ts_team *team) {
     const ts_team_def *def = &team->def;
-    int sharers = can_share_rooms(def) ? def->loop_count : 1;
     team->rooms = ts_host_memory(plan, def->loop_count, sizeof *team->rooms);
-    for (int i = 0; i < def->loop_count; i++)
-        team->rooms[i] =
-            i % sharers ? team->rooms[0] : rooms_new(plan, team, &def->loops[i], sharers);
+    for (int first = 0, sharers; first < def->loop_count; first += sharers) {
+        sharers = count_sharers(&def->loops[first], def->loop_count - first);
+        TeamRooms shared = rooms_new(plan, team, &def->loops[first], sharers);
+        for (int i = first; i < first + sharers; i++)
+            team->rooms[i] = shared;
+    }
     for (int i = 0; i < def->loop_count; i++)
         team_add_scratch(plan, team->tasks[0], &def->loops[i], team->rooms[i].scratch);
 }
