@@ -121,7 +121,9 @@ typedef struct {
     // For a shape that sums cannot say: that of an output, or of an input that is not given.
     // `shape` is then only its description, and the kernel's `read_shapes` checks a given one.
     ts_shape (*shape_of)(ts_plan *plan);
-    bool is_optional; // an input that is there only if it is given
+    bool is_optional;    // an input that is there only if it is given
+    const char *real_if; // a boolean of the problem, with which a complex tensor is real
+    bool has_fractions;  // it is float32 where the problem's type is an integer
 } ts_tensor;
 
 // The functions are called in this order. Any but one of the two styles may be NULL.

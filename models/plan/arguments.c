@@ -91,7 +91,15 @@ static bool is_present(const ts_plan *plan, const Argument *argument) {
     return argument->spec->shape && (!condition || condition->value.integer);
 }
 
+bool argument_is_made_real(const ts_plan *plan, const Argument *argument) {
+    const char *name = argument->spec->real_if;
+    const Setting *condition = name ? settings_find(plan->problem, name) : NULL;
+    return condition && condition->value.integer;
+}
+
 static bool is_complex(const ts_plan *plan, const Argument *argument) {
+    if (argument_is_made_real(plan, argument))
+        return false;
     const Setting *setting = settings_find(plan->problem, "complex");
     return argument->spec->element == TS_COMPLEX ||
            (argument->spec->element == TS_EITHER && setting && setting->value.integer);

@@ -41,6 +41,8 @@ static inline Argument *argument_at(const ts_plan *plan, guint index) {
 // Says what an input will hold. `values` may be NULL, if they will already be on the chip.
 void argument_give(Argument *argument, const Shape *shape, Tensor *values, Mark mark);
 
+// Whether the boolean that its `real_if` names is true.
+bool argument_is_made_real(const ts_plan *plan, const Argument *argument);
 // As it is given, or else as the problem's keys make it.
 Shape argument_shape(ts_plan *plan, const Argument *argument);
 // A part of plan_build, once the problem's keys are settled.

@@ -99,6 +99,9 @@ static void settle_element(ts_plan *plan) {
         if (is_complex && argument->spec->element == TS_REAL)
             refuse_shape(plan, argument, "and is complex, but kernel %s takes real numbers",
                          plan->kernel->name);
+        if (is_complex && argument_is_made_real(plan, argument))
+            refuse_shape(plan, argument, "and is complex, but problem.%s is true (leave that out)",
+                         argument->spec->real_if);
         if (argument->is_given && argument->spec->element == TS_EITHER) {
             has_complex |= is_complex;
             has_real |= !is_complex;

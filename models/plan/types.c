@@ -111,7 +111,8 @@ void types_settle(ts_plan *plan) {
 ts_number_type types_of_tensor(const ts_plan *plan, const ts_tensor *tensor, bool is_output) {
     if (tensor->type != TS_FLOAT32)
         return tensor->type;
-    return is_output ? plan->output_type : plan->input_type;
+    ts_number_type type = is_output ? plan->output_type : plan->input_type;
+    return tensor->has_fractions && ts_is_integer(type) ? TS_FLOAT32 : type;
 }
 
 double types_vector_peak(const ts_plan *plan) {
