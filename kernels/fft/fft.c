@@ -1,6 +1,7 @@
 #include "kernels/fft/fft.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 // Each level may halve its points once. By default integers do so at every level, as fixed-point
 // libraries do, so that they cannot overflow. An inverse transform does that anyway.
@@ -16,37 +17,94 @@ static void settle_exponent(ts_plan *plan, int levels) {
         ts_metric(plan, "exponent", (double)exponent);
 }
 
-static void validate(ts_plan *plan) {
-    ts_doubt_short_rows(plan, "x", 2);
-    int64_t n = ts_integer(plan, "problem.n"), below = fft_round_down(n);
-    if (n != below)
-        ts_refuse(plan, "problem.n",
-                  "an FFT's length must be a power of two, but n is %" PRId64
-                  " (the nearest are %" PRId64 " and %" PRId64 ")",
-                  n, below, 2 * below);
-    settle_exponent(plan, fft_bits(n));
+// Without a file, x is one signal, or a matrix with one in each row or column.
+static ts_shape shape_of_x(ts_plan *plan) {
+    int64_t n = ts_integer(plan, "problem.n"), batch = ts_integer(plan, "problem.batch");
+    int64_t axis = ts_integer(plan, "problem.axis");
+    if (batch == 1 && (axis == 0 || axis == -1))
+        return (ts_shape){1, {n}};
+    return axis == 0 || axis == -2 ? (ts_shape){2, {n, batch}} : (ts_shape){2, {batch, n}};
 }
 
+static ts_shape shape_of_window(ts_plan *plan) {
+    return (ts_shape){1, {ts_integer(plan, "problem.n")}};
+}
+
+static ts_shape shape_of_y(ts_plan *plan) {
+    ts_shape shape = ts_tensor_shape(plan, "x");
+    int axis = ts_axis_of(plan, "x", "problem.axis");
+    if (ts_integer(plan, "problem.real"))
+        shape.sizes[axis] = shape.sizes[axis] / 2 + 1;
+    return shape;
+}
+
+static void read_shape_of_x(ts_plan *plan) {
+    ts_shape shape = ts_tensor_shape(plan, "x");
+    if (shape.rank == 0)
+        ts_refuse_shape(plan, "x", "but kernel fft needs an axis to work along");
+    int axis = ts_axis_of(plan, "x", "problem.axis");
+    int64_t n = shape.sizes[axis];
+    ts_set_size(plan, "x", "problem.n", n);
+    ts_set_size(plan, "x", "problem.batch", ts_shape_product(shape, 0, shape.rank) / n);
+    if (axis == shape.rank - 1)
+        ts_doubt_short_rows(plan, "x", 2);
+}
+
+// A row or a column will do.
+static void read_shape_of_window(ts_plan *plan) {
+    ts_shape shape = ts_tensor_shape(plan, "window");
+    int64_t length = ts_shape_product(shape, 0, shape.rank);
+    for (int axis = 0; axis < shape.rank; axis++)
+        if (shape.sizes[axis] != 1 && shape.sizes[axis] != length)
+            ts_refuse_shape(plan, "window", "but it must be one row or column of n weights");
+    ts_set_size(plan, "window", "problem.n", length);
+}
+
+static void read_shapes(ts_plan *plan) {
+    if (ts_is_given(plan, "x"))
+        read_shape_of_x(plan);
+    if (ts_is_given(plan, "window"))
+        read_shape_of_window(plan);
+}
+
+static void validate(ts_plan *plan) {
+    if (ts_integer(plan, "problem.real") && ts_integer(plan, "problem.inverse"))
+        ts_refuse(plan, "problem.real",
+                  "problem.real is for the forward transform, but problem.inverse is true too "
+                  "(leave real out, and give the whole spectrum)");
+    settle_exponent(plan, fft_levels(ts_integer(plan, "problem.n")));
+}
+
+// The usual count, whatever the method takes.
 static int64_t useful_operations(ts_plan *plan) {
     Fft fft = fft_of(plan);
-    return 5 * fft.n * fft_bits(fft.n) * fft.batch;
+    int64_t parts = fft.real ? 1 : 2;
+    int64_t transform = llround(2.5 * (double)(parts * fft.n) * log2((double)fft.n));
+    return (transform + (fft.window ? parts * fft.n : 0)) * fft.batch;
 }
 
-// Four of an odd output's weights are 1, -i, -1 and i, which each take only half of their input.
+// Those of an output's weights that are 1, -i, -1 or i each take only half of a complex input.
 static int64_t w(ts_plan *plan) {
-    int64_t n = fft_of(plan).n;
-    return n < 4 ? n : 2 * n - 4;
+    Fft fft = fft_of(plan);
+    int64_t on_axes = fft.n % 4 == 0 ? 4 : 2 - fft.n % 2;
+    return (fft.real ? fft.n : 2 * fft.n - on_axes) + (fft.window ? fft.n : 0);
 }
 
 const ts_kernel fft_kernel = {
     .name = "fft",
-    .summary = "Fast Fourier transform of each row of x",
+    .summary = "Fast Fourier transform along an axis of x",
     .problem =
         (const ts_parameter[]){
-            {"n", TS_INTEGER, "Points of each transform: a power of two", .preset = "1024",
-             .minimum = 1, .maximum = 1 << FFT_MAX_BITS},
+            {"n", TS_INTEGER, "Points of each transform", .preset = "1024", .minimum = 1,
+             .maximum = 1 << FFT_MAX_BITS},
             {"batch", TS_INTEGER, "Transforms", .preset = "1", .minimum = 1},
             {"inverse", TS_BOOLEAN, "The inverse transform, scaled by 1 / n", .preset = "false"},
+            {"axis", TS_INTEGER, "Of x, to transform along; as in NumPy, -1 is the last",
+             .preset = "-1", .minimum = -TS_MAX_RANK, .maximum = TS_MAX_RANK - 1},
+            {"real", TS_BOOLEAN, "x is real, and y has only the first n / 2 + 1 frequencies",
+             .preset = "false"},
+            {"shift", TS_BOOLEAN, "Rotates y by half its length, as numpy.fft.fftshift does",
+             .preset = "false"},
             {"exponent", TS_INTEGER,
              "y times 2 to this power is the transform; auto is 0, or for integers the least that "
              "cannot overflow",
@@ -55,7 +113,8 @@ const ts_kernel fft_kernel = {
         },
     .mapping =
         (const ts_parameter[]){
-            {"radix", TS_CHOICE, "Points of a butterfly", .choices = "2, 4, 8"},
+            {"radix", TS_CHOICE, "Points of a butterfly, for the factors of 2 in n",
+             .choices = "2, 4, 8"},
             {"r", TS_INTEGER,
              "Edge of the compute array; only radix 2 can be spread over another, and loses by it",
              .follows = "radix", .style = "stream", .minimum = 1, .maximum = 64},
@@ -71,10 +130,22 @@ const ts_kernel fft_kernel = {
             {0},
         },
     .inputs =
-        (const ts_tensor[]){{"x", "batch..., n", TS_COMPLEX, .help = "A signal in each row"}, {0}},
-    .outputs = (const ts_tensor[]){{"y", "batch..., n", TS_COMPLEX,
-                                    .help = "Its transform, as numpy.fft.fft or ifft gives it"},
-                                   {0}},
+        (const ts_tensor[]){
+            {"x", "..., n, ...", TS_COMPLEX, "Signals along `axis`, which are real with `real`",
+             .shape_of = shape_of_x, .real_if = "real"},
+            {"window", "n", TS_REAL,
+             "Optional weights, by which each signal is multiplied first; float32 if x is of "
+             "integers",
+             .shape_of = shape_of_window, .is_optional = true, .has_fractions = true},
+            {0},
+        },
+    .outputs =
+        (const ts_tensor[]){
+            {"y", "..., n, ...", TS_COMPLEX,
+             "Their transforms, as numpy.fft.fft, ifft or rfft gives them", .shape_of = shape_of_y},
+            {0},
+        },
+    .read_shapes = read_shapes,
     .validate = validate,
     .stream = fft_plan_stream,
     .blocked = fft_plan_blocked,

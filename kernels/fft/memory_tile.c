@@ -54,8 +54,13 @@ static void feed(ts_task *task, const Tile *tile, const Stage *stage, const Link
         ts_step steps[2 * FFT_MAX_RADIX], *next = steps;
         for (int64_t j = 0; j < inputs; j++) {
             int64_t point = j / stage->radix * stage->parts * length + j % stage->radix * apart;
+            ts_view weights = ts_repeat(
+                ts_range(fft->window, first + positions.first + j * butterflies, positions.count),
+                transforms.count, 0);
             for (int part = 0; part < 2; part++)
-                *next++ = TS_STEP(TS_MOVE, ts_to(links->out), word_of(&points, turns, point, part));
+                *next++ =
+                    TS_STEP(stage->is_first && fft->window ? TS_MUL : TS_MOVE, ts_to(links->out),
+                            word_of(&points, turns, point, part), ts_in(weights));
         }
         ts_stream(task, positions.count * stage->parts * transforms.count, steps,
                   (int)(next - steps));
@@ -69,8 +74,10 @@ static void store(ts_task *task, const Tile *tile, const Stage *stage, const Lin
     const Fft *fft = &array->fft;
     ts_channel *channel = array->is_crossed ? links->results_in : links->in;
     int64_t run = stage->parts * stage->positions, apart = run;
-    int64_t first =
-        links->position / stage->radix * run + links->position % stage->radix * stage->done;
+    // The shift exchanges the two halves of the last butterflies' outputs.
+    int64_t rotation = stage->is_last && fft->shift ? stage->radix / 2 : 0;
+    int64_t output = array->is_crossed ? (links->position + rotation) % stage->radix : 0;
+    int64_t first = links->position / stage->radix * run + output * stage->done;
     Points points = {tile->held, 0, stage->sources * run, stage->is_last && fft->inverse};
     Points y = {fft->y, transforms.first * fft->n + first, fft->n, fft->inverse};
     if (stage->is_last && !array->has_dma) {
@@ -83,7 +90,7 @@ static void store(ts_task *task, const Tile *tile, const Stage *stage, const Lin
         ts_step steps[2 * FFT_MAX_RADIX], *next = steps;
         for (int64_t j = 0; j < stage->sources; j++) {
             // The furthest line's result comes first.
-            int64_t source = array->is_crossed ? stage->sources - 1 - j : j;
+            int64_t source = array->is_crossed ? stage->sources - 1 - j : j ^ rotation;
             for (int part = 0; part < 2; part++)
                 *next++ = TS_STEP(TS_MOVE, word_of(&points, turns, source * apart, part),
                                   ts_from(channel));

@@ -1,42 +1,35 @@
-// The passes that the PEs of a cluster make together over a strip in their scratchpad. Each PE
-// calls these for its share. Sizes count complex numbers.
+// The passes that the PEs of a cluster make together over a strip in their scratchpad, with a
+// barrier between each two.
 #pragma once
 
-#include "kernels/fft/fft.h"
-#include "models/include/tilesim_strips.h"
+#include "kernels/fft/pass.h"
+#include "kernels/fft/steps.h"
 
-// Rows of points in a buffer. These two count numbers.
+// A step or, of a transform, one pass of butterflies.
 typedef struct {
-    ts_buffer *buffer;
-    int64_t offset, pitch;
-} Rows;
-
-typedef struct {
-    ts_task *task;
-    const Fft *fft;
-    int64_t member, members;
-    ts_barrier *barrier; // NULL for a lone PE
-    Rows from, to;
+    Step step;
+    Butterflies butterflies;
+    int64_t first_factor; // in the table
 } Pass;
 
-// `rows` x `length` x `width` points, to be transformed along their length.
 typedef struct {
-    int64_t rows, length, width;
-    int64_t radix;
-    int64_t done; // the product of the lengths that earlier trips have transformed
-    ts_buffer *twiddles;
-} Transforms;
+    int count;
+    Pass *passes;
+    ts_buffer *table; // of all their factors, in global memory
+} Passes;
 
-// Those that the passes over that length take, in global memory.
-ts_buffer *fft_twiddles_new(ts_plan *plan, const Fft *fft, int64_t length, int64_t radix);
-int fft_pass_count(int64_t length, int64_t radix);
-// Makes all the passes. The first goes from `pass->from` to `pass->to`, and the later ones to and
-// fro between that and `spare`. It leaves `pass` as the last one was.
-void fft_transform(Pass *pass, const Transforms *transforms, Rows spare);
-// Waits for the other PEs, and turns round to read what the last pass has written.
-void fft_next_pass(Pass *pass, Rows to);
+// The problem, for as long as the plan lasts. Its tasks then compute in the type of its passes.
+const Fft *fft_begin_passes(ts_plan *plan);
+// `done` is the product of the lengths that earlier trips have transformed.
+const Passes *fft_passes_new(ts_plan *plan, const Fft *fft, const Steps *steps, int64_t radix,
+                             int64_t done);
 
-// Multiplies row k of a matrix by coarse[k]. With `fine`, it also multiplies element (k, v) by
-// fine[k][v], and transposes the matrix.
-void fft_pass_twist(const Pass *pass, int64_t rows, int64_t columns, ts_buffer *coarse,
-                    ts_buffer *fine);
+typedef struct {
+    int64_t width, rows; // transforms side by side, and one after another
+    Points from, window; // for the first pass
+    Points rooms[2];     // which all passes but the last write in turn
+    Points to;
+    Points table;
+} Route;
+
+void fft_run_passes(const Member *member, const Passes *passes, const Route *route);

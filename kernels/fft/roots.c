@@ -3,20 +3,21 @@
 
 #include <math.h>
 
-// How often the points have been halved, once the product of the passes' radices is `done`.
-static int64_t halvings_after(const Fft *fft, int64_t done) {
-    int levels = fft_bits(fft->n), all = fft->exponent + (fft->inverse ? levels : 0);
+// What the points have been multiplied by, once the product of the passes' radices is `done`.
+static double scale_after(const Fft *fft, int64_t done) {
     if (done == fft->n)
-        return all;
-    if (done == 1 || fft->type == TS_FLOAT32)
-        return 0;
+        return ldexp(fft->inverse ? 1 / (double)fft->n : 1, -fft->exponent);
+    if (done == 1 || fft->type == TS_FLOAT32 || fft_is_padded(fft))
+        return 1;
+    int levels = fft_levels(fft->n), all = fft->exponent + (fft->inverse ? levels : 0);
+    int halvings = (int)ts_divide_up((int64_t)all * fft_levels(done), levels);
     // A twiddle can turn a point so that one part grows by the root of 2. So integers keep a bit
     // spare until the last pass.
-    return ts_divide_up((int64_t)all * fft_bits(done), levels) + ts_is_integer(fft->type);
+    return ldexp(1, -halvings - ts_is_integer(fft->type));
 }
 
 double fft_scale(const Fft *fft, int64_t done, int64_t end) {
-    return ldexp(1, (int)(halvings_after(fft, done) - halvings_after(fft, end)));
+    return scale_after(fft, end) / scale_after(fft, done);
 }
 
 void fft_root(double *words, double size, int64_t power, int64_t n) {

@@ -62,9 +62,15 @@ static void plan_stages(ts_plan *plan, Array *array, int64_t radix) {
     } while (done < n);
 }
 
+// The memory tiles apply a window, which they cannot do from edge ports.
+static bool has_room(ts_plan *plan, int64_t tiles, int64_t edge) {
+    return ts_fits(plan, tiles, edge, edge) &&
+           (!ts_is_given(plan, "window") || tiles <= ts_machine_of(plan)->tiles);
+}
+
 static int64_t default_r(ts_plan *plan) {
     int64_t r = 4;
-    while (r > 1 && !ts_fits(plan, r * (r + 2), r, r))
+    while (r > 1 && !has_room(plan, r * (r + 2), r))
         r /= 2;
     return r;
 }
@@ -175,16 +181,34 @@ static void plan_row(ts_plan *plan, const Array *array, int64_t row, ts_span tra
              0);
 }
 
+// Where there is DMA, what does not suit it is refused, since the blocked style takes that.
+static bool suits_array(ts_plan *plan) {
+    Fft fft = fft_of(plan);
+    const char *lack = fft.n != fft_round_down(fft.n) ? "a length n that is no power of two"
+                       : fft.inner > 1                ? "an axis other than the last"
+                       : fft.real                     ? "real input (problem.real)"
+                                                      : NULL;
+    if (lack && ts_machine_of(plan)->has_dma)
+        ts_refuse(plan, "mapping.style",
+                  "the systolic FFT cannot take %s (use style: blocked, or leave it out)", lack);
+    return !lack;
+}
+
 void fft_plan_stream(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
+    if (!suits_array(plan)) {
+        fft_plan_lone_tiles(plan);
+        return;
+    }
     Array *array = array_new(plan);
     int64_t r = array->r, batch = array->fft.batch;
     int64_t rows = array->is_crossed ? r : ts_smaller(r, batch);
-    if (!ts_fits(plan, rows * (r + 2), 1, 1))
+    if (!has_room(plan, rows * (r + 2), 1))
         ts_refuse(plan, "mapping.r",
                   "r = %" PRId64 " needs %" PRId64 " compute and %" PRId64
-                  " memory tiles, but there is room for %" PRId64,
-                  r, rows * r, 2 * rows, machine->tiles);
+                  " memory tiles, but there is room for %" PRId64 "%s",
+                  r, rows * r, 2 * rows, machine->tiles,
+                  array->fft.window ? " (edge ports cannot apply a window; use a smaller r)" : "");
     // The groups are equal, and as large as fit.
     int64_t each = array->is_crossed ? batch : ts_divide_up(batch, rows);
     int64_t fitting = ts_larger(

@@ -180,7 +180,6 @@ END_TEST
 
 START_TEST(refuses_what_it_cannot_do) {
     static const char *const cases[][2] = {
-        {"problem: {n: 1000}", "power of two, but n is 1000 (the nearest are 512 and 1024)"},
         {"problem: {n: 0}", "problem.n"},
         {"problem: {n: 134217728}", "67108864"},
         {"mapping: {radix: 3}", "2, 4"},
@@ -192,9 +191,6 @@ START_TEST(refuses_what_it_cannot_do) {
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_refused(NULL, STATUS_BAD_INPUT, cases[i][1], "{machine: coolidge, kernel: fft, %s}",
                        cases[i][0]);
-    assert_refused(NULL, STATUS_BAD_INPUT, "power of two, but n is 3",
-                   "{machine: stream, kernel: fft, inputs: {x: %s}}",
-                   scratch_tensor("x.npy", (Shape){1, .sizes = {3}}, (float[]){1, 2, 3}));
 }
 END_TEST
 
