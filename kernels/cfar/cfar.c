@@ -105,8 +105,11 @@ const ts_kernel cfar_kernel = {
                                    .help = "Amplitudes; without a file, noise and a target a row",
                                    .generate = generate},
                                   {0}},
-    .outputs =
-        (const ts_tensor[]){{"detections", "rows..., n", .help = "1 at a target, else 0"}, {0}},
+    .outputs = (const ts_tensor[]){{"detections", "rows..., n", .help = "1 at a target, else 0"},
+                                   {"list", "detections, axes",
+                                    .help = "If named: the index of each detection, in order",
+                                    .type = TS_INT32, .list_of = "detections"},
+                                   {0}},
     .validate = cfar_validate,
     .stream = plan_stream,
     .blocked = cfar_plan_blocked,

@@ -53,6 +53,13 @@ Argument *arguments_find_among(const ts_plan *plan, const char *name, bool outpu
     return find(plan, name, !outputs, outputs);
 }
 
+Argument *arguments_list(const ts_plan *plan, int number) {
+    for (guint i = 0; i < plan->arguments->len; i++)
+        if (argument_is_list(argument_at(plan, i)) && number-- == 0)
+            return argument_at(plan, i);
+    return NULL;
+}
+
 _Noreturn static void refuse_absent(ts_plan *plan, const char *name) {
     ts_refuse(plan, NULL, "kernel %s asks for the tensor '%s', which it does not have",
               plan->kernel->name, name);
@@ -87,6 +94,8 @@ static bool is_present(const ts_plan *plan, const Argument *argument) {
     const char *name = argument->spec->only_if;
     const Setting *condition = name ? settings_find(plan->problem, name) : NULL;
     if (argument->spec->is_optional && !argument->is_given)
+        return false;
+    if (argument->spec->list_of && !argument->is_named)
         return false;
     return argument->spec->shape && (!condition || condition->value.integer);
 }
@@ -138,7 +147,17 @@ static Shape computed_shape(ts_plan *plan, const Argument *argument) {
     return shape;
 }
 
+static Shape longest_list(ts_plan *plan, const Argument *list) {
+    const Argument *cells = arguments_expect(plan, list->spec->list_of);
+    if (!cells->is_output || !cells->buffer || !cells->shape.rank || cells->shape.is_complex)
+        ts_refuse(plan, NULL, "%s lists %s, which must be an earlier output of real numbers",
+                  list->spec->name, cells->spec->name);
+    return (Shape){2, .sizes = {shape_elements(&cells->shape), cells->shape.rank}};
+}
+
 Shape argument_shape(ts_plan *plan, const Argument *argument) {
+    if (argument->spec->list_of && !argument->buffer)
+        return longest_list(plan, argument);
     Shape shape = argument->is_given || argument->buffer ? argument->shape
                   : argument->spec->shape_of             ? computed_shape(plan, argument)
                                                          : declared_shape(plan, argument);

@@ -9,9 +9,11 @@ typedef struct Argument {
     const ts_tensor *spec;
     bool is_output;
     bool is_given; // its values, and so its shape, come from a file, a list or another stage
+    bool is_named; // an output that the user has an entry for
     Mark mark;     // where that is said, or else where the kernel is named
     // Before plan_build, that of a given input or the one that the user wants of an output, and
-    // otherwise of rank 0. After it, the one that the kernel works on.
+    // otherwise of rank 0. After it, the one that the kernel works on. A list has a row for each
+    // cell, until it has been made.
     Shape shape;
     Layout *layout;
     ts_buffer *buffer; // among the plan's; NULL if `only_if` leaves the argument out
@@ -37,6 +39,14 @@ Argument *arguments_find_among(const ts_plan *plan, const char *name, bool outpu
 static inline Argument *argument_at(const ts_plan *plan, guint index) {
     return plan->arguments->pdata[index];
 }
+
+// Whether it is a list of another output's ones, and the user has asked for it.
+static inline bool argument_is_list(const Argument *argument) {
+    return argument->spec->list_of && argument->buffer;
+}
+
+// Among the plan's lists, the one of that number, or NULL.
+Argument *arguments_list(const ts_plan *plan, int number);
 
 // Says what an input will hold. `values` may be NULL, if they will already be on the chip.
 void argument_give(Argument *argument, const Shape *shape, Tensor *values, Mark mark);

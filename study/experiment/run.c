@@ -46,7 +46,7 @@ static void note_doubtful_units(const Run *run) {
 static bool may_skip_values(const Run *run) {
     for (guint i = 0; i < run->stages->len; i++) {
         ts_plan *plan = run_stage_at(run, i)->plan;
-        if (plan->kernel->time_ignores_values)
+        if (plan->kernel->time_ignores_values && !arguments_list(plan, 0))
             continue;
         plan_note(plan, plan->mark,
                   "the time of kernel %s may depend on its data, so despite --timing-only the "

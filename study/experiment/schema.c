@@ -191,8 +191,8 @@ static json_t *define_signals(json_t *all) {
 
 static json_t *definitions(void) {
     json_t *output = object_of(output_keys, NULL);
-    refine(output, "expect",
-           either(of_type("string"), either(reference("data"), reference("signal"))));
+    json_t *file = either(of_type("string"), reference("data"));
+    refine(output, "expect", either(file, either(reference("signal"), of_type("array"))));
     // Swept keys may be nested, so a map that is no rule holds further keys.
     json_t *series = json_pack("{s[o o o o]}", "anyOf", not_a_map(), reference("range"),
                                reference("follower"), map_of(reference("series")));

@@ -87,6 +87,8 @@ static NumberType tensor_type(const ReadOptions *options, const StoredArray *arr
 bool reading_select(Reading *reading, const StoredArray *array, GError **error) {
     const ReadOptions *options = reading->options;
     Shape whole = array->shape;
+    if (options->is_list && !shape_elements(&whole))
+        return (reading->tensor = tensor_new(&whole, error)) != NULL;
     bool pairs_up = options->is_complex == ANSWER_YES && !whole.is_complex;
     if (pairs_up && !pair_up(&whole, options->shape.rank > 0, error))
         return false;

@@ -28,6 +28,8 @@ typedef struct {
     bool keeps_type;
     // They become float64 instead, if the file's type has numbers that float32 lacks.
     bool keeps_digits;
+    // It holds indices: whole numbers, in any number of rows or none.
+    bool is_list;
 } ReadOptions;
 
 // What a file turned out to hold.

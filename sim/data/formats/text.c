@@ -1,5 +1,6 @@
 #include "sim/data/formats/text.h"
 
+#include "sim/data/formats/text_header.h"
 #include "sim/data/formats/text_layout.h"
 #include "sim/data/formats/text_lookalikes.h"
 #include "sim/data/formats/text_rows.h"
@@ -174,7 +175,7 @@ static bool read_values(const Sheet *sheet, GError **error) {
         array.shape = (Shape){1, {rows * columns}, layout->are_pairs};
     find_type(sheet, &array);
     if (layout->columns->len == 2 && reading->options->is_complex != ANSWER_YES &&
-        may_be_column_of_decimals(sheet))
+        !reading->options->is_list && may_be_column_of_decimals(sheet))
         reading_note(
             reading,
             "it is read as two columns of whole numbers, but may be one column with decimal "
@@ -200,6 +201,8 @@ bool text_read(Reading *reading, GError **error) {
     if (!table)
         return false;
     text_rows_split(table);
+    if (reading->options->is_list && !text_has_data(table))
+        return reading_select(reading, &(StoredArray){.shape.rank = 1}, error);
     Sheet sheet = {reading, text, size, .table = table};
     bool is_read =
         text_layout_find(reading, table, text, &sheet.layout, error) && read_values(&sheet, error);

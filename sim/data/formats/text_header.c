@@ -89,6 +89,10 @@ static guint skip_headings(const Table *table, Answer has_header) {
     return row;
 }
 
+bool text_has_data(const Table *table) {
+    return skip_headings(table, ANSWER_AUTO) < table_row_count(table);
+}
+
 // "1",5,6 has no other quotes.
 static bool starts_with_quoted_name(const Table *table, const char *text, guint row) {
     const TableRow *place = table_row(table, row);

@@ -10,6 +10,8 @@ typedef struct {
     bool has_quoted_row_names;
 } TextHeader;
 
+// Whether there is anything but headings and comments.
+bool text_has_data(const Table *table);
 // `text` is what the table was parsed from.
 bool text_header_find(Reading *reading, const Table *table, const char *text, TextHeader *header,
                       GError **error);

@@ -15,7 +15,7 @@ static const Argument *only_output(const Stage *stage) {
     const Argument *only = NULL;
     for (guint i = 0; i < plan->arguments->len; i++) {
         const Argument *argument = argument_at(plan, i);
-        if (!argument->is_output || !argument->buffer)
+        if (!argument->is_output || !argument->buffer || argument_is_list(argument))
             continue;
         if (argument->buffer != written.buffer)
             return NULL;

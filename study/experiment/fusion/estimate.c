@@ -54,7 +54,7 @@ static int holder_of(const ts_plan *plan, ts_patch patch, int cluster) {
 static double work_cycles(const ts_plan *plan) {
     double numbers = 0;
     for (guint i = 0; i < plan->arguments->len; i++)
-        if (argument_at(plan, i)->buffer)
+        if (argument_at(plan, i)->buffer && !argument_is_list(argument_at(plan, i)))
             numbers += (double)buffer_elements(argument_at(plan, i)->buffer);
     double operations = plan->useful_operations < 0 ? numbers : (double)plan->useful_operations;
     double roots = plan->offer.fusion ? (double)plan->offer.fusion->roots : 0;
@@ -136,7 +136,8 @@ static void add_whole(const ts_plan *plan, ts_buffer *buffer, bool writes, Trans
 // With no strips to go by, each task has an equal share, and each tensor is moved once.
 static double cycles_without_strips(const ts_plan *plan, TransferDemand *demand) {
     for (guint i = 0; i < plan->arguments->len; i++)
-        add_whole(plan, argument_at(plan, i)->buffer, argument_at(plan, i)->is_output, demand);
+        if (!argument_is_list(argument_at(plan, i)))
+            add_whole(plan, argument_at(plan, i)->buffer, argument_at(plan, i)->is_output, demand);
     return launch_cycles(plan->machine, (TeamTime){.cycles = work_cycles(plan) / plan->tasks->len},
                          demand);
 }

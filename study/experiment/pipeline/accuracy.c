@@ -21,7 +21,7 @@ void accuracy_compare(const Pipeline *pipeline, const Pipeline *in_float32) {
         Stage *stage = pipeline_stage(pipeline, i);
         for (guint j = 0; j < stage->plan->arguments->len; j++) {
             const Argument *output = argument_at(stage->plan, j);
-            if (output->is_output && output->buffer)
+            if (output->is_output && output->buffer && !argument_is_list(output))
                 compare_output(&stage->tally.chain, output,
                                argument_at(pipeline_stage(in_float32, i)->plan, j));
         }

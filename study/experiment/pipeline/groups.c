@@ -7,7 +7,7 @@ static bool is_exported(const Pipeline *pipeline, const Stage *stage, uint64_t m
     for (guint i = 0; i < pipeline->handovers->len; i++)
         if (pipeline_handover(pipeline, i)->producer == stage)
             readers |= pipeline_handover(pipeline, i)->consumers;
-    return !readers || readers & ~members;
+    return !readers || readers & ~members || arguments_list(stage->plan, 0);
 }
 
 // What the user has said of the tensors within a group must hold.

@@ -34,12 +34,19 @@ Handover *pipeline_find_handover(const Pipeline *pipeline, const char *name) {
 static const Argument *output_named(const Stage *producer, const Node *from, GError **error) {
     const char *dot = strchr(from->text, '.');
     const Argument *named = dot ? arguments_find(producer->plan, dot + 1) : NULL, *last = NULL;
+    if (named && named->spec->list_of) {
+        mark_fail(
+            from->mark, error,
+            "no stage can read %s, since only the run tells how many rows it has (read %s.%s)",
+            from->text, producer->name, named->spec->list_of);
+        return NULL;
+    }
     if (named && named->is_output && named->buffer)
         return named;
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(1, NULL, true);
     for (guint i = 0; i < producer->plan->arguments->len; i++) {
         const Argument *argument = producer->plan->arguments->pdata[i];
-        if (argument->is_output && argument->buffer)
+        if (argument->is_output && argument->buffer && !argument_is_list(argument))
             g_ptr_array_add(names, (char *)(last = argument)->spec->name);
     }
     if (!dot && names->len == 1)

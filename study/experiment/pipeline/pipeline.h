@@ -143,7 +143,9 @@ static inline Stage *group_first_stage(const Pipeline *pipeline, const Group *gr
 // That it holds while it runs: those of its stages, and any between them.
 Clusters group_clusters(const Pipeline *pipeline, const Group *group);
 
-// Whether all its readers are fused with its producer, so that it is never whole on the chip.
+// Whether all its readers are fused with its producer, so that it is never whole on the chip. A
+// list is made from the whole.
 static inline bool handover_is_fused_away(const Pipeline *pipeline, const Handover *handover) {
-    return !(handover->consumers & ~pipeline_group_of(pipeline, handover->producer)->members);
+    return !(handover->consumers & ~pipeline_group_of(pipeline, handover->producer)->members) &&
+           !arguments_list(handover->producer->plan, 0);
 }

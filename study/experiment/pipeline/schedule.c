@@ -4,6 +4,7 @@
 #include "study/experiment/fusion/fused_plan.h"
 #include "study/experiment/pipeline/conversion.h"
 #include "study/experiment/pipeline/handover_buffers.h"
+#include "study/experiment/pipeline/listing.h"
 #include "study/experiment/stage/buffers.h"
 
 #include <string.h>
@@ -11,11 +12,15 @@
 // A group's present frame, or its last.
 typedef struct {
     Group *group;
-    int64_t number;         // of the frame that it runs, or will run next
-    Launch *launch;         // NULL between frames
-    Launch *last_launch;    // of its kernels, which is kept for the report
-    Conversion *conversion; // that the launch is, or NULL if it is the kernels'
-    int conversions_done;
+    int64_t number;       // of the frame that it runs, or will run next
+    Launch *launch;       // NULL between frames
+    Launch *last_launch;  // of its kernels, which is kept for the report
+    Launch *last_listing; // likewise, since the run may end with it
+    // What the launch is, unless it is the kernels': a conversion, or one of a stage's lists.
+    Conversion *conversion;
+    Stage *lister;
+    Argument *list;
+    int conversions_done, lists_done;
     Cycle start;
     double row_wait_cycles; // of DDR, before the launch
     CriticalPath path;      // that led to its start and, once it has ended, through it
@@ -98,8 +103,8 @@ static bool launch_conversion(Schedule *schedule, GroupFrame *frame, const Hando
     return true;
 }
 
-// A frame of a group is a launch for each conversion of what enters it, and then one for its
-// kernels.
+// A frame of a group is a launch for each conversion of what enters it, then one for its
+// kernels, and then one for each list.
 static bool launch_next(Schedule *schedule, GroupFrame *frame, Cycle start, GError **error) {
     frame->row_wait_cycles = ddr_row_wait_cycles(&schedule->runtime->chip->ddr);
     int seen = 0;
@@ -155,7 +160,7 @@ static bool start_frame(Schedule *schedule, GroupFrame *frame, GError **error) {
         ddr_start_frame(&schedule->runtime->chip->ddr, frame->start);
     if (pipeline->is_serial)
         handovers_reserve(pipeline, frame->group, schedule->runtime);
-    frame->conversions_done = 0;
+    frame->conversions_done = frame->lists_done = 0;
     return launch_next(schedule, frame, frame->start, error);
 }
 
@@ -177,13 +182,19 @@ static EndedLaunch ended_launch(const Schedule *schedule, const GroupFrame *fram
                                             frame->row_wait_cycles};
 }
 
+// Between two launches of one frame. Returns its cycles, which count as the stage's.
+static Cycle wait_at_barrier(const Schedule *schedule, GroupFrame *frame, Stage *stage) {
+    Cycle delay = schedule->pipeline->machine->barrier_cycles;
+    tally_add_time(&stage->tally, delay, stage->plan->tasks->len);
+    frame->path[stage->index][CAUSE_BARRIER] += delay;
+    return delay;
+}
+
 static bool end_conversion(Schedule *schedule, GroupFrame *frame, GError **error) {
     Launch *launch = frame->launch;
     Stage *reader = frame->conversion->reader;
-    Cycle delay = schedule->pipeline->machine->barrier_cycles, next = launch->end + delay;
     shares_add_own(reader, ended_launch(schedule, frame), frame->path);
-    tally_add_time(&reader->tally, delay, reader->plan->tasks->len);
-    frame->path[reader->index][CAUSE_BARRIER] += delay;
+    Cycle next = launch->end + wait_at_barrier(schedule, frame, reader);
     frame->conversion->cycles += next - launch->start;
     frame->conversions_done++;
     if (!conversion_conclude(frame->conversion, launch->plan, error))
@@ -204,19 +215,12 @@ static void note_last_end(Schedule *schedule, const GroupFrame *frame, Cycle end
     pacer_end_frame(schedule->pacer, end);
 }
 
-static bool end_frame(Schedule *schedule, GroupFrame *frame, GError **error) {
+static bool end_frame(Schedule *schedule, GroupFrame *frame, Cycle end, GError **error) {
     const Pipeline *pipeline = schedule->pipeline;
     Group *group = frame->group;
-    EndedLaunch ended = ended_launch(schedule, frame);
-    if (!group_is_fused(group))
-        shares_add_own(group_first_stage(pipeline, group), ended, frame->path);
-    else if (!shares_add_fused(pipeline, group->strips, ended, frame->path, error))
-        return false;
-    frame->last_launch = g_steal_pointer(&frame->launch);
-    group->launched_plan = frame->last_launch->plan;
-    group->busy_cycles += frame->last_launch->end - frame->start;
+    group->busy_cycles += end - frame->start;
     frame->number++;
-    note_last_end(schedule, frame, frame->last_launch->end);
+    note_last_end(schedule, frame, end);
 
     bool checks = frame->number < pipeline->frames && !pipeline->skips_checks;
     FOR_EACH_STAGE(stage, pipeline, group->members) {
@@ -228,11 +232,64 @@ static bool end_frame(Schedule *schedule, GroupFrame *frame, GError **error) {
     return true;
 }
 
+static bool launch_listing(Schedule *schedule, GroupFrame *frame, Cycle end, GError **error) {
+    const Pipeline *pipeline = schedule->pipeline;
+    Stage *stage = frame->lister;
+    int64_t reserved_bytes = handovers_reserved_bytes(pipeline, frame->group, clusters_of(stage));
+    g_autoptr(ts_plan) plan = listing_plan_new(stage, frame->list, reserved_bytes, error);
+    Cycle start = end + wait_at_barrier(schedule, frame, stage);
+    frame->row_wait_cycles = ddr_row_wait_cycles(&schedule->runtime->chip->ddr);
+    if (!plan || !(frame->launch = runtime_launch(schedule->runtime, plan, start, error)))
+        return pipeline_blame(pipeline, stage, error);
+    frame->launch->label = stage->name;
+    return true;
+}
+
+// Makes the group's next list, or else ends its frame.
+static bool go_on_to_lists(Schedule *schedule, GroupFrame *frame, Cycle end, GError **error) {
+    int seen = 0;
+    FOR_EACH_STAGE(stage, schedule->pipeline, frame->group->members) {
+        frame->lister = stage;
+        for (int i = 0; (frame->list = arguments_list(stage->plan, i)); i++)
+            if (seen++ == frame->lists_done)
+                return launch_listing(schedule, frame, end, error);
+    }
+    return end_frame(schedule, frame, end, error);
+}
+
+static bool end_kernels(Schedule *schedule, GroupFrame *frame, GError **error) {
+    const Pipeline *pipeline = schedule->pipeline;
+    Group *group = frame->group;
+    EndedLaunch ended = ended_launch(schedule, frame);
+    if (!group_is_fused(group))
+        shares_add_own(group_first_stage(pipeline, group), ended, frame->path);
+    else if (!shares_add_fused(pipeline, group->strips, ended, frame->path, error))
+        return false;
+    frame->last_launch = g_steal_pointer(&frame->launch);
+    group->launched_plan = frame->last_launch->plan;
+    return go_on_to_lists(schedule, frame, frame->last_launch->end, error);
+}
+
+static bool end_listing(Schedule *schedule, GroupFrame *frame, GError **error) {
+    shares_add_own(frame->lister, ended_launch(schedule, frame), frame->path);
+    if (frame->last_listing)
+        retire(schedule, frame->last_listing);
+    frame->last_listing = g_steal_pointer(&frame->launch);
+    listing_conclude(frame->lister, frame->list, frame->last_listing->plan);
+    frame->lists_done++;
+    return go_on_to_lists(schedule, frame, frame->last_listing->end, error);
+}
+
+static bool end_launch(Schedule *schedule, GroupFrame *frame, GError **error) {
+    if (frame->conversion)
+        return end_conversion(schedule, frame, error);
+    return frame->list ? end_listing(schedule, frame, error) : end_kernels(schedule, frame, error);
+}
+
 static bool carry_on(Schedule *schedule, GError **error) {
     for (guint i = 0; i < schedule->pipeline->groups->len; i++) {
         GroupFrame *frame = &schedule->groups[i];
-        if (frame->launch && frame->launch->has_ended &&
-            !(frame->conversion ? end_conversion : end_frame)(schedule, frame, error))
+        if (frame->launch && frame->launch->has_ended && !end_launch(schedule, frame, error))
             return false;
     }
     return start_ready_frames(schedule, error);

@@ -129,9 +129,14 @@ void buffers_read_outputs(Stage *stage, Runtime *runtime) {
     ts_plan *plan = stage->plan;
     HostTransfers before = runtime->host.read;
     for (guint i = 0; i < plan->arguments->len; i++) {
-        ts_buffer *buffer = argument_at(plan, i)->buffer;
-        if (buffer && argument_at(plan, i)->is_output && !buffer->has_consumer)
-            runtime_read(runtime, buffer, 0, buffer->data, buffer->bytes);
+        const Argument *output = argument_at(plan, i);
+        ts_buffer *buffer = output->buffer;
+        if (!buffer || !output->is_output || buffer->has_consumer)
+            continue;
+        int64_t bytes = argument_is_list(output)
+                            ? layout_bytes(output->layout, shape_words(&output->shape))
+                            : buffer->bytes;
+        runtime_read(runtime, buffer, 0, buffer->data, bytes);
     }
     stage->host.read = since(before, runtime->host.read);
     if (plan->profile) {

@@ -4,6 +4,7 @@
 #include "sim/config/shape.h"
 #include "sim/data/formats/tensor_file.h"
 #include "study/experiment/stage/data_keys.h"
+#include "study/experiment/stage/expected_list.h"
 #include "study/experiment/stage/grammar.h"
 
 #include <math.h>
@@ -34,6 +35,7 @@ static Tensor *load(ts_plan *plan, StageFile *file, const Node *entry, char **pa
         !data_keys_read(entry, &file->options, error))
         return NULL;
     file->options.keeps_type = file->is_exact;
+    file->options.is_list = file->argument->spec->list_of != NULL;
     file->options.keeps_digits = types_are_narrow(plan);
     *path = node_path(name);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
@@ -85,6 +87,8 @@ static bool read_input(ts_plan *plan, StageFile *file, const Node *entry, GError
 }
 
 static bool read_expected(ts_plan *plan, StageFile *file, const Node *entry, GError **error) {
+    if (entry->kind == NODE_LIST && file->argument->spec->list_of)
+        return (file->expected = expected_list_read(entry, error)) != NULL;
     if (entry->kind == NODE_MAP && !signal_is_described(entry)) {
         if (!parameters_expect(data_keys, NULL, entry, "expected values", error))
             return false;
@@ -218,6 +222,10 @@ bool file_expect_usable(StageFile *file, GError **error) {
     if (!argument->buffer)
         return mark_fail(file->mark, error, "there is no %s unless problem.%s is true",
                          argument->spec->name, argument->spec->only_if);
+    if (argument_is_list(argument) && file->shape.rank)
+        return mark_fail(file->mark, error,
+                         "output %s takes no shape, since only the run tells how many rows it has",
+                         argument->spec->name);
     if (argument->is_output && file->shape.rank && !is_alike(file->shape, argument->shape)) {
         g_autofree char *shape = shape_text(&argument->shape);
         return mark_fail(file->mark, error, "output %s has shape %s, which its problem sets",
@@ -230,6 +238,8 @@ bool file_expect_usable(StageFile *file, GError **error) {
         file->tolerance = 0;
     if (!file->has_tolerance && layout_is_uniform(argument->layout))
         file->tolerance = fmax(file->tolerance, least_tolerance(argument->layout->fields[0].type));
+    if (file->expected && argument_is_list(argument))
+        return expected_list_fits(file, error);
     if (file->expected && argument->shape.is_complex) {
         g_autoptr(Tensor) as_read = file->expected;
         if (!(file->expected = tensor_as_complex(as_read, error)))
@@ -257,6 +267,8 @@ static json_t *entry_to_json(const StageFile *file) {
 
     g_autoptr(json_t) entry = json_pack("{ss* ss*}", "file", file->path, "format", file->format);
     if (file->expected) {
+        if (!source && !file->expected_path)
+            source = expected_list_to_json(file->expected);
         json_object_set_new(entry, "expect",
                             source ? source
                                    : data_keys_to_json(file->expected_path, &file->options));

@@ -100,7 +100,7 @@ const Parameter output_keys[] = {
     TEXT("file", "To write: .npy, a text table, a picture or raw samples"),
     TEXT("format",
          "In place of the file's ending: npy, csv and so on, or raw samples such as cs16"),
-    TREE("expect", "A file, a file's keys or a signal to check the output against"),
+    TREE("expect", "A file, a file's keys, a signal or a list's rows, to check the output against"),
     {"tolerance", PARAMETER_REAL, "As a share of the largest expected value", .preset = "1e-4"},
     TREE("shape", "Its sizes, where the kernel does not give them"),
     {"complex", PARAMETER_BOOLEAN, "With a shape: pairs of words are complex", .preset = "false"},

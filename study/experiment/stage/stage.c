@@ -2,6 +2,7 @@
 
 #include "models/plan/build.h"
 #include "models/plan/check.h"
+#include "models/plan/check_list.h"
 #include "models/plan/placement.h"
 #include "models/plan/types.h"
 #include "study/experiment/stage/input_conversion.h"
@@ -60,6 +61,7 @@ static void give_argument(ts_plan *plan, const StageFile *file) {
     argument->is_resident = file->is_resident;
     if (argument->is_output) {
         argument->shape = file->expected && !file->shape.rank ? file->expected->shape : file->shape;
+        argument->is_named = true;
         argument->mark = file->is_exact ? file->mark : argument->mark;
     } else if (file->from) {
         argument_give(argument, &file->shape, NULL, file->mark);
@@ -155,7 +157,11 @@ bool stage_check(Stage *stage, GError **error) {
     for (guint i = 0; i < stage->files->len; i++) {
         const StageFile *file = stage_file_at(stage, i);
         Expectation expected = {file->argument, file->expected, .tolerance = file->tolerance};
-        if (file->expected)
+        bool is_list = argument_is_list(file->argument);
+        if (is_list && stage->plan->kernel->check)
+            plan_check_list(stage->plan, file->argument);
+        if (file->expected &&
+            (!is_list || plan_expect_rows(stage->plan, file->argument, file->expected)))
             g_array_append_val(expectations, expected);
     }
     if (!plan_expect_tensors(stage->plan, expectations, error) || !plan_check(stage->plan, error))

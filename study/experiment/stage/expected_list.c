@@ -1,0 +1,53 @@
+#include "study/experiment/stage/expected_list.h"
+
+#include "sim/config/shape.h"
+
+#include <inttypes.h>
+
+Tensor *expected_list_read(const Node *rows, GError **error) {
+    Shape index = {0};
+    if (node_count(rows) && !shape_read_sizes(node_at(rows, 0), "an index", 0, &index, error))
+        return NULL;
+    int width = index.rank;
+    Shape shape = {2, .sizes = {node_count(rows), width}};
+    g_autoptr(Tensor) values = tensor_new_of(&shape, NUMBER_FLOAT64, error);
+    for (guint row = 0; values && row < node_count(rows); row++) {
+        if (!shape_read_sizes(node_at(rows, row), "an index", 0, &index, error))
+            return NULL;
+        if (index.rank != width) {
+            mark_fail(node_at(rows, row)->mark, error,
+                      "this index has %d numbers, but those before it have %d", index.rank, width);
+            return NULL;
+        }
+        for (int axis = 0; axis < width; axis++)
+            tensor_set(values, (int64_t)row * width + axis, index.sizes[axis]);
+    }
+    return g_steal_pointer(&values);
+}
+
+json_t *expected_list_to_json(const Tensor *rows) {
+    json_t *list = json_array();
+    Shape index = {.rank = (int)rows->shape.sizes[1]};
+    for (int64_t row = 0; row < rows->shape.sizes[0]; row++) {
+        for (int axis = 0; axis < index.rank; axis++)
+            index.sizes[axis] = (int64_t)tensor_number(rows, row * index.rank + axis);
+        json_array_append_new(list, shape_sizes_to_json(&index));
+    }
+    return list;
+}
+
+bool expected_list_fits(const StageFile *file, GError **error) {
+    const ts_tensor *spec = file->argument->spec;
+    const Shape *shape = &file->expected->shape;
+    int64_t width = file->argument->shape.sizes[1];
+    // A table of one row, or of one column, is read as a vector.
+    bool has_width = shape_last_size(shape) == width || (width == 1 && shape->rank == 1);
+    if (!shape_elements(shape) || (has_width && shape->rank <= 2 && !shape->is_complex))
+        return true;
+    g_autofree char *found = shape_text(shape);
+    return mark_fail(file->mark, error,
+                     "each row of %s is an index of %" PRId64 " number%s, one for each axis of %s, "
+                     "but what is expected has shape %s%s",
+                     spec->name, width, width == 1 ? "" : "s", spec->list_of, found,
+                     shape->is_complex ? " and is complex" : "");
+}
