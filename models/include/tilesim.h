@@ -124,7 +124,6 @@ typedef struct {
     bool is_optional;    // an input that is there only if it is given
     const char *real_if; // a boolean of the problem, with which a complex tensor is real
     bool has_fractions;  // it is float32 where the problem's type is an integer
-    bool is_optional; // an input that is there only if it is given
     // For an output of integers that the simulator makes, if the user names it: the indices of the
     // ones in this earlier output, which holds only zeros and ones. Each row is an index.
     const char *list_of;
