@@ -1,10 +1,9 @@
 // The data-parallel Cholesky: whole matrices on each PE, or panels of columns over all of them.
 #include "kernels/cholesky/cholesky.h"
 #include "kernels/cholesky/factor.h"
-#include "kernels/common/triangular_estimate.h"
 #include "kernels/common/triangular_panels.h"
+#include "kernels/common/triangular_sizes.h"
 #include "kernels/common/triangular_whole.h"
-#include "models/include/driver.h"
 
 // ---- Whole matrices ----
 
@@ -34,15 +33,24 @@ static int64_t pivot_numbers(const void *problem, int64_t rows, int64_t columns)
     return room_numbers(problem, FACTOR_PIVOTS);
 }
 
-static WholeRoom whole_room(const Cholesky *p) {
-    WholeRoom room = {.matrix_words =
-                          2 * ts_words_of(ts_buffer_type(p->a.buffer), p->n * p->n * p->parts)};
-    for (int i = 0; i < PANEL_ROOMS; i++)
-        room.scratch_words += room_numbers(p, i);
-    return room;
+static WholeSizes sizes_of_whole(ts_plan *plan, const Cholesky *p, const ts_rates *rates) {
+    ts_number_type type = ts_buffer_type(p->a.buffer);
+    int64_t numbers = p->n * p->n * p->parts;
+    double bytes = (double)ts_bytes_of(type, numbers);
+    WholeWork work = {
+        .batch = p->batch,
+        .bands = 1,
+        .strip_words = 2 * ts_words_of(type, numbers),
+        .rooms = factor_room_sizes(p->n, 0, p->parts),
+        .each = {.compute_cycles = factor_cycles(rates, p->n, 0, p->parts, p->n),
+                 .gets = 1,
+                 .get_bytes = bytes,
+                 .put_bytes = bytes},
+    };
+    return whole_sizes(plan, rates, &work);
 }
 
-static void plan_whole(ts_plan *plan, const Cholesky *p) {
+static void plan_whole(ts_plan *plan, const Cholesky *p, WholeSizes sizes) {
     ts_strip_loop loop = {
         .context = p,
         .inputs = {{"a", .whole = p->a}},
@@ -54,7 +62,7 @@ static void plan_whole(ts_plan *plan, const Cholesky *p) {
                     [FACTOR_FORM] = {"pivot row", TS_FLOAT32, form_numbers},
                     [FACTOR_PIVOTS] = {"pivots", TS_FLOAT32, pivot_numbers}},
     };
-    whole_plan(plan, (ts_fusion){loop, .roots = p->a.rows}, p->n, whole_room(p));
+    whole_plan(plan, (ts_fusion){loop, .roots = p->a.rows}, p->n, sizes);
 }
 
 // ---- Panels ----
@@ -100,36 +108,16 @@ static PanelRoomSizes panel_rooms(const void *problem, int64_t pivots, int64_t r
     return factor_room_sizes(pivots, rows, ((const Cholesky *)problem)->parts);
 }
 
+static double panel_cycles(const StepsDef *def, int64_t pivots, int64_t rows, int64_t members) {
+    // On average half of a panel is above the diagonal, but its last tile seldom is.
+    int64_t beneath = rows * members < def->n ? rows : rows / 2;
+    return factor_cycles(&def->rates, pivots, beneath, def->result.parts,
+                         ts_divide_up(pivots, members));
+}
+
 // ---- The choice ----
 
-// A rough time for one PE, which takes so many of the roots.
-static double factor_cycles(const ts_machine *machine, const Cholesky *p, int64_t columns,
-                            int64_t rows_beneath, int64_t roots) {
-    enum { COLUMN_CYCLES = 200, ROOT_CYCLES = 200 };
-    double multiply_adds = (double)(columns * columns * p->parts * p->parts) *
-                           ((double)columns / 6 + (double)rows_beneath / 2);
-    return multiply_adds / (double)machine->lanes +
-           (double)(columns * COLUMN_CYCLES + roots * ROOT_CYCLES);
-}
-
-static bool prefers_whole(ts_plan *plan, const Cholesky *p, const StepsDef *def, StepSizes sizes) {
-    const ts_machine *machine = ts_machine_of(plan);
-    int64_t pes = machine->clusters * whole_pes(machine, whole_room(p));
-    if (!pes)
-        return false;
-    double whole = overlapped_cycles(factor_cycles(machine, p, p->n, 0, p->n),
-                                     ddr_cycles_for(2 * ts_buffer_words(p->a.buffer)),
-                                     ts_divide_up(p->batch, pes));
-    // On average, half of a panel is above the diagonal.
-    double panel =
-        factor_cycles(machine, p, sizes.block, steps_panel_share(machine, def, sizes) / 2,
-                      ts_divide_up(sizes.block, machine->pes_per_cluster));
-    return steps_lose_to(plan, def, sizes, panel, whole);
-}
-
 void cholesky_plan_blocked(ts_plan *plan) {
-    // In a wider panel, the work that every PE repeats would take longer than the steps it saves.
-    enum { PANEL_NUMBERS = 32 };
     static const char *const whole_keys[] = {"mapping.matrices"};
     Cholesky *p = ts_host_memory(plan, 1, sizeof *p);
     *p = cholesky_of(plan);
@@ -145,13 +133,15 @@ void cholesky_plan_blocked(ts_plan *plan) {
         .is_factorisation = true,
         .finish_panel = finish_panel,
         .panel_rooms = panel_rooms,
+        .panel_cycles = panel_cycles,
+        .rates = ts_rates_of(plan),
     };
-    StepSizes sizes = steps_sizes(plan, &def, PANEL_NUMBERS / p->parts);
-    int64_t block = prefers_whole(plan, p, &def, sizes) ? p->n : sizes.block;
-    if (ts_choose(plan, "mapping.block", block) >= p->n) {
-        plan_whole(plan, p);
-    } else {
+    StepSizes panels = steps_sizes(plan, &def);
+    WholeSizes whole = sizes_of_whole(plan, p, &def.rates);
+    if (steps_are_chosen(plan, &def, panels, whole.cycles)) {
         ts_note_unused(plan, whole_keys, TS_COUNT(whole_keys), "the mapping by whole matrices");
-        steps_plan(plan, &def, sizes);
+        steps_plan(plan, &def, panels);
+    } else {
+        plan_whole(plan, p, whole);
     }
 }

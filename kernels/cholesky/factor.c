@@ -100,3 +100,14 @@ void factor_matrix(ts_task *task, ts_buffer *const *rooms, ts_patch a, ts_patch 
     factor_take_roots(task, &factor, (ts_span){0, a.columns});
     factor_write(task, &factor, 0, l);
 }
+
+double factor_cycles(const ts_rates *rates, int64_t columns, int64_t rows_beneath, int64_t parts,
+                     int64_t roots) {
+    // A column takes four short loops, a divide, and its sums' waits for their last terms.
+    enum { DIVIDE_CYCLES = 60, ROOT_CYCLES = 200, WAIT_CYCLES = 20 };
+    double column = 4 * rates->loop_cycles + DIVIDE_CYCLES + WAIT_CYCLES;
+    double multiply_adds = (double)((columns + 3) * columns * parts * parts) *
+                           ((double)columns / 6 + (double)rows_beneath / 2);
+    return multiply_adds / rates->vector_products + (double)columns * column +
+           (double)(roots * ROOT_CYCLES);
+}

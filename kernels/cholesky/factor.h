@@ -32,5 +32,9 @@ void factor_take_roots(ts_task *task, const Factor *factor, ts_span columns);
 // Writes l's rows from `first` on, with their zeros.
 void factor_write(ts_task *task, const Factor *factor, int64_t first, ts_patch l);
 
+// About how long those take, with so many of the roots.
+double factor_cycles(const ts_rates *rates, int64_t columns, int64_t rows_beneath, int64_t parts,
+                     int64_t roots);
+
 // All of that, for a square matrix.
 void factor_matrix(ts_task *task, ts_buffer *const *rooms, ts_patch a, ts_patch l);

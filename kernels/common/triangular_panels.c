@@ -1,6 +1,6 @@
 #include "kernels/common/triangular_panels.h"
 
-#include "models/include/driver.h"
+#include "kernels/common/triangular_tiles.h"
 
 #include <inttypes.h>
 
@@ -168,7 +168,6 @@ static void add_step(Steps *steps, bool is_panel, Tiles tiles, ts_span terms, bo
 }
 
 static void list_steps(ts_plan *plan, Steps *steps) {
-    const ts_machine *machine = ts_machine_of(plan);
     const StepsDef *def = steps->def;
     int64_t n = def->n, block = steps->sizes.block, panels = ts_divide_up(n, block);
     steps->steps = ts_host_memory(plan, 2 * panels, sizeof(Step));
@@ -178,12 +177,11 @@ static void list_steps(ts_plan *plan, Steps *steps) {
             bool is_first_use = update.terms.first == 0;
             update.terms = span_in_order(update.terms, def->is_backward, n);
             update.targets = span_in_order(update.targets, def->is_backward, n);
-            add_step(steps, false, tiles_of_update(machine, def, steps->sizes, update),
-                     update.terms, is_first_use);
+            add_step(steps, false, tiles_of_update(plan, def, steps->sizes, update), update.terms,
+                     is_first_use);
         }
         ts_span pivots = span_in_order(ts_piece(n, block, panel), def->is_backward, n);
-        add_step(steps, true, tiles_of_panel(machine, def, steps->sizes, pivots), pivots,
-                 panel == 0);
+        add_step(steps, true, tiles_of_panel(plan, def, steps->sizes, pivots), pivots, panel == 0);
     }
 }
 
@@ -251,7 +249,6 @@ static void plan_cluster(ts_plan *plan, const Steps *steps, int64_t index, int64
 void steps_plan(ts_plan *plan, const StepsDef *def, StepSizes sizes) {
     StepsDef *kept = ts_host_memory(plan, 1, sizeof *kept);
     *kept = *def;
-    ts_choose(plan, "mapping.block", sizes.block);
     ts_choose(plan, "mapping.chunk", sizes.chunk);
     ts_choose(plan, "mapping.buffers", sizes.buffers);
     Steps steps = {kept, sizes, {.whole = def->result}, .barrier = ts_barrier_new(plan, "step")};

@@ -12,6 +12,7 @@
 #pragma once
 
 #include "kernels/common/triangular_product.h"
+#include "models/include/driver.h"
 
 typedef struct {
     ts_span terms, targets;
@@ -40,9 +41,15 @@ typedef struct {
     int64_t edge;    // a tile has at most its square of elements
     int64_t chunk;   // terms in a piece of an update
     int64_t buffers; // of the strip loop
+    double cycles;   // an estimate; infinite if they do not fit
 } StepSizes;
 
-enum { PANEL_ROOMS = 3 };
+// The most rows or columns across its pivots that a tile of a panel step has.
+static inline int64_t steps_panel_length(StepSizes sizes) {
+    return ts_larger(sizes.edge * sizes.edge / sizes.block, 1);
+}
+
+enum { PANEL_ROOMS = 3, ROOM_ALIGNMENT_WORDS = 8 };
 
 typedef struct {
     const char *name;
@@ -54,6 +61,13 @@ typedef struct {
 typedef struct {
     PanelRoomSize rooms[PANEL_ROOMS];
 } PanelRoomSizes;
+
+static inline int64_t panel_rooms_words(PanelRoomSizes sizes) {
+    int64_t words = 0;
+    for (int i = 0; i < PANEL_ROOMS; i++)
+        words += ts_words_of(sizes.rooms[i].type, sizes.rooms[i].numbers) + ROOM_ALIGNMENT_WORDS;
+    return words;
+}
 
 typedef struct {
     ts_buffer *buffers[PANEL_ROOMS];
@@ -68,7 +82,7 @@ typedef struct {
     const PanelRooms *rooms; // of each PE of the team
 } PanelTile;
 
-typedef struct {
+typedef struct StepsDef {
     const void *problem; // it must last as long as the plan
     int64_t n, batch;
     ts_patch result;
@@ -82,6 +96,10 @@ typedef struct {
     void (*finish_panel)(ts_task *task, const ts_strip *strip, const PanelTile *tile);
     // For that many pivots, and that many of the rows or columns across them.
     PanelRoomSizes (*panel_rooms)(const void *problem, int64_t pivots, int64_t across);
+    // About how long one of so many PEs takes for those.
+    double (*panel_cycles)(const struct StepsDef *def, int64_t pivots, int64_t across,
+                           int64_t members);
+    ts_rates rates;
 } StepsDef;
 
 // Indices that are counted from the first pivot to be taken, as indices of the matrix.

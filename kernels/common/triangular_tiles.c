@@ -1,10 +1,8 @@
 #include "kernels/common/triangular_tiles.h"
 
-#include "kernels/common/triangular_estimate.h"
+#include "kernels/common/loop_estimate.h"
 
-// What a piece takes for its barriers and its loops' starts, and a step for the latencies of its
-// first get, its last put and its barrier.
-enum { PIECE_CYCLES = 250, STEP_CYCLES = 1200 };
+#include <math.h>
 
 static ts_region tile_in_grid(const Tiles *tiles, int64_t row, int64_t column) {
     ts_region all = tiles->region;
@@ -35,18 +33,6 @@ ts_region tiles_at(const Tiles *tiles, int64_t number) {
     return tile_in_grid(tiles, row, number);
 }
 
-Tiles tiles_of_panel(const ts_machine *machine, const StepsDef *def, StepSizes sizes,
-                     ts_span pivots) {
-    int64_t length = def->result.columns;
-    int64_t clusters = ts_larger(machine->clusters / def->batch, 1);
-    int64_t rounds = ts_divide_up(length, steps_panel_length(sizes) * clusters);
-    int64_t least = ts_smaller(machine->pes_per_cluster, steps_panel_length(sizes));
-    int64_t count = ts_smaller(rounds * clusters, ts_divide_up(length, least));
-    if (def->is_factorisation)
-        return (Tiles){{{0, length}, pivots}, .down = count, .across = 1};
-    return (Tiles){{pivots, {0, length}}, .down = 1, .across = count};
-}
-
 // The rows of the grid of PEs that leaves the largest block smallest. Whole rows are read best.
 static int64_t members_down(int64_t rows, int64_t columns, int64_t members) {
     int64_t best = members, least = INT64_MAX;
@@ -68,99 +54,119 @@ ts_region tile_share(int64_t rows, int64_t columns, int64_t members, int64_t mem
                        ts_share(columns, across, member % across)};
 }
 
-static double update_cycles(const ts_machine *machine, const StepsDef *def, StepSizes sizes,
-                            const Tiles *tiles, int64_t terms) {
-    ts_region tile = tile_in_grid(tiles, 0, 0);
-    int64_t rows = tile.rows.count, columns = tile.columns.count, parts = def->result.parts;
-    ts_region block = tile_share(rows, columns, machine->pes_per_cluster, 0);
-    int64_t sums = block.rows.count * block.columns.count * parts;
-    int64_t passes = ts_larger(ts_divide_up(sums, machine->lanes), machine->accumulators);
-    int64_t pieces = ts_divide_up(terms, sizes.chunk);
-    double computing = (double)(passes * terms * parts) / (double)pieces + PIECE_CYCLES;
-    int64_t words = ((rows + columns) * terms + 2 * rows * columns) * parts;
-    int64_t count = tiles_count(tiles) * def->batch;
-    int64_t rounds = ts_divide_up(count, machine->clusters);
-    return overlapped_cycles(computing, ddr_cycles_for(count * words), rounds * pieces);
+// ---- Estimates ----
+
+static double bytes_of(ts_plan *plan, const StepsDef *def, const Stack *stack, int64_t rows,
+                       int64_t columns) {
+    ts_patch whole = stack->whole;
+    return loop_estimate_bytes(plan, &def->rates, ts_buffer_type(whole.buffer),
+                               stack->is_transposed ? columns : rows,
+                               (stack->is_transposed ? rows : columns) * whole.parts, whole.pitch);
 }
 
-Tiles tiles_of_update(const ts_machine *machine, const StepsDef *def, StepSizes sizes,
-                      Update update) {
-    enum { CUTS_TRIED = 16 };
-    ts_region region = {update.targets, {0, def->result.columns}};
-    if (def->is_factorisation)
-        region = (ts_region){{update.targets.first, def->n - update.targets.first}, update.targets};
-    Tiles fewest = {region, ts_divide_up(region.rows.count, sizes.edge),
-                    ts_divide_up(region.columns.count, sizes.edge), def->is_factorisation};
-    Tiles best = fewest, tiles = fewest;
-    int64_t most_down = ts_smaller(fewest.down + CUTS_TRIED, region.rows.count);
-    int64_t most_across = ts_smaller(fewest.across + CUTS_TRIED, region.columns.count);
-    double least = INFINITY;
-    for (tiles.down = fewest.down; tiles.down <= most_down; tiles.down++) {
-        for (tiles.across = fewest.across; tiles.across <= most_across; tiles.across++) {
-            double cycles = update_cycles(machine, def, sizes, &tiles, update.terms.count);
-            if (cycles < least) {
-                best = tiles;
-                least = cycles;
-            }
-        }
+// It fills in who does the work.
+static double step_cycles(ts_plan *plan, const StepsDef *def, StepSizes sizes, LoopWork work) {
+    const ts_machine *machine = ts_machine_of(plan);
+    work.teams = ts_smaller(work.strips, machine->clusters);
+    work.team_size = machine->pes_per_cluster;
+    work.buffers = sizes.buffers;
+    return loop_estimate_cycles(plan, &def->rates, work) + 3 * def->rates.barrier_cycles;
+}
+
+static double panel_cycles(ts_plan *plan, const StepsDef *def, StepSizes sizes,
+                           const Tiles *tiles) {
+    int64_t members = ts_machine_of(plan)->pes_per_cluster, count = tiles->down * tiles->across;
+    ts_region tile = tile_in_grid(tiles, 0, 0);
+    int64_t share = ts_divide_up(def->result.columns, count * members);
+    double tile_bytes = bytes_of(plan, def, &def->start, tile.rows.count, tile.columns.count);
+    LoopWork work = {
+        .strips = count * def->batch,
+        .pieces = 1,
+        .compute_cycles = def->panel_cycles(def, sizes.block, share, members),
+        .gets = 2,
+        .get_bytes = tile_bytes + bytes_of(plan, def, &def->left, sizes.block, sizes.block),
+        .put_bytes = tile_bytes,
+    };
+    return step_cycles(plan, def, sizes, work);
+}
+
+Tiles tiles_of_panel(ts_plan *plan, const StepsDef *def, StepSizes sizes, ts_span pivots) {
+    ts_span all = {0, def->result.columns};
+    int64_t fewest = ts_divide_up(all.count, steps_panel_length(sizes));
+    int64_t most = ts_smaller(fewest + ts_machine_of(plan)->clusters - 1, all.count);
+    Tiles best = {.cycles = INFINITY};
+    for (int64_t count = fewest; count <= most; count++) {
+        Tiles tiles = def->is_factorisation ? (Tiles){{all, pivots}, .down = count, .across = 1}
+                                            : (Tiles){{pivots, all}, .down = 1, .across = count};
+        tiles.cycles = panel_cycles(plan, def, sizes, &tiles);
+        if (tiles.cycles < best.cycles)
+            best = tiles;
     }
     return best;
 }
 
-// By an upper bound, with room to align each buffer.
-static bool fits(const ts_machine *machine, const StepsDef *def, StepSizes sizes) {
-    enum { ALIGNMENT_WORDS = 8, SHARED_ROOMS = 10 };
-    ts_number_type type = ts_buffer_type(def->result.buffer);
+// Of one piece, on the busiest PE. A sum waits for its last term, unless others go on beside it.
+static double multiply_cycles(const ts_machine *machine, const StepsDef *def, ts_region tile,
+                              int64_t terms) {
+    const ts_rates *rates = &def->rates;
     int64_t parts = def->result.parts, members = machine->pes_per_cluster;
-    int64_t rows = ts_smaller(sizes.edge, def->n);
-    int64_t columns = ts_smaller(sizes.edge, def->result.columns);
-    int64_t across = ts_smaller(steps_panel_length(sizes), def->result.columns);
-    int64_t tile = ts_larger(rows * columns, sizes.block * across);
-    int64_t left = ts_larger(rows * sizes.chunk, sizes.block * sizes.block);
-    int64_t right = sizes.chunk * columns;
-    int64_t elements = sizes.buffers * (2 * tile + left + right) + (parts == 2 ? 2 * right : 0);
-    int64_t words = ts_words_of(type, elements * parts) + SHARED_ROOMS * ALIGNMENT_WORDS;
-    if (type != TS_FLOAT32)
-        words += tile * parts;
-    PanelRoomSizes own = def->panel_rooms(def->problem, sizes.block, ts_divide_up(across, members));
-    for (const PanelRoomSize *room = own.rooms; room < own.rooms + PANEL_ROOMS; room++)
-        words += members * (ts_words_of(room->type, room->numbers) + ALIGNMENT_WORDS);
-    return words <= machine->scratchpad_words;
+    ts_region block = tile_share(tile.rows.count, tile.columns.count, members, 0);
+    double sums = (double)(block.rows.count * block.columns.count * parts);
+    double term = fmax(sums / fmax(rates->vector_products, rates->matrix_products),
+                       (double)machine->accumulators);
+    double cycles = term * (double)(terms * parts) + 3 * rates->loop_cycles;
+    if (parts == 2)
+        cycles += (double)(2 * ts_divide_up(terms, members) * tile.columns.count) +
+                  rates->loop_cycles + rates->barrier_cycles;
+    return cycles;
 }
 
-StepSizes steps_sizes(ts_plan *plan, const StepsDef *def, int64_t block) {
-    enum { MOST_EDGE = 128, MOST_CHUNK = 64 };
-    StepSizes sizes = {.buffers = ts_given_or(plan, "mapping.buffers", 2)};
-    for (sizes.edge = MOST_EDGE;; sizes.edge -= ts_divide_up(sizes.edge, 8)) {
-        while (block > sizes.edge / 2 && block > 1)
-            block /= 2;
-        sizes.block = ts_smaller(ts_given_or(plan, "mapping.block", block), def->n);
-        sizes.chunk = ts_smaller(
-            ts_given_or(plan, "mapping.chunk", ts_smaller(sizes.edge, MOST_CHUNK)), def->n);
-        if (sizes.edge == 1 || fits(ts_machine_of(plan), def, sizes))
-            return sizes;
+// Without going through them.
+static int64_t rough_count(const Tiles *tiles) {
+    int64_t square_rows = tiles->down * tiles->region.columns.count / tiles->region.rows.count;
+    int64_t above = tiles->is_lower ? (square_rows - 1) * tiles->across / 2 : 0;
+    return tiles->down * tiles->across - (tiles->across > 1 ? ts_larger(above, 0) : 0);
+}
+
+static double update_cycles(ts_plan *plan, const StepsDef *def, StepSizes sizes, const Tiles *tiles,
+                            int64_t terms) {
+    ts_region tile = tile_in_grid(tiles, 0, 0);
+    int64_t rows = tile.rows.count, columns = tile.columns.count;
+    int64_t pieces = ts_divide_up(terms, sizes.chunk), chunk = ts_divide_up(terms, pieces);
+    double tile_bytes = bytes_of(plan, def, &def->start, rows, columns);
+    LoopWork work = {
+        .strips = rough_count(tiles) * def->batch,
+        .pieces = pieces,
+        .compute_cycles = multiply_cycles(ts_machine_of(plan), def, tile, chunk),
+        .gets = 2,
+        .get_bytes = bytes_of(plan, def, &def->left, rows, chunk) +
+                     bytes_of(plan, def, &def->right, chunk, columns) + tile_bytes / (double)pieces,
+        .put_bytes = tile_bytes,
+    };
+    return step_cycles(plan, def, sizes, work);
+}
+
+// Every count is tried at first, and then about every fifth more.
+static int64_t next_count(int64_t count) {
+    return count + ts_divide_up(count, 5);
+}
+
+Tiles tiles_of_update(ts_plan *plan, const StepsDef *def, StepSizes sizes, Update update) {
+    ts_region region = {update.targets, {0, def->result.columns}};
+    if (def->is_factorisation)
+        region = (ts_region){{update.targets.first, def->n - update.targets.first}, update.targets};
+    int64_t least_down = ts_divide_up(region.rows.count, sizes.edge);
+    int64_t least_across = ts_divide_up(region.columns.count, sizes.edge);
+    int64_t most = 2 * least_down * least_across + 2 * ts_machine_of(plan)->clusters;
+    Tiles best = {.cycles = INFINITY};
+    for (int64_t down = least_down; down <= region.rows.count; down = next_count(down)) {
+        for (int64_t across = least_across; across <= ts_smaller(region.columns.count, most / down);
+             across = next_count(across)) {
+            Tiles tiles = {region, down, across, .is_lower = def->is_factorisation};
+            tiles.cycles = update_cycles(plan, def, sizes, &tiles, update.terms.count);
+            if (tiles.cycles < best.cycles)
+                best = tiles;
+        }
     }
-}
-
-int64_t steps_panel_share(const ts_machine *machine, const StepsDef *def, StepSizes sizes) {
-    Tiles panel = tiles_of_panel(machine, def, sizes, (ts_span){0, sizes.block});
-    return ts_divide_up(def->result.columns, tiles_count(&panel) * machine->pes_per_cluster);
-}
-
-bool steps_lose_to(ts_plan *plan, const StepsDef *def, StepSizes sizes, double panel_cycles,
-                   double rival_cycles) {
-    const ts_machine *machine = ts_machine_of(plan);
-    double cycles = 0;
-    for (int64_t done = sizes.block; done < def->n; done += sizes.block) {
-        Update update = update_after(done, sizes.block, def->n);
-        Tiles tiles = tiles_of_update(machine, def, sizes, update);
-        cycles += STEP_CYCLES + update_cycles(machine, def, sizes, &tiles, update.terms.count);
-    }
-    Tiles panel = tiles_of_panel(machine, def, sizes, (ts_span){0, sizes.block});
-    int64_t count = tiles_count(&panel) * def->batch;
-    int64_t elements = (count * sizes.block + 2 * def->batch * def->result.columns) * sizes.block;
-    double each = overlapped_cycles(panel_cycles, ddr_cycles_for(elements * def->result.parts),
-                                    ts_divide_up(count, machine->clusters));
-    cycles += (double)ts_divide_up(def->n, sizes.block) * (STEP_CYCLES + each);
-    return cycles >= STEP_CYCLES + rival_cycles;
+    return best;
 }

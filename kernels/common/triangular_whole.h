@@ -1,16 +1,34 @@
-// The mapping of `cholesky` and `solve` for small matrices: a strip is a few whole ones, and each
-// PE has its own strips. It can be fused.
+// The mappings of `cholesky` and `solve` for small matrices, in which each PE has whole ones.
 #pragma once
 
-#include "models/include/tilesim_strips.h"
+#include "kernels/common/loop_estimate.h"
+#include "kernels/common/triangular_steps.h"
 
-// What a PE holds.
+// What one PE takes for one matrix, or for a band of its columns.
 typedef struct {
-    int64_t matrix_words; // of a strip's inputs and output, for each of its matrices
-    int64_t scratch_words;
-} WholeRoom;
+    int64_t batch, bands;
+    int64_t strip_words; // of its inputs and its output
+    PanelRoomSizes rooms;
+    LoopWork each; // the arithmetic and the transfers
+} WholeWork;
 
-// The PEs of a cluster that there is room for. It may be 0.
-int64_t whole_pes(const ts_machine *machine, WholeRoom room);
-// The offer's cell is one matrix high. Unfused, a strip has `width` columns.
-void whole_plan(ts_plan *plan, ts_fusion fusion, int64_t width, WholeRoom room);
+typedef struct {
+    int64_t pes; // of each cluster
+    int64_t buffers, matrices;
+    double cycles; // an estimate; infinite if they do not fit
+} WholeSizes;
+
+WholeSizes whole_sizes(ts_plan *plan, const ts_rates *rates, const WholeWork *work);
+// A strip is a few matrices, of which it has `width` columns. The offer's cell is one matrix high.
+void whole_plan(ts_plan *plan, ts_fusion fusion, int64_t width, WholeSizes sizes);
+
+// Without DMA, memory tiles take the matrices in turn, where the tensors lie.
+typedef struct {
+    const void *problem; // it must last as long as the plan
+    int64_t batch;
+    PanelRoomSizes rooms;
+    void (*compute)(ts_task *task, const void *problem, ts_buffer *const *rooms, int64_t matrix);
+} TileWork;
+
+int64_t whole_default_tiles(const ts_machine *machine, int64_t batch);
+void whole_plan_on_tiles(ts_plan *plan, TileWork work, int64_t tiles);

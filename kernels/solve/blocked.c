@@ -1,9 +1,10 @@
 // The data-parallel solve: whole triangles on each PE, or panels of rows over all of them.
-#include "kernels/common/triangular_estimate.h"
 #include "kernels/common/triangular_panels.h"
+#include "kernels/common/triangular_sizes.h"
 #include "kernels/common/triangular_whole.h"
 #include "kernels/solve/substitute.h"
-#include "models/include/driver.h"
+
+#include <math.h>
 
 // ---- Whole matrices ----
 
@@ -52,49 +53,43 @@ static int64_t pivot_numbers(const void *problem, int64_t rows, int64_t columns)
     return whole_room_size(problem, columns, SUBSTITUTE_PIVOTS).numbers;
 }
 
-static WholeRoom whole_room(const Solve *p, int64_t width) {
+static WholeSizes sizes_of_whole(ts_plan *plan, const Solve *p, const ts_rates *rates,
+                                 int64_t width) {
     ts_number_type type = ts_buffer_type(p->x.buffer);
-    WholeRoom room = {.matrix_words = ts_words_of(type, p->n * (p->n + 2 * width) * p->parts)};
-    for (int i = 0; i < PANEL_ROOMS; i++) {
-        PanelRoomSize size = whole_room_size(p, width, i);
-        room.scratch_words += ts_words_of(size.type, size.numbers);
-    }
-    return room;
-}
-
-// A rough time for one PE.
-static double substitute_cycles(const ts_machine *machine, const Solve *p, int64_t rows,
-                                int64_t columns) {
-    enum { ROW_CYCLES = 80, DIVIDE_CYCLES = 60 };
-    int64_t multiply_adds = rows * (rows / 2 + 2) * columns * p->parts * p->parts;
-    return (double)(multiply_adds + rows * p->parts * DIVIDE_CYCLES) / (double)machine->lanes +
-           (double)(rows * ROW_CYCLES);
-}
-
-static double whole_cycles(const ts_machine *machine, const Solve *p, int64_t width) {
-    int64_t pes = machine->clusters * whole_pes(machine, whole_room(p, width));
-    if (!pes)
-        return INFINITY;
-    int64_t strips = p->batch * ts_divide_up(p->columns, width);
-    int64_t triangles = ts_larger(ts_smaller(strips, pes), p->a.is_shared ? 1 : p->batch);
-    int64_t row_words = ts_larger(width * p->parts, width < p->columns ? BURST_WORDS : 1);
-    double moving = ddr_cycles_for(p->n * (triangles * p->n * p->parts + 2 * strips * row_words));
-    double computing = substitute_cycles(machine, p, p->n, width);
-    return overlapped_cycles(computing, moving, ts_divide_up(strips, pes));
+    double a_bytes = (double)ts_bytes_of(type, p->n * p->n * p->parts);
+    double x_bytes = width < p->columns ? loop_estimate_bytes(plan, rates, type, p->n,
+                                                              width * p->parts, p->x.pitch)
+                                        : (double)ts_bytes_of(type, p->n * p->x.pitch);
+    WholeWork work = {
+        .batch = p->batch,
+        .bands = ts_divide_up(p->columns, width),
+        .strip_words = ts_words_of(type, p->n * (p->n + 2 * width) * p->parts),
+        .rooms = substitute_room_sizes(p, p->n, width),
+        .each = {.compute_cycles = substitute_cycles(rates, p, p->n, width),
+                 .gets = 2,
+                 .get_bytes = x_bytes + (p->a.is_shared ? 0 : a_bytes),
+                 .kept_bytes = p->a.is_shared ? a_bytes : 0,
+                 .put_bytes = x_bytes},
+    };
+    return whole_sizes(plan, rates, &work);
 }
 
 // Narrower strips give more PEs work, but each needs the triangle and its pivots.
-static int64_t default_width(const ts_machine *machine, const Solve *p) {
+static int64_t default_width(ts_plan *plan, const Solve *p, const ts_rates *rates) {
     int64_t best = 1;
-    for (int64_t bands = 1; bands < p->columns; bands += ts_divide_up(bands, machine->tiles)) {
+    double least = INFINITY;
+    for (int64_t bands = 1; bands <= p->columns; bands += ts_divide_up(bands, 64)) {
         int64_t width = ts_divide_up(p->columns, bands);
-        if (whole_cycles(machine, p, width) < whole_cycles(machine, p, best))
+        double cycles = sizes_of_whole(plan, p, rates, width).cycles;
+        if (cycles < least) {
             best = width;
+            least = cycles;
+        }
     }
     return best;
 }
 
-static void plan_whole(ts_plan *plan, const Solve *p, int64_t width) {
+static void plan_whole(ts_plan *plan, const Solve *p, int64_t width, WholeSizes sizes) {
     ts_strip_loop loop = {
         .context = p,
         .inputs = {{"a", p->a.whole, .needs = a_needed}, {"b", p->b.whole, .needs = b_needed}},
@@ -106,7 +101,7 @@ static void plan_whole(ts_plan *plan, const Solve *p, int64_t width) {
                     [SUBSTITUTE_FORM] = {"solved rows", ts_buffer_type(p->x.buffer), form_numbers},
                     [SUBSTITUTE_PIVOTS] = {"pivots", TS_FLOAT32, pivot_numbers}},
     };
-    whole_plan(plan, (ts_fusion){.loop = loop}, width, whole_room(p, width));
+    whole_plan(plan, (ts_fusion){.loop = loop}, width, sizes);
 }
 
 // ---- Panels ----
@@ -128,21 +123,14 @@ static PanelRoomSizes panel_rooms(const void *problem, int64_t pivots, int64_t c
     return substitute_room_sizes(problem, pivots, columns);
 }
 
-// ---- The choice ----
-
-static bool prefers_whole(ts_plan *plan, const Solve *p, const StepsDef *def, StepSizes sizes,
-                          int64_t width) {
-    const ts_machine *machine = ts_machine_of(plan);
-    double whole = whole_cycles(machine, p, width);
-    int64_t columns = steps_panel_share(machine, def, sizes);
-    return isfinite(whole) &&
-           steps_lose_to(plan, def, sizes, substitute_cycles(machine, p, sizes.block, columns),
-                         whole);
+static double panel_cycles(const StepsDef *def, int64_t pivots, int64_t columns, int64_t members) {
+    (void)members;
+    return substitute_cycles(&def->rates, def->problem, pivots, columns);
 }
 
+// ---- The choice ----
+
 void solve_plan_blocked(ts_plan *plan) {
-    // Each cluster fetches a panel's triangle before it can start, so a larger one gains little.
-    enum { PANEL_ROWS = 64 };
     static const char *const whole_keys[] = {"mapping.matrices", "mapping.width"};
     Solve *p = ts_host_memory(plan, 1, sizeof *p);
     *p = solve_of(plan);
@@ -158,14 +146,18 @@ void solve_plan_blocked(ts_plan *plan) {
         .is_backward = p->is_backward,
         .finish_panel = finish_panel,
         .panel_rooms = panel_rooms,
+        .panel_cycles = panel_cycles,
+        .rates = ts_rates_of(plan),
     };
-    StepSizes sizes = steps_sizes(plan, &def, PANEL_ROWS);
-    int64_t width = default_width(ts_machine_of(plan), p);
-    int64_t block = prefers_whole(plan, p, &def, sizes, width) ? p->n : sizes.block;
-    if (ts_choose(plan, "mapping.block", block) >= p->n) {
-        plan_whole(plan, p, ts_smaller(ts_choose(plan, "mapping.width", width), p->columns));
-    } else {
+    StepSizes panels = steps_sizes(plan, &def);
+    int64_t width = ts_given_or(plan, "mapping.width", default_width(plan, p, &def.rates));
+    width = ts_smaller(width, p->columns);
+    WholeSizes whole = sizes_of_whole(plan, p, &def.rates, width);
+    if (steps_are_chosen(plan, &def, panels, whole.cycles)) {
         ts_note_unused(plan, whole_keys, TS_COUNT(whole_keys), "the mapping by whole matrices");
-        steps_plan(plan, &def, sizes);
+        steps_plan(plan, &def, panels);
+    } else {
+        ts_choose(plan, "mapping.width", width);
+        plan_whole(plan, p, width, whole);
     }
 }

@@ -55,6 +55,8 @@ const ts_kernel solve_kernel = {
         },
     .mapping =
         (const ts_parameter[]){
+            {"systolic", TS_BOOLEAN, "Use the array; otherwise each tile takes whole matrices",
+             .style = "stream"},
             {"r", TS_INTEGER, "Edge of the compute array", .style = "stream", .minimum = 1,
              .maximum = 1024},
             TRIANGULAR_BLOCKED_KEYS,

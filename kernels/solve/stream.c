@@ -1,6 +1,9 @@
-// Lays out the systolic solve that array.h describes.
+// Lays out the systolic solve that array.h describes or, for many small matrices, gives each tile
+// whole ones.
 #include "kernels/common/tile_memory.h"
+#include "kernels/common/triangular_whole.h"
 #include "kernels/solve/array.h"
+#include "kernels/solve/substitute.h"
 
 #include <inttypes.h>
 
@@ -79,7 +82,8 @@ static void plan_task(ts_plan *plan, Tile *tile, void (*run)(ts_task *, const vo
             ts_task_new(plan, def, "%s_%" PRId64, name, ts_larger(tile->row, tile->column));
 }
 
-void solve_plan_stream(ts_plan *plan) {
+static void plan_array(ts_plan *plan) {
+    ts_leave_matrix_unit(plan);
     const Array *array = array_new(plan);
     const Solve *p = &array->problem;
     int64_t rows = array->rows, columns = array->columns;
@@ -93,7 +97,7 @@ void solve_plan_stream(ts_plan *plan) {
         norths[j] = (Tile){array, .row = -1, .column = j, .first_of_column = &tiles[j]};
         plan_task(plan, &norths[j], solve_run_north_tile, "north");
         norths[j].solved = tile_memory_new(plan, norths[j].task, "solved",
-                                           ts_buffer_type(p->x.buffer), p->n * p->parts);
+                                           ts_buffer_type(p->x.buffer), p->n * p->parts, 1);
     }
     for (int64_t i = 0; i < rows; i++) {
         for (int64_t j = 0; j < columns; j++) {
@@ -104,4 +108,39 @@ void solve_plan_stream(ts_plan *plan) {
                     &norths[j]);
         }
     }
+}
+
+static void solve_in_place(ts_task *task, const void *problem, ts_buffer *const *rooms,
+                           int64_t matrix) {
+    const Solve *p = problem;
+    ts_patch t = solve_matrix(p, &p->a, matrix);
+    substitute_invert_pivots(task, rooms, t);
+    substitute(task, p, rooms, t, solve_matrix(p, &p->b, matrix),
+               solve_matrix(p, &(Stack){.whole = p->x}, matrix));
+}
+
+// The array works on one triangle at a time, so a narrow one leaves most of the machine idle. Where
+// both would fill it, a tile that works alone saves the array's phases but must load and store.
+// That is a gain with real numbers, while its matrices fit its cache.
+static bool prefers_array(ts_plan *plan, const Solve *p) {
+    const ts_machine *machine = ts_machine_of(plan);
+    if (ts_given_or(plan, "mapping.r", 0) || !machine->clusters || p->batch == 1)
+        return true;
+    Array array = array_of(p, default_r(plan, p));
+    int64_t in_array = array.rows * array.columns, alone = whole_default_tiles(machine, p->batch);
+    bool is_cached = p->n * (p->n + 2 * p->columns) <= machine->cache_words;
+    return p->parts == 1 && is_cached ? alone < in_array : alone < 2 * in_array;
+}
+
+void solve_plan_stream(ts_plan *plan) {
+    static const char *const array_keys[] = {"mapping.r"};
+    Solve *p = ts_host_memory(plan, 1, sizeof *p);
+    *p = solve_of(plan);
+    if (ts_choose(plan, "mapping.systolic", prefers_array(plan, p))) {
+        plan_array(plan);
+        return;
+    }
+    ts_note_unused(plan, array_keys, TS_COUNT(array_keys), "the systolic mapping");
+    TileWork work = {p, p->batch, substitute_room_sizes(p, p->n, p->columns), solve_in_place};
+    whole_plan_on_tiles(plan, work, whole_default_tiles(ts_machine_of(plan), p->batch));
 }

@@ -58,3 +58,13 @@ void substitute(ts_task *task, const Solve *p, ts_buffer *const *rooms, ts_patch
                          rows_of_patch(rows.form, terms));
     }
 }
+
+double substitute_cycles(const ts_rates *rates, const Solve *p, int64_t rows, int64_t columns) {
+    // A row takes two short loops, or three with a complex transpose, and waits for their results.
+    enum { DIVIDE_CYCLES = 60, WAIT_CYCLES = 20 };
+    int64_t loops = p->parts == 2 && p->a.is_transposed ? 3 : 2;
+    double row = (double)loops * (rates->loop_cycles + WAIT_CYCLES);
+    int64_t multiply_adds = rows * (rows / 2 + 3) * columns * p->parts * p->parts;
+    return (double)(multiply_adds + rows * p->parts * DIVIDE_CYCLES) / rates->vector_products +
+           (double)rows * row;
+}

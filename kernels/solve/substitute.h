@@ -15,3 +15,5 @@ PanelRoomSizes substitute_room_sizes(const Solve *p, int64_t rows, int64_t colum
 void substitute_invert_pivots(ts_task *task, ts_buffer *const *rooms, ts_patch t);
 void substitute(ts_task *task, const Solve *p, ts_buffer *const *rooms, ts_patch t, ts_patch b,
                 ts_patch x);
+// About how long the two take.
+double substitute_cycles(const ts_rates *rates, const Solve *p, int64_t rows, int64_t columns);
