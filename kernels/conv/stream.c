@@ -37,46 +37,68 @@ typedef struct {
 
 static const ts_operand zero = {.kind = TS_WORD};
 
-// The real or the imaginary part of so many samples, from the start of a view on, `step` apart.
-static ts_operand part_of(const Conv *conv, ts_view start, int64_t part, int64_t count,
-                          int64_t step) {
-    return ts_in(ts_strided(start.buffer, start.offset + part, count, step * conv->width));
-}
-
 static ts_view sums_of(const Pass *pass, ts_span outputs) {
     int64_t width = pass->conv->width;
     return ts_range(pass->sums, (outputs.first - pass->first_sum) * width, outputs.count * width);
 }
 
+// Samples from the start of a view on, `step` apart. With no buffer, they are zeros.
+typedef struct {
+    ts_view start;
+    int64_t step;
+} Samples;
+
+static ts_operand part_of(const Conv *conv, Samples samples, int64_t part, int64_t count) {
+    if (!samples.start.buffer)
+        return zero;
+    return ts_in(ts_strided(samples.start.buffer, samples.start.offset + part, count,
+                            samples.step * conv->width));
+}
+
+static Samples samples_from(const Pass *pass, const Signal *signal, int64_t first, int64_t step) {
+    return (Samples){conv_samples(signal, pass->channel, (ts_span){first, 1}), step};
+}
+
+// One of each in turn.
+static void send_pairs(ts_task *task, const Pass *pass, int64_t count, Samples first,
+                       Samples second) {
+    const Conv *conv = pass->conv;
+    ts_step steps[4];
+    for (int64_t part = 0; part < conv->width; part++) {
+        steps[part] = TS_STEP(TS_MOVE, ts_to(pass->out), part_of(conv, first, part, count));
+        steps[conv->width + part] =
+            TS_STEP(TS_MOVE, ts_to(pass->out), part_of(conv, second, part, count));
+    }
+    ts_stream(task, count, steps, 2 * (int)conv->width);
+}
+
 // Each tile gets its tap, and the sample that it would have received just before the first output.
 static void send_taps(ts_task *task, const Pass *pass) {
     const Conv *conv = pass->conv;
-    for (int64_t i = 0; i < pass->taps; i++) {
-        ts_span tap = {pass->first_tap + i * conv->step, 1};
-        ts_span before = {conv_place_of(conv, pass->outputs.first - 1) - tap.first, 1};
-        bool has_sample = ts_clip(before, 0, conv->x.length).count;
-        TS_APPLY(task, conv->width, TS_MOVE, ts_to(pass->out),
-                 ts_in(conv_samples(&conv->h, pass->channel, tap)));
-        TS_APPLY(task, conv->width, TS_MOVE, ts_to(pass->out),
-                 has_sample ? ts_in(conv_samples(&conv->x, pass->channel, before)) : zero);
+    int64_t step = conv->step,
+            latest = conv_place_of(conv, pass->outputs.first - 1) - pass->first_tap;
+    ts_span tiles = {0, pass->taps};
+    ts_span with_x = ts_clip(tiles, ts_divide_up(ts_larger(latest - conv->x.length + 1, 0), step),
+                             ts_divide_up(ts_larger(latest + 1, 0), step));
+    const ts_span parts[] = {ts_clip(tiles, 0, with_x.first), with_x,
+                             ts_clip(tiles, ts_end(with_x), INT64_MAX)};
+    for (int i = 0; i < TS_COUNT(parts); i++) {
+        Samples taps = samples_from(pass, &conv->h, pass->first_tap + parts[i].first * step, step);
+        Samples x = samples_from(pass, &conv->x, latest - parts[i].first * step, -step);
+        if (parts[i].count)
+            send_pairs(task, pass, parts[i].count, taps, i == 1 ? x : (Samples){0});
     }
 }
 
 // For each output, the sample that meets the pass's first tap, and the sum so far.
-static void send_pairs(ts_task *task, const Pass *pass, ts_span outputs, bool has_x,
+static void send_terms(ts_task *task, const Pass *pass, ts_span outputs, bool has_x,
                        bool has_sums) {
     const Conv *conv = pass->conv;
-    ts_span first_sample = {conv_place_of(conv, outputs.first) - pass->first_tap, 1};
-    ts_view x = conv_samples(&conv->x, pass->channel, first_sample), sums = sums_of(pass, outputs);
-    ts_operand out = ts_to(pass->out);
-    ts_step steps[4];
-    for (int64_t part = 0; part < conv->width; part++) {
-        steps[part] =
-            TS_STEP(TS_MOVE, out, has_x ? part_of(conv, x, part, outputs.count, conv->step) : zero);
-        steps[conv->width + part] =
-            TS_STEP(TS_MOVE, out, has_sums ? part_of(conv, sums, part, outputs.count, 1) : zero);
-    }
-    ts_stream(task, outputs.count, steps, 2 * (int)conv->width);
+    Samples x = samples_from(pass, &conv->x, conv_place_of(conv, outputs.first) - pass->first_tap,
+                             conv->step);
+    Samples sums = {sums_of(pass, outputs), 1}, zeros = {0};
+    if (outputs.count)
+        send_pairs(task, pass, outputs.count, has_x ? x : zeros, has_sums ? sums : zeros);
 }
 
 // The outputs before this one have a sum from an earlier pass.
@@ -94,8 +116,8 @@ static void feed(ts_task *task, const Pass *pass) {
     int64_t sums_end = end_of_sums(pass);
     send_taps(task, pass);
     for (int i = 0; i < TS_COUNT(parts); i++) {
-        send_pairs(task, pass, ts_clip(parts[i], 0, sums_end), i == 1, true);
-        send_pairs(task, pass, ts_clip(parts[i], sums_end, INT64_MAX), i == 1, false);
+        send_terms(task, pass, ts_clip(parts[i], 0, sums_end), i == 1, true);
+        send_terms(task, pass, ts_clip(parts[i], sums_end, INT64_MAX), i == 1, false);
     }
 }
 
@@ -212,19 +234,29 @@ static void run(ts_task *task, const void *arguments) {
     }
 }
 
-// The lines follow each other to and fro across the grid, so that neighbours always touch.
-static ts_place place_of(int64_t index, int64_t columns) {
+static ts_place on_snake(int64_t index, int64_t columns) {
     int64_t row = index / columns, column = index % columns;
     return ts_on_grid(row % 2 ? columns - 1 - column : column, row);
+}
+
+// The lines follow each other to and fro across the grid, so that neighbours always touch. If the
+// memory tiles have no room there, each is on the port beside its line's end.
+static ts_place place_of(ts_plan *plan, const ConvArray *array, int64_t index) {
+    int64_t r = array->r, length = r + 2, columns = conv_array_columns(plan, array);
+    if (array->lines * length <= ts_machine_of(plan)->tiles)
+        return on_snake(index, columns);
+    int64_t rank = index % length - 1;
+    ts_place place = on_snake(index / length * r + ts_smaller(ts_larger(rank, 0), r - 1), columns);
+    if (rank < 0 || rank == r)
+        return ts_on_grid(2 * place.x < columns ? 0 : columns + 1, place.y);
+    return ts_on_grid(place.x + 1, place.y);
 }
 
 void conv_plan_stream(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
     ConvArray *array = ts_host_memory(plan, 1, sizeof *array);
     *array = conv_array_of(plan);
-    int64_t length = array->r + 2, count = array->lines * length, columns = count;
-    while (!ts_fits(plan, 1, columns, 1) || (!machine->clusters && columns > length))
-        columns--;
+    int64_t length = array->r + 2, count = array->lines * length;
     // Samples and sums take turns on one channel, which must hold the sums.
     ts_channel_def link = {"samples", .token_words = machine->has_dma ? array->block : 0,
                            .tokens =
@@ -237,7 +269,7 @@ void conv_plan_stream(ts_plan *plan) {
         bool is_end = tile->place == 0 || tile->place == length - 1;
         tile->task = ts_task_new(plan,
                                  (ts_task_def){run, tile, is_end ? TS_MEMORY : TS_COMPUTE,
-                                               .place = place_of(i, columns)},
+                                               .place = place_of(plan, array, i)},
                                  "%s_%" PRId64 "_%" PRId64, is_end ? "memory" : "tile", tile->line,
                                  is_end ? tile->place > 0 : tile->place - 1);
         if (is_end)

@@ -11,3 +11,5 @@ typedef struct {
 } ConvArray;
 
 ConvArray conv_array_of(ts_plan *plan);
+// Of the grid into which the lines are folded.
+int64_t conv_array_columns(ts_plan *plan, const ConvArray *array);

@@ -2,8 +2,13 @@
 // memory, but take the longest to fill, and leave the most tiles idle in a filter's last pass.
 #include "kernels/conv/stream.h"
 
+#include "models/include/driver.h"
+
 #include <inttypes.h>
 #include <math.h>
+
+// About, for a tile that walks through DDR behind its cache.
+enum { MISS_CYCLES_A_WORD = 7 };
 
 // A memory tile's sums get half of its share of the scratchpad, and the rings the rest.
 static int64_t spare_sums(const ts_machine *machine, const Conv *conv) {
@@ -11,74 +16,154 @@ static int64_t spare_sums(const ts_machine *machine, const Conv *conv) {
            ts_words_of(conv->sum_type, 1);
 }
 
-static int64_t share_of(const Conv *conv, int64_t lines) {
-    return ts_divide_up(conv->channels * conv->y.length, lines);
-}
-
-static int64_t default_chunk(const ts_machine *machine, const Conv *conv) {
-    return ts_smaller(conv->y.length, ts_larger(spare_sums(machine, conv) / conv->width, 1));
-}
-
-// In the time that a sample takes at a tile.
-static double estimated_steps(const ts_machine *machine, const Conv *conv, int64_t r,
-                              int64_t lines) {
-    // For each tile of a line, to load its tap and to pass the first sample on.
-    enum { FILL_STEPS = 3, RING_FILL_STEPS = 24 };
-    int64_t group = r * conv->step, taps = conv->h.length;
-    int64_t passes = taps / group * conv->step + ts_smaller(taps % group, conv->step);
-    int64_t share = share_of(conv, lines),
-            chunks = ts_divide_up(share, default_chunk(machine, conv));
-    // Where x is short, a pass reaches only some of the outputs.
-    double reached =
-        fmin((double)(conv->x.length + group) / (double)(conv->y.length * conv->step), 1);
-    int64_t fill = chunks * (r + 2) * (machine->has_dma ? RING_FILL_STEPS : FILL_STEPS);
-    return (double)passes * ((double)share * reached + (double)fill);
-}
-
-static int64_t default_lines(ts_plan *plan, const Conv *conv, int64_t r) {
-    enum { SLIDES_LINES = 2 };
-    const ts_machine *machine = ts_machine_of(plan);
-    if (!machine->clusters)
-        return ts_smaller(conv->channels, SLIDES_LINES);
-    return ts_smaller(ts_larger(machine->tiles / (r + 2), 1), conv->channels * conv->y.length);
-}
-
-static int64_t default_r(ts_plan *plan, const Conv *conv) {
-    enum { SLIDES_R = 6 };
-    const ts_machine *machine = ts_machine_of(plan);
-    int64_t most = ts_divide_up(conv->h.length, conv->step);
-    if (!machine->clusters)
-        return ts_smaller(SLIDES_R, most);
-    most = ts_smaller(most, machine->tiles / ts_given_or(plan, "mapping.lines", 1) - 2);
-    int64_t best = 1;
-    double least = INFINITY;
-    for (int64_t r = 1; r <= most; r++) {
-        int64_t lines = ts_given_or(plan, "mapping.lines", default_lines(plan, conv, r));
-        double steps = estimated_steps(machine, conv, r, lines);
-        if (steps <= least) {
-            least = steps;
-            best = r;
-        }
-    }
-    return best;
-}
-
 static int64_t default_block(const ts_machine *machine, const Conv *conv) {
     // A tile has up to four rings, of three tokens each.
     return machine->has_dma ? ts_larger(ts_smaller(256, spare_sums(machine, conv) / 16), 1) : 1;
 }
 
-ConvArray conv_array_of(ts_plan *plan) {
+static double share_of(const ConvArray *array) {
+    return (double)ts_divide_up(array->conv.channels * array->conv.y.length, array->lines);
+}
+
+static double pass_count(const ConvArray *array) {
+    int64_t step = array->conv.step, group = array->r * step, taps = array->conv.h.length;
+    int64_t passes = taps / group * step + ts_smaller(taps % group, step);
+    return (double)passes;
+}
+
+static bool ends_on_ports(const ts_machine *machine, const ConvArray *array) {
+    return array->lines * (array->r + 2) > machine->tiles;
+}
+
+// For a pass to load its taps and fill the line.
+static double filling_cycles(const ts_machine *machine, const ts_rates *rates,
+                             const ConvArray *array) {
+    enum { WIRE_CYCLES = 4 };
+    double each_tile = machine->has_dma ? 4 * rates->loop_cycles : WIRE_CYCLES;
+    double latency = rates->port_bytes > 0 ? rates->transfer_cycles : 0;
+    return (double)((array->r + 2) * array->conv.width) * each_tile + latency;
+}
+
+static bool has_cached_sums(const ts_machine *machine, const ts_rates *rates,
+                            const ConvArray *array) {
+    return rates->port_bytes > 0 && pass_count(array) > 1 && !ends_on_ports(machine, array);
+}
+
+// A sum that is behind a cache misses once, at each end of the line.
+static double first_use_cycles(const Conv *conv) {
+    return (double)(2 * conv->width * MISS_CYCLES_A_WORD);
+}
+
+// A longer chunk has more such misses, and fills the line less often. Together the two cost least
+// where they are equal.
+static int64_t default_chunk(const ts_machine *machine, const ts_rates *rates,
+                             const ConvArray *array) {
+    const Conv *conv = &array->conv;
+    int64_t most =
+        ts_smaller(conv->y.length, ts_larger(spare_sums(machine, conv) / conv->width, 1));
+    if (!has_cached_sums(machine, rates, array))
+        return most;
+    double fills = share_of(array) * pass_count(array) * filling_cycles(machine, rates, array);
+    double best = sqrt(fills / first_use_cycles(conv));
+    int64_t parts =
+        ts_larger(llround((double)conv->y.length / best), ts_divide_up(conv->y.length, most));
+    return ts_divide_up(conv->y.length, parts);
+}
+
+int64_t conv_array_columns(ts_plan *plan, const ConvArray *array) {
+    int64_t length = array->r + 2;
+    if (!ts_machine_of(plan)->clusters)
+        return length;
+    if (ts_fits(plan, 1, array->lines * length, 1))
+        return array->lines * length;
+    int64_t columns = 1;
+    while (ts_fits(plan, 1, columns + 1, 1))
+        columns++;
+    return columns;
+}
+
+// For an output to go through all its passes.
+static double output_cycles(ts_plan *plan, const ts_rates *rates, const ConvArray *array) {
     const ts_machine *machine = ts_machine_of(plan);
+    const Conv *conv = &array->conv;
+    double width = (double)conv->width, passes = pass_count(array);
+    // A tile does its products on one lane, as fast as its link brings a sample and a sum.
+    double pace = 2 * width * width;
+    if (rates->port_bytes == 0)
+        return passes * pace;
+    bool has_ports = ends_on_ports(machine, array);
+    int64_t length = has_ports ? array->r : array->r + 2, columns = conv_array_columns(plan, array);
+    // Each pass reads x from DDR. A port has no memory of its own, so its sums are there too.
+    double samples = has_ports ? 3 * passes - 1 : passes + 1;
+    double bytes = samples * (double)ts_bytes_of(conv->type, conv->width);
+    // Ports that face each other across the mesh share a channel. Others take turns to feed.
+    double busiest_share = length % (2 * columns) ? 1 : 0.6;
+    double in_ddr =
+        bytes * fmax(busiest_share / rates->port_bytes, (double)array->lines / rates->ddr_bytes);
+    // A memory tile that is not on the edge reaches the tensors through its cache.
+    bool ends_on_edge = length % columns == 0 || array->lines * length == columns;
+    double misses = ends_on_edge ? 0 : width * (double)(conv->step + 1) * MISS_CYCLES_A_WORD;
+    return fmax(passes * pace, in_ddr) + misses;
+}
+
+static double estimated_cycles(ts_plan *plan, const ts_rates *rates, const ConvArray *array) {
+    const ts_machine *machine = ts_machine_of(plan);
+    const Conv *conv = &array->conv;
+    // Where x is short, a pass reaches only some of the outputs.
+    double reach = (double)conv->x.length / (double)conv->step + (double)array->r;
+    double reached = fmin(reach / (double)conv->y.length, 1);
+    double chunk = (double)default_chunk(machine, rates, array), passes = pass_count(array);
+    double misses = has_cached_sums(machine, rates, array) ? chunk * first_use_cycles(conv) : 0;
+    return share_of(array) * reached * output_cycles(plan, rates, array) + misses +
+           ceil(share_of(array) / chunk) * passes * filling_cycles(machine, rates, array);
+}
+
+static bool fits(ts_plan *plan, const ConvArray *array) {
+    return array->lines * array->r <= ts_machine_of(plan)->tiles &&
+           ts_fits(plan, array->lines * (array->r + 2), 1, 1);
+}
+
+// Of those that the user leaves open. If nothing fits, they are the least.
+static void choose_lines(ts_plan *plan, const ts_rates *rates, ConvArray *best) {
+    int64_t tiles = ts_machine_of(plan)->tiles, outputs = best->conv.channels * best->conv.y.length;
+    int64_t given_r = ts_given_or(plan, "mapping.r", 0),
+            given_lines = ts_given_or(plan, "mapping.lines", 0);
+    best->r = ts_larger(given_r, 1);
+    best->lines = ts_larger(given_lines, 1);
+    ConvArray array = *best;
+    double least = INFINITY;
+    for (; array.r <= (given_r ? given_r : tiles); array.r++) {
+        for (array.lines = ts_larger(given_lines, 1);
+             array.lines <= (given_lines ? given_lines : outputs) && fits(plan, &array);
+             array.lines++) {
+            double cycles = estimated_cycles(plan, rates, &array);
+            if (cycles < least) {
+                least = cycles;
+                *best = array;
+            }
+        }
+    }
+}
+
+ConvArray conv_array_of(ts_plan *plan) {
+    // A machine of no fixed size gets Hoffmann and Lebak's array.
+    enum { SLIDES_R = 6, SLIDES_LINES = 2 };
+    const ts_machine *machine = ts_machine_of(plan);
+    ts_rates rates = ts_rates_of(plan);
     Conv conv = conv_of(plan);
-    int64_t r = ts_choose(plan, "mapping.r", default_r(plan, &conv));
-    int64_t lines = ts_choose(plan, "mapping.lines", default_lines(plan, &conv, r));
-    if (lines * r > machine->tiles || !ts_fits(plan, lines * (r + 2), 1, 1))
-        ts_refuse(plan, lines > 1 ? "mapping.lines" : "mapping.r",
+    ConvArray array = {conv, .r = ts_smaller(SLIDES_R, ts_divide_up(conv.h.length, conv.step)),
+                       .lines = ts_smaller(conv.channels, SLIDES_LINES)};
+    if (machine->clusters)
+        choose_lines(plan, &rates, &array);
+    array.r = ts_choose(plan, "mapping.r", array.r);
+    array.lines = ts_choose(plan, "mapping.lines", array.lines);
+    if (!fits(plan, &array))
+        ts_refuse(plan, array.lines > 1 ? "mapping.lines" : "mapping.r",
                   "r = %" PRId64 " and lines = %" PRId64 " need %" PRId64 " compute and %" PRId64
                   " memory tiles, but there is room for %" PRId64,
-                  r, lines, lines * r, 2 * lines, machine->tiles);
-    int64_t chunk = ts_choose(plan, "mapping.chunk", default_chunk(machine, &conv));
-    return (ConvArray){conv, r, lines, ts_smaller(chunk, conv.y.length),
-                       .block = ts_choose(plan, "mapping.block", default_block(machine, &conv))};
+                  array.r, array.lines, array.lines * array.r, 2 * array.lines, machine->tiles);
+    int64_t chunk = ts_choose(plan, "mapping.chunk", default_chunk(machine, &rates, &array));
+    array.chunk = ts_smaller(chunk, conv.y.length);
+    array.block = ts_choose(plan, "mapping.block", default_block(machine, &conv));
+    return array;
 }

@@ -36,6 +36,7 @@ typedef struct {
     double divide_cycles, root_cycles; // relaxed, if the plan's tasks are
     double barrier_cycles;
     double ddr_bytes, link_bytes; // of all DDR's channels, and into one cluster
+    double port_bytes; // of the DDR behind a port on the edge of a mesh; 0 if there are none
     double burst_bytes;
     double transfer_cycles; // of the shortest DMA transfer from DDR
     double setup_cycles;    // for which each transfer holds up its cluster's DMA engine

@@ -27,6 +27,7 @@ ts_rates ts_rates_of(ts_plan *plan) {
         .barrier_cycles = (double)machine->barrier_cycles,
         .ddr_bytes = (double)machine->ddr.channels * machine->ddr.bytes_per_cycle,
         .link_bytes = (double)machine->noc.link_bytes,
+        .port_bytes = machine->noc.edge_ports ? machine->ddr.bytes_per_cycle : 0,
         .burst_bytes = (double)machine->ddr.burst_bytes,
         .transfer_cycles = (double)(machine->dma.setup_cycles + ddr_cycles),
         .setup_cycles = (double)machine->dma.setup_cycles / (double)MAX(machine->dma.threads, 1),
