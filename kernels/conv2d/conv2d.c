@@ -1,6 +1,8 @@
 #include "kernels/conv2d/conv2d.h"
 
 #include "kernels/common/elementwise.h"
+#include "kernels/conv2d/direct.h"
+#include "kernels/conv2d/im2col.h"
 
 #include <inttypes.h>
 
@@ -143,7 +145,7 @@ static void plan_stream(ts_plan *plan) {
         ts_refuse(plan, "mapping.schedule",
                   "the stream style of conv2d has no im2col schedule (use schedule: direct%s)",
                   ts_machine_of(plan)->has_dma ? ", or style: blocked" : "");
-    conv2d_plan_direct(plan);
+    direct_plan(plan);
 }
 
 // One plane stays in rows and columns, as the stages around it have it.
@@ -151,14 +153,16 @@ static int64_t default_schedule(ts_plan *plan) {
     Conv2d conv = conv2d_of(plan);
     if (conv.channels == 1 && conv.filters == 1)
         return DIRECT;
-    return conv2d_im2col_cycles(plan) < conv2d_direct_cycles(plan) ? IM2COL : DIRECT;
+    Direct direct;
+    Im2col im2col;
+    return im2col_choose(plan, &im2col) < direct_choose(plan, &direct) ? IM2COL : DIRECT;
 }
 
 static void plan_blocked(ts_plan *plan) {
     if (ts_choose(plan, "mapping.schedule", default_schedule(plan)) == IM2COL)
-        conv2d_plan_im2col(plan);
+        im2col_plan(plan);
     else
-        conv2d_plan_direct(plan);
+        direct_plan(plan);
 }
 
 // The pairs of an output and a tap that meet the image.

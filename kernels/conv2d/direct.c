@@ -1,10 +1,9 @@
-// A filter slides over an image. With its weights in registers, that is one stream over a PE's
-// outputs, with a multiply-add for each tap. No padding is ever stored: along the border, shorter
-// streams leave out the taps that fall outside.
+// A filter slides over an image. No padding is ever stored: a PE cuts its outputs into blocks, and
+// those along the border leave out the taps that fall outside.
 //
 //     +--+-----------+--+
 //     |4 |     6     |4 |
-//     +--+-----------+--+      The streams of a 3 x 3 filter with a padding of 1,
+//     +--+-----------+--+      The blocks of a 3 x 3 filter with a padding of 1,
 //     |6 |     9     |6 |      and their taps
 //     +--+-----------+--+
 //     |4 |     6     |4 |
@@ -14,14 +13,7 @@
 // The same outputs in each of some planes of y.
 typedef struct {
     ts_span planes, rows, columns;
-} Block;
-
-// Some of a filter's taps in one channel, counted row by row.
-typedef struct {
-    ts_span taps;
-    ts_word weights[DIRECT_MOST_TAPS];
-    bool is_first, is_last; // of all the terms
-} Pass;
+} Outputs;
 
 static const Conv2d *conv_of(const ts_strip *strip) {
     return &((const Direct *)strip->context)->conv;
@@ -66,22 +58,21 @@ static ts_region weights_needed(const ts_strip *strip) {
 }
 
 // A block, in the strip's output or in its sums.
-static ts_operand outputs_of(const ts_strip *strip, ts_patch patch, Block block) {
+static ts_view outputs_of(const ts_strip *strip, ts_patch patch, Outputs block) {
     int64_t height = conv_of(strip)->down.outputs;
     block.rows.first += block.planes.first * height - strip->region.rows.first;
     block.columns.first -= strip->region.columns.first;
     ts_view plane = ts_patch_part(ts_crop(patch, block.rows, block.columns), 0);
-    return ts_in(ts_repeat(plane, block.planes.count, height * patch.pitch));
+    return ts_repeat(plane, block.planes.count, height * patch.pitch);
 }
 
-// What a block's outputs meet at their first tap. That may lie outside the window, until it is
-// shifted to a tap that does not.
-static ts_view pixels_of(const ts_strip *strip, Block block) {
+// What a block's outputs meet at the first of some taps.
+static ts_view pixels_of(const ts_strip *strip, Outputs block, ts_region taps) {
     const Conv2d *conv = conv_of(strip);
     ts_region held = window_needed(strip);
-    int64_t row =
-        top_of(strip, block.planes.first) + conv2d_input_at(&conv->down, block.rows.first, 0);
-    int64_t column = conv2d_input_at(&conv->across, block.columns.first, 0);
+    int64_t row = top_of(strip, block.planes.first) +
+                  conv2d_input_at(&conv->down, block.rows.first, taps.rows.first);
+    int64_t column = conv2d_input_at(&conv->across, block.columns.first, taps.columns.first);
     ts_patch window = strip->inputs[0];
     ts_patch pixels = ts_crop(window, (ts_span){row - held.rows.first, block.rows.count},
                               (ts_span){column - held.columns.first, block.columns.count});
@@ -91,38 +82,29 @@ static ts_view pixels_of(const ts_strip *strip, Block block) {
                      conv->channels * conv->down.inputs * window.pitch);
 }
 
-static bool meets_image(const Conv2dAxis *axis, int64_t output, int64_t tap) {
-    int64_t input = conv2d_input_at(axis, output, tap);
-    return input >= 0 && input < axis->inputs;
+static ts_span taps_met(const Conv2dAxis *axis, int64_t output) {
+    int64_t start = conv2d_input_at(axis, output, 0);
+    return ts_clip((ts_span){0, axis->taps}, -start, axis->inputs - start);
 }
 
-// All the block's outputs meet the image with the same taps.
-static void filter_block(ts_task *task, const ts_strip *strip, const Pass *pass, Block block) {
+static void filter_block(ts_task *task, const ts_strip *strip, Outputs block) {
     const Conv2d *conv = conv_of(strip);
-    ts_view pixels = pixels_of(strip, block);
-    ts_operand sums = outputs_of(strip, conv2d_sums(strip), block);
-    ts_operand so_far = pass->is_first ? ts_each((ts_word){0}) : sums;
-    ts_word sum;
-    ts_step steps[DIRECT_MOST_TAPS + 1];
-    int count = 0;
-    for (int64_t i = 0; i < pass->taps.count; i++) {
-        int64_t row = (pass->taps.first + i) / conv->across.taps;
-        int64_t column = (pass->taps.first + i) % conv->across.taps;
-        if (!meets_image(&conv->down, block.rows.first, row) ||
-            !meets_image(&conv->across, block.columns.first, column))
-            continue;
-        ts_view under_tap = ts_shifted(pixels, row * strip->inputs[0].pitch + column);
-        ts_op op = pass->is_first && count == 0 ? TS_MUL : TS_FMA;
-        steps[count++] =
-            TS_STEP(op, ts_reg(&sum), ts_each(pass->weights[i]), ts_in(under_tap), so_far);
-        so_far = ts_reg(&sum);
-    }
-    if (pass->is_last && conv->scale != 1)
-        steps[count++] = TS_STEP(TS_MUL, sums, so_far, ts_each(ts_constant(task, conv->scale)));
-    if (count == 0)
-        steps[count++] = TS_STEP(TS_MOVE, sums, so_far);
-    steps[count - 1].result = pass->is_last ? outputs_of(strip, strip->output, block) : sums;
-    ts_stream(task, block.planes.count * block.rows.count * block.columns.count, steps, count);
+    ts_region taps = {taps_met(&conv->down, block.rows.first),
+                      taps_met(&conv->across, block.columns.first)};
+    ts_patch held = strip->inputs[1],
+             filter = ts_dense(held.buffer, conv->down.taps, conv->across.taps, 1);
+    int64_t index = block.planes.first % conv->filters - weights_needed(strip).rows.first;
+    filter.offset = held.offset + index * held.pitch;
+    DirectBlock views = {
+        .sums = outputs_of(strip, conv2d_sums(strip), block),
+        .outputs = outputs_of(strip, strip->output, block),
+        .weights = ts_crop(filter, taps.rows, taps.columns),
+        .pixels = pixels_of(strip, block, taps),
+        .pitch = strip->inputs[0].pitch,
+        .is_first = strip->is_first,
+        .is_last = strip->is_last,
+    };
+    direct_filter_block(task, strip->context, &views);
 }
 
 // The first of some outputs, and those after it that meet the image with the same taps.
@@ -136,33 +118,17 @@ static ts_span alike_from(const Conv2dAxis *axis, ts_span outputs, int64_t first
     return alike;
 }
 
-static void make_pass(ts_task *task, const ts_strip *strip, const Pass *pass, Block whole) {
+// The planes all have one filter.
+static void apply_filter(ts_task *task, const ts_strip *strip, Outputs whole) {
     const Conv2d *conv = conv_of(strip);
-    Block part = whole;
+    Outputs part = whole;
     for (int64_t row = whole.rows.first; row < ts_end(whole.rows); row = ts_end(part.rows)) {
         part.rows = alike_from(&conv->down, whole.rows, row);
         for (int64_t column = whole.columns.first; column < ts_end(whole.columns);
              column = ts_end(part.columns)) {
             part.columns = alike_from(&conv->across, whole.columns, column);
-            filter_block(task, strip, pass, part);
+            filter_block(task, strip, part);
         }
-    }
-}
-
-// The block's planes all have one filter.
-static void apply_filter(ts_task *task, const ts_strip *strip, Block block) {
-    const Direct *direct = strip->context;
-    const Conv2d *conv = &direct->conv;
-    ts_patch weights = strip->inputs[1];
-    int64_t filter = block.planes.first % conv->filters - weights_needed(strip).rows.first;
-    for (int64_t i = 0; i * direct->held_taps < conv->taps; i++) {
-        Pass pass = {.taps = ts_piece(conv->taps, direct->held_taps, i)};
-        pass.is_first = strip->is_first && i == 0;
-        pass.is_last = strip->is_last && ts_end(pass.taps) == conv->taps;
-        int64_t first = weights.offset + filter * weights.pitch + pass.taps.first;
-        for (int64_t tap = 0; tap < pass.taps.count; tap++)
-            pass.weights[tap] = ts_load(task, weights.buffer, first + tap);
-        make_pass(task, strip, &pass, block);
     }
 }
 
@@ -171,7 +137,7 @@ static void compute(ts_task *task, ts_strip *strip) {
     int64_t height = conv->down.outputs;
     ts_region share = conv2d_share(strip, 1, DIRECT_LEAST_COLUMNS);
     ts_span rows = ts_within(strip->region.rows, share.rows);
-    Block block = {.columns = ts_within(strip->region.columns, share.columns)};
+    Outputs block = {.columns = ts_within(strip->region.columns, share.columns)};
     for (int64_t row = rows.first; row < ts_end(rows) && block.columns.count;) {
         int64_t left = ts_end(rows) - row;
         block.rows = ts_clip((ts_span){row % height, left}, 0, height);

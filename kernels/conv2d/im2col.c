@@ -140,27 +140,16 @@ static int64_t patch_numbers(const void *context, int64_t rows, int64_t columns)
 
 // ---- Multiplying ----
 
-// A product has the speed of its first operand's type, so that must be the wider.
-static void multiply_add(ts_task *task, ts_view result, ts_view addend, ts_view weights,
-                         ts_view patches) {
-    if (ts_bytes_of(ts_buffer_type(weights.buffer), 1) >=
-        ts_bytes_of(ts_buffer_type(patches.buffer), 1))
-        ts_block_multiply_add(task, result, addend, weights, patches);
-    else
-        ts_block_multiply_add(task, ts_transposed(result), ts_transposed(addend),
-                              ts_transposed(patches), ts_transposed(weights));
-}
-
 static void multiply_block(ts_task *task, const ts_strip *strip, ts_patch patches,
                            ts_region block) {
     double scale = conv_of(strip)->scale;
     ts_span terms = {0, strip->terms.count};
     ts_view sums = ts_patch_view(ts_crop(conv2d_sums(strip), block.rows, block.columns));
     ts_view output = ts_patch_view(ts_crop(strip->output, block.rows, block.columns));
-    multiply_add(task, strip->is_last && scale == 1 ? output : sums,
-                 strip->is_first ? (ts_view){0} : sums,
-                 ts_patch_view(ts_crop(strip->inputs[1], block.rows, terms)),
-                 ts_patch_view(ts_crop(patches, terms, block.columns)));
+    conv2d_multiply_add(task, strip->is_last && scale == 1 ? output : sums,
+                        strip->is_first ? (ts_view){0} : sums,
+                        ts_patch_view(ts_crop(strip->inputs[1], block.rows, terms)),
+                        ts_patch_view(ts_crop(patches, terms, block.columns)));
     if (strip->is_last && scale != 1)
         TS_APPLY(task, block.rows.count * block.columns.count, TS_MUL, ts_in(output), ts_in(sums),
                  ts_each(ts_constant(task, scale)));

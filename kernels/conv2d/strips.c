@@ -53,3 +53,20 @@ double conv2d_accesses(const ts_rates *rates, const ts_buffer *tensor, int64_t c
     double reach = (double)ts_bytes_of(ts_buffer_type(tensor), (count - 1) * stride);
     return fmin(1 + reach / rates->access_bytes, (double)count);
 }
+
+// A product has the speed of its first operand's type, so that must be the wider.
+void conv2d_multiply_add(ts_task *task, ts_view result, ts_view addend, ts_view weights,
+                         ts_view patches) {
+    if (ts_bytes_of(ts_buffer_type(weights.buffer), 1) >=
+        ts_bytes_of(ts_buffer_type(patches.buffer), 1))
+        ts_block_multiply_add(task, result, addend, weights, patches);
+    else
+        ts_block_multiply_add(task, ts_transposed(result), ts_transposed(addend),
+                              ts_transposed(patches), ts_transposed(weights));
+}
+
+double conv2d_matrix_products(const ts_rates *rates, const Conv2d *conv) {
+    double widening = (double)ts_bytes_of(ts_buffer_type(conv->w), 1) /
+                      (double)ts_bytes_of(ts_buffer_type(conv->x), 1);
+    return rates->matrix_products / fmax(widening, 1);
+}

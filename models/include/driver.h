@@ -48,6 +48,8 @@ ts_rates ts_rates_of(ts_plan *plan);
 // default that is the problem's type or, if that is an integer that cannot hold the values given,
 // the narrowest type that can.
 ts_number_type ts_choose_input_type(ts_plan *plan, const char *name, const char *key);
+// Whether the user has set mapping.matrix to true, and has not just left it so.
+bool ts_asks_for_matrix_unit(ts_plan *plan);
 // For a mapping that multiplies no blocks, so that its speed is judged by the vector unit's.
 void ts_leave_matrix_unit(ts_plan *plan);
 

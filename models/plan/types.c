@@ -128,7 +128,15 @@ double types_highest_peak(const ts_plan *plan) {
     return fmax(types_vector_peak(plan), plan->may_use_matrix_unit ? matrix : 0);
 }
 
+bool ts_asks_for_matrix_unit(ts_plan *plan) {
+    const Setting *key = settings_find(plan->mapping, "matrix");
+    return key && key->value.node && key->value.integer;
+}
+
 void ts_leave_matrix_unit(ts_plan *plan) {
+    Setting *key = settings_find(plan->mapping, "matrix");
+    if (key && key->value.known)
+        setting_choose(key, false);
     plan->may_use_matrix_unit = false;
     plan->share.matrix_rows = plan->share.matrix_columns = 0;
 }
