@@ -100,8 +100,10 @@ static double output_cycles(ts_plan *plan, const ts_rates *rates, const ConvArra
     double busiest_share = length % (2 * columns) ? 1 : 0.6;
     double in_ddr =
         bytes * fmax(busiest_share / rates->port_bytes, (double)array->lines / rates->ddr_bytes);
-    // A memory tile that is not on the edge reaches the tensors through its cache.
-    bool ends_on_edge = length % columns == 0 || array->lines * length == columns;
+    // A memory tile that is not on the edge reaches the tensors through its cache. Many short lines
+    // on ports fare no better, since their routes from the edge share links.
+    bool ends_on_edge = length % columns == 0 || array->lines * length == columns ||
+                        (has_ports && 2 * length >= columns);
     double misses = ends_on_edge ? 0 : width * (double)(conv->step + 1) * MISS_CYCLES_A_WORD;
     return fmax(passes * pace, in_ddr) + misses;
 }

@@ -148,21 +148,36 @@ static void plan_stream(ts_plan *plan) {
     direct_plan(plan);
 }
 
-// One plane stays in rows and columns, as the stages around it have it.
-static int64_t default_schedule(ts_plan *plan) {
-    Conv2d conv = conv2d_of(plan);
-    if (conv.channels == 1 && conv.filters == 1)
+static bool is_one_plane(const Conv2d *conv) {
+    return conv->channels == 1 && conv->filters == 1;
+}
+
+static bool is_exact(const Conv2d *conv) {
+    return conv->sum_type == TS_INT32;
+}
+
+// A filter over one plane fuses in the direct schedule, which has rows and columns as the stages
+// around it do. Only in integers can the unfused plan have the other, and the same bits.
+static int64_t default_schedule(ts_plan *plan, const Conv2d *conv) {
+    // Fusion would then use the matrix unit too, which may be slower in its short strips.
+    static const double least_gain = 0.1;
+    if (is_one_plane(conv) && !is_exact(conv))
         return DIRECT;
     Direct direct;
     Im2col im2col;
-    return im2col_choose(plan, &im2col) < direct_choose(plan, &direct) ? IM2COL : DIRECT;
+    double share = is_one_plane(conv) ? 1 - least_gain : 1;
+    return im2col_choose(plan, &im2col) < share * direct_choose(plan, &direct) ? IM2COL : DIRECT;
 }
 
 static void plan_blocked(ts_plan *plan) {
-    if (ts_choose(plan, "mapping.schedule", default_schedule(plan)) == IM2COL)
-        im2col_plan(plan);
-    else
+    Conv2d conv = conv2d_of(plan);
+    if (ts_choose(plan, "mapping.schedule", default_schedule(plan, &conv)) == DIRECT) {
         direct_plan(plan);
+        return;
+    }
+    im2col_plan(plan);
+    if (is_one_plane(&conv) && is_exact(&conv))
+        direct_offer_fusion(plan);
 }
 
 // The pairs of an output and a tap that meet the image.

@@ -18,9 +18,13 @@ typedef struct {
 } Direct;
 
 void direct_plan(ts_plan *plan);
+// For a plan of the other schedule, where the two give the same bits.
+void direct_offer_fusion(ts_plan *plan);
 
 // ---- Sizes ----
 
+// With the strips that the user asks for, or else the largest.
+Direct direct_of(ts_plan *plan);
 // With the sizes that the user gives, and the best of the others. Returns an estimate of its time.
 // If nothing fits that is infinite, and the strip is the smallest.
 double direct_choose(ts_plan *plan, Direct *best);

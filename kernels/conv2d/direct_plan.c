@@ -24,8 +24,30 @@ static ts_region region_of(const void *context, int64_t number) {
                        ts_piece(conv->across.outputs, direct->columns, tile % across)};
 }
 
+static ts_strip_loop loop_of(const ts_machine *machine, const Direct *direct) {
+    ts_strip_loop loop = direct_loop(direct);
+    loop.region = region_of;
+    if (direct_has_sum_room(machine, direct))
+        loop.scratch[0] = conv2d_sum_room(&direct->conv);
+    return loop;
+}
+
+static void offer_fusion(ts_plan *plan, const Direct *direct) {
+    static const char *const unused_keys[] = {
+        "strip_rows", "strip_columns", "strip_filters", "chunk", "team", "buffers", NULL};
+    ts_offer_fusion(plan,
+                    (ts_fusion){loop_of(ts_machine_of(plan), direct),
+                                .run_rows = direct->conv.down.outputs, .unused_keys = unused_keys});
+}
+
+void direct_offer_fusion(ts_plan *plan) {
+    Direct *direct = ts_host_memory(plan, 1, sizeof *direct);
+    *direct = direct_of(plan);
+    direct->multiplies = ts_rates_of(plan).matrix_products > 0;
+    offer_fusion(plan, direct);
+}
+
 static void plan_teams(ts_plan *plan, ts_strip_loop loop) {
-    static const char *const unused_keys[] = {"strip_rows", "strip_columns", "buffers", NULL};
     const ts_machine *machine = ts_machine_of(plan);
     const Direct *direct = loop.context;
     int64_t teams = direct_worker_count(machine, direct);
@@ -34,8 +56,7 @@ static void plan_teams(ts_plan *plan, ts_strip_loop loop) {
         loop.strips = ts_share(direct_strip_count(direct), teams, def.cluster);
         ts_team_new(plan, def, direct_team_size(machine, direct), "worker_%" PRId64, def.cluster);
     }
-    ts_offer_fusion(
-        plan, (ts_fusion){loop, .run_rows = direct->conv.down.outputs, .unused_keys = unused_keys});
+    offer_fusion(plan, direct);
 }
 
 typedef struct {
@@ -77,13 +98,8 @@ void direct_plan(ts_plan *plan) {
     ts_choose(plan, "mapping.strip_columns", direct->columns);
     if (!direct->multiplies)
         ts_leave_matrix_unit(plan);
-
-    ts_strip_loop loop = direct_loop(direct);
-    loop.region = region_of;
-    if (direct_has_sum_room(machine, direct))
-        loop.scratch[0] = conv2d_sum_room(&direct->conv);
     if (machine->has_dma)
-        plan_teams(plan, loop);
+        plan_teams(plan, loop_of(machine, direct));
     else
-        plan_tiles(plan, loop);
+        plan_tiles(plan, loop_of(machine, direct));
 }

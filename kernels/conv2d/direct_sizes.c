@@ -113,23 +113,34 @@ static double filtering_cycles(const ts_machine *machine, const ts_rates *rates,
            (double)blocks * (rates->loop_cycles + (double)(TAP_CYCLES * conv->taps));
 }
 
+// What the estimate takes a cache's line, and a DDR channel's turn at the addresses, to be.
+enum { LINE_BYTES = 32, INTERLEAVE_BYTES = 1024 };
+
 static int64_t cache_lines(const ts_buffer *tensor, int64_t rows, int64_t columns) {
-    enum { USUAL_LINE_BYTES = 32 };
-    return rows * (ts_bytes_of(ts_buffer_type(tensor), columns) / USUAL_LINE_BYTES + 1);
+    return rows * (ts_bytes_of(ts_buffer_type(tensor), columns) / LINE_BYTES + 1);
 }
 
-// Without DMA, a tile waits for each line of a window, of the outputs and of the sums.
+// Without DMA, a tile waits for each line of its windows, its outputs and its sums.
 static double cycles_in_place(const ts_machine *machine, const ts_rates *rates,
                               const Direct *direct) {
     const Conv2d *conv = &direct->conv;
     ts_region window = window_of(direct);
-    int64_t window_lines = cache_lines(conv->x, window.rows.count, window.columns.count);
     int64_t output_lines = cache_lines(conv->y, direct->rows, direct->columns);
-    int64_t strips = ts_divide_up(direct_strip_count(direct), direct_worker_count(machine, direct));
-    int64_t misses = strips * (conv->channels * window_lines + output_lines) +
-                     (direct_has_sum_room(machine, direct) ? output_lines : 0);
-    return (double)(strips * conv->channels) * filtering_cycles(machine, rates, direct) +
-           (double)misses * rates->transfer_cycles;
+    int64_t lines = conv->channels * cache_lines(conv->x, window.rows.count, window.columns.count) +
+                    output_lines;
+    int64_t tiles = direct_worker_count(machine, direct),
+            strips = ts_divide_up(direct_strip_count(direct), tiles);
+    int64_t misses = strips * lines + (direct_has_sum_room(machine, direct) ? output_lines : 0);
+    double on_tile = (double)(strips * conv->channels) * filtering_cycles(machine, rates, direct) +
+                     (double)misses * rates->transfer_cycles;
+    if (rates->port_bytes == 0)
+        return on_tile;
+    // A small image lies in only some of DDR's channels.
+    int64_t turns = ts_divide_up(ts_bytes_of(ts_buffer_type(conv->x), ts_buffer_words(conv->x)),
+                                 INTERLEAVE_BYTES);
+    int64_t bytes = direct_strip_count(direct) * (lines + output_lines) * LINE_BYTES;
+    return hypot(on_tile,
+                 (double)bytes / fmin(rates->ddr_bytes, (double)turns * rates->port_bytes));
 }
 
 static double estimated_cycles(ts_plan *plan, const ts_rates *rates, const Direct *direct) {
@@ -166,8 +177,7 @@ static int64_t next_rows(const Conv2d *conv, int64_t rows) {
     return loop_estimate_next_size(height, rows);
 }
 
-// With the strips that the user asks for, or else the largest.
-static Direct direct_of(ts_plan *plan) {
+Direct direct_of(ts_plan *plan) {
     Conv2d conv = conv2d_of(plan);
     int64_t height = conv.down.outputs, all_rows = plane_count(&conv) * height;
     int64_t rows = ts_smaller(ts_given_or(plan, "mapping.strip_rows", all_rows), all_rows);
