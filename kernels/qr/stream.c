@@ -18,7 +18,7 @@ static int64_t default_block(const ts_machine *machine, const Qr *qr) {
 }
 
 static ts_buffer *memory_new(ts_plan *plan, const Tile *tile, const char *name, int64_t words) {
-    return tile_memory_new(plan, tile->task, name, TS_FLOAT32, words);
+    return tile_memory_new(plan, tile->task, name, TS_FLOAT32, words, 1);
 }
 
 static ts_task_def task_of(const Tile *tile, void (*run)(ts_task *, const void *), ts_role role) {
