@@ -132,9 +132,11 @@ static void choose_lines(ts_plan *plan, const ts_rates *rates, ConvArray *best) 
             given_lines = ts_given_or(plan, "mapping.lines", 0);
     best->r = ts_larger(given_r, 1);
     best->lines = ts_larger(given_lines, 1);
+    // In a line that is longer than x, most tiles would have only zeros at any time.
+    int64_t longest = given_r ? given_r : ts_smaller(tiles, best->conv.x.length);
     ConvArray array = *best;
     double least = INFINITY;
-    for (; array.r <= (given_r ? given_r : tiles); array.r++) {
+    for (; array.r <= longest; array.r++) {
         for (array.lines = ts_larger(given_lines, 1);
              array.lines <= (given_lines ? given_lines : outputs) && fits(plan, &array);
              array.lines++) {

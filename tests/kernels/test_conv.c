@@ -123,7 +123,7 @@ START_TEST(refuses_what_cannot_run) {
                    "{machine: coolidge, kernel: conv, mapping: {style: stream, r: 79}}");
     assert_refused(NULL, STATUS_BAD_INPUT, "scratchpad",
                    "{machine: coolidge, kernel: conv, problem: {n: 2000000, taps: 1}, mapping: "
-                   "{chunk: 25000}}");
+                   "{workers: 80, chunk: 25000}}");
 }
 END_TEST
 

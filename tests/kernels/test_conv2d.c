@@ -142,7 +142,7 @@ static Tensor *output_of_chain(const char *stage, const char *fusion) {
     g_autofree char *text =
         g_strdup_printf("{machine: coolidge, %s, stages: ["
                         "{name: a, kernel: conv2d, problem: {channels: 2, height: 21, width: 30, "
-                        "scale: 9}, mapping: {schedule: direct}}, "
+                        "scale: 9, output_type: uint8}, mapping: {schedule: direct}}, "
                         "{name: b, kernel: conv2d, %s, inputs: {x: {from: a.y}}}, "
                         "{name: c, kernel: conv2d, problem: {rows: 2}, inputs: {x: {from: b.y}}, "
                         "outputs: {y: y.npy}}]}",
