@@ -130,20 +130,29 @@ static void plan_one_trip(ts_plan *plan, const Fft *fft, int64_t radix, int64_t 
     Trip *trip = ts_host_memory(plan, 1, sizeof *trip);
     *trip = fft_only_trip(fft, passes, chunk);
     plan_clusters(plan, (Trips){1, trip}, buffers);
+    // Like a corner turn, a transform down the columns needs strips as tall as a matrix.
     ts_offer_fusion(plan, (ts_fusion){fft_general_loop(plan, fft, passes), .is_for_team = true,
-                                      .unused_keys = unused_keys});
+                                      .turns = fft->inner > 1, .unused_keys = unused_keys});
+}
+
+// Radix 8 takes fewer passes than radix 4. That pays in a small strip, where barriers take much of
+// a pass; on wide lanes, where loads and stores do; and where other factors make more passes.
+static int64_t default_radix(const ts_machine *machine, const Fft *fft, int64_t chunk) {
+    enum { SMALL_CHUNK = 1024, WIDE_LANES = 4, TWO_PASSES_OF_EITHER = 16 };
+    int64_t twos = fft->padded & -fft->padded;
+    bool wants_fewer_passes =
+        chunk <= SMALL_CHUNK || machine->lanes >= WIDE_LANES || twos != fft->points;
+    return wants_fewer_passes && twos != TWO_PASSES_OF_EITHER ? 8 : 4;
 }
 
 void fft_plan_blocked(ts_plan *plan) {
-    // In so small a strip, barriers take much of a pass, and fewer passes pay.
-    enum { SMALL_CHUNK = 1024 };
     const Fft *fft = fft_begin_passes(plan);
     int64_t buffers = ts_integer(plan, "mapping.buffers");
     int64_t best = ts_given_or(plan, "mapping.chunk", fft_best_chunk(plan, fft));
     int64_t chunk = ts_choose(plan, "mapping.chunk",
                               fft_fitting_chunk(ts_machine_of(plan), fft, best, buffers));
     // The radix sets the rounding, so it does not follow the room that hand-overs leave.
-    int64_t radix = ts_choose(plan, "mapping.radix", best <= SMALL_CHUNK ? 8 : 4);
+    int64_t radix = ts_choose(plan, "mapping.radix", default_radix(ts_machine_of(plan), fft, best));
     if (fft_takes_one_trip(fft, chunk)) {
         plan_one_trip(plan, fft, radix, chunk, buffers);
         return;

@@ -12,31 +12,42 @@ bool fft_takes_one_trip(const Fft *fft, int64_t chunk) {
     return chunk >= least_whole_chunk(fft);
 }
 
-// The columns that a strip must have for its runs in DDR to fill bursts, and suit the banks.
-static int64_t least_width(ts_plan *plan, const Fft *fft, int64_t columns) {
-    int64_t for_banks = ts_ddr_run_numbers(plan, fft->type, 2 * columns) / 2;
-    return ts_smaller(ts_larger(LEAST_WIDTH, fft_round_down(for_banks)), columns);
+// The columns that a strip should have of a matrix in DDR, for its runs to suit bursts and banks.
+static int64_t width_for_ddr(ts_plan *plan, const Fft *fft, int64_t columns) {
+    // Where rows start within bursts, every run wastes one.
+    enum { UNALIGNED_BURSTS = 16 };
+    int64_t burst =
+        ts_larger((int64_t)ts_rates_of(plan).burst_bytes / ts_bytes_of(fft->type, 2), 1);
+    int64_t for_bursts = columns % burst ? UNALIGNED_BURSTS * burst : burst;
+    int64_t for_banks = fft_round_down(ts_ddr_run_numbers(plan, fft->type, 2 * columns) / 2);
+    int64_t pieces = ts_larger(columns / ts_larger(for_bursts, for_banks), 1);
+    return ts_divide_up(columns, pieces);
+}
+
+// A second trip pays only where long transforms would leave most clusters idle.
+static bool prefers_one_trip(const ts_machine *machine, const Fft *fft, int64_t short_chunk) {
+    // Bluestein's method would take seven.
+    int64_t longest = (fft_is_padded(fft) ? 16 : 4) * short_chunk, whole = least_whole_chunk(fft);
+    return whole <= longest || 2 * fft->padded * fft->batch / whole > machine->clusters;
 }
 
 int64_t fft_best_chunk(ts_plan *plan, const Fft *fft) {
     // With this many strips, little of a cluster's time goes on its first get and its last put.
     enum { STRIPS_EACH = 8, LEAST_FOR_A_PE = 64, MOST = 32768 };
     const ts_machine *machine = ts_machine_of(plan);
-    int64_t length = fft->padded, all = length * fft->batch;
+    int64_t length = fft->padded, each = length * fft->batch / machine->clusters;
     int64_t least = fft_round_down(LEAST_FOR_A_PE * machine->pes_per_cluster);
-    int64_t share = fft_round_down(all / (machine->clusters * STRIPS_EACH));
-    int64_t chunk = ts_smaller(ts_larger(share, least), MOST);
-    // A second trip pays only where long transforms would leave most clusters idle.
-    int64_t whole = length * least_width(plan, fft, fft->inner);
-    if (whole <= 4 * least || 2 * all / whole > machine->clusters)
-        chunk = ts_larger(chunk, whole);
-    // A third never does.
+    int64_t chunk = ts_smaller(ts_larger(fft_round_down(each / STRIPS_EACH), least), MOST);
+    // Strips grow for the sake of DDR, but not so far that a cluster has none.
+    if (prefers_one_trip(machine, fft, least)) {
+        int64_t for_ddr = ts_smaller(length * width_for_ddr(plan, fft, fft->inner), each);
+        return ts_larger(ts_larger(chunk, least_whole_chunk(fft)), for_ddr);
+    }
+    // A third trip never pays.
     int64_t side = INT64_C(1) << ts_divide_up(fft_levels(length), 2);
-    chunk = ts_larger(chunk, LEAST_WIDTH * side);
-    // With two, a strip's rows are runs in DDR too.
-    if (!fft_takes_one_trip(fft, chunk))
-        chunk = ts_larger(chunk, side * least_width(plan, fft, side * fft->inner));
-    return chunk;
+    int64_t for_ddr =
+        ts_smaller(side * width_for_ddr(plan, fft, side * fft->inner), fft_round_down(each));
+    return ts_larger(ts_larger(chunk, LEAST_WIDTH * side), for_ddr);
 }
 
 static int64_t words_of_one_trip(const Fft *fft, int64_t chunk, int64_t buffers) {

@@ -1,17 +1,17 @@
 // A trip that weighs or untangles the points of long transforms. The tensors are matrices of
 // `inner` columns, and a strip is a piece of one of the step's runs. It has one region to write, so
-// an untangling makes the results of a run's mirror image in other strips.
+// an untangling makes the mirror image's results in the next strip, from the inputs that it has
+// kept.
 #include "kernels/fft/trip.h"
 
 enum { POINTS, FACTORS, WINDOW, MIRROR };
 
 typedef struct {
     Leg leg;
-    int run_count;
-    Run runs[2 * FFT_MAX_RUNS];
-    int64_t samples;       // rows of `from` for each point: 2 if they are packed
-    int64_t height, width; // of a strip
-    int64_t pieces;        // of all the runs
+    Run runs[FFT_MAX_RUNS];
+    int64_t samples;        // rows of `from` for each point: 2 if they are packed
+    int64_t height, width;  // of a strip
+    int64_t across, strips; // of the columns, and of all the runs
 } Cut;
 
 typedef struct {
@@ -29,16 +29,24 @@ static Run piece_of(Run run, ts_span piece) {
                  moved(run.mirror_from, -piece.first), moved(run.mirror_to, -piece.first)};
 }
 
+// Those of a run, in one transform.
+static int64_t strips_of(const Cut *cut, const Run *run) {
+    return ts_divide_up(run->count, cut->height) * cut->across * (1 + (run->mirror_to != NOWHERE));
+}
+
 static Place place_of(const Trip *trip, int64_t number) {
     const Cut *cut = trip->cut;
-    int64_t across = ts_divide_up(trip->fft->inner, cut->width);
-    int64_t piece = number / across % cut->pieces;
     const Run *run = cut->runs;
-    for (; piece >= ts_divide_up(run->count, cut->height); run++)
-        piece -= ts_divide_up(run->count, cut->height);
-    return (Place){number / across / cut->pieces,
-                   piece_of(*run, ts_piece(run->count, cut->height, piece)),
-                   ts_piece(trip->fft->inner, cut->width, number % across)};
+    int64_t index = number % cut->strips;
+    for (; index >= strips_of(cut, run); run++)
+        index -= strips_of(cut, run);
+    int64_t targets = 1 + (run->mirror_to != NOWHERE), piece = index / targets;
+    Place place = {number / cut->strips,
+                   piece_of(*run, ts_piece(run->count, cut->height, piece / cut->across)),
+                   ts_piece(trip->fft->inner, cut->width, piece % cut->across)};
+    if (index % targets)
+        place.run.to = NOWHERE;
+    return place;
 }
 
 static ts_span upwards(const Run *run, int64_t first, int64_t rows_each) {
@@ -113,24 +121,15 @@ static void compute(ts_task *task, ts_strip *strip) {
     (step->kind == UNTANGLE ? fft_pass_untangle : fft_pass_weigh)(&member, block, &operands);
 }
 
-static void add_run(Cut *cut, Run run) {
-    cut->runs[cut->run_count++] = run;
-    cut->pieces += ts_divide_up(run.count, cut->height);
-}
-
 static const Cut *cut_new(ts_plan *plan, const Fft *fft, const Leg *leg, int64_t points) {
     Cut *cut = ts_host_memory(plan, 1, sizeof *cut);
     *cut = (Cut){*leg, .samples = leg->from == fft->x && fft_is_packed(fft) ? 2 : 1,
                  .width = ts_smaller(fft->inner, points)};
     cut->height = points / cut->width;
-    Run runs[FFT_MAX_RUNS];
-    fft_runs_of(&leg->step, runs);
-    for (Run *run = runs; run < runs + FFT_MAX_RUNS; run++) {
-        add_run(cut, *run);
-        run->to = NOWHERE;
-        if (run->mirror_to != NOWHERE)
-            add_run(cut, *run);
-    }
+    cut->across = ts_divide_up(fft->inner, cut->width);
+    fft_runs_of(&leg->step, cut->runs);
+    for (int i = 0; i < FFT_MAX_RUNS; i++)
+        cut->strips += strips_of(cut, &cut->runs[i]);
     return cut;
 }
 
@@ -160,7 +159,7 @@ Trip fft_pointwise_trip(ts_plan *plan, const Fft *fft, const Leg *leg, int64_t c
         .output = {"points",
                    .whole = ts_dense(leg->to, fft->outer * leg->step.writes, fft->inner, 2)},
         .region = results_of,
-        .strips = {0, fft->outer * cut->pieces * ts_divide_up(fft->inner, cut->width)},
+        .strips = {0, fft->outer * cut->strips},
         .compute = compute,
     };
     int64_t height = ts_smaller(cut->height, leg->step.writes);

@@ -69,7 +69,9 @@ static bool has_room(ts_plan *plan, int64_t tiles, int64_t edge) {
 }
 
 static int64_t default_r(ts_plan *plan) {
-    int64_t r = 4;
+    // Radix 4 is the most efficient, but a mesh of a fixed size is best filled.
+    const ts_machine *machine = ts_machine_of(plan);
+    int64_t r = machine->clusters && !machine->has_dma ? 8 : 4;
     while (r > 1 && !has_room(plan, r * (r + 2), r))
         r /= 2;
     return r;

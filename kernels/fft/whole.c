@@ -115,7 +115,7 @@ static ts_strip_loop loop_of(const Fft *fft, int spare_rooms) {
 static int64_t width_for(int64_t inner, int64_t most) {
     int64_t width = ts_divide_up(inner, ts_divide_up(inner, most));
     int64_t in_bursts = ts_divide_up(width, LEAST_WIDTH) * LEAST_WIDTH;
-    return in_bursts <= ts_smaller(most, inner) ? in_bursts : width;
+    return inner % LEAST_WIDTH == 0 && in_bursts <= most ? in_bursts : width;
 }
 
 Trip fft_only_trip(const Fft *fft, const Passes *passes, int64_t chunk) {
