@@ -109,7 +109,8 @@ static void settle_element(ts_plan *plan) {
     }
     if (key && has_complex && key->value.node && !key->value.integer)
         plan_note(plan, key->value.node->mark, "a complex input sets problem.complex to true");
-    if (key && (has_complex || (has_real && !key->value.node)))
+    // A widened plan has its model's keys, with no record of which the user gave.
+    if (key && !plan->is_widened && (has_complex || (has_real && !key->value.node)))
         setting_choose(key, has_complex);
 }
 
