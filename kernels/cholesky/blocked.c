@@ -51,6 +51,8 @@ static WholeSizes sizes_of_whole(ts_plan *plan, const Cholesky *p, const ts_rate
 }
 
 static void plan_whole(ts_plan *plan, const Cholesky *p, WholeSizes sizes) {
+    // Its multiplies are all in float32.
+    ts_leave_matrix_unit(plan);
     ts_strip_loop loop = {
         .context = p,
         .inputs = {{"a", .whole = p->a}},

@@ -20,6 +20,7 @@ void cholesky_plan_stream(ts_plan *plan) {
     if (tiles > machine->tiles)
         ts_refuse(plan, "mapping.r", "r is %" PRId64 ", but there is room for %" PRId64 " tiles",
                   tiles, machine->tiles);
+    ts_leave_matrix_unit(plan);
     TileWork work = {p, p->batch, factor_room_sizes(p->n, 0, p->parts), factor_in_place};
     whole_plan_on_tiles(plan, work, tiles);
 }

@@ -153,7 +153,8 @@ static const struct {
     {"matmul", "constant", 32, 64},    {"qr", "constant", 32, 64},
     {"conv", "constant", 256, 128},    {"blur", "bounded", 128, 9},
     {"fft", "sub-linear", 1024, 2044}, {"cfar", "linear", 1024, 129},
-    {"dot", "linear", 1024, 2048},
+    {"dot", "linear", 1024, 2048},     {"matmul-complex", "constant", 32, 128},
+    {"solve", "constant", 32, 32},     {"cholesky", "constant", 32, 32},
 };
 
 START_TEST(built_in_kernels_have_their_classes_and_declare_their_w) {
