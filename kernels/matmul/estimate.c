@@ -54,8 +54,10 @@ double estimate_block_step(const Estimator *estimator, Extent block, double term
     double sum_accesses = 2 * (double)sums.rows *
                           ceil((double)ts_bytes_of(p->sum_type, block.columns * p->parts) /
                                estimator->rates.access_bytes);
-    double arithmetic =
-        terms * (machine->matrix_rows ? each_term : fmax(each_term, (double)machine->accumulators));
+    double depth = (double)rates->matrix_depth;
+    double arithmetic = machine->matrix_rows
+                            ? ceil(terms / depth) * depth * each_term
+                            : terms * fmax(each_term, (double)machine->accumulators);
     double pass = fmax(arithmetic + sum_accesses / 2, loads + sum_accesses);
     return (double)(a_passes * b_passes) * (pass + estimator->rates.loop_cycles);
 }
@@ -83,7 +85,8 @@ Load estimate_operand_load(const Estimator *estimator, const Operand *operand, i
 }
 
 double estimate_ddr_cycles(const Estimator *estimator, Load load) {
-    return load.ddr_bytes / (ddr_efficiency * estimator->rates.ddr_bytes);
+    double peak = estimator->rates.ddr_bytes;
+    return peak > 0 ? load.ddr_bytes / (ddr_efficiency * peak) : 0;
 }
 
 double estimate_overlapped(double a, double b) {

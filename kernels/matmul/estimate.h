@@ -43,3 +43,8 @@ static inline Load load_add(Load sum, double times, Load load) {
 
 // Of two things that go on at once. The nearer they are, the more each holds the other up.
 double estimate_overlapped(double a, double b);
+
+// The estimates are too rough to tell closer times apart.
+static inline bool estimate_is_clearly_less(double cycles, double other) {
+    return cycles < 0.9 * other;
+}

@@ -27,3 +27,8 @@ static inline int64_t matmul_round_up(int64_t value, int64_t granule) {
 static inline int64_t matmul_longest_part(int64_t length, int64_t parts, int64_t granule) {
     return ts_smaller(matmul_round_up(ts_divide_up(length, parts), granule), length);
 }
+
+static inline Extent matmul_largest_cell(Extent whole, Grid grid, int64_t granule) {
+    return (Extent){matmul_longest_part(whole.rows, grid.down, granule),
+                    matmul_longest_part(whole.columns, grid.across, granule)};
+}

@@ -62,7 +62,7 @@ const ts_kernel matmul_kernel = {
             TS_MATRIX_KEY,
             {"schedule", TS_CHOICE,
              "Each cluster gets its own panels, or they go along rows and columns of clusters",
-             .preset = "panels", .choices = "panels, multicast", .style = "blocked"},
+             .choices = "panels, multicast", .style = "blocked"},
             MULTICAST_KEY("rows", "rows of the grid of clusters"),
             MULTICAST_KEY("columns", "columns of that grid"),
             MULTICAST_KEY("block_m", "rows of the block of c that a cluster sums at once"),

@@ -40,6 +40,11 @@ static inline ts_patch matmul_crop(ts_patch patch, ts_region region) {
     return ts_crop(patch, region.rows, region.columns);
 }
 
+// Real, and with neither factor transposed.
+static inline bool matmul_is_plain(const Matmul *p) {
+    return p->parts == 1 && !p->a.terms_are_rows && p->b.terms_are_rows;
+}
+
 // Whether its sums lose bits while they wait for their next terms.
 static inline bool matmul_narrows_sums(const Matmul *p) {
     return !ts_is_integer(p->type) && p->sum_type != TS_FLOAT32;
@@ -63,9 +68,7 @@ static inline ts_span matmul_step_from(const Steps *steps, int64_t first) {
 
 void matmul_plan_stream(ts_plan *plan);
 void matmul_plan_blocked(ts_plan *plan);
-void matmul_plan_multicast(ts_plan *plan);
 
 // Once the plan has been made.
 Steps matmul_blocked_steps(ts_plan *plan);
-Steps matmul_multicast_steps(ts_plan *plan);
 void matmul_check(ts_plan *plan);

@@ -17,181 +17,6 @@
 
 #include <inttypes.h>
 
-// ---- Sizes ----
-
-static Grid choose_grid(ts_plan *plan, const ts_cluster_grid *chip, Extent granules) {
-    Grid grid = matmul_best_grid(granules.rows, granules.columns, chip->count);
-    if (chip->columns > 1 && chip->count > chip->columns)
-        grid = (Grid){chip->count / chip->columns, chip->columns};
-    // Where the user gives one side, the other makes way for it.
-    grid.across = ts_smaller(grid.across, chip->count / ts_given_or(plan, "mapping.rows", 1));
-    grid.across =
-        ts_choose(plan, "mapping.columns", ts_larger(ts_smaller(grid.across, granules.columns), 1));
-    grid.down = ts_smaller(ts_smaller(grid.down, granules.rows), chip->count / grid.across);
-    grid.down = ts_choose(plan, "mapping.rows", ts_larger(grid.down, 1));
-    if (grid.down * grid.across > chip->count)
-        ts_refuse(plan, "mapping.rows",
-                  "%" PRId64 " rows and %" PRId64 " columns need %" PRId64
-                  " clusters, but there are %" PRId64,
-                  grid.down, grid.across, grid.down * grid.across, chip->count);
-    return grid;
-}
-
-// The grid loses the rows and columns that would have nothing to do.
-static void cut_into_parts(ts_plan *plan, Layout *layout, const ts_cluster_grid *chip) {
-    const Matmul *p = &layout->problem;
-    int64_t granule = matmul_granule(plan);
-    Grid grid =
-        choose_grid(plan, chip, (Extent){ts_divide_up(p->m, granule), ts_divide_up(p->n, granule)});
-    layout->part = (Extent){matmul_longest_part(p->m, grid.down, granule),
-                            matmul_longest_part(p->n, grid.across, granule)};
-    layout->grid =
-        (Grid){ts_divide_up(p->m, layout->part.rows), ts_divide_up(p->n, layout->part.columns)};
-    if (ts_tensor_is_resident(plan, "a"))
-        layout->steps.held_terms[FACTOR_A] =
-            matmul_longest_part(p->k, layout->grid.across, granule);
-    if (ts_tensor_is_resident(plan, "b"))
-        layout->steps.held_terms[FACTOR_B] = matmul_longest_part(p->k, layout->grid.down, granule);
-}
-
-static bool needs_sum_room(const Layout *layout) {
-    const Matmul *p = &layout->problem;
-    bool has_several_steps = matmul_step_from(&layout->steps, 0).count < p->k;
-    return p->parts == 2 || (p->sum_type != p->output_type && has_several_steps);
-}
-
-// By an upper bound, with room to align each buffer.
-static bool fits(ts_plan *plan, const Layout *layout) {
-    enum { ALIGNMENT_WORDS = 128 };
-    const ts_machine *machine = ts_machine_of(plan);
-    const Matmul *p = &layout->problem;
-    Extent block = layout->block;
-    int64_t panels = layout->buffers * (block.rows + block.columns) * layout->steps.most_terms;
-    int64_t words = ts_words_of(p->type, panels * p->parts) + ALIGNMENT_WORDS;
-    int64_t results = block.rows * block.columns * p->parts;
-    if (!layout->is_c_resident)
-        words += ts_words_of(p->output_type, results);
-    if (needs_sum_room(layout))
-        words += ts_words_of(p->sum_type, results * p->parts);
-    return words <= machine->scratchpad_words;
-}
-
-// The user's size if there is one, but no more than there is.
-static int64_t choose_size(ts_plan *plan, const char *key, int64_t usual, int64_t whole,
-                           int64_t multiple) {
-    int64_t size = ts_choose(plan, key, usual);
-    if (size % multiple)
-        ts_refuse(plan, key,
-                  "%s is %" PRId64 ", but block floating point needs a multiple of %" PRId64, key,
-                  size, multiple);
-    return ts_smaller(size, whole);
-}
-
-static int64_t halved(int64_t size, int64_t granule) {
-    return ts_smaller(matmul_round_up(ts_divide_up(size, 2), granule), size);
-}
-
-// Halves the longest side until the block fits, or no side can be halved.
-static void shrink_to_fit(ts_plan *plan, Layout *layout, int64_t granule) {
-    static const char *const keys[] = {"mapping.block_m", "mapping.block_n", "mapping.block_k"};
-    int64_t *sides[] = {&layout->block.rows, &layout->block.columns, &layout->steps.most_terms};
-    for (int i = 0; i < TS_COUNT(sides); i++)
-        *sides[i] = ts_given_or(plan, keys[i], *sides[i]);
-    while (!fits(plan, layout)) {
-        int64_t *longest = NULL;
-        for (int i = 0; i < TS_COUNT(sides); i++)
-            if (!ts_given_or(plan, keys[i], 0) && *sides[i] > granule &&
-                (!longest || *sides[i] > *longest))
-                longest = sides[i];
-        if (!longest)
-            return;
-        *longest = halved(*longest, granule);
-    }
-}
-
-static int64_t most_multipliers(const ts_machine *machine) {
-    return ts_larger(machine->pes_per_cluster - FACTORS, 1);
-}
-
-static void cut_into_blocks(ts_plan *plan, Layout *layout) {
-    // The first step's transfers are not hidden, and the last block's are not either.
-    enum { STEPS = 8, MOST_TERMS = 256 };
-    const Matmul *p = &layout->problem;
-    int64_t granule = matmul_granule(plan), of_inputs = ts_block_of(p->type);
-    int64_t of_both = ts_larger(of_inputs, ts_block_of(p->output_type));
-    Extent part = layout->block = layout->part;
-    layout->steps.most_terms =
-        matmul_longest_part(ts_smaller(p->k, STEPS * MOST_TERMS), STEPS, granule);
-    shrink_to_fit(plan, layout, granule);
-
-    Extent *block = &layout->block;
-    block->rows = choose_size(plan, "mapping.block_m", block->rows, part.rows, 1);
-    block->columns = choose_size(plan, "mapping.block_n", block->columns, part.columns, of_both);
-    layout->steps.most_terms =
-        choose_size(plan, "mapping.block_k", layout->steps.most_terms, p->k, of_inputs);
-
-    Grid pes =
-        matmul_best_grid(ts_divide_up(block->rows, granule), ts_divide_up(block->columns, granule),
-                         most_multipliers(ts_machine_of(plan)));
-    layout->sub_block.rows = choose_size(
-        plan, "mapping.sub_m", matmul_longest_part(block->rows, pes.down, granule), block->rows, 1);
-    layout->sub_block.columns =
-        choose_size(plan, "mapping.sub_n", matmul_longest_part(block->columns, pes.across, granule),
-                    block->columns, of_both);
-}
-
-// Only such matrices are stored in tiles.
-static bool is_plain(ts_plan *plan, const Matmul *p) {
-    bool has_matrices =
-        ts_tensor_shape(plan, "a").rank == 2 && ts_tensor_shape(plan, "b").rank == 2;
-    return has_matrices && p->parts == 1 && !p->a.terms_are_rows && p->b.terms_are_rows;
-}
-
-// DDR holds the matrices in the matrix unit's own tiles, if those are long enough for its bursts
-// and no transfer would cut one.
-static int64_t ddr_tile_of(ts_plan *plan, const Layout *layout) {
-    enum { LEAST_EDGE = 16 };
-    const Matmul *p = &layout->problem;
-    int64_t edge = matmul_granule(plan);
-    const int64_t lengths[] = {
-        p->m,
-        p->n,
-        p->k,
-        layout->block.rows,
-        layout->block.columns,
-        layout->steps.most_terms,
-        layout->sub_block.rows,
-        layout->sub_block.columns,
-    };
-    for (int i = 0; i < TS_COUNT(lengths); i++)
-        if (lengths[i] % edge)
-            return 0;
-    return ts_machine_of(plan)->matrix_rows >= LEAST_EDGE && is_plain(plan, p) ? edge : 0;
-}
-
-static Layout layout_of(ts_plan *plan, const ts_cluster_grid *chip) {
-    Layout layout = {
-        .problem = matmul_of(plan),
-        .buffers = ts_integer(plan, "mapping.buffers"),
-        .is_c_resident = ts_tensor_is_resident(plan, "c"),
-    };
-    if (layout.problem.batch > 1)
-        ts_refuse(plan, "mapping.schedule",
-                  "the multicast schedule makes one product, but problem.batch is %" PRId64
-                  " (use schedule: panels)",
-                  layout.problem.batch);
-    layout.steps.terms = layout.problem.k;
-    cut_into_parts(plan, &layout, chip);
-    cut_into_blocks(plan, &layout);
-    layout.ddr_tile = ddr_tile_of(plan, &layout);
-    return layout;
-}
-
-Steps matmul_multicast_steps(ts_plan *plan) {
-    ts_cluster_grid chip = ts_cluster_grid_of(plan);
-    return layout_of(plan, &chip).steps;
-}
-
 // ---- Places ----
 
 // The rows and columns are the chip's own, where it has enough of both.
@@ -208,7 +33,7 @@ static void store(ts_plan *plan, const Layout *layout, const ts_cluster_grid *ch
             ts_store_in_tiles(plan, name, layout->ddr_tile, layout->ddr_tile, NULL);
         return;
     }
-    if (!is_plain(plan, &layout->problem))
+    if (!multicast_has_plain_factors(plan, &layout->problem))
         ts_refuse(plan, "mapping.schedule",
                   "the multicast schedule keeps %s in scratchpad only for a real product of two "
                   "matrices, with no op_a or op_b (use schedule: panels)",
@@ -249,7 +74,7 @@ static void add_rooms(ts_plan *plan, Cell *cell, ts_task *owner) {
     }
     if (!layout->is_c_resident)
         cell->result = ts_local_new_of(plan, owner, "c block", p->output_type, results);
-    if (needs_sum_room(layout))
+    if (multicast_needs_sum_room(layout))
         cell->sums = ts_local_new_of(plan, owner, "sums", p->sum_type, results * p->parts);
 }
 
@@ -257,7 +82,7 @@ static void add_rooms(ts_plan *plan, Cell *cell, ts_task *owner) {
 static ts_task *add_multipliers(ts_plan *plan, Cell *cell, int64_t cluster, ts_task *writer) {
     const Layout *layout = cell->layout;
     int64_t sub_blocks = multicast_sub_blocks(layout->block, layout->sub_block);
-    cell->multipliers = ts_smaller(most_multipliers(ts_machine_of(plan)), sub_blocks);
+    cell->multipliers = ts_smaller(multicast_most_multipliers(ts_machine_of(plan)), sub_blocks);
     cell->team = cell->multipliers > 1 ? ts_barrier_new(plan, "step") : NULL;
     cell->done = ts_host_memory(plan, cell->multipliers, sizeof(ts_semaphore *));
     ts_task *first = NULL;
@@ -297,10 +122,21 @@ static void plan_cell(ts_plan *plan, Cell *cell, int64_t cluster) {
     add_rooms(plan, cell, first);
 }
 
-void matmul_plan_multicast(ts_plan *plan) {
+static void choose_keys(ts_plan *plan, const Layout *layout) {
+    ts_choose(plan, "mapping.rows", layout->full_grid.down);
+    ts_choose(plan, "mapping.columns", layout->full_grid.across);
+    ts_choose(plan, "mapping.block_m", layout->block.rows);
+    ts_choose(plan, "mapping.block_n", layout->block.columns);
+    ts_choose(plan, "mapping.block_k", layout->steps.most_terms);
+    ts_choose(plan, "mapping.sub_m", layout->sub_block.rows);
+    ts_choose(plan, "mapping.sub_n", layout->sub_block.columns);
+}
+
+void matmul_plan_multicast(ts_plan *plan, const Layout *chosen) {
     ts_cluster_grid chip = ts_cluster_grid_of(plan);
     Layout *layout = ts_host_memory(plan, 1, sizeof *layout);
-    *layout = layout_of(plan, &chip);
+    *layout = *chosen;
+    choose_keys(plan, layout);
     const int64_t *held_terms = layout->steps.held_terms;
     store(plan, layout, &chip, "a", (Extent){layout->part.rows, held_terms[FACTOR_A]});
     store(plan, layout, &chip, "b", (Extent){held_terms[FACTOR_B], layout->part.columns});

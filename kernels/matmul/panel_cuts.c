@@ -23,20 +23,15 @@ typedef struct {
     int64_t count;
 } Strips;
 
-static Extent largest_cell(Extent whole, Grid grid, int64_t granule) {
-    return (Extent){matmul_longest_part(whole.rows, grid.down, granule),
-                    matmul_longest_part(whole.columns, grid.across, granule)};
-}
-
 static Extent largest_part(const Matmul *p, const PanelCuts *cuts) {
-    return largest_cell((Extent){p->m, p->n}, cuts->parts, cuts->granule);
+    return matmul_largest_cell((Extent){p->m, p->n}, cuts->parts, cuts->granule);
 }
 
 static Strips strips_of(const Matmul *p, const PanelCuts *cuts) {
     Extent part = largest_part(p, cuts);
     Strips strips = {.panels = matmul_panels_in(cuts, part.rows, part.columns)};
-    strips.panel = largest_cell(part, strips.panels, cuts->granule);
-    strips.block = largest_cell(strips.panel, cuts->pes, cuts->granule);
+    strips.panel = matmul_largest_cell(part, strips.panels, cuts->granule);
+    strips.block = matmul_largest_cell(strips.panel, cuts->pes, cuts->granule);
     int64_t parts = cuts->parts.down * cuts->parts.across;
     int64_t all =
         ts_divide_up(p->batch, cuts->group) * parts * strips.panels.down * strips.panels.across;
@@ -154,19 +149,22 @@ static int64_t given_or(int64_t given, int64_t largest) {
     return given ? given : largest;
 }
 
-// The estimate takes every tensor to be in DDR, but one that is handed over may not be. So a cut
-// with fewer teams must gain something.
+// The estimate takes every tensor to be in DDR, but one that is handed over may not be, and then
+// the PEs set the pace. So smaller strips must gain something, and fewer teams more.
 static bool is_better(const PanelCuts *cuts, const PanelCuts *best) {
-    static const double least_gain = 0.05;
-    return cuts->cycles < best->cycles * (cuts->teams < best->teams ? 1 - least_gain : 1);
+    double least_gain = cuts->teams < best->teams ? 0.05 : 0.01;
+    return cuts->cycles < (1 - least_gain) * best->cycles;
 }
 
 static void try_blocks_and_chunks(Search *search, PanelCuts cuts) {
     enum { MOST_BLOCK = 4096, MOST_CHUNK = 65536 };
     const Matmul *p = search->estimator.problem;
     const PanelCuts *given = &search->given;
-    Extent whole = largest_cell(largest_part(p, &cuts), cuts.pes, cuts.granule);
+    Extent whole = matmul_largest_cell(largest_part(p, &cuts), cuts.pes, cuts.granule);
     int64_t block = ts_smaller(ts_larger(whole.rows, whole.columns), MOST_BLOCK);
+    // A smaller count of teams will give the same parts.
+    if (!given->teams && p->batch == 1 && cuts.parts.down * cuts.parts.across < cuts.teams)
+        return;
     int64_t least_chunk = cuts.group > 1 ? p->k : cuts.granule;
     for (cuts.block = given_or(given->block, matmul_round_up(block, cuts.granule)); cuts.block;
          cuts.block = next_size(cuts.block, cuts.granule, given->block)) {
@@ -184,7 +182,7 @@ static void try_all(Search *search) {
     const PanelCuts *given = &search->given;
     int64_t batch = search->estimator.problem->batch;
     for (int64_t teams = given_or(given->teams, search->estimator.machine->clusters); teams;
-         teams = given->teams ? 0 : teams - 1 - teams / 16) {
+         teams = given->teams ? 0 : teams - 1 - teams / 128) {
         int64_t most = ts_smaller(ts_divide_up(batch, teams), MOST_GROUP);
         for (int64_t group = given_or(given->group, most); group;
              group = next_size(group, 1, given->group))
@@ -211,7 +209,7 @@ static PanelCuts usual_cuts(const Search *search) {
 static PanelCuts given_cuts(ts_plan *plan, const Matmul *p) {
     int64_t granule = matmul_granule(plan), clusters = ts_machine_of(plan)->clusters;
     PanelCuts given = {
-        .teams = ts_given_or(plan, "mapping.teams", 0),
+        .teams = ts_given_or(plan, "mapping.teams", matmul_has_placement(plan) ? clusters : 0),
         .group = ts_smaller(ts_given_or(plan, "mapping.group", 0), p->batch),
         .block = matmul_round_up(ts_given_or(plan, "mapping.block", 0), granule),
         .chunk = matmul_round_up(ts_given_or(plan, "mapping.chunk", 0), ts_block_of(p->type)),
@@ -234,7 +232,7 @@ static PanelCuts smallest_cuts(const Search *search, PanelCuts cuts) {
 }
 
 static void expect_whole_products(ts_plan *plan, const Matmul *p, const PanelCuts *cuts) {
-    Extent block = largest_cell((Extent){p->m, p->n}, cuts->pes, cuts->granule);
+    Extent block = matmul_largest_cell((Extent){p->m, p->n}, cuts->pes, cuts->granule);
     int64_t least = ts_larger(block.rows, block.columns);
     if (cuts->group > 1 && cuts->block < least)
         ts_refuse(plan, "mapping.group",
@@ -244,8 +242,6 @@ static void expect_whole_products(ts_plan *plan, const Matmul *p, const PanelCut
 }
 
 PanelCuts matmul_best_cuts(ts_plan *plan, const Matmul *p) {
-    // The estimate is too rough to tell closer times apart.
-    static const double least_gain = 0.1;
     Search search = {matmul_estimator(plan, p), given_cuts(plan, p),
                      ts_integer(plan, "mapping.buffers"), .best.cycles = INFINITY};
     PanelCuts usual = usual_cuts(&search);
@@ -255,6 +251,6 @@ PanelCuts matmul_best_cuts(ts_plan *plan, const Matmul *p) {
         expect_whole_products(plan, p, &usual);
         return usual;
     }
-    bool keeps_usual = p->batch == 1 && search.best.cycles > (1 - least_gain) * usual.cycles;
+    bool keeps_usual = p->batch == 1 && !estimate_is_clearly_less(search.best.cycles, usual.cycles);
     return keeps_usual ? usual : search.best;
 }

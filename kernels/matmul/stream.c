@@ -26,7 +26,8 @@ typedef struct Tile {
     ts_task *task;
     int64_t row, column;
     ts_channel *west, *north, *east, *south, *result;
-    ts_buffer *sums, *combined;      // the second is for complex blocks
+    ts_channel *imaginary;      // of a result in words, since a wire may have room for only one
+    ts_buffer *sums, *combined; // the second is for complex blocks
     const struct Tile *first_of_row; // for a west tile
 } Tile;
 
@@ -84,7 +85,7 @@ static void multiply_complex_words(ts_task *task, const Tile *tile, ts_channel *
         TS_STEP(TS_FMA, ii, a_im, b_im, ii),
     };
     ts_stream(task, p->k, term, TS_COUNT(term));
-    const ts_operand result[] = {ts_to(tile->result), ts_to(tile->result)};
+    const ts_operand result[] = {ts_to(tile->result), ts_to(tile->imaginary)};
     matmul_combine(task, p, 1, result, (ts_operand[2][2]){{rr, ri}, {ir, ii}});
 }
 
@@ -173,6 +174,13 @@ static void feed(ts_task *task, const Tile *tile, Phase phase, int64_t first, in
     }
 }
 
+static void store_word(ts_task *task, ts_view word, ts_channel *from) {
+    if (is_one_float(word))
+        ts_store(task, word.buffer, word.offset, ts_receive(task, from));
+    else
+        TS_APPLY(task, 1, TS_MOVE, ts_in(word), ts_from(from));
+}
+
 static void store_result(ts_task *task, const Tile *from, Phase phase) {
     const Array *array = from->array;
     const Matmul *p = &array->problem;
@@ -181,13 +189,13 @@ static void store_result(ts_task *task, const Tile *from, Phase phase) {
     if (!rows.count || !columns.count)
         return;
     rows.first += phase.product * p->m;
-    ts_view c = ts_patch_view(ts_crop(p->c, rows, columns));
+    ts_patch c = ts_crop(p->c, rows, columns);
     if (array->block > 1)
-        ts_copy(task, c, ts_receive_block(task, from->result, c.count[1], c.count[0], NULL));
-    else if (is_one_float(c))
-        ts_store(task, c.buffer, c.offset, ts_receive(task, from->result));
+        ts_copy(task, ts_patch_view(c),
+                ts_receive_block(task, from->result, c.rows, c.columns * c.parts, NULL));
     else
-        TS_APPLY(task, p->parts, TS_MOVE, ts_in(c), ts_from(from->result));
+        for (int64_t part = 0; part < c.parts; part++)
+            store_word(task, ts_patch_part(c, part), part ? from->imaginary : from->result);
 }
 
 // The last phase's results are stored among this phase's loads, each about when it arrives.
@@ -222,16 +230,17 @@ static void connect(ts_plan *plan, Tile *tile, Tile *west, Tile *north, const Ti
     const Array *array = tile->array;
     const Matmul *p = &array->problem;
     int64_t words = array->block == 1 ? 0 : array->block * array->block * p->parts;
-    int64_t of_element = words ? 1 : p->parts; // tokens
-    int64_t tokens = ts_integer(plan, "mapping.buffers") * (words ? 1 : 8 * of_element);
+    int64_t tokens = ts_integer(plan, "mapping.buffers") * (words ? 1 : 8 * p->parts);
     tile->west = west->east =
         ts_channel_new(plan, (ts_channel_def){"a", west->task, tile->task, words, tokens, p->type});
     tile->north = north->south = ts_channel_new(
         plan, (ts_channel_def){"b", north->task, tile->task, words, tokens, p->type});
-    tile->result = ts_channel_new(
-        plan, (ts_channel_def){"c", tile->task, store->task, words, of_element, p->output_type});
+    ts_channel_def result = {"c", tile->task, store->task, words, 1, p->output_type};
+    tile->result = ts_channel_new(plan, result);
     tile->sums = ts_local_new_of(plan, tile->task, "sums", p->sum_type, words * p->parts);
-    if (p->parts == 2)
+    if (p->parts == 2 && !words)
+        tile->imaginary = ts_channel_new(plan, result);
+    if (p->parts == 2 && words)
         tile->combined = ts_local_new_of(plan, tile->task, "c block", p->output_type, words);
 }
 

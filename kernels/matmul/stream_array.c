@@ -1,6 +1,11 @@
 #include "kernels/matmul/stream_array.h"
 
+#include "models/include/driver.h"
+
 #include <inttypes.h>
+#include <math.h>
+
+// ---- Copies ----
 
 // The memory tiles take a row and a column of the grid, or else its edge ports.
 static bool array_fits(ts_plan *plan, int64_t r) {
@@ -33,10 +38,68 @@ static int64_t default_copies(ts_plan *plan, const Matmul *p, int64_t r) {
     return ts_smaller(most, p->batch);
 }
 
-// With single words, each of which takes as long.
-static int64_t phases_of_busiest(ts_plan *plan, const Matmul *p, int64_t r) {
+// ---- The block ----
+
+// A rough time for each term of a product. A tile waits for each element of a block, and then
+// multiplies and adds. A memory tile misses in its cache whenever it starts on new lines.
+static int64_t cycles_of_term(const Matmul *p, int64_t r, int64_t block) {
+    enum { ELEMENT_CYCLES = 4, MISS_CYCLES = 24 };
+    int64_t down = ts_divide_up(p->m, r * block), across = ts_divide_up(p->n, r * block);
+    int64_t rows = ts_smaller(block, p->m), columns = ts_smaller(block, p->n);
+    int64_t phase =
+        ELEMENT_CYCLES * ts_larger(rows, columns) + 2 * p->parts * p->parts * rows * columns;
+    return down * across * phase + MISS_CYCLES * ts_larger(down, across);
+}
+
+// Blocks read the factors less often, which only matters if they come from DDR. A plain square
+// product is the paper's case, and keeps the paper's single words.
+static int64_t block_in_registers(ts_plan *plan, const Matmul *p, int64_t r) {
+    bool is_square = p->batch == 1 && p->m == p->n && p->k == p->n;
+    if ((is_square && matmul_is_plain(p)) || !(ts_rates_of(plan).ddr_bytes > 0))
+        return 1;
+    int64_t best = 1;
+    for (int64_t block = 2;; block++) {
+        int64_t numbers = block * block * p->parts;
+        int64_t words =
+            2 * ts_words_of(p->type, numbers) + ts_words_of(p->sum_type, numbers * p->parts);
+        if (p->parts == 2)
+            words += ts_words_of(p->output_type, numbers);
+        if (words > ts_machine_of(plan)->register_words)
+            return best;
+        if (cycles_of_term(p, r, block) < cycles_of_term(p, r, best))
+            best = block;
+    }
+}
+
+static int64_t block_in_scratchpad(const ts_machine *machine, const Matmul *p, int64_t r,
+                                   int64_t copies) {
+    // No PE has more blocks than this in its rings.
+    int64_t pes = ts_smaller(machine->pes_per_cluster, copies * r * (r + 2));
+    int64_t blocks = (ts_larger(15, 2 * r + 3) + 2 * (p->parts - 1)) * p->parts * pes;
+    int64_t block = ts_smaller(32, ts_divide_up(ts_larger(p->m, p->n), r));
+    while (block > 1 &&
+           blocks * (ts_words_of(p->sum_type, block * block) + 8) > machine->scratchpad_words)
+        block /= 2;
+    return block;
+}
+
+// ---- The edge ----
+
+// Roughly. On wires, every phase takes as long. With DMA, a west tile waits for a transfer for each
+// block that it sends or stores, so blocks must be large.
+static double cycles_of_busiest(ts_plan *plan, const Matmul *p, int64_t r) {
+    const ts_machine *machine = ts_machine_of(plan);
     int64_t copies = ts_given_or(plan, "mapping.arrays", default_copies(plan, p, r));
-    return ts_divide_up(p->batch, copies) * ts_divide_up(p->m, r) * ts_divide_up(p->n, r);
+    int64_t block = machine->has_dma ? block_in_scratchpad(machine, p, r, copies) : 1;
+    double phases = (double)(ts_divide_up(p->batch, copies) * ts_divide_up(p->m, r * block) *
+                             ts_divide_up(p->n, r * block));
+    if (!machine->has_dma)
+        return phases;
+    ts_rates rates = ts_rates_of(plan);
+    int64_t sums = p->parts * p->parts * ts_smaller(block, p->m) * ts_smaller(block, p->n);
+    double compute = (double)(sums * p->k) / fmax(rates.vector_products, rates.matrix_products);
+    double transfers = (double)(ts_divide_up(p->k, block) + r) * rates.transfer_cycles;
+    return phases * fmax(compute, transfers);
 }
 
 // The largest array that fits, unless several smaller ones waste fewer tiles on a batch.
@@ -49,23 +112,12 @@ static int64_t default_r(ts_plan *plan, const Matmul *p) {
             break;
     }
     for (int64_t r = best - 1; p->batch > 1 && r > 0; r--)
-        if (phases_of_busiest(plan, p, r) < phases_of_busiest(plan, p, best))
+        if (cycles_of_busiest(plan, p, r) < cycles_of_busiest(plan, p, best))
             best = r;
     return best;
 }
 
-static int64_t default_block(const ts_machine *machine, const Array *array) {
-    const Matmul *p = &array->problem;
-    int64_t r = array->r;
-    // No PE has more blocks than this in its rings.
-    int64_t pes = ts_smaller(machine->pes_per_cluster, array->copies * r * (r + 2));
-    int64_t blocks = (ts_larger(15, 2 * r + 3) + 2 * (p->parts - 1)) * p->parts * pes;
-    int64_t block = machine->has_dma ? ts_smaller(32, ts_divide_up(ts_larger(p->m, p->n), r)) : 1;
-    while (block > 1 &&
-           blocks * (ts_words_of(p->sum_type, block * block) + 8) > machine->scratchpad_words)
-        block /= 2;
-    return block;
-}
+// ---- The array ----
 
 static void expect_types(ts_plan *plan, const Matmul *p) {
     if (ts_block_of(p->type) > 1 || ts_block_of(p->output_type) > 1)
@@ -88,8 +140,9 @@ static void choose_copies(ts_plan *plan, Array *array) {
     if (copies > p->batch)
         ts_refuse(plan, "mapping.arrays",
                   "mapping.arrays is %" PRId64
-                  ", but each needs a product of its own, and there %s only %" PRId64,
-                  copies, p->batch > 1 ? "are" : "is", p->batch);
+                  ", but each needs a product of its own, so it must be at most %" PRId64
+                  " (matrices of a that share one b make one product)",
+                  copies, p->batch);
     array->copies = copies;
     array->copies_across = room.across;
 }
@@ -106,10 +159,13 @@ const Array *matmul_array_new(ts_plan *plan) {
                   " memory tiles, but there is room for %" PRId64,
                   r, r * r, 2 * r, ts_machine_of(plan)->tiles);
     choose_copies(plan, array);
-    array->block = ts_choose(plan, "mapping.block", default_block(ts_machine_of(plan), array));
+    const ts_machine *machine = ts_machine_of(plan);
+    array->block = ts_choose(plan, "mapping.block",
+                             machine->has_dma ? block_in_scratchpad(machine, p, r, array->copies)
+                                              : block_in_registers(plan, p, r));
     array->phases =
         (Grid){ts_divide_up(p->m, r * array->block), ts_divide_up(p->n, r * array->block)};
     array->steps = ts_divide_up(p->k, array->block);
-    array->overlaps = array->block == 1 || ts_machine_of(plan)->has_dma;
+    array->overlaps = array->block == 1 || machine->has_dma;
     return array;
 }

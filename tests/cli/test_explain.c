@@ -126,7 +126,7 @@ START_TEST(joins_remedies_if_none_is_enough) {
 END_TEST
 
 static const char *const wastes[][2] = {
-    {"matmul, problem: {n: 64}, mapping: {block: 2, clusters: 1}",
+    {"matmul, problem: {n: 64}, mapping: {block: 2, chunk: 16, clusters: 1}",
      "a (16 KiB) is fetched from DDR 8 times"},
     {"magnitude, problem: {n: 1024}, mapping: {chunk: 2}", "Its 1,024 DMA copies average 12 B"},
     {"matmul, problem: {n: 32}, machine: {base: coolidge, scratchpad.banks: 1}",

@@ -19,6 +19,7 @@ static const Case cases[] = {
     {"matmul", "n: 4", "a", "c", 4, 1},
     {"matmul", "n: 256", "a", "c", 256, 1},
     {"matmul", "n: 4, m: 4, k: 65536", "a", "c", 4, 1},
+    {"matmul", "n: 8, batch: 5, complex: true, op_a: adjoint", "b", "c", 16, 1},
     {"conv", "n: 16, taps: 3, channels: 2", "x", "y", 18, 1},
     {"conv", "n: 4096, taps: 4096, channels: 2, complex: true", "x", "y", 16382, 1},
     {"qr", "m: 6, n: 4, complex: false", "a", "r", 4, 1},

@@ -47,8 +47,8 @@ START_TEST(a_product_takes_its_tiles_or_its_operands) {
 END_TEST
 
 START_TEST(efficiency_is_against_the_unit_in_use) {
-    static const char form[] =
-        "{machine: %s, kernel: matmul, problem: {n: 1024, type: int8}, mapping: {matrix: %s}}";
+    static const char form[] = "{machine: %s, kernel: matmul, problem: {n: 1024, type: int8}, "
+                               "mapping: {matrix: %s, teams: 5}}";
     g_autoptr(json_t) with = timed_report_of(form, "coolidge", "auto");
     g_autoptr(json_t) without = timed_report_of(form, "coolidge", "false");
     g_autoptr(json_t) second = timed_report_of(form, "coolidge2", "true");
