@@ -41,7 +41,7 @@ static int64_t factor_reference(const Check *check) {
 // account for a lost pivot, the result is simply wrong.
 static int64_t first_lost_pivot(const Check *check) {
     int64_t n = check->problem.n, row = 0;
-    while (row < n && creal(host_matrix_at(check->l, row, row)) >= sqrt(FLT_MIN))
+    while (row < n && creal(host_matrix_at(check->l, row, row)) >= sqrtf(FLT_MIN))
         row++;
     if (row == n)
         return n;

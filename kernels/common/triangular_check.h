@@ -28,7 +28,7 @@ static inline int64_t host_matrix_numbers(HostMatrix matrix) {
 
 static inline double complex host_matrix_at(HostMatrix matrix, int64_t row, int64_t column) {
     const double *element = matrix.numbers + (row * matrix.columns + column) * matrix.parts;
-    return CMPLX(element[0], matrix.parts == 2 ? element[1] : 0);
+    return matrix.parts == 2 ? element[0] + element[1] * I : element[0];
 }
 
 // The product t x, and for each of its elements the sum of its terms' sizes.
