@@ -7,9 +7,10 @@ static int64_t tiles_for(int64_t r) {
     return r * (r + 3);
 }
 
-// The number across that makes the squarest grid with room for them all, or 0 if none has.
+// The number across that makes the squarest grid with room for them all. If none has, they ask for
+// one column, and its tiles take the free places nearest to it.
 static int64_t arrays_across(ts_plan *plan, int64_t r, int64_t count) {
-    int64_t best = 0, shortest = INT64_MAX;
+    int64_t best = 1, shortest = INT64_MAX;
     for (int64_t across = 1; across <= count; across++) {
         int64_t columns = across * (r + 1), rows = ts_divide_up(count, across) * (r + 2);
         if (ts_larger(columns, rows) < shortest && ts_fits(plan, 1, columns, rows)) {
@@ -25,12 +26,10 @@ static bool has_room(ts_plan *plan, int64_t r, int64_t count) {
     return count * r * r <= ts_machine_of(plan)->tiles && ts_fits(plan, count * tiles_for(r), 1, 1);
 }
 
-// That keep their shape: several side by side with their memory tiles, or else one without.
+// Several must fit on the tiles. One alone needs only its compute tiles to keep their square.
 static int64_t most_arrays(ts_plan *plan, const Qr *qr, int64_t r) {
     const ts_machine *machine = ts_machine_of(plan);
     int64_t count = machine->clusters ? ts_smaller(machine->tiles / tiles_for(r), qr->batch) : 1;
-    while (count > 1 && !arrays_across(plan, r, count))
-        count--;
     return count > 1 ? count : has_room(plan, r, 1) && ts_fits(plan, 1, r, r);
 }
 
@@ -82,5 +81,5 @@ ArrayGrid qr_choose_arrays(ts_plan *plan) {
                   " tiles, but there is room for %" PRId64
                   " (lower mapping.concurrent or mapping.r)",
                   count, r, count * tiles_for(r), tiles);
-    return (ArrayGrid){r, count, ts_larger(arrays_across(plan, r, count), 1)};
+    return (ArrayGrid){r, count, arrays_across(plan, r, count)};
 }

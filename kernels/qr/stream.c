@@ -5,16 +5,20 @@
 #include "kernels/qr/rotation.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 // Tiles hold back a token until it is full. That cannot deadlock while a ring has room for more
 // rows than one token can hold, and a row takes from 1 to 7 words.
 enum { RING_TOKENS = 8 };
 
-// A tile has up to eight rings, which get half of its share of the scratchpad.
-static int64_t default_block(const ts_machine *machine, const Qr *qr) {
+// Each token costs a wait, but the array fills more slowly with long ones. The sum of the two is
+// least at a root of the rows that flow between two fillings, over the edge. A tile has up to eight
+// rings, which get half of its share of the scratchpad.
+static int64_t default_block(const ts_machine *machine, const Qr *qr, int64_t r) {
     int64_t room = machine->scratchpad_words / machine->pes_per_cluster / 16 / (RING_TOKENS + 1);
-    return machine->has_dma ? ts_larger(ts_smaller(ts_smaller(qr->m / 8, 64), room), 1) : 1;
+    int64_t best = llround(sqrt((double)(qr->m * ts_divide_up(qr->n, r)) / (1.5 * (double)r)));
+    return machine->has_dma ? ts_larger(ts_smaller(ts_smaller(best, 64), room), 1) : 1;
 }
 
 static ts_buffer *memory_new(ts_plan *plan, const Tile *tile, const char *name, int64_t words) {
@@ -91,7 +95,7 @@ void qr_plan_stream(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
     Qr qr = qr_of(plan);
     ArrayGrid grid = qr_choose_arrays(plan);
-    int64_t block = ts_choose(plan, "mapping.block", default_block(machine, &qr));
+    int64_t block = ts_choose(plan, "mapping.block", default_block(machine, &qr, grid.r));
     Array *arrays = ts_host_memory(plan, grid.count, sizeof *arrays);
     for (int64_t i = 0; i < grid.count; i++) {
         arrays[i] = (Array){qr,
