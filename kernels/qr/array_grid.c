@@ -26,11 +26,12 @@ static bool has_room(ts_plan *plan, int64_t r, int64_t count) {
     return count * r * r <= ts_machine_of(plan)->tiles && ts_fits(plan, count * tiles_for(r), 1, 1);
 }
 
-// Several must fit on the tiles. One alone needs only its compute tiles to keep their square.
+// Their compute tiles need room for a square. A machine that grows gets only one.
 static int64_t most_arrays(ts_plan *plan, const Qr *qr, int64_t r) {
-    const ts_machine *machine = ts_machine_of(plan);
-    int64_t count = machine->clusters ? ts_smaller(machine->tiles / tiles_for(r), qr->batch) : 1;
-    return count > 1 ? count : has_room(plan, r, 1) && ts_fits(plan, 1, r, r);
+    int64_t most = ts_machine_of(plan)->clusters ? qr->batch : 1, count = 0;
+    while (count < most && has_room(plan, r, count + 1) && ts_fits(plan, 1, r, r))
+        count++;
+    return count;
 }
 
 // The rows that flow through an array for one matrix, with those for which it fills and drains.
