@@ -128,19 +128,23 @@ static void try_layout(PanelSearch *search, PanelLayout layout) {
         search->best = (BestPanels){layout, cycles};
 }
 
+// They double, and from a column for each PE on, they give all PEs equally many.
+static int64_t next_slab(int64_t slab, int64_t members) {
+    return slab < members ? ts_smaller(2 * slab, members) : 2 * slab;
+}
+
 // A wider slab needs less of the banks and fewer transfers, but leaves more PEs idle in the last
 // round.
 static void try_slabs(PanelSearch *search, PanelLayout layout) {
     enum { MOST_COLUMNS = 16 }; // for each PE
-    Blocking *blocking = &layout.blocking;
-    int64_t members = blocking->members;
+    int64_t members = layout.blocking.members;
     int64_t most = ts_smaller(members * MOST_COLUMNS, search->estimator->qr.n);
-    for (int64_t slab = 1; slab < 2 * most;
-         slab = slab < members ? ts_smaller(2 * slab, members) : 2 * slab) {
-        blocking->slab = ts_smaller(slab, most);
-        for (blocking->buffers = search->buffers.first; blocking->buffers < ts_end(search->buffers);
-             blocking->buffers++)
+    for (int64_t slab = 1; slab < 2 * most; slab = next_slab(slab, members)) {
+        for (int64_t count = search->buffers.first; count < ts_end(search->buffers); count++) {
+            layout.blocking.slab = ts_smaller(slab, most);
+            layout.blocking.buffers = count;
             try_layout(search, layout);
+        }
     }
 }
 
@@ -182,11 +186,11 @@ static BestPanels best_panels(ts_plan *plan, const Estimator *estimator) {
 
 static void plan_panels(ts_plan *plan, const Estimator *estimator, BestPanels best) {
     if (!best.layout.crews)
-        ts_refuse(
-            plan, "mapping.concurrent",
-            "%" PRId64
-            " matrices at a time need a cluster each for their panels, but there are %" PRId64,
-            ts_integer(plan, "mapping.concurrent"), estimator->machine->clusters);
+        ts_refuse(plan, "mapping.concurrent",
+                  "%" PRId64
+                  " matrices at a time need a cluster each for their panels, but there are %" PRId64
+                  " (lower mapping.concurrent)",
+                  ts_integer(plan, "mapping.concurrent"), estimator->machine->clusters);
     ts_note_unused(plan, strip_keys, TS_COUNT(strip_keys), "the schedule of strips");
     ts_choose(plan, "mapping.concurrent", best.layout.crews);
     ts_choose(plan, "mapping.block", best.layout.blocking.panel);
