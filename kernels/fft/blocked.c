@@ -25,17 +25,17 @@ static void fetch_table(ts_task *task, ts_buffer *local, ts_buffer *table) {
         ts_copy(task, ts_range(local, 0, words), ts_range(table, 0, words));
 }
 
+static bool shares_table(const Schedule *schedule, const ts_buffer *table) {
+    enum { LEAST_SHARED_WORDS = 1024 };
+    return ts_buffer_words(table) >= LEAST_SHARED_WORDS && schedule->clusters > 1;
+}
+
 // The table is as long as a transform. So each cluster takes only its share from DDR, and the rest
 // from the others.
-static void fetch_twiddles(ts_task *task, const Cluster *cluster, ts_buffer *table) {
-    enum { LEAST_SHARED_WORDS = 1024 };
+static void fetch_shared_table(ts_task *task, const Cluster *cluster, ts_buffer *table) {
     const Schedule *schedule = cluster->schedule;
     ts_buffer *local = schedule->twiddles[cluster->index];
     int64_t words = ts_buffer_words(table), count = schedule->clusters;
-    if (words < LEAST_SHARED_WORDS || count == 1) {
-        fetch_table(task, local, table);
-        return;
-    }
     for (int64_t i = 0; i < count; i++) {
         int64_t owner = (cluster->index + i) % count;
         ts_span share = ts_share(words, count, owner);
@@ -53,8 +53,13 @@ static void fetch_tables(ts_task *task, const ts_strip *strip) {
     const Trip *trip = strip->context;
     if (strip->member > 0 || !trip->passes)
         return;
-    fetch_twiddles(task, trip->cluster, trip->passes->table);
-    fetch_table(task, trip->local_fine, trip->fine);
+    bool has_strips = trip->cluster->index < trip->loop.strips.count;
+    if (shares_table(trip->cluster->schedule, trip->passes->table))
+        fetch_shared_table(task, trip->cluster, trip->passes->table);
+    else if (has_strips)
+        fetch_table(task, trip->local_table, trip->passes->table);
+    if (has_strips)
+        fetch_table(task, trip->local_fine, trip->fine);
     ts_dma_fence(task);
 }
 
@@ -147,8 +152,8 @@ static int64_t default_radix(const ts_machine *machine, const Fft *fft, int64_t 
 
 void fft_plan_blocked(ts_plan *plan) {
     const Fft *fft = fft_begin_passes(plan);
-    int64_t buffers = ts_integer(plan, "mapping.buffers");
     int64_t best = ts_given_or(plan, "mapping.chunk", fft_best_chunk(plan, fft));
+    int64_t buffers = ts_choose(plan, "mapping.buffers", fft_default_buffers(plan, fft, best));
     int64_t chunk = ts_choose(plan, "mapping.chunk",
                               fft_fitting_chunk(ts_machine_of(plan), fft, best, buffers));
     // The radix sets the rounding, so it does not follow the room that hand-overs leave.

@@ -38,15 +38,16 @@ int64_t fft_best_chunk(ts_plan *plan, const Fft *fft) {
     int64_t length = fft->padded, each = length * fft->batch / machine->clusters;
     int64_t least = fft_round_down(LEAST_FOR_A_PE * machine->pes_per_cluster);
     int64_t chunk = ts_smaller(ts_larger(fft_round_down(each / STRIPS_EACH), least), MOST);
-    // Strips grow for the sake of DDR, but not so far that a cluster has none.
+    // Strips grow for the sake of DDR, but most clusters need a second one to overlap with.
+    int64_t widest = 2 * each / 3;
     if (prefers_one_trip(machine, fft, least)) {
-        int64_t for_ddr = ts_smaller(length * width_for_ddr(plan, fft, fft->inner), each);
+        int64_t for_ddr = ts_smaller(length * width_for_ddr(plan, fft, fft->inner), widest);
         return ts_larger(ts_larger(chunk, least_whole_chunk(fft)), for_ddr);
     }
     // A third trip never pays.
     int64_t side = INT64_C(1) << ts_divide_up(fft_levels(length), 2);
     int64_t for_ddr =
-        ts_smaller(side * width_for_ddr(plan, fft, side * fft->inner), fft_round_down(each));
+        ts_smaller(side * width_for_ddr(plan, fft, side * fft->inner), fft_round_down(widest));
     return ts_larger(ts_larger(chunk, LEAST_WIDTH * side), for_ddr);
 }
 
@@ -80,7 +81,22 @@ int64_t fft_fitting_chunk(const ts_machine *machine, const Fft *fft, int64_t chu
         if (words + ALIGNMENT_WORDS <= machine->scratchpad_words)
             break;
         int64_t least = least_whole_chunk(fft), smaller = fft_round_down(chunk - 1);
+        // Every column makes the runs longer.
+        if (is_whole && fft->inner > 1)
+            smaller = ts_larger(smaller, chunk * 3 / 4);
         chunk = chunk > least ? ts_larger(smaller, least) : smaller;
     }
     return chunk;
+}
+
+// Where room is short, a second buffer is the first thing to go: if no cluster has a second strip,
+// or if runs would be short without its room, and other clusters keep DDR busy while one computes.
+int64_t fft_default_buffers(ts_plan *plan, const Fft *fft, int64_t chunk) {
+    const ts_machine *machine = ts_machine_of(plan);
+    if (fft->batch > machine->clusters && (fft->inner == 1 || machine->clusters == 1))
+        return 2;
+    int64_t wanted = ts_smaller(chunk, fft->padded * width_for_ddr(plan, fft, fft->inner));
+    bool is_cramped = fft_fitting_chunk(machine, fft, wanted, 2) < wanted;
+    return is_cramped && fft_takes_one_trip(fft, fft_fitting_chunk(machine, fft, wanted, 1)) ? 1
+                                                                                             : 2;
 }

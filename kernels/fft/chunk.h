@@ -10,3 +10,4 @@ int64_t fft_best_chunk(ts_plan *plan, const Fft *fft);
 // The largest up to `chunk` that there is room for.
 int64_t fft_fitting_chunk(const ts_machine *machine, const Fft *fft, int64_t chunk,
                           int64_t buffers);
+int64_t fft_default_buffers(ts_plan *plan, const Fft *fft, int64_t chunk);

@@ -125,7 +125,8 @@ const ts_kernel fft_kernel = {
              "Points that a cluster works on at once; a longer transform takes several trips "
              "through DDR",
              .style = "blocked", .minimum = 2, .maximum = 1 << FFT_MAX_BITS},
-            {"buffers", TS_INTEGER, "2 overlaps transfers with arithmetic", .preset = "2",
+            {"buffers", TS_INTEGER,
+             "2 overlaps transfers with arithmetic; auto is 2, unless room is short",
              .style = "blocked", .minimum = 1, .maximum = 2},
             {0},
         },
