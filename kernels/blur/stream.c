@@ -8,6 +8,8 @@
 //   store_0   store_1
 #include "kernels/blur/blur.h"
 
+#include "kernels/common/memory_tiles.h"
+
 #include <inttypes.h>
 
 typedef struct {
@@ -76,13 +78,37 @@ static void store(ts_task *task, const void *arguments) {
     }
 }
 
+// In a narrower lane, the border is too much of the work.
+enum { USUAL_COLUMNS = 8, LEAST_COLUMNS = 4, USUAL_R = 8 };
+
+static int64_t r_side_by_side(ts_plan *plan, int64_t width) {
+    int64_t r = ts_smaller(ts_divide_up(width, USUAL_COLUMNS), USUAL_R);
+    while (r > 1 && !ts_fits(plan, 3 * r, r, 3))
+        r--;
+    return r;
+}
+
+// Each feed and each store has a tile on the edge, and the lanes bend to reach them. On a small
+// mesh they do better on the ports themselves, if that leaves room for twice as many lanes.
+static int64_t r_with_ports(ts_plan *plan, int64_t width, int64_t edge_tiles) {
+    int64_t most = ts_smaller(edge_tiles / 2, ts_machine_of(plan)->tiles / 3);
+    int64_t r = ts_larger(ts_smaller(width / LEAST_COLUMNS, most), 1);
+    int64_t on_ports = ts_smaller(width / USUAL_COLUMNS, 2 * USUAL_R);
+    while (on_ports > r && !ts_fits(plan, 3 * on_ports, 1, 1))
+        on_ports--;
+    return r < USUAL_R && on_ports >= 2 * r ? on_ports : r;
+}
+
 void blur_plan_stream(ts_plan *plan) {
     enum { SCALARS = 8 };
     Blur blur = blur_of(plan);
-    int64_t r = ts_smaller(ts_divide_up(blur.width, 8), 8);
-    while (r > 1 && !ts_fits(plan, 3 * r, r, 3))
-        r--;
-    r = ts_choose(plan, "mapping.r", r);
+    ts_edge_tiles edge = ts_edge_tiles_of(plan);
+    int64_t r = ts_choose(plan, "mapping.r",
+                          edge.count ? r_with_ports(plan, blur.width, edge.count)
+                                     : r_side_by_side(plan, blur.width));
+    // Tasks that outnumber the tiles are given the ports themselves.
+    if (3 * r > ts_machine_of(plan)->tiles)
+        edge.count = 0;
     int64_t spare = ts_machine_of(plan)->register_words - SCALARS;
     int64_t words = ts_smaller(ts_larger(spare / ts_words_of(blur.temporary_type, 2), 1),
                                ts_divide_up(blur.width, r));
@@ -90,13 +116,17 @@ void blur_plan_stream(ts_plan *plan) {
     for (int64_t i = 0; i < r; i++) {
         Lane *lane = &lanes[i];
         ts_task *feeder =
-            ts_task_new(plan, (ts_task_def){feed, lane, TS_MEMORY, .place = ts_on_grid(i, 0)},
+            ts_task_new(plan,
+                        (ts_task_def){feed, lane, TS_MEMORY,
+                                      .place = memory_tile_place(edge, i, ts_on_grid(i, 0))},
                         "feed_%" PRId64, i);
         ts_task *tile =
             ts_task_new(plan, (ts_task_def){compute, lane, TS_COMPUTE, .place = ts_on_grid(i, 1)},
                         "tile_%" PRId64, i);
         ts_task *sink =
-            ts_task_new(plan, (ts_task_def){store, lane, TS_MEMORY, .place = ts_on_grid(i, 2)},
+            ts_task_new(plan,
+                        (ts_task_def){store, lane, TS_MEMORY,
+                                      .place = memory_tile_place(edge, r + i, ts_on_grid(i, 2))},
                         "store_%" PRId64, i);
         *lane = (Lane){blur, ts_share(blur.width, r, i), .strip_words = words};
         lane->strips = ts_divide_up(lane->columns.count, words);

@@ -1,16 +1,19 @@
 // A strip is a few short rows, or a piece of a long one. In the blocked style, clusters take bands
 // of rows in order, and their PEs go down the rows piece by piece, so that a row which is broadcast
-// is fetched once. In the stream style no word is used twice, so there is nothing to pass on, and
-// memory tiles do the work where the tensors lie.
+// is fetched once.
 #include "kernels/common/bands.h"
 
+#include "kernels/common/memory_tiles.h"
+#include "kernels/common/pace.h"
+
 #include <inttypes.h>
+#include <math.h>
 
 const ts_parameter bands_mapping[] = {
-    {"r", TS_INTEGER, "Tiles that share the work", .style = "stream", .minimum = 1,
-     .maximum = 1024},
+    MEMORY_TILES_KEY,
     {"chunk", TS_INTEGER, "Elements that a PE works on at once", .style = "blocked", .minimum = 1,
      .maximum = 1 << 20},
+    PACE_PES_KEY,
     {"buffers", TS_INTEGER, "2 overlaps transfers with arithmetic", .preset = "2",
      .style = "blocked", .minimum = 1, .maximum = 2},
     {0},
@@ -91,25 +94,83 @@ static ts_strip_loop loop_over(ts_plan *plan, Bands bands) {
     };
 }
 
-static int64_t default_chunk(const ts_machine *machine, const BandWork *work, int64_t buffers) {
-    // Enough strips for each PE to hide most transfers, unless they would be too short to be worth
-    // their set-up.
-    enum { MOST_WORDS = 1024, LEAST = 128, STRIPS_PER_PE = 8, ALIGNMENT = 8 };
-    int64_t elements = work->output.rows * work->output.columns;
+// Of the loads, the operations and the store.
+static double instructions_per_element(const BandWork *work) {
+    return (double)(2 * (work->inputs[0].parts + work->inputs[1].parts) + work->output.parts);
+}
+
+typedef struct {
+    ts_plan *plan;
+    BandWork work;
+    int64_t buffers;
+} Sizing;
+
+static bool fits(const Sizing *sizing, const Bands *bands, int64_t pes) {
+    enum { ALIGNMENT_WORDS = 8 };
+    const ts_patch rooms[] = {sizing->work.output, sizing->work.inputs[0], sizing->work.inputs[1]};
+    int64_t words = 0;
+    for (int i = 0; i < TS_COUNT(rooms) && rooms[i].buffer; i++)
+        words += ts_words_of(type_of(rooms[i]), bands->height * bands->width * rooms[i].parts) +
+                 ALIGNMENT_WORDS;
+    return pes * sizing->buffers * words <= ts_machine_of(sizing->plan)->scratchpad_words;
+}
+
+// Not all strips need each input, so this is the mean of a few.
+static void add_gets(const Sizing *sizing, const Bands *bands, int input, int64_t pes,
+                     StripCost *cost) {
+    enum { SAMPLES = 7 };
+    const BandWork *work = &sizing->work;
+    int64_t strips = strip_count(bands);
+    // A PE keeps a row that is broadcast for as long as it goes down a run.
+    int64_t uses =
+        work->repeats_rows[input] ? ts_smaller(bands_per_run(bands), ts_divide_up(strips, pes)) : 1;
+    for (int64_t i = 0; i < SAMPLES; i++) {
+        ts_region needed =
+            work->needs(work->context, input, region_of(bands, i * strips / SAMPLES));
+        if (needed.rows.count && needed.columns.count)
+            pace_add_transfer(sizing->plan, cost, work->inputs[input], needed,
+                              1 / (double)(SAMPLES * uses));
+    }
+}
+
+static double cycles_with(const void *context, StripChoice choice) {
+    const Sizing *sizing = context;
+    const BandWork *work = &sizing->work;
+    Bands bands = all_bands(*work, choice.size);
+    if (!fits(sizing, &bands, choice.pes))
+        return INFINITY;
+    int64_t pes = pace_pes(sizing->plan, choice);
+    ts_rates rates = ts_rates_of(sizing->plan);
+    // Loads and stores issue beside the arithmetic.
+    double each = instructions_per_element(work) / 3 / fmax(rates.vector_products, 1);
+    each += work->takes_root ? rates.root_cycles : 0;
+    StripCost cost = {.compute_cycles = (double)(bands.height * bands.width) * each};
+    pace_add_transfer(sizing->plan, &cost, work->output, region_of(&bands, 0), 1);
+    for (int i = 0; i < TS_COUNT(work->inputs) && work->inputs[i].buffer; i++)
+        add_gets(sizing, &bands, i, pes, &cost);
+    return pace_cycles(sizing->plan, cost, strip_count(&bands), pes, sizing->buffers);
+}
+
+static StripChoice choose_strips(ts_plan *plan, BandWork work, int64_t buffers) {
+    // Usually, enough strips for each PE to hide most transfers.
+    enum { FULL_BYTES = 4096, LEAST = 128, STRIPS_PER_PE = 8 };
+    const ts_machine *machine = ts_machine_of(plan);
     int64_t bytes =
-        ts_larger(ts_bytes_of(type_of(work->output), 1), ts_bytes_of(type_of(work->inputs[0]), 1));
-    int64_t chunk = MOST_WORDS * ts_larger(4 / bytes, 1);
-    while (chunk > LEAST && elements < chunk * STRIPS_PER_PE * machine->tiles)
-        chunk /= 2;
-    int64_t parts = work->output.parts + work->inputs[0].parts + work->inputs[1].parts;
-    while (chunk > 1 && machine->pes_per_cluster * buffers * parts * (chunk + ALIGNMENT) >
-                            machine->scratchpad_words)
-        chunk /= 2;
-    return chunk;
+        ts_larger(ts_bytes_of(type_of(work.output), 1), ts_bytes_of(type_of(work.inputs[0]), 1));
+    int64_t full = FULL_BYTES / ts_smaller(bytes, 4), usual = full;
+    while (usual > LEAST &&
+           work.output.rows * work.output.columns < usual * STRIPS_PER_PE * machine->tiles)
+        usual /= 2;
+    StripSearch search = {"mapping.chunk",
+                          {usual, machine->pes_per_cluster},
+                          8 * full,
+                          cycles_with,
+                          &(Sizing){plan, work, buffers}};
+    return pace_choose(plan, search);
 }
 
 static void offer_fusion(ts_plan *plan, Bands all) {
-    static const char *const unused_keys[] = {"chunk", "buffers", NULL};
+    static const char *const unused_keys[] = {"chunk", "pes", "buffers", NULL};
     ts_fusion fusion = {loop_over(plan, all), all.work.run, .unused_keys = unused_keys};
     fusion.roots = all.work.takes_root ? all.work.output.rows * all.work.output.columns : 0;
     fusion.loop.height = 1;
@@ -122,8 +183,8 @@ static void plan_blocked(ts_plan *plan, BandWork work) {
     enum { BANDS_PER_CLUSTER = 8 };
     const ts_machine *machine = ts_machine_of(plan);
     int64_t buffers = ts_integer(plan, "mapping.buffers");
-    Bands all =
-        all_bands(work, ts_choose(plan, "mapping.chunk", default_chunk(machine, &work, buffers)));
+    StripChoice choice = choose_strips(plan, work, buffers);
+    Bands all = all_bands(work, choice.size);
     bool deals_bands = all.bands.count >= BANDS_PER_CLUSTER * machine->clusters;
     for (int64_t cluster = 0; cluster < machine->clusters; cluster++) {
         Bands own = all;
@@ -132,8 +193,8 @@ static void plan_blocked(ts_plan *plan, BandWork work) {
         ts_strip_loop loop = loop_over(plan, own);
         ts_span strips =
             deals_bands ? loop.strips : ts_share(loop.strips.count, machine->clusters, cluster);
-        for (int64_t pe = 0; pe < ts_smaller(machine->pes_per_cluster, strips.count); pe++) {
-            loop.strips = ts_within(strips, ts_share(strips.count, machine->pes_per_cluster, pe));
+        for (int64_t pe = 0; pe < ts_smaller(choice.pes, strips.count); pe++) {
+            loop.strips = ts_within(strips, ts_share(strips.count, choice.pes, pe));
             ts_lone_pe_new(plan, (ts_team_def){&loop, .cluster = cluster, .buffers = buffers},
                            "worker_%" PRId64 "_%" PRId64, cluster, pe);
         }
@@ -141,29 +202,25 @@ static void plan_blocked(ts_plan *plan, BandWork work) {
     offer_fusion(plan, all);
 }
 
-static void work_in_place(ts_task *task, const void *loop) {
-    ts_run_strips_in_place(task, loop);
-}
-
-int64_t bands_choose_tiles(ts_plan *plan) {
-    return ts_choose(plan, "mapping.r", ts_smaller(8, ts_machine_of(plan)->tiles));
-}
-
-void bands_plan_in_place(ts_plan *plan, const ts_strip_loop *loop, int64_t tiles) {
-    ts_strip_loop *loops = ts_host_memory(plan, tiles, sizeof *loops);
-    for (int64_t i = 0; i < ts_smaller(tiles, loop->strips.count); i++) {
-        loops[i] = *loop;
-        loops[i].strips = ts_share(loop->strips.count, tiles, i);
-        ts_task_new(plan, (ts_task_def){work_in_place, &loops[i], .role = TS_MEMORY},
-                    "worker_%" PRId64, i);
-    }
+static int64_t default_tiles(ts_plan *plan, const BandWork *work) {
+    ts_region all = {{0, work->output.rows}, {0, work->output.columns}};
+    int64_t elements = all.rows.count * all.columns.count;
+    int64_t bytes = ts_bytes_of(type_of(work->output), elements * work->output.parts);
+    // A tile loads an element that is broadcast each time that it uses it.
+    for (int i = 0; i < TS_COUNT(work->inputs) && work->inputs[i].buffer; i++)
+        bytes += ts_bytes_of(type_of(work->inputs[i]), elements * work->inputs[i].parts);
+    double each =
+        instructions_per_element(work) + (work->takes_root ? ts_rates_of(plan).root_cycles : 0);
+    return memory_tiles_for(plan, (double)bytes, (double)elements * each);
 }
 
 static void plan_stream(ts_plan *plan, BandWork work) {
-    int64_t tiles = bands_choose_tiles(plan);
-    int64_t chunk = ts_divide_up(work.output.rows * work.output.columns, 4 * tiles);
+    // With so many strips each, the tiles' shares are nearly even.
+    enum { STRIPS_PER_TILE = 4 };
+    int64_t tiles = ts_choose(plan, "mapping.r", default_tiles(plan, &work));
+    int64_t chunk = ts_divide_up(work.output.rows * work.output.columns, STRIPS_PER_TILE * tiles);
     ts_strip_loop loop = loop_over(plan, all_bands(work, chunk));
-    bands_plan_in_place(plan, &loop, tiles);
+    memory_tiles_plan(plan, &loop, tiles);
 }
 
 void bands_plan(ts_plan *plan, BandWork work) {

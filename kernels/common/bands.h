@@ -8,8 +8,9 @@ typedef struct {
     const void *context; // it must last as long as the plan
     ts_patch inputs[2];  // the second may have no buffer
     ts_patch output;
-    int64_t run;     // no strip crosses a multiple of this many rows
-    bool takes_root; // for each element
+    int64_t run;          // no strip crosses a multiple of this many rows
+    bool repeats_rows[2]; // one row of that input serves a whole run
+    bool takes_root;      // for each element
     ts_region (*needs)(const void *context, int input, ts_region region);
     void (*compute)(ts_task *task, const void *context, const ts_strip *strip);
 } BandWork;
@@ -18,7 +19,3 @@ extern const ts_parameter bands_mapping[];
 
 // In the style that the mapping has.
 void bands_plan(ts_plan *plan, BandWork work);
-// For the stream style: `mapping.r`, which is how many memory tiles share the work.
-int64_t bands_choose_tiles(ts_plan *plan);
-// Those tiles take even shares of the loop's strips, and compute them where the tensors lie.
-void bands_plan_in_place(ts_plan *plan, const ts_strip_loop *loop, int64_t tiles);

@@ -54,7 +54,10 @@ void elementwise_plan(ts_plan *plan, Elementwise work) {
     BandWork bands = {
         kept,           .output = work.output, .run = work.run, .takes_root = work.takes_root,
         .needs = needs, .compute = compute};
-    for (int i = 0; i < work.operand_count; i++)
+    for (int i = 0; i < work.operand_count; i++) {
+        const int64_t *rows = work.operands[i].rows;
         bands.inputs[i] = used_part(&work, &work.operands[i]);
+        bands.repeats_rows[i] = rows && work.run > 1 && rows[0] == rows[1];
+    }
     bands_plan(plan, bands);
 }

@@ -7,7 +7,7 @@
 //     y[a, d, c, b] is the matrix [a d, c b]      and here rows along d, and columns along b
 #pragma once
 
-#include "models/include/tilesim_strips.h"
+#include "kernels/common/pace.h"
 
 typedef struct {
     int64_t size;
@@ -37,6 +37,7 @@ ts_region permutation_source(const Permutation *permutation, ts_region region);
 #define PERMUTATION_BLOCKED_KEYS                                                                   \
     {"block", TS_INTEGER, "Edge of the block that one transfer turns", .style = "blocked",         \
      .minimum = 1, .maximum = 4096},                                                               \
+    PACE_PES_KEY,                                                                                  \
     {"buffers", TS_INTEGER, "2 overlaps gets with puts", .preset = "2", .style = "blocked",        \
      .minimum = 1, .maximum = 2}
 // clang-format on

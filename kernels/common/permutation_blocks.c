@@ -1,9 +1,9 @@
 // A permutation by strided DMA. A block comes in by rows and leaves by columns, so DDR sees long
 // runs both ways, and only the scratchpad's banks see single elements. Matrices that are too small
 // to be worth a transfer each travel several at a time, and PEs turn them.
-#include "kernels/common/bands.h"
+#include "kernels/common/memory_tiles.h"
+#include "kernels/common/pace.h"
 #include "kernels/common/permutation.h"
-#include "models/include/driver.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -122,7 +122,7 @@ static Blocking with_matrices(Blocking blocking, int64_t count) {
 // A block has about edge x edge elements. Where one axis is shorter than the edge, it is longer
 // along the other.
 static Blocking blocking_of(Permutation p, int64_t edge) {
-    enum { LEAST_MATRICES = 8 };
+    enum { LEAST_MATRICES = 4 };
     int64_t area = edge * edge, run = p.axes[p.rank - 1].size;
     if (!p.turns && p.rank > 2 && run < area) {
         p = permutation_of_runs(p);
@@ -154,43 +154,57 @@ static bool turns_on_pes(const Blocking *blocking) {
     return blocking->is_of_matrices || ts_buffer_type(p->x.buffer) != ts_buffer_type(p->y.buffer);
 }
 
-static int64_t pes_per_cluster(const ts_machine *machine, const Blocking *blocking) {
-    // More PEs than this only queue at the DMA engine.
-    enum { MOST_FOR_DMA = 4 };
-    return turns_on_pes(blocking) ? machine->pes_per_cluster
-                                  : ts_smaller(machine->pes_per_cluster, MOST_FOR_DMA);
-}
-
-// The rows of a long matrix each lie in a row of DRAM of their own, which a short run would open
-// for too few bursts.
-static bool run_suits_ddr(ts_plan *plan, ts_patch matrix, int64_t columns) {
-    ts_number_type type = ts_buffer_type(matrix.buffer);
-    return columns == matrix.columns ||
-           columns * matrix.parts >= ts_ddr_run_numbers(plan, type, matrix.pitch);
-}
-
-static bool suits_ddr(ts_plan *plan, Blocking blocking) {
-    return run_suits_ddr(plan, blocking.permutation.x, first_block_of_x(&blocking).columns.count) &&
-           run_suits_ddr(plan, blocking.permutation.y, blocking.columns.block);
-}
-
-static bool fits(const ts_machine *machine, Blocking blocking, int64_t buffers) {
+static bool fits(const ts_machine *machine, Blocking blocking, int64_t rooms) {
     const Permutation *p = &blocking.permutation;
     int64_t x_numbers = first_block_of_x(&blocking).rows.count * pitch_of(&blocking);
     int64_t y_numbers = blocking.rows.block * blocking.columns.block * p->y.parts;
     int64_t words = ts_words_of(ts_buffer_type(p->x.buffer), x_numbers) + SKEW_WORDS;
     if (turns_on_pes(&blocking))
         words += ts_words_of(ts_buffer_type(p->y.buffer), y_numbers) + SKEW_WORDS;
-    return pes_per_cluster(machine, &blocking) * buffers * words <= machine->scratchpad_words;
+    return rooms * words <= machine->scratchpad_words;
 }
 
-static int64_t default_edge(ts_plan *plan, Permutation p, int64_t buffers) {
-    // Past the larger, the first get and the last put take too much of the time.
-    enum { USUAL_EDGE = 64, LARGE_EDGE = 128 };
-    int64_t edge = suits_ddr(plan, blocking_of(p, USUAL_EDGE)) ? USUAL_EDGE : LARGE_EDGE;
-    while (edge > 1 && !fits(ts_machine_of(plan), blocking_of(p, edge), buffers))
-        edge /= 2;
-    return edge;
+typedef struct {
+    ts_plan *plan;
+    Permutation permutation;
+    int64_t buffers;
+} Sizing;
+
+static double cycles_with(const void *context, StripChoice choice) {
+    const Sizing *sizing = context;
+    const ts_machine *machine = ts_machine_of(sizing->plan);
+    Blocking blocking = blocking_of(sizing->permutation, choice.size);
+    if (!fits(machine, blocking, choice.pes * sizing->buffers))
+        return INFINITY;
+    const Permutation *p = &blocking.permutation;
+    StripCost cost = {0};
+    pace_add_transfer(sizing->plan, &cost, p->x, first_block_of_x(&blocking), 1);
+    pace_add_transfer(sizing->plan, &cost, p->y, block_of_y(&blocking, 0), 1);
+    double elements = (double)(blocking.rows.block * blocking.columns.block);
+    double matrices = ceil(elements / (double)(p->axes[p->down].size * p->axes[p->rank - 1].size));
+    if (turns_on_pes(&blocking))
+        cost.compute_cycles =
+            elements * (double)p->y.parts + matrices * ts_rates_of(sizing->plan).loop_cycles;
+    else if (p->turns)
+        cost.runs += elements;
+    return pace_cycles(sizing->plan, cost, block_count(&blocking), pace_pes(sizing->plan, choice),
+                       sizing->buffers);
+}
+
+static StripChoice choose_blocks(ts_plan *plan, Permutation p, int64_t buffers) {
+    // Past the largest, the first get and the last put take too much of the time.
+    enum { USUAL_EDGE = 64, LARGEST_EDGE = 128 };
+    // More PEs than this only queue at the DMA engine, unless they turn the blocks themselves.
+    enum { PES_FOR_DMA = 4 };
+    const ts_machine *machine = ts_machine_of(plan);
+    int64_t pes = machine->pes_per_cluster;
+    Blocking usual = blocking_of(p, ts_given_or(plan, "mapping.block", USUAL_EDGE));
+    bool is_too_large = ts_has_value(plan, "mapping.block") && !fits(machine, usual, pes * buffers);
+    if (!turns_on_pes(&usual) || is_too_large)
+        pes = ts_smaller(pes, PES_FOR_DMA);
+    StripSearch search = {
+        "mapping.block", {USUAL_EDGE, pes}, LARGEST_EDGE, cycles_with, &(Sizing){plan, p, buffers}};
+    return pace_choose(plan, search);
 }
 
 // ---- Mappings ----
@@ -210,7 +224,7 @@ static ts_strip_loop loop_over(ts_plan *plan, Blocking blocking,
 }
 
 static void offer_fusion(ts_plan *plan, Permutation p) {
-    static const char *const unused_keys[] = {"block", "buffers", NULL};
+    static const char *const unused_keys[] = {"block", "pes", "buffers", NULL};
     ts_fusion fusion = {loop_over(plan, blocking_of(p, 1), turn_on_pe), p.axes[p.down].size,
                         .turns = p.turns, .unused_keys = unused_keys};
     fusion.loop.height = fusion.loop.width = 1;
@@ -222,16 +236,14 @@ static void offer_fusion(ts_plan *plan, Permutation p) {
 void permutation_plan_blocked(ts_plan *plan, Permutation permutation) {
     const ts_machine *machine = ts_machine_of(plan);
     int64_t buffers = ts_integer(plan, "mapping.buffers");
-    int64_t edge = ts_choose(plan, "mapping.block", default_edge(plan, permutation, buffers));
-    Blocking blocking = blocking_of(permutation, edge);
+    StripChoice choice = choose_blocks(plan, permutation, buffers);
+    Blocking blocking = blocking_of(permutation, choice.size);
     ts_strip_loop loop = loop_over(plan, blocking, turns_on_pes(&blocking) ? turn_on_pe : turn);
     loop.inputs[0].pitch = pitch_of(&blocking);
     loop.output.room = turns_on_pes(&blocking) ? TS_OWN_ROOM : TS_INPUT_ROOM;
 
     int64_t blocks = loop.strips.count;
-    int64_t pes =
-        ts_smaller(pes_per_cluster(machine, &blocking) * machine->clusters, machine->tiles);
-    int64_t count = ts_smaller(blocks, pes);
+    int64_t count = ts_smaller(blocks, pace_pes(plan, choice));
     for (int64_t i = 0; i < count; i++) {
         loop.strips = ts_share(blocks, count, i);
         ts_team_def def = {&loop, .cluster = i * machine->clusters / count, .buffers = buffers};
@@ -243,10 +255,15 @@ void permutation_plan_blocked(ts_plan *plan, Permutation permutation) {
 void permutation_plan_in_place(ts_plan *plan, Permutation permutation) {
     // A block should stay in a tile's cache, and each tile have a few.
     enum { MOST_EDGE = 32, BLOCKS_PER_TILE = 4 };
-    int64_t tiles = bands_choose_tiles(plan), edge = MOST_EDGE;
-    int64_t elements = permutation.y.rows * permutation.y.columns;
+    ts_patch x = permutation.x, y = permutation.y;
+    int64_t numbers = ts_buffer_words(x.buffer), edge = MOST_EDGE;
+    int64_t bytes = ts_bytes_of(ts_buffer_type(x.buffer), numbers) +
+                    ts_bytes_of(ts_buffer_type(y.buffer), numbers);
+    int64_t tiles =
+        ts_choose(plan, "mapping.r", memory_tiles_for(plan, (double)bytes, 2 * (double)numbers));
+    int64_t elements = y.rows * y.columns;
     while (edge > 1 && edge * edge * BLOCKS_PER_TILE * tiles > elements)
         edge /= 2;
     ts_strip_loop loop = loop_over(plan, blocking_of(permutation, edge), turn_in_place);
-    bands_plan_in_place(plan, &loop, tiles);
+    memory_tiles_plan(plan, &loop, tiles);
 }

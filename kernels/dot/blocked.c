@@ -3,9 +3,10 @@
 // first of them adds their parts up.
 #include "kernels/dot/dot.h"
 
-#include "models/include/driver.h"
+#include "kernels/common/pace.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 // What one PE sums.
 typedef struct {
@@ -77,25 +78,65 @@ static void share_row(ts_plan *plan, const Dot *dot, Share *share, ts_task *task
     ts_barrier_join(share->barrier, task);
 }
 
-// A PE has a room for a and one for b in each buffer, and at least one more for its sums.
-static int64_t words_needed(const Dot *dot, int64_t chunk, int64_t buffers, int64_t sharers) {
-    enum { ALIGNMENT_WORDS = 8 };
-    int64_t room = chunk + ALIGNMENT_WORDS;
-    int64_t sums = sharers > 1 ? 0 : buffers * (chunk / dot->n + ALIGNMENT_WORDS);
-    return 2 * buffers * room + ts_larger(sums, room) + ts_words_of(dot->sum_type, sharers);
+// How the PEs share the work: each group takes some rows, and each of its PEs some of their terms.
+typedef struct {
+    int64_t groups, sharers;
+} Split;
+
+static Split split_of(const Dot *dot, int64_t pes) {
+    // A shorter part of a row is not worth the set-up of its transfers.
+    enum { LEAST_TERMS = 256 };
+    int64_t groups = ts_smaller(dot->batch, pes);
+    return (Split){groups, ts_smaller(pes / groups, ts_divide_up(dot->n, LEAST_TERMS))};
 }
 
-static int64_t default_chunk(const ts_machine *machine, const Dot *dot, int64_t buffers,
-                             int64_t sharers) {
-    int64_t words_each = machine->scratchpad_words / machine->pes_per_cluster;
-    int64_t chunk = 8192 / ts_bytes_of(dot->type, 1);
-    while (chunk > 1 && words_needed(dot, chunk, buffers, sharers) > words_each)
-        chunk /= 2;
-    return chunk;
+// A PE has a room for a and one for b in each buffer, and rooms for its sums.
+static int64_t words_needed(const Dot *dot, ts_region piece, int64_t buffers, int64_t sharers) {
+    enum { ALIGNMENT_WORDS = 8, WORDS_OF_A_SUM = 2 };
+    int64_t room = ts_words_of(dot->type, piece.rows.count * piece.columns.count) + ALIGNMENT_WORDS;
+    int64_t sums = WORDS_OF_A_SUM * piece.rows.count + ALIGNMENT_WORDS;
+    return 2 * buffers * room + (buffers + 1) * sums + ts_words_of(dot->sum_type, sharers);
+}
+
+static double cycles_with(const void *context, StripChoice choice) {
+    ts_plan *plan = (ts_plan *)context;
+    Dot dot = dot_of(plan);
+    Split split = split_of(&dot, pace_pes(plan, choice));
+    int64_t buffers = ts_integer(plan, "mapping.buffers");
+    int64_t rows = ts_divide_up(dot.batch, split.groups),
+            terms = ts_divide_up(dot.n, split.sharers);
+    int64_t height = ts_smaller(ts_larger(choice.size / terms, 1), rows),
+            width = ts_smaller(choice.size, terms);
+    ts_region piece = {{0, height}, {0, width}};
+    if (choice.pes * words_needed(&dot, piece, buffers, split.sharers) >
+        ts_machine_of(plan)->scratchpad_words)
+        return INFINITY;
+
+    // A row waits for its first terms, and then for its partial sums to be added up.
+    ts_rates rates = ts_rates_of(plan);
+    StripCost cost = {.compute_cycles = (double)height * ((double)width / rates.vector_products +
+                                                          2 * rates.loop_cycles)};
+    int64_t pieces = ts_divide_up(terms, width), pes = split.groups * split.sharers;
+    pace_add_transfer(plan, &cost, ts_dense(dot.a, dot.batch, dot.n, 1), piece, 2);
+    pace_add_transfer(plan, &cost, ts_dense(dot.c, dot.batch, 1, 1),
+                      (ts_region){piece.rows, {0, 1}}, 1 / (double)pieces);
+    double strips = (double)(dot.batch * dot.n) / (double)(height * width);
+    return pace_cycles(plan, cost, ts_larger((int64_t)ceil(strips), pes), pes, buffers);
+}
+
+static StripChoice choose_chunks(ts_plan *plan, const Dot *dot) {
+    enum { USUAL_BYTES = 8192 };
+    int64_t usual = USUAL_BYTES / ts_bytes_of(dot->type, 1);
+    StripSearch search = {"mapping.chunk",
+                          {usual, ts_machine_of(plan)->pes_per_cluster},
+                          4 * usual,
+                          cycles_with,
+                          plan};
+    return pace_choose(plan, search);
 }
 
 static void offer_fusion(ts_plan *plan, ts_strip_loop loop, const Dot *dot, int64_t sharers) {
-    static const char *const unused_keys[] = {"buffers", NULL};
+    static const char *const unused_keys[] = {"pes", "buffers", NULL};
     loop.height = loop.width = 1;
     if (sharers == 1)
         ts_offer_fusion(plan, (ts_fusion){loop, .unused_keys = unused_keys});
@@ -105,15 +146,12 @@ static void offer_fusion(ts_plan *plan, ts_strip_loop loop, const Dot *dot, int6
 }
 
 void dot_plan_blocked(ts_plan *plan) {
-    // A shorter part of a row is not worth the set-up of its transfers.
-    enum { LEAST_TERMS = 256 };
     const ts_machine *machine = ts_machine_of(plan);
     Dot dot = dot_of(plan);
-    int64_t groups = ts_smaller(dot.batch, machine->tiles);
-    int64_t sharers = ts_smaller(machine->tiles / groups, ts_divide_up(dot.n, LEAST_TERMS));
+    StripChoice choice = choose_chunks(plan, &dot);
+    Split split = split_of(&dot, pace_pes(plan, choice));
+    int64_t groups = split.groups, sharers = split.sharers, chunk = choice.size;
     int64_t buffers = ts_integer(plan, "mapping.buffers");
-    int64_t chunk =
-        ts_choose(plan, "mapping.chunk", default_chunk(machine, &dot, buffers, sharers));
 
     ts_strip_loop loop = {
         .inputs = {{"a chunk", ts_broadcast(ts_tensor_patch(plan, "a"), dot.batch),

@@ -1,5 +1,7 @@
 #include "kernels/dot/dot.h"
 
+#include "kernels/common/pace.h"
+
 #include <float.h>
 #include <math.h>
 
@@ -110,6 +112,7 @@ const ts_kernel dot_kernel = {
              .style = "stream", .minimum = 1, .maximum = 1 << 20},
             {"chunk", TS_INTEGER, "Words of each input that one transfer brings",
              .style = "blocked", .minimum = 1, .maximum = 1 << 20},
+            PACE_PES_KEY,
             {"buffers", TS_INTEGER, "2 overlaps transfers with arithmetic", .preset = "2",
              .minimum = 1, .maximum = 2},
             {0},

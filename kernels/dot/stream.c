@@ -6,6 +6,8 @@
 //   tile_0 > tile_1 > tile_2 > store
 #include "kernels/dot/dot.h"
 
+#include "kernels/common/memory_tiles.h"
+
 #include <inttypes.h>
 
 typedef struct {
@@ -81,13 +83,19 @@ static void store(ts_task *task, const void *arguments) {
              ts_from(last->east));
 }
 
-static int64_t choose_r(ts_plan *plan, int64_t n) {
+static int64_t choose_r(ts_plan *plan, const Dot *dot, bool has_ports) {
     const ts_machine *machine = ts_machine_of(plan);
     // A slice should be worth its step along the line.
-    int64_t r =
-        ts_smaller(ts_divide_up(n, machine->has_dma ? 256 : 4), machine->clusters ? 128 : 8);
-    while (r > 1 && !ts_fits(plan, 2 * r + 1, r + 1, 2))
-        r--;
+    int64_t r = ts_divide_up(dot->n, machine->has_dma ? 256 : 4);
+    if (has_ports) {
+        // They set the pace, and the line bends to reach them. A feed sends a number a cycle.
+        r = ts_smaller(r, memory_tiles_for(plan, (double)ts_bytes_of(dot->type, 1), 1));
+        r = ts_larger(ts_smaller(r, (machine->tiles - 1) / 2), 1);
+    } else {
+        r = ts_smaller(r, machine->clusters ? 128 : 8);
+        while (r > 1 && !ts_fits(plan, 2 * r + 1, r + 1, 2))
+            r--;
+    }
     r = ts_choose(plan, "mapping.r", r);
     if (!ts_fits(plan, 2 * r + 1, 1, 1))
         ts_refuse(plan, "mapping.r",
@@ -107,7 +115,12 @@ static int64_t choose_block(ts_plan *plan, int64_t slice_words) {
 
 void dot_plan_stream(ts_plan *plan) {
     Dot dot = dot_of(plan);
-    int64_t r = choose_r(plan, dot.n), block = choose_block(plan, ts_divide_up(dot.n, r));
+    ts_edge_tiles edge = ts_edge_tiles_of(plan);
+    int64_t r = choose_r(plan, &dot, edge.count > 0);
+    // Tasks that outnumber the tiles are given the ports themselves.
+    if (2 * r + 1 > ts_machine_of(plan)->tiles)
+        edge.count = 0;
+    int64_t block = choose_block(plan, ts_divide_up(dot.n, r));
     int64_t words = block == 1 ? 0 : block;
     int64_t tokens = ts_integer(plan, "mapping.buffers") * (words ? 1 : 8);
     Slice *slices = ts_host_memory(plan, r, sizeof *slices);
@@ -116,7 +129,9 @@ void dot_plan_stream(ts_plan *plan) {
         Slice *slice = &slices[i];
         *slice = (Slice){dot, ts_share(dot.n, r, i), .block = block};
         ts_task *feeder =
-            ts_task_new(plan, (ts_task_def){feed, slice, TS_MEMORY, .place = ts_on_grid(i, 0)},
+            ts_task_new(plan,
+                        (ts_task_def){feed, slice, TS_MEMORY,
+                                      .place = memory_tile_place(edge, i, ts_on_grid(i, 0))},
                         "feed_%" PRId64, i);
         ts_task *tile =
             ts_task_new(plan, (ts_task_def){compute, slice, TS_COMPUTE, .place = ts_on_grid(i, 1)},

@@ -1,5 +1,6 @@
 #include "kernels/common/any_shape.h"
 #include "kernels/common/elementwise.h"
+#include "kernels/common/memory_tiles.h"
 #include "kernels/common/permutation.h"
 
 #include <inttypes.h>
@@ -92,8 +93,7 @@ const ts_kernel permute_kernel = {
         },
     .mapping =
         (const ts_parameter[]){
-            {"r", TS_INTEGER, "Tiles that share the work", .style = "stream", .minimum = 1,
-             .maximum = 1024},
+            MEMORY_TILES_KEY,
             PERMUTATION_BLOCKED_KEYS,
             {0},
         },

@@ -2,29 +2,9 @@
 // Each slice's sums then go to DDR, and after a barrier a second pass adds them up:
 //
 //     x[outer, terms, inner]  >  sums[slices, outer x inner]  >  y[outer, inner]
-#include "kernels/reduce/pass.h"
+#include "kernels/reduce/passes.h"
 
 #include <inttypes.h>
-
-typedef struct {
-    int64_t slices;
-    Pass first;  // over the first slice
-    Pass second; // if there are several
-} Passes;
-
-// The sums of the slices have no buffer yet.
-static Passes passes_of(const ts_machine *machine, Reduction r, int64_t slices, int64_t chunk) {
-    int64_t slice_terms = ts_divide_up(r.terms, slices);
-    Passes passes = {ts_divide_up(r.terms, slice_terms),
-                     .first = pass_of(machine, r, slice_terms, chunk)};
-    if (passes.slices == 1)
-        return passes;
-    passes.first.reduction.scale = 1;
-    r = (Reduction){1,   passes.slices, r.outer * r.inner, r.parts,   NULL,
-                    r.y, r.combine,     r.scale,           r.sum_type};
-    passes.second = pass_of(machine, r, passes.slices, chunk);
-    return passes;
-}
 
 static ts_span slice_of(const Passes *passes, int64_t slice) {
     return ts_piece(passes->first.reduction.terms, passes->first.terms.count, slice);
@@ -61,7 +41,7 @@ static void sum_all_slices(ts_task *task, ts_strip *strip) {
 
 // The strips have y's own rows, which the next stage can then take with a halo.
 static void offer_fusion(ts_plan *plan, Passes passes) {
-    static const char *const unused_keys[] = {"buffers", NULL};
+    static const char *const unused_keys[] = {"pes", "buffers", NULL};
     Passes *kept = ts_host_memory(plan, 1, sizeof *kept);
     *kept = passes;
     const Reduction *r = &kept->first.reduction;
@@ -78,57 +58,6 @@ static void offer_fusion(ts_plan *plan, Passes passes) {
     };
     int64_t run_rows = r->inner > y.columns ? r->inner / y.columns : 0;
     ts_offer_fusion(plan, (ts_fusion){loop, run_rows, .unused_keys = unused_keys});
-}
-
-// ---- Defaults ----
-
-static int64_t words_of_pass(const Pass *pass, ts_number_type type, int64_t buffers) {
-    enum { ALIGNMENT_WORDS = 8 };
-    const Reduction *r = &pass->reduction;
-    int64_t results = pass->height * pass->width * r->parts;
-    int64_t terms = ts_words_of(type, results * pass->piece_terms) + ALIGNMENT_WORDS;
-    int64_t sums =
-        ts_larger(ts_words_of(r->sum_type, results), ts_words_of(ts_buffer_type(r->y), results));
-    return buffers * terms + (buffers + 1) * (sums + ALIGNMENT_WORDS);
-}
-
-static bool fits(const ts_machine *machine, Passes passes, int64_t buffers) {
-    const Reduction *r = &passes.first.reduction;
-    int64_t words = words_of_pass(&passes.first, ts_buffer_type(r->x), buffers);
-    if (passes.slices > 1)
-        words += words_of_pass(&passes.second, r->sum_type, buffers);
-    return machine->pes_per_cluster * words <= machine->scratchpad_words;
-}
-
-static int64_t default_slices(const ts_machine *machine, Reduction r, int64_t chunk) {
-    // The second pass takes about as long as so many terms, and a shorter slice is not worth the
-    // set-up of its transfer.
-    enum { SECOND_PASS = 2048, LEAST_SLICE = 256 };
-    Pass whole = pass_of(machine, r, r.terms, chunk);
-    int64_t numbers = whole.width * r.terms * r.parts;
-    int64_t slices = ts_smaller(machine->tiles / pass_strips(&whole), numbers / LEAST_SLICE);
-    slices = ts_smaller(slices, r.terms / 4);
-    return slices > 1 && numbers - numbers / slices > SECOND_PASS ? slices : 1;
-}
-
-static Passes choose_passes(ts_plan *plan, Reduction r, int64_t buffers) {
-    enum { MOST_BYTES = 8192, LEAST_CHUNK = 256 };
-    const ts_machine *machine = ts_machine_of(plan);
-    int64_t chunk = MOST_BYTES / ts_bytes_of(ts_buffer_type(r.x), r.parts);
-    while (chunk > LEAST_CHUNK && r.outer * r.terms * r.inner < chunk * machine->tiles)
-        chunk /= 2;
-    for (; chunk > 1; chunk /= 2) {
-        int64_t slices = ts_given_or(plan, "mapping.slices", default_slices(machine, r, chunk));
-        if (fits(machine, passes_of(machine, r, slices, chunk), buffers))
-            break;
-    }
-    chunk = ts_choose(plan, "mapping.chunk", chunk);
-    int64_t slices = ts_choose(plan, "mapping.slices", default_slices(machine, r, chunk));
-    if (slices > machine->tiles)
-        ts_refuse(plan, "mapping.slices",
-                  "mapping.slices is %" PRId64 ", but each needs a PE, and there are %" PRId64,
-                  slices, machine->tiles);
-    return passes_of(machine, r, slices, chunk);
 }
 
 // ---- On its own ----
@@ -149,7 +78,7 @@ void reduce_plan_blocked(ts_plan *plan) {
     Reduction r = reduction_of(plan);
     int64_t buffers = ts_integer(plan, "mapping.buffers");
     Passes *passes = ts_host_memory(plan, 1, sizeof *passes);
-    *passes = choose_passes(plan, r, buffers);
+    *passes = passes_choose(plan, r, buffers);
     offer_fusion(plan, *passes);
 
     bool is_sliced = passes->slices > 1;
@@ -165,7 +94,7 @@ void reduce_plan_blocked(ts_plan *plan) {
         slices[i].pass.output.offset = i * numbers;
     }
 
-    int64_t sharers = ts_smaller(pass_strips(&passes->first), machine->tiles / passes->slices);
+    int64_t sharers = ts_smaller(pass_strips(&passes->first), passes->pes / passes->slices);
     int64_t count = sharers * passes->slices;
     for (int64_t i = 0; i < count; i++) {
         ts_strip_loop loops[2] = {pass_loop(&slices[i % passes->slices].pass)};

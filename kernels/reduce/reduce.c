@@ -1,4 +1,6 @@
 #include "kernels/common/any_shape.h"
+#include "kernels/common/memory_tiles.h"
+#include "kernels/common/pace.h"
 #include "kernels/reduce/sums.h"
 
 #include <float.h>
@@ -103,12 +105,12 @@ const ts_kernel reduce_kernel = {
         },
     .mapping =
         (const ts_parameter[]){
-            {"r", TS_INTEGER, "Tiles that share the work", .style = "stream", .minimum = 1,
-             .maximum = 1024},
+            MEMORY_TILES_KEY,
             {"chunk", TS_INTEGER, "Elements of x that one transfer brings", .style = "blocked",
              .minimum = 1, .maximum = 1 << 20},
             {"slices", TS_INTEGER, "PEs that share the terms of each result", .style = "blocked",
              .minimum = 1, .maximum = 1 << 16},
+            PACE_PES_KEY,
             {"buffers", TS_INTEGER, "2 overlaps transfers with arithmetic", .preset = "2",
              .style = "blocked", .minimum = 1, .maximum = 2},
             {0},

@@ -4,7 +4,7 @@
 //
 //     worker_0 > worker_1 > worker_2      some results
 //     worker_3 > worker_4 > worker_5      the others
-#include "kernels/common/bands.h"
+#include "kernels/common/memory_tiles.h"
 #include "kernels/reduce/sums.h"
 
 #include <inttypes.h>
@@ -39,8 +39,13 @@ static void sum_slice(ts_task *task, const void *arguments) {
 void reduce_plan_stream(ts_plan *plan) {
     // A slice should be worth its step along the line.
     enum { LEAST_TERMS = 16 };
+    enum { RESULT_CYCLES = 12 }; // its share of a group's waits, and its store
     Reduction r = reduction_of(plan);
-    int64_t tiles = bands_choose_tiles(plan), numbers = ts_buffer_words(r.y);
+    int64_t all_terms = ts_buffer_words(r.x), numbers = ts_buffer_words(r.y);
+    double bytes = (double)ts_bytes_of(ts_buffer_type(r.x), all_terms);
+    int64_t tiles =
+        ts_choose(plan, "mapping.r",
+                  memory_tiles_for(plan, bytes, (double)(2 * all_terms + RESULT_CYCLES * numbers)));
     int64_t lines = ts_smaller(tiles, ts_divide_up(numbers, MOST_SUMS));
     int64_t length = ts_smaller(tiles / lines, ts_divide_up(r.terms, LEAST_TERMS));
 
@@ -50,14 +55,16 @@ void reduce_plan_stream(ts_plan *plan) {
     Update update = {r.combine, .after = ts_dense(r.y, r.outer, r.inner, r.parts),
                      .scale = r.scale};
     Slice *slices = ts_host_memory(plan, lines * length, sizeof *slices);
+    ts_edge_tiles edge = ts_edge_tiles_of(plan);
     ts_task *previous = NULL;
     for (int64_t i = 0; i < lines * length; i++) {
         int64_t line = i / length, place = i % length;
         slices[i] =
             (Slice){terms_within(all, ts_share(r.terms, length, place)), update,
                     ts_share(numbers, lines, line), .ways = sum_ways(ts_machine_of(plan), &r)};
-        ts_task *tile = ts_task_new(plan, (ts_task_def){sum_slice, &slices[i], .role = TS_MEMORY},
-                                    "worker_%" PRId64, i);
+        ts_task_def def = {sum_slice, &slices[i], TS_MEMORY,
+                           .place = memory_tile_place(edge, i, (ts_place){TS_ANYWHERE})};
+        ts_task *tile = ts_task_new(plan, def, "worker_%" PRId64, i);
         if (place > 0)
             slices[i].west = slices[i - 1].east =
                 ts_channel_new(plan, (ts_channel_def){"sums", previous, tile, .type = r.sum_type});

@@ -77,6 +77,17 @@ typedef struct {
 
 ts_cluster_grid ts_cluster_grid_of(ts_plan *plan);
 
+// The tiles that the mapping may use, and that reach DDR through a port on the mesh's edge. They
+// take DDR's channels in turn.
+typedef struct {
+    int64_t count;
+    int64_t *clusters;
+    int64_t *turns;       // of each: 1 if it is the first on its channel, 2 if the second
+    double channel_bytes; // a cycle
+} ts_edge_tiles;
+
+ts_edge_tiles ts_edge_tiles_of(ts_plan *plan);
+
 // Nodes are numbered row by row, and cluster i is at node i.
 typedef struct {
     int columns, rows, networks;

@@ -1,0 +1,21 @@
+// The stream style of a kernel that uses no word twice. There is nothing to pass on, so memory
+// tiles do the work where the tensors lie.
+#pragma once
+
+#include "models/include/driver.h"
+
+// clang-format off
+#define MEMORY_TILES_KEY                                                                           \
+    {"r", TS_INTEGER, "Tiles that share the work", .style = "stream", .minimum = 1, .maximum = 1024}
+// clang-format on
+
+// For work that moves so many bytes, and that would take one tile so many cycles without waits.
+int64_t memory_tiles_for(ts_plan *plan, double bytes, double cycles);
+
+// The place of a memory tile: beside an edge port, while there is one free, and else `otherwise`.
+static inline ts_place memory_tile_place(ts_edge_tiles edge, int64_t index, ts_place otherwise) {
+    return index < edge.count ? ts_in_cluster(edge.clusters[index]) : otherwise;
+}
+
+// That many tiles take even shares of the loop's strips.
+void memory_tiles_plan(ts_plan *plan, const ts_strip_loop *loop, int64_t tiles);
