@@ -58,7 +58,7 @@ static void read_signal(ts_plan *plan, const Fft *fft, int64_t row, double compl
     for (int64_t i = 0; i < fft->n; i++) {
         double point[2] = {0};
         ts_read_numbers(plan, fft->x, index_of(fft, fft->n, parts, row, i * parts), parts, point);
-        x[i] = CMPLX(point[0], fft->inverse ? -point[1] : point[1]);
+        x[i] = complex_of(point[0], fft->inverse ? -point[1] : point[1]);
         if (fft->window)
             x[i] *= ts_number_at(plan, fft->window, i);
     }

@@ -67,12 +67,28 @@ static void read_shapes(ts_plan *plan) {
         read_shape_of_window(plan);
 }
 
+// Bluestein's method makes tables of twice the length, and the host needs several of those.
+static void expect_within_reach(ts_plan *plan, int64_t n) {
+    enum { MOST_FOR_BLUESTEIN = 1 << 24 };
+    if (n <= MOST_FOR_BLUESTEIN || fft_is_smooth(n))
+        return;
+    int64_t next = n;
+    while (!fft_is_smooth(next))
+        next++;
+    ts_refuse(plan, "problem.n",
+              "n is %" PRId64 ", but above %d a length must have no prime factor above %d (a `pad` "
+              "stage can make it %" PRId64 ")",
+              n, MOST_FOR_BLUESTEIN, FFT_MAX_PRIME, next);
+}
+
 static void validate(ts_plan *plan) {
+    int64_t n = ts_integer(plan, "problem.n");
+    expect_within_reach(plan, n);
     if (ts_integer(plan, "problem.real") && ts_integer(plan, "problem.inverse"))
         ts_refuse(plan, "problem.real",
                   "problem.real is for the forward transform, but problem.inverse is true too "
                   "(leave real out, and give the whole spectrum)");
-    settle_exponent(plan, fft_levels(ts_integer(plan, "problem.n")));
+    settle_exponent(plan, fft_levels(n));
 }
 
 // The usual count, whatever the method takes.

@@ -15,7 +15,7 @@ struct HostTransform {
 
 static double complex turn_of(int64_t numerator, int64_t denominator) {
     double angle = -2 * M_PI * (double)numerator / (double)denominator;
-    return CMPLX(cos(angle), sin(angle));
+    return complex_of(cos(angle), sin(angle));
 }
 
 static void combine_halves(const HostTransform *transform, double complex *y) {

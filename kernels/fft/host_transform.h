@@ -6,6 +6,11 @@
 
 #include <complex.h>
 
+// Not every compiler has CMPLX.
+static inline double complex complex_of(double re, double im) {
+    return __builtin_complex(re, im);
+}
+
 typedef struct HostTransform HostTransform;
 
 const HostTransform *fft_host_transform_new(ts_plan *plan, int64_t n);

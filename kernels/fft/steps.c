@@ -54,7 +54,7 @@ static int64_t write_chirp_spectrum(ts_plan *plan, const Fft *fft, double *words
     write_chirp(fft, words);
     for (int64_t j = 0; j < fft->points; j++)
         chirp[j] = chirp[(length - j) % length] =
-            CMPLX(words[2 * j], -words[2 * j + 1]) / (double)length;
+            complex_of(words[2 * j], -words[2 * j + 1]) / (double)length;
     fft_host_transform(fft_host_transform_new(plan, length), (double complex *)words, chirp);
     return length;
 }

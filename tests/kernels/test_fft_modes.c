@@ -121,6 +121,7 @@ START_TEST(refuses_by_name) {
     static const char *const refusals[][2] = {
         {"problem: {real: true, inverse: true}", "problem.real is for the forward transform"},
         {"problem: {real: true}, inputs: {x: {signal: chirp}}", "is complex, but problem.real"},
+        {"problem: {n: 33554431}", "no prime factor above 7 (a `pad` stage can make it 33554432)"},
         {"problem: {axis: 2}", "problem.axis is 2, but x has 2 axes"},
         {"inputs: {x: " CELLS("4, 6") ", window: " CELLS("4") "}", "but input x makes it 6"},
         {"inputs: {window: " CELLS("4, 6") "}", "one row or column"},
