@@ -81,17 +81,23 @@ static int64_t pes_with_room(const ts_machine *machine, const Cfar *cfar, int64_
     return machine->scratchpad_words / (buffers * rooms + scratch);
 }
 
+// The size of a strip that is half halo or, in two dimensions, of a corner of the halo.
+static int64_t halo_cells(const Cfar *cfar) {
+    int64_t across = ts_larger(cfar->across.reach, 1);
+    return cfar_has_two_axes(cfar) ? across * cfar->down.reach : 2 * across;
+}
+
 static int64_t default_chunk(const ts_machine *machine, const Cfar *cfar, int64_t buffers) {
-    // A strip should be long beside its reach, which is read and summed again for its neighbour.
-    enum { STRIPS_EACH = 4, USUAL = 512, MOST = 4096, REACHES = 16 };
-    int64_t reach = cfar->across.reach;
+    // A strip should be large beside its halo, which is read and summed again for its neighbour.
+    enum { STRIPS_EACH = 4, USUAL = 512, MOST = 4096, HALOS = 8 };
+    int64_t halo = halo_cells(cfar);
     int64_t share = cfar->across.length * cfar->rows / machine->tiles, chunk = 1;
     while (chunk < ts_smaller(USUAL, share) || (chunk < MOST && 2 * chunk * STRIPS_EACH <= share) ||
-           chunk < ts_smaller(REACHES * reach, ts_larger(share, reach)))
+           chunk < ts_smaller(HALOS * halo, ts_larger(share, halo)))
         chunk *= 2;
-    // Once it is mostly reach, it is better to do with fewer PEs.
+    // Once it is mostly halo, it is better to do with fewer PEs.
     while (chunk > 1 && pes_with_room(machine, cfar, chunk, buffers) <
-                            (chunk > 4 * reach ? machine->pes_per_cluster : 1))
+                            (chunk > 2 * halo ? machine->pes_per_cluster : 1))
         chunk /= 2;
     return chunk;
 }

@@ -98,9 +98,14 @@ static int64_t tiles_for(int64_t r) {
     return r * r + (r > 1 ? CORNERS : 1);
 }
 
+// The corners can keep no larger array busy. A machine of no fixed size gets the slides' array.
 static int64_t default_r(ts_plan *plan) {
-    // The corners can keep no larger array busy.
-    int64_t r = ts_machine_of(plan)->has_dma ? 8 : 4;
+    enum { SLIDES = 4, ON_WIRES = 6, MOST = 8 };
+    const ts_machine *machine = ts_machine_of(plan);
+    bool has_slow_tiles = machine->has_dma || ts_integer(plan, "problem.method") == CFAR_OS;
+    int64_t r = has_slow_tiles ? MOST : ON_WIRES;
+    if (!machine->clusters && !machine->has_dma)
+        r = SLIDES;
     while (r > 1 && !ts_fits(plan, tiles_for(r), r, r))
         r--;
     return r;
@@ -126,20 +131,35 @@ static int64_t tile_words(const Cfar *cfar, Strips strips) {
            cfar_detector_words(cfar, strips.height, strips.width);
 }
 
-// A row or a matrix, or the least part of one that gives every tile some and that a tile can hold.
-// The slides' rows stay whole even if they outgrow a cache, but a matrix is cut to fit in it.
-static Strips strips_for(const ts_machine *machine, const Cfar *cfar, int64_t tiles) {
-    int64_t n = cfar->across.length, whole = cfar_has_two_axes(cfar) ? cfar->down.length * n : n;
-    int64_t parts = ts_larger(tiles / (cfar->rows * n / whole), 1);
-    int64_t least = (2 * cfar->down.reach + 1) * (2 * cfar->across.reach + 1);
-    int64_t chunk = ts_larger(ts_divide_up(whole, parts), least);
-    int64_t room = room_words(machine);
-    bool wants_cache = cfar_has_two_axes(cfar) && machine->cache_words && !machine->has_dma;
-    for (; chunk > 1; chunk -= ts_divide_up(chunk, 16)) {
-        int64_t words = tile_words(cfar, cfar_strips(cfar, chunk));
-        if (words <= room && (!wants_cache || words <= machine->cache_words || chunk <= least))
-            break;
+// A chunk grows or shrinks by this share of itself at a time.
+enum { CHUNK_STEPS = 16 };
+
+// A row or a matrix or, if there are too few, the least part of one that leaves a tile at most one
+// strip and is not mostly halo.
+static int64_t chunk_for_tiles(const Cfar *cfar, int64_t tiles) {
+    enum { REACHES = 16 };
+    int64_t whole = cfar->across.length, chunk = REACHES * cfar->across.reach;
+    if (cfar_has_two_axes(cfar)) {
+        whole *= cfar->down.length;
+        chunk = cfar_training_cells(cfar);
     }
+    while (chunk < whole && cfar_strips(cfar, chunk).count > tiles)
+        chunk += ts_divide_up(chunk, CHUNK_STEPS);
+    return ts_smaller(chunk, whole);
+}
+
+// The slides' rows stay whole even if they outgrow a cache, but a matrix is cut to fit in it.
+static bool is_too_large(const ts_machine *machine, const Cfar *cfar, int64_t chunk) {
+    int64_t words = tile_words(cfar, cfar_strips(cfar, chunk));
+    bool wants_cache = cfar_has_two_axes(cfar) && machine->cache_words && !machine->has_dma &&
+                       chunk > cfar_training_cells(cfar);
+    return words > room_words(machine) || (wants_cache && words > machine->cache_words);
+}
+
+static Strips strips_for(const ts_machine *machine, const Cfar *cfar, int64_t tiles) {
+    int64_t chunk = chunk_for_tiles(cfar, tiles);
+    while (chunk > 1 && is_too_large(machine, cfar, chunk))
+        chunk -= ts_divide_up(chunk, CHUNK_STEPS);
     return cfar_strips(cfar, chunk);
 }
 
