@@ -1,4 +1,5 @@
 // The data-parallel CFAR. Each cluster has a run of strips, which its PEs take in turn.
+#include "kernels/cfar/chunk.h"
 #include "kernels/cfar/decide.h"
 #include "models/include/driver.h"
 
@@ -66,42 +67,6 @@ static void detect_fused(ts_task *task, ts_strip *strip) {
     cfar_detect(task, &detector, strip->region, sources, strip->output);
 }
 
-// How many PEs a cluster's scratchpad has room for, with room to align each buffer.
-static int64_t pes_with_room(const ts_machine *machine, const Cfar *cfar, int64_t chunk,
-                             int64_t buffers) {
-    enum { ALIGNMENT_WORDS = 8 };
-    Strips strips = cfar_strips(cfar, chunk);
-    int64_t rooms = strips.height * strips.width + ALIGNMENT_WORDS;
-    for (int i = 0; i < CFAR_SOURCES; i++) {
-        int64_t cells = cfar_source_cells(cfar, strips, i);
-        rooms += cells ? cells * cfar->parts + ALIGNMENT_WORDS : 0;
-    }
-    int64_t scratch = cfar_detector_words(cfar, strips.height, strips.width) +
-                      (int64_t)CFAR_BUFFERS * ALIGNMENT_WORDS;
-    return machine->scratchpad_words / (buffers * rooms + scratch);
-}
-
-// The size of a strip that is half halo or, in two dimensions, of a corner of the halo.
-static int64_t halo_cells(const Cfar *cfar) {
-    int64_t across = ts_larger(cfar->across.reach, 1);
-    return cfar_has_two_axes(cfar) ? across * cfar->down.reach : 2 * across;
-}
-
-static int64_t default_chunk(const ts_machine *machine, const Cfar *cfar, int64_t buffers) {
-    // A strip should be large beside its halo, which is read and summed again for its neighbour.
-    enum { STRIPS_EACH = 4, USUAL = 512, MOST = 4096, HALOS = 8 };
-    int64_t halo = halo_cells(cfar);
-    int64_t share = cfar->across.length * cfar->rows / machine->tiles, chunk = 1;
-    while (chunk < ts_smaller(USUAL, share) || (chunk < MOST && 2 * chunk * STRIPS_EACH <= share) ||
-           chunk < ts_smaller(HALOS * halo, ts_larger(share, halo)))
-        chunk *= 2;
-    // Once it is mostly halo, it is better to do with fewer PEs.
-    while (chunk > 1 && pes_with_room(machine, cfar, chunk, buffers) <
-                            (chunk > 2 * halo ? machine->pes_per_cluster : 1))
-        chunk /= 2;
-    return chunk;
-}
-
 // The PEs of a fused group share a strip in whole cells. One that is about as tall as a window
 // keeps a share from being mostly halo, but it must divide a matrix.
 static int64_t fused_cell_rows(const CfarAxis *down) {
@@ -160,10 +125,9 @@ void cfar_plan_blocked(ts_plan *plan) {
     mapping->detector = cfar_detector_of(plan);
     const Cfar *cfar = &mapping->detector.cfar;
     int64_t buffers = ts_integer(plan, "mapping.buffers");
-    int64_t chunk = ts_choose(plan, "mapping.chunk", default_chunk(machine, cfar, buffers));
+    int64_t chunk = ts_choose(plan, "mapping.chunk", cfar_default_chunk(plan, cfar, buffers));
     Strips strips = mapping->strips = cfar_strips(cfar, chunk);
-    int64_t room = ts_larger(pes_with_room(machine, cfar, chunk, buffers), 1);
-    int64_t count = ts_smaller(ts_smaller(machine->tiles, machine->clusters * room), strips.count);
+    int64_t count = cfar_workers(machine, cfar, strips, buffers);
 
     ts_strip_loop loop = loop_of(plan, mapping);
     for (int64_t i = 0; i < count; i++) {

@@ -138,7 +138,9 @@ enum { CHUNK_STEPS = 16 };
 // strip and is not mostly halo.
 static int64_t chunk_for_tiles(const Cfar *cfar, int64_t tiles) {
     enum { REACHES = 16 };
-    int64_t whole = cfar->across.length, chunk = REACHES * cfar->across.reach;
+    // The ordered statistic does so much for each cell that a halo costs little beside it.
+    int64_t whole = cfar->across.length;
+    int64_t chunk = (cfar->method == CFAR_OS ? 1 : REACHES) * cfar->across.reach;
     if (cfar_has_two_axes(cfar)) {
         whole *= cfar->down.length;
         chunk = cfar_training_cells(cfar);

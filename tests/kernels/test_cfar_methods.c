@@ -123,7 +123,8 @@ START_TEST(agrees_with_the_definition) {
     for (int i = 0; i < cells; i++)
         x[i] = i % 499 == 100 ? 1e20F : (float)-log(1 - g_rand_double(random));
     for (int i = 0; i < cells; i++)
-        hits[i] = x[i] > 1.5 * noise_by_definition(&p, x + (i - i % each), i % each / n, i % n);
+        hits[i] =
+            (float)(x[i] > 1.5 * noise_by_definition(&p, x + (i - i % each), i % each / n, i % n));
     Shape shape = {3, .sizes = {p.matrices, p.down.length, n}};
     g_autofree char *keys = keys_of(&p);
     g_autoptr(json_t) report =

@@ -36,16 +36,16 @@ json_t *expected_list_to_json(const Tensor *rows) {
     return list;
 }
 
-bool expected_list_fits(const StageFile *file, GError **error) {
-    const ts_tensor *spec = file->argument->spec;
-    const Shape *shape = &file->expected->shape;
-    int64_t width = file->argument->shape.sizes[1];
+bool expected_list_fits(const Argument *list, const Tensor *rows, Mark mark, GError **error) {
+    const ts_tensor *spec = list->spec;
+    const Shape *shape = &rows->shape;
+    int64_t width = list->shape.sizes[1];
     // A table of one row, or of one column, is read as a vector.
     bool has_width = shape_last_size(shape) == width || (width == 1 && shape->rank == 1);
     if (!shape_elements(shape) || (has_width && shape->rank <= 2 && !shape->is_complex))
         return true;
     g_autofree char *found = shape_text(shape);
-    return mark_fail(file->mark, error,
+    return mark_fail(mark, error,
                      "each row of %s is an index of %" PRId64 " number%s, one for each axis of %s, "
                      "but what is expected has shape %s%s",
                      spec->name, width, width == 1 ? "" : "s", spec->list_of, found,

@@ -239,7 +239,7 @@ bool file_expect_usable(StageFile *file, GError **error) {
     if (!file->has_tolerance && layout_is_uniform(argument->layout))
         file->tolerance = fmax(file->tolerance, least_tolerance(argument->layout->fields[0].type));
     if (file->expected && argument_is_list(argument))
-        return expected_list_fits(file, error);
+        return expected_list_fits(argument, file->expected, file->mark, error);
     if (file->expected && argument->shape.is_complex) {
         g_autoptr(Tensor) as_read = file->expected;
         if (!(file->expected = tensor_as_complex(as_read, error)))

@@ -13,5 +13,6 @@ def experiment(random, has_dma):
         return {"problem": problem | {"complex": random.random() < 0.5}}
     rows, n = random.choice([(16, 32), (64, 129), (cells // 128, 128)])
     matrices = {"channels": max(cells // (rows * n), 1), "pulses": rows, "gates": n}
-    problem |= {"window": random.choice([2, 8]), "window_rows": random.choice([2, 4]), "guard_rows": 1}
+    problem |= {"window": random.choice([2, 8])}
+    problem |= {"window_rows": random.choice([2, 4]), "guard_rows": 1}
     return {"problem": problem, "inputs": {"x": {"signal": "echoes", **matrices}}}
