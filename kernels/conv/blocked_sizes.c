@@ -85,11 +85,14 @@ static double estimated_cycles(ts_plan *plan, const ts_rates *rates, const ConvB
     return loop_estimate_cycles(plan, rates, work);
 }
 
-// With that chunk, or the nearest that a share allows, and the longest pieces that then fit.
+// With that chunk, or the nearest that suits a share, and the longest pieces that then fit.
 static ConvBlocking blocking_with(ts_plan *plan, const Conv *conv, int64_t workers, int64_t chunk) {
     enum { MOST_TAPS = 1024 };
     int64_t length = conv->y.length, taps = conv->h.length;
-    chunk = ts_smaller(chunk, ts_divide_up(conv->channels * length, workers));
+    int64_t share = ts_divide_up(conv->channels * length, workers);
+    chunk = ts_smaller(chunk, share);
+    if (share < length && !ts_given_or(plan, "mapping.chunk", 0))
+        chunk = ts_divide_up(share, ts_divide_up(share, chunk));
     ConvBlocking blocking = {*conv, workers, chunk > length ? chunk - chunk % length : chunk,
                              .most_taps = ts_divide_up(taps, ts_divide_up(taps, MOST_TAPS))};
     while (!fits(plan, &blocking) && blocking.most_taps > 1)

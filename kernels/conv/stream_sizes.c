@@ -7,18 +7,17 @@
 #include <inttypes.h>
 #include <math.h>
 
-// About, for a tile that walks through DDR behind its cache.
-enum { MISS_CYCLES_A_WORD = 7 };
+// Hoffmann and Lebak's array, which a machine of no fixed size gets.
+enum { SLIDES_R = 6, SLIDES_LINES = 2 };
+
+// About what a word costs a tile that walks through DDR behind its cache, and one that takes it
+// from a ring and passes it on.
+enum { MISS_CYCLES_A_WORD = 7, RING_CYCLES_A_WORD = 4 };
 
 // A memory tile's sums get half of its share of the scratchpad, and the rings the rest.
 static int64_t spare_sums(const ts_machine *machine, const Conv *conv) {
     return machine->scratchpad_words / machine->pes_per_cluster / 2 /
            ts_words_of(conv->sum_type, 1);
-}
-
-static int64_t default_block(const ts_machine *machine, const Conv *conv) {
-    // A tile has up to four rings, of three tokens each.
-    return machine->has_dma ? ts_larger(ts_smaller(256, spare_sums(machine, conv) / 16), 1) : 1;
 }
 
 static double share_of(const ConvArray *array) {
@@ -35,13 +34,35 @@ static bool ends_on_ports(const ts_machine *machine, const ConvArray *array) {
     return array->lines * (array->r + 2) > machine->tiles;
 }
 
+// To hand a token on, through a ring in scratchpad.
+static double token_cycles(const ts_rates *rates) {
+    return 4 * rates->loop_cycles;
+}
+
+// Large tokens are handed on less often, but each tile waits for a whole one before it can start.
+static int64_t default_block(const ts_machine *machine, const ts_rates *rates,
+                             const ConvArray *array) {
+    enum { MOST_WORDS = 256 };
+    if (!machine->has_dma)
+        return 1;
+    double words =
+        2 * (double)array->conv.width * fmin(share_of(array), (double)array->conv.y.length);
+    int64_t best = llround(sqrt(words * token_cycles(rates) / (double)(array->r + 2)));
+    // A tile has up to four rings, of three tokens each.
+    int64_t room = spare_sums(machine, &array->conv) / 16;
+    return ts_larger(ts_smaller(ts_smaller(best, MOST_WORDS), room), 1);
+}
+
 // For a pass to load its taps and fill the line.
 static double filling_cycles(const ts_machine *machine, const ts_rates *rates,
                              const ConvArray *array) {
     enum { WIRE_CYCLES = 4 };
-    double each_tile = machine->has_dma ? 4 * rates->loop_cycles : WIRE_CYCLES;
+    double each_tile = (double)(WIRE_CYCLES * array->conv.width);
+    if (machine->has_dma)
+        each_tile =
+            RING_CYCLES_A_WORD * (double)default_block(machine, rates, array) + token_cycles(rates);
     double latency = rates->port_bytes > 0 ? rates->transfer_cycles : 0;
-    return (double)((array->r + 2) * array->conv.width) * each_tile + latency;
+    return (double)(array->r + 2) * each_tile + latency;
 }
 
 static bool has_cached_sums(const ts_machine *machine, const ts_rates *rates,
@@ -88,7 +109,7 @@ static double output_cycles(ts_plan *plan, const ts_rates *rates, const ConvArra
     const Conv *conv = &array->conv;
     double width = (double)conv->width, passes = pass_count(array);
     // A tile does its products on one lane, as fast as its link brings a sample and a sum.
-    double pace = 2 * width * width;
+    double pace = fmax(2 * width * width, machine->has_dma ? RING_CYCLES_A_WORD * width : 0);
     if (rates->port_bytes == 0)
         return passes * pace;
     bool has_ports = ends_on_ports(machine, array);
@@ -127,16 +148,18 @@ static bool fits(ts_plan *plan, const ConvArray *array) {
 
 // Of those that the user leaves open. If nothing fits, they are the least.
 static void choose_lines(ts_plan *plan, const ts_rates *rates, ConvArray *best) {
-    int64_t tiles = ts_machine_of(plan)->tiles, outputs = best->conv.channels * best->conv.y.length;
+    const ts_machine *machine = ts_machine_of(plan);
+    int64_t outputs = best->conv.channels * best->conv.y.length;
     int64_t given_r = ts_given_or(plan, "mapping.r", 0),
             given_lines = ts_given_or(plan, "mapping.lines", 0);
     best->r = ts_larger(given_r, 1);
     best->lines = ts_larger(given_lines, 1);
-    // In a line that is longer than x, most tiles would have only zeros at any time.
-    int64_t longest = given_r ? given_r : ts_smaller(tiles, best->conv.x.length);
+    // In a line that is longer than x, most tiles would have only zeros at any time. A line of
+    // rings goes at the pace of its slowest, so it is kept short.
+    int64_t longest = ts_smaller(machine->has_dma ? SLIDES_R : machine->tiles, best->conv.x.length);
     ConvArray array = *best;
     double least = INFINITY;
-    for (; array.r <= longest; array.r++) {
+    for (; array.r <= (given_r ? given_r : longest); array.r++) {
         for (array.lines = ts_larger(given_lines, 1);
              array.lines <= (given_lines ? given_lines : outputs) && fits(plan, &array);
              array.lines++) {
@@ -150,8 +173,6 @@ static void choose_lines(ts_plan *plan, const ts_rates *rates, ConvArray *best) 
 }
 
 ConvArray conv_array_of(ts_plan *plan) {
-    // A machine of no fixed size gets Hoffmann and Lebak's array.
-    enum { SLIDES_R = 6, SLIDES_LINES = 2 };
     const ts_machine *machine = ts_machine_of(plan);
     ts_rates rates = ts_rates_of(plan);
     Conv conv = conv_of(plan);
@@ -168,6 +189,6 @@ ConvArray conv_array_of(ts_plan *plan) {
                   array.r, array.lines, array.lines * array.r, 2 * array.lines, machine->tiles);
     int64_t chunk = ts_choose(plan, "mapping.chunk", default_chunk(machine, &rates, &array));
     array.chunk = ts_smaller(chunk, conv.y.length);
-    array.block = ts_choose(plan, "mapping.block", default_block(machine, &conv));
+    array.block = ts_choose(plan, "mapping.block", default_block(machine, &rates, &array));
     return array;
 }

@@ -90,7 +90,8 @@ static double multiplying_cycles(const ts_machine *machine, const ts_rates *rate
                       2 * (1 + (double)ts_bytes_of(conv->sum_type, columns) / rates->access_bytes);
     // A multiply and a narrowing, in the fewer lanes of the sums.
     double scaling = conv->scale == 1 ? 0 : 3 * (double)columns / rates->vector_products;
-    return (double)lines * (fmax(arithmetic, accesses) + rates->loop_cycles) + scaling;
+    // So short a sum is mostly loads and stores, which then wait for one another at the banks.
+    return (double)lines * (arithmetic + 1.5 * accesses + rates->loop_cycles) + scaling;
 }
 
 // Of a strip in one channel, on its busiest PE.
@@ -116,31 +117,47 @@ static double filtering_cycles(const ts_machine *machine, const ts_rates *rates,
 // What the estimate takes a cache's line, and a DDR channel's turn at the addresses, to be.
 enum { LINE_BYTES = 32, INTERLEAVE_BYTES = 1024 };
 
-static int64_t cache_lines(const ts_buffer *tensor, int64_t rows, int64_t columns) {
-    return rows * (ts_bytes_of(ts_buffer_type(tensor), columns) / LINE_BYTES + 1);
+// Of so many rows of a tensor, whose own are `pitch` long.
+static int64_t cache_lines(const ts_buffer *tensor, int64_t rows, int64_t columns, int64_t pitch) {
+    ts_number_type type = ts_buffer_type(tensor);
+    return ts_smaller(rows * (ts_bytes_of(type, columns) / LINE_BYTES + 1),
+                      ts_bytes_of(type, rows * pitch) / LINE_BYTES + 1);
 }
 
-// Without DMA, a tile waits for each line of its windows, its outputs and its sums.
+// Without DMA, a tile waits once for each line of its windows, weights, outputs and sums.
 static double cycles_in_place(const ts_machine *machine, const ts_rates *rates,
                               const Direct *direct) {
     const Conv2d *conv = &direct->conv;
-    ts_region window = window_of(direct);
-    int64_t output_lines = cache_lines(conv->y, direct->rows, direct->columns);
-    int64_t lines = conv->channels * cache_lines(conv->x, window.rows.count, window.columns.count) +
-                    output_lines;
     int64_t tiles = direct_worker_count(machine, direct),
             strips = ts_divide_up(direct_strip_count(direct), tiles);
-    int64_t misses = strips * lines + (direct_has_sum_room(machine, direct) ? output_lines : 0);
+    ts_region window = window_of(direct);
+    // A window serves all the filters. One of whole rows overlaps the last, which is in the cache.
+    int64_t later_windows = ts_divide_up(strips, conv->filters) - 1, new_rows = window.rows.count;
+    if (direct->columns == conv->across.outputs)
+        new_rows = ts_smaller(direct->rows * conv->down.stride, new_rows);
+    int64_t inputs =
+        cache_lines(conv->x, window.rows.count + later_windows * new_rows, window.columns.count,
+                    conv->across.inputs) +
+        cache_lines(conv->w, ts_smaller(strips, conv->filters), conv->taps, conv->taps);
+    int64_t outputs =
+        strips * cache_lines(conv->y, direct->rows, direct->columns, conv->across.outputs);
+    int64_t sums =
+        direct_has_sum_room(machine, direct)
+            ? ts_bytes_of(conv->sum_type, direct->rows * direct->columns) / LINE_BYTES + 1
+            : 0;
+    int64_t misses = conv->channels * inputs + outputs + sums;
     double on_tile = (double)(strips * conv->channels) * filtering_cycles(machine, rates, direct) +
                      (double)misses * rates->transfer_cycles;
     if (rates->port_bytes == 0)
         return on_tile;
-    // A small image lies in only some of DDR's channels.
-    int64_t turns = ts_divide_up(ts_bytes_of(ts_buffer_type(conv->x), ts_buffer_words(conv->x)),
-                                 INTERLEAVE_BYTES);
-    int64_t bytes = direct_strip_count(direct) * (lines + output_lines) * LINE_BYTES;
-    return hypot(on_tile,
-                 (double)bytes / fmin(rates->ddr_bytes, (double)turns * rates->port_bytes));
+    // All tiles read the same channel at a time, and a small one lies in only a part of DDR.
+    int64_t channel_bytes =
+        ts_bytes_of(ts_buffer_type(conv->x), ts_buffer_words(conv->x) / conv->channels);
+    double ddr_bytes =
+        fmin(rates->ddr_bytes,
+             (double)ts_divide_up(channel_bytes, INTERLEAVE_BYTES) * rates->port_bytes);
+    double busy_tiles = (double)direct_strip_count(direct) / (double)strips;
+    return hypot(on_tile, busy_tiles * (double)((misses + outputs) * LINE_BYTES) / ddr_bytes);
 }
 
 static double estimated_cycles(ts_plan *plan, const ts_rates *rates, const Direct *direct) {
