@@ -117,8 +117,11 @@ static double output_cycles(ts_plan *plan, const ts_rates *rates, const ConvArra
     // Each pass reads x from DDR. A port has no memory of its own, so its sums are there too.
     double samples = has_ports ? 3 * passes - 1 : passes + 1;
     double bytes = samples * (double)ts_bytes_of(conv->type, conv->width);
-    // Ports that face each other across the mesh share a channel. Others take turns to feed.
-    double busiest_share = length % (2 * columns) ? 1 : 0.6;
+    // Ports that face each other across the mesh share a channel. Others take turns to feed, but a
+    // tile in a corner has the port of the next side, whose channel another line may have too.
+    double busiest_share = has_ports ? 0.6 : 0.8;
+    if (length % (2 * columns))
+        busiest_share = 1;
     double in_ddr =
         bytes * fmax(busiest_share / rates->port_bytes, (double)array->lines / rates->ddr_bytes);
     // A memory tile that is not on the edge reaches the tensors through its cache. Many short lines
