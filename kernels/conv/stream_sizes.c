@@ -149,6 +149,14 @@ static bool fits(ts_plan *plan, const ConvArray *array) {
            ts_fits(plan, array->lines * (array->r + 2), 1, 1);
 }
 
+// A port cannot compute, and so cannot change a number's type.
+static bool suits_its_ends(const ts_machine *machine, const ConvArray *array) {
+    const Conv *conv = &array->conv;
+    bool converts =
+        conv->type != conv->sum_type || ts_buffer_type(conv->y.buffer) != conv->sum_type;
+    return !converts || !ends_on_ports(machine, array);
+}
+
 // Of those that the user leaves open. If nothing fits, they are the least.
 static void choose_lines(ts_plan *plan, const ts_rates *rates, ConvArray *best) {
     const ts_machine *machine = ts_machine_of(plan);
@@ -167,7 +175,7 @@ static void choose_lines(ts_plan *plan, const ts_rates *rates, ConvArray *best) 
              array.lines <= (given_lines ? given_lines : outputs) && fits(plan, &array);
              array.lines++) {
             double cycles = estimated_cycles(plan, rates, &array);
-            if (cycles < least) {
+            if (cycles < least && suits_its_ends(machine, &array)) {
                 least = cycles;
                 *best = array;
             }
