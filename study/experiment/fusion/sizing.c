@@ -123,10 +123,15 @@ static double shrink_to_fit(Sizer *sizer, Cuts *cuts) {
 static double climb(Sizer *sizer, Cuts *cuts, int64_t *size, double cycles) {
     static const double least_gain = 0.005;
     int64_t start = *size, largest = strip_table_largest_tensor(sizer->chain);
-    for (int grows = 1; grows >= 0 && *size == start; grows--) {
+    double first_cycles = cycles;
+    for (int grows = 1; grows >= 0 && cycles == first_cycles; grows--) {
+        *size = start;
         for (int64_t before = *size; grows ? before < largest : before > 1; before = *size) {
             *size = grows ? 2 * before : before / 2;
             double next = try_cuts(sizer, *cuts).cycles;
+            // A size below one cell of some stage, such as a matrix, gives the same strips.
+            if (grows && next == cycles)
+                continue;
             if (next > (1 - least_gain) * cycles) {
                 *size = before;
                 break;
