@@ -29,7 +29,8 @@ static const Node *file_name_of(const Node *entry) {
 static Tensor *load(ts_plan *plan, StageFile *file, const Node *entry, char **path,
                     GError **error) {
     if (signal_is_described(entry))
-        return (file->signal = signal_read(entry, error)) ? signal_tensor(file->signal) : NULL;
+        return (file->signal = signal_read(entry, signal_keys, error)) ? signal_tensor(file->signal)
+                                                                       : NULL;
     const Node *name = file_name_of(entry);
     if (!node_expect(name, NODE_SCALAR, "a tensor's file", error) ||
         !data_keys_read(entry, &file->options, error))

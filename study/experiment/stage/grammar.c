@@ -2,6 +2,7 @@
 
 #include "models/machine/machine.h"
 #include "sim/engine/engine.h"
+#include "study/experiment/stage/signals/signal.h"
 
 #define TREE(name, text)                                                                           \
     { name, PARAMETER_TREE, .help = (text) }
@@ -129,8 +130,7 @@ const Parameter follower_keys[] = {
 };
 
 const Parameter signal_keys[] = {
-    {"signal", PARAMETER_CHOICE, "A test signal, in place of a file", .preset = "chirp",
-     .choices = "chirp, echoes, cells, beats, steering, window, boxes, table"},
+    SIGNAL_KEY,
     INPUT_MEMORY,
     INPUT_RATE,
     {0},

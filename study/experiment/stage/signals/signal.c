@@ -1,12 +1,11 @@
 #include "study/experiment/stage/signals/signal.h"
 
-#include "study/experiment/stage/grammar.h"
 #include "study/experiment/stage/signals/patterns.h"
 #include "study/experiment/stage/signals/radar.h"
 
 #include <math.h>
 
-// In the order of the choices of `signal`.
+// In the order of SIGNAL_KEY's choices.
 const SignalKind *const signal_kinds[] = {
     &chirp_signal,  &echoes_signal, &cells_signal, &beats_signal, &steering_signal,
     &window_signal, &boxes_signal,  &table_signal, NULL,
@@ -41,14 +40,14 @@ bool signal_is_described(const Node *node) {
     return node_get(node, "signal") != NULL;
 }
 
-Signal *signal_read(const Node *map, GError **error) {
+Signal *signal_read(const Node *map, const Parameter *common_keys, GError **error) {
     Value kind;
-    if (!parameters_read(signal_keys, "signal", map, &kind, error))
+    if (!parameters_read(common_keys, "signal", map, &kind, error))
         return NULL;
     Signal *signal = g_new0(Signal, 1);
     signal->kind = signal_kinds[kind.integer];
     Shape shape = {0};
-    if ((signal->settings = read_keys(signal->kind->keys, map, "signal.", signal_keys, error)) &&
+    if ((signal->settings = read_keys(signal->kind->keys, map, "signal.", common_keys, error)) &&
         read_lists(signal, error) && signal->kind->measure(signal, &shape, error) &&
         ((signal->tensor = tensor_new(&shape, error)) || mark_prefix(map->mark, error)))
         return signal;

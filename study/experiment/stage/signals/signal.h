@@ -3,13 +3,20 @@
 
 #include "study/experiment/stage/signals/kind.h"
 
+#define SIGNAL_KEY                                                                                 \
+    {                                                                                              \
+        "signal", PARAMETER_CHOICE, "A test signal, in place of a file",                           \
+            .preset = "chirp",                                                                     \
+            .choices = "chirp, echoes, cells, beats, steering, window, boxes, table"               \
+    }
+
 // It ends with NULL.
 extern const SignalKind *const signal_kinds[];
 
 // Whether the node describes one.
 bool signal_is_described(const Node *node);
-// The map must outlive the signal.
-Signal *signal_read(const Node *map, GError **error);
+// The map must outlive the signal. Any kind may have the common keys, of which SIGNAL_KEY is one.
+Signal *signal_read(const Node *map, const Parameter *common_keys, GError **error);
 void signal_free(Signal *signal);
 
 // A new reference to its values, which are zeros until it is filled.
