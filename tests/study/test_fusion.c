@@ -454,8 +454,9 @@ static const struct {
     {"strip: 0, " THREE, "strip must be"},
     {"fuse: [a, b], stages: [" SCALE("a", "n: 64") ", " SCALE("b", "n: 64") "]",
      "no later stage of the group reads stage 'a'"},
-    {"fuse: [a, b], stages: [" SCALE(
-         "a", "n: 8, batch: 8") ", {name: b, kernel: qr, inputs: {a: {from: a}}}]",
+    {"fuse: [a, b], stages: [" SCALE("a",
+                                     "n: 8, batch: 8") ", {name: b, kernel: qr, problem: {form_q: "
+                                                       "true}, inputs: {a: {from: a}}}]",
      "stage 'b' has no strips to fuse"},
     {"fuse: [a, b], stages: [" SCALE(
          "a",

@@ -1,15 +1,33 @@
-// No key is an ornament: each changes the report of some experiment.
+// No key is an ornament: each changes the report or an output of some experiment.
 #include "study/experiment/describe.h"
 #include "study/experiment/file.h"
 #include "study/experiment/stage/catalogue.h"
 #include "tests/support/support.h"
 
-// Without the experiment, which would differ whatever the key did. NULL if it is refused.
+static json_t *checksums_of_outputs(const ts_plan *plan) {
+    json_t *sums = json_array();
+    for (guint i = 0; i < plan->arguments->len; i++) {
+        const Argument *argument = argument_at(plan, i);
+        if (!argument->is_output || !argument->buffer)
+            continue;
+        g_autofree char *sum = g_compute_checksum_for_data(
+            G_CHECKSUM_MD5, (const guchar *)argument->buffer->data, (gsize)argument->buffer->bytes);
+        json_array_append_new(sums, json_string(sum));
+    }
+    return sums;
+}
+
+// The report with the outputs, and without the experiment, which would differ whatever the key did.
+// NULL if it is refused.
 static json_t *results_of(const Node *experiment, json_t **filled) {
-    json_t *report = report_of_experiment(experiment, (RunOptions){0}, NULL);
+    g_autoptr(Run) run = run_new(experiment, (RunOptions){0}, NULL);
+    if (!run || run_until(run, CYCLE_NEVER, NULL) != ENGINE_FINISHED)
+        return NULL;
+    json_t *report = report_of_run(run);
     if (filled)
         *filled = json_incref(json_object_get(report, "experiment"));
     json_object_del(report, "experiment");
+    json_object_set_new(report, "outputs", checksums_of_outputs(run_stage_at(run, 0)->plan));
     return report;
 }
 
@@ -18,9 +36,10 @@ static GStrv other_values(const json_t *row, const json_t *present) {
     const char *choices = json_string_value(json_object_get(row, "choices"));
     double value = json_is_number(present) ? json_number_value(present) : 4;
     g_autofree char *numbers =
-        g_strdup_printf("%.0f, %.0f, 1, 2, 4, 0, 32, 65536", value * 2, value / 2);
+        g_strdup_printf("%.0f, %.0f, 1, 2, 4, 0, 32, 65536, 0.01", value * 2, value / 2);
     return g_strsplit(choices                        ? choices
                       : g_str_equal(type, "boolean") ? "true, false"
+                      : g_str_equal(type, "list")    ? "[1,0,2], [1,0]"
                       : g_str_equal(type, "tree")    ? "flat, yx, [[2,2]], {worker_0_0: [4,9]}"
                                                      : numbers,
                       ", ", -1);
@@ -43,7 +62,8 @@ static bool changes(const char *text, const char *key, const json_t *row) {
     return false;
 }
 
-static void expect_changes(const json_t *rows, const char *section, const char *const *texts) {
+static void expect_changes(const json_t *rows, const char *section, const char *const *texts,
+                           ts_output_rule output) {
     ck_assert_ptr_nonnull(texts[0]);
     g_autoptr(GString) idle = g_string_new(NULL);
     size_t i;
@@ -54,9 +74,8 @@ static void expect_changes(const json_t *rows, const char *section, const char *
         // A kernel may have one style, each names its tasks, and switching changes only with DMA.
         bool matters =
             g_strv_contains((const char *[]){"style", "placement", "noc.switching", NULL}, name);
-        // An FFT's output and a QR have one type only.
-        matters |= g_str_equal(name, "output_type") && strstr(texts[0], "kernel: fft");
-        matters |= g_str_has_suffix(name, "type") && strstr(texts[0], "kernel: qr");
+        // It must then be `type`.
+        matters |= g_str_equal(name, "output_type") && output == TS_OUTPUT_SAME;
         // test_dram.c holds each of these to its clocks.
         matters |= g_str_has_prefix(name, "ddr.device.");
         for (size_t j = 0; !matters && texts[j]; j++)
@@ -85,7 +104,7 @@ START_TEST(each_machine_key_matters) {
                                     "3,1,0,0,write,4,1,65536\n4,1,0,0,read,2,1,65536\n"));
     const char *const texts[] = {
         EVERY_UNIT("coolidge", "''"),
-        "{machine: coolidge, kernel: qr, problem: {n: 24}}",
+        "{machine: coolidge, kernel: qr, problem: {n: 24}, mapping: {schedule: panels}}",
         "{machine: coolidge, kernel: magnitude, problem: {n: 256}}",
         "{machine: coolidge, kernel: blur, problem: {width: 300, height: 40}}",
         "{machine: coolidge, kernel: matmul, problem: {n: 16}, mapping: {style: stream}}",
@@ -105,6 +124,7 @@ START_TEST(each_machine_key_matters) {
         MATMUL("coolidge", "int16"),
         MATMUL("coolidge", "int8"),
         MATMUL("coolidge", "uint8"),
+        "{machine: coolidge, kernel: matmul, problem: {n: 16, k: 3, type: int8}}",
         MATMUL("wormhole", "bfloat16"),
         MATMUL("wormhole", "bfp8"),
         MATMUL("wormhole", "bfp4"),
@@ -112,47 +132,67 @@ START_TEST(each_machine_key_matters) {
         NULL,
     };
     g_autoptr(json_t) machine = describe_named("coolidge", NULL);
-    expect_changes(json_object_get(machine, "parameters"), "machine", texts);
+    expect_changes(json_object_get(machine, "parameters"), "machine", texts, TS_OUTPUT_ANY);
 }
 END_TEST
+
+// Each runs in every style that its kernel has, unless its mapping names one.
+static const struct {
+    const char *kernel, *keys, *mapping, *machine;
+} trials[] = {
+    {"add", .keys = "problem: {n: 512, batch: 2}"},
+    {"blur", .keys = "problem: {width: 40, height: 40}"},
+    {"cfar", .keys = "problem: {n: 256, rows: 8}"},
+    {"cfar", .keys = "problem: {n: 32, rows: 16, window: 2, window_rows: 2, method: os}"},
+    {"cholesky", "problem: {n: 24, type: float16}", .mapping = "style: blocked, block: 8"},
+    {"cholesky", .keys = "problem: {n: 4, batch: 400}"},
+    {"conv", .keys = "problem: {n: 256, taps: 8, channels: 8}"},
+    {"conv", .keys = "problem: {n: 48, type: int8}"},
+    {"conv2d", .keys = "problem: {height: 24}"},
+    {"conv2d", "problem: {height: 12, channels: 8, filters: 8, type: int8}",
+     .mapping = "style: blocked, schedule: im2col"},
+    {"fft", .keys = "problem: {n: 256, batch: 8}"},
+    {"matmul", .keys = "problem: {n: 8, batch: 24, complex: true}"},
+    {"matmul", "problem: {n: 48, type: int8}", .mapping = "style: blocked, schedule: panels"},
+    {"matmul", "problem: {n: 48}", .mapping = "style: blocked, schedule: panels"},
+    {"matmul", "problem: {n: 48}", .mapping = "style: blocked, schedule: multicast"},
+    {"multiply", .keys = "problem: {n: 8, batch: 2, complex: true}"},
+    {"multiply", .keys = "problem: {n: 1024, batch: 8}"},
+    {"permute", .keys = "problem: {n: 256, m: 64, batch: 8}"},
+    {"qr", .keys = "problem: {n: 8, m: 12, batch: 6}"},
+    {"qr", "problem: {n: 32, m: 80}", .mapping = "style: blocked, schedule: panels"},
+    {"solve", .keys = "problem: {n: 6, batch: 4, complex: true}"},
+    {"solve", "problem: {n: 24, type: float16}", .mapping = "style: blocked, block: 8"},
+    {"solve", "problem: {n: 4, batch: 400}", .mapping = "style: blocked, matrices: 1"},
+    {"traffic", "problem: {cycles: 400, pattern: hotspot}", .machine = "wormhole"},
+    {"transfers", "inputs: {program: configs/validation/gather.csv}", .machine = "wormhole"},
+    {"transpose", .keys = "problem: {n: 96}"},
+};
+
+static void add_texts(GPtrArray *texts, const ts_kernel *kernel, const char *keys,
+                      const char *mapping, const char *machine) {
+    const char *mappings[] = {mapping, !mapping && kernel->blocked ? "style: blocked" : NULL,
+                              !mapping && kernel->stream ? "style: stream" : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(mappings); i++)
+        if (mappings[i])
+            g_ptr_array_add(texts, g_strdup_printf("{machine: %s, kernel: %s, %s, mapping: {%s}}",
+                                                   machine ? machine : "coolidge", kernel->name,
+                                                   keys, mappings[i]));
+}
 
 START_TEST(each_kernel_key_matters) {
     const ts_kernel *kernel = catalogue_kernels[_i];
     g_autoptr(json_t) description = describe_kernel(kernel, NULL);
-    static const char *const problems[][2] = {
-        {"blur", "problem: {width: 40}"},
-        {"cfar", "problem: {n: 256, rows: 8}"},
-        {"conv", "problem: {n: 256, taps: 8, channels: 8}"},
-        {"fft", "problem: {n: 256, batch: 8}"},
-        {"matmul", "problem: {n: 48}"},
-        {"multiply", "problem: {n: 8, batch: 2, complex: true}"},
-        {"qr", "problem: {n: 32, m: 80}"},
-        {"traffic", "problem: {cycles: 400, pattern: hotspot}"},
-        {"transfers", "inputs: {program: configs/validation/gather.csv}"},
-        {"transpose", "problem: {n: 96}"},
-    };
-    const char *problem = "seed: 1";
-    for (size_t i = 0; i < G_N_ELEMENTS(problems); i++)
-        problem = g_str_equal(problems[i][0], kernel->name) ? problems[i][1] : problem;
     g_autoptr(GPtrArray) texts = g_ptr_array_new_null_terminated(2, g_free, true);
-    const char *machine =
-        g_strv_contains((const char *[]){"traffic", "transfers", NULL}, kernel->name) ? "wormhole"
-                                                                                      : "coolidge";
-    static const char form[] = "{machine: %s, kernel: %s, %s, mapping: {style: %s}}";
-    if (kernel->blocked)
-        g_ptr_array_add(texts, g_strdup_printf(form, machine, kernel->name, problem, "blocked"));
-    if (kernel->stream)
-        g_ptr_array_add(texts, g_strdup_printf(form, machine, kernel->name, problem, "stream"));
-    // The matrix unit has no float32, and some keys belong to one schedule.
-    if (g_strv_contains((const char *[]){"conv", "matmul", NULL}, kernel->name))
-        g_ptr_array_add(
-            texts, g_strdup_printf("{machine: coolidge, kernel: %s, problem: {n: 48, type: int8}}",
-                                   kernel->name));
-    if (g_str_equal(kernel->name, "matmul"))
-        g_ptr_array_add(texts, g_strdup_printf(form, machine, "matmul", problem,
-                                               "blocked, schedule: multicast"));
-    expect_changes(json_object_get(description, "problem"), "problem", (const char **)texts->pdata);
-    expect_changes(json_object_get(description, "mapping"), "mapping", (const char **)texts->pdata);
+    for (size_t i = 0; i < G_N_ELEMENTS(trials); i++)
+        if (g_str_equal(trials[i].kernel, kernel->name))
+            add_texts(texts, kernel, trials[i].keys, trials[i].mapping, trials[i].machine);
+    if (!texts->len)
+        add_texts(texts, kernel, "seed: 1", NULL, NULL);
+    expect_changes(json_object_get(description, "problem"), "problem", (const char **)texts->pdata,
+                   kernel->output);
+    expect_changes(json_object_get(description, "mapping"), "mapping", (const char **)texts->pdata,
+                   kernel->output);
 }
 END_TEST
 

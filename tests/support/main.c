@@ -25,6 +25,13 @@ Suite *suite_add_loop(Suite *suite, const TTest *test, int count) {
     return suite;
 }
 
+Suite *suite_add_seeds(Suite *suite, const TTest *test, int count) {
+#ifdef __SANITIZE_ADDRESS__
+    count = (count + 2) / 3;
+#endif
+    return suite_add_loop(suite, test, count);
+}
+
 Suite *suite_add_reference(Suite *suite, const TTest *test, int count) {
     if (g_getenv("TILESIM_REFERENCE_DATA"))
         return suite_add_loop(suite, test, count);

@@ -13,9 +13,11 @@ Suite *test_suite(void);
 Suite *suite_of(const char *name, const TTest *const *tests);
 // Adds a test that runs with _i from 0 to count - 1.
 Suite *suite_add_loop(Suite *suite, const TTest *test, int count);
+// The same, where _i is a seed. The sanitizers, which are five times as slow, take the first third.
+Suite *suite_add_seeds(Suite *suite, const TTest *test, int count);
 
-// The same, for a test that needs the public reference data. Without TILESIM_REFERENCE_DATA it is
-// not run, nor counted as passed, and a line says that it was skipped.
+// As suite_add_loop, for a test that needs the public reference data. Without
+// TILESIM_REFERENCE_DATA it is not run, nor counted as passed, and a line says that it was skipped.
 Suite *suite_add_reference(Suite *suite, const TTest *test, int count);
 
 #define assert_contains(text, part)                                                                \
