@@ -30,4 +30,4 @@ stages:
 
   - {name: turn, kernel: transpose, inputs: {x: {from: compress.y}}}
   - {name: doppler, kernel: fft, inputs: {x: {from: turn.y}}}
-  - {name: detect, kernel: cfar, problem: {window: 16, guard: 2, mu: 40}, inputs: {x: {from: doppler.y}}}
+  - {name: detect, kernel: cfar, problem: {window: 16, guard: 2, edges: wrap, mu: 40}, inputs: {x: {from: doppler.y}}}

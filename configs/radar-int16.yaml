@@ -47,7 +47,7 @@ stages:
     inputs: {x: {from: turn.y}}
   - name: detect
     kernel: cfar
-    problem: {type: int16, window: 16, guard: 2, mu: 40}
+    problem: {type: int16, window: 16, guard: 2, edges: wrap, mu: 40}
     inputs: {x: {from: doppler.y}}
     outputs:
       detections:

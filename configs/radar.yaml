@@ -39,7 +39,7 @@ stages:
   - {name: doppler, kernel: fft, inputs: {x: {from: turn.y}}}
   - name: detect
     kernel: cfar
-    problem: {window: 16, guard: 2, mu: 40}
+    problem: {window: 16, guard: 2, edges: wrap, mu: 40}
     inputs: {x: {from: doppler.y}}
     outputs:
       detections:
