@@ -5,6 +5,7 @@
 #       --set stages.detect.problem.method=os
 machine: coolidge
 deadline: 60 us
+fuse: [[range, doppler]] # each antenna on its own; the angle FFT needs them all
 stages:
   - name: range
     kernel: fft

@@ -4,7 +4,7 @@
 #
 # Try:  --set stages.doppler.inputs.x.jammers=[]
 machine: coolidge
-deadline: 250 us
+deadline: 100 us
 stages:
   - name: doppler
     kernel: fft

@@ -243,6 +243,7 @@ static TeamTime time_of_cluster(Estimator estimator, int cluster) {
     ts_region last_needs[MAX_STAGES][TS_MAX_STRIP_INPUTS] = {0};
     estimator.cluster = cluster;
     estimator.last_needs = last_needs;
+    double last_puts = 0;
     for (guint i = 0; i < steps->len; i++) {
         const FusedStep *step = &g_array_index(steps, FusedStep, i);
         double compute = (double)chain_machine(&table->chain)->barrier_cycles;
@@ -250,6 +251,10 @@ static TeamTime time_of_cluster(Estimator estimator, int cluster) {
             add_transfers(&estimator, place, step->strip);
             compute += stage_cycles(&estimator, place, step->strip);
         }
+        // Nothing hides the transfers between two loops that work on the same round.
+        if (i > 0 && step[-1].loop < step->loop && step[-1].round == step->round)
+            estimator.time.cycles += last_puts + estimator.time.gets;
+        last_puts = estimator.time.puts;
         end_step(&estimator.time, compute, true);
     }
     return estimator.time;

@@ -172,8 +172,12 @@ static void search(Sizer *sizer, uint64_t ends, StripShape shape) {
     if (isinf(cycles))
         return;
     cycles = climb(sizer, &cuts, &cuts.strip_elements, cycles);
-    if (__builtin_popcountll(ends) > 1)
-        climb(sizer, &cuts, &cuts.round_elements, cycles);
+    if (__builtin_popcountll(ends) == 1)
+        return;
+    // Other rounds may want other strips.
+    double with_rounds = climb(sizer, &cuts, &cuts.round_elements, cycles);
+    if (with_rounds < cycles)
+        climb(sizer, &cuts, &cuts.strip_elements, with_rounds);
 }
 
 StripTable *sizing_choose(const Chain *chain, int64_t free_bytes, double *cycles, GError **error) {
