@@ -141,8 +141,9 @@ static double cycles_with(const void *context, StripChoice choice) {
         return INFINITY;
     int64_t pes = pace_pes(sizing->plan, choice);
     ts_rates rates = ts_rates_of(sizing->plan);
-    // Loads and stores issue beside the arithmetic.
-    double each = instructions_per_element(work) / 3 / fmax(rates.vector_products, 1);
+    // Loads and stores issue beside the arithmetic, and a sum or a move is quicker than a product.
+    double each = fmax((double)work->products, (double)work->output.parts / 2) /
+                  fmax(rates.vector_products, 1);
     each += work->takes_root ? rates.root_cycles : 0;
     StripCost cost = {.compute_cycles = (double)(bands.height * bands.width) * each};
     pace_add_transfer(sizing->plan, &cost, work->output, region_of(&bands, 0), 1);

@@ -10,6 +10,7 @@ typedef struct {
     ts_patch output;
     int64_t run;          // no strip crosses a multiple of this many rows
     bool repeats_rows[2]; // one row of that input serves a whole run
+    int64_t products;     // multiplies and multiply-adds, for each element
     bool takes_root;      // for each element
     ts_region (*needs)(const void *context, int input, ts_region region);
     void (*compute)(ts_task *task, const void *context, const ts_strip *strip);

@@ -51,9 +51,13 @@ static void compute(ts_task *task, const void *context, const ts_strip *strip) {
 void elementwise_plan(ts_plan *plan, Elementwise work) {
     Elementwise *kept = ts_host_memory(plan, 1, sizeof *kept);
     *kept = work;
-    BandWork bands = {
-        kept,           .output = work.output, .run = work.run, .takes_root = work.takes_root,
-        .needs = needs, .compute = compute};
+    BandWork bands = {kept,
+                      .output = work.output,
+                      .run = work.run,
+                      .products = work.products,
+                      .takes_root = work.takes_root,
+                      .needs = needs,
+                      .compute = compute};
     for (int i = 0; i < work.operand_count; i++) {
         const int64_t *rows = work.operands[i].rows;
         bands.inputs[i] = used_part(&work, &work.operands[i]);

@@ -16,7 +16,8 @@ typedef struct Elementwise {
     int64_t run; // within each run of this many rows, an operand's are in order or all alike
     int operand_count;
     Operand operands[2];
-    bool takes_root; // for each element
+    int64_t products; // multiplies and multiply-adds, for each element
+    bool takes_root;  // for each element
     // The kernels' own options.
     bool conjugates, subtracts, is_squared;
     double scale, level;

@@ -29,13 +29,14 @@ double pace_cycles(ts_plan *plan, StripCost cost, int64_t strips, int64_t pes, i
     double each_cluster = each_pe * (double)ts_divide_up(ts_smaller(pes, strips), clusters);
     each_cluster = fmin(each_cluster, ceil((double)strips / (double)clusters));
 
+    // A link carries gets and puts at the same time, and two threads are at work on them.
     double link_cycles = cost.link_bytes / rates.link_bytes;
     double engine_cycles = cost.transfers * rates.setup_cycles + fmax(link_cycles, cost.runs) / 2;
     double ddr_cycles = (double)strips * cost.ddr_bytes / fmax(rates.ddr_bytes, 1);
     double moving = fmax(ddr_cycles, each_cluster * engine_cycles);
 
     // A PE has one get under way while it computes or, with one buffer, none.
-    double waiting = rates.transfer_cycles + fmax(link_cycles, cost.runs) / 2;
+    double waiting = rates.transfer_cycles + fmax(link_cycles / 2, cost.runs);
     double computing = cost.compute_cycles + rates.loop_cycles;
     double step = buffers > 1 ? fmax(computing, waiting) : computing + waiting;
     double first_and_last = waiting + computing;
@@ -46,13 +47,13 @@ int64_t pace_best_size(int64_t usual, int64_t most,
                        double (*cycles)(const void *context, int64_t size), const void *context) {
     // The estimate is rough, so another size must gain clearly, and the more so the further off.
     static const double least_doubt = 0.03, doubt_of_an_octave = 0.025;
-    int64_t best = 1;
-    double least = INFINITY;
+    double least = cycles(context, usual);
+    int64_t best = isfinite(least) ? usual : 1;
     for (int64_t power = 1; power <= most; power *= 2) {
         const int64_t sizes[] = {power, ts_smaller(power + power / 2, most)};
         for (int i = 0; i < TS_COUNT(sizes); i++) {
             double octaves = fabs(log2((double)sizes[i] / (double)usual));
-            double doubt = sizes[i] == usual ? 0 : least_doubt + doubt_of_an_octave * octaves;
+            double doubt = least_doubt + doubt_of_an_octave * octaves;
             double time = cycles(context, sizes[i]) * (1 + doubt);
             if (time < least) {
                 least = time;

@@ -13,7 +13,7 @@ typedef struct {
     double compute_cycles;
 } StripCost;
 
-// Adds the get or put of the first rows and columns of a tensor, for that share of the strips.
+// Adds the get or put of a region of a tensor, which that share of the strips have.
 void pace_add_transfer(ts_plan *plan, StripCost *cost, ts_patch whole, ts_region region,
                        double share);
 // With that many PEs at work, in the whole machine.

@@ -104,9 +104,13 @@ static void turn_in_place(ts_task *task, ts_strip *strip) {
 // Extends a block that is one whole matrix along y's next axis, if x has that next too.
 static Blocking with_matrices(Blocking blocking, int64_t count) {
     const Permutation *p = &blocking.permutation;
+    // It takes a few to pay for the PEs' work, unless they lengthen runs of y that waste bursts.
+    enum { LEAST_MATRICES = 4, SHORT_RUN_BYTES = 64 };
     int last = p->rank - 1;
     bool extends_rows = p->down == last - 1;
-    if (extends_rows && p->down == 0)
+    int64_t run_bytes = ts_bytes_of(ts_buffer_type(p->y.buffer), p->axes[last].size * p->y.parts);
+    int64_t least = !extends_rows && run_bytes < SHORT_RUN_BYTES ? 2 : LEAST_MATRICES;
+    if (count < least || (extends_rows && p->down == 0))
         return blocking;
     PermutedAxis next = p->axes[extends_rows ? p->down - 1 : last - 1];
     PermutedAxis down = p->axes[p->down], across = p->axes[last];
@@ -122,7 +126,6 @@ static Blocking with_matrices(Blocking blocking, int64_t count) {
 // A block has about edge x edge elements. Where one axis is shorter than the edge, it is longer
 // along the other.
 static Blocking blocking_of(Permutation p, int64_t edge) {
-    enum { LEAST_MATRICES = 4 };
     int64_t area = edge * edge, run = p.axes[p.rank - 1].size;
     if (!p.turns && p.rank > 2 && run < area) {
         p = permutation_of_runs(p);
@@ -133,8 +136,7 @@ static Blocking blocking_of(Permutation p, int64_t edge) {
     int64_t width = ts_smaller(columns, p.turns ? area / ts_smaller(rows, edge) : area);
     int64_t height = ts_smaller(rows, area / (p.turns ? ts_smaller(columns, edge) : width));
     Blocking blocking = {p, {rows, height}, .columns = {columns, width}};
-    int64_t matrices = area / (rows * columns);
-    return matrices < LEAST_MATRICES ? blocking : with_matrices(blocking, matrices);
+    return with_matrices(blocking, area / (rows * columns));
 }
 
 static ts_region first_block_of_x(const Blocking *blocking) {

@@ -29,6 +29,7 @@ static Elementwise work_of(ts_plan *plan) {
     Elementwise work = elementwise_copy(plan);
     work.is_squared = ts_integer(plan, "problem.squared");
     work.takes_root = !work.is_squared && work.operands[0].whole.parts == 2;
+    work.products = work.operands[0].whole.parts;
     work.compute = measure;
     return work;
 }

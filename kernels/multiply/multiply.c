@@ -32,6 +32,7 @@ static Elementwise work_of(ts_plan *plan) {
     Elementwise work = elementwise_broadcast(plan);
     work.conjugates = ts_integer(plan, "problem.conjugate");
     work.scale = ts_number(plan, "problem.scale");
+    work.products = work.output.parts * work.output.parts;
     work.compute = multiply;
     return work;
 }

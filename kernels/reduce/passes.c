@@ -82,8 +82,14 @@ static double cycles_with_slices(const void *context, int64_t slices) {
 static int64_t slices_for(const Sizing *sizing) {
     if (ts_has_value(sizing->plan, "mapping.slices"))
         return ts_integer(sizing->plan, "mapping.slices");
-    int64_t most = ts_smaller(pace_pes(sizing->plan, sizing->choice), sizing->reduction.terms);
-    return pace_best_size(1, most, cycles_with_slices, sizing);
+    // Usually, as many as give every PE work, while a slice is still a few pieces.
+    enum { LEAST_PIECES = 2 };
+    Passes whole = passes_of(sizing, 1);
+    int64_t terms = sizing->reduction.terms;
+    int64_t usual = ts_smaller(whole.pes / pass_strips(&whole.first),
+                               terms / (LEAST_PIECES * whole.first.piece_terms));
+    return pace_best_size(ts_larger(usual, 1), ts_smaller(whole.pes, terms), cycles_with_slices,
+                          sizing);
 }
 
 static double cycles_with(const void *context, StripChoice choice) {
