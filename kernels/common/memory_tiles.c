@@ -37,7 +37,7 @@ void memory_tiles_plan(ts_plan *plan, const ts_strip_loop *loop, int64_t tiles) 
         loops[i] = *loop;
         loops[i].strips = ts_share(loop->strips.count, tiles, i);
         ts_task_def def = {work_in_place, &loops[i], TS_MEMORY,
-                           .place = memory_tile_place(edge, i, (ts_place){TS_ANYWHERE})};
+                           .place = memory_tile_place(edge, i, (ts_place){0})};
         ts_task_new(plan, def, "worker_%" PRId64, i);
     }
 }

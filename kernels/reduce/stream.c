@@ -63,7 +63,7 @@ void reduce_plan_stream(ts_plan *plan) {
             (Slice){terms_within(all, ts_share(r.terms, length, place)), update,
                     ts_share(numbers, lines, line), .ways = sum_ways(ts_machine_of(plan), &r)};
         ts_task_def def = {sum_slice, &slices[i], TS_MEMORY,
-                           .place = memory_tile_place(edge, i, (ts_place){TS_ANYWHERE})};
+                           .place = memory_tile_place(edge, i, (ts_place){0})};
         ts_task *tile = ts_task_new(plan, def, "worker_%" PRId64, i);
         if (place > 0)
             slices[i].west = slices[i - 1].east =
