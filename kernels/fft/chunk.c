@@ -3,9 +3,12 @@
 #include "kernels/fft/trip.h"
 #include "models/include/driver.h"
 
+#include <math.h>
+
 // With fewer columns than half a burst, a strip would waste more of DDR than a second trip takes.
 static int64_t least_whole_chunk(const Fft *fft) {
-    return fft->padded * ts_smaller(fft->inner, LEAST_WIDTH / 2);
+    enum { HALF_BURST_BYTES = 32 };
+    return fft->padded * ts_smaller(fft->inner, HALF_BURST_BYTES / ts_bytes_of(fft->type, 2));
 }
 
 bool fft_takes_one_trip(const Fft *fft, int64_t chunk) {
@@ -26,9 +29,20 @@ static int64_t width_for_ddr(ts_plan *plan, const Fft *fft, int64_t columns) {
 
 // A second trip pays only where long transforms would leave most clusters idle.
 static bool prefers_one_trip(const ts_machine *machine, const Fft *fft, int64_t short_chunk) {
-    // Bluestein's method would take seven.
+    // Real samples would take up to four trips, and Bluestein's method seven for its two
+    // transforms.
+    int64_t trips = fft->real || fft_is_padded(fft) ? 4 : 2;
     int64_t longest = (fft_is_padded(fft) ? 16 : 4) * short_chunk, whole = least_whole_chunk(fft);
-    return whole <= longest || 2 * fft->padded * fft->batch / whole > machine->clusters;
+    return whole <= longest || trips * fft->padded * fft->batch / whole > machine->clusters;
+}
+
+// About how many transforms each cluster has, if there are just enough clusters to keep DDR busy.
+static int64_t share_at_ddr_pace(ts_plan *plan, const Fft *fft) {
+    ts_rates rates = ts_rates_of(plan);
+    double lanes = rates.vector_products * (double)ts_machine_of(plan)->pes_per_cluster;
+    double compute_cycles = 5 * fft_levels(fft->padded + 1) / lanes;
+    double ddr_cycles = (double)ts_bytes_of(fft->type, 4) / rates.ddr_bytes;
+    return (int64_t)((double)fft->batch * fmin(ddr_cycles / compute_cycles, 1));
 }
 
 int64_t fft_best_chunk(ts_plan *plan, const Fft *fft) {
@@ -41,6 +55,8 @@ int64_t fft_best_chunk(ts_plan *plan, const Fft *fft) {
     // Strips grow for the sake of DDR, but most clusters need a second one to overlap with.
     int64_t widest = 2 * each / 3;
     if (prefers_one_trip(machine, fft, least)) {
+        // Where DDR sets the pace, some clusters can be spared.
+        widest = ts_larger(widest, length * share_at_ddr_pace(plan, fft));
         int64_t for_ddr = ts_smaller(length * width_for_ddr(plan, fft, fft->inner), widest);
         return ts_larger(ts_larger(chunk, least_whole_chunk(fft)), for_ddr);
     }

@@ -26,7 +26,9 @@ void fft_plan_lone_tiles(ts_plan *plan) {
     Steps steps = fft_steps_of(fft);
     int64_t radix = ts_choose(plan, "mapping.radix", 8);
     ts_strip_loop loop = fft_general_loop(plan, fft, fft_passes_new(plan, fft, &steps, radix, 1));
-    int64_t count = ts_smaller(fft->batch, machine->clusters ? machine->tiles : USUAL_TILES);
+    // Each tile reads the tables, so the fewest tiles that end as soon are best.
+    int64_t each = ts_divide_up(fft->batch, machine->clusters ? machine->tiles : USUAL_TILES);
+    int64_t count = ts_divide_up(fft->batch, each);
     LoneTile *tiles = ts_host_memory(plan, count, sizeof *tiles);
     for (int64_t i = 0; i < count; i++) {
         tiles[i].loop = loop;
