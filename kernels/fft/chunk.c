@@ -27,44 +27,45 @@ static int64_t width_for_ddr(ts_plan *plan, const Fft *fft, int64_t columns) {
     return ts_divide_up(columns, pieces);
 }
 
-// A second trip pays only where long transforms would leave most clusters idle.
-static bool prefers_one_trip(const ts_machine *machine, const Fft *fft, int64_t short_chunk) {
+// About how many clusters it takes to keep DDR busy.
+static int64_t clusters_for_ddr(ts_plan *plan, const Fft *fft) {
+    ts_rates rates = ts_rates_of(plan);
+    double lanes = rates.vector_products * (double)ts_machine_of(plan)->pes_per_cluster;
+    double compute_cycles = 5 * fft_levels(fft->padded) / lanes;
+    double ddr_cycles = (double)ts_bytes_of(fft->type, 4) / rates.ddr_bytes;
+    return ts_larger((int64_t)ceil(compute_cycles / ddr_cycles), 1);
+}
+
+// A second trip pays only where long transforms would leave most of the useful clusters idle.
+static bool prefers_one_trip(ts_plan *plan, const Fft *fft, int64_t whole, int64_t short_chunk) {
     // Real samples would take up to four trips, and Bluestein's method seven for its two
     // transforms.
     int64_t trips = fft->real || fft_is_padded(fft) ? 4 : 2;
-    int64_t longest = (fft_is_padded(fft) ? 16 : 4) * short_chunk, whole = least_whole_chunk(fft);
-    return whole <= longest || trips * fft->padded * fft->batch / whole > machine->clusters;
-}
-
-// About how many transforms each cluster has, if there are just enough clusters to keep DDR busy.
-static int64_t share_at_ddr_pace(ts_plan *plan, const Fft *fft) {
-    ts_rates rates = ts_rates_of(plan);
-    double lanes = rates.vector_products * (double)ts_machine_of(plan)->pes_per_cluster;
-    double compute_cycles = 5 * fft_levels(fft->padded + 1) / lanes;
-    double ddr_cycles = (double)ts_bytes_of(fft->type, 4) / rates.ddr_bytes;
-    return (int64_t)((double)fft->batch * fmin(ddr_cycles / compute_cycles, 1));
+    int64_t longest = (fft_is_padded(fft) ? 16 : 4) * short_chunk;
+    int64_t useful = ts_smaller(ts_machine_of(plan)->clusters, clusters_for_ddr(plan, fft));
+    return whole <= longest || trips * fft->padded * fft->batch / whole > useful;
 }
 
 int64_t fft_best_chunk(ts_plan *plan, const Fft *fft) {
     // With this many strips, little of a cluster's time goes on its first get and its last put.
     enum { STRIPS_EACH = 8, LEAST_FOR_A_PE = 64, MOST = 32768 };
     const ts_machine *machine = ts_machine_of(plan);
-    int64_t length = fft->padded, each = length * fft->batch / machine->clusters;
+    int64_t length = fft->padded, all = length * fft->batch, each = all / machine->clusters;
     int64_t least = fft_round_down(LEAST_FOR_A_PE * machine->pes_per_cluster);
     int64_t chunk = ts_smaller(ts_larger(fft_round_down(each / STRIPS_EACH), least), MOST);
     // Strips grow for the sake of DDR, but most clusters need a second one to overlap with.
-    int64_t widest = 2 * each / 3;
-    if (prefers_one_trip(machine, fft, least)) {
+    int64_t widest = 2 * each / 3, whole = length * ts_smaller(fft->inner, LEAST_WIDTH);
+    if (prefers_one_trip(plan, fft, whole, least)) {
         // Where DDR sets the pace, some clusters can be spared.
-        widest = ts_larger(widest, length * share_at_ddr_pace(plan, fft));
+        widest = ts_larger(widest, all / clusters_for_ddr(plan, fft));
         int64_t for_ddr = ts_smaller(length * width_for_ddr(plan, fft, fft->inner), widest);
-        return ts_larger(ts_larger(chunk, least_whole_chunk(fft)), for_ddr);
+        return ts_larger(ts_larger(chunk, whole), for_ddr);
     }
     // A third trip never pays.
     int64_t side = INT64_C(1) << ts_divide_up(fft_levels(length), 2);
-    int64_t for_ddr =
-        ts_smaller(side * width_for_ddr(plan, fft, side * fft->inner), fft_round_down(widest));
-    return ts_larger(ts_larger(chunk, LEAST_WIDTH * side), for_ddr);
+    int64_t for_ddr = side * width_for_ddr(plan, fft, side * fft->inner);
+    return ts_larger(ts_larger(chunk, LEAST_WIDTH * side),
+                     ts_smaller(for_ddr, fft_round_down(widest)));
 }
 
 static int64_t words_of_one_trip(const Fft *fft, int64_t chunk, int64_t buffers) {

@@ -63,16 +63,18 @@ static void plan_stages(ts_plan *plan, Array *array, int64_t radix) {
 }
 
 // The memory tiles apply a window, which they cannot do from edge ports.
-static bool has_room(ts_plan *plan, int64_t tiles, int64_t edge) {
-    return ts_fits(plan, tiles, edge, edge) &&
-           (!ts_is_given(plan, "window") || tiles <= ts_machine_of(plan)->tiles);
+static bool has_room(ts_plan *plan, int64_t r, bool applies_window) {
+    int64_t tiles = r * (r + 2);
+    return ts_fits(plan, tiles, r, r) && (!applies_window || tiles <= ts_machine_of(plan)->tiles);
 }
 
+// Radix 4 is the most efficient, but a mesh of a fixed size is best filled. An array shrinks for a
+// window only if there are too few transforms for most tiles to have their own.
 static int64_t default_r(ts_plan *plan) {
-    // Radix 4 is the most efficient, but a mesh of a fixed size is best filled.
     const ts_machine *machine = ts_machine_of(plan);
+    bool shrinks = ts_is_given(plan, "window") && 2 * fft_of(plan).batch < machine->tiles;
     int64_t r = machine->clusters && !machine->has_dma ? 8 : 4;
-    while (r > 1 && !has_room(plan, r * (r + 2), r))
+    while (r > 1 && !has_room(plan, r, shrinks))
         r /= 2;
     return r;
 }
@@ -193,7 +195,9 @@ static bool suits_array(ts_plan *plan) {
     if (lack && ts_machine_of(plan)->has_dma)
         ts_refuse(plan, "mapping.style",
                   "the systolic FFT cannot take %s (use style: blocked, or leave it out)", lack);
-    return !lack;
+    if (lack || !fft.window || ts_machine_of(plan)->has_dma)
+        return !lack;
+    return has_room(plan, ts_given_or(plan, "mapping.r", default_r(plan)), true);
 }
 
 void fft_plan_stream(ts_plan *plan) {
@@ -205,12 +209,11 @@ void fft_plan_stream(ts_plan *plan) {
     Array *array = array_new(plan);
     int64_t r = array->r, batch = array->fft.batch;
     int64_t rows = array->is_crossed ? r : ts_smaller(r, batch);
-    if (!has_room(plan, rows * (r + 2), 1))
+    if (!ts_fits(plan, rows * (r + 2), 1, 1))
         ts_refuse(plan, "mapping.r",
                   "r = %" PRId64 " needs %" PRId64 " compute and %" PRId64
-                  " memory tiles, but there is room for %" PRId64 "%s",
-                  r, rows * r, 2 * rows, machine->tiles,
-                  array->fft.window ? " (edge ports cannot apply a window; use a smaller r)" : "");
+                  " memory tiles, but there is room for %" PRId64,
+                  r, rows * r, 2 * rows, machine->tiles);
     // The groups are equal, and as large as fit.
     int64_t each = array->is_crossed ? batch : ts_divide_up(batch, rows);
     int64_t fitting = ts_larger(

@@ -132,9 +132,17 @@ START_TEST(refuses_by_name) {
     for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
         assert_refused(NULL, STATUS_BAD_INPUT, refusals[i][1],
                        "{machine: coolidge, kernel: fft, %s}", refusals[i][0]);
-    assert_refused(
-        NULL, STATUS_BAD_INPUT, "edge ports cannot apply a window",
-        "{machine: raw, kernel: fft, mapping: {r: 4}, inputs: {window: " CELLS("8") "}}");
+}
+END_TEST
+
+// Radix 4 would need edge ports for its memory tiles.
+START_TEST(a_window_takes_a_small_array_or_a_tile_for_each_transform) {
+    g_autoptr(json_t) report = report_of("{machine: raw, kernel: fft, problem: {batch: %d}, "
+                                         "inputs: {window: {signal: window, samples: 16}}}",
+                                         _i ? 16 : 1);
+    ck_assert(json_is_true(report_get(report, "verified")));
+    ck_assert_int_eq(integer_at(report, "tiles.memory"), _i ? 16 : 4);
+    assert_reruns(report);
 }
 END_TEST
 
@@ -203,6 +211,7 @@ Suite *test_suite(void) {
     Suite *suite =
         SUITE("fft_modes", costs_about_what_a_power_of_two_does, counts_its_work, refuses_by_name);
     suite_add_loop(suite, gives_the_direct_dft, G_N_ELEMENTS(cases));
+    suite_add_loop(suite, a_window_takes_a_small_array_or_a_tile_for_each_transform, 2);
     suite_add_loop(suite, gives_the_same_bits_fused, 18);
     return suite_add_loop(suite, is_sound_on_random_machines, 30);
 }
