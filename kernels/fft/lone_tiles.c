@@ -24,7 +24,8 @@ void fft_plan_lone_tiles(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
     const Fft *fft = fft_begin_passes(plan);
     Steps steps = fft_steps_of(fft);
-    int64_t radix = ts_choose(plan, "mapping.radix", 8);
+    // The report leaves it open, since the edge of an array would follow it in a rerun.
+    int64_t radix = ts_given_or(plan, "mapping.radix", 8);
     ts_strip_loop loop = fft_general_loop(plan, fft, fft_passes_new(plan, fft, &steps, radix, 1));
     // Each tile reads the tables, so the fewest tiles that end as soon are best.
     int64_t each = ts_divide_up(fft->batch, machine->clusters ? machine->tiles : USUAL_TILES);
