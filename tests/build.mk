@@ -6,9 +6,10 @@ SUPPORT_OBJECTS := $(call objects_of,$(wildcard tests/support/*.c))
 .PHONY: test-programs
 test-programs: $(BUILD)/tilesim
 
-# The manual's commands take five times as long under the sanitizers, which meet the same commands
-# and examples in their own tests.
-check: $(addprefix check-,$(filter-out $(if $(SANITIZE),cli/test_manual),$(TESTS)))
+# These take minutes under the sanitizers, which meet the same commands, kernels and keys in other
+# tests.
+UNSANITIZED := cli/test_manual cli/test_examples study/test_keys
+check: $(addprefix check-,$(filter-out $(if $(SANITIZE),$(UNSANITIZED)),$(TESTS)))
 
 # The sanitizer of gcc 12 misreads the thread-local storage of a loaded module where that happens to
 # lie 16 bytes into a page, and then crashes in its search for leaks.
@@ -16,6 +17,9 @@ check-%: export ASAN_OPTIONS := intercept_tls_get_addr=0
 $(addprefix check-,$(TESTS)): check-%: $(BUILD)/tests/% test-programs
 	@TILESIM=$(abspath $(BUILD)/tilesim) $<
 
+# There are about a hundred of them to link.
+TEST_PACKAGES += lld
+$(BUILD)/tests/%: private LDFLAGS += -fuse-ld=lld
 $(BUILD)/tests/%: private LDLIBS += $(shell pkg-config --silence-errors --libs check)
 $(addprefix $(BUILD)/tests/,$(TESTS)): $(BUILD)/tests/%: $(BUILD)/objects/tests/%.o $(SUPPORT_OBJECTS) $(CORE_OBJECTS)
 	$(link)

@@ -1,5 +1,5 @@
 // The reference: the definition in double precision, a row of the output at a time.
-#include "kernels/conv2d/conv2d.h"
+#include "kernels/conv2d/problem.h"
 
 #include <math.h>
 #include <string.h>

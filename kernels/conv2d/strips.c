@@ -1,5 +1,5 @@
 // What the strips of both schedules have in common.
-#include "kernels/conv2d/conv2d.h"
+#include "kernels/conv2d/problem.h"
 
 #include <math.h>
 

@@ -76,5 +76,5 @@ Suite *test_suite(void) {
     Suite *suite = SUITE("blur", chunks_keep_the_temporary_out_of_ddr);
     suite_add_loop(suite, leaves_a_slope_as_it_is, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, cuts_rows_that_do_not_fit, 2);
-    return suite_add_loop(suite, is_sound_on_random_machines, 32);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 32);
 }

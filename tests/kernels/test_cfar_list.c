@@ -147,5 +147,5 @@ Suite *test_suite(void) {
               refuses_what_is_no_list, costs_cycles_only_if_named);
     suite_add_loop(suite, has_each_index_in_order, 4);
     suite_add_loop(suite, its_stage_still_fuses, 2);
-    return suite_add_loop(suite, is_sound_on_random_machines, 6);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 6);
 }

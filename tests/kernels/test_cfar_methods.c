@@ -283,9 +283,9 @@ Suite *test_suite(void) {
     Suite *suite = SUITE("cfar methods", solves_for_mu, a_cell_does_not_cost_its_windows_area,
                          refuses_what_makes_no_sense, notes_a_key_that_is_not_used);
     suite_add_loop(suite, each_method_has_its_own_noise, G_N_ELEMENTS(methods));
-    suite_add_loop(suite, agrees_with_the_definition, 60);
+    suite_add_seeds(suite, agrees_with_the_definition, 60);
     suite_add_loop(suite, false_alarms_come_at_the_rate_asked_for, 8);
     suite_add_loop(suite, a_small_tile_takes_a_row_in_strips, 3);
     suite_add_loop(suite, fuses_with_the_same_bits, 12);
-    return suite_add_loop(suite, is_sound_on_random_machines, 12);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 12);
 }

@@ -183,5 +183,5 @@ Suite *test_suite(void) {
     suite_add_loop(suite, a_wrong_factor_fails_and_is_not_blamed_on_the_input,
                    G_N_ELEMENTS(faults));
     suite_add_loop(suite, fills_the_machine_with_many_matrices_or_one, 2);
-    return suite_add_loop(suite, is_sound_on_random_machines, 12);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 12);
 }

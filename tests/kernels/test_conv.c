@@ -153,5 +153,5 @@ Suite *test_suite(void) {
     for (size_t i = 0; i < G_N_ELEMENTS(for_each_set_up); i++)
         suite_add_loop(suite, for_each_set_up[i], G_N_ELEMENTS(set_ups));
     suite_add_reference(suite, gives_the_hpec_answers, G_N_ELEMENTS(set_ups));
-    return suite_add_loop(suite, is_sound_on_random_machines, 60);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 60);
 }

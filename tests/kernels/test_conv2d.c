@@ -189,5 +189,5 @@ Suite *test_suite(void) {
     suite_add_loop(suite, takes_any_weights_over_bytes, G_N_ELEMENTS(pictures));
     suite_add_loop(suite, fills_coolidge, 3);
     suite_add_loop(suite, has_the_same_bits_when_fused, G_N_ELEMENTS(fused_stages));
-    return suite_add_loop(suite, is_sound_on_random_machines, 24);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 24);
 }

@@ -116,5 +116,5 @@ Suite *test_suite(void) {
     suite_add_loop(suite, keeps_the_outputs_that_numpy_does, G_N_ELEMENTS(modes));
     suite_add_loop(suite, computes_only_what_is_kept, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, has_the_same_bits_when_fused, G_N_ELEMENTS(fused_problems));
-    return suite_add_loop(suite, is_sound_on_random_machines, 18);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 18);
 }

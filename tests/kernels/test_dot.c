@@ -55,5 +55,5 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite = SUITE("dot", few_rows_spread_over_the_clusters);
     suite_add_loop(suite, gives_the_tutorials_products, G_N_ELEMENTS(set_ups));
-    return suite_add_loop(suite, is_sound_on_random_machines, 45);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 45);
 }

@@ -138,5 +138,5 @@ Suite *test_suite(void) {
         SUITE("elementwise", a_broadcast_row_is_fetched_once_by_each_pe,
               sizes_that_make_no_sense_are_refused, an_underflow_passes_only_beside_larger_values);
     suite_add_loop(suite, gives_the_values_worked_out_on_paper, G_N_ELEMENTS(cases));
-    return suite_add_loop(suite, any_size_and_mapping_is_sound, 40);
+    return suite_add_seeds(suite, any_size_and_mapping_is_sound, 40);
 }

@@ -232,5 +232,5 @@ Suite *test_suite(void) {
     suite_add_loop(suite, keeps_ddr_busy, 5);
     suite_add_loop(suite, runs_every_size_with_one_word_of_buffer, 6);
     suite_add_loop(suite, defaults_suit_small_machines, 5);
-    return suite_add_loop(suite, is_sound_on_random_machines, 75);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 75);
 }

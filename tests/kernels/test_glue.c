@@ -232,5 +232,5 @@ Suite *test_suite(void) {
     suite_add_loop(suite, one_long_sum_and_many_short_ones_use_every_cluster, 3);
     suite_add_loop(suite, memory_tiles_take_the_ports_of_a_mesh, 4);
     suite_add_loop(suite, a_nan_is_never_verified, 2);
-    return suite_add_loop(suite, any_shape_is_sound_on_any_machine, 56);
+    return suite_add_seeds(suite, any_shape_is_sound_on_any_machine, 56);
 }

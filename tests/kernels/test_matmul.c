@@ -125,5 +125,5 @@ Suite *test_suite(void) {
     suite_add_loop(suite, multiplies_a_users_matrices, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, takes_the_time_of_the_paper, 6);
     suite_add_loop(suite, runs_on_odd_meshes, 5);
-    return suite_add_loop(suite, is_sound_on_random_machines, 60);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 60);
 }

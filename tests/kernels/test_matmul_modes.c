@@ -185,5 +185,5 @@ Suite *test_suite(void) {
     suite_add_loop(suite, the_ends_of_an_integer_range_can_be_conjugated, TS_COUNT(set_ups));
     suite_add_loop(suite, batches_broadcast_under_every_pair_of_ops, 18);
     suite_add_loop(suite, work_and_dependence_count_both_parts, TS_COUNT(set_ups));
-    return suite_add_loop(suite, is_sound_on_random_machines, 32);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 32);
 }

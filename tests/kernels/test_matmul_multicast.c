@@ -84,5 +84,5 @@ Suite *test_suite(void) {
     Suite *suite = SUITE("matmul_multicast", the_grid_keeps_out_of_the_columns_of_ddr,
                          what_cannot_be_mapped_is_refused);
     suite_add_loop(suite, ddr_gives_each_tile_once_and_its_channels_take_them_in_turn, 2);
-    return suite_add_loop(suite, any_shape_on_any_grid_is_right, 36);
+    return suite_add_seeds(suite, any_shape_on_any_grid_is_right, 36);
 }

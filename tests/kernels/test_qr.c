@@ -247,5 +247,5 @@ Suite *test_suite(void) {
     suite_add_loop(suite, reaches_the_efficiency_of_the_slides, 3);
     suite_add_loop(suite, works_in_small_scratchpads, 2);
     suite_add_loop(suite, declares_the_w_that_is_measured, 4);
-    return suite_add_loop(suite, is_sound_on_random_machines, 48);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 48);
 }

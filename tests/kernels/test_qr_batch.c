@@ -248,5 +248,5 @@ Suite *test_suite(void) {
     suite_add_loop(suite, the_check_names_a_wrong_matrix, TS_COUNT(faults));
     suite_add_loop(suite, a_batch_fills_the_machine, 3);
     suite_add_loop(suite, fuses_with_the_same_bits, 8);
-    return suite_add_loop(suite, is_sound_on_random_machines, 24);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 24);
 }

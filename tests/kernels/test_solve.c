@@ -259,5 +259,5 @@ Suite *test_suite(void) {
     suite_add_loop(suite, the_array_is_efficient, 2);
     suite_add_loop(suite, fills_the_machine_with_many_matrices_or_one, 3);
     suite_add_loop(suite, a_beamformer_fuses_with_the_same_bits, 6);
-    return suite_add_loop(suite, is_sound_on_random_machines, 16);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 16);
 }

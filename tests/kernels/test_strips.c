@@ -97,5 +97,5 @@ Suite *test_suite(void) {
     Suite *suite =
         SUITE("strips", a_loop_without_a_size_is_refused, the_example_moves_its_samples_as_16_bits,
               complex_numbers_multiply_as_on_paper);
-    return suite_add_loop(suite, any_size_of_strip_gets_its_halo, 20);
+    return suite_add_seeds(suite, any_size_of_strip_gets_its_halo, 20);
 }

@@ -32,5 +32,5 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite = SUITE("transpose", NULL);
     suite_add_loop(suite, turns_three_by_five, G_N_ELEMENTS(machines));
-    return suite_add_loop(suite, is_sound_on_random_machines, 30);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 30);
 }

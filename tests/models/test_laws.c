@@ -303,8 +303,8 @@ END_TEST
 
 Suite *test_suite(void) {
     Suite *suite = SUITE("laws", two_frames_come_no_faster_than_many);
-    suite_add_loop(suite, no_kernel_outruns_its_machine, 2 * ROUNDS);
-    suite_add_loop(suite, no_pipeline_outruns_its_machine, ROUNDS);
-    suite_add_loop(suite, a_better_part_is_no_slower, ROUNDS);
+    suite_add_seeds(suite, no_kernel_outruns_its_machine, 2 * ROUNDS);
+    suite_add_seeds(suite, no_pipeline_outruns_its_machine, ROUNDS);
+    suite_add_seeds(suite, a_better_part_is_no_slower, ROUNDS);
     return suite_add_loop(suite, known_parts_are_no_slower, G_N_ELEMENTS(ladders));
 }

@@ -316,7 +316,7 @@ Suite *test_suite(void) {
         the_tree_follows_the_routing, each_packet_waits_for_its_reservation_unless_it_is_linked,
         a_reservation_waits_for_the_tree_before, a_busy_branch_holds_up_the_whole_tree,
         it_is_sent_once_and_written_in_each_cluster, linked_packets_share_one_reservation);
-    suite_add_loop(suite, trees_and_unicasts_never_deadlock, 60);
+    suite_add_seeds(suite, trees_and_unicasts_never_deadlock, 60);
     suite_add_loop(suite, every_target_gets_the_values, TS_COUNT(senders) * TS_COUNT(machines));
     return suite_add_loop(suite, a_mistake_is_a_fault, TS_COUNT(faults));
 }

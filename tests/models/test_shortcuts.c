@@ -124,5 +124,5 @@ START_TEST(random_programs_agree) {
 END_TEST
 
 Suite *test_suite(void) {
-    return suite_add_loop(suite_create("shortcuts"), random_programs_agree, 150);
+    return suite_add_seeds(suite_create("shortcuts"), random_programs_agree, 150);
 }

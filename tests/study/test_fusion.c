@@ -506,7 +506,7 @@ Suite *test_suite(void) {
               a_wrong_stage_within_a_group_is_named, work_outside_the_strips_is_never_dropped,
               a_c_file_fuses_and_is_guarded, a_hand_over_goes_by_time_and_not_by_fit,
               explain_and_tune_find_groups_and_strips, an_opencl_stage_is_a_boundary);
-    suite_add_loop(suite, any_chain_gives_the_same_bits, 60);
+    suite_add_seeds(suite, any_chain_gives_the_same_bits, 60);
     suite_add_loop(suite, branches_leave_and_rejoin_a_group, 2);
     suite_add_loop(suite, a_strip_loop_of_ones_own_fuses, WRONG);
     suite_add_loop(suite, auto_is_no_slower_on_the_examples, 5);

@@ -278,6 +278,6 @@ Suite *test_suite(void) {
                          the_deadline_is_exact_to_the_cycle, energy_is_the_counters_times_the_table,
                          a_fault_names_its_stage, a_radar_chain_finds_its_targets_and_no_others);
     suite_add_reference(suite, the_frequency_domain_filter_gives_the_hpec_answer, 1);
-    suite_add_loop(suite, any_pipeline_is_sound, 24);
+    suite_add_seeds(suite, any_pipeline_is_sound, 24);
     return suite_add_loop(suite, bad_input_is_refused, G_N_ELEMENTS(refusals));
 }

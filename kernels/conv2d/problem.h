@@ -1,9 +1,9 @@
 // PyTorch's conv2d, which is a correlation. For each image and each filter f,
 //
-//     y[f, i, j] = scale x the sum of w[f, c, r, k] x[c, i stride + r - padding, j stride + k -
-//     padding]
+//     y[f, i, j] = scale x the sum of w[f, c, r, k] x[c, top + r, left + k]
 //
-// over the channels c and the taps (r, k). What lies outside x is 0.
+// over the channels c and the taps (r, k), where top = i stride - padding and left = j stride -
+// padding. What lies outside x is 0.
 #pragma once
 
 #include "models/include/driver.h"
@@ -24,6 +24,9 @@ typedef struct {
 } Conv2d;
 
 Conv2d conv2d_of(ts_plan *plan);
+// From the keys alone, before there are tensors.
+Conv2dAxis conv2d_down(ts_plan *plan);
+Conv2dAxis conv2d_across(ts_plan *plan);
 
 // It may lie in the padding.
 static inline int64_t conv2d_input_at(const Conv2dAxis *axis, int64_t output, int64_t tap) {
