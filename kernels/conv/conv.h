@@ -19,6 +19,7 @@ typedef struct {
 } Conv;
 
 Conv conv_of(ts_plan *plan);
+ts_shape conv_y_shape(ts_plan *plan);
 
 // A signal of one row serves every channel.
 static inline ts_view conv_samples(const Signal *signal, int64_t channel, ts_span samples) {
