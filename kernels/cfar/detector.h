@@ -1,22 +1,8 @@
 // What one PE does in every mapping: the detections of a strip whose cells are in its own memory.
 #pragma once
 
+#include "kernels/cfar/block.h"
 #include "kernels/cfar/strips.h"
-
-// Its buffers.
-enum {
-    CFAR_POWERS,  // of a block, with all that its windows reach
-    CFAR_SUMS,    // of training cells
-    CFAR_FACTORS, // for the cells whose windows hang over an edge
-    CFAR_BUFFERS
-};
-
-typedef struct {
-    Cfar cfar;
-    bool sums_in_registers;
-    int64_t accumulators; // otherwise, the blocks that it sums side by side
-    ts_buffer *buffers[CFAR_BUFFERS];
-} Detector;
 
 // With no buffers yet.
 Detector cfar_detector_of(ts_plan *plan);
