@@ -1,6 +1,7 @@
 // The data-parallel CFAR. Each cluster has a run of strips, which its PEs take in turn.
 #include "kernels/cfar/chunk.h"
 #include "kernels/cfar/decide.h"
+#include "kernels/cfar/detector.h"
 #include "models/include/driver.h"
 
 #include <inttypes.h>

@@ -5,6 +5,7 @@
 //   corner_0 - tile_0_0   tile_0_1 - corner_1
 //   corner_2 - tile_1_0   tile_1_1 - corner_3
 #include "kernels/cfar/decide.h"
+#include "kernels/cfar/detector.h"
 #include "kernels/cfar/transfer.h"
 
 #include <inttypes.h>

@@ -4,6 +4,7 @@
 //
 //   source > tile_0 > tile_1 > tile_2 > sink
 #include "kernels/cfar/decide.h"
+#include "kernels/cfar/detector.h"
 #include "kernels/cfar/transfer.h"
 
 #include <inttypes.h>
