@@ -138,6 +138,18 @@ END_TEST
     "{name: " name ", kernel: " kernel ", inputs: {x: {from: " source "}}}"
 #define SCALE(name, keys) "{name: " name ", kernel: convert, problem: {scale: 2, " keys "}}"
 
+START_TEST(what_also_leaves_a_group_may_do_so_through_ddr) {
+    g_autoptr(json_t) report = sound_report_of(
+        NULL,
+        "{machine: {base: coolidge, clusters: 1, scratchpad.bytes: 64 KiB, l2.bytes: 0}, "
+        "fuse: [[a, b]], stages: [%s, %s, %s]}",
+        SCALE("a", "n: 1000, batch: 20"), READS("b", "magnitude", "a"), READS("c", "slice", "a"));
+    ck_assert_int_eq(stage_figure(report, "c", "bytes.ddr_read"), 80000);
+    ck_assert_int_eq(stage_figure(report, "b", "bytes.ddr_read"), 0);
+    assert_reruns(report);
+}
+END_TEST
+
 START_TEST(element_wise_stages_read_once_and_write_once) {
     g_autoptr(json_t) report = sound_report_of(
         NULL,
@@ -500,12 +512,13 @@ END_TEST
 
 Suite *test_suite(void) {
     Suite *suite =
-        SUITE("fusion", element_wise_stages_read_once_and_write_once,
-              a_halo_is_executed_but_not_useful, a_cube_goes_through_a_channel_at_a_time,
-              stages_on_other_clusters_stream_rows, a_conversion_is_made_strip_by_strip,
-              a_wrong_stage_within_a_group_is_named, work_outside_the_strips_is_never_dropped,
-              a_c_file_fuses_and_is_guarded, a_hand_over_goes_by_time_and_not_by_fit,
-              explain_and_tune_find_groups_and_strips, an_opencl_stage_is_a_boundary);
+        SUITE("fusion", what_also_leaves_a_group_may_do_so_through_ddr,
+              element_wise_stages_read_once_and_write_once, a_halo_is_executed_but_not_useful,
+              a_cube_goes_through_a_channel_at_a_time, stages_on_other_clusters_stream_rows,
+              a_conversion_is_made_strip_by_strip, a_wrong_stage_within_a_group_is_named,
+              work_outside_the_strips_is_never_dropped, a_c_file_fuses_and_is_guarded,
+              a_hand_over_goes_by_time_and_not_by_fit, explain_and_tune_find_groups_and_strips,
+              an_opencl_stage_is_a_boundary);
     suite_add_seeds(suite, any_chain_gives_the_same_bits, 60);
     suite_add_loop(suite, branches_leave_and_rejoin_a_group, 2);
     suite_add_loop(suite, a_strip_loop_of_ones_own_fuses, WRONG);

@@ -211,7 +211,8 @@ static const char *const refusals[][2] = {
     {"stages: [" SOURCE "], mapping: {radix: 2}", "belongs to a stage"},
     {"kernel: fft, inputs: {x: {from: a}}", "there are no 'stages'"},
     {"stages: [" SOURCE ", {name: m, kernel: blur, inputs: {image: {from: a}}}]", "(in stage 'm')"},
-    {"stages: [{name: a, kernel: slice}, " READS("b", "a") "]", "(in stage 'b')"},
+    {"stages: [{name: a, kernel: slice}, {name: b, kernel: qr, inputs: {a: {from: a}}}]",
+     "(in stage 'b')"},
     {"stages: [{name: a, kernel: fft, first_cluster: 4, mapping: {clusters: 2}}]", "cluster 5"},
     {"handover: scratchpad, stages: [{name: a, kernel: fft, problem: {batch: 4096}}, " READS(
          "b", "a") "]",

@@ -52,7 +52,8 @@ static bool may_fuse(const Pipeline *pipeline, uint64_t members, Chain *chain) {
     FOR_EACH_STAGE(stage, pipeline, members)
         if (has_own_mapping(stage) || asks_too_much(pipeline, stage))
             return false;
-    return groups_chain(pipeline, members, chain, NULL);
+    return groups_expect_free_to_fuse(pipeline, members, NULL) &&
+           groups_chain(pipeline, members, chain, NULL);
 }
 
 // What the tensors that enter and leave the group would take of each scratchpad.

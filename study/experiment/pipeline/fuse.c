@@ -47,7 +47,9 @@ static bool read_group(Pipeline *pipeline, const Node *list, uint64_t *taken, GE
     if (node_count(list) < 2)
         return true;
     Chain chain;
-    if (!groups_join(pipeline, members, error) || !groups_chain(pipeline, members, &chain, error)) {
+    if (!groups_join(pipeline, members, error) ||
+        !groups_expect_free_to_fuse(pipeline, members, error) ||
+        !groups_chain(pipeline, members, &chain, error)) {
         g_prefix_error(error, "the group cannot be fused: ");
         return mark_prefix(list->mark, error);
     }

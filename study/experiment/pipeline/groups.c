@@ -10,8 +10,7 @@ static bool is_exported(const Pipeline *pipeline, const Stage *stage, uint64_t m
     return !readers || readers & ~members || arguments_list(stage->plan, 0);
 }
 
-// What the user has said of the tensors within a group must hold.
-static bool expect_free_to_fuse(const Pipeline *pipeline, uint64_t members, GError **error) {
+bool groups_expect_free_to_fuse(const Pipeline *pipeline, uint64_t members, GError **error) {
     for (guint i = 0; i < pipeline->handovers->len; i++) {
         const Handover *handover = pipeline_handover(pipeline, i);
         if (!stage_is_among(handover->producer, members) || !(handover->consumers & members))
@@ -27,8 +26,6 @@ static bool expect_free_to_fuse(const Pipeline *pipeline, uint64_t members, GErr
 
 bool groups_chain(const Pipeline *pipeline, uint64_t members, Chain *chain, GError **error) {
     chain->count = 0;
-    if (!expect_free_to_fuse(pipeline, members, error))
-        return false;
     FOR_EACH_STAGE(stage, pipeline, members)
         if (!chain_add(chain, stage, is_exported(pipeline, stage, members), error))
             return false;

@@ -5,6 +5,9 @@
 
 // The stages as a chain to be fused. If they cannot be, says why.
 bool groups_chain(const Pipeline *pipeline, uint64_t members, Chain *chain, GError **error);
+// What the user has said of the tensors within a group must hold. Ask before the hand-overs are
+// settled, which may put in DDR what also leaves the group.
+bool groups_expect_free_to_fuse(const Pipeline *pipeline, uint64_t members, GError **error);
 // Puts one group of these stages in the place of all that they were in. Fails, and changes nothing,
 // if some other stage would have to run between two of them.
 bool groups_join(Pipeline *pipeline, uint64_t members, GError **error);
