@@ -4,7 +4,6 @@
 #include "models/plan/graph.h"
 #include "models/plan/types.h"
 #include "sim/arithmetic.h"
-#include "sim/random.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -236,38 +235,6 @@ void arguments_settle(ts_plan *plan) {
             argument_at(plan, i)->buffer = argument_at(plan, i)->updated->buffer;
 }
 
-void ts_fill_at_random(ts_plan *plan, ts_number_type type, float *words, int64_t count) {
-    for (int64_t i = 0; i < count; i++)
-        words[i] = (float)(int32_t)(random_next(&plan->random) >> 40) * 0x1p-23F - 1;
-    // Half of an integer type's range leaves room for a sum of two.
-    NumberType number = buffer_number_type(type);
-    float quarter = ldexpf(1, 8 * number.bytes - 2);
-    for (int64_t i = 0; number_is_integer(number) && i < count; i++)
-        words[i] = floorf((number.kind == 'i' ? words[i] : words[i] + 1) * quarter);
-}
-
-static void generate(ts_plan *plan) {
-    const Argument *input = plan->generated;
-    ts_buffer *buffer = input->buffer;
-    int64_t count = buffer_elements(buffer);
-    float *words = buffer->is_float32 ? buffer->words : ts_host_memory(plan, count, sizeof *words);
-    if (input->spec->generate)
-        input->spec->generate(plan, words, count);
-    else
-        ts_fill_at_random(plan, ts_buffer_type(buffer), words, count);
-    if (buffer->is_float32)
-        return;
-    float block[BLOCK_NUMBERS];
-    for (int64_t i = 0; i < count; i++)
-        buffer_store(buffer, i, words[i], block);
-    g_ptr_array_remove(plan->host_memory, words);
-}
-
-bool argument_generate(ts_plan *plan, const Argument *input, GError **error) {
-    plan->generated = input;
-    return plan_call(plan, generate, error);
-}
-
 Layout *argument_layout_for(const Argument *input, const Shape *values) {
     if (input->shape.is_complex && !values->is_complex)
         return layout_of_real_parts(input->buffer->type);
@@ -347,45 +314,4 @@ int64_t ts_tensor_axis(ts_plan *plan, const char *name, int from_last) {
     const Shape *shape = &arguments_find(plan, name)->shape;
     return from_last >= 0 && from_last < shape->rank ? shape->sizes[shape->rank - 1 - from_last]
                                                      : 1;
-}
-
-static const float *copy_as_floats(ts_plan *plan, const ts_buffer *buffer) {
-    float *words = ts_host_memory(plan, buffer_elements(buffer), sizeof *words);
-    for (int64_t i = 0; i < buffer_elements(buffer); i++)
-        words[i] = (float)buffer_load(buffer, i);
-    return words;
-}
-
-static void expect_checking(ts_plan *plan, const char *name) {
-    if (!plan->is_checking)
-        ts_refuse(plan, NULL, "kernel %s asks for the values of '%s' outside its check",
-                  plan->kernel->name, name);
-}
-
-static void expect_within(ts_plan *plan, const ts_buffer *tensor, int64_t first, int64_t count) {
-    expect_checking(plan, tensor->name);
-    if (first < 0 || count > buffer_elements(tensor) - first)
-        ts_refuse(plan, NULL, "the check of kernel %s reads past '%s', from number %" PRId64,
-                  plan->kernel->name, tensor->name, first);
-}
-
-double ts_number_at(ts_plan *plan, const ts_buffer *tensor, int64_t index) {
-    expect_within(plan, tensor, index, 1);
-    return buffer_load(tensor, index);
-}
-
-void ts_read_numbers(ts_plan *plan, const ts_buffer *tensor, int64_t first, int64_t count,
-                     double *numbers) {
-    expect_within(plan, tensor, first, count);
-    for (int64_t i = 0; i < count; i++)
-        numbers[i] = buffer_load(tensor, first + i);
-}
-
-const float *ts_tensor_values(ts_plan *plan, const char *name) {
-    expect_checking(plan, name);
-    const ts_buffer *buffer = ts_tensor_buffer(plan, name);
-    Argument *argument = arguments_find(plan, name);
-    if (!argument->words)
-        argument->words = buffer->is_float32 ? buffer->words : copy_as_floats(plan, buffer);
-    return argument->words;
 }
