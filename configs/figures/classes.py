@@ -2,8 +2,21 @@
 
 from figure import draw, tilesim_json
 
+KERNELS = (
+    "dot",
+    "fft",
+    "cfar",
+    "matmul",
+    "matmul-complex",
+    "solve",
+    "cholesky",
+    "qr",
+    "conv",
+    "blur",
+)
+
 rows = []
-for kernel in ("dot", "fft", "cfar", "matmul", "blur", "conv", "qr"):
+for kernel in KERNELS:
     result = tilesim_json("classify", kernel)
     rows += [
         {"Kernel: class": f"{kernel}: {result['class']}"}
