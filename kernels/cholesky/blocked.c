@@ -138,12 +138,11 @@ void cholesky_plan_blocked(ts_plan *plan) {
         .panel_cycles = panel_cycles,
         .rates = ts_rates_of(plan),
     };
-    StepSizes panels = steps_sizes(plan, &def);
     WholeSizes whole = sizes_of_whole(plan, p, &def.rates);
-    if (steps_are_chosen(plan, &def, panels, whole.cycles)) {
-        ts_note_unused(plan, whole_keys, TS_COUNT(whole_keys), "the mapping by whole matrices");
+    WholeOption option = {whole_keys, TS_COUNT(whole_keys), whole.cycles};
+    StepSizes panels;
+    if (steps_are_chosen(plan, &def, option, &panels))
         steps_plan(plan, &def, panels);
-    } else {
+    else
         plan_whole(plan, p, whole);
-    }
 }

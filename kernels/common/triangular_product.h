@@ -5,6 +5,7 @@
 // its imaginary parts. A conjugate on either side then costs nothing.
 #pragma once
 
+#include "kernels/common/matrix_patches.h"
 #include "models/include/tilesim_complex.h"
 
 typedef enum { CONJUGATE_NEITHER, CONJUGATE_LEFT, CONJUGATE_RIGHT } Conjugation;
@@ -30,19 +31,3 @@ ts_complex_reg emit_element_scaled(ts_body *body, ts_complex_reg value, ts_opera
 
 // The left factor may be transposed. A real right factor is its own real form.
 void subtract_product(ts_task *task, ts_patch c, ts_patch left, ts_patch right_form);
-
-static inline void copy_elements(ts_task *task, ts_patch to, ts_patch from) {
-    if (from.rows && from.columns)
-        ts_copy(task, ts_patch_view(to), ts_patch_view(from));
-}
-
-static inline ts_patch rows_of_patch(ts_patch patch, ts_span rows) {
-    return ts_crop(patch, rows, (ts_span){0, patch.columns});
-}
-
-// The diagonal, as one row.
-static inline ts_patch diagonal_of_patch(ts_patch patch) {
-    patch.step += patch.pitch;
-    patch.rows = 1;
-    return patch;
-}

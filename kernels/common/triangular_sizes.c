@@ -1,11 +1,13 @@
 #include "kernels/common/triangular_sizes.h"
 
+#include "kernels/common/given_keys.h"
 #include "kernels/common/triangular_tiles.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 // By an upper bound, with room to align each buffer.
-static bool fits(const ts_machine *machine, const StepsDef *def, StepSizes sizes) {
+static int64_t words_needed(const ts_machine *machine, const StepsDef *def, StepSizes sizes) {
     enum { SHARED_ROOMS = 10 };
     ts_number_type type = ts_buffer_type(def->result.buffer);
     int64_t parts = def->result.parts, members = machine->pes_per_cluster;
@@ -20,7 +22,11 @@ static bool fits(const ts_machine *machine, const StepsDef *def, StepSizes sizes
     if (type != TS_FLOAT32)
         words += tile * parts;
     PanelRoomSizes own = def->panel_rooms(def->problem, sizes.block, ts_divide_up(across, members));
-    return words + members * panel_rooms_words(own) <= machine->scratchpad_words;
+    return words + members * panel_rooms_words(own);
+}
+
+static bool fits(const ts_machine *machine, const StepsDef *def, StepSizes sizes) {
+    return words_needed(machine, def, sizes) <= machine->scratchpad_words;
 }
 
 // The updates of one size are taken to be like the middle one.
@@ -56,7 +62,7 @@ static void keep_faster(StepSizes *best, StepSizes other) {
         *best = other;
 }
 
-StepSizes steps_sizes(ts_plan *plan, const StepsDef *def) {
+static StepSizes fastest_sizes(ts_plan *plan, const StepsDef *def) {
     // Powers of two keep the rows of a tile in whole bursts of DDR.
     enum { LEAST = 4, MOST = 128 };
     // The least that there can be, for a scratchpad in which nothing else fits.
@@ -68,9 +74,38 @@ StepSizes steps_sizes(ts_plan *plan, const StepsDef *def) {
     return best;
 }
 
-bool steps_are_chosen(ts_plan *plan, const StepsDef *def, StepSizes sizes, double whole_cycles) {
+_Noreturn static void refuse_sizes(ts_plan *plan, const StepsDef *def, StepSizes sizes) {
+    const ts_machine *machine = ts_machine_of(plan);
+    bool is_least = sizes.block == 1 && sizes.chunk == 1;
+    const char *key = sizes.chunk > sizes.block ? "mapping.chunk" : "mapping.block";
+    ts_refuse(plan, key,
+              "the mapping does not fit: panels with block %" PRId64 " and chunk %" PRId64
+              " need up to %" PRId64 " bytes of scratchpad, but a cluster has %" PRId64 " (%s %s)",
+              sizes.block, sizes.chunk, ts_bytes_of(TS_FLOAT32, words_needed(machine, def, sizes)),
+              ts_bytes_of(TS_FLOAT32, machine->scratchpad_words), is_least ? "raise" : "lower",
+              is_least ? "machine.scratchpad.bytes" : key);
+}
+
+// A key of one mapping selects that mapping.
+static bool prefers_panels(ts_plan *plan, StepSizes sizes, WholeOption whole) {
     // Only whole matrices can be fused, so panels must be clearly faster.
     static const double least_gain = 1.1;
-    bool are_faster = least_gain * sizes.cycles < whole_cycles || isinf(whole_cycles);
-    return ts_choose(plan, "mapping.block", are_faster ? sizes.block : def->n) < def->n;
+    if (any_key_is_given(plan, whole.keys, whole.key_count))
+        return false;
+    return ts_given_or(plan, "mapping.chunk", 0) || isinf(whole.cycles) ||
+           least_gain * sizes.cycles < whole.cycles;
+}
+
+bool steps_are_chosen(ts_plan *plan, const StepsDef *def, WholeOption whole, StepSizes *sizes) {
+    static const char *const panel_keys[] = {"mapping.chunk"};
+    *sizes = fastest_sizes(plan, def);
+    int64_t block = prefers_panels(plan, *sizes, whole) ? sizes->block : def->n;
+    if (ts_choose(plan, "mapping.block", block) >= def->n) {
+        ts_note_unused(plan, panel_keys, TS_COUNT(panel_keys), "the mapping by panels");
+        return false;
+    }
+    if (isinf(sizes->cycles))
+        refuse_sizes(plan, def, *sizes);
+    ts_note_unused(plan, whole.keys, whole.key_count, "the mapping by whole matrices");
+    return true;
 }

@@ -5,6 +5,12 @@
 
 #include "kernels/common/triangular_steps.h"
 
-StepSizes steps_sizes(ts_plan *plan, const StepsDef *def);
-// Settles `mapping.block`, against whole matrices that would take so long.
-bool steps_are_chosen(ts_plan *plan, const StepsDef *def, StepSizes sizes, double whole_cycles);
+// The other mapping, that of triangular_whole.h.
+typedef struct {
+    const char *const *keys; // that only it has
+    int key_count;
+    double cycles; // an estimate; infinite if it does not fit
+} WholeOption;
+
+// Settles `mapping.block`. If that makes panels, it gives their sizes.
+bool steps_are_chosen(ts_plan *plan, const StepsDef *def, WholeOption whole, StepSizes *sizes);

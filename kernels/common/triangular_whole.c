@@ -42,9 +42,7 @@ WholeSizes whole_sizes(ts_plan *plan, const ts_rates *rates, const WholeWork *wo
 
 void whole_plan(ts_plan *plan, ts_fusion fusion, int64_t width, WholeSizes sizes) {
     static const char *const unfused_keys[] = {"matrices", "width", "buffers", NULL};
-    static const char *const panel_keys[] = {"mapping.chunk"};
     int64_t clusters = ts_machine_of(plan)->clusters;
-    ts_note_unused(plan, panel_keys, TS_COUNT(panel_keys), "the mapping by panels");
     ts_choose(plan, "mapping.buffers", sizes.buffers);
     ts_choose(plan, "mapping.matrices", sizes.matrices);
     fusion.unused_keys = unfused_keys;

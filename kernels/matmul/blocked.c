@@ -1,4 +1,5 @@
 // The blocked style, which has two schedules: panels.c and multicast.c.
+#include "kernels/common/given_keys.h"
 #include "kernels/matmul/estimate.h"
 #include "kernels/matmul/multicast.h"
 #include "kernels/matmul/panels.h"
@@ -22,21 +23,14 @@ Steps matmul_blocked_steps(ts_plan *plan) {
     return (Steps){p.k, .most_terms = chunk};
 }
 
-static bool has_any(ts_plan *plan, const char *const *keys, int count) {
-    for (int i = 0; i < count; i++)
-        if (ts_given_or(plan, keys[i], 0))
-            return true;
-    return false;
-}
-
 // Multicasts read each factor only once, but take PEs from the arithmetic. A layout in tiles could
 // not be fused, so it is only for a user who asks for it.
 static int64_t default_schedule(ts_plan *plan, const Matmul *p) {
-    if (p->batch > 1 || has_any(plan, panel_keys, TS_COUNT(panel_keys)))
+    if (p->batch > 1 || any_key_is_given(plan, panel_keys, TS_COUNT(panel_keys)))
         return PANELS;
-    if (has_any(plan, multicast_keys, TS_COUNT(multicast_keys)))
+    if (any_key_is_given(plan, multicast_keys, TS_COUNT(multicast_keys)))
         return MULTICAST;
-    if (matmul_has_placement(plan))
+    if (placement_is_given(plan))
         return PANELS;
     Layout layout = matmul_multicast_layout(plan);
     bool is_faster = estimate_is_clearly_less(layout.cycles, matmul_best_cuts(plan, p).cycles);

@@ -12,9 +12,6 @@ static int64_t w(ts_plan *plan) {
     return 2 * p.parts * p.k;
 }
 
-#define OP_KEY(name, help)                                                                         \
-    { name, TS_CHOICE, help, .preset = "none", .choices = "none, transpose, adjoint" }
-
 #define MULTICAST_KEY(name, help)                                                                  \
     {                                                                                              \
         name, TS_INTEGER, "With multicast: " help, .style = "blocked", .minimum = 1,               \
@@ -35,8 +32,10 @@ const ts_kernel matmul_kernel = {
             {"b_batch", TS_INTEGER, "Matrices of b; 1 serves for the whole batch",
              .follows = "batch", .minimum = 1},
             {"complex", TS_BOOLEAN, "Whether the elements are complex", .preset = "false"},
-            OP_KEY("op_a", "What is done to a first; unless it is none, a is given as [k, m]"),
-            OP_KEY("op_b", "What is done to b first; unless it is none, b is given as [n, k]"),
+            MATRIX_OP_KEY("op_a",
+                          "What is done to a first; unless it is none, a is given as [k, m]"),
+            MATRIX_OP_KEY("op_b",
+                          "What is done to b first; unless it is none, b is given as [n, k]"),
             {"sum_type", TS_CHOICE,
              "In which sums of reals wait between the steps of a blocked multiply",
              .preset = "float32", .choices = "float32, float16, bfloat16"},

@@ -2,6 +2,7 @@
 //
 // More clusters have smaller parts of c, so each factor is read more often. Past the number that
 // DDR can feed, they make the multiply slower, and are left out.
+#include "kernels/common/given_keys.h"
 #include "kernels/matmul/estimate.h"
 #include "kernels/matmul/panels.h"
 
@@ -209,7 +210,7 @@ static PanelCuts usual_cuts(const Search *search) {
 static PanelCuts given_cuts(ts_plan *plan, const Matmul *p) {
     int64_t granule = matmul_granule(plan), clusters = ts_machine_of(plan)->clusters;
     PanelCuts given = {
-        .teams = ts_given_or(plan, "mapping.teams", matmul_has_placement(plan) ? clusters : 0),
+        .teams = ts_given_or(plan, "mapping.teams", placement_is_given(plan) ? clusters : 0),
         .group = ts_smaller(ts_given_or(plan, "mapping.group", 0), p->batch),
         .block = matmul_round_up(ts_given_or(plan, "mapping.block", 0), granule),
         .chunk = matmul_round_up(ts_given_or(plan, "mapping.chunk", 0), ts_block_of(p->type)),

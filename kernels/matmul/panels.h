@@ -15,11 +15,6 @@ typedef struct {
     double cycles;  // an estimate; infinite if it does not fit
 } PanelCuts;
 
-// A `placement` names tasks, so which there are must not hang on an estimate.
-static inline bool matmul_has_placement(ts_plan *plan) {
-    return ts_given_or(plan, "mapping.placement", -1) != -1;
-}
-
 // With the sizes that the user gave. It leaves the keys as they are.
 PanelCuts matmul_best_cuts(ts_plan *plan, const Matmul *p);
 

@@ -19,18 +19,6 @@ static bool is_vector(ts_plan *plan, const char *name) {
     return ts_is_given(plan, name) && ts_tensor_shape(plan, name).rank == 1;
 }
 
-static int64_t count_of(ts_shape axes) {
-    return ts_shape_product(axes, 0, axes.rank);
-}
-
-// Past the most axes it goes on counting, for which the shape is refused.
-static ts_shape with_axis(ts_shape shape, int64_t size) {
-    if (shape.rank < TS_MAX_RANK)
-        shape.sizes[shape.rank] = size;
-    shape.rank++;
-    return shape;
-}
-
 // ---- The batch ----
 
 ts_shape matmul_leading_axes(ts_plan *plan, const char *name) {
@@ -61,9 +49,7 @@ static ts_shape broadcast_given_axes(ts_plan *plan) {
 }
 
 ts_shape matmul_batch_axes(ts_plan *plan) {
-    ts_shape given = broadcast_given_axes(plan);
-    int64_t batch = ts_integer(plan, "problem.batch");
-    return count_of(given) == batch ? given : (ts_shape){1, {batch}};
+    return shape_of_batch(plan, broadcast_given_axes(plan));
 }
 
 // ---- Inputs that are given ----
@@ -79,8 +65,8 @@ static int64_t terms_of(ts_plan *plan, const FactorKeys *factor) {
 
 static void read_factor(ts_plan *plan, const FactorKeys *factor) {
     int64_t terms = terms_of(plan, factor);
-    int64_t matrices = count_of(matmul_leading_axes(plan, factor->name));
-    int64_t lines = count_of(ts_tensor_shape(plan, factor->name)) / matrices / terms;
+    int64_t matrices = shape_count(matmul_leading_axes(plan, factor->name));
+    int64_t lines = shape_count(ts_tensor_shape(plan, factor->name)) / matrices / terms;
     ts_set_size(plan, factor->name, factor->lines, lines);
     ts_set_size(plan, factor->name, "problem.k", terms);
     ts_set_size(plan, factor->name, factor->matrices, matrices);
@@ -104,8 +90,8 @@ void matmul_read_shapes(ts_plan *plan) {
     if (has_b)
         read_factor(plan, &b_keys);
     // One given matrix may still serve for a batch of the other factor.
-    int64_t batch = count_of(broadcast_given_axes(plan));
-    bool a_has_all = count_of(given_leading_axes(plan, "a")) == batch;
+    int64_t batch = shape_count(broadcast_given_axes(plan));
+    bool a_has_all = shape_count(given_leading_axes(plan, "a")) == batch;
     if (batch > 1 || (has_a && has_b))
         ts_set_size(plan, a_has_all ? "a" : "b", "problem.batch", batch);
 }
@@ -157,8 +143,8 @@ static ts_shape shape_of_factor(ts_plan *plan, const FactorKeys *factor) {
     bool is_batched = ts_integer(plan, factor->matrices) > 1;
     ts_shape shape = is_batched ? matmul_batch_axes(plan) : (ts_shape){0};
     int64_t lines = ts_integer(plan, factor->lines), terms = ts_integer(plan, "problem.k");
-    return terms_come_first(plan, factor) ? with_axis(with_axis(shape, terms), lines)
-                                          : with_axis(with_axis(shape, lines), terms);
+    return terms_come_first(plan, factor) ? shape_with_axis(shape_with_axis(shape, terms), lines)
+                                          : shape_with_axis(shape_with_axis(shape, lines), terms);
 }
 
 ts_shape matmul_shape_of_a(ts_plan *plan) {
@@ -172,8 +158,8 @@ ts_shape matmul_shape_of_b(ts_plan *plan) {
 ts_shape matmul_shape_of_c(ts_plan *plan) {
     ts_shape shape = matmul_batch_axes(plan);
     if (!is_vector(plan, "a"))
-        shape = with_axis(shape, ts_integer(plan, "problem.m"));
+        shape = shape_with_axis(shape, ts_integer(plan, "problem.m"));
     if (!is_vector(plan, "b"))
-        shape = with_axis(shape, ts_integer(plan, "problem.n"));
+        shape = shape_with_axis(shape, ts_integer(plan, "problem.n"));
     return shape;
 }

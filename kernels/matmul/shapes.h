@@ -1,10 +1,7 @@
 // The shapes of a multiply's tensors, which are those of numpy.matmul.
 #pragma once
 
-#include "models/include/tilesim.h"
-
-// The choices of `op_a` and `op_b`.
-typedef enum { OP_NONE, OP_TRANSPOSE, OP_ADJOINT } MatrixOp;
+#include "kernels/common/matrix_shapes.h"
 
 void matmul_read_shapes(ts_plan *plan);
 void matmul_validate(ts_plan *plan);

@@ -1,17 +1,12 @@
 #include "kernels/matmul/stream_array.h"
 
+#include "kernels/common/systolic_array.h"
 #include "models/include/driver.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 // ---- Copies ----
-
-// The memory tiles take a row and a column of the grid, or else its edge ports.
-static bool array_fits(ts_plan *plan, int64_t r) {
-    int64_t tiles = r * (r + 2), side = tiles > ts_machine_of(plan)->tiles ? r : r + 1;
-    return ts_fits(plan, tiles, side, side);
-}
 
 // How many arrays fit across and down, each with its memory tiles on the grid.
 static Grid room_for_copies(ts_plan *plan, int64_t r) {
@@ -108,7 +103,7 @@ static int64_t default_r(ts_plan *plan, const Matmul *p) {
     int64_t copies = ts_given_or(plan, "mapping.arrays", 1);
     for (; best > 1; best--) {
         Grid room = room_for_copies(plan, best);
-        if (array_fits(plan, best) && room.down * room.across >= copies)
+        if (systolic_array_fits(plan, best, best) && room.down * room.across >= copies)
             break;
     }
     for (int64_t r = best - 1; p->batch > 1 && r > 0; r--)
@@ -153,11 +148,7 @@ const Array *matmul_array_new(ts_plan *plan) {
     array->problem = matmul_of(plan);
     expect_types(plan, p);
     int64_t r = array->r = ts_choose(plan, "mapping.r", default_r(plan, p));
-    if (!ts_fits(plan, r * (r + 2), 1, 1))
-        ts_refuse(plan, "mapping.r",
-                  "r = %" PRId64 " needs %" PRId64 " compute and %" PRId64
-                  " memory tiles, but there is room for %" PRId64,
-                  r, r * r, 2 * r, ts_machine_of(plan)->tiles);
+    systolic_array_expect_tiles(plan, r * r, 2 * r);
     choose_copies(plan, array);
     const ts_machine *machine = ts_machine_of(plan);
     array->block = ts_choose(plan, "mapping.block",

@@ -1,5 +1,7 @@
 #include "kernels/qr/array_grid.h"
 
+#include "kernels/common/systolic_array.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -56,7 +58,7 @@ static int64_t default_edge(ts_plan *plan, const Qr *qr, int64_t given_count) {
         if (count < ts_larger(given_count, 1))
             continue;
         int64_t rounds = ts_divide_up(qr->batch, given_count ? given_count : count);
-        if ((double)rounds * rows_through(qr, r) < least) {
+        if ((double)rounds * rows_through(qr, r) < least || qr_keeps_all_tasks(plan, qr)) {
             least = (double)rounds * rows_through(qr, r);
             best = r;
         }
@@ -71,11 +73,7 @@ ArrayGrid qr_choose_arrays(ts_plan *plan) {
     int64_t count = ts_choose(plan, "mapping.concurrent", ts_larger(most_arrays(plan, &qr, r), 1));
     count = ts_smaller(count, qr.batch);
     int64_t tiles = ts_machine_of(plan)->tiles;
-    if (!has_room(plan, r, 1))
-        ts_refuse(plan, "mapping.r",
-                  "r = %" PRId64 " needs %" PRId64 " compute and %" PRId64
-                  " memory tiles, but there is room for %" PRId64,
-                  r, r * r, 3 * r, tiles);
+    systolic_array_expect_tiles(plan, r * r, 3 * r);
     if (!has_room(plan, r, count))
         ts_refuse(plan, "mapping.concurrent",
                   "%" PRId64 " arrays of r = %" PRId64 " need %" PRId64

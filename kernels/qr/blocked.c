@@ -1,5 +1,6 @@
 // Chooses the layout of the data-parallel QR: of those that fit the scratchpad and agree with the
 // user's keys, the one with the least estimated time.
+#include "kernels/common/given_keys.h"
 #include "kernels/qr/estimate.h"
 
 #include <inttypes.h>
@@ -171,7 +172,8 @@ static BestPanels best_panels(ts_plan *plan, const Estimator *estimator) {
     PanelLayout layout = {.blocking.members = ts_smaller(machine->pes_per_cluster, qr->m)};
     int64_t all = ts_smaller(machine->clusters, machine->tiles / layout.blocking.members);
     int64_t most = all / ts_larger(search.crews, 1);
-    for (int64_t size = 1; size <= most; size = next_size(size, most)) {
+    int64_t least = qr_keeps_all_tasks(plan, qr) ? ts_larger(most, 1) : 1;
+    for (int64_t size = least; size <= most; size = next_size(size, most)) {
         layout.crews = search.crews ? search.crews : ts_smaller(all / size, qr->batch);
         layout.clusters = size;
         layout.has_bands = false;
@@ -204,13 +206,6 @@ static void plan_panels(ts_plan *plan, const Estimator *estimator, BestPanels be
 
 // ---- The choice between them ----
 
-static bool gives_any(ts_plan *plan, const char *const *keys, int count) {
-    for (int i = 0; i < count; i++)
-        if (ts_given_or(plan, keys[i], 0))
-            return true;
-    return false;
-}
-
 void qr_plan_blocked(ts_plan *plan) {
     // Strips can be fused, so panels must be clearly faster.
     static const double least_gain = 0.05;
@@ -218,9 +213,10 @@ void qr_plan_blocked(ts_plan *plan) {
     BestStrips strips = best_strips(plan, &estimator);
     BestPanels panels = best_panels(plan, &estimator);
     bool prefers_panels = isinf(strips.cycles) || panels.cycles < (1 - least_gain) * strips.cycles;
-    if (gives_any(plan, strip_keys, TS_COUNT(strip_keys)))
+    if (any_key_is_given(plan, strip_keys, TS_COUNT(strip_keys)))
         prefers_panels = false;
-    else if (gives_any(plan, panel_keys, TS_COUNT(panel_keys)))
+    else if (any_key_is_given(plan, panel_keys, TS_COUNT(panel_keys)) ||
+             qr_keeps_all_tasks(plan, &estimator.qr))
         prefers_panels = true;
     if (ts_choose(plan, "mapping.schedule", prefers_panels ? PANELS : STRIPS) == PANELS)
         plan_panels(plan, &estimator, panels);

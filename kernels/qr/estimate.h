@@ -1,7 +1,7 @@
 // About how many cycles a layout of the blocked QR would take. It serves only to choose among them.
 #pragma once
 
-#include "kernels/qr/blocked.h"
+#include "kernels/qr/schedules.h"
 #include "models/include/driver.h"
 
 typedef struct {

@@ -7,8 +7,8 @@
 // rows as the last chunk left them.
 #pragma once
 
-#include "kernels/qr/blocked.h"
 #include "kernels/qr/householder.h"
+#include "kernels/qr/schedules.h"
 
 // The rows of a buffer from `first_row` on. Each is n elements long.
 typedef struct {

@@ -1,6 +1,7 @@
 // The thin QR factorisation a = q r, of each matrix [m, n] of a batch, with m >= n.
 #pragma once
 
+#include "kernels/common/given_keys.h"
 #include "models/include/tilesim_strips.h"
 
 typedef struct {
@@ -17,6 +18,12 @@ static inline Qr qr_of(ts_plan *plan) {
                 ts_tensor_buffer(plan, "a"),
                 ts_tensor_buffer(plan, "r"),
                 ts_integer(plan, "problem.form_q") ? ts_tensor_buffer(plan, "q") : NULL};
+}
+
+// A lone matrix with a `placement` has the most tasks that its style can: panels on every cluster,
+// or the largest array.
+static inline bool qr_keeps_all_tasks(ts_plan *plan, const Qr *qr) {
+    return qr->batch == 1 && placement_is_given(plan);
 }
 
 static inline ts_span qr_between(int64_t first, int64_t end) {

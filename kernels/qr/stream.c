@@ -3,6 +3,7 @@
 #include "kernels/qr/array.h"
 #include "kernels/qr/array_grid.h"
 #include "kernels/qr/rotation.h"
+#include "models/include/driver.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -96,6 +97,8 @@ void qr_plan_stream(ts_plan *plan) {
     Qr qr = qr_of(plan);
     ArrayGrid grid = qr_choose_arrays(plan);
     int64_t block = ts_choose(plan, "mapping.block", default_block(machine, &qr, grid.r));
+    if (block > 1 && !machine->has_dma)
+        ts_note_unused(plan, (const char *const[]){"mapping.block"}, 1, "machines with DMA");
     Array *arrays = ts_host_memory(plan, grid.count, sizeof *arrays);
     for (int64_t i = 0; i < grid.count; i++) {
         arrays[i] = (Array){qr,

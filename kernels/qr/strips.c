@@ -1,8 +1,9 @@
 // The QR of matrices that fit a scratchpad. A strip is one or several whole matrices, which a lone
 // PE or a team copies into float32 and factors by a reflection for each column. The strip loop puts
 // r. For q, the reflections are undone on the identity, and each PE puts its own rows of that.
-#include "kernels/qr/blocked.h"
+#include "kernels/common/matrix_patches.h"
 #include "kernels/qr/reflection.h"
+#include "kernels/qr/schedules.h"
 #include "models/include/driver.h"
 
 #include <inttypes.h>
@@ -53,13 +54,8 @@ static Rooms rooms_in(const Strips *strips, ts_buffer *room, int64_t member) {
     return rooms;
 }
 
-static ts_patch rows_of(ts_patch matrix, ts_span rows) {
-    return ts_crop(matrix, rows, (ts_span){0, matrix.columns});
-}
-
 static void copy_rows(ts_task *task, ts_patch to, ts_patch from, ts_span rows) {
-    if (rows.count)
-        ts_copy(task, ts_patch_view(rows_of(to, rows)), ts_patch_view(rows_of(from, rows)));
+    copy_elements(task, rows_of_patch(to, rows), rows_of_patch(from, rows));
 }
 
 // The rows that are left are dealt anew for each column, so that no PE runs out of them.
@@ -88,7 +84,7 @@ static void factor(ts_task *task, const Rooms *rooms) {
         ts_word beta = reflection_form(task, &reflection);
         reflect_columns_from(task, &reflection, matrix, j + 1);
 
-        ts_patch column_of_r = rows_of(reflection.x, (ts_span){0, matrix.columns});
+        ts_patch column_of_r = rows_of_patch(reflection.x, (ts_span){0, matrix.columns});
         ts_patch_clear(task, reflection_own_rows(&reflection, column_of_r));
         if (reflection_has_diagonal(&reflection))
             ts_store(task, matrix.buffer, reflection.x.offset + j * matrix.pitch, beta);
@@ -99,7 +95,7 @@ static void factor(ts_task *task, const Rooms *rooms) {
 static void form_q(ts_task *task, const Rooms *rooms) {
     ts_patch matrix = rooms->matrix;
     ts_span rows = sharer_rows(&rooms->pe, (ts_span){0, matrix.rows});
-    ts_patch_clear(task, rows_of(matrix, rows));
+    ts_patch_clear(task, rows_of_patch(matrix, rows));
     ts_span top = ts_clip(rows, 0, matrix.columns);
     int64_t stride = matrix.pitch + matrix.step;
     ts_view diagonal =
@@ -122,7 +118,7 @@ static void put_q(ts_task *task, const Qr *qr, const Rooms *rooms, ts_buffer *ro
     copy_rows(task, q, rooms->matrix, rows);
     ts_span target = {index * qr->m + rows.first, rows.count};
     ts_dma_start(task, qr_patch(qr, qr->q, qr->n, target, (ts_span){0, qr->n}),
-                 ts_patch_view(rows_of(q, rows)));
+                 ts_patch_view(rows_of_patch(q, rows)));
 }
 
 static void prepare(ts_task *task, const ts_strip *strip) {
@@ -138,8 +134,8 @@ static void compute(ts_task *task, ts_strip *strip) {
     rooms.pe.own = ts_share(strips->shares, strip->members, strip->member);
     rooms.pe.barrier = strip->barrier;
     for (int64_t i = 0; i < strip->output.rows / qr->n; i++) {
-        ts_patch a = rows_of(strip->inputs[0], (ts_span){i * qr->m, qr->m});
-        ts_patch r = rows_of(strip->output, (ts_span){i * qr->n, qr->n});
+        ts_patch a = rows_of_patch(strip->inputs[0], (ts_span){i * qr->m, qr->m});
+        ts_patch r = rows_of_patch(strip->output, (ts_span){i * qr->n, qr->n});
         copy_rows(task, rooms.matrix, a, sharer_rows(&rooms.pe, (ts_span){0, qr->m}));
         factor(task, &rooms);
         copy_rows(task, r, rooms.matrix, sharer_rows(&rooms.pe, (ts_span){0, qr->n}));

@@ -149,12 +149,12 @@ void solve_plan_blocked(ts_plan *plan) {
         .panel_cycles = panel_cycles,
         .rates = ts_rates_of(plan),
     };
-    StepSizes panels = steps_sizes(plan, &def);
     int64_t width = ts_given_or(plan, "mapping.width", default_width(plan, p, &def.rates));
     width = ts_smaller(width, p->columns);
     WholeSizes whole = sizes_of_whole(plan, p, &def.rates, width);
-    if (steps_are_chosen(plan, &def, panels, whole.cycles)) {
-        ts_note_unused(plan, whole_keys, TS_COUNT(whole_keys), "the mapping by whole matrices");
+    WholeOption option = {whole_keys, TS_COUNT(whole_keys), whole.cycles};
+    StepSizes panels;
+    if (steps_are_chosen(plan, &def, option, &panels)) {
         steps_plan(plan, &def, panels);
     } else {
         ts_choose(plan, "mapping.width", width);

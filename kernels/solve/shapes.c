@@ -1,12 +1,9 @@
 // Which axes of a and b are the batch. Each has the batch's, or is one matrix that serves for all.
+#include "kernels/common/matrix_shapes.h"
 #include "kernels/solve/solve.h"
 #include "models/include/driver.h"
 
 #include <inttypes.h>
-
-static int64_t count_of(ts_shape shape) {
-    return ts_shape_product(shape, 0, shape.rank);
-}
 
 static ts_shape first_axes(ts_shape shape, int rank) {
     shape.rank = rank;
@@ -18,6 +15,10 @@ static bool shapes_match(ts_shape a, ts_shape b) {
         if (a.sizes[axis] != b.sizes[axis])
             return false;
     return a.rank == b.rank;
+}
+
+static bool ends_in_square(ts_shape shape) {
+    return shape.rank >= 2 && shape.sizes[shape.rank - 2] == shape.sizes[shape.rank - 1];
 }
 
 // Whether b has just the shape of a's diagonals.
@@ -34,7 +35,10 @@ static bool b_is_vectors(ts_plan *plan) {
     if (!ts_is_given(plan, "b"))
         return false;
     ts_shape b = ts_tensor_shape(plan, "b");
-    return b.rank < 2 || (b_could_be_vectors(plan) && b.sizes[b.rank - 2] != b.sizes[b.rank - 1]);
+    if (b.rank < 2)
+        return true;
+    bool is_one_square = shape_count(first_axes(b, b.rank - 2)) == 1 && ends_in_square(b);
+    return b_could_be_vectors(plan) && !is_one_square;
 }
 
 static ts_shape leading_axes_of_a(ts_plan *plan) {
@@ -62,32 +66,24 @@ static ts_shape with_rank(ts_shape shape, int rank) {
 
 ts_shape solve_leading_axes(ts_plan *plan) {
     ts_shape a = leading_axes_of_a(plan), b = leading_axes_of_b(plan);
-    ts_shape given = with_rank(count_of(a) > 1 ? a : b, (int)ts_larger(a.rank, b.rank));
-    int64_t batch = ts_integer(plan, "problem.batch");
-    return count_of(given) == batch ? given : (ts_shape){1, {batch}};
-}
-
-static ts_shape with_axis(ts_shape shape, int64_t size) {
-    // A shape with too many axes is refused by its rank.
-    if (shape.rank < TS_MAX_RANK)
-        shape.sizes[shape.rank] = size;
-    shape.rank++;
-    return shape;
+    int rank = (int)ts_larger(a.rank, b.rank);
+    return shape_of_batch(plan, with_rank(shape_count(a) > 1 ? a : b, rank));
 }
 
 ts_shape solve_shape_of_a(ts_plan *plan) {
     int64_t n = ts_integer(plan, "problem.n");
-    return with_axis(with_axis(solve_leading_axes(plan), n), n);
+    return shape_with_axis(shape_with_axis(solve_leading_axes(plan), n), n);
 }
 
 ts_shape solve_shape_of_x(ts_plan *plan) {
-    ts_shape vectors = with_axis(solve_leading_axes(plan), ts_integer(plan, "problem.n"));
-    return b_is_vectors(plan) ? vectors : with_axis(vectors, ts_integer(plan, "problem.columns"));
+    ts_shape vectors = shape_with_axis(solve_leading_axes(plan), ts_integer(plan, "problem.n"));
+    return b_is_vectors(plan) ? vectors
+                              : shape_with_axis(vectors, ts_integer(plan, "problem.columns"));
 }
 
 static void read_a(ts_plan *plan) {
     ts_shape a = ts_tensor_shape(plan, "a");
-    if (a.rank < 2 || a.sizes[a.rank - 2] != a.sizes[a.rank - 1])
+    if (!ends_in_square(a))
         ts_refuse_shape(plan, "a", "but kernel solve takes square matrices, [..., n, n]");
     ts_set_size(plan, "a", "problem.n", a.sizes[a.rank - 1]);
 }
@@ -105,7 +101,7 @@ static void read_b(ts_plan *plan) {
                         last == n ? " (if its rows are the right-hand sides, transpose it)" : "");
     ts_set_size(plan, "b", "problem.n", rows);
     ts_set_size(plan, "b", "problem.columns", is_vectors ? 1 : last);
-    if (b.rank == 2 && !is_vectors && n > 1 && b_could_be_vectors(plan))
+    if (!is_vectors && n > 1 && b_could_be_vectors(plan))
         ts_problem_note(plan, "columns",
                         "b is taken as one matrix for the whole batch (if it is a vector for each "
                         "matrix of a, give it a last axis of 1 with `shape`)");
@@ -114,13 +110,14 @@ static void read_b(ts_plan *plan) {
 static void read_batch(ts_plan *plan) {
     ts_shape a = leading_axes_of_a(plan), b = leading_axes_of_b(plan);
     int rank = (int)ts_larger(a.rank, b.rank);
-    if (count_of(a) > 1 && count_of(b) > 1 && !shapes_match(with_rank(a, rank), with_rank(b, rank)))
+    if (shape_count(a) > 1 && shape_count(b) > 1 &&
+        !shapes_match(with_rank(a, rank), with_rank(b, rank)))
         ts_refuse_shape(plan, "b",
                         "but its leading axes are not those of a (they must be the same, unless "
                         "one of the two is a single matrix)");
-    int64_t batch = ts_larger(count_of(a), count_of(b));
+    int64_t batch = ts_larger(shape_count(a), shape_count(b));
     if (batch > 1 || (ts_is_given(plan, "a") && ts_is_given(plan, "b")))
-        ts_set_size(plan, count_of(a) == batch ? "a" : "b", "problem.batch", batch);
+        ts_set_size(plan, shape_count(a) == batch ? "a" : "b", "problem.batch", batch);
 }
 
 void solve_read_shapes(ts_plan *plan) {
@@ -137,7 +134,6 @@ static ts_patch rows_of_tensor(ts_plan *plan, const char *name, int64_t columns,
 }
 
 Solve solve_of(ts_plan *plan) {
-    enum { OP_NONE, OP_TRANSPOSE, OP_ADJOINT };
     int64_t op = ts_integer(plan, "problem.op_a");
     Solve p = {
         .n = ts_integer(plan, "problem.n"),

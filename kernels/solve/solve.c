@@ -1,5 +1,6 @@
 #include "kernels/solve/solve.h"
 
+#include "kernels/common/matrix_shapes.h"
 #include "kernels/common/triangular_keys.h"
 
 #include <math.h>
@@ -47,8 +48,7 @@ const ts_kernel solve_kernel = {
             {"complex", TS_BOOLEAN, "The matrices are complex", .preset = "false"},
             {"triangle", TS_CHOICE, "The triangle of a that is read, before op_a",
              .preset = "lower", .choices = "lower, upper"},
-            {"op_a", TS_CHOICE, "What is taken of that triangle", .preset = "none",
-             .choices = "none, transpose, adjoint"},
+            MATRIX_OP_KEY("op_a", "What is taken of that triangle"),
             {"relaxed", TS_BOOLEAN, "Time divides as -ffast-math would compile them",
              .preset = "false"},
             {0},

@@ -1,19 +1,12 @@
 // Lays out the systolic solve that array.h describes or, for many small matrices, gives each tile
 // whole ones.
+#include "kernels/common/systolic_array.h"
 #include "kernels/common/tile_memory.h"
 #include "kernels/common/triangular_whole.h"
 #include "kernels/solve/array.h"
 #include "kernels/solve/substitute.h"
 
 #include <inttypes.h>
-
-// The memory tiles take a row and a column of the grid, or else its edge ports.
-static bool array_fits(ts_plan *plan, int64_t rows, int64_t columns) {
-    int64_t tiles = rows * columns + rows + columns;
-    int64_t border = tiles > ts_machine_of(plan)->tiles ? 0 : 1;
-    return rows * columns <= ts_machine_of(plan)->tiles &&
-           ts_fits(plan, tiles, columns + border, rows + border);
-}
 
 // It is no larger than the problem.
 static Array array_of(const Solve *p, int64_t r) {
@@ -25,7 +18,7 @@ static Array array_of(const Solve *p, int64_t r) {
 static int64_t default_r(ts_plan *plan, const Solve *p) {
     Array array = array_of(p, ts_machine_of(plan)->clusters ? 128 : 8);
     int64_t r = ts_larger(array.rows, array.columns);
-    for (; r > 1 && !array_fits(plan, array.rows, array.columns); array = array_of(p, r))
+    for (; r > 1 && !systolic_array_fits(plan, array.rows, array.columns); array = array_of(p, r))
         r--;
     return r;
 }
@@ -46,12 +39,7 @@ static const Array *array_new(ts_plan *plan) {
     int64_t r = ts_choose(plan, "mapping.r", default_r(plan, &p));
     Array *array = ts_host_memory(plan, 1, sizeof *array);
     *array = array_of(&p, r);
-    int64_t computing = array->rows * array->columns, feeding = array->rows + array->columns;
-    if (computing > machine->tiles || !ts_fits(plan, computing + feeding, 1, 1))
-        ts_refuse(plan, "mapping.r",
-                  "r = %" PRId64 " needs %" PRId64 " compute and %" PRId64
-                  " memory tiles, but there is room for %" PRId64,
-                  r, computing, feeding, machine->tiles);
+    systolic_array_expect_tiles(plan, array->rows * array->columns, array->rows + array->columns);
     array->token_words = machine->has_dma ? default_token(machine, &p) : 0;
     return array;
 }
@@ -124,7 +112,11 @@ static void solve_in_place(ts_task *task, const void *problem, ts_buffer *const 
 // That is a gain with real numbers, while its matrices fit its cache.
 static bool prefers_array(ts_plan *plan, const Solve *p) {
     const ts_machine *machine = ts_machine_of(plan);
-    if (ts_given_or(plan, "mapping.r", 0) || !machine->clusters || p->batch == 1)
+    if (ts_given_or(plan, "mapping.r", 0) || !machine->clusters)
+        return true;
+    if (!systolic_array_fits(plan, 1, 1))
+        return false;
+    if (p->batch == 1)
         return true;
     Array array = array_of(p, default_r(plan, p));
     int64_t in_array = array.rows * array.columns, alone = whole_default_tiles(machine, p->batch);

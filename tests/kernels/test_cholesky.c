@@ -171,10 +171,29 @@ START_TEST(is_sound_on_random_machines) {
 }
 END_TEST
 
+START_TEST(a_key_of_one_mapping_selects_it) {
+    static const char start[] = "machine: coolidge, kernel: cholesky";
+    g_autoptr(json_t) whole =
+        timed_report_of("{%s, problem: {n: 96}, mapping: {matrices: 1}}", start);
+    ck_assert_int_eq(integer_at(whole, "experiment.mapping.block"), 96);
+    g_autoptr(json_t) panels =
+        timed_report_of("{%s, problem: {n: 8, batch: 80}, mapping: {chunk: 4}}", start);
+    ck_assert_int_lt(integer_at(panels, "experiment.mapping.block"), 8);
+}
+END_TEST
+
+START_TEST(refuses_panels_that_do_not_fit_before_it_cuts_them_into_tiles) {
+    assert_refused(
+        NULL, STATUS_BAD_INPUT, "(lower mapping.block)",
+        "{machine: coolidge, kernel: cholesky, problem: {n: 600}, mapping: {block: 500}}");
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = SUITE("cholesky", a_singular_matrix_is_refused_however_it_rounds,
                          timing_alone_verifies_nothing, a_matrix_may_be_larger_than_a_scratchpad,
-                         refuses_what_it_cannot_do);
+                         refuses_what_it_cannot_do, a_key_of_one_mapping_selects_it,
+                         refuses_panels_that_do_not_fit_before_it_cuts_them_into_tiles);
     suite_add_loop(suite, factors_from_the_lower_triangle_alone, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, an_ill_conditioned_matrix_is_judged_by_its_residual, 3);
     suite_add_loop(suite, names_the_first_matrix_that_is_not_positive_definite,

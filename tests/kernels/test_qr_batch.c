@@ -241,6 +241,19 @@ START_TEST(is_sound_on_random_machines) {
 }
 END_TEST
 
+// The first release had no smaller layouts, so its experiments may name these tasks.
+START_TEST(a_placement_finds_its_tasks) {
+    static const char *const cases[] = {
+        "problem: {n: 8}, mapping: {placement: {worker_0_7: [0, 9]}}",
+        "problem: {m: 640, n: 4}, mapping: {placement: {worker_4_7: [4, 9]}}",
+        "problem: {n: 8}, mapping: {style: stream, placement: {tile_6_6: [4, 9]}}",
+    };
+    g_autoptr(json_t) report = report_of("{machine: coolidge, kernel: qr, %s}", cases[_i]);
+    ck_assert(json_is_true(report_get(report, "verified")));
+    assert_reruns(report);
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = SUITE("qr of a batch", counts_the_work_of_each_matrix, refuses_what_cannot_run);
     suite_add_loop(suite, factors_each_matrix_of_a_users_batch, TS_COUNT(set_ups));
@@ -248,5 +261,6 @@ Suite *test_suite(void) {
     suite_add_loop(suite, the_check_names_a_wrong_matrix, TS_COUNT(faults));
     suite_add_loop(suite, a_batch_fills_the_machine, 3);
     suite_add_loop(suite, fuses_with_the_same_bits, 8);
+    suite_add_loop(suite, a_placement_finds_its_tasks, 3);
     return suite_add_seeds(suite, is_sound_on_random_machines, 24);
 }

@@ -246,10 +246,40 @@ START_TEST(is_sound_on_random_machines) {
 }
 END_TEST
 
+// b [3, 2, 2] cannot be matrices for a [3, 2, 2, 2], although its last two axes are a square.
+START_TEST(vectors_may_have_a_last_batch_axis_of_n) {
+    float a[6][2][2], b[6][2], x[6][2];
+    for (int i = 0; i < 6; i++) {
+        float pivot = (float)(1 << i);
+        a[i][0][0] = a[i][1][1] = pivot;
+        a[i][0][1] = a[i][1][0] = 1;
+        x[i][0] = 3;
+        x[i][1] = (float)i;
+        b[i][0] = pivot * 3;
+        b[i][1] = 3 + pivot * (float)i;
+    }
+    Shape vectors = {3, .sizes = {3, 2, 2}};
+    g_autoptr(json_t) report = report_of(
+        "{machine: coolidge, kernel: solve, inputs: {a: %s, b: %s}, outputs: {x: {expect: %s}}}",
+        scratch_tensor("a.npy", (Shape){4, .sizes = {3, 2, 2, 2}}, a[0][0]),
+        scratch_tensor("b.npy", vectors, b[0]), scratch_tensor("x.npy", vectors, x[0]));
+    ck_assert(json_is_true(report_get(report, "verified")));
+}
+END_TEST
+
+START_TEST(streams_on_a_machine_too_small_for_an_array) {
+    g_autoptr(json_t) report =
+        report_of("{machine: {base: coolidge, clusters: 1, pes_per_cluster: 2}, kernel: solve, "
+                  "problem: {n: 5}, mapping: {style: stream}}");
+    ck_assert(json_is_true(report_get(report, "verified")));
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite =
         SUITE("solve", a_real_input_with_a_complex_one_is_complex, refuses_shapes_that_do_not_agree,
-              a_matrix_may_be_larger_than_a_scratchpad);
+              a_matrix_may_be_larger_than_a_scratchpad, vectors_may_have_a_last_batch_axis_of_n,
+              streams_on_a_machine_too_small_for_an_array);
     suite_add_loop(suite, takes_each_triangle_and_operation, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, either_input_may_serve_for_the_whole_batch, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, a_complex_pivot_may_be_huge_or_tiny, 3);
