@@ -31,10 +31,6 @@ static int64_t useful_operations(ts_plan *plan) {
     return ts_buffer_words(ts_tensor_buffer(plan, "c")) * (scales ? 2 : 1);
 }
 
-static int64_t w(ts_plan *plan) {
-    return ts_integer(plan, "problem.complex") ? 4 : 2;
-}
-
 // On reals, the sum, the scale and their product are each rounded once.
 static void expect_sum(ts_plan *plan, const Elementwise *work, int64_t at, const double a[2],
                        const double b[2]) {
@@ -78,7 +74,7 @@ const ts_kernel add_kernel = {
     .stream = plan_work,
     .blocked = plan_work,
     .useful_operations = useful_operations,
-    .w = w,
+    .w = elementwise_two_elements,
     .check = check,
     .types = TS_USUAL_TYPES,
     .time_ignores_values = true,

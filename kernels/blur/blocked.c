@@ -5,6 +5,7 @@
 //   chunked    image > across > W x (chunk + 2), in each scratchpad > down > out
 #include "kernels/blur/blur.h"
 
+#include "kernels/common/sizes.h"
 #include "models/include/tilesim_strips.h"
 
 #include <inttypes.h>
@@ -172,7 +173,7 @@ static void size_strips(ts_plan *plan, Blocking *blocking) {
     blocking->chunk = ts_smaller(MANY_ROWS, band);
     while (blocking->chunk > 1 && !fits(blocking, machine))
         blocking->chunk--;
-    int64_t even = ts_divide_up(band, ts_divide_up(band, blocking->chunk));
+    int64_t even = size_of_even_pieces(band, blocking->chunk);
     blocking->chunk = ts_smaller(ts_choose(plan, "mapping.chunk", even), band);
     blocking->is_resident &= fits(blocking, machine);
 }

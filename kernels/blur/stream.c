@@ -102,13 +102,11 @@ static int64_t r_with_ports(ts_plan *plan, int64_t width, int64_t edge_tiles) {
 void blur_plan_stream(ts_plan *plan) {
     enum { SCALARS = 8 };
     Blur blur = blur_of(plan);
-    ts_edge_tiles edge = ts_edge_tiles_of(plan);
+    int64_t edge_tiles = ts_edge_tiles_of(plan).count;
     int64_t r = ts_choose(plan, "mapping.r",
-                          edge.count ? r_with_ports(plan, blur.width, edge.count)
+                          edge_tiles ? r_with_ports(plan, blur.width, edge_tiles)
                                      : r_side_by_side(plan, blur.width));
-    // Tasks that outnumber the tiles are given the ports themselves.
-    if (3 * r > ts_machine_of(plan)->tiles)
-        edge.count = 0;
+    ts_edge_tiles edge = memory_tiles_on_edge(plan, 3 * r);
     int64_t spare = ts_machine_of(plan)->register_words - SCALARS;
     int64_t words = ts_smaller(ts_larger(spare / ts_words_of(blur.temporary_type, 2), 1),
                                ts_divide_up(blur.width, r));

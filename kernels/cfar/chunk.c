@@ -2,20 +2,20 @@
 
 #include "kernels/cfar/detector.h"
 #include "kernels/common/loop_estimate.h"
+#include "kernels/common/sizes.h"
 
 #include <math.h>
 
 // How many PEs a cluster's scratchpad has room for, with room to align each buffer.
 static int64_t pes_with_room(const ts_machine *machine, const Cfar *cfar, Strips strips,
                              int64_t buffers) {
-    enum { ALIGNMENT_WORDS = 8 };
-    int64_t rooms = strips.height * strips.width + ALIGNMENT_WORDS;
+    int64_t rooms = strips.height * strips.width + SIZE_ALIGNMENT_WORDS;
     for (int i = 0; i < CFAR_SOURCES; i++) {
         int64_t cells = cfar_source_cells(cfar, strips, i);
-        rooms += cells ? cells * cfar->parts + ALIGNMENT_WORDS : 0;
+        rooms += cells ? cells * cfar->parts + SIZE_ALIGNMENT_WORDS : 0;
     }
     int64_t scratch = cfar_detector_words(cfar, strips.height, strips.width) +
-                      (int64_t)CFAR_BUFFERS * ALIGNMENT_WORDS;
+                      (int64_t)CFAR_BUFFERS * SIZE_ALIGNMENT_WORDS;
     return machine->scratchpad_words / (buffers * rooms + scratch);
 }
 

@@ -4,11 +4,12 @@
 #include "kernels/cfar/box_sums.h"
 #include "kernels/cfar/decide.h"
 #include "kernels/cfar/row_sums.h"
+#include "kernels/common/sizes.h"
 
 // Of a row of powers: its gates and their reach.
 static int64_t pitch_of(const Cfar *cfar, int64_t gates) {
     int64_t block = cfar_sums_in_blocks(cfar) ? cfar->across.window : 1;
-    return ts_divide_up(gates + 2 * cfar->across.reach, block) * block;
+    return size_rounded_up(gates + 2 * cfar->across.reach, block);
 }
 
 static int64_t power_count(const void *context, int64_t rows, int64_t gates) {

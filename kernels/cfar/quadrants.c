@@ -7,6 +7,7 @@
 #include "kernels/cfar/decide.h"
 #include "kernels/cfar/detector.h"
 #include "kernels/cfar/transfer.h"
+#include "kernels/common/tile_line.h"
 
 #include <inttypes.h>
 
@@ -200,10 +201,7 @@ static void plan_quadrant(ts_plan *plan, const Array *array, Corner *corner, int
 
 void cfar_plan_quadrants(ts_plan *plan) {
     int64_t r = ts_choose(plan, "mapping.r", default_r(plan));
-    if (!ts_fits(plan, tiles_for(r), 1, 1))
-        ts_refuse(plan, "mapping.r",
-                  "r = %" PRId64 " needs %" PRId64 " tiles, but there is room for %" PRId64, r,
-                  tiles_for(r), ts_machine_of(plan)->tiles);
+    tile_line_expect_room(plan, r, tiles_for(r));
     const ts_machine *machine = ts_machine_of(plan);
     Array *array = ts_host_memory(plan, 1, sizeof *array);
     *array = (Array){

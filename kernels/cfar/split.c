@@ -6,6 +6,7 @@
 #include "kernels/cfar/decide.h"
 #include "kernels/cfar/detector.h"
 #include "kernels/cfar/transfer.h"
+#include "kernels/common/tile_line.h"
 
 #include <inttypes.h>
 
@@ -62,12 +63,6 @@ static void detect(ts_task *task, const void *arguments) {
     }
 }
 
-// On a grid with too few columns, the line turns back at each edge.
-static ts_place place_of(int64_t index, int64_t columns) {
-    int64_t row = index / columns, column = index % columns;
-    return ts_on_grid(row % 2 ? columns - 1 - column : column, row);
-}
-
 // Cells only move on along the line, and a tile keeps none from one row to the next.
 static void expect_plain_rows(ts_plan *plan, const Cfar *cfar) {
     const char *lacking = cfar_has_two_axes(cfar)           ? "window_rows or guard_rows"
@@ -86,10 +81,7 @@ void cfar_plan_split(ts_plan *plan) {
     expect_plain_rows(plan, &cfar);
     int64_t room = ts_machine_of(plan)->tiles;
     int64_t r = ts_choose(plan, "mapping.r", ts_larger(ts_smaller(USUAL_R, room - 2), 1));
-    if (!ts_fits(plan, r + 2, 1, 1))
-        ts_refuse(plan, "mapping.r",
-                  "r = %" PRId64 " needs %" PRId64 " tiles, but there is room for %" PRId64, r,
-                  r + 2, room);
+    tile_line_expect_room(plan, r, r + 2);
     int64_t columns = r + 2;
     while (columns > 1 && !ts_fits(plan, 1, columns, 1))
         columns--;
@@ -99,8 +91,8 @@ void cfar_plan_split(ts_plan *plan) {
         Tile *tile = &tiles[i];
         *tile = (Tile){cfar,
                        .token_words = cfar_token_words(plan, ts_machine_of(plan)->pes_per_cluster)};
-        ts_task_def def = {i ? store_detections : send_rows, tile, TS_IO, place_of(i, columns),
-                           true};
+        ts_task_def def = {i ? store_detections : send_rows, tile, TS_IO,
+                           tile_line_place(i, columns), true};
         ts_task *task;
         if (i == 0 || i > r) {
             task = ts_task_new(plan, def, i ? "sink" : "source");

@@ -1,15 +1,13 @@
 #include "kernels/cfar/strips.h"
 
-#include <math.h>
+#include "kernels/common/sizes.h"
 
-// The size of the fewest equal pieces that are no larger than `most`.
-static int64_t even_piece(int64_t length, int64_t most) {
-    return ts_divide_up(length, ts_divide_up(length, ts_larger(most, 1)));
-}
+#include <math.h>
 
 // A row is cut at multiples of the window if a chunk holds one, so that no sum depends on where.
 static Strips strips_of_rows(const Cfar *cfar, int64_t chunk) {
-    int64_t n = cfar->across.length, window = cfar->across.window, even = even_piece(n, chunk);
+    int64_t n = cfar->across.length, window = cfar->across.window,
+            even = size_of_even_pieces(n, chunk);
     int64_t windows = ts_smaller(ts_divide_up(even, window), chunk / window);
     return (Strips){.height = ts_smaller(ts_larger(chunk / n, 1), cfar->rows),
                     .width = windows && even < n ? windows * window : even};
@@ -23,9 +21,10 @@ static Strips strips_of_matrices(const Cfar *cfar, int64_t chunk) {
     if (chunk >= rows * n)
         return (Strips){.height = ts_smaller(chunk / (rows * n) * rows, cfar->rows), .width = n};
     double aspect = (double)(cfar->across.reach + ROW_START_CELLS) / (double)cfar->down.reach;
-    int64_t height = even_piece(rows, ts_smaller(lround(sqrt((double)chunk / aspect)), chunk));
-    int64_t width = even_piece(n, chunk / height);
-    return (Strips){.height = even_piece(rows, chunk / width), .width = width};
+    int64_t height =
+        size_of_even_pieces(rows, ts_smaller(lround(sqrt((double)chunk / aspect)), chunk));
+    int64_t width = size_of_even_pieces(n, chunk / height);
+    return (Strips){.height = size_of_even_pieces(rows, chunk / width), .width = width};
 }
 
 // The rows after which the strips start again.

@@ -5,6 +5,7 @@
 
 #include "kernels/common/memory_tiles.h"
 #include "kernels/common/pace.h"
+#include "kernels/common/sizes.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -106,12 +107,11 @@ typedef struct {
 } Sizing;
 
 static bool fits(const Sizing *sizing, const Bands *bands, int64_t pes) {
-    enum { ALIGNMENT_WORDS = 8 };
     const ts_patch rooms[] = {sizing->work.output, sizing->work.inputs[0], sizing->work.inputs[1]};
     int64_t words = 0;
     for (int i = 0; i < TS_COUNT(rooms) && rooms[i].buffer; i++)
         words += ts_words_of(type_of(rooms[i]), bands->height * bands->width * rooms[i].parts) +
-                 ALIGNMENT_WORDS;
+                 SIZE_ALIGNMENT_WORDS;
     return pes * sizing->buffers * words <= ts_machine_of(sizing->plan)->scratchpad_words;
 }
 

@@ -20,7 +20,7 @@ typedef struct Elementwise {
     bool takes_root;  // for each element
     // The kernels' own options.
     bool conjugates, subtracts, is_squared;
-    double scale, level;
+    double scale, level, high;
     // The operands have the result's shape.
     void (*compute)(ts_task *task, const struct Elementwise *work, ts_patch result,
                     const ts_patch *operands);
@@ -42,6 +42,8 @@ int64_t elementwise_one_word(ts_plan *plan);
 ts_shape elementwise_broadcast_shape(ts_plan *plan);
 // Its work, which still needs a `compute`.
 Elementwise elementwise_broadcast(ts_plan *plan);
+// Its W.
+int64_t elementwise_two_elements(ts_plan *plan);
 // Has `expect` check each element of c, whose first number is `at`. Real ones have 0 as part 1.
 typedef void ExpectElement(ts_plan *plan, const Elementwise *work, int64_t at, const double a[2],
                            const double b[2]);

@@ -84,6 +84,10 @@ Elementwise elementwise_broadcast(ts_plan *plan) {
     };
 }
 
+int64_t elementwise_two_elements(ts_plan *plan) {
+    return ts_integer(plan, "problem.complex") ? 4 : 2;
+}
+
 void elementwise_check_broadcast(ts_plan *plan, const Elementwise *work, ExpectElement *expect) {
     Shapes shapes = shapes_of(plan);
     ts_patch a = work->operands[0].whole, b = work->operands[1].whole, c = work->output;

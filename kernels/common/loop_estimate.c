@@ -1,5 +1,7 @@
 #include "kernels/common/loop_estimate.h"
 
+#include "kernels/common/sizes.h"
+
 #include <math.h>
 
 // What refreshes and turns of the bus leave of DDR's peak, about.
@@ -51,5 +53,5 @@ double loop_estimate_bytes(ts_plan *plan, const ts_rates *rates, ts_number_type 
 
 int64_t loop_estimate_next_size(int64_t total, int64_t size) {
     int64_t smaller = size - ts_divide_up(size, 5);
-    return smaller ? ts_divide_up(total, ts_divide_up(total, smaller)) : 0;
+    return smaller ? size_of_even_pieces(total, smaller) : 0;
 }

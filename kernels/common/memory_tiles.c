@@ -1,5 +1,7 @@
 #include "kernels/common/memory_tiles.h"
 
+#include "kernels/common/team.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -26,18 +28,31 @@ int64_t memory_tiles_for(ts_plan *plan, double bytes, double cycles) {
     return tiles;
 }
 
-static void work_in_place(ts_task *task, const void *loop) {
-    ts_run_strips_in_place(task, loop);
+typedef struct {
+    ts_strip_loop loop;
+    ts_buffer *scratch[TS_MAX_STRIP_SCRATCH];
+} InPlaceTile;
+
+static void work_in_place(ts_task *task, const void *arguments) {
+    const InPlaceTile *tile = arguments;
+    strips_run_in_place(task, &tile->loop, tile->scratch);
+}
+
+void memory_tile_add(ts_plan *plan, const ts_strip_loop *loop, int64_t index, ts_task_def def) {
+    InPlaceTile *tile = ts_host_memory(plan, 1, sizeof *tile);
+    tile->loop = *loop;
+    def.run = work_in_place;
+    def.arguments = tile;
+    ts_task *task = ts_task_new(plan, def, "worker_%" PRId64, index);
+    team_add_scratch(plan, task, &tile->loop, tile->scratch);
 }
 
 void memory_tiles_plan(ts_plan *plan, const ts_strip_loop *loop, int64_t tiles) {
     ts_edge_tiles edge = ts_edge_tiles_of(plan);
-    ts_strip_loop *loops = ts_host_memory(plan, tiles, sizeof *loops);
+    ts_strip_loop own = *loop;
     for (int64_t i = 0; i < ts_smaller(tiles, loop->strips.count); i++) {
-        loops[i] = *loop;
-        loops[i].strips = ts_share(loop->strips.count, tiles, i);
-        ts_task_def def = {work_in_place, &loops[i], TS_MEMORY,
-                           .place = memory_tile_place(edge, i, (ts_place){0})};
-        ts_task_new(plan, def, "worker_%" PRId64, i);
+        own.strips = ts_share(loop->strips.count, tiles, i);
+        ts_task_def def = {.role = TS_MEMORY, .place = memory_tile_place(edge, i, (ts_place){0})};
+        memory_tile_add(plan, &own, i, def);
     }
 }

@@ -1,10 +1,9 @@
 #include "models/include/tilesim_strips.h"
 
 ts_patch ts_tensor_patch(ts_plan *plan, const char *name) {
-    enum { MOST_AXES = 8 };
     ts_buffer *buffer = ts_tensor_buffer(plan, name);
     int64_t columns = ts_tensor_axis(plan, name, 0), rows = 1;
-    for (int axis = 1; axis < MOST_AXES; axis++)
+    for (int axis = 1; axis < TS_MAX_RANK; axis++)
         rows *= ts_tensor_axis(plan, name, axis);
     return ts_dense(buffer, rows, columns, ts_buffer_words(buffer) / (rows * columns));
 }

@@ -1,20 +1,11 @@
 // The whole mapping of a kernel that is one strip loop.
+#include "kernels/common/memory_tiles.h"
 #include "kernels/common/strip_walk.h"
 #include "kernels/common/team.h"
 #include "models/include/driver.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-typedef struct {
-    ts_strip_loop loop;
-    ts_buffer *scratch[TS_MAX_STRIP_SCRATCH]; // of a memory tile
-} Share;
-
-static void run_in_place(ts_task *task, const void *arguments) {
-    const Share *share = arguments;
-    strips_run_in_place(task, &share->loop, share->scratch);
-}
 
 // Takes the largest of the loop's regions as its cell. Returns the number of the strip that each
 // cell is, or NULL if the strips are not just those cells.
@@ -65,19 +56,15 @@ void ts_plan_strips(ts_plan *plan, const ts_strip_loop *loop) {
     int64_t count = ts_smaller(strips.count, machine->tiles);
     if (!machine->has_dma)
         count = ts_smaller(count, MOST_MEMORY_TILES);
-    Share *shares = ts_host_memory(plan, count, sizeof *shares);
+    ts_strip_loop own = *loop;
+    own.stride = 1;
     for (int64_t i = 0; i < count; i++) {
-        ts_strip_loop *own = &shares[i].loop;
-        *own = *loop;
-        own->strips = ts_within(strips, ts_share(strips.count, count, i));
-        own->stride = 1;
+        own.strips = ts_within(strips, ts_share(strips.count, count, i));
         if (machine->has_dma) {
-            ts_team_def def = {own, .cluster = i * machine->clusters / count, .buffers = 2};
+            ts_team_def def = {&own, .cluster = i * machine->clusters / count, .buffers = 2};
             ts_lone_pe_new(plan, def, "worker_%" PRId64, i);
         } else {
-            ts_task_def def = {run_in_place, &shares[i], .role = TS_MEMORY};
-            team_add_scratch(plan, ts_task_new(plan, def, "worker_%" PRId64, i), own,
-                             shares[i].scratch);
+            memory_tile_add(plan, &own, i, (ts_task_def){.role = TS_MEMORY});
         }
     }
     if (machine->has_dma)

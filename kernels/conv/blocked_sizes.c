@@ -2,6 +2,7 @@
 // costs a halo and the set-up of its transfers, and so does each PE. But the first and the last
 // transfers of a PE are not hidden, and those are shorter if its strips are small.
 #include "kernels/common/loop_estimate.h"
+#include "kernels/common/sizes.h"
 #include "kernels/conv/blocked.h"
 
 #include <math.h>
@@ -21,20 +22,19 @@ static int64_t rows_of(const ConvBlocking *blocking, const Signal *signal) {
 }
 
 static bool fits(ts_plan *plan, const ConvBlocking *blocking) {
-    enum { ALIGNMENT_WORDS = 8 };
     const ts_machine *machine = ts_machine_of(plan);
     const Conv *conv = &blocking->conv;
     ts_number_type output_type = ts_buffer_type(conv->y.buffer);
     int64_t inputs = conv->width * (rows_of(blocking, &conv->x) * window_length(blocking) +
                                     rows_of(blocking, &conv->h) * blocking->most_taps);
     int64_t outputs = conv->width * blocking->chunk;
-    int64_t words =
-        ts_integer(plan, "mapping.buffers") *
-        (ts_words_of(conv->type, inputs) + ts_words_of(output_type, outputs) + 3 * ALIGNMENT_WORDS);
-    words +=
-        ts_words_of(conv_real_form_type(conv), conv_real_form_numbers(blocking)) + ALIGNMENT_WORDS;
+    int64_t words = ts_integer(plan, "mapping.buffers") *
+                    (ts_words_of(conv->type, inputs) + ts_words_of(output_type, outputs) +
+                     3 * SIZE_ALIGNMENT_WORDS);
+    words += ts_words_of(conv_real_form_type(conv), conv_real_form_numbers(blocking)) +
+             SIZE_ALIGNMENT_WORDS;
     if (conv->sum_type != output_type && blocking->most_taps < conv->h.length)
-        words += ts_words_of(conv->sum_type, outputs) + ALIGNMENT_WORDS;
+        words += ts_words_of(conv->sum_type, outputs) + SIZE_ALIGNMENT_WORDS;
     return ts_divide_up(blocking->workers, machine->clusters) * words <= machine->scratchpad_words;
 }
 
@@ -92,9 +92,9 @@ static ConvBlocking blocking_with(ts_plan *plan, const Conv *conv, int64_t worke
     int64_t share = ts_divide_up(conv->channels * length, workers);
     chunk = ts_smaller(chunk, share);
     if (share < length && !ts_given_or(plan, "mapping.chunk", 0))
-        chunk = ts_divide_up(share, ts_divide_up(share, chunk));
+        chunk = size_of_even_pieces(share, chunk);
     ConvBlocking blocking = {*conv, workers, chunk > length ? chunk - chunk % length : chunk,
-                             .most_taps = ts_divide_up(taps, ts_divide_up(taps, MOST_TAPS))};
+                             .most_taps = size_of_even_pieces(taps, MOST_TAPS)};
     while (!fits(plan, &blocking) && blocking.most_taps > 1)
         blocking.most_taps = ts_divide_up(blocking.most_taps, 2);
     return blocking;

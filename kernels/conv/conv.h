@@ -50,6 +50,11 @@ static inline ts_span conv_outputs_of(const Conv *conv, ts_span outputs, ts_span
                    conv_output_from(conv, ts_end(taps) + conv->x.length - 1));
 }
 
+// The products in one word of y, at most.
+static inline int64_t conv_most_terms(const Conv *conv) {
+    return conv->width * ts_smaller(conv->x.length, conv->h.length);
+}
+
 // Convolution commutes, and the shorter signal as the filter meets the fewest zeros.
 static inline Conv conv_with_shorter_filter(Conv conv) {
     if (conv.h.length > conv.x.length) {
@@ -62,3 +67,4 @@ static inline Conv conv_with_shorter_filter(Conv conv) {
 
 void conv_plan_stream(ts_plan *plan);
 void conv_plan_blocked(ts_plan *plan);
+void conv_check(ts_plan *plan);

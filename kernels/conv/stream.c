@@ -11,6 +11,8 @@
 // one for each phase, go through a group of D R taps, and only the outputs that are kept flow.
 #include "kernels/conv/stream.h"
 
+#include "kernels/common/tile_line.h"
+
 #include <inttypes.h>
 
 // Places 0 and r + 1 of a line are its memory tiles.
@@ -234,19 +236,15 @@ static void run(ts_task *task, const void *arguments) {
     }
 }
 
-static ts_place on_snake(int64_t index, int64_t columns) {
-    int64_t row = index / columns, column = index % columns;
-    return ts_on_grid(row % 2 ? columns - 1 - column : column, row);
-}
-
 // The lines follow each other to and fro across the grid, so that neighbours always touch. If the
 // memory tiles have no room there, each is on the port beside its line's end.
 static ts_place place_of(ts_plan *plan, const ConvArray *array, int64_t index) {
     int64_t r = array->r, length = r + 2, columns = conv_array_columns(plan, array);
     if (array->lines * length <= ts_machine_of(plan)->tiles)
-        return on_snake(index, columns);
+        return tile_line_place(index, columns);
     int64_t rank = index % length - 1;
-    ts_place place = on_snake(index / length * r + ts_smaller(ts_larger(rank, 0), r - 1), columns);
+    ts_place place =
+        tile_line_place(index / length * r + ts_smaller(ts_larger(rank, 0), r - 1), columns);
     if (rank < 0 || rank == r)
         return ts_on_grid(2 * place.x < columns ? 0 : columns + 1, place.y);
     return ts_on_grid(place.x + 1, place.y);

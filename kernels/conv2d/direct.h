@@ -3,7 +3,7 @@
 // planes. Its terms come a channel at a time.
 #pragma once
 
-#include "kernels/conv2d/problem.h"
+#include "kernels/conv2d/strips.h"
 
 enum {
     DIRECT_MOST_TAPS = 64,   // whose weights a PE keeps in registers

@@ -1,6 +1,6 @@
 // The direct schedule's strips, and who takes them. Each cluster has a run of them, and its PEs
 // share each one, so that a halo is fetched once for all. Without DMA, each tile has a run.
-#include "kernels/common/team.h"
+#include "kernels/common/memory_tiles.h"
 #include "kernels/conv2d/direct.h"
 
 #include <inttypes.h>
@@ -59,16 +59,6 @@ static void plan_teams(ts_plan *plan, ts_strip_loop loop) {
     offer_fusion(plan, direct);
 }
 
-typedef struct {
-    ts_strip_loop loop;
-    ts_buffer *scratch[TS_MAX_STRIP_SCRATCH];
-} Tile;
-
-static void run_tile(ts_task *task, const void *arguments) {
-    const Tile *tile = arguments;
-    strips_run_in_place(task, &tile->loop, tile->scratch);
-}
-
 // Each pixel is read once for every tap. So where there are caches, the tiles are compute tiles,
 // which read through them; a memory tile on the edge would go to DDR each time.
 static void plan_tiles(ts_plan *plan, ts_strip_loop loop) {
@@ -76,14 +66,10 @@ static void plan_tiles(ts_plan *plan, ts_strip_loop loop) {
     const Direct *direct = loop.context;
     int64_t count = direct_worker_count(machine, direct);
     bool reads_ddr = machine->cache_words && ts_rates_of(plan).ddr_bytes > 0;
-    Tile *tiles = ts_host_memory(plan, count, sizeof *tiles);
+    ts_task_def def = {.role = reads_ddr ? TS_COMPUTE : TS_MEMORY, .needs_memory = true};
     for (int64_t i = 0; i < count; i++) {
-        tiles[i].loop = loop;
-        tiles[i].loop.strips = ts_share(direct_strip_count(direct), count, i);
-        ts_task_def def = {run_tile, &tiles[i], reads_ddr ? TS_COMPUTE : TS_MEMORY,
-                           .needs_memory = true};
-        team_add_scratch(plan, ts_task_new(plan, def, "worker_%" PRId64, i), &tiles[i].loop,
-                         tiles[i].scratch);
+        loop.strips = ts_share(direct_strip_count(direct), count, i);
+        memory_tile_add(plan, &loop, i, def);
     }
 }
 

@@ -1,6 +1,7 @@
 // Chooses the direct schedule's sizes, and its unit, by an estimate of the time of each that fits.
 // Large strips have the least halo and the fewest barriers, and small ones hide their transfers.
 #include "kernels/common/loop_estimate.h"
+#include "kernels/common/sizes.h"
 #include "kernels/conv2d/direct.h"
 
 #include <math.h>
@@ -83,7 +84,7 @@ static double streaming_cycles(const ts_rates *rates, const Conv2d *conv, int64_
 static double multiplying_cycles(const ts_machine *machine, const ts_rates *rates,
                                  const Conv2d *conv, int64_t columns) {
     int64_t lines = ts_smaller(conv->down.taps, conv->across.taps), taps = conv->taps / lines;
-    int64_t terms = ts_divide_up(taps, rates->matrix_depth) * rates->matrix_depth;
+    int64_t terms = size_rounded_up(taps, rates->matrix_depth);
     double arithmetic =
         (double)(machine->matrix_rows * columns * terms) / conv2d_matrix_products(rates, conv);
     double accesses = (double)taps * conv2d_accesses(rates, conv->x, columns, conv->across.stride) +

@@ -3,7 +3,7 @@
 // its terms are the columns of w.
 #pragma once
 
-#include "kernels/conv2d/problem.h"
+#include "kernels/conv2d/strips.h"
 
 typedef struct {
     Conv2d conv;

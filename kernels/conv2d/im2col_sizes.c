@@ -2,6 +2,7 @@
 // their transfers and fill the machine, and which matters more differs from layer to layer. So all
 // the sizes that fit are weighed, by an estimate of their time.
 #include "kernels/common/loop_estimate.h"
+#include "kernels/common/sizes.h"
 #include "kernels/conv2d/im2col.h"
 
 #include <math.h>
@@ -53,10 +54,6 @@ static bool fits(const Search *search, const Im2col *im2col) {
            machine->scratchpad_words;
 }
 
-static double round_up(int64_t value, int64_t multiple) {
-    return (double)(ts_divide_up(value, multiple) * multiple);
-}
-
 static double copying_cycles(const ts_rates *rates, const Im2col *im2col) {
     const Conv2d *conv = &im2col->conv;
     if (im2col_needs_no_copy(conv))
@@ -79,8 +76,9 @@ static double multiplying_cycles(const ts_rates *rates, const Im2col *im2col) {
     int64_t filters = block.rows.count, pixels = block.columns.count, terms = im2col->chunk;
     double arithmetic = (double)(filters * pixels * terms) / rates->vector_products;
     if (rates->matrix_products > 0)
-        arithmetic = round_up(filters, im2col->cell_filters) *
-                     round_up(pixels, im2col->cell_pixels) * round_up(terms, rates->matrix_depth) /
+        arithmetic = (double)size_rounded_up(filters, im2col->cell_filters) *
+                     (double)size_rounded_up(pixels, im2col->cell_pixels) *
+                     (double)size_rounded_up(terms, rates->matrix_depth) /
                      conv2d_matrix_products(rates, conv);
     double accesses =
         (double)(filters * ts_divide_up(pixels, EDGE)) * conv2d_accesses(rates, conv->w, terms, 1) +

@@ -1,5 +1,4 @@
-// What the strips of both schedules have in common.
-#include "kernels/conv2d/problem.h"
+#include "kernels/conv2d/strips.h"
 
 #include <math.h>
 

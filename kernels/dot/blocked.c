@@ -4,6 +4,7 @@
 #include "kernels/dot/dot.h"
 
 #include "kernels/common/pace.h"
+#include "kernels/common/sizes.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -92,9 +93,10 @@ static Split split_of(const Dot *dot, int64_t pes) {
 
 // A PE has a room for a and one for b in each buffer, and rooms for its sums.
 static int64_t words_needed(const Dot *dot, ts_region piece, int64_t buffers, int64_t sharers) {
-    enum { ALIGNMENT_WORDS = 8, WORDS_OF_A_SUM = 2 };
-    int64_t room = ts_words_of(dot->type, piece.rows.count * piece.columns.count) + ALIGNMENT_WORDS;
-    int64_t sums = WORDS_OF_A_SUM * piece.rows.count + ALIGNMENT_WORDS;
+    enum { WORDS_OF_A_SUM = 2 };
+    int64_t room =
+        ts_words_of(dot->type, piece.rows.count * piece.columns.count) + SIZE_ALIGNMENT_WORDS;
+    int64_t sums = WORDS_OF_A_SUM * piece.rows.count + SIZE_ALIGNMENT_WORDS;
     return 2 * buffers * room + (buffers + 1) * sums + ts_words_of(dot->sum_type, sharers);
 }
 

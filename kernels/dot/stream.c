@@ -7,6 +7,7 @@
 #include "kernels/dot/dot.h"
 
 #include "kernels/common/memory_tiles.h"
+#include "kernels/common/tile_line.h"
 
 #include <inttypes.h>
 
@@ -97,10 +98,7 @@ static int64_t choose_r(ts_plan *plan, const Dot *dot, bool has_ports) {
             r--;
     }
     r = ts_choose(plan, "mapping.r", r);
-    if (!ts_fits(plan, 2 * r + 1, 1, 1))
-        ts_refuse(plan, "mapping.r",
-                  "r = %" PRId64 " needs %" PRId64 " tiles, but there is room for %" PRId64, r,
-                  2 * r + 1, machine->tiles);
+    tile_line_expect_room(plan, r, 2 * r + 1);
     return r;
 }
 
@@ -115,11 +113,8 @@ static int64_t choose_block(ts_plan *plan, int64_t slice_words) {
 
 void dot_plan_stream(ts_plan *plan) {
     Dot dot = dot_of(plan);
-    ts_edge_tiles edge = ts_edge_tiles_of(plan);
-    int64_t r = choose_r(plan, &dot, edge.count > 0);
-    // Tasks that outnumber the tiles are given the ports themselves.
-    if (2 * r + 1 > ts_machine_of(plan)->tiles)
-        edge.count = 0;
+    int64_t r = choose_r(plan, &dot, ts_edge_tiles_of(plan).count > 0);
+    ts_edge_tiles edge = memory_tiles_on_edge(plan, 2 * r + 1);
     int64_t block = choose_block(plan, ts_divide_up(dot.n, r));
     int64_t words = block == 1 ? 0 : block;
     int64_t tokens = ts_integer(plan, "mapping.buffers") * (words ? 1 : 8);

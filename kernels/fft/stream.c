@@ -10,6 +10,7 @@
 //
 // Radix 2 on another R has too few outputs for the columns. Each row then has transforms of its
 // own, which go to and fro between a west and an east memory tile.
+#include "kernels/common/sizes.h"
 #include "kernels/fft/turn.h"
 
 #include <inttypes.h>
@@ -218,8 +219,7 @@ void fft_plan_stream(ts_plan *plan) {
     int64_t each = array->is_crossed ? batch : ts_divide_up(batch, rows);
     int64_t fitting = ts_larger(
         room_of(machine, r, rows * (r + 2)) / ts_words_of(array->fft.type, held_words(array)), 1);
-    array->group =
-        ts_choose(plan, "mapping.group", ts_divide_up(each, ts_divide_up(each, fitting)));
+    array->group = ts_choose(plan, "mapping.group", size_of_even_pieces(each, fitting));
     ts_span all = {0, batch};
     Tile **above = ts_host_memory(plan, r, sizeof(Tile *));
     for (int64_t i = 0; array->is_crossed && i < r; i++)

@@ -1,6 +1,7 @@
 // Strips of whole transforms. Along the last axis each is a row of x. Along another, x is a matrix
 // of `inner` columns, in which a transform goes down n rows. A strip then has neighbouring columns,
 // so that DMA moves long runs, and a PE's lanes work side by side.
+#include "kernels/common/sizes.h"
 #include "kernels/fft/trip.h"
 
 enum { POINTS, WINDOW, TABLE };
@@ -113,8 +114,8 @@ static ts_strip_loop loop_of(const Fft *fft, int spare_rooms) {
 
 // Even pieces, in whole bursts where they can be.
 static int64_t width_for(int64_t inner, int64_t most) {
-    int64_t width = ts_divide_up(inner, ts_divide_up(inner, most));
-    int64_t in_bursts = ts_divide_up(width, LEAST_WIDTH) * LEAST_WIDTH;
+    int64_t width = size_of_even_pieces(inner, most);
+    int64_t in_bursts = size_rounded_up(width, LEAST_WIDTH);
     return inner % LEAST_WIDTH == 0 && in_bursts <= most ? in_bursts : width;
 }
 

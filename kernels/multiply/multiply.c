@@ -46,10 +46,6 @@ static int64_t useful_operations(ts_plan *plan) {
     return c.rows * c.columns * (c.parts == 2 ? 6 : 1);
 }
 
-static int64_t w(ts_plan *plan) {
-    return ts_integer(plan, "problem.complex") ? 4 : 2;
-}
-
 static void expect_product(ts_plan *plan, const Elementwise *work, int64_t at, const double a[2],
                            const double b[2]) {
     double scale = work->scale, b_im = work->conjugates ? -b[1] : b[1];
@@ -98,7 +94,7 @@ const ts_kernel multiply_kernel = {
     .stream = plan_work,
     .blocked = plan_work,
     .useful_operations = useful_operations,
-    .w = w,
+    .w = elementwise_two_elements,
     .check = check,
     .types = TS_USUAL_TYPES,
     .time_ignores_values = true,

@@ -8,14 +8,11 @@
 //                           y y y
 #include "kernels/reduce/pass.h"
 
+#include "kernels/common/sizes.h"
+
 static ts_patch matrix_of(const Reduction *r) {
     return r->inner == 1 ? ts_dense(r->x, r->outer, r->terms, r->parts)
                          : ts_dense(r->x, r->outer * r->terms, r->inner, r->parts);
-}
-
-// Pieces of at most that size, and as even as can be.
-static int64_t even_piece(int64_t total, int64_t most) {
-    return ts_divide_up(total, ts_divide_up(total, ts_larger(most, 1)));
 }
 
 Pass pass_of(const ts_machine *machine, Reduction r, int64_t slice_terms, int64_t chunk) {
@@ -24,14 +21,15 @@ Pass pass_of(const ts_machine *machine, Reduction r, int64_t slice_terms, int64_
     // A piece takes at least so many terms, so that the sums are seldom loaded and stored.
     enum { LEAST_TERMS = 4 };
     Pass pass = {r, ts_dense(r.y, r.outer, r.inner, r.parts), .terms = {0, slice_terms}};
-    pass.width = even_piece(r.inner, chunk / ts_smaller(slice_terms, LEAST_TERMS));
+    pass.width = size_of_even_pieces(r.inner, chunk / ts_smaller(slice_terms, LEAST_TERMS));
     pass.is_across = pass.width >= MANY_RESULTS || r.terms <= FEW_TERMS;
     pass.ways = sum_ways(machine, &r);
     int64_t most_terms = chunk / pass.width;
-    pass.piece_terms = even_piece(
+    pass.piece_terms = size_of_even_pieces(
         slice_terms, pass.is_across ? ts_smaller(most_terms, MOST_TERMS_ACROSS) : most_terms);
     bool has_whole_matrices = pass.piece_terms == r.terms && pass.width == r.inner;
-    pass.height = has_whole_matrices ? even_piece(r.outer, chunk / (r.terms * r.inner)) : 1;
+    pass.height =
+        has_whole_matrices ? size_of_even_pieces(r.outer, chunk / (r.terms * r.inner)) : 1;
     return pass;
 }
 

@@ -1,6 +1,7 @@
 #include "kernels/reduce/passes.h"
 
 #include "kernels/common/pace.h"
+#include "kernels/common/sizes.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -30,13 +31,12 @@ static Passes passes_of(const Sizing *sizing, int64_t slices) {
 
 // Of one PE's rooms, for terms of that type.
 static int64_t words_of_pass(const Pass *pass, ts_number_type type, int64_t buffers) {
-    enum { ALIGNMENT_WORDS = 8 };
     const Reduction *r = &pass->reduction;
     int64_t results = pass->height * pass->width * r->parts;
-    int64_t terms = ts_words_of(type, results * pass->piece_terms) + ALIGNMENT_WORDS;
+    int64_t terms = ts_words_of(type, results * pass->piece_terms) + SIZE_ALIGNMENT_WORDS;
     int64_t sums =
         ts_larger(ts_words_of(r->sum_type, results), ts_words_of(ts_buffer_type(r->y), results));
-    return buffers * terms + (buffers + 1) * (sums + ALIGNMENT_WORDS);
+    return buffers * terms + (buffers + 1) * (sums + SIZE_ALIGNMENT_WORDS);
 }
 
 static bool fits(const Sizing *sizing, const Passes *passes) {

@@ -24,8 +24,7 @@ typedef struct {
     double scale;
 } Update;
 
-// ---- Across the results: one stream takes all terms of a result in each element, and has lanes
-// ----
+// ---- Across the results: a stream on all the lanes, with a result for each element ----
 
 enum { MOST_TERMS_ACROSS = 64 };
 

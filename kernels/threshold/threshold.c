@@ -2,16 +2,15 @@
 
 #include <math.h>
 
-// The work's scale is `high`.
 static void compare(ts_task *task, const Elementwise *work, ts_patch result,
                     const ts_patch *operands) {
-    bool selects = work->scale != 1;
+    bool selects = work->high != 1;
     ts_operand y = ts_in(ts_patch_view(result));
     ts_word is_above;
     const ts_step steps[] = {
         TS_STEP(TS_GREATER, selects ? ts_reg(&is_above) : y, ts_in(ts_patch_view(operands[0])),
                 ts_each(ts_constant(task, work->level))),
-        TS_STEP(TS_SELECT, y, ts_reg(&is_above), ts_each(ts_constant(task, work->scale)),
+        TS_STEP(TS_SELECT, y, ts_reg(&is_above), ts_each(ts_constant(task, work->high)),
                 ts_each((ts_word){0})),
     };
     ts_stream(task, result.rows * result.columns, steps, selects ? 2 : 1);
@@ -31,7 +30,7 @@ static void validate(ts_plan *plan) {
 static Elementwise work_of(ts_plan *plan) {
     Elementwise work = elementwise_copy(plan);
     work.level = ts_number(plan, "problem.level");
-    work.scale = ts_number(plan, "problem.high");
+    work.high = ts_number(plan, "problem.high");
     work.compute = compare;
     return work;
 }

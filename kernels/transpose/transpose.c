@@ -1,16 +1,7 @@
 #include "kernels/transpose/transpose.h"
 
+#include "kernels/common/elementwise.h"
 #include "kernels/common/permutation.h"
-
-static int64_t useful_operations(ts_plan *plan) {
-    (void)plan;
-    return 0;
-}
-
-static int64_t w(ts_plan *plan) {
-    (void)plan;
-    return 1;
-}
 
 static void plan_blocked(ts_plan *plan) {
     Transpose p = transpose_of(plan);
@@ -60,8 +51,8 @@ const ts_kernel transpose_kernel = {
         (const ts_tensor[]){{"y", "batch..., n, m", TS_EITHER, .help = "Their transposes"}, {0}},
     .stream = transpose_plan_stream,
     .blocked = plan_blocked,
-    .useful_operations = useful_operations,
-    .w = w,
+    .useful_operations = elementwise_no_operations,
+    .w = elementwise_one_word,
     .check = check,
     .types = TS_USUAL_TYPES,
     .time_ignores_values = true,
