@@ -77,6 +77,10 @@ void cfar_validate(ts_plan *plan) {
                   "and cfar takes the powers itself)");
     Cfar cfar = geometry_of(plan);
     expect_window_fits(plan, &cfar);
+    if (!cfar_has_two_axes(&cfar) && cfar.down.edges != cfar.across.edges)
+        ts_problem_note(plan, "edges_rows",
+                        "problem.edges_rows belongs to a window with window_rows or guard_rows, "
+                        "and is not used");
     settle_rank(plan, cfar_training_cells(&cfar));
     settle_threshold(plan);
 }

@@ -11,7 +11,9 @@ void any_shape_read(ts_plan *plan, const char *name) {
         return;
     ts_shape shape = ts_tensor_shape(plan, name);
     int rank = shape.rank;
-    ts_set_size(plan, name, "problem.n", rank > 0 ? shape.sizes[rank - 1] : 1);
+    if (rank == 0)
+        ts_refuse_shape(plan, name, "but it needs an axis (`shape: [1]` gives it one)");
+    ts_set_size(plan, name, "problem.n", shape.sizes[rank - 1]);
     ts_set_size(plan, name, "problem.m", rank > 1 ? shape.sizes[rank - 2] : 1);
     ts_set_size(plan, name, "problem.batch", ts_shape_product(shape, 0, rank - 2));
 }

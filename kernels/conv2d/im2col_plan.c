@@ -26,11 +26,14 @@ void im2col_plan(ts_plan *plan) {
                   "a strip of im2col has whole rows or a part of one, so mapping.strip_columns "
                   "must be %" PRId64 ", or mapping.strip_rows 1",
                   im2col->conv.across.outputs);
+    int64_t team = ts_choose(plan, "mapping.team", im2col->team);
+    if (team > machine->pes_per_cluster)
+        ts_refuse(plan, "mapping.team", "mapping.team is %" PRId64 ", but a cluster has %" PRId64,
+                  team, machine->pes_per_cluster);
     ts_choose(plan, "mapping.strip_filters", im2col->filters);
     ts_choose(plan, "mapping.strip_rows", im2col->rows);
     ts_choose(plan, "mapping.strip_columns", im2col->columns);
     ts_choose(plan, "mapping.chunk", im2col->chunk);
-    ts_choose(plan, "mapping.team", im2col->team);
 
     ts_strip_loop loop = im2col_loop(im2col);
     loop.region = region_of;

@@ -7,7 +7,7 @@
 
 // The axis of x that each axis of y is, counted from the first.
 static ts_list order_of(ts_plan *plan) {
-    int rank = (int)ts_larger(ts_tensor_shape(plan, "x").rank, 1);
+    int rank = ts_tensor_shape(plan, "x").rank;
     ts_list reversed = {.count = rank};
     for (int i = 0; i < rank; i++)
         reversed.items[i] = rank - 1 - i;

@@ -25,6 +25,18 @@ static void validate(ts_plan *plan) {
                   "problem.high is %.10g, but y's type holds only %.10g to %.10g (set "
                   "problem.output_type)",
                   high, least, most);
+    if (ts_is_integer(type) && high != floor(high))
+        ts_refuse(plan, "problem.high",
+                  "problem.high is %.10g, but y's type holds only whole numbers (set "
+                  "problem.output_type)",
+                  high);
+    // A PE that compares reals has the mark in a 32-bit float too.
+    if (ts_is_integer(type) && !ts_is_integer(ts_type_of(plan, "problem.type")) &&
+        (double)(float)high != high)
+        ts_refuse(plan, "problem.high",
+                  "problem.high is %.10g, but with a real x it passes through a 32-bit float, "
+                  "which makes it %.10g",
+                  high, (double)(float)high);
 }
 
 static Elementwise work_of(ts_plan *plan) {

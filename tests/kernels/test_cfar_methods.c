@@ -233,12 +233,14 @@ START_TEST(refuses_what_makes_no_sense) {
 END_TEST
 
 START_TEST(notes_a_key_that_is_not_used) {
-    g_autoptr(Outcome) outcome = shell(
-        "tilesim run %s", scratch_file("run.yaml", "{machine: coolidge, kernel: cfar, problem: "
-                                                   "{rows: 1, mu: 3, pfa: 1e-3, rank: 2}}"));
+    g_autoptr(Outcome) outcome =
+        shell("tilesim run %s",
+              scratch_file("run.yaml", "{machine: coolidge, kernel: cfar, problem: "
+                                       "{rows: 1, mu: 3, pfa: 1e-3, rank: 2, edges_rows: wrap}}"));
     ck_assert_int_eq(outcome->status, 0);
     assert_contains(outcome->err, "problem.pfa sets the threshold, so problem.mu is not used");
     assert_contains(outcome->err, "problem.rank belongs to method os");
+    assert_contains(outcome->err, "problem.edges_rows belongs to a window with window_rows");
 }
 END_TEST
 

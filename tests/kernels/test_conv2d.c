@@ -124,6 +124,8 @@ START_TEST(refuses_what_cannot_run) {
         "{%s, problem: {type: uint8, weight_type: uint8}, inputs: {w: %s}}", start, signs);
     assert_refused(NULL, STATUS_BAD_INPUT, "whole rows or a part of one",
                    "{%s, mapping: {schedule: im2col, strip_rows: 2, strip_columns: 8}}", start);
+    assert_refused(NULL, STATUS_BAD_INPUT, "team is 17, but a cluster has 16",
+                   "{%s, mapping: {schedule: im2col, team: 17}}", start);
     assert_refused(NULL, STATUS_BAD_INPUT, "has no im2col schedule",
                    "{machine: raw, kernel: conv2d, mapping: {schedule: im2col}}");
 }

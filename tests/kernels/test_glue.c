@@ -200,6 +200,8 @@ START_TEST(keys_that_make_no_sense_are_refused) {
         {"reduce, mapping: {slices: 81}", "each needs a PE, and there are 80"},
         {"add, mapping: {pes: 17}", "a cluster has 16"},
         {"threshold, problem: {type: int8, high: 255}", "holds only -128 to 127"},
+        {"threshold, problem: {type: uint8, high: 0.4}", "holds only whole numbers"},
+        {"threshold, problem: {output_type: int32, high: 16777217}", "makes it 16777216"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(refusals); i++)
         assert_refused(NULL, STATUS_BAD_INPUT, refusals[i][1], "{machine: coolidge, kernel: %s}",
@@ -209,6 +211,17 @@ START_TEST(keys_that_make_no_sense_are_refused) {
     const char *b = scratch_file("b.csv", "1,2,3,4");
     assert_refused(NULL, STATUS_BAD_INPUT, "shape [2, 2], but a has 3 axes", join, b, "2, 2");
     assert_refused(NULL, STATUS_BAD_INPUT, "but a has 16 on axis 1", join, b, "1, 2, 2");
+}
+END_TEST
+
+START_TEST(a_single_number_needs_a_shape_to_be_read) {
+    static const char chain[] =
+        "{machine: coolidge, stages: [{name: sum, kernel: reduce, inputs: {x: %s}}, "
+        "{name: again, kernel: reduce, inputs: {x: {from: sum.y%s}}}]}";
+    const char *x = scratch_file("x.csv", "1,2,3");
+    assert_refused(NULL, STATUS_BAD_INPUT, "but it needs an axis (`shape: [1]`", chain, x, "");
+    g_autoptr(json_t) report = report_of(chain, x, ", shape: [1]");
+    ck_assert(json_is_true(report_get(report, "verified")));
 }
 END_TEST
 
@@ -226,7 +239,8 @@ START_TEST(a_nan_is_never_verified) {
 END_TEST
 
 Suite *test_suite(void) {
-    Suite *suite = SUITE("glue", a_list_can_be_set_and_swept, keys_that_make_no_sense_are_refused);
+    Suite *suite = SUITE("glue", a_list_can_be_set_and_swept, keys_that_make_no_sense_are_refused,
+                         a_single_number_needs_a_shape_to_be_read);
     suite_add_loop(suite, gives_the_values_worked_out_on_paper, G_N_ELEMENTS(cases));
     suite_add_loop(suite, fusion_changes_no_bit, G_N_ELEMENTS(fused_stages));
     suite_add_loop(suite, one_long_sum_and_many_short_ones_use_every_cluster, 3);
