@@ -90,8 +90,8 @@ static int64_t r_side_by_side(ts_plan *plan, int64_t width) {
 
 // Each feed and each store has a tile on the edge, and the lanes bend to reach them. On a small
 // mesh they do better on the ports themselves, if that leaves room for twice as many lanes.
-static int64_t r_with_ports(ts_plan *plan, int64_t width, int64_t edge_tiles) {
-    int64_t most = ts_smaller(edge_tiles / 2, ts_machine_of(plan)->tiles / 3);
+static int64_t r_with_ports(ts_plan *plan, int64_t width) {
+    int64_t most = ts_smaller(ts_edge_tiles_of(plan).count / 2, ts_machine_of(plan)->tiles / 3);
     int64_t r = ts_larger(ts_smaller(width / LEAST_COLUMNS, most), 1);
     int64_t on_ports = ts_smaller(width / USUAL_COLUMNS, 2 * USUAL_R);
     while (on_ports > r && !ts_fits(plan, 3 * on_ports, 1, 1))
@@ -102,10 +102,9 @@ static int64_t r_with_ports(ts_plan *plan, int64_t width, int64_t edge_tiles) {
 void blur_plan_stream(ts_plan *plan) {
     enum { SCALARS = 8 };
     Blur blur = blur_of(plan);
-    int64_t edge_tiles = ts_edge_tiles_of(plan).count;
     int64_t r = ts_choose(plan, "mapping.r",
-                          edge_tiles ? r_with_ports(plan, blur.width, edge_tiles)
-                                     : r_side_by_side(plan, blur.width));
+                          memory_tiles_follow_ports(plan) ? r_with_ports(plan, blur.width)
+                                                          : r_side_by_side(plan, blur.width));
     ts_edge_tiles edge = memory_tiles_on_edge(plan, 3 * r);
     int64_t spare = ts_machine_of(plan)->register_words - SCALARS;
     int64_t words = ts_smaller(ts_larger(spare / ts_words_of(blur.temporary_type, 2), 1),

@@ -1,6 +1,7 @@
 #include "kernels/cfar/chunk.h"
 
 #include "kernels/cfar/detector.h"
+#include "kernels/common/given_keys.h"
 #include "kernels/common/loop_estimate.h"
 #include "kernels/common/sizes.h"
 
@@ -107,6 +108,8 @@ int64_t cfar_default_chunk(ts_plan *plan, const Cfar *cfar, int64_t buffers) {
     static const double least_gain = 0.1;
     ts_rates rates = ts_rates_of(plan);
     int64_t best = usual_chunk(ts_machine_of(plan), cfar, buffers);
+    if (placement_is_given(plan))
+        return best;
     double least =
         (1 - least_gain) * estimate_cycles(plan, &rates, cfar, cfar_strips(cfar, best), buffers);
     int64_t most = ts_smaller(cfar->rows * cfar->across.length, MOST);

@@ -7,6 +7,7 @@
 #include "kernels/cfar/decide.h"
 #include "kernels/cfar/detector.h"
 #include "kernels/cfar/transfer.h"
+#include "kernels/common/given_keys.h"
 #include "kernels/common/tile_line.h"
 
 #include <inttypes.h>
@@ -106,7 +107,7 @@ static int64_t default_r(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
     bool has_slow_tiles = machine->has_dma || ts_integer(plan, "problem.method") == CFAR_OS;
     int64_t r = has_slow_tiles ? MOST : ON_WIRES;
-    if (!machine->clusters && !machine->has_dma)
+    if (!machine->has_dma && (!machine->clusters || placement_is_given(plan)))
         r = SLIDES;
     while (r > 1 && !ts_fits(plan, tiles_for(r), r, r))
         r--;

@@ -12,7 +12,7 @@ int64_t memory_tiles_for(ts_plan *plan, double bytes, double cycles) {
     enum { MISS_FACTOR = 5 };
     int64_t tiles = ts_machine_of(plan)->tiles;
     ts_edge_tiles edge = ts_edge_tiles_of(plan);
-    if (!edge.count)
+    if (!memory_tiles_follow_ports(plan))
         return ts_smaller(USUAL_TILES, tiles);
     double channel_cycles = bytes / edge.channel_bytes;
     double least = fmax((cycles + MISS_FACTOR * channel_cycles) / (double)tiles,

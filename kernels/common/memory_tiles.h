@@ -2,12 +2,18 @@
 // tiles do the work where the tensors lie.
 #pragma once
 
+#include "kernels/common/given_keys.h"
 #include "models/include/driver.h"
 
 // clang-format off
 #define MEMORY_TILES_KEY                                                                           \
     {"r", TS_INTEGER, "Tiles that share the work", .style = "stream", .minimum = 1, .maximum = 1024}
 // clang-format on
+
+// Whether the default number of tiles is chosen to suit the machine's edge ports.
+static inline bool memory_tiles_follow_ports(ts_plan *plan) {
+    return ts_edge_tiles_of(plan).count > 0 && !placement_is_given(plan);
+}
 
 // For work that moves so many bytes, and that would take one tile so many cycles without waits.
 int64_t memory_tiles_for(ts_plan *plan, double bytes, double cycles);

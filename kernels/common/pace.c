@@ -1,5 +1,7 @@
 #include "kernels/common/pace.h"
 
+#include "kernels/common/given_keys.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -97,14 +99,24 @@ static int64_t default_pes(const StripSearch *search) {
     return best;
 }
 
+// Without an estimate: the usual size, halved until it fits.
+static int64_t fitting_size(const StripSearch *search, int64_t pes) {
+    int64_t size = search->usual.size;
+    while (size > 1 && isinf(search->cycles(search->context, (StripChoice){size, pes})))
+        size /= 2;
+    return size;
+}
+
 StripChoice pace_choose(ts_plan *plan, StripSearch search) {
-    bool has_size = ts_has_value(plan, search.size_key);
-    int64_t pes =
-        ts_choose(plan, "mapping.pes", has_size ? search.usual.pes : default_pes(&search));
+    bool has_size = ts_has_value(plan, search.size_key), is_placed = placement_is_given(plan);
+    int64_t pes = ts_choose(plan, "mapping.pes",
+                            has_size || is_placed ? search.usual.pes : default_pes(&search));
     int64_t most = ts_machine_of(plan)->pes_per_cluster;
     if (pes > most)
         ts_refuse(plan, "mapping.pes", "mapping.pes is %" PRId64 ", but a cluster has %" PRId64,
                   pes, most);
-    return (StripChoice){
-        ts_choose(plan, search.size_key, has_size ? 0 : best_size_for(&search, pes)), pes};
+    if (has_size)
+        return (StripChoice){ts_integer(plan, search.size_key), pes};
+    int64_t size = is_placed ? fitting_size(&search, pes) : best_size_for(&search, pes);
+    return (StripChoice){ts_choose(plan, search.size_key, size), pes};
 }

@@ -1,6 +1,7 @@
 // Chooses the blocked convolution's sizes, by an estimate of the time of each that fits. Each strip
 // costs a halo and the set-up of its transfers, and so does each PE. But the first and the last
 // transfers of a PE are not hidden, and those are shorter if its strips are small.
+#include "kernels/common/given_keys.h"
 #include "kernels/common/loop_estimate.h"
 #include "kernels/common/sizes.h"
 #include "kernels/conv/blocked.h"
@@ -105,11 +106,20 @@ typedef struct {
     double cycles;
 } Choice;
 
+// Without an estimate.
+static int64_t usual_workers(const Conv *conv) {
+    // Fewer products are not worth the set-up of a PE's transfers.
+    enum { LEAST_PRODUCTS = 512 };
+    int64_t least_share = ts_divide_up(LEAST_PRODUCTS, conv->h.length * conv->width * conv->width);
+    return ts_divide_up(conv->channels * conv->y.length, least_share);
+}
+
 // If none fits, the time is infinite and the PEs are the fewest.
 static Choice best_workers(ts_plan *plan, const ts_rates *rates, const Conv *conv, int64_t chunk) {
     const ts_machine *machine = ts_machine_of(plan);
     int64_t most = ts_smaller(machine->tiles, conv->channels * conv->y.length);
-    int64_t given = ts_smaller(ts_given_or(plan, "mapping.workers", 0), most);
+    int64_t usual = placement_is_given(plan) ? usual_workers(conv) : 0;
+    int64_t given = ts_smaller(ts_given_or(plan, "mapping.workers", usual), most);
     Choice best = {.cycles = INFINITY};
     for (int64_t workers = given ? given : most; workers;
          workers = given ? 0 : loop_estimate_next_size(most, workers)) {

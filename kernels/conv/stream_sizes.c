@@ -2,6 +2,7 @@
 // memory, but take the longest to fill, and leave the most tiles idle in a filter's last pass.
 #include "kernels/conv/stream.h"
 
+#include "kernels/common/given_keys.h"
 #include "models/include/driver.h"
 
 #include <inttypes.h>
@@ -183,13 +184,22 @@ static void choose_lines(ts_plan *plan, const ts_rates *rates, ConvArray *best) 
     }
 }
 
+// Without an estimate: as many of the slides' lines as there is room for.
+static void fill_with_lines(ts_plan *plan, ConvArray *array) {
+    int64_t tiles = ts_machine_of(plan)->tiles;
+    array->r = ts_given_or(plan, "mapping.r", ts_smaller(array->r, ts_larger(tiles - 2, 1)));
+    array->lines = ts_smaller(array->conv.channels, ts_larger(tiles / (array->r + 2), 1));
+}
+
 ConvArray conv_array_of(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
     ts_rates rates = ts_rates_of(plan);
     Conv conv = conv_of(plan);
     ConvArray array = {conv, .r = ts_smaller(SLIDES_R, ts_divide_up(conv.h.length, conv.step)),
                        .lines = ts_smaller(conv.channels, SLIDES_LINES)};
-    if (machine->clusters)
+    if (machine->clusters && placement_is_given(plan))
+        fill_with_lines(plan, &array);
+    else if (machine->clusters)
         choose_lines(plan, &rates, &array);
     array.r = ts_choose(plan, "mapping.r", array.r);
     array.lines = ts_choose(plan, "mapping.lines", array.lines);

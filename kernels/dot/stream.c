@@ -84,11 +84,11 @@ static void store(ts_task *task, const void *arguments) {
              ts_from(last->east));
 }
 
-static int64_t choose_r(ts_plan *plan, const Dot *dot, bool has_ports) {
+static int64_t choose_r(ts_plan *plan, const Dot *dot) {
     const ts_machine *machine = ts_machine_of(plan);
     // A slice should be worth its step along the line.
     int64_t r = ts_divide_up(dot->n, machine->has_dma ? 256 : 4);
-    if (has_ports) {
+    if (memory_tiles_follow_ports(plan)) {
         // They set the pace, and the line bends to reach them. A feed sends a number a cycle.
         r = ts_smaller(r, memory_tiles_for(plan, (double)ts_bytes_of(dot->type, 1), 1));
         r = ts_larger(ts_smaller(r, (machine->tiles - 1) / 2), 1);
@@ -113,7 +113,7 @@ static int64_t choose_block(ts_plan *plan, int64_t slice_words) {
 
 void dot_plan_stream(ts_plan *plan) {
     Dot dot = dot_of(plan);
-    int64_t r = choose_r(plan, &dot, ts_edge_tiles_of(plan).count > 0);
+    int64_t r = choose_r(plan, &dot);
     ts_edge_tiles edge = memory_tiles_on_edge(plan, 2 * r + 1);
     int64_t block = choose_block(plan, ts_divide_up(dot.n, r));
     int64_t words = block == 1 ? 0 : block;

@@ -10,6 +10,7 @@
 //
 // Radix 2 on another R has too few outputs for the columns. Each row then has transforms of its
 // own, which go to and fro between a west and an east memory tile.
+#include "kernels/common/given_keys.h"
 #include "kernels/common/sizes.h"
 #include "kernels/fft/turn.h"
 
@@ -74,7 +75,7 @@ static bool has_room(ts_plan *plan, int64_t r, bool applies_window) {
 static int64_t default_r(ts_plan *plan) {
     const ts_machine *machine = ts_machine_of(plan);
     bool shrinks = ts_is_given(plan, "window") && 2 * fft_of(plan).batch < machine->tiles;
-    int64_t r = machine->clusters && !machine->has_dma ? 8 : 4;
+    int64_t r = machine->clusters && !machine->has_dma && !placement_is_given(plan) ? 8 : 4;
     while (r > 1 && !has_room(plan, r, shrinks))
         r /= 2;
     return r;

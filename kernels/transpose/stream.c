@@ -40,7 +40,7 @@ static void write_columns(ts_task *task, const void *arguments) {
 }
 
 static int64_t default_r(ts_plan *plan, const Transpose *p, ts_edge_tiles edge) {
-    if (edge.count > 1) {
+    if (edge.count > 1 && memory_tiles_follow_ports(plan)) {
         int64_t numbers = ts_buffer_words(p->x);
         int64_t bytes =
             ts_bytes_of(ts_buffer_type(p->x), numbers) + ts_bytes_of(ts_buffer_type(p->y), numbers);
