@@ -1,5 +1,6 @@
 // The data-parallel FFT. In each trip, each cluster takes a run of strips, and all its PEs share
 // every pass over a strip.
+#include "kernels/common/given_keys.h"
 #include "kernels/fft/chunk.h"
 #include "kernels/fft/trip.h"
 #include "models/include/driver.h"
@@ -152,7 +153,9 @@ static int64_t default_radix(const ts_machine *machine, const Fft *fft, int64_t 
 
 void fft_plan_blocked(ts_plan *plan) {
     const Fft *fft = fft_begin_passes(plan);
-    int64_t best = ts_given_or(plan, "mapping.chunk", fft_best_chunk(plan, fft));
+    int64_t usual =
+        placement_is_given(plan) ? fft_plain_chunk(plan, fft) : fft_best_chunk(plan, fft);
+    int64_t best = ts_given_or(plan, "mapping.chunk", usual);
     int64_t buffers = ts_choose(plan, "mapping.buffers", fft_default_buffers(plan, fft, best));
     int64_t chunk = ts_choose(plan, "mapping.chunk",
                               fft_fitting_chunk(ts_machine_of(plan), fft, best, buffers));

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { ALIGNMENT_WORDS = 72 }; // of all a cluster's rooms
+
 // With fewer columns than half a burst, a strip would waste more of DDR than a second trip takes.
 static int64_t least_whole_chunk(const Fft *fft) {
     enum { HALF_BURST_BYTES = 32 };
@@ -90,7 +92,6 @@ static int64_t words_of_several_trips(const Fft *fft, int64_t chunk, int64_t buf
 
 int64_t fft_fitting_chunk(const ts_machine *machine, const Fft *fft, int64_t chunk,
                           int64_t buffers) {
-    enum { ALIGNMENT_WORDS = 72 };
     while (chunk > 2) {
         bool is_whole = fft_takes_one_trip(fft, chunk);
         int64_t words =
@@ -104,6 +105,12 @@ int64_t fft_fitting_chunk(const ts_machine *machine, const Fft *fft, int64_t chu
         chunk = chunk > least ? ts_larger(smaller, least) : smaller;
     }
     return chunk;
+}
+
+int64_t fft_plain_chunk(ts_plan *plan, const Fft *fft) {
+    int64_t each = words_of_several_trips(fft, 1, ts_given_or(plan, "mapping.buffers", 2));
+    int64_t fitting = (ts_machine_of(plan)->scratchpad_words - ALIGNMENT_WORDS) / each;
+    return ts_larger(ts_smaller(fft_best_chunk(plan, fft), fft_round_down(fitting)), 2);
 }
 
 // Where room is short, a second buffer is the first thing to go: if no cluster has a second strip,

@@ -11,6 +11,9 @@ static const struct {
     {"machine: raw, kernel: multiply, problem: {n: 64}", "worker_7", 8},
     {"machine: raw, kernel: transpose, problem: {n: 64}", "writer_3", 8},
     {"machine: raw, kernel: blur, problem: {width: 256, height: 8}", "store_3", 12},
+    {"machine: {base: coolidge, scratchpad: {bytes: 32768}}, kernel: fft, problem: {n: 16, batch: "
+     "40}",
+     "worker_1_15", 32},
 };
 
 START_TEST(a_placement_keeps_the_tasks_that_it_was_written_for) {
