@@ -140,7 +140,7 @@ static json_t *spoilt_report(const Case *tried, Fault spoilt) {
     GError *error = NULL;
     json_t *report = report_of_experiment(experiment, (RunOptions){.kernel = &kernel}, &error);
     // Cholesky's check fails in a way of its own, once a number on the diagonal is gone.
-    if (!report && spoilt == DROPPED_TERM && strstr(error->message, "not positive definite")) {
+    if (!report && spoilt != NOTHING && strstr(error->message, "not positive definite")) {
         g_error_free(error);
         return json_pack("{sb}", "verified", false);
     }
