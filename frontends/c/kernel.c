@@ -342,5 +342,6 @@ const ts_kernel *c_kernel_load(const char *path, GError **error) {
 
 void c_kernel_free(const ts_kernel *kernel) {
     g_free((ts_tensor *)kernel->inputs);
+    g_free((ts_tensor *)kernel->outputs);
     g_free(CONTAINER_OF(kernel, CKernel, guarded));
 }

@@ -4,19 +4,16 @@
 
 #include <math.h>
 
-// What refreshes and turns of the bus leave of DDR's peak, about.
-static const double ddr_efficiency = 0.85;
-
 // For every team to make so many transfers, of so many bytes in all.
 static double moving_cycles(const ts_rates *rates, double teams, double teams_in_cluster,
                             double transfers, double bytes) {
-    double in_ddr = rates->ddr_bytes > 0 ? teams * bytes / rates->ddr_bytes / ddr_efficiency : 0;
+    double in_ddr =
+        rates->ddr_bytes > 0 ? teams * bytes / rates->ddr_bytes / ESTIMATED_DDR_EFFICIENCY : 0;
     double in_cluster = fmax(bytes / rates->link_bytes, transfers * rates->setup_cycles);
     return fmax(in_ddr, teams_in_cluster * in_cluster);
 }
 
-// The nearer two things that overlap are in length, the more each holds the other up.
-static double overlapped(double a, double b) {
+double estimate_overlapped(double a, double b) {
     return sqrt(hypot(a * a, b * b));
 }
 
@@ -37,9 +34,11 @@ double loop_estimate_cycles(ts_plan *plan, const ts_rates *rates, LoopWork work)
                                   gets * work.get_bytes + puts * work.put_bytes);
     double latencies = gets * rates->transfer_cycles;
     if (work.buffers == 1)
-        return first_get + overlapped(steps * compute + latencies + others / in_cluster, others) +
+        return first_get +
+               estimate_overlapped(steps * compute + latencies + others / in_cluster, others) +
                last_put;
-    return first_get + overlapped(steps * compute, overlapped(others, latencies)) + last_put;
+    return first_get +
+           estimate_overlapped(steps * compute, estimate_overlapped(others, latencies)) + last_put;
 }
 
 double loop_estimate_bytes(ts_plan *plan, const ts_rates *rates, ts_number_type type, int64_t rows,

@@ -4,6 +4,12 @@
 
 #include "models/include/driver.h"
 
+// What refreshes and turns of the bus leave of DDR's peak.
+#define ESTIMATED_DDR_EFFICIENCY 0.85
+
+// The nearer two things that overlap are in length, the more each holds the other up.
+double estimate_overlapped(double a, double b);
+
 // Strips of one size, dealt evenly over teams, which are dealt evenly over the clusters.
 typedef struct {
     int64_t strips, pieces; // in all, and of each strip

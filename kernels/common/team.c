@@ -70,23 +70,25 @@ static TeamRooms rooms_new(ts_plan *plan, const ts_team *team, const ts_strip_lo
     return rooms;
 }
 
-static bool types_differ(ts_patch a, ts_patch b) {
-    return a.buffer && b.buffer && ts_buffer_type(a.buffer) != ts_buffer_type(b.buffer);
-}
-
-static bool types_agree(const ts_strip_loop *a, const ts_strip_loop *b) {
-    for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
-        if (types_differ(a->inputs[i].whole, b->inputs[i].whole))
-            return false;
-    return a->sum_type == b->sum_type && !types_differ(a->output.whole, b->output.whole);
+// `seen` is the first patch that had a buffer.
+static bool keeps_type(ts_patch *seen, ts_patch patch) {
+    if (!seen->buffer)
+        *seen = patch;
+    return !patch.buffer || ts_buffer_type(patch.buffer) == ts_buffer_type(seen->buffer);
 }
 
 // How many of these loops, from the first on, can share their rooms.
 static int count_sharers(const ts_strip_loop *loops, int count) {
-    for (int next = 1; next < count; next++)
-        for (int earlier = 0; earlier < next; earlier++)
-            if (!types_agree(&loops[next], &loops[earlier]))
-                return next;
+    ts_strip_loop seen = loops[0];
+    for (int next = 1; next < count; next++) {
+        const ts_strip_loop *loop = &loops[next];
+        bool agrees =
+            loop->sum_type == seen.sum_type && keeps_type(&seen.output.whole, loop->output.whole);
+        for (int i = 0; i < TS_MAX_STRIP_INPUTS; i++)
+            agrees &= keeps_type(&seen.inputs[i].whole, loop->inputs[i].whole);
+        if (!agrees)
+            return next;
+    }
     return count;
 }
 

@@ -92,6 +92,8 @@ static void plan_stream(ts_plan *plan) {
         ts_refuse(plan, "mapping.schedule",
                   "the stream style of conv2d has no im2col schedule (use schedule: direct%s)",
                   ts_machine_of(plan)->has_dma ? ", or style: blocked" : "");
+    if (!ts_machine_of(plan)->has_dma)
+        ts_note_unused(plan, (const char *const[]){"mapping.buffers"}, 1, "machines with DMA");
     direct_plan(plan);
 }
 

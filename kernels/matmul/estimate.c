@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-// What refreshes and turns of the bus leave of DDR's peak, about.
-static const double ddr_efficiency = 0.85;
-
 static Traffic traffic_of(ts_plan *plan, ts_patch whole) {
     enum { MANY = 1024 };
     ts_number_type type = ts_buffer_type(whole.buffer);
@@ -86,9 +83,5 @@ Load estimate_operand_load(const Estimator *estimator, const Operand *operand, i
 
 double estimate_ddr_cycles(const Estimator *estimator, Load load) {
     double peak = estimator->rates.ddr_bytes;
-    return peak > 0 ? load.ddr_bytes / (ddr_efficiency * peak) : 0;
-}
-
-double estimate_overlapped(double a, double b) {
-    return sqrt(hypot(a * a, b * b));
+    return peak > 0 ? load.ddr_bytes / (ESTIMATED_DDR_EFFICIENCY * peak) : 0;
 }

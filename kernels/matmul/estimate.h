@@ -2,6 +2,7 @@
 // its events.
 #pragma once
 
+#include "kernels/common/loop_estimate.h"
 #include "kernels/matmul/grid.h"
 #include "kernels/matmul/matmul.h"
 #include "models/include/driver.h"
@@ -40,9 +41,6 @@ double estimate_ddr_cycles(const Estimator *estimator, Load load);
 static inline Load load_add(Load sum, double times, Load load) {
     return (Load){sum.bytes + times * load.bytes, sum.ddr_bytes + times * load.ddr_bytes};
 }
-
-// Of two things that go on at once. The nearer they are, the more each holds the other up.
-double estimate_overlapped(double a, double b);
 
 // The estimates are too rough to tell closer times apart.
 static inline bool estimate_is_clearly_less(double cycles, double other) {

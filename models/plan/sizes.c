@@ -56,8 +56,11 @@ static bool serves_for_all(const Shape *shape, const Axes *axes) {
     return axes->first == FIRST_OPTIONAL && shape->rank == axes->rank && shape->sizes[0] == 1;
 }
 
-static void read_shape(ts_plan *plan, const Argument *argument) {
+static void read_shape(ts_plan *plan, Argument *argument) {
     Axes axes = axes_of(plan, argument->spec);
+    // A single number, such as a mean, serves as a row of one.
+    if (!argument->shape.rank && axes.rank - (axes.first != FIRST_REQUIRED) == 1)
+        argument->shape.sizes[argument->shape.rank++] = 1;
     Shape shape = argument->shape;
     int extra = shape.rank - axes.rank;
     if (extra < (axes.first == FIRST_REQUIRED ? 0 : -1) || (extra > 0 && axes.first != FIRST_MANY))

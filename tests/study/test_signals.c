@@ -116,6 +116,16 @@ START_TEST(a_stage_reads_another_in_a_shape_of_its_own) {
 }
 END_TEST
 
+START_TEST(a_single_number_is_a_row_of_one) {
+    json_decref(sound_report_of(
+        NULL, "{machine: coolidge, stages: ["
+              "{name: mean, kernel: reduce, problem: {op: mean}, inputs: {x: &x {signal: table, "
+              "values: [1, 2, 6]}}},"
+              "{kernel: add, problem: {subtract: true}, inputs: {a: *x, b: {from: mean}},"
+              " outputs: {c: {expect: {signal: table, values: [-2, -1, 3]}}}}]}"));
+}
+END_TEST
+
 START_TEST(that_takes_no_time) {
     static const char form[] =
         "{machine: coolidge, fuse: none, stages: [{name: a, kernel: convert, problem: {n: 64, "
@@ -139,7 +149,7 @@ Suite *test_suite(void) {
     Suite *suite = SUITE("signals", a_jammer_is_noise_from_one_angle,
                          the_next_channel_sees_the_clutter_of_the_next_pulse,
                          beats_have_the_noise_that_is_asked_for, that_takes_no_time,
-                         a_shape_that_does_not_fit_is_refused);
+                         a_single_number_is_a_row_of_one, a_shape_that_does_not_fit_is_refused);
     suite_add_loop(suite, has_the_values_worked_out_on_paper, G_N_ELEMENTS(on_paper));
     suite_add_loop(suite, a_wrong_one_is_refused, G_N_ELEMENTS(refused));
     return suite_add_loop(suite, a_stage_reads_another_in_a_shape_of_its_own, 2);

@@ -1,14 +1,12 @@
 #include "study/experiment/fusion/demand.h"
 
+#include "kernels/common/loop_estimate.h"
 #include "kernels/common/strip_fetch.h"
 #include "models/parts/buffer.h"
 #include "models/parts/dram_banks.h"
 #include "sim/arithmetic.h"
 
 #include <math.h>
-
-// What refreshes and turns of the bus leave of DDR's peak, about.
-static const double ddr_efficiency = 0.85;
 
 typedef struct {
     double inward, outward; // of its link
@@ -57,7 +55,8 @@ static double ddr_cycles_of(const DdrSpec *ddr, Runs runs) {
     double bytes = ceil(runs.bytes / (double)ddr->burst_bytes) * (double)ddr->burst_bytes;
     if (runs.count > 1 && ddr->dram.settings)
         bytes = fmax(bytes, (double)dram_least_run_bytes(ddr, runs.stride_bytes));
-    return runs.count * bytes / ((double)ddr->channels * ddr->bytes_per_cycle * ddr_efficiency);
+    return runs.count * bytes /
+           ((double)ddr->channels * ddr->bytes_per_cycle * ESTIMATED_DDR_EFFICIENCY);
 }
 
 double transfer_demand_add(TransferDemand *demand, Transfer transfer) {

@@ -1,5 +1,6 @@
 #include "study/experiment/fusion/estimate.h"
 
+#include "kernels/common/loop_estimate.h"
 #include "kernels/common/strip_fetch.h"
 #include "kernels/common/strip_walk.h"
 #include "kernels/common/team.h"
@@ -32,8 +33,7 @@ static double launch_cycles(const Machine *machine, TeamTime busiest,
     double transfers = transfer_demand_cycles(demand);
     double fixed = (double)(machine->start_cycles + machine->barrier_cycles +
                             2 * machine->dma.setup_cycles + machine->ddr.latency_cycles);
-    // The nearer the two are, the more each holds the other up.
-    double longer = pow(pow(busiest.cycles, 4) + pow(transfers, 4), 0.25);
+    double longer = estimate_overlapped(busiest.cycles, transfers);
     return fixed + longer + fmin(busiest.cycles, transfers) / fmax(busiest.steps, 1);
 }
 
