@@ -6,9 +6,9 @@ SUPPORT_OBJECTS := $(call objects_of,$(wildcard tests/support/*.c))
 .PHONY: test-programs
 test-programs: $(BUILD)/tilesim
 
-# These take minutes under the sanitizers, which meet the same commands, kernels and keys in other
+# These take minutes under the sanitizers, which meet the same commands, kernels, checks and keys in other
 # tests.
-UNSANITIZED := cli/test_manual cli/test_examples study/test_keys
+UNSANITIZED := cli/test_manual cli/test_examples kernels/test_checks study/test_keys
 check: $(addprefix check-,$(filter-out $(if $(SANITIZE),$(UNSANITIZED)),$(TESTS)))
 
 # The sanitizer of gcc 12 misreads the thread-local storage of a loaded module where that happens to

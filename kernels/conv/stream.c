@@ -106,7 +106,7 @@ static void send_terms(ts_task *task, const Pass *pass, ts_span outputs, bool ha
 // The outputs before this one have a sum from an earlier pass.
 static int64_t end_of_sums(const Pass *pass) {
     if (pass->first_tap > pass->group.first)
-        return INT64_MAX;
+        return ts_end(pass->outputs);
     const Conv *conv = pass->conv;
     return pass->group.first ? conv_output_from(conv, pass->group.first + conv->x.length - 1) : 0;
 }

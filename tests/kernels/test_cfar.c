@@ -194,7 +194,7 @@ Suite *test_suite(void) {
     suite_add_loop(suite, follows_the_definition, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, agrees_with_direct_sums_past_a_strong_target, 4 * G_N_ELEMENTS(set_ups));
     suite_add_reference(suite, finds_the_hpec_targets, G_N_ELEMENTS(set_ups));
-    suite_add_loop(suite, keeps_ddr_busy_and_false_alarms_rare, 2);
+    suite_add_large(suite, keeps_ddr_busy_and_false_alarms_rare, 2);
     suite_add_loop(suite, defaults_suit_odd_problems_and_machines, 7);
     return suite_add_seeds(suite, is_sound_on_random_machines, 60);
 }

@@ -228,8 +228,8 @@ Suite *test_suite(void) {
     suite_add_loop(suite, gives_the_direct_dft, 2 * G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, takes_real_samples, G_N_ELEMENTS(set_ups));
     suite_add_reference(suite, gives_the_hpec_filter, 2);
-    suite_add_loop(suite, nears_the_limits_of_the_slides, 3);
-    suite_add_loop(suite, keeps_ddr_busy, 5);
+    suite_add_large(suite, nears_the_limits_of_the_slides, 3);
+    suite_add_large(suite, keeps_ddr_busy, 5);
     suite_add_loop(suite, runs_every_size_with_one_word_of_buffer, 6);
     suite_add_loop(suite, defaults_suit_small_machines, 5);
     return suite_add_seeds(suite, is_sound_on_random_machines, 75);

@@ -213,5 +213,5 @@ Suite *test_suite(void) {
     suite_add_loop(suite, gives_the_direct_dft, G_N_ELEMENTS(cases));
     suite_add_loop(suite, a_window_takes_a_small_array_or_a_tile_for_each_transform, 2);
     suite_add_loop(suite, gives_the_same_bits_fused, 18);
-    return suite_add_loop(suite, is_sound_on_random_machines, 30);
+    return suite_add_seeds(suite, is_sound_on_random_machines, 30);
 }

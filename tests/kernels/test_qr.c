@@ -242,9 +242,9 @@ Suite *test_suite(void) {
     suite_add_loop(suite, factors_a_users_matrix, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, factors_awkward_matrices, G_N_ELEMENTS(set_ups));
     suite_add_reference(suite, gives_the_hpec_answer, 3);
-    suite_add_loop(suite, factors_500_by_100, 2);
+    suite_add_large(suite, factors_500_by_100, 2);
     suite_add_loop(suite, the_check_finds_a_wrong_word, 4);
-    suite_add_loop(suite, reaches_the_efficiency_of_the_slides, 3);
+    suite_add_large(suite, reaches_the_efficiency_of_the_slides, 3);
     suite_add_loop(suite, works_in_small_scratchpads, 2);
     suite_add_loop(suite, declares_the_w_that_is_measured, 4);
     return suite_add_seeds(suite, is_sound_on_random_machines, 48);

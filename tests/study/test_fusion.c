@@ -522,7 +522,7 @@ Suite *test_suite(void) {
     suite_add_seeds(suite, any_chain_gives_the_same_bits, 60);
     suite_add_loop(suite, branches_leave_and_rejoin_a_group, 2);
     suite_add_loop(suite, a_strip_loop_of_ones_own_fuses, WRONG);
-    suite_add_loop(suite, auto_is_no_slower_on_the_examples, 5);
+    suite_add_large(suite, auto_is_no_slower_on_the_examples, 5);
     suite_add_loop(suite, what_the_user_says_holds, G_N_ELEMENTS(choices));
     return suite_add_loop(suite, what_cannot_be_fused_is_refused, G_N_ELEMENTS(refusals));
 }

@@ -182,6 +182,6 @@ Suite *test_suite(void) {
               is_never_worse_than_the_default_mapping, tunes_each_stage_alike_with_any_workers,
               balances_clusters_but_keeps_the_deadline, finds_another_style_and_says_what_it_gained,
               bad_input_writes_nothing);
-    return suite_add_loop(suite, is_within_two_percent_of_the_sweep_in_a_third_of_its_runs,
-                          G_N_ELEMENTS(sweeps));
+    return suite_add_large(suite, is_within_two_percent_of_the_sweep_in_a_third_of_its_runs,
+                           G_N_ELEMENTS(sweeps));
 }

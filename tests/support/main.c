@@ -25,11 +25,18 @@ Suite *suite_add_loop(Suite *suite, const TTest *test, int count) {
     return suite;
 }
 
-Suite *suite_add_seeds(Suite *suite, const TTest *test, int count) {
 #ifdef __SANITIZE_ADDRESS__
-    count = (count + 2) / 3;
+static const bool is_sanitized = true;
+#else
+static const bool is_sanitized = false;
 #endif
-    return suite_add_loop(suite, test, count);
+
+Suite *suite_add_seeds(Suite *suite, const TTest *test, int count) {
+    return suite_add_loop(suite, test, is_sanitized ? (count + 2) / 3 : count);
+}
+
+Suite *suite_add_large(Suite *suite, const TTest *test, int count) {
+    return is_sanitized ? suite : suite_add_loop(suite, test, count);
 }
 
 Suite *suite_add_reference(Suite *suite, const TTest *test, int count) {

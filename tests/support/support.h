@@ -15,6 +15,8 @@ Suite *suite_of(const char *name, const TTest *const *tests);
 Suite *suite_add_loop(Suite *suite, const TTest *test, int count);
 // The same, where _i is a seed. The sanitizers, which are five times as slow, take the first third.
 Suite *suite_add_seeds(Suite *suite, const TTest *test, int count);
+// The same, for large runs whose point is their cycles. The sanitizers leave them out.
+Suite *suite_add_large(Suite *suite, const TTest *test, int count);
 
 // As suite_add_loop, for a test that needs the public reference data. Without
 // TILESIM_REFERENCE_DATA it is not run, nor counted as passed, and a line says that it was skipped.
