@@ -50,6 +50,17 @@ START_TEST(is_written_and_read_back) {
 }
 END_TEST
 
+START_TEST(a_table_of_it_holds_only_indices) {
+    static const char form[] =
+        "{machine: coolidge, kernel: cfar, problem: {window: 4, guard: 1}, outputs: {list: "
+        "{expect: %s}}, "
+        "inputs: {x: {signal: cells, shape: [3, 40], at: [[0, 7], [1, 11], [2, 30]]}}}";
+    json_decref(sound_report_of(NULL, form, scratch_file("a.csv", "row,gate\n0,7\n1,11\n2,30\n")));
+    assert_refused(NULL, STATUS_BAD_INPUT, "row 2 of the expected list holds 11.5", form,
+                   scratch_file("b.csv", "0,7\n1,11.5\n"));
+}
+END_TEST
+
 START_TEST(may_be_empty) {
     static const char flags[] = "--set problem.mu=1000";
     assert_run("{file: none.npy, expect: []}", flags, STATUS_DONE, "verified");
@@ -143,8 +154,8 @@ END_TEST
 
 Suite *test_suite(void) {
     Suite *suite =
-        SUITE("cfar list", is_written_and_read_back, may_be_empty, another_list_is_a_wrong_result,
-              refuses_what_is_no_list, costs_cycles_only_if_named);
+        SUITE("cfar list", is_written_and_read_back, a_table_of_it_holds_only_indices, may_be_empty,
+              another_list_is_a_wrong_result, refuses_what_is_no_list, costs_cycles_only_if_named);
     suite_add_loop(suite, has_each_index_in_order, 4);
     suite_add_loop(suite, its_stage_still_fuses, 2);
     return suite_add_seeds(suite, is_sound_on_random_machines, 6);

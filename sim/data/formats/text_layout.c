@@ -57,7 +57,10 @@ static bool labels_rows(const Survey *survey, guint column, bool is_first) {
         return true;
     }
     bool is_quoted_count = column == 0 && survey->header->has_quoted_row_names;
-    if (heading ? counts && heading_numbers_rows(heading) : is_quoted_count) {
+    // In a list of indices, a column that is headed "row" is one of them.
+    bool is_named_count =
+        counts && !survey->reading->options->is_list && heading_numbers_rows(heading);
+    if (heading ? is_named_count : is_quoted_count) {
         reading_note(
             survey->reading,
             "column %u numbers the rows, and is left out (`index: false` reads it as data)",

@@ -3,6 +3,7 @@
 #include "sim/config/shape.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 Tensor *expected_list_read(const Node *rows, GError **error) {
     Shape index = {0};
@@ -36,6 +37,17 @@ json_t *expected_list_to_json(const Tensor *rows) {
     return list;
 }
 
+static bool expect_indices(const Tensor *rows, int64_t width, Mark mark, GError **error) {
+    for (int64_t i = 0, count = shape_words(&rows->shape); i < count; i++) {
+        double number = (double)tensor_number(rows, i);
+        if (!isfinite(number) || number < 0 || number != floor(number))
+            return mark_fail(mark, error,
+                             "row %" PRId64 " of the expected list holds %g, which is no index",
+                             i / width + 1, number);
+    }
+    return true;
+}
+
 bool expected_list_fits(const Argument *list, const Tensor *rows, Mark mark, GError **error) {
     const ts_tensor *spec = list->spec;
     const Shape *shape = &rows->shape;
@@ -43,7 +55,7 @@ bool expected_list_fits(const Argument *list, const Tensor *rows, Mark mark, GEr
     // A table of one row, or of one column, is read as a vector.
     bool has_width = shape_last_size(shape) == width || (width == 1 && shape->rank == 1);
     if (!shape_elements(shape) || (has_width && shape->rank <= 2 && !shape->is_complex))
-        return true;
+        return expect_indices(rows, width, mark, error);
     g_autofree char *found = shape_text(shape);
     return mark_fail(mark, error,
                      "each row of %s is an index of %" PRId64 " number%s, one for each axis of %s, "
