@@ -6,14 +6,16 @@ SUPPORT_OBJECTS := $(call objects_of,$(wildcard tests/support/*.c))
 .PHONY: test-programs
 test-programs: $(BUILD)/tilesim
 
-# These take minutes under the sanitizers, which meet the same commands, kernels, checks and keys in other
+# Together these take minutes under the sanitizers, which meet the same commands, kernels, checks and keys in other
 # tests.
-UNSANITIZED := cli/test_manual cli/test_examples kernels/test_checks study/test_keys
+UNSANITIZED := cli/test_manual cli/test_examples kernels/test_checks \
+	opencl/test_against_oclgrind study/test_chains study/test_keys study/test_partition_schedules
 check: $(addprefix check-,$(filter-out $(if $(SANITIZE),$(UNSANITIZED)),$(TESTS)))
 
 # The sanitizer of gcc 12 misreads the thread-local storage of a loaded module where that happens to
-# lie 16 bytes into a page, and then crashes in its search for leaks.
-check-%: export ASAN_OPTIONS := intercept_tls_get_addr=0
+# lie 16 bytes into a page, and then crashes in its search for leaks. A small quarantine of freed
+# memory spares the tests fresh pages.
+check-%: export ASAN_OPTIONS := intercept_tls_get_addr=0:quarantine_size_mb=16
 $(addprefix check-,$(TESTS)): check-%: $(BUILD)/tests/% test-programs
 	@TILESIM=$(abspath $(BUILD)/tilesim) $<
 

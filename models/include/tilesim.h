@@ -118,12 +118,12 @@ typedef struct {
     // On the machine, whatever its file holds. If it is left out, the problem's type or output
     // type.
     ts_number_type type;
+    bool is_optional;   // an input that is there only if it is given
+    bool has_fractions; // it is float32 where the problem's type is an integer
     // For a shape that sums cannot say: that of an output, or of an input that is not given.
     // `shape` is then only its description, and the kernel's `read_shapes` checks a given one.
     ts_shape (*shape_of)(ts_plan *plan);
-    bool is_optional;    // an input that is there only if it is given
     const char *real_if; // a boolean of the problem, with which a complex tensor is real
-    bool has_fractions;  // it is float32 where the problem's type is an integer
     // For an output of integers that the simulator makes, if the user names it: the indices of the
     // ones in this earlier output, which holds only zeros and ones. Each row is an index.
     const char *list_of;

@@ -4,12 +4,14 @@
 FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_FLAGS = -timeout=25 -max_len=4096 -artifact_prefix=$(abspath $(BUILD))/ -verbosity=0 \
 	-print_final_stats=1 $(if $(FUZZ_SECONDS),-max_total_time=$(FUZZ_SECONDS),-seed=1 -runs=5000)
+# A brief run would take less time than its optimisation.
+FUZZ_LEVEL := $(if $(FUZZ_SECONDS),-O1,-O0)
 .PHONY: fuzz
 
 fuzz:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) libclang-rt-dev
-	@$(MAKE) $(JOBS) --output-sync CC=clang BUILD=$(BUILD)/fuzz $(FUZZERS:%=fuzz-%) \
-		CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
+	@$(MAKE) $(JOBS) --output-sync CC=clang BUILD=$(BUILD)/fuzz$(FUZZ_LEVEL) $(FUZZERS:%=fuzz-%) \
+		CFLAGS='$(FUZZ_LEVEL) -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
 $(BUILD)/fuzzers/%: private LDFLAGS += -fsanitize=fuzzer
 $(BUILD)/fuzzers/%: $(BUILD)/objects/tests/fuzz/%.o $(CORE_OBJECTS)

@@ -221,10 +221,10 @@ START_TEST(is_sound_on_random_machines) {
 END_TEST
 
 Suite *test_suite(void) {
-    Suite *suite =
-        SUITE("fft", fills_raw_or_keeps_within_its_caches, radix_2_loses_on_a_larger_array,
-              gains_from_overlap_and_from_shared_twiddles, refuses_what_it_cannot_do,
-              an_overflow_fails_the_check);
+    Suite *suite = SUITE("fft", gains_from_overlap_and_from_shared_twiddles,
+                         refuses_what_it_cannot_do, an_overflow_fails_the_check);
+    suite_add_large(suite, radix_2_loses_on_a_larger_array, 1);
+    suite_add_large(suite, fills_raw_or_keeps_within_its_caches, 1);
     suite_add_loop(suite, gives_the_direct_dft, 2 * G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, takes_real_samples, G_N_ELEMENTS(set_ups));
     suite_add_reference(suite, gives_the_hpec_filter, 2);

@@ -237,8 +237,9 @@ START_TEST(is_sound_on_random_machines) {
 END_TEST
 
 Suite *test_suite(void) {
-    Suite *suite = SUITE("qr", q_doubles_the_work_and_real_quarters_it, keeps_half_of_coolidge_busy,
+    Suite *suite = SUITE("qr", q_doubles_the_work_and_real_quarters_it,
                          shares_a_tall_matrix_among_the_clusters, refuses_what_cannot_run);
+    suite_add_large(suite, keeps_half_of_coolidge_busy, 1);
     suite_add_loop(suite, factors_a_users_matrix, G_N_ELEMENTS(set_ups));
     suite_add_loop(suite, factors_awkward_matrices, G_N_ELEMENTS(set_ups));
     suite_add_reference(suite, gives_the_hpec_answer, 3);

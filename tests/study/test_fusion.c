@@ -517,8 +517,8 @@ Suite *test_suite(void) {
               a_cube_goes_through_a_channel_at_a_time, stages_on_other_clusters_stream_rows,
               a_conversion_is_made_strip_by_strip, a_wrong_stage_within_a_group_is_named,
               work_outside_the_strips_is_never_dropped, a_c_file_fuses_and_is_guarded,
-              a_hand_over_goes_by_time_and_not_by_fit, explain_and_tune_find_groups_and_strips,
-              an_opencl_stage_is_a_boundary);
+              a_hand_over_goes_by_time_and_not_by_fit, an_opencl_stage_is_a_boundary);
+    suite_add_large(suite, explain_and_tune_find_groups_and_strips, 1);
     suite_add_seeds(suite, any_chain_gives_the_same_bits, 60);
     suite_add_loop(suite, branches_leave_and_rejoin_a_group, 2);
     suite_add_loop(suite, a_strip_loop_of_ones_own_fuses, WRONG);

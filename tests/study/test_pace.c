@@ -160,6 +160,6 @@ Suite *test_suite(void) {
         strips_follow_the_rows_as_they_land, a_sensor_that_never_pauses_is_kept_up_with,
         falling_behind_gives_the_report_and_exit_1, finished_frames_are_forgotten_but_counted);
     suite_add_loop(suite, frames_are_released_at_the_period, G_N_ELEMENTS(periods));
-    suite_add_loop(suite, the_shortest_period_is_where_a_backlog_begins, 2);
+    suite_add_large(suite, the_shortest_period_is_where_a_backlog_begins, 2);
     return suite_add_loop(suite, bad_input_is_refused, G_N_ELEMENTS(refusals));
 }

@@ -165,8 +165,8 @@ static void pair_by_headings(const Survey *survey) {
 
 static void doubt_first_column(const Survey *survey) {
     const ReadOptions *options = survey->reading->options;
-    if (options->columns || options->has_index != ANSWER_AUTO || survey->layout->are_pairs ||
-        survey->layout->columns->len < 2 || column_at(survey, 0) != 0)
+    if (options->columns || options->is_list || options->has_index != ANSWER_AUTO ||
+        survey->layout->are_pairs || survey->layout->columns->len < 2 || column_at(survey, 0) != 0)
         return;
     guint row = survey->header->first_row;
     bool counts =

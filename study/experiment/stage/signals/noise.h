@@ -14,7 +14,7 @@ static inline double complex complex_noise(uint64_t *seed, double rms) {
         square = x * x + y * y;
     } while (square >= 1 || square == 0);
     double scale = rms * sqrt(-log(square) / square);
-    return CMPLX(x * scale, y * scale);
+    return x * scale + I * (y * scale);
 }
 
 static inline double real_noise(uint64_t *seed, double rms) {
