@@ -3,7 +3,10 @@
 
 FUZZERS := $(basename $(notdir $(wildcard tests/fuzz/*.c)))
 FUZZ_FLAGS = -timeout=25 -max_len=4096 -artifact_prefix=$(abspath $(BUILD))/ -verbosity=0 \
-	-print_final_stats=1 $(if $(FUZZ_SECONDS),-max_total_time=$(FUZZ_SECONDS),-seed=1 -runs=5000)
+	-print_final_stats=1 $(if $(FUZZ_SECONDS),-max_total_time=$(FUZZ_SECONDS),-seed=1 -runs=$(RUNS))
+RUNS := 5000
+# Each of its inputs is planned, which takes far longer than to read one.
+fuzz-experiment: RUNS := 1000
 # A brief run would take less time than its optimisation.
 FUZZ_LEVEL := $(if $(FUZZ_SECONDS),-O1,-O0)
 .PHONY: fuzz
