@@ -18,7 +18,7 @@ static int64_t words_needed(const ts_machine *machine, const StepsDef *def, Step
     int64_t left = ts_larger(rows * sizes.chunk, sizes.block * sizes.block);
     int64_t right = sizes.chunk * columns;
     int64_t elements = sizes.buffers * (2 * tile + left + right) + (parts == 2 ? 2 * right : 0);
-    int64_t words = ts_words_of(type, elements * parts) + SHARED_ROOMS * ROOM_ALIGNMENT_WORDS;
+    int64_t words = ts_words_of(type, elements * parts) + SHARED_ROOMS * SIZE_ALIGNMENT_WORDS;
     if (type != TS_FLOAT32)
         words += tile * parts;
     PanelRoomSizes own = def->panel_rooms(def->problem, sizes.block, ts_divide_up(across, members));

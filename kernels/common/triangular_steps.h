@@ -11,6 +11,7 @@
 //     update         1    2-3    3    4-7        5    6-7    7
 #pragma once
 
+#include "kernels/common/sizes.h"
 #include "kernels/common/triangular_product.h"
 #include "models/include/driver.h"
 
@@ -49,7 +50,7 @@ static inline int64_t steps_panel_length(StepSizes sizes) {
     return ts_larger(sizes.edge * sizes.edge / sizes.block, 1);
 }
 
-enum { PANEL_ROOMS = 3, ROOM_ALIGNMENT_WORDS = 8 };
+enum { PANEL_ROOMS = 3 };
 
 typedef struct {
     const char *name;
@@ -65,7 +66,7 @@ typedef struct {
 static inline int64_t panel_rooms_words(PanelRoomSizes sizes) {
     int64_t words = 0;
     for (int i = 0; i < PANEL_ROOMS; i++)
-        words += ts_words_of(sizes.rooms[i].type, sizes.rooms[i].numbers) + ROOM_ALIGNMENT_WORDS;
+        words += ts_words_of(sizes.rooms[i].type, sizes.rooms[i].numbers) + SIZE_ALIGNMENT_WORDS;
     return words;
 }
 

@@ -9,7 +9,7 @@ static WholeSizes sizes_with(ts_plan *plan, const ts_rates *rates, const WholeWo
                              int64_t buffers, int64_t matrices) {
     enum { STRIP_ROOMS = 3 };
     const ts_machine *machine = ts_machine_of(plan);
-    int64_t words = buffers * (matrices * work->strip_words + STRIP_ROOMS * ROOM_ALIGNMENT_WORDS) +
+    int64_t words = buffers * (matrices * work->strip_words + STRIP_ROOMS * SIZE_ALIGNMENT_WORDS) +
                     panel_rooms_words(work->rooms);
     int64_t pes = ts_smaller(machine->pes_per_cluster, machine->scratchpad_words / words);
     if (!pes)

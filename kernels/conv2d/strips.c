@@ -1,11 +1,8 @@
 #include "kernels/conv2d/strips.h"
 
-#include <math.h>
+#include "kernels/common/spans.h"
 
-static ts_span share_of_cells(int64_t total, int64_t cell, int64_t parts, int64_t index) {
-    ts_span cells = ts_share(ts_divide_up(total, cell), parts, index);
-    return ts_clip((ts_span){cells.first * cell, cells.count * cell}, 0, total);
-}
+#include <math.h>
 
 // Of the grids of PEs, the one whose largest share is least. Long rows make long loops, so a cut
 // across them must gain something.
@@ -23,8 +20,8 @@ ts_region conv2d_share(const ts_strip *strip, int64_t cell_rows, int64_t cell_co
     int64_t down = strip->members / best;
     if (strip->member >= down * best)
         return (ts_region){0};
-    return (ts_region){share_of_cells(rows, cell_rows, down, strip->member / best),
-                       share_of_cells(columns, cell_columns, best, strip->member % best)};
+    return (ts_region){span_share((ts_span){0, rows}, cell_rows, down, strip->member / best),
+                       span_share((ts_span){0, columns}, cell_columns, best, strip->member % best)};
 }
 
 ts_patch conv2d_sums(const ts_strip *strip) {

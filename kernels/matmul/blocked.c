@@ -19,7 +19,7 @@ Steps matmul_blocked_steps(ts_plan *plan) {
     if (ts_integer(plan, "mapping.schedule") == MULTICAST)
         return matmul_multicast_layout(plan).steps;
     Matmul p = matmul_of(plan);
-    int64_t chunk = matmul_round_up(ts_integer(plan, "mapping.chunk"), ts_block_of(p.type));
+    int64_t chunk = size_rounded_up(ts_integer(plan, "mapping.chunk"), ts_block_of(p.type));
     return (Steps){p.k, .most_terms = chunk};
 }
 

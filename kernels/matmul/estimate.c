@@ -37,8 +37,8 @@ double estimate_block_step(const Estimator *estimator, Extent block, double term
     int64_t b_passes = matmul_passes(p, &p->b, block.columns);
     Extent sums = {block.rows * p->parts / a_passes, block.columns * p->parts / b_passes};
     if (machine->matrix_rows)
-        sums = (Extent){matmul_round_up(sums.rows, machine->matrix_rows),
-                        matmul_round_up(sums.columns, machine->matrix_columns)};
+        sums = (Extent){size_rounded_up(sums.rows, machine->matrix_rows),
+                        size_rounded_up(sums.columns, machine->matrix_columns)};
 
     const ts_rates *rates = &estimator->rates;
     double products = machine->matrix_rows ? rates->matrix_products : rates->vector_products;

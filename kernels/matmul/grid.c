@@ -21,5 +21,5 @@ int64_t matmul_granule(ts_plan *plan) {
     int64_t of_inputs = ts_block_of(ts_type_of(plan, "problem.type"));
     int64_t of_output = ts_block_of(ts_type_of(plan, "problem.output_type"));
     int64_t tile = ts_larger(ts_larger(machine->matrix_rows, machine->matrix_columns), 1);
-    return matmul_round_up(tile, ts_larger(of_inputs, of_output));
+    return size_rounded_up(tile, ts_larger(of_inputs, of_output));
 }

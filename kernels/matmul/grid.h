@@ -1,6 +1,7 @@
 // Cutting c among clusters and PEs, for both blocked schedules.
 #pragma once
 
+#include "kernels/common/sizes.h"
 #include "models/include/tilesim_strips.h"
 
 typedef struct {
@@ -19,13 +20,9 @@ Grid matmul_best_grid(int64_t rows, int64_t columns, int64_t parts);
 // unit, and whole blocks of block floating point.
 int64_t matmul_granule(ts_plan *plan);
 
-static inline int64_t matmul_round_up(int64_t value, int64_t granule) {
-    return ts_divide_up(value, granule) * granule;
-}
-
 // Of the parts that a length is cut into, in whole granules.
 static inline int64_t matmul_longest_part(int64_t length, int64_t parts, int64_t granule) {
-    return ts_smaller(matmul_round_up(ts_divide_up(length, parts), granule), length);
+    return ts_smaller(size_rounded_up(ts_divide_up(length, parts), granule), length);
 }
 
 static inline Extent matmul_largest_cell(Extent whole, Grid grid, int64_t granule) {

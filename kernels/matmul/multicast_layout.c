@@ -87,7 +87,7 @@ static int64_t size_of(ts_plan *plan, const char *key, int64_t usual, int64_t wh
 }
 
 static int64_t halved(int64_t size, int64_t granule) {
-    return ts_smaller(matmul_round_up(ts_divide_up(size, 2), granule), size);
+    return ts_smaller(size_rounded_up(ts_divide_up(size, 2), granule), size);
 }
 
 // Halves the longest side until the block fits, or no side can be halved.

@@ -167,7 +167,7 @@ static void try_blocks_and_chunks(Search *search, PanelCuts cuts) {
     if (!given->teams && p->batch == 1 && cuts.parts.down * cuts.parts.across < cuts.teams)
         return;
     int64_t least_chunk = cuts.group > 1 ? p->k : cuts.granule;
-    for (cuts.block = given_or(given->block, matmul_round_up(block, cuts.granule)); cuts.block;
+    for (cuts.block = given_or(given->block, size_rounded_up(block, cuts.granule)); cuts.block;
          cuts.block = next_size(cuts.block, cuts.granule, given->block)) {
         for (cuts.chunk = given_or(given->chunk, ts_smaller(p->k, MOST_CHUNK)); cuts.chunk;
              cuts.chunk = next_size(cuts.chunk, least_chunk, given->chunk)) {
@@ -201,8 +201,8 @@ static PanelCuts usual_cuts(const Search *search) {
                               given_or(given->group, 1));
     int64_t most_terms = CHUNK_WORDS * (CHUNK_WORDS / ts_words_of(p->type, CHUNK_WORDS));
     int64_t chunk = ts_smaller(most_terms, ts_larger(ts_divide_up(p->k, 4), LEAST_CHUNK));
-    cuts.block = given_or(given->block, matmul_round_up(BLOCK, cuts.granule));
-    cuts.chunk = given_or(given->chunk, matmul_round_up(chunk, cuts.granule));
+    cuts.block = given_or(given->block, size_rounded_up(BLOCK, cuts.granule));
+    cuts.chunk = given_or(given->chunk, size_rounded_up(chunk, cuts.granule));
     weigh(search, &cuts);
     return cuts;
 }
@@ -212,8 +212,8 @@ static PanelCuts given_cuts(ts_plan *plan, const Matmul *p) {
     PanelCuts given = {
         .teams = ts_given_or(plan, "mapping.teams", placement_is_given(plan) ? clusters : 0),
         .group = ts_smaller(ts_given_or(plan, "mapping.group", 0), p->batch),
-        .block = matmul_round_up(ts_given_or(plan, "mapping.block", 0), granule),
-        .chunk = matmul_round_up(ts_given_or(plan, "mapping.chunk", 0), ts_block_of(p->type)),
+        .block = size_rounded_up(ts_given_or(plan, "mapping.block", 0), granule),
+        .chunk = size_rounded_up(ts_given_or(plan, "mapping.chunk", 0), ts_block_of(p->type)),
         .granule = granule,
     };
     if (given.teams > clusters)
@@ -227,7 +227,7 @@ static PanelCuts given_cuts(ts_plan *plan, const Matmul *p) {
 static PanelCuts smallest_cuts(const Search *search, PanelCuts cuts) {
     const Matmul *p = search->estimator.problem;
     int64_t block = cuts.group > 1 ? ts_larger(p->m, p->n) : 1;
-    cuts.block = given_or(search->given.block, matmul_round_up(block, cuts.granule));
+    cuts.block = given_or(search->given.block, size_rounded_up(block, cuts.granule));
     cuts.chunk = given_or(search->given.chunk, ts_block_of(p->type));
     return cuts;
 }

@@ -2,6 +2,7 @@
 // terms come in chunks, and for each chunk every PE of the cluster updates its own block.
 #include "kernels/matmul/panels.h"
 
+#include "kernels/common/spans.h"
 #include "kernels/matmul/product.h"
 
 #include <inttypes.h>
@@ -20,18 +21,10 @@ typedef struct {
 
 // ---- Strips ----
 
-// A share of a span, in whole granules.
-static ts_span share_of(ts_span whole, int64_t granule, int64_t parts, int64_t index) {
-    ts_span share = ts_share(ts_divide_up(whole.count, granule), parts, index);
-    int64_t first = ts_smaller(share.first * granule, whole.count);
-    return ts_within(whole,
-                     (ts_span){first, ts_smaller(share.count * granule, whole.count - first)});
-}
-
 // One cell of a region that is cut into a grid, numbered row by row.
 static ts_region cell_of(ts_region whole, int64_t granule, Grid grid, int64_t number) {
-    return (ts_region){share_of(whole.rows, granule, grid.down, number / grid.across),
-                       share_of(whole.columns, granule, grid.across, number % grid.across)};
+    return (ts_region){span_share(whole.rows, granule, grid.down, number / grid.across),
+                       span_share(whole.columns, granule, grid.across, number % grid.across)};
 }
 
 static ts_region strip_of(const void *context, int64_t number) {
@@ -62,11 +55,6 @@ static ts_span all_terms(const ts_strip *strip) {
     return (ts_span){0, ((const Part *)strip->context)->problem->k};
 }
 
-static ts_span span_around(ts_span a, ts_span b) {
-    int64_t first = ts_smaller(a.first, b.first);
-    return (ts_span){first, ts_larger(ts_end(a), ts_end(b)) - first};
-}
-
 static ts_region needed_by_product(const ts_strip *strip, const Operand *operand, int64_t product) {
     const Matmul *p = ((const Part *)strip->context)->problem;
     ts_span lines =
@@ -79,7 +67,7 @@ static ts_region needed_by_strip(const ts_strip *strip, const Operand *operand) 
     ts_region all = needed_by_product(strip, operand, products.first);
     for (int64_t product = products.first + 1; product < ts_end(products); product++) {
         ts_region own = needed_by_product(strip, operand, product);
-        all = (ts_region){span_around(all.rows, own.rows), span_around(all.columns, own.columns)};
+        all = (ts_region){span_hull(all.rows, own.rows), span_hull(all.columns, own.columns)};
     }
     return all;
 }
@@ -193,7 +181,7 @@ static int64_t cell_edge(ts_plan *plan, const Matmul *p) {
     enum { USUAL_EDGE = 8, LEAST_EDGE = 4 };
     int64_t cells = p->batch * ts_divide_up(p->m, USUAL_EDGE) * ts_divide_up(p->n, USUAL_EDGE);
     int64_t edge = cells < ts_machine_of(plan)->tiles ? LEAST_EDGE : USUAL_EDGE;
-    return matmul_round_up(edge, matmul_granule(plan));
+    return size_rounded_up(edge, matmul_granule(plan));
 }
 
 void matmul_offer_fusion(ts_plan *plan, int64_t chunk, const char *const *unused_keys) {

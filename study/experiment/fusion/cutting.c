@@ -1,5 +1,7 @@
 #include "study/experiment/fusion/cutting.h"
 
+#include "kernels/common/spans.h"
+
 #include <math.h>
 
 static int64_t width_of(const ts_strip_loop *loop, ts_region region, StripSize size) {
@@ -69,18 +71,12 @@ ts_region cut_whole_cells(const ts_strip_loop *loop, ts_region region) {
                        whole_cells(region.columns, loop->width, loop->output.whole.columns)};
 }
 
-static ts_span share_of_cells(ts_span span, int64_t cell, int64_t parts, int64_t index) {
-    ts_span cells = ts_share(divide_up(span.count, cell), parts, index);
-    ts_span share = {span.first + cells.first * cell, cells.count * cell};
-    return ts_clip(share, span.first, ts_end(span));
-}
-
 static ts_region share_in_grid(const ts_strip_loop *loop, ts_region region, int64_t down,
                                int64_t across, int64_t member) {
     if (member >= down * across)
         return (ts_region){0};
-    return (ts_region){share_of_cells(region.rows, loop->height, down, member / across),
-                       share_of_cells(region.columns, loop->width, across, member % across)};
+    return (ts_region){span_share(region.rows, loop->height, down, member / across),
+                       span_share(region.columns, loop->width, across, member % across)};
 }
 
 ts_region cut_share(const ts_fusion *fusion, ts_region region, int64_t members, int64_t member) {

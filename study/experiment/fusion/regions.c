@@ -1,11 +1,8 @@
 #include "study/experiment/fusion/regions.h"
 
-#include <string.h>
+#include "kernels/common/spans.h"
 
-static ts_span span_hull(ts_span a, ts_span b) {
-    int64_t first = ts_smaller(a.first, b.first);
-    return (ts_span){first, ts_larger(ts_end(a), ts_end(b)) - first};
-}
+#include <string.h>
 
 ts_region region_hull(ts_region a, ts_region b) {
     if (!region_elements(a) || !region_elements(b))
