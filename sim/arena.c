@@ -27,6 +27,10 @@ void *arena_take(Arena *arena, size_t bytes) {
     return memset(taken, 0, bytes);
 }
 
+void *arena_copy(Arena *arena, const void *data, size_t bytes) {
+    return memcpy(arena_take(arena, bytes), data, bytes);
+}
+
 void arena_clear(Arena *arena) {
     g_slist_free_full(arena->blocks, g_free);
     *arena = (Arena){0};

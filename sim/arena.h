@@ -16,4 +16,6 @@ typedef struct {
 
 // Zeroed, and at the start of a line. It lasts until the arena is cleared.
 void *arena_take(Arena *arena, size_t bytes);
+void *arena_copy(Arena *arena, const void *data, size_t bytes);
+#define ARENA_COPY(arena, items, count) arena_copy(arena, items, (size_t)(count) * sizeof *(items))
 void arena_clear(Arena *arena);

@@ -57,6 +57,9 @@ static ts_complex_reg load(Share *share, Points points, ts_op op, const ts_opera
 }
 
 ts_complex_reg fft_load(Share *share, Points points, double scale) {
+    if (scale == 1 && points.imaginary)
+        return ts_emit_load_parts(&share->body, view_of(share, points, 0),
+                                  view_of(share, points, 1));
     ts_operand factor = constant(share, scale);
     return load(share, points, scale == 1 ? TS_MOVE : TS_MUL, (ts_operand[]){factor, factor});
 }

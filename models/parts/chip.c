@@ -36,6 +36,8 @@ void chip_free(Chip *chip) {
     ddr_clear(&chip->ddr);
     g_clear_pointer(&chip->noc, noc_free);
     g_clear_pointer(&chip->static_network, static_network_free);
+    if (chip->recordings)
+        chip->free_recordings(chip->recordings);
     g_ptr_array_unref(chip->owned);
     g_free(chip->scratchpads);
     g_free(chip->caches);

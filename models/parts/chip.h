@@ -19,6 +19,8 @@ typedef struct {
     struct Dma **dmas;             // by network and cluster, likewise
     struct Trips *trips;           // of the PEs' own requests, likewise
     struct LinkRoute *host_routes; // likewise
+    struct Recordings *recordings; // of streams, likewise; with
+    GDestroyNotify free_recordings;
     // If it is set, a task leaves its PE's cache and its L2 as they are, for the next launch.
     bool keeps_caches;
     Cache **kept_l2s; // by cluster; NULL where no launch has left one

@@ -176,6 +176,33 @@ void long_operation_add_numbers(LongOperation *operation, Arithmetic arithmetic,
                    numbers);
 }
 
+struct SavedOperation {
+    LongOperation operation;
+    int64_t accesses[]; // by bank
+};
+
+SavedOperation *long_operation_save(const LongOperation *operation, Arena *arena) {
+    const GArray *loads = operation->task->bank_loads;
+    SavedOperation *saved = arena_take(arena, sizeof *saved + loads->len * sizeof(int64_t));
+    saved->operation = *operation;
+    for (guint bank = 0; bank < loads->len; bank++)
+        saved->accesses[bank] = g_array_index(loads, BankLoad, bank).accesses;
+    return saved;
+}
+
+LongOperation long_operation_restore(ts_task *task, const SavedOperation *saved) {
+    long_operation_begin(task);
+    LongOperation operation = saved->operation;
+    operation.task = task;
+    if (!operation.bank_accesses)
+        return operation;
+    Scratchpad *pad = &task->chip->scratchpads[task->cluster];
+    BankLoad *loads = loads_of(task, pad);
+    for (int bank = 0; bank < pad->spec->banks; bank++)
+        loads[bank].accesses = saved->accesses[bank];
+    return operation;
+}
+
 // Queues one piece's accesses, and returns when the last has been served.
 static Cycle queue_piece(ts_task *task, int64_t pieces) {
     task_take_turn(&task->core);

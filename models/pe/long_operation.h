@@ -22,3 +22,9 @@ void long_operation_add(LongOperation *operation, const Region *region, int64_t 
 void long_operation_add_numbers(LongOperation *operation, Arithmetic arithmetic,
                                 const Region *region, int64_t times, bool writes);
 void long_operation_run(LongOperation *operation);
+
+// One that has been added up, and that keeps to the banks of the task's own cluster.
+typedef struct SavedOperation SavedOperation;
+SavedOperation *long_operation_save(const LongOperation *operation, Arena *arena);
+// The same for any task, in its turn.
+LongOperation long_operation_restore(ts_task *task, const SavedOperation *saved);

@@ -168,15 +168,6 @@ static bool is_copy(const ts_step *step) {
             (type_of(source).kind && number_types_match(type_of(source), type_of(&step->result))));
 }
 
-// In fixed point, a constant power of two is a shift.
-static InstructionKind kind_of(const ts_task *task, const ts_step *step) {
-    const ts_operand *factor = &step->operands[1];
-    int exponent;
-    bool is_shift = task->is_fixed_point && step->op == TS_MUL && factor->kind == TS_WORD &&
-                    frexp(scalar_in(factor->word).fixed, &exponent) == 0.5;
-    return alu_kind(task, task->loop->arithmetic, is_shift ? TS_ADD : step->op);
-}
-
 static void add_step(ts_task *task, const ts_step *step) {
     Loop *loop = task->loop;
     const PeSpec *pe = &task->machine->pe;
@@ -184,7 +175,8 @@ static void add_step(ts_task *task, const ts_step *step) {
     if (result->kind == TS_WORD || result->kind == TS_CHANNEL)
         task_fault(&task->core, "the result of a step must be ts_reg, ts_in or ts_to");
     Action compute = {.kind = ACTION_COMPUTE, .code = (uint8_t)step->op};
-    InstructionKind kind = kind_of(task, step);
+    InstructionKind kind =
+        alu_kind(task, loop->arithmetic, loop_step_is_shift(task, step) ? TS_ADD : step->op);
     StepCost cost = {.is_copy = is_copy(step)};
     demand_add(&cost.demand, pe, kind, 1);
     for (int i = 0; i < 3; i++)
@@ -283,6 +275,20 @@ Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_co
     if (loop->has_carried_cell && task->machine->pe.overlaps)
         wait_for_recurrence(task);
     return loop;
+}
+
+Loop *loop_copy(const Loop *loop, Arena *arena) {
+    Loop *copy = ARENA_COPY(arena, loop, 1);
+    copy->cells = ARENA_COPY(arena, loop->cells, loop->cell_count);
+    copy->actions = ARENA_COPY(arena, loop->actions, loop->action_count + 1);
+    copy->registers = ARENA_COPY(arena, loop->registers, loop->register_count);
+    copy->accesses = ARENA_COPY(arena, loop->accesses, loop->access_count);
+    copy->is_carried = ARENA_COPY(arena, loop->is_carried, loop->cell_count);
+    copy->instructions = ARENA_COPY(arena, loop->instructions, loop->action_count);
+    for (Action *action = copy->actions; action->code != ACTION_END; action++)
+        if (action->kind != ACTION_COMPUTE)
+            action->access = copy->accesses + (action->access - loop->accesses);
+    return copy;
 }
 
 void loop_finish(const Loop *loop) {

@@ -5,6 +5,8 @@
 #include "models/pe/channel.h"
 #include "models/pe/walk.h"
 
+#include <math.h>
+
 // The kinds follow on from the operations, so that one table can dispatch on both.
 typedef enum {
     ACTION_COMPUTE = TS_SELECT + 1,
@@ -93,8 +95,18 @@ typedef struct Loop {
 
 // Builds the task's loop, with its registers read in. Faults if a step is malformed.
 Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_count);
+// One that is just large enough, for a loop that has steps and no channel.
+Loop *loop_copy(const Loop *loop, Arena *arena);
 // Writes the registers back.
 void loop_finish(const Loop *loop);
+
+// In fixed point, to multiply by a constant power of two is a shift.
+static inline bool loop_step_is_shift(const ts_task *task, const ts_step *step) {
+    const ts_operand *factor = &step->operands[1];
+    int exponent;
+    return task->is_fixed_point && step->op == TS_MUL && factor->kind == TS_WORD &&
+           frexp(scalar_in(factor->word).fixed, &exponent) == 0.5;
+}
 
 // The task's loop with its dependences: a move for each register that it reads before it writes
 // it, and then its steps. Returns how many there are.

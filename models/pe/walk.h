@@ -15,6 +15,14 @@ static inline Walk walk_of(ts_view view) {
     return (Walk){view.buffer->words, view.offset, {view.count[0], view.count[1]}, view};
 }
 
+// Starts again, for a view of the same shape.
+static inline void walk_restart(Walk *walk, ts_buffer *buffer, int64_t offset) {
+    walk->words = buffer->words;
+    walk->offset = offset;
+    walk->left[0] = walk->view.count[0];
+    walk->left[1] = walk->view.count[1];
+}
+
 // Moves on by `count` words, which is at most left[0].
 static inline void walk_skip(Walk *walk, int64_t count) {
     const ts_view *view = &walk->view;

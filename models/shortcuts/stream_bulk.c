@@ -178,8 +178,7 @@ static int64_t lay_out_rows(const Loop *loop, const int *writers, float *storage
     return width;
 }
 
-ALWAYS_INLINE void compute_batches(ts_task *task, bool fused, int64_t left) {
-    Loop *loop = task->loop;
+ALWAYS_INLINE void compute_batches(ts_task *task, Loop *loop, bool fused, int64_t left) {
     _Alignas(32) float memory[BATCH_WORDS];
     float *storage = memory + ROW_MARGIN;
     Rows rows[LOOP_MAX_ACTIONS];
@@ -205,11 +204,11 @@ ALWAYS_INLINE void compute_batches(ts_task *task, bool fused, int64_t left) {
     }
 }
 
-WITH_HOST_VECTORS static void compute_with_vectors(ts_task *task, int64_t count) {
-    if (task->loop->is_fused)
-        compute_batches(task, true, count);
+WITH_HOST_VECTORS static void compute_with_vectors(ts_task *task, Loop *loop, int64_t count) {
+    if (loop->is_fused)
+        compute_batches(task, loop, true, count);
     else
-        compute_batches(task, false, count);
+        compute_batches(task, loop, false, count);
 }
 
 static bool is_copy_of_runs(const Loop *loop) {
@@ -219,12 +218,11 @@ static bool is_copy_of_runs(const Loop *loop) {
            loop->accesses[1].region.run_bytes > WORD_BYTES;
 }
 
-void stream_values_in_bulk(ts_task *task, int64_t count) {
-    const Loop *loop = task->loop;
+void stream_values_in_bulk(ts_task *task, Loop *loop, int64_t count) {
     if (is_copy_of_runs(loop))
         region_copy(&loop->accesses[1].region, &loop->accesses[0].region);
     else if (host_has_vectors())
-        compute_with_vectors(task, count);
+        compute_with_vectors(task, loop, count);
     else
-        compute_batches(task, loop->is_fused, count);
+        compute_batches(task, loop, loop->is_fused, count);
 }

@@ -8,4 +8,4 @@ bool stream_bulk_applies(const Loop *loop);
 
 // Computes the next `count` elements, and moves the loop's cells and walks on. It takes no time.
 // A channel's words are read from, or written to, its tape.
-void stream_values_in_bulk(ts_task *task, int64_t count);
+void stream_values_in_bulk(ts_task *task, Loop *loop, int64_t count);

@@ -150,7 +150,7 @@ static void compute_values(const Group *group, int64_t paces) {
             Loop *loop = loop_of(group, i);
             int64_t elements = batch * member_at(group, i)->pace;
             open_tapes(loop, &reels);
-            stream_values_in_bulk(member_at(group, i)->task, elements);
+            stream_values_in_bulk(member_at(group, i)->task, loop, elements);
             close_tapes(loop, &reels);
         }
     }

@@ -6,9 +6,9 @@
 #include "models/pe/loop_timing.h"
 #include "models/shortcuts/stream_bulk.h"
 #include "models/shortcuts/stream_jump.h"
+#include "models/shortcuts/stream_replay.h"
 
-static void compute(ts_task *task, const Action *action) {
-    Scalar *cells = task->loop->cells;
+static void compute(ts_task *task, Scalar *cells, const Action *action) {
     const uint16_t *operands = action->operands;
     cells[action->cell] = alu_apply(task, (ts_op)action->code, cells[operands[0]],
                                     cells[operands[1]], cells[operands[2]]);
@@ -50,7 +50,7 @@ static void act(ts_task *task, const Action *action) {
         access_element(task, action->access, cell);
         break;
     case ACTION_COMPUTE:
-        compute(task, action);
+        compute(task, task->loop->cells, action);
         task_spend(&task->core, CAUSE_COMPUTE, action->compute_cycles);
         task_spend(&task->core, CAUSE_MEMORY, action->memory_cycles);
         break;
@@ -85,14 +85,14 @@ static void run_by_element(ts_task *task, Loop *loop) {
 static void compute_values(ts_task *task, Loop *loop, bool is_independent) {
     if (is_independent && !task->is_fixed_point && alu_allows_bulk(task) &&
         stream_bulk_applies(loop)) {
-        stream_values_in_bulk(task, loop->left);
+        stream_values_in_bulk(task, loop, loop->left);
         return;
     }
     for (int64_t element = 0; element < loop->left; element++) {
         for (int i = 0; i < loop->action_count; i++) {
             const Action *action = &loop->actions[i];
             if (action->kind == ACTION_COMPUTE)
-                compute(task, action);
+                compute(task, loop->cells, action);
             else
                 move_element(task, action->access, walk_next_index(&action->access->walk),
                              &loop->cells[action->cell]);
@@ -102,7 +102,7 @@ static void compute_values(ts_task *task, Loop *loop, bool is_independent) {
 
 // Nothing but banks can hold it up: the values come at once, and then the time is spent piece by
 // piece.
-static void run_as_long_operation(ts_task *task, Loop *loop) {
+static void run_as_long_operation(ts_task *task, Loop *loop, const Stream *stream) {
     for (int i = 0; i < loop->access_count; i++)
         guard_hazards(task, &loop->accesses[i].region, loop->accesses[i].writes);
     bool is_independent = loop_has_independent_accesses(loop);
@@ -118,10 +118,26 @@ static void run_as_long_operation(ts_task *task, Loop *loop) {
                                        access->writes);
     }
     loop_add_demand(task, is_independent, &operation);
+    stream_record(task, stream, is_independent, &operation);
+    long_operation_run(&operation);
+}
+
+static void replay(ts_task *task, const Recording *recording, const Stream *stream) {
+    stream_load_recording(task, recording, stream);
+    if (alu_needs_values(task))
+        compute_values(task, recording->loop, recording->is_independent);
+    loop_finish(recording->loop);
+    LongOperation operation = long_operation_restore(task, recording->cost);
     long_operation_run(&operation);
 }
 
 void ts_stream(ts_task *task, int64_t count, const ts_step *steps, int step_count) {
+    Stream stream = {count, steps, step_count};
+    const Recording *recording = stream_find_recording(task, &stream);
+    if (recording) {
+        replay(task, recording, &stream);
+        return;
+    }
     Loop *loop = loop_build(task, count, steps, step_count);
     if (!count || !step_count)
         return;
@@ -129,6 +145,6 @@ void ts_stream(ts_task *task, int64_t count, const ts_step *steps, int step_coun
     if (loop->has_channels || loop->has_ddr)
         run_by_element(task, loop);
     else
-        run_as_long_operation(task, loop);
+        run_as_long_operation(task, loop, &stream);
     loop_finish(loop);
 }
