@@ -9,6 +9,7 @@
 typedef struct {
     const Chain *chain;
     int64_t free_bytes;
+    bool is_thorough; // it shrinks even what seems never to fit
     StripTable *best;
     double least_cycles;
     // Of those that did not fit, the one that came nearest.
@@ -87,6 +88,14 @@ static Outcome try_cuts(Sizer *sizer, Cuts cuts) {
     return outcome;
 }
 
+// All further halvings together save about as much as the last one did.
+static bool seems_never_to_fit(const Sizer *sizer, Footprint before, Footprint after) {
+    enum { MARGIN = 4 };
+    int64_t saved = before.bytes - after.bytes;
+    return !sizer->is_thorough && !after.line_buffer_bytes && saved > 0 &&
+           before.bytes < INT64_MAX && after.bytes - MARGIN * saved > sizer->free_bytes;
+}
+
 // Halves one size, if that saves room. It may take two halvings, since one round needs only one
 // copy of a line buffer.
 static bool shrink(Sizer *sizer, Cuts *cuts, int64_t *size, Outcome *outcome) {
@@ -95,6 +104,8 @@ static bool shrink(Sizer *sizer, Cuts *cuts, int64_t *size, Outcome *outcome) {
     for (int64_t divisor = 2; divisor <= 4 && *size > 1; divisor *= 2) {
         *size = MAX(before / divisor, 1);
         Outcome smaller = try_cuts(sizer, *cuts);
+        if (seems_never_to_fit(sizer, outcome->footprint, smaller.footprint))
+            break;
         double saving = 1 - (double)smaller.footprint.bytes / (double)outcome->footprint.bytes;
         if (saving >= least_saving || isfinite(smaller.cycles)) {
             *outcome = smaller;
@@ -180,17 +191,27 @@ static void search(Sizer *sizer, uint64_t ends, StripShape shape) {
         climb(sizer, &cuts, &cuts.strip_elements, with_rounds);
 }
 
-StripTable *sizing_choose(const Chain *chain, int64_t free_bytes, double *cycles, GError **error) {
-    Sizer sizer = {chain, free_bytes, .least_cycles = INFINITY, .least_bytes = INT64_MAX};
+static void search_all(Sizer *sizer) {
+    const Chain *chain = sizer->chain;
     uint64_t fewest = with_forced_ends(chain, 0),
              most = with_forced_ends(chain, optional_ends(chain));
     StripShape last_shape = STRIPS_OF_ROWS;
     for (int place = 0; place < chain->count; place++)
         last_shape = chain_fusion(chain, place)->turns ? STRIPS_OF_COLUMNS : last_shape;
     for (StripShape shape = STRIPS_OF_ROWS; shape <= last_shape; shape++) {
-        search(&sizer, fewest, shape);
+        search(sizer, fewest, shape);
         if (most != fewest && shape != STRIPS_OF_COLUMNS)
-            search(&sizer, most, shape);
+            search(sizer, most, shape);
+    }
+}
+
+StripTable *sizing_choose(const Chain *chain, int64_t free_bytes, double *cycles, GError **error) {
+    Sizer sizer = {chain, free_bytes, .least_cycles = INFINITY, .least_bytes = INT64_MAX};
+    search_all(&sizer);
+    // Small strips make large tables, which are slow. So they are tried only if nothing else fits.
+    if (!sizer.best) {
+        sizer.is_thorough = true;
+        search_all(&sizer);
     }
     *cycles = sizer.least_cycles;
     if (!sizer.best)
