@@ -8,7 +8,7 @@ enum { QUIET_MICROSECONDS = 1000000, SLICE_MICROSECONDS = 100000 };
 
 static void show(const Run *run, double seconds) {
     double done = run_progress(run);
-    fprintf(stderr, "\r\033[Kcycle %" PRId64, engine_now(run->runtime->engine));
+    fprintf(stderr, "\r\033[Kcycle %" PRId64, run_now(run));
     if (done > 0 && done < 1)
         fprintf(stderr, ", %.0f%% of the work, about %.0f s left", 100 * done,
                 seconds * (1 - done) / done);
@@ -22,6 +22,7 @@ static bool run_to_end(Run *run, GError **error) {
     for (Cycle slice = 4096, until = 0; state == ENGINE_PAUSED;) {
         gint64 before = now;
         state = run_until(run, until += slice, error);
+        until = MAX(until, run_now(run));
         now = g_get_monotonic_time();
         slice = now - before < SLICE_MICROSECONDS ? MIN(slice * 2, CYCLE_LIMIT) : slice / 2 + 1;
         if (now - start > QUIET_MICROSECONDS)

@@ -4,9 +4,12 @@
 
 #include <dlfcn.h>
 #include <limits.h>
+#include <link.h>
 #include <string.h>
 
 enum { MOST_SOURCE_BYTES = 16 << 20 };
+
+#define LIBRARY_NAME "/kernel.so"
 
 bool source_is_cplusplus(const char *path) {
     return g_regex_match_simple("\\.(cc|cpp|cxx|c\\+\\+|clcpp)$", path, G_REGEX_CASELESS, 0);
@@ -61,7 +64,7 @@ bool source_expect_readable(const char *path, GError **error) {
 void *source_open(const char *folder, GError **error) {
     // On the stack, because a constructor that crashes does not return here.
     char path[PATH_MAX];
-    g_snprintf(path, sizeof path, "%s/kernel.so", folder);
+    g_snprintf(path, sizeof path, "%s" LIBRARY_NAME, folder);
     void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     const char *cause = library ? NULL : dlerror(),
                *symbol = cause ? strstr(cause, "undefined symbol") : NULL;
@@ -69,4 +72,20 @@ void *source_open(const char *folder, GError **error) {
         error_set(error, symbol ? STATUS_BAD_INPUT : STATUS_HOST_FAULT,
                   "cannot load the kernel: %s", symbol ? symbol : cause);
     return library;
+}
+
+static int add_statics(struct dl_phdr_info *library, size_t size, void *snapshot) {
+    (void)size;
+    for (int i = 0; g_str_has_suffix(library->dlpi_name, LIBRARY_NAME) && i < library->dlpi_phnum;
+         i++) {
+        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
+        uintptr_t start = library->dlpi_addr + segment->p_vaddr;
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_W)
+            snapshot_add_bytes(snapshot, (void *)start, segment->p_memsz); // NOLINT(*-int-to-ptr)
+    }
+    return 0;
+}
+
+void source_snapshot_statics(Snapshot *snapshot) {
+    dl_iterate_phdr(add_statics, snapshot);
 }

@@ -1,7 +1,7 @@
 // What C and OpenCL kernels share: the checks on a user's file, and loading what was built from it.
 #pragma once
 
-#include "sim/error.h"
+#include "sim/engine/snapshot.h"
 
 // By its name's ending.
 bool source_is_cplusplus(const char *path);
@@ -12,3 +12,5 @@ bool source_expect_supported(const char *path, GError **error);
 bool source_expect_readable(const char *path, GError **error);
 // Loads the kernel.so in a build's folder, for good.
 void *source_open(const char *folder, GError **error);
+// Adds the static variables of all that have been loaded, since a kernel may keep state in them.
+void source_snapshot_statics(Snapshot *snapshot);

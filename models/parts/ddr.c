@@ -1,5 +1,6 @@
 #include "models/parts/ddr.h"
 
+#include "models/parts/dram_snapshot.h"
 #include "sim/arithmetic.h"
 
 // Unless they are listed, channels take the nodes after the clusters' or, with none, share those.
@@ -57,6 +58,15 @@ void ddr_clear(Ddr *ddr) {
     g_free(ddr->channels);
 }
 
+void ddr_snapshot(Ddr *ddr, Snapshot *snapshot) {
+    space_snapshot(&ddr->space, snapshot);
+    for (int64_t i = 0; i < controller_count(ddr); i++) {
+        dram_controller_snapshot(ddr->controllers[i], snapshot);
+        SNAPSHOT_ADD(snapshot, ddr->stream_addresses[2 * i], ddr->stream_addresses[2 * i + 1]);
+    }
+    SNAPSHOT_COUNT(snapshot, &ddr->read_bytes, &ddr->written_bytes);
+}
+
 Resource *ddr_channel_of(const Ddr *ddr, int64_t address) {
     // Controllers fold in the high bits, so that a power-of-two stride does not stay in one
     // channel.
@@ -96,9 +106,8 @@ DramCounts ddr_counts(const Ddr *ddr) {
     return sum;
 }
 
-double ddr_row_wait_cycles(const Ddr *ddr) {
-    return (double)ddr_counts(ddr).row_wait_ticks / DRAM_TICKS_PER_CYCLE /
-           (double)MAX(ddr->spec->channels, 1);
+double ddr_mean_cycles(const Ddr *ddr, DramTick ticks) {
+    return (double)ticks / DRAM_TICKS_PER_CYCLE / (double)MAX(ddr->spec->channels, 1);
 }
 
 double ddr_held_cycles(const Ddr *ddr) {

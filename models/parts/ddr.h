@@ -5,7 +5,7 @@
 #include "models/machine/machine.h"
 #include "models/parts/dram_controller.h"
 #include "models/parts/space.h"
-#include "sim/engine/resource.h"
+#include "sim/engine/snapshot.h"
 
 typedef struct {
     const DdrSpec *spec;
@@ -19,6 +19,8 @@ typedef struct {
 
 void ddr_init(Ddr *ddr, Engine *engine, const Machine *machine);
 void ddr_clear(Ddr *ddr);
+
+void ddr_snapshot(Ddr *ddr, Snapshot *snapshot);
 
 // The channel that a transfer to this node reaches, or -1 if it does not reach DDR.
 int ddr_channel_at(const Machine *machine, int node);
@@ -36,7 +38,7 @@ int64_t ddr_stream_address(Ddr *ddr, const Resource *channel, int64_t bytes, boo
 void ddr_start_frame(Ddr *ddr, Cycle cycle);
 // Of all channels so far. All zeros in the flat model.
 DramCounts ddr_counts(const Ddr *ddr);
-// For how long a channel's bus has waited for rows to open so far, on average.
-double ddr_row_wait_cycles(const Ddr *ddr);
+// Ticks that all the channels have spent together, as the mean cycles of one.
+double ddr_mean_cycles(const Ddr *ddr, DramTick ticks);
 // The most of any channel: see dram_controller_held_cycles.
 double ddr_held_cycles(const Ddr *ddr);

@@ -225,3 +225,37 @@ void dma_issue(Chip *chip, int cluster, Task *task, DmaJob *job) {
 void dma_enqueue(Chip *chip, int cluster, DmaJob *job) {
     enqueue(dma_of(chip, cluster, job->network), job, NULL);
 }
+
+void dma_start_frame(Chip *chip) {
+    const Machine *machine = chip->machine;
+    for (int64_t i = 0; i < machine->clusters * machine->noc.networks; i++)
+        for (int j = 0; chip->dmas[i] && j < machine->dma.threads; j++)
+            resource_forget_past(chip->dmas[i]->threads[j].resource);
+}
+
+static void add_job(Snapshot *snapshot, const DmaJob *job) {
+    const Region *from = &job->from;
+    SNAPSHOT_ADD(snapshot, from->buffer->at.address + from->offset, job->to.offset,
+                 job->unsent_bytes, job->packets_under_way);
+}
+
+static void add_dma(Snapshot *snapshot, const Dma *dma) {
+    for (const Event *link = dma->queue.first; link; link = link->next)
+        add_job(snapshot, CONTAINER_OF(link, DmaJob, link));
+    for (const Event *link = dma->overflow.first; link; link = link->next)
+        add_job(snapshot, CONTAINER_OF(link, DmaJob, link));
+    for (int i = 0; i < dma->chip->machine->dma.threads; i++) {
+        const Thread *thread = &dma->threads[i];
+        // Even a time that has passed counts, as it decides which idle thread is next.
+        SNAPSHOT_ADD(snapshot, thread->resource->free_at - snapshot->now, thread->is_scheduled,
+                     thread->packets_under_way, thread->job != NULL);
+        if (thread->job)
+            add_job(snapshot, thread->job);
+    }
+}
+
+void dma_snapshot(const Chip *chip, Snapshot *snapshot) {
+    for (int64_t i = 0; i < chip->machine->clusters * chip->machine->noc.networks; i++)
+        if (chip->dmas[i])
+            add_dma(snapshot, chip->dmas[i]);
+}

@@ -9,3 +9,7 @@
 void dma_issue(Chip *chip, int cluster, Task *task, DmaJob *job);
 // The same for one that was issued earlier, and has waited for its data. No task stalls for it.
 void dma_enqueue(Chip *chip, int cluster, DmaJob *job);
+
+// Threads that are idle forget which of them has rested longest.
+void dma_start_frame(Chip *chip);
+void dma_snapshot(const Chip *chip, Snapshot *snapshot);

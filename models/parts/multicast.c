@@ -323,3 +323,18 @@ void multicast_send(Noc *noc, Multicast multicast) {
     else
         start(tree);
 }
+
+void multicast_snapshot(const MulticastChannel *channel, Snapshot *snapshot) {
+    SNAPSHOT_ADD(snapshot, channel->buffer.credits,
+                 snapshot_wait_for(snapshot, channel->buffer.writable_at));
+    for (const Branch *branch = channel->first; branch; branch = branch->next) {
+        const Tree *tree = branch->tree;
+        SNAPSHOT_ADD(snapshot, tree->multicast.source, tree->multicast.bytes, tree->branches,
+                     tree->unreserved, snapshot_wait_for(snapshot, tree->answered),
+                     branch->is_active, branch->has_request);
+        for (const Piece *piece = branch->reader.first; piece; piece = piece->next)
+            SNAPSHOT_ADD(snapshot, snapshot_wait_for(snapshot, piece->ready), piece->flits);
+    }
+    for (const Event *event = channel->trees.first; event; event = event->next)
+        SNAPSHOT_ADD(snapshot, CONTAINER_OF(event, Tree, event)->multicast.bytes);
+}

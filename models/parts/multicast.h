@@ -3,6 +3,7 @@
 #pragma once
 
 #include "models/parts/packet.h"
+#include "sim/engine/snapshot.h"
 
 typedef struct {
     int network, source;
@@ -15,3 +16,6 @@ typedef struct {
 
 // From an event or a task's turn. A node's multicasts leave in the order in which it sends them.
 void multicast_send(Noc *noc, Multicast multicast);
+
+struct MulticastChannel;
+void multicast_snapshot(const struct MulticastChannel *channel, Snapshot *snapshot);

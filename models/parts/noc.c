@@ -49,3 +49,13 @@ void noc_send(Noc *noc, Packet *packet) {
 void noc_release(Noc *noc, int network, int node) {
     router_release(&noc->routers[network * noc->nodes + node]);
 }
+
+void noc_start_frame(Noc *noc) {
+    noc->random = 0;
+    for (int64_t i = 0; i < noc->nodes * noc->spec->networks; i++) {
+        Link **links = noc->routers[i].links;
+        for (int port = 0; port < PORTS; port++)
+            if (links[port] && !links[port]->is_engaged && !links[port]->waiting)
+                links[port]->last_port = 0;
+    }
+}

@@ -12,4 +12,6 @@ void noc_free(Noc *noc);
 void noc_send(Noc *noc, Packet *packet);
 // The node has dealt with one of the held packets that reached it.
 void noc_release(Noc *noc, int network, int node);
+// Links that nothing waits for forget whose turn is next, and routes start their draws again.
+void noc_start_frame(Noc *noc);
 int64_t noc_payload_bytes(const Noc *noc);

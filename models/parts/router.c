@@ -142,8 +142,9 @@ static Cycle pace(Link *link, const Piece *piece, Cycle now) {
     if (rate == 0)
         return now;
     // The result is rounded down, so less than a cycle of the piece before may be left.
-    link->paced_until = MAX(link->paced_until, (double)now) + piece->bytes / rate;
-    return (Cycle)link->paced_until;
+    link->paced_cycles = link_paced_cycles(link, now) + piece->bytes / rate;
+    link->paced_from = now;
+    return now + (Cycle)link->paced_cycles;
 }
 
 // Held packets all come by the first virtual channel, which closes while the node has its fill.

@@ -60,7 +60,9 @@ struct Link {
     VirtualChannel *sending; // the channel that it is reading, and
     int sending_flits;
     Cycle delay;
-    double paced_until; // at a node's port: when the memory there will have moved the last piece
+    // At a node's port: the memory there will have moved the last piece so long after it started.
+    Cycle paced_from;
+    double paced_cycles;
     Router *far;
     Noc *noc;
     Resource *resource;
@@ -81,6 +83,11 @@ struct Noc {
     uint64_t random;
     int64_t payload_bytes;
 };
+
+// What is left of them.
+static inline double link_paced_cycles(const Link *link, Cycle now) {
+    return MAX(link->paced_cycles - (double)(now - link->paced_from), 0);
+}
 
 // Zeroed host memory that lasts as long as the networks.
 void *router_memory(Noc *noc, size_t bytes);

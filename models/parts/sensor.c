@@ -22,7 +22,8 @@ struct Sensor {
     SensorDef def;
     Region frame;
     int64_t started_bytes, sent_bytes;
-    double sampled; // the cycle by which the bytes that were sent had been sampled
+    Cycle resumed;  // when it last had to wait for a frame to start
+    double sampled; // so long after that, the bytes that were sent had been sampled
     Event due;
     bool is_due_scheduled;
     int64_t pieces_sent, pieces_landed;
@@ -100,9 +101,10 @@ static void send_due_pieces(Sensor *sensor) {
            sensor->pieces_sent - sensor->pieces_landed < PIECES) {
         int64_t bytes = next_piece_bytes(sensor);
         double sampled = sensor->sampled + (double)bytes / sensor->def.bytes_per_cycle;
-        if (sampled > (double)engine_now(engine)) {
+        if (sampled > (double)(engine_now(engine) - sensor->resumed)) {
             sensor->is_due_scheduled = true;
-            engine_schedule(engine, &sensor->due, (Cycle)ceil(sampled), become_due);
+            engine_schedule(engine, &sensor->due, sensor->resumed + (Cycle)ceil(sampled),
+                            become_due);
             return;
         }
         sensor->sampled = sampled;
@@ -111,8 +113,10 @@ static void send_due_pieces(Sensor *sensor) {
 }
 
 void sensor_start_frame(Sensor *sensor) {
-    if (sensor->sent_bytes == sensor->started_bytes)
-        sensor->sampled = (double)engine_now(sensor->chip->engine);
+    if (sensor->sent_bytes == sensor->started_bytes) {
+        sensor->resumed = engine_now(sensor->chip->engine);
+        sensor->sampled = 0;
+    }
     sensor->started_bytes += sensor->def.buffer->bytes;
     send_due_pieces(sensor);
 }
@@ -125,4 +129,17 @@ const BufferOrder *sensor_order(Sensor *sensor, int64_t frame) {
     sensor->order = (BufferOrder){.readable = {&sensor->landed, frame * sensor->def.buffer->bytes},
                                   .fills_in_order = true};
     return &sensor->order;
+}
+
+void sensor_snapshot(const Sensor *sensor, Snapshot *snapshot) {
+    SNAPSHOT_ADD(snapshot, sensor->started_bytes - sensor->sent_bytes,
+                 sensor->started_bytes - sensor->landed.value, sensor->is_due_scheduled);
+    if (sensor->sent_bytes < sensor->started_bytes) {
+        SNAPSHOT_ADD(snapshot, sensor->resumed - snapshot->now);
+        snapshot_add_bytes(snapshot, &sensor->sampled, sizeof sensor->sampled);
+    }
+    for (int64_t piece = sensor->pieces_landed; piece < sensor->pieces_sent; piece++)
+        SNAPSHOT_ADD(snapshot, sensor->pieces[piece % PIECES].has_landed);
+    for (const CountWaiter *waiter = sensor->landed.waiters; waiter; waiter = waiter->next)
+        SNAPSHOT_ADD(snapshot, waiter->threshold - sensor->landed.value);
 }

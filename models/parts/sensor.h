@@ -21,3 +21,4 @@ void sensor_start_frame(Sensor *sensor);
 bool sensor_has_delivered(const Sensor *sensor, int64_t frame);
 // Makes DMA wait for each part of that frame that it reads through a buffer, until the next call.
 const BufferOrder *sensor_order(Sensor *sensor, int64_t frame);
+void sensor_snapshot(const Sensor *sensor, Snapshot *snapshot);

@@ -73,3 +73,9 @@ void space_give_back(Space *space, int64_t address, int64_t bytes) {
 void space_clear(Space *space) {
     g_clear_pointer(&space->gaps, g_array_unref);
 }
+
+void space_snapshot(const Space *space, Snapshot *snapshot) {
+    SNAPSHOT_ADD(snapshot, space->used_bytes);
+    if (space->used_bytes)
+        snapshot_add_bytes(snapshot, space->gaps->data, space->gaps->len * sizeof(Gap));
+}

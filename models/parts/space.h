@@ -1,8 +1,7 @@
 // The addresses of one memory, handed out first fit.
 #pragma once
 
-#include <glib.h>
-#include <stdint.h>
+#include "sim/engine/snapshot.h"
 
 typedef struct {
     int64_t capacity_bytes, alignment_bytes;
@@ -15,3 +14,4 @@ int64_t space_take(Space *space, int64_t bytes);
 // What one call of space_take has taken.
 void space_give_back(Space *space, int64_t address, int64_t bytes);
 void space_clear(Space *space);
+void space_snapshot(const Space *space, Snapshot *snapshot);

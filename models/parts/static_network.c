@@ -43,6 +43,10 @@ int64_t static_network_payload_bytes(const StaticNetwork *network) {
     return network->payload_bytes;
 }
 
+void static_network_snapshot(StaticNetwork *network, Snapshot *snapshot) {
+    SNAPSHOT_COUNT(snapshot, &network->payload_bytes);
+}
+
 static Resource **link_at(const StaticNetwork *network, int plane, Hop hop) {
     return &network->links[hop.link * network->spec->static_networks + plane];
 }

@@ -4,7 +4,7 @@
 
 #include "models/machine/machine.h"
 #include "sim/engine/fifo.h"
-#include "sim/engine/resource.h"
+#include "sim/engine/snapshot.h"
 
 typedef struct StaticNetwork StaticNetwork;
 
@@ -22,6 +22,8 @@ StaticNetwork *static_network_new(Engine *engine, const NocSpec *spec);
 void static_network_free(StaticNetwork *network);
 // Of the routes that have been closed.
 int64_t static_network_payload_bytes(const StaticNetwork *network);
+// Stages run in turn on a static network, so no word is under way when a frame starts.
+void static_network_snapshot(StaticNetwork *network, Snapshot *snapshot);
 
 // A route is laid, on the network where it meets the fewest others. When all are laid it is
 // opened, which sets up `fifo` with the buffers of every hop.

@@ -77,7 +77,8 @@ void guard_hazards(ts_task *task, const Region *region, bool writes) {
                    "DMA hazard: it %s bytes %" PRId64 " to %" PRId64 " of '%s', the %s of a copy "
                    "that %s started at cycle %" PRId64 " and has not waited for",
                    verb(writes), low, high - 1, region->buffer->name,
-                   is_target ? "target" : "source", copy->issuer->name, copy->issued);
+                   is_target ? "target" : "source", copy->issuer->name,
+                   engine_true_cycle(task->core.engine, copy->issued));
     }
 }
 

@@ -273,3 +273,11 @@ void trips_drain(ts_task *task) {
         await_service(task);
     pe_stall_until(task, path->last_backlog->cause, path->stores_end);
 }
+
+void trips_snapshot(const Chip *chip, Snapshot *snapshot) {
+    int64_t memories = chip->trips ? chip->machine->clusters + chip->machine->ddr.channels : 0;
+    for (int64_t i = 0; i < memories; i++) {
+        const Backlog *backlog = &chip->trips->backlogs[i];
+        SNAPSHOT_ADD(snapshot, snapshot_wait_for(snapshot, backlog->end), backlog->unserved_ticks);
+    }
+}

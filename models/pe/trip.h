@@ -49,3 +49,5 @@ void trip_post(Trip *trip, Cycle departure);
 void trips_hold_back(ts_task *task);
 // Stalls until all that the task has posted has reached its memory.
 void trips_drain(ts_task *task);
+
+void trips_snapshot(const Chip *chip, Snapshot *snapshot);

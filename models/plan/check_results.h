@@ -48,6 +48,11 @@ static inline bool check_has_passed(const CheckResults *check) {
     return check->compared > 0 && !check->wrong;
 }
 
+static inline bool check_results_match(const CheckResults *a, const CheckResults *b) {
+    return a->compared == b->compared && a->wrong == b->wrong && a->max_error == b->max_error &&
+           a->powers.signal == b->powers.signal && a->powers.noise == b->powers.noise;
+}
+
 static inline void check_results_add(CheckResults *sum, const CheckResults *more) {
     if (!sum->wrong)
         sum->first = more->first;

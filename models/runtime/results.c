@@ -121,7 +121,8 @@ static GArray *resources_of(const Engine *engine) {
 static DramResults dram_of(const Ddr *ddr, Cycle cycles) {
     DramCounts counts = ddr_counts(ddr);
     return (DramResults){ddr->controllers != NULL, counts.activates, counts.row_hits,
-                         counts.row_misses, ddr_row_wait_cycles(ddr) / (double)MAX(cycles, 1)};
+                         counts.row_misses,
+                         ddr_mean_cycles(ddr, counts.row_wait_ticks) / (double)MAX(cycles, 1)};
 }
 
 RuntimeResults runtime_results(const Runtime *runtime) {

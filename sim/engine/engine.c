@@ -27,6 +27,19 @@ void engine_lift_default_limit(Engine *engine) {
     set_horizon(engine);
 }
 
+Cycle engine_cycles_left(const Engine *engine) {
+    Cycle limit = engine->has_user_limit ? engine_true_cycle(engine, engine->options.max_cycles)
+                                         : CYCLE_LIMIT;
+    return limit - engine_true_cycle(engine, engine_now(engine));
+}
+
+void engine_skip(Engine *engine, Cycle cycles) {
+    engine->skipped_cycles += cycles;
+    if (engine->has_user_limit)
+        engine->options.max_cycles -= cycles;
+    engine_pause_at(engine, MAX(engine->until - cycles, engine_now(engine)));
+}
+
 void engine_pause_at(Engine *engine, Cycle cycle) {
     engine->until = cycle;
     set_horizon(engine);

@@ -25,6 +25,8 @@ typedef struct {
     Cycle until;   // where the present call pauses
     Cycle horizon; // tasks do not run ahead of this
     Cycle end;     // when the last task or resource finished
+    // Time that has been jumped over. No clock moves for it, but `end` and messages include it.
+    Cycle skipped_cycles;
     GError *error;
     // If it is set, it takes a task's fault, and the run goes on.
     void (*on_fault)(Task *task, GError *fault);
@@ -50,6 +52,16 @@ void engine_lift_default_limit(Engine *engine);
 static inline Cycle engine_now(const Engine *engine) {
     return engine->queue.now;
 }
+
+// One of the engine's cycles, as the user counts it.
+static inline Cycle engine_true_cycle(const Engine *engine, Cycle cycle) {
+    return cycle + engine->skipped_cycles;
+}
+
+// The most that can be jumped over without passing the run's limit.
+Cycle engine_cycles_left(const Engine *engine);
+// The run's limit and its pause come that much sooner.
+void engine_skip(Engine *engine, Cycle cycles);
 
 // Fires the event at the start of `cycle`, and not before the next one.
 static inline void engine_schedule(Engine *engine, Event *event, Cycle cycle,

@@ -74,6 +74,25 @@ void queue_advance(Queue *queue, Cycle cycle) {
     }
 }
 
+static int compare_far_events(const void *a, const void *b) {
+    return is_earlier(b, a) - is_earlier(a, b);
+}
+
+void queue_for_each(const Queue *queue, EventVisitor *visit, void *context) {
+    for (Cycle cycle = queue->now; cycle < queue->now + WHEEL_CYCLES; cycle++) {
+        const EventList *lists = queue->wheel[cycle % WHEEL_CYCLES];
+        for (Phase phase = 0; phase < PHASE_COUNT; phase++)
+            for (const Event *event = lists[phase].first; event; event = event->next)
+                visit(event, cycle, phase, context);
+    }
+    g_autoptr(GArray) far = g_array_copy(queue->overflow);
+    g_array_sort(far, compare_far_events);
+    for (guint i = 0; i < far->len; i++) {
+        const FarEvent *entry = &g_array_index(far, FarEvent, i);
+        visit(entry->event, entry->cycle, entry->phase, context);
+    }
+}
+
 bool queue_has_any(const Queue *queue, Phase phase,
                    bool (*test)(const Event *event, const void *context), const void *context) {
     for (int slot = 0; slot < WHEEL_CYCLES; slot++)

@@ -77,6 +77,9 @@ static inline Event *queue_pop(Queue *queue, Phase phase) {
 // The earliest cycle that has an event, or CYCLE_NEVER.
 Cycle queue_next_cycle(Queue *queue);
 void queue_advance(Queue *queue, Cycle cycle);
+typedef void EventVisitor(const Event *event, Cycle cycle, Phase phase, void *context);
+// In the order in which they will leave, if no more come.
+void queue_for_each(const Queue *queue, EventVisitor *visit, void *context);
 // Whether any event of the phase passes the test. It looks at them all, and so is slow.
 bool queue_has_any(const Queue *queue, Phase phase,
                    bool (*test)(const Event *event, const void *context), const void *context);

@@ -44,6 +44,13 @@ Cycle resource_use_fraction(Resource *resource, Cycle earliest, double cycles, i
     return resource_idle_from(resource);
 }
 
+void resource_forget_past(Resource *resource) {
+    if (resource->free_at >= engine_now(resource->engine))
+        return;
+    resource->free_at = engine_now(resource->engine);
+    resource->free_at_ticks = 0;
+}
+
 Cycle resource_idle_from(const Resource *resource) {
     return resource->free_at + (resource->free_at_ticks > 0);
 }

@@ -52,5 +52,8 @@ static inline Cycle resource_use(Resource *resource, Cycle earliest, Cycle cycle
 // The same for a time that need not be whole. The end is rounded up, and the remainder carried.
 Cycle resource_use_fraction(Resource *resource, Cycle earliest, double cycles, int64_t bytes);
 
+// If it is free, it counts as having been in use until now.
+void resource_forget_past(Resource *resource);
+
 Cycle resource_idle_from(const Resource *resource);
 double resource_busy_cycles(const Resource *resource);

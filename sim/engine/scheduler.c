@@ -81,7 +81,7 @@ static EngineState pass_limit(Engine *engine) {
     error_set(&engine->error, STATUS_PROGRAM_FAULT,
               "the run has not ended after %" PRId64
               " cycles (raise --max-cycles, or the key max_cycles, if it needs more)",
-              engine->options.max_cycles);
+              engine_true_cycle(engine, engine->options.max_cycles));
     return ENGINE_FAILED;
 }
 
@@ -92,6 +92,7 @@ static EngineState conclude(Engine *engine) {
         engine->end = MAX(engine->end, resource_idle_from(engine->resources->pdata[i]));
     if (engine->end > engine->options.max_cycles)
         return pass_limit(engine);
+    engine->end = engine_true_cycle(engine, engine->end);
     if (engine->unfinished == 0)
         return ENGINE_FINISHED;
     deadlock_report(engine);
@@ -99,7 +100,7 @@ static EngineState conclude(Engine *engine) {
 }
 
 EngineState engine_run(Engine *engine, Cycle until) {
-    engine_pause_at(engine, until);
+    engine_pause_at(engine, until - engine->skipped_cycles);
     while (!engine->error) {
         Cycle next = queue_next_cycle(&engine->queue);
         if (next == CYCLE_NEVER)

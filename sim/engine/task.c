@@ -86,7 +86,7 @@ void task_fault(Task *task, const char *format, ...) {
 void task_fault_at_once(Task *task, const char *cause) {
     Engine *engine = task->engine;
     error_set(&engine->error, STATUS_PROGRAM_FAULT, "task %s on %s, cycle %" PRId64 ": %s",
-              task->name, task->place, task->now, cause);
+              task->name, task->place, engine_true_cycle(engine, task->now), cause);
     if (engine->on_fault)
         engine->on_fault(task, g_steal_pointer(&engine->error));
     for (;;)

@@ -30,7 +30,7 @@ static StageReport stage_report(const Run *run, const Stage *stage,
         .stage = stage,
         .operations = {useful, tally->counters.operations},
         .peak = peak,
-        .efficiency = real_of(useful) / (peak.operations * tally->tile_cycles),
+        .efficiency = real_of(useful) / (peak.operations * (double)tally->tile_cycles),
         .saturations = run_has_values(run) ? tally->counters.saturations : -1,
         .critical_path = critical_path,
     };

@@ -38,6 +38,10 @@ EngineState run_until(Run *run, Cycle cycle, GError **error);
 // The operations executed so far over the useful ones, up to 1; 0 if that is not known.
 double run_progress(const Run *run);
 
+static inline Cycle run_now(const Run *run) {
+    return engine_true_cycle(run->runtime->engine, engine_now(run->runtime->engine));
+}
+
 static inline bool run_has_values(const Run *run) {
     return !run->runtime->engine->options.skips_values;
 }

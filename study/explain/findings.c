@@ -78,7 +78,7 @@ static void find_tiny_transfers(const Finder *finder) {
 static void find_bank_conflicts(const Finder *finder) {
     const Stage *stage = finder->stage;
     double share =
-        (double)stage->tally.counters.spent[CAUSE_BANK_CONFLICT] / stage->tally.tile_cycles;
+        (double)stage->tally.counters.spent[CAUSE_BANK_CONFLICT] / (double)stage->tally.tile_cycles;
     if (share >= 0.08)
         add(finder, "bank_conflicts",
             "Its PEs wait for busy banks for %.0f%% of the time. Keep more in registers, avoid "
@@ -92,7 +92,8 @@ static void find_bank_conflicts(const Finder *finder) {
 static void find_row_misses(const Finder *finder) {
     const Tally *tally = &finder->stage->tally;
     const DdrSpec *ddr = &finder->run->machine->ddr;
-    double share = tally->row_wait_cycles / (double)tally->busy_cycles;
+    double share = ddr_mean_cycles(&finder->run->runtime->chip->ddr, tally->row_wait_ticks) /
+                   (double)tally->busy_cycles;
     if (share >= 0.1)
         add(finder, "row_misses",
             "DDR waits for rows to open for %.0f%% of the time, because too little is taken from "
@@ -116,7 +117,8 @@ static void find_crossings(const Finder *finder) {
 
 static void find_unused_pes(const Finder *finder) {
     const Machine *machine = finder->run->machine;
-    double tasks = finder->stage->tally.tile_cycles / (double)finder->stage->tally.busy_cycles;
+    double tasks =
+        (double)finder->stage->tally.tile_cycles / (double)finder->stage->tally.busy_cycles;
     double pes = (double)(machine->pes_per_cluster * (finder->run->pipeline->is_serial
                                                           ? machine->clusters
                                                           : stage_clusters(finder->stage)));

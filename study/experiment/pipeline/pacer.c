@@ -21,8 +21,9 @@ struct Pacer {
     double arrival_cycles;  // from a frame's release to its last sample
     double interval_cycles; // between releases; 0 if frames do not wait for one
     Event release;
-    int64_t released, started, ended; // frames
-    Cycle starts[MAX_STAGES];         // a ring, of those that are under way
+    int64_t released, arrived, started, ended; // frames, without
+    int64_t skipped;                           // those that were jumped over
+    Cycle starts[MAX_STAGES];                  // a ring, of those that are under way
     Cycle last_latency;
     FrameTimes times;
 };
@@ -41,8 +42,18 @@ static Cycle cycle_at(double cycles) {
     return (Cycle)ceil(cycles * (1 - 1e-15));
 }
 
+// In the engine's time, that long after the frame's release.
+static Cycle after_release(const Pacer *pacer, int64_t frame, double cycles) {
+    return cycle_at((double)(frame + pacer->skipped) * pacer->interval_cycles + cycles) -
+           pacer->runtime->engine->skipped_cycles;
+}
+
+static Cycle release_of(const Pacer *pacer, int64_t frame) {
+    return after_release(pacer, frame, 0);
+}
+
 static Cycle last_sample_of(const Pacer *pacer, int64_t frame) {
-    return cycle_at((double)frame * pacer->interval_cycles + pacer->arrival_cycles);
+    return after_release(pacer, frame, pacer->arrival_cycles);
 }
 
 static void start_sensors(const Pacer *pacer) {
@@ -54,9 +65,9 @@ static void on_release(Event *event);
 
 static void release_frame(Pacer *pacer) {
     start_sensors(pacer);
-    if (++pacer->released < pacer->pipeline->frames)
-        engine_schedule(pacer->runtime->engine, &pacer->release,
-                        cycle_at((double)pacer->released * pacer->interval_cycles), on_release);
+    if (++pacer->released < pacer_frames(pacer))
+        engine_schedule(pacer->runtime->engine, &pacer->release, release_of(pacer, pacer->released),
+                        on_release);
 }
 
 static void on_release(Event *event) {
@@ -170,9 +181,9 @@ bool pacer_start_frame(Pacer *pacer, int64_t frame, Cycle start) {
 }
 
 // Whose last sample came before that cycle.
-static int64_t frames_arrived(const Pacer *pacer, Cycle cycle) {
-    double later_ones = ((double)cycle - 1 - pacer->arrival_cycles) / pacer->interval_cycles;
-    return (int64_t)CLAMP(floor(later_ones) + 1, 0, (double)pacer->pipeline->frames);
+static void count_arrivals(Pacer *pacer, Cycle cycle) {
+    while (pacer->arrived < pacer_frames(pacer) && last_sample_of(pacer, pacer->arrived) < cycle)
+        pacer->arrived++;
 }
 
 static void note_end(FrameTimes *times, bool is_first, Cycle latency, Cycle end) {
@@ -189,10 +200,12 @@ void pacer_end_frame(Pacer *pacer, Cycle end) {
     bool is_paced = pacer->interval_cycles > 0;
     Cycle origin = is_paced ? last_sample_of(pacer, frame) : pacer->starts[frame % MAX_STAGES];
     pacer->last_latency = MAX(end - origin, 0);
-    note_end(&pacer->times, frame == 0, pacer->last_latency, end);
-    if (is_paced)
-        pacer->times.backlog =
-            MAX(pacer->times.backlog, MAX(frames_arrived(pacer, end) - frame, 1));
+    note_end(&pacer->times, frame == 0, pacer->last_latency,
+             engine_true_cycle(pacer->runtime->engine, end));
+    if (!is_paced)
+        return;
+    count_arrivals(pacer, end);
+    pacer->times.backlog = MAX(pacer->times.backlog, MAX(pacer->arrived - frame, 1));
 }
 
 FrameTimes pacer_times(const Pacer *pacer) {
@@ -206,4 +219,48 @@ FrameTimes pacer_times(const Pacer *pacer) {
 
 double pacer_arrival_cycles(const Pacer *pacer) {
     return pacer->arrival_cycles;
+}
+
+int64_t pacer_frames(const Pacer *pacer) {
+    return pacer->pipeline->frames - pacer->skipped;
+}
+
+int64_t pacer_frames_started(const Pacer *pacer) {
+    return pacer->started;
+}
+
+void pacer_snapshot(const Pacer *pacer, Snapshot *snapshot) {
+    bool is_paced = pacer->interval_cycles > 0;
+    SNAPSHOT_ADD(snapshot, pacer->started - pacer->ended,
+                 is_paced ? pacer->released - pacer->ended : 0,
+                 is_paced ? pacer->arrived - pacer->ended : 0);
+    for (int64_t frame = pacer->ended; frame < pacer->started; frame++)
+        SNAPSHOT_ADD(snapshot, pacer->starts[frame % MAX_STAGES] - snapshot->now);
+    for (guint i = 0; i < pacer->feeds->len; i++)
+        sensor_snapshot(feed_at(pacer, i)->sensor, snapshot);
+}
+
+// An interval that is no whole number of cycles may keep to it for a while only.
+static bool releases_keep_to(const Pacer *pacer, FramePeriod period) {
+    for (int64_t frame = pacer->ended; frame < pacer_frames(pacer); frame++) {
+        int64_t earlier = frame - period.frames;
+        if (release_of(pacer, frame) - release_of(pacer, earlier) != period.cycles ||
+            last_sample_of(pacer, frame) - last_sample_of(pacer, earlier) != period.cycles)
+            return false;
+    }
+    return true;
+}
+
+int64_t pacer_periods_to_spare(const Pacer *pacer, FramePeriod period) {
+    bool is_paced = pacer->interval_cycles > 0;
+    if (is_paced && !releases_keep_to(pacer, period))
+        return 0;
+    // The next release is in the engine's queue already.
+    int64_t begun = is_paced ? pacer->released + 1 : pacer->started;
+    return (pacer_frames(pacer) - begun) / period.frames;
+}
+
+// They would only repeat the latencies and the backlogs of the last period.
+void pacer_skip(Pacer *pacer, FramePeriod period, int64_t periods) {
+    pacer->skipped += periods * period.frames;
 }

@@ -33,3 +33,21 @@ void pacer_end_frame(Pacer *pacer, Cycle end);
 FrameTimes pacer_times(const Pacer *pacer);
 // That the slowest sensor takes for a frame, or 0.
 double pacer_arrival_cycles(const Pacer *pacer);
+
+// ---- Jumping over frames ----
+//
+// Frames keep their numbers, and the engine its clock. The run only has fewer frames to simulate.
+
+typedef struct {
+    int64_t frames;
+    Cycle cycles;
+} FramePeriod;
+
+// That are to be simulated, and that have started.
+int64_t pacer_frames(const Pacer *pacer);
+int64_t pacer_frames_started(const Pacer *pacer);
+void pacer_snapshot(const Pacer *pacer, Snapshot *snapshot);
+// How often the period that has just ended fits into the frames that nothing has begun on. It is 0
+// unless their releases keep to it.
+int64_t pacer_periods_to_spare(const Pacer *pacer, FramePeriod period);
+void pacer_skip(Pacer *pacer, FramePeriod period, int64_t periods);

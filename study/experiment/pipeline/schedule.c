@@ -1,42 +1,16 @@
 #include "study/experiment/pipeline/schedule.h"
 
 #include "models/plan/build.h"
+#include "models/runtime/frames.h"
 #include "study/experiment/fusion/fused_plan.h"
 #include "study/experiment/pipeline/conversion.h"
+#include "study/experiment/pipeline/frame_jump.h"
 #include "study/experiment/pipeline/handover_buffers.h"
 #include "study/experiment/pipeline/listing.h"
+#include "study/experiment/pipeline/schedule_state.h"
 #include "study/experiment/stage/buffers.h"
 
 #include <string.h>
-
-// A group's present frame, or its last.
-typedef struct {
-    Group *group;
-    int64_t number;       // of the frame that it runs, or will run next
-    Launch *launch;       // NULL between frames
-    Launch *last_launch;  // of its kernels, which is kept for the report
-    Launch *last_listing; // likewise, since the run may end with it
-    // What the launch is, unless it is the kernels': a conversion, or one of a stage's lists.
-    Conversion *conversion;
-    Stage *lister;
-    Argument *list;
-    int conversions_done, lists_done;
-    Cycle start;
-    double row_wait_cycles; // of DDR, before the launch
-    CriticalPath path;      // that led to its start and, once it has ended, through it
-} GroupFrame;
-
-struct Schedule {
-    Pipeline *pipeline;
-    Runtime *runtime;
-    Pacer *pacer;
-    int64_t frames_ended;
-    const Stage *last_stage; // to end, if any has; with
-    Cycle last_end;          // its cycle, and
-    CriticalPath last_path;  // the path through it
-    bool has_failed;         // between launches, with an error that names its stage
-    GroupFrame groups[];
-};
 
 static bool waits_for(const Schedule *schedule, const GroupFrame *frame, const GroupFrame *other) {
     const Pipeline *pipeline = schedule->pipeline;
@@ -103,10 +77,14 @@ static bool launch_conversion(Schedule *schedule, GroupFrame *frame, const Hando
     return true;
 }
 
+static DramTick row_wait_ticks(const Schedule *schedule) {
+    return ddr_counts(&schedule->runtime->chip->ddr).row_wait_ticks;
+}
+
 // A frame of a group is a launch for each conversion of what enters it, then one for its
 // kernels, and then one for each list.
 static bool launch_next(Schedule *schedule, GroupFrame *frame, Cycle start, GError **error) {
-    frame->row_wait_cycles = ddr_row_wait_cycles(&schedule->runtime->chip->ddr);
+    frame->row_wait_ticks = row_wait_ticks(schedule);
     int seen = 0;
     for (guint i = 0; i < schedule->pipeline->handovers->len; i++) {
         const Handover *handover = pipeline_handover(schedule->pipeline, i);
@@ -157,7 +135,7 @@ static bool start_frame(Schedule *schedule, GroupFrame *frame, GError **error) {
         retire(schedule, g_steal_pointer(&frame->last_launch));
     find_start(schedule, frame);
     if (pacer_start_frame(schedule->pacer, frame->number, frame->start) && frame->number > 0)
-        ddr_start_frame(&schedule->runtime->chip->ddr, frame->start);
+        runtime_start_frame(schedule->runtime, frame->start);
     if (pipeline->is_serial)
         handovers_reserve(pipeline, frame->group, schedule->runtime);
     frame->conversions_done = frame->lists_done = 0;
@@ -168,7 +146,7 @@ static bool start_ready_frames(Schedule *schedule, GError **error) {
     const Pipeline *pipeline = schedule->pipeline;
     guint count = pipeline->groups->len;
     // More frames under way than there are groups would only wait.
-    int64_t end = MIN(schedule->frames_ended + count, pipeline->frames);
+    int64_t end = MIN(schedule->frames_ended + count, pacer_frames(schedule->pacer));
     for (int64_t number = schedule->frames_ended; number < end; number++)
         for (GroupFrame *frame = schedule->groups; frame < schedule->groups + count; frame++)
             if (frame->number == number && is_ready(schedule, frame) &&
@@ -178,8 +156,7 @@ static bool start_ready_frames(Schedule *schedule, GError **error) {
 }
 
 static EndedLaunch ended_launch(const Schedule *schedule, const GroupFrame *frame) {
-    return (EndedLaunch){frame->launch, ddr_row_wait_cycles(&schedule->runtime->chip->ddr) -
-                                            frame->row_wait_cycles};
+    return (EndedLaunch){frame->launch, row_wait_ticks(schedule) - frame->row_wait_ticks};
 }
 
 // Between two launches of one frame. Returns its cycles, which count as the stage's.
@@ -222,7 +199,7 @@ static bool end_frame(Schedule *schedule, GroupFrame *frame, Cycle end, GError *
     frame->number++;
     note_last_end(schedule, frame, end);
 
-    bool checks = frame->number < pipeline->frames && !pipeline->skips_checks;
+    bool checks = frame->number < pacer_frames(schedule->pacer) && !pipeline->skips_checks;
     FOR_EACH_STAGE(stage, pipeline, group->members) {
         stage->tally.frames++;
         buffers_read_outputs(stage, schedule->runtime);
@@ -238,7 +215,7 @@ static bool launch_listing(Schedule *schedule, GroupFrame *frame, Cycle end, GEr
     int64_t reserved_bytes = handovers_reserved_bytes(pipeline, frame->group, clusters_of(stage));
     g_autoptr(ts_plan) plan = listing_plan_new(stage, frame->list, reserved_bytes, error);
     Cycle start = end + wait_at_barrier(schedule, frame, stage);
-    frame->row_wait_cycles = ddr_row_wait_cycles(&schedule->runtime->chip->ddr);
+    frame->row_wait_ticks = row_wait_ticks(schedule);
     if (!plan || !(frame->launch = runtime_launch(schedule->runtime, plan, start, error)))
         return pipeline_blame(pipeline, stage, error);
     frame->launch->label = stage->name;
@@ -292,7 +269,12 @@ static bool carry_on(Schedule *schedule, GError **error) {
         if (frame->launch && frame->launch->has_ended && !end_launch(schedule, frame, error))
             return false;
     }
-    return start_ready_frames(schedule, error);
+    int64_t started = pacer_frames_started(schedule->pacer);
+    if (!start_ready_frames(schedule, error))
+        return false;
+    if (pacer_frames_started(schedule->pacer) > started)
+        frames_jump_if_repeating(schedule->history, schedule);
+    return true;
 }
 
 static bool wake(void *context, GError **error) {
@@ -305,6 +287,7 @@ Schedule *schedule_new(Pipeline *pipeline, Runtime *runtime, GError **error) {
     Schedule *schedule = g_malloc0(sizeof(Schedule) + pipeline->groups->len * sizeof(GroupFrame));
     schedule->pipeline = pipeline;
     schedule->runtime = runtime;
+    schedule->history = frame_history_new();
     for (guint i = 0; i < pipeline->groups->len; i++)
         schedule->groups[i].group = pipeline_group(pipeline, i);
     runtime->on_end = wake;
@@ -331,6 +314,7 @@ bool schedule_write_inputs(const Schedule *schedule, GError **error) {
 
 void schedule_free(Schedule *schedule) {
     g_clear_pointer(&schedule->pacer, pacer_free);
+    frame_history_free(schedule->history);
     g_free(schedule);
 }
 
@@ -351,6 +335,7 @@ const Pacer *schedule_pacer(const Schedule *schedule) {
 void schedule_critical_path(const Schedule *schedule, CriticalPath path) {
     memcpy(path, schedule->last_path, sizeof schedule->last_path);
     // Stores that no task waits for may still be on their way.
+    const Engine *engine = schedule->runtime->engine;
     path[schedule->last_stage->index][CAUSE_DDR] +=
-        schedule->runtime->engine->end - schedule->last_end;
+        engine->end - engine_true_cycle(engine, schedule->last_end);
 }

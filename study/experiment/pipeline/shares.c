@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-static void note_interval(Tally *tally, Cycle start, Cycle end) {
+static void note_interval(Tally *tally, const Launch *launch, Cycle start, Cycle end) {
     tally->first_start = tally->last_end ? tally->first_start : start;
-    tally->last_end = end;
+    tally->last_end = engine_true_cycle(launch->chip->engine, end);
 }
 
 void shares_add_own(Stage *stage, EndedLaunch ended, CriticalPath path) {
@@ -17,9 +17,9 @@ void shares_add_own(Stage *stage, EndedLaunch ended, CriticalPath path) {
     launch_results_add(&tally->counters, &results);
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         path[stage->index][cause] += results.critical_path[cause];
-    note_interval(tally, launch->start, launch->end);
+    note_interval(tally, launch, launch->start, launch->end);
     tally_add_time(tally, launch->end - launch->start, stage->plan->tasks->len);
-    tally->row_wait_cycles += ended.row_wait_cycles;
+    tally->row_wait_ticks += ended.row_wait_ticks;
 }
 
 // Divides whole cycles in proportion to the weights, or evenly if those are all 0.
@@ -62,18 +62,20 @@ bool shares_add_fused(const Pipeline *pipeline, const StripTable *table, EndedLa
     const Chain *chain = &table->chain;
     const Launch *launch = ended.launch;
     Cycle cycles = launch->end - launch->start, shares[MAX_STAGES];
-    double weights[MAX_STAGES], total = 0;
+    double weights[MAX_STAGES];
     for (int place = 0; place < chain->count; place++)
-        total += weights[place] = cycles_of_pes(fused_plan_work(launch->plan, place));
+        weights[place] = cycles_of_pes(fused_plan_work(launch->plan, place));
     divide(cycles, weights, chain->count, shares);
+    DramTick row_waits[MAX_STAGES];
+    divide(ended.row_wait_ticks, weights, chain->count, row_waits);
     for (int place = 0; place < chain->count; place++) {
         const StageWork *work = fused_plan_work(launch->plan, place);
         Tally *tally = &pipeline_stage(pipeline, (guint)chain->stages[place].stage->index)->tally;
         launch_results_add(&tally->counters, &work->counters);
-        note_interval(tally, place == 0 ? launch->start : work->start,
+        note_interval(tally, launch, place == 0 ? launch->start : work->start,
                       place + 1 == chain->count ? launch->end : work->end);
         tally_add_time(tally, shares[place], launch->plan->tasks->len);
-        tally->row_wait_cycles += ended.row_wait_cycles * weights[place] / total;
+        tally->row_wait_ticks += row_waits[place];
         const ChainStage *step = &chain->stages[place];
         if (step->converted && !conversion_conclude_fused(pipeline, step, shares[place], error))
             return pipeline_blame(pipeline, step->stage, error);

@@ -10,7 +10,7 @@ typedef Cycle CriticalPath[MAX_STAGES][CAUSE_COUNT];
 // A launch that has ended, and for how long DDR waited for rows meanwhile.
 typedef struct {
     const Launch *launch;
-    double row_wait_cycles;
+    DramTick row_wait_ticks; // of the DDR channels, while it ran
 } EndedLaunch;
 
 // Both extend the path through the launch.

@@ -166,7 +166,7 @@ bool stage_check(Stage *stage, GError **error) {
     }
     if (!plan_expect_tensors(stage->plan, expectations, error) || !plan_check(stage->plan, error))
         return false;
-    check_results_add(&stage->tally.check, &stage->plan->check);
+    tally_add_check(&stage->tally, &stage->plan->check);
     return true;
 }
 

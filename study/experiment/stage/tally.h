@@ -6,14 +6,21 @@
 typedef struct {
     int64_t frames;
     Cycle first_start, last_end, busy_cycles;
-    double tile_cycles;     // its busy cycles, times the tiles that it had
-    double row_wait_cycles; // of a DDR channel while it ran, whichever stage the rows were for
-    LaunchResults counters; // of its kernel and its conversions
-    CheckResults check;
-    Powers chain; // of its outputs, against those of the same chain in float32
+    Cycle tile_cycles;       // its busy cycles, times the tiles that it had
+    DramTick row_wait_ticks; // of the DDR channels while it ran, whichever stage the rows were for
+    LaunchResults counters;  // of its kernel and its conversions
+    CheckResults check, last_check;
+    bool checks_vary; // from frame to frame
+    Powers chain;     // of its outputs, against those of the same chain in float32
 } Tally;
 
 static inline void tally_add_time(Tally *tally, Cycle cycles, int64_t tiles) {
     tally->busy_cycles += cycles;
-    tally->tile_cycles += (double)cycles * (double)tiles;
+    tally->tile_cycles += cycles * tiles;
+}
+
+static inline void tally_add_check(Tally *tally, const CheckResults *check) {
+    tally->checks_vary |= tally->check.compared && !check_results_match(check, &tally->last_check);
+    tally->last_check = *check;
+    check_results_add(&tally->check, check);
 }

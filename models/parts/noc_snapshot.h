@@ -1,0 +1,6 @@
+#pragma once
+
+#include "models/parts/packet.h"
+#include "sim/engine/snapshot.h"
+
+void noc_snapshot(Noc *noc, Snapshot *snapshot);
