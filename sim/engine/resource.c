@@ -19,11 +19,6 @@ void resource_clear(Resource *resource) {
     g_free(resource->name);
 }
 
-static void add_ticks(Cycle *cycles, int64_t *remainder, int64_t ticks) {
-    *cycles += (*remainder + ticks) / TICKS_PER_CYCLE;
-    *remainder = (*remainder + ticks) % TICKS_PER_CYCLE;
-}
-
 static double exactly_free_at(const Resource *resource) {
     return (double)resource->free_at + (double)resource->free_at_ticks / TICKS_PER_CYCLE;
 }
@@ -35,8 +30,10 @@ Cycle resource_use_fraction(Resource *resource, Cycle earliest, double cycles, i
     }
     double start = exactly_free_at(resource);
     int64_t ticks = (int64_t)ceil(cycles * TICKS_PER_CYCLE);
-    add_ticks(&resource->free_at, &resource->free_at_ticks, ticks);
-    add_ticks(&resource->busy_cycles, &resource->busy_ticks, ticks);
+    resource->free_at += (resource->free_at_ticks + ticks) / TICKS_PER_CYCLE;
+    resource->free_at_ticks = (resource->free_at_ticks + ticks) % TICKS_PER_CYCLE;
+    resource->busy_cycles += ticks / TICKS_PER_CYCLE;
+    resource->busy_ticks += ticks % TICKS_PER_CYCLE;
     resource->bytes += bytes;
     Watcher *watcher = resource->engine->options.watcher;
     if (watcher)

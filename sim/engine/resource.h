@@ -10,7 +10,7 @@ enum { TICKS_PER_CYCLE = 1 << 16 };
 struct Resource {
     Cycle free_at, busy_cycles;
     int64_t bytes;
-    int64_t free_at_ticks, busy_ticks;
+    int64_t free_at_ticks, busy_ticks; // to be added to those cycles
     Engine *engine;
     int id;           // its place in engine->resources
     int routes;       // of the static network, that lie over it now

@@ -72,10 +72,20 @@ bool snapshot_repeats(const Snapshot *snapshot, const Snapshot *earlier) {
            memcmp(state->data, earlier->state->data, state->len) == 0;
 }
 
+static int64_t gain_of(const Snapshot *snapshot, const Snapshot *earlier, guint counter) {
+    return g_array_index(snapshot->counters, Counter, counter).value -
+           g_array_index(earlier->counters, Counter, counter).value;
+}
+
+bool snapshots_gain_evenly(const Snapshot *last, const Snapshot *middle, const Snapshot *first) {
+    for (guint i = 0; i < last->counters->len; i++)
+        if (gain_of(last, middle, i) != gain_of(middle, first, i))
+            return false;
+    return true;
+}
+
 void snapshot_repeat_gains(const Snapshot *snapshot, const Snapshot *earlier, int64_t times) {
-    for (guint i = 0; i < snapshot->counters->len; i++) {
-        const Counter *counter = &g_array_index(snapshot->counters, Counter, i);
-        *counter->place +=
-            times * (counter->value - g_array_index(earlier->counters, Counter, i).value);
-    }
+    for (guint i = 0; i < snapshot->counters->len; i++)
+        *g_array_index(snapshot->counters, Counter, i).place +=
+            times * gain_of(snapshot, earlier, i);
 }

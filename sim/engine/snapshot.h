@@ -36,6 +36,8 @@ void snapshot_add_counters(Snapshot *snapshot, int64_t *counters, int count);
 void snapshot_add_listed_counters(Snapshot *snapshot, int64_t *const *counters);
 
 bool snapshot_repeats(const Snapshot *snapshot, const Snapshot *earlier);
+// For three that repeat: whether each counter gained the same in both intervals.
+bool snapshots_gain_evenly(const Snapshot *last, const Snapshot *middle, const Snapshot *first);
 // Adds to each counter what it has gained since the earlier one, that many times over. Nothing may
 // have run since the snapshot was taken.
 void snapshot_repeat_gains(const Snapshot *snapshot, const Snapshot *earlier, int64_t times);

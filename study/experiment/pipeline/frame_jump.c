@@ -4,7 +4,7 @@
 #include "models/runtime/frames.h"
 #include "study/experiment/pipeline/schedule_state.h"
 
-enum { LONGEST_PERIOD_FRAMES = 64, MOST_HISTORY_BYTES = 64 << 20 };
+enum { MOST_MOMENTS = 128, MOST_HISTORY_BYTES = 64 << 20 };
 
 typedef struct {
     Snapshot *snapshot;
@@ -42,18 +42,14 @@ static void add_tally(Snapshot *snapshot, Tally *tally) {
                    &traffic->ddr_written_bytes, &traffic->remote_bytes);
 }
 
-// A launch's critical path carries on from the last, so the two must gain alike.
 static void add_running_frame(Snapshot *snapshot, const Schedule *schedule, GroupFrame *frame) {
     DramTick row_wait_ticks = ddr_counts(&schedule->runtime->chip->ddr).row_wait_ticks;
     SNAPSHOT_ADD(snapshot, frame->start - snapshot->now, frame->launch->has_ended,
                  frame->conversion != NULL, frame->list != NULL, frame->conversions_done,
                  frame->lists_done, row_wait_ticks - frame->row_wait_ticks);
     SNAPSHOT_COUNT(snapshot, &frame->row_wait_ticks);
-    for (guint stage = 0; stage < schedule->pipeline->stages->len; stage++) {
-        for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
-            SNAPSHOT_ADD(snapshot, frame->path[stage][cause] - schedule->last_path[stage][cause]);
+    for (guint stage = 0; stage < schedule->pipeline->stages->len; stage++)
         snapshot_add_counters(snapshot, frame->path[stage], CAUSE_COUNT);
-    }
 }
 
 static void add_groups(Snapshot *snapshot, Schedule *schedule) {
@@ -122,6 +118,19 @@ static bool jump(Schedule *schedule, const Moment *present, const Moment *earlie
     return true;
 }
 
+// A critical path carries on from that of whichever launch ended last. Where groups overlap there
+// are several, which gain at a steady rate only once two periods have added the same.
+static bool has_settled(const Schedule *schedule, GQueue *moments, guint back) {
+    const Moment *present = g_queue_peek_head(moments), *earlier = g_queue_peek_nth(moments, back);
+    if (!snapshot_repeats(present->snapshot, earlier->snapshot))
+        return false;
+    if (schedule->pipeline->is_serial)
+        return true;
+    const Moment *earliest = g_queue_peek_nth(moments, 2 * back);
+    return earliest && snapshot_repeats(present->snapshot, earliest->snapshot) &&
+           snapshots_gain_evenly(present->snapshot, earlier->snapshot, earliest->snapshot);
+}
+
 void frames_jump_if_repeating(FrameHistory *history, Schedule *schedule) {
     GQueue *moments = &history->moments;
     if (!engine_allows_shortcuts(schedule->runtime->engine) ||
@@ -130,15 +139,14 @@ void frames_jump_if_repeating(FrameHistory *history, Schedule *schedule) {
     Moment *present = g_new(Moment, 1);
     *present = (Moment){snapshot_of(schedule), pacer_frames_started(schedule->pacer)};
     g_queue_push_head(moments, present);
-    for (const GList *link = moments->head->next; link; link = link->next) {
-        const Moment *earlier = link->data;
-        if (snapshot_repeats(present->snapshot, earlier->snapshot) &&
-            jump(schedule, present, earlier)) {
+    for (guint back = 1; back < moments->length; back++) {
+        if (has_settled(schedule, moments, back) &&
+            jump(schedule, present, g_queue_peek_nth(moments, back))) {
             g_queue_clear_full(moments, moment_free);
             return;
         }
     }
     size_t most = MOST_HISTORY_BYTES / snapshot_bytes(present->snapshot);
-    while (moments->length > CLAMP(most, 2, LONGEST_PERIOD_FRAMES))
+    while (moments->length > CLAMP(most, 3, MOST_MOMENTS))
         moment_free(g_queue_pop_tail(moments));
 }
