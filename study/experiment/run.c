@@ -42,19 +42,15 @@ static void note_doubtful_units(const Run *run) {
     }
 }
 
-// One stage that needs its values needs those of the stages before it, so then all run in full.
-static bool may_skip_values(const Run *run) {
+// The first whose time may depend on its values, or NULL. It needs those of the stages before it,
+// so then all run in full.
+static ts_plan *plan_needing_values(const Run *run) {
     for (guint i = 0; i < run->stages->len; i++) {
         ts_plan *plan = run_stage_at(run, i)->plan;
-        if (plan->kernel->time_ignores_values && !arguments_list(plan, 0))
-            continue;
-        plan_note(plan, plan->mark,
-                  "the time of kernel %s may depend on its data, so despite --timing-only the "
-                  "experiment runs in full",
-                  plan->kernel->name);
-        return false;
+        if (!plan->kernel->time_ignores_values || arguments_list(plan, 0))
+            return plan;
     }
-    return true;
+    return NULL;
 }
 
 // It fills in the seed and the kernel of `how`.
@@ -74,21 +70,29 @@ static Run *prepare(const Node *experiment, RunOptions options, PipelineOptions 
     run->stages = run->pipeline->stages;
     run->kernel = options.kernel;
     note_doubtful_units(run);
-    options.engine.skips_values = options.is_timing_only && may_skip_values(run);
+    options.engine.skips_values = options.is_timing_only && !plan_needing_values(run);
     run->pipeline->skips_checks = options.engine.skips_values;
     run->runtime = runtime_new(run->machine, options.engine);
     run->schedule = schedule_new(run->pipeline, run->runtime, error);
-    if (!run->schedule || (how.fills_signals && !schedule_write_inputs(run->schedule, error)))
+    bool can_run = how.fills_signals || !run_has_values(run);
+    if (!run->schedule || (can_run && !schedule_write_inputs(run->schedule, error)))
         return NULL;
     return g_steal_pointer(&run);
 }
 
 Run *run_new(const Node *experiment, RunOptions options, GError **error) {
-    return prepare(experiment, options, (PipelineOptions){.fills_signals = true}, error);
+    Run *run = prepare(experiment, options, (PipelineOptions){.fills_signals = true}, error);
+    ts_plan *plan = run && options.is_timing_only ? plan_needing_values(run) : NULL;
+    if (plan)
+        plan_note(plan, plan->mark,
+                  "the time of kernel %s may depend on its data, so despite --timing-only the "
+                  "experiment runs in full",
+                  plan->kernel->name);
+    return run;
 }
 
 Run *run_plan(const Node *experiment, GError **error) {
-    return prepare(experiment, (RunOptions){0}, (PipelineOptions){0}, error);
+    return prepare(experiment, (RunOptions){.is_timing_only = true}, (PipelineOptions){0}, error);
 }
 
 void run_free(Run *run) {
@@ -118,7 +122,7 @@ static void compare_with_float32(const Run *run) {
 // the same choices, back to back.
 static bool find_shortest_period(Run *run, GError **error) {
     RunOptions options = {{.max_cycles = CYCLE_LIMIT}, run->kernel, .is_timing_only = true};
-    PipelineOptions how = {.fills_signals = true, .is_flat_out = true};
+    PipelineOptions how = {.fills_signals = plan_needing_values(run) != NULL, .is_flat_out = true};
     g_autoptr(Run) twin = prepare(run->experiment, options, how, error);
     if (!twin)
         return false;

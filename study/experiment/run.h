@@ -26,7 +26,7 @@ typedef struct {
 
 // Reads, plans and places the experiment, which it copies, and leaves it at cycle 0.
 Run *run_new(const Node *experiment, RunOptions options, GError **error);
-// The same without generating the inputs: one to look at, and not to run.
+// The same without generating the inputs: one to look at, and to run only if it has no values.
 Run *run_plan(const Node *experiment, GError **error);
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)

@@ -49,7 +49,7 @@ static void add_mappings(Explainer *explainer, const Tuning *tuning) {
     guint fewest = G_MAXUINT, shown = 0;
     bool has_turned = false;
     for (guint i = 0; i < sorted->len && shown < MAPPINGS_SHOWN; i++) {
-        const Trial *trial = sorted->pdata[i];
+        Trial *trial = sorted->pdata[i];
         // If only one stage gains, its best is also that of them all together.
         if (shown && trial_cycles(trial) == trial_cycles(sorted->pdata[i - 1]))
             continue;
@@ -87,7 +87,7 @@ static bool add_combination(Explainer *explainer, const Trial *mapping, GError *
     }
     if (!trials_run(explainer->combinations, explainer->workers, error))
         return false;
-    const Trial *best = NULL;
+    Trial *best = NULL;
     for (guint i = 0;
          i < explainer->combinations->len && !(best && turns_verdict(explainer->base, best)); i++)
         if (trial_cycles(explainer->combinations->pdata[i]) < trial_cycles(best))
@@ -162,6 +162,25 @@ static Tuning *search_mappings(const Run *run, const Trial *base, TuneOptions op
                                                                    : NULL;
 }
 
+// A remedy counts only once it has given the right result. The machine alone changes no value, but
+// for how a sum is rounded.
+static bool drop_wrong_remedies(const Explainer *explainer, GError **error) {
+    GArray *remedies = explainer->remedies;
+    g_autoptr(GPtrArray) trials = g_ptr_array_new();
+    for (guint i = 0; i < remedies->len; i++)
+        if (!g_array_index(remedies, Remedy, i).limit)
+            g_ptr_array_add(trials, g_array_index(remedies, Remedy, i).trial);
+    if (!trials_check(trials, explainer->workers, error))
+        return false;
+    for (guint i = remedies->len; i-- > 0;) {
+        const Remedy *remedy = &g_array_index(remedies, Remedy, i);
+        trial_compare_outputs(remedy->trial, explainer->base);
+        if (remedy->trial->failure)
+            g_array_remove_index(remedies, i);
+    }
+    return true;
+}
+
 static bool find_remedies(Explanation *explanation, TuneOptions options, GError **error) {
     const Report *report = explanation->report;
     g_autoptr(Trial) base = trial_new(report->run->experiment);
@@ -180,7 +199,7 @@ static bool find_remedies(Explanation *explanation, TuneOptions options, GError 
     if (!add_combination(&explainer, explanation->tuning->best, error))
         return false;
     g_array_sort(explanation->remedies, compare_remedies);
-    return true;
+    return drop_wrong_remedies(&explainer, error);
 }
 
 Explanation *explain(const Report *report, TuneOptions options, GError **error) {

@@ -13,7 +13,7 @@ typedef struct {
 
 // A change that has been simulated.
 typedef struct {
-    const Trial *trial;
+    Trial *trial;
     const char *group;  // "mapping" or "machine"
     const char *text;   // or NULL
     const char *limit;  // that it relieves, or NULL

@@ -160,8 +160,6 @@ static size_t start(const Puller *puller, unsigned rounds, Progress *active) {
 
 static Trial *variant_of(const Trial *base) {
     Trial *trial = trial_copy(base);
-    // The machine changes no value, but for how a sum is rounded.
-    trial->skips_checks = true;
     trial->limit = (Cycle)trial_cycles(base);
     return trial;
 }

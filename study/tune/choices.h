@@ -2,7 +2,7 @@
 #pragma once
 
 #include "study/sweep/points.h"
-#include "study/tune/search.h"
+#include "study/tune/grid.h"
 #include "study/tune/trial.h"
 
 typedef struct {

@@ -1,7 +1,7 @@
 #include "study/tune/lanes.h"
 
 #include "study/experiment/fused_report.h"
-#include "study/tune/twins.h"
+#include "study/tune/search.h"
 
 #include <math.h>
 
@@ -16,7 +16,6 @@ typedef struct {
     uint64_t stages; // whose cycles are the cost, or WHOLE_RUN for its time
     const Choices *choices;
     Search *search;
-    Twins *twins;
     int64_t plans;
 } Lane;
 
@@ -30,25 +29,23 @@ typedef struct Lanes {
 } Lanes;
 
 static void lanes_clear(Lanes *lanes) {
-    for (int i = 0; i < lanes->count; i++) {
+    for (int i = 0; i < lanes->count; i++)
         search_free(lanes->each[i].search);
-        twins_free(lanes->each[i].twins);
-    }
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lanes, lanes_clear)
 
+// A sweep's best may be anywhere, while a mapping's is seldom far from where it starts.
+static SearchDef search_of(const Choices *choices, int64_t budget) {
+    enum { RUNS_FOR_EACH_SCATTERED = 4, RUNS_FOR_EACH_LEADER = 32 };
+    if (choices->start < 0)
+        return (SearchDef){choices->grid, divide_up(budget, RUNS_FOR_EACH_SCATTERED), INT64_MAX};
+    return (SearchDef){choices->grid, .leaders = MAX(budget / RUNS_FOR_EACH_LEADER, 1)};
+}
+
 static Lane *add_lane(Lanes *lanes, const Choices *choices, uint64_t stages) {
-    // Long steps seldom pay, and those to tiny transfers are slow to simulate.
-    enum { BUDGET_FOR_LONG_STEPS = 16 };
-    SearchRange local =
-        lanes->tuner->tuning->budget < BUDGET_FOR_LONG_STEPS ? SEARCH_NEARBY : SEARCH_OUTWARD;
     Lane *lane = &lanes->each[lanes->count++];
-    *lane = (Lane){lanes,
-                   stages,
-                   choices,
-                   search_new(choices->grid, choices->start >= 0 ? local : SEARCH_ANYWHERE),
-                   twins_new(&choices->grid),
-                   0};
+    *lane = (Lane){lanes, stages, choices,
+                   .search = search_new(search_of(choices, lanes->tuner->tuning->budget))};
     return lane;
 }
 
@@ -68,19 +65,16 @@ static bool hands_over_alike(const Run *a, const Run *b) {
 
 // A point whose cost is known without a run still tells the search about its neighbours.
 static bool recall(Lane *lane, int64_t point, const Run *plans) {
-    twins_add(lane->twins, point, plans);
     const Trial *same = lane->stages == WHOLE_RUN ? tuner_find(lane->lanes->tuner, plans) : NULL;
-    double cost = same ? cost_of(lane, same) : twins_cost(lane->twins, point);
-    if (isnan(cost))
+    if (!same)
         return false;
-    search_observe(lane->search, point, cost);
+    search_observe(lane->search, point, cost_of(lane, same));
     lane->lanes->tuner->tuning->repeated++;
     return true;
 }
 
 static void observe(Lane *lane, int64_t point, const Trial *trial) {
     search_observe(lane->search, point, cost_of(lane, trial));
-    twins_observe(lane->twins, point, cost_of(lane, trial));
 }
 
 static bool accept(void *context, int64_t point) {
@@ -91,7 +85,7 @@ static bool accept(void *context, int64_t point) {
         return false;
     g_autoptr(Trial) trial = trial_copy(lanes->draft);
     choices_apply(lane->choices, point, trial);
-    g_autoptr(Run) plans = trial_plan(trial);
+    const Run *plans = trial_plan(trial);
     // A mapping that crowds a hand-over out, or parts a group, would also change the times of other
     // stages.
     bool fits =
@@ -110,13 +104,11 @@ static bool accept(void *context, int64_t point) {
 
 // Returns a trial with the next point of each lane, which it also gives in `points`; or NULL.
 static Trial *propose(Lanes *lanes, int64_t *points) {
-    const Tuning *tuning = lanes->tuner->tuning;
-    double daring = 1 - (double)tuning->evaluated / (double)tuning->budget;
     bool has_any = false;
     lanes->draft = trial_copy(lanes->origin);
     for (int i = 0; i < lanes->count; i++) {
         Lane *lane = &lanes->each[i];
-        points[i] = lane->choices->grid.rank ? search_next(lane->search, daring, accept, lane) : -1;
+        points[i] = lane->choices->grid.rank ? search_next(lane->search, accept, lane) : -1;
         has_any |= points[i] >= 0;
     }
     if (!has_any)
@@ -201,7 +193,6 @@ bool lanes_search_mappings(Tuner *tuner, GError **error) {
         g_ptr_array_add(spaces, choices);
         Lane *lane = add_lane(&lanes, choices, has_many ? stages : WHOLE_RUN);
         tuner_see(tuner, seed, plans, lane->stages);
-        twins_add(lane->twins, choices->start, plans);
         observe(lane, choices->start, seed);
         tuning->points *= (double)grid_points(&choices->grid);
     }

@@ -1,43 +1,27 @@
-// Chooses which points of a grid to try, to find the one of least cost in few tries. A Gaussian
-// process fitted to the costs so far says where the cost is likely to be low, or is little known.
-// The same costs give the same choices.
+// Chooses which points of a grid to try, to find the one of least cost in few tries. It is a
+// compass search: it changes one key of the best point so far by a few steps, and when all such
+// neighbours have been tried, it goes on from the next best point. The same costs give the same
+// choices.
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "study/tune/grid.h"
 
-enum { GRID_MAX_AXES = 24 };
-
-// A point's number has a digit for each axis, the first varying fastest.
 typedef struct {
-    int rank;
-    int64_t sizes[GRID_MAX_AXES];
-    bool is_ordered[GRID_MAX_AXES]; // neighbours along it are alike
-} Grid;
-
-int64_t grid_points(const Grid *grid);
-int64_t grid_digit(const Grid *grid, int64_t point, int axis);
-// The point with one digit changed.
-int64_t grid_moved(const Grid *grid, int64_t point, int axis, int64_t digit);
+    Grid grid;
+    int64_t scattered; // the first so many points lie all over the grid
+    int64_t leaders;   // it ends when so many of the best points have no neighbour left
+} SearchDef;
 
 typedef struct Search Search;
 
-// The last two go in steps from their best points, so they need one to start from.
-typedef enum {
-    SEARCH_ANYWHERE,
-    SEARCH_OUTWARD, // takes longer steps when no short one is left
-    SEARCH_NEARBY,  // stops then
-} SearchRange;
-
-Search *search_new(Grid grid, SearchRange range);
+Search *search_new(SearchDef def);
 void search_free(Search *search);
 
 typedef bool (*SearchAccept)(void *context, int64_t point);
 // Offers untried points, the most promising first, until `accept` takes one. Returns that, or -1.
-// No point is offered twice. As `daring` goes from 1 to 0, it keeps closer to what is known.
-int64_t search_next(Search *search, double daring, SearchAccept accept, void *context);
-// The cost must be positive, and may be infinite.
+// No point is offered twice.
+int64_t search_next(Search *search, SearchAccept accept, void *context);
+// The cost may be infinite.
 void search_observe(Search *search, int64_t point, double cost);
 // The observed point of least cost, and that cost. There must be one.
 int64_t search_best(const Search *search);

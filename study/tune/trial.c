@@ -23,6 +23,7 @@ Trial *trial_copy(const Trial *trial) {
 }
 
 void trial_free(Trial *trial) {
+    g_clear_pointer(&trial->plans, run_free);
     node_free(trial->experiment);
     g_ptr_array_unref(trial->sets);
     g_free(trial->results);
@@ -56,20 +57,34 @@ void trial_set(Trial *trial, const char *format, ...) {
         trial_fail(trial, error);
 }
 
-Run *trial_plan(Trial *trial) {
+const Run *trial_plan(Trial *trial) {
     g_autoptr(GError) error = NULL;
-    Run *run = trial->failure ? NULL : run_plan(trial->experiment, &error);
+    if (!trial->plans && !trial->failure)
+        trial->plans = run_plan(trial->experiment, &error);
     if (error)
         trial_fail(trial, error);
+    return trial->plans;
+}
+
+// In a worker, which has its own copy of the plans.
+static Run *start(Trial *trial, GError **error) {
+    if (!trial->is_checked) {
+        g_autoptr(Run) plans =
+            trial->plans ? g_steal_pointer(&trial->plans) : run_plan(trial->experiment, error);
+        if (!plans || !run_has_values(plans))
+            return g_steal_pointer(&plans);
+    }
+    Run *run = run_new(trial->experiment, (RunOptions){0}, error);
+    if (run)
+        run->pipeline->skips_checks = !trial->is_checked;
     return run;
 }
 
 static json_t *simulate(void *context, int64_t job, GError **error) {
-    const Trial *trial = ((GPtrArray *)context)->pdata[job];
-    g_autoptr(Run) run = run_new(trial->experiment, (RunOptions){0}, error);
+    Trial *trial = ((GPtrArray *)context)->pdata[job];
+    g_autoptr(Run) run = start(trial, error);
     if (!run)
         return NULL;
-    run->pipeline->skips_checks = trial->skips_checks;
     EngineState state = run_until(run, trial->limit ? trial->limit : CYCLE_NEVER, error);
     if (state != ENGINE_FINISHED)
         return state == ENGINE_PAUSED ? json_object() : NULL;
@@ -107,11 +122,35 @@ static bool is_settled(void *context, int64_t job) {
 }
 
 bool trials_run(GPtrArray *trials, int workers, GError **error) {
-    return workers_run(&(Jobs){trials->len, workers, trials, simulate, take, is_settled}, error);
+    bool has_run =
+        workers_run(&(Jobs){trials->len, workers, trials, simulate, take, is_settled}, error);
+    for (guint i = 0; i < trials->len; i++)
+        g_clear_pointer(&((Trial *)trials->pdata[i])->plans, run_free);
+    return has_run;
+}
+
+bool trials_check(GPtrArray *trials, int workers, GError **error) {
+    for (guint i = 0; i < trials->len; i++) {
+        Trial *trial = trials->pdata[i];
+        if (trial->is_checked)
+            continue;
+        trial->is_checked = true;
+        g_clear_pointer(&trial->results, g_free);
+        g_clear_pointer(&trial->resolved, json_decref);
+    }
+    return trials_run(trials, workers, error);
 }
 
 static bool counts(const Trial *trial) {
     return trial && trial->results && !trial->failure;
+}
+
+void trial_compare_outputs(Trial *trial, const Trial *file) {
+    if (!trial->is_checked || !counts(trial) ||
+        !trial_outputs_differ(trial->results, file->results))
+        return;
+    trial->failure = g_strdup("its outputs differ from the file's");
+    trial->status = STATUS_CHECK_FAILED;
 }
 
 double trial_seconds(const Trial *trial) {

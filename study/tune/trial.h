@@ -7,7 +7,10 @@ typedef struct {
     Node *experiment;
     GPtrArray *sets; // the KEY=VALUE that made it from the user's, in order
     Cycle limit;     // it is given up at this cycle; 0 for never
-    bool skips_checks;
+    // Unless this is set, it computes no values if its time does not depend on them, and checks
+    // none.
+    bool is_checked;
+    Run *plans;            // until it has run
     TrialResults *results; // NULL unless it ran to its end
     json_t *resolved;      // then the experiment with every default filled in, to be written out
     char *failure;         // why it does not count, or NULL
@@ -26,10 +29,14 @@ GPtrArray *trials_new(void);
 void trial_set(Trial *trial, const char *format, ...) G_GNUC_PRINTF(2, 3);
 void trial_fail(Trial *trial, const GError *error);
 // Its plans, without running it. If there are none, it has failed.
-Run *trial_plan(Trial *trial);
+const Run *trial_plan(Trial *trial);
 
 // Simulates, in parallel, those that have neither run nor failed. `workers` may be 0.
 bool trials_run(GPtrArray *trials, int workers, GError **error);
+// Runs those again with values and checks that had none, so that a wrong one fails.
+bool trials_check(GPtrArray *trials, int workers, GError **error);
+// Fails one that was checked, if outputs that have no check of their own differ from the file's.
+void trial_compare_outputs(Trial *trial, const Trial *file);
 
 // Infinite unless it has run, and given the right result.
 double trial_seconds(const Trial *trial);

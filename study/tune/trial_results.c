@@ -29,7 +29,8 @@ TrialResults *trial_results_new(const Report *report) {
         const Stage *stage = report->stages[i].stage;
         results->stage_cycles[i] = stage->tally.busy_cycles;
         for (guint j = 0; j < stage->plan->arguments->len; j++) {
-            if (!is_unchecked_output(stage, argument_at(stage->plan, j)))
+            if (!run_has_values(report->run) ||
+                !is_unchecked_output(stage, argument_at(stage->plan, j)))
                 continue;
             int last = results->fingerprint_count++;
             results = g_realloc(results, trial_results_bytes(results));

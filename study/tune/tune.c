@@ -51,20 +51,50 @@ static bool search_mappings(Tuner *tuner, const Trial *file, GError **error) {
            (!tuner->tuning->best || lanes_search_mappings(tuner, error));
 }
 
+// The points are NULL if there is no sweep.
+static Tuning *search(const Node *experiment, const Points *points, TuneOptions options,
+                      GError **error) {
+    g_autoptr(Tuning) tuning = tuning_new(options.budget ? options.budget : DEFAULT_BUDGET);
+    g_autoptr(Tuner) tuner = tuner_new(tuning, options);
+    g_autoptr(Trial) file = trial_new(experiment);
+    g_autoptr(Choices) swept = points ? choices_of_sweep(points) : NULL;
+    if (swept && swept->grid.rank ? !search_sweep(tuner, file, swept, error)
+                                  : !search_mappings(tuner, file, error))
+        return NULL;
+    return g_steal_pointer(&tuning);
+}
+
+static bool check_winner(const Tuning *tuning, int workers, GError **error) {
+    g_autoptr(GPtrArray) winner = g_ptr_array_new();
+    g_ptr_array_add(winner, tuning->best);
+    if (!trials_check(winner, workers, error))
+        return false;
+    trial_compare_outputs(winner->pdata[0], tuning->trials->pdata[0]);
+    return true;
+}
+
+// A search that goes by time alone may be drawn to variants that are fast because they are wrong.
+static Tuning *search_right_ones(const Node *experiment, const Points *points, TuneOptions options,
+                                 GError **error) {
+    g_autoptr(Tuning) tuning = search(experiment, points, options, error);
+    if (!tuning || (tuning->best && !check_winner(tuning, options.workers, error)))
+        return NULL;
+    if (!tuning->best || !tuning->best->failure)
+        return g_steal_pointer(&tuning);
+    options.checks_all = true;
+    return search(experiment, points, options, error);
+}
+
 Tuning *tune(const Node *experiment, TuneOptions options, GError **error) {
     g_autoptr(Points) points = NULL;
     if (node_get(experiment, "sweep") && !options.ignores_sweep &&
         (!(points = points_new(experiment, error)) || !preflight_check(points, error)))
         return NULL;
-    g_autoptr(Tuning) tuning = tuning_new(options.budget ? options.budget : DEFAULT_BUDGET);
-    g_autoptr(Tuner) tuner = tuner_new(tuning, options);
-    g_autoptr(Trial) file = trial_new(experiment);
-    g_autoptr(Choices) swept = points ? choices_of_sweep(points) : NULL;
+    g_autoptr(Tuning) tuning = search_right_ones(experiment, points, options, error);
+    if (!tuning)
+        return NULL;
     if (points)
         note_keys_left_out(tuning, points);
-    if (swept && swept->grid.rank ? !search_sweep(tuner, file, swept, error)
-                                  : !search_mappings(tuner, file, error))
-        return NULL;
     note_doubtful_units(tuning);
     const Trial *own = tuning->trials->pdata[0];
     if (!tuning->best)

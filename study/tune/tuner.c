@@ -88,19 +88,19 @@ bool tuner_screen(Tuner *tuner, Trial *trial, const Run *plans, uint64_t stages)
 
 bool tuner_run_batch(Tuner *tuner, GPtrArray *batch, GError **error) {
     Tuning *tuning = tuner->tuning;
-    for (guint i = 0; i < batch->len; i++)
-        g_ptr_array_add(tuning->trials, batch->pdata[i]);
+    for (guint i = 0; i < batch->len; i++) {
+        Trial *trial = batch->pdata[i];
+        const Trial *file = tuning->trials->len ? tuning->trials->pdata[0] : NULL;
+        trial->is_checked =
+            tuner->options.checks_all || !file || file->status == STATUS_CHECK_FAILED;
+        g_ptr_array_add(tuning->trials, trial);
+    }
     if (!trials_run(batch, tuner->options.workers, error))
         return false;
     tuning->evaluated += batch->len;
     for (guint i = 0; i < batch->len; i++) {
         Trial *trial = batch->pdata[i];
-        const Trial *file = tuning->trials->pdata[0];
-        if (!trial->failure && trial->results &&
-            trial_outputs_differ(trial->results, file->results)) {
-            trial->failure = g_strdup("its outputs differ from the file's");
-            trial->status = STATUS_CHECK_FAILED;
-        }
+        trial_compare_outputs(trial, tuning->trials->pdata[0]);
         if (trial_beats(trial, tuning->best))
             tuning->best = trial;
         if (trial->results)
@@ -116,7 +116,7 @@ bool tuner_try(Tuner *tuner, Trial *trial, GError **error) {
     Tuning *tuning = tuner->tuning;
     g_autoptr(GPtrArray) batch = g_ptr_array_new();
     bool has_budget = tuning->evaluated < tuning->budget;
-    g_autoptr(Run) plans = has_budget ? trial_plan(trial) : NULL;
+    const Run *plans = has_budget ? trial_plan(trial) : NULL;
     if (has_budget && tuner_screen(tuner, trial, plans, WHOLE_RUN))
         g_ptr_array_add(batch, trial);
     else if (!tuning->trials->len) // the file's own is always kept

@@ -7,6 +7,7 @@ typedef struct {
     int64_t budget; // the most simulations; 0 chooses it from the size of the space
     int workers;
     bool ignores_sweep;
+    bool checks_all; // otherwise only the file's own and the winner, unless one of those is wrong
 
     // Of the experiment as it is, if the caller has them. They stand even if they are wrong.
     const TrialResults *results;
@@ -18,7 +19,7 @@ typedef struct {
     // Of a pipeline: each stage's best mapping alone, the most gain first. They have not run.
     GPtrArray *stage_bests;
     const Trial *seed; // around which the mapping keys were searched
-    const Trial *best;
+    Trial *best;
     double points; // in the space
     int64_t budget, evaluated;
     int64_t unfit, bounded, repeated; // those that were passed over, by cause

@@ -53,9 +53,9 @@ static bool take_any(void *context, int64_t point) {
 
 START_TEST(finds_the_bottom_of_a_skewed_valley) {
     Grid grid = {3, {20, 20, 20}, {true, true, true}};
-    Search *search = search_new(grid, SEARCH_ANYWHERE);
+    Search *search = search_new((SearchDef){grid, .scattered = 15, .leaders = INT64_MAX});
     for (int i = 0; i < 60; i++) {
-        int64_t point = search_next(search, 1 - i / 60., take_any, NULL);
+        int64_t point = search_next(search, take_any, NULL);
         double x = (double)grid_digit(&grid, point, 0), y = (double)grid_digit(&grid, point, 1);
         double z = (double)grid_digit(&grid, point, 2);
         search_observe(search, point, 100 + pow(x - y - 3, 2) + pow(y - 5, 2) / 4 + fabs(z - 14));
