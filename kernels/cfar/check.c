@@ -190,13 +190,14 @@ static double ranked_noise(const Reference *reference, int64_t row, int64_t gate
 // Returns its detections. `first` is the first row of its matrix.
 static int64_t check_row(const Reference *reference, int64_t first, int64_t row) {
     const Cfar *cfar = &reference->cfar;
-    int64_t n = cfar->across.length, reach = cfar->across.reach, found = 0;
+    int64_t n = cfar->across.length, found = 0;
     const double *powers = row_at(reference, row);
     if (cfar->method != CFAR_OS)
         sum_halves(reference, row);
     Window window = {0};
     for (int64_t gate = 0; gate < n; gate++) {
-        if (gate <= reach || gate >= n - reach)
+        if (gate == 0 ||
+            cfar_overhang(&cfar->across, gate) != cfar_overhang(&cfar->across, gate - 1))
             window = window_at(cfar, row, gate);
         double noise = cfar->method == CFAR_OS ? ranked_noise(reference, row, gate)
                                                : average_noise(reference, &window, gate);

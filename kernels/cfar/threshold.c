@@ -5,13 +5,6 @@
 #include <float.h>
 #include <math.h>
 
-int64_t cfar_overhang(const CfarAxis *axis, int64_t position) {
-    if (axis->edges == CFAR_WRAP)
-        return 0;
-    return ts_smaller(position - axis->reach, 0) +
-           ts_larger(position + axis->reach - (axis->length - 1), 0);
-}
-
 // The leading half's cells. The trailing half is the same, turned about the cell itself.
 static int64_t leading_cells(const Cfar *cfar, Overhang overhang) {
     int64_t before = cfar->across.reach + ts_smaller(overhang.across, 0);

@@ -15,5 +15,11 @@ typedef struct {
     double mu;                 // infinite for a cell that is skipped
 } Threshold;
 
-int64_t cfar_overhang(const CfarAxis *axis, int64_t position);
+static inline int64_t cfar_overhang(const CfarAxis *axis, int64_t position) {
+    if (axis->edges == CFAR_WRAP)
+        return 0;
+    return ts_smaller(position - axis->reach, 0) +
+           ts_larger(position + axis->reach - (axis->length - 1), 0);
+}
+
 Threshold cfar_threshold(const Cfar *cfar, Overhang overhang);

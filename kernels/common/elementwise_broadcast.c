@@ -88,17 +88,31 @@ int64_t elementwise_two_elements(ts_plan *plan) {
     return ts_integer(plan, "problem.complex") ? 4 : 2;
 }
 
+// An operand of one column gives that for all.
+static void read_columns(ts_plan *plan, ts_patch operand, int64_t row, ts_span columns,
+                         double *numbers) {
+    if (operand.columns == 1)
+        columns = (ts_span){0, 1};
+    ts_read_numbers(plan, operand.buffer, row * operand.pitch + columns.first * operand.parts,
+                    columns.count * operand.parts, numbers);
+}
+
 void elementwise_check_broadcast(ts_plan *plan, const Elementwise *work, ExpectElement *expect) {
+    enum { COLUMNS_AT_ONCE = 256 };
     Shapes shapes = shapes_of(plan);
     ts_patch a = work->operands[0].whole, b = work->operands[1].whole, c = work->output;
+    int64_t a_step = a.columns > 1 ? c.parts : 0, b_step = b.columns > 1 ? c.parts : 0;
+    double x[2 * COLUMNS_AT_ONCE], y[2 * COLUMNS_AT_ONCE];
     for (int64_t row = 0, at = 0; row < c.rows; row++) {
-        int64_t a_first = row_taken(shapes.a, shapes.c, row) * a.pitch;
-        int64_t b_first = row_taken(shapes.b, shapes.c, row) * b.pitch;
-        for (int64_t j = 0; j < c.columns; j++, at += c.parts) {
-            double x[2] = {0}, y[2] = {0};
-            ts_read_numbers(plan, a.buffer, a_first + (a.columns > 1) * j * c.parts, c.parts, x);
-            ts_read_numbers(plan, b.buffer, b_first + (b.columns > 1) * j * c.parts, c.parts, y);
-            expect(plan, work, at, x, y);
+        for (int64_t piece = 0; piece * COLUMNS_AT_ONCE < c.columns; piece++) {
+            ts_span columns = ts_piece(c.columns, COLUMNS_AT_ONCE, piece);
+            read_columns(plan, a, row_taken(shapes.a, shapes.c, row), columns, x);
+            read_columns(plan, b, row_taken(shapes.b, shapes.c, row), columns, y);
+            for (int64_t j = 0; j < columns.count; j++, at += c.parts) {
+                const double *of_a = &x[j * a_step], *of_b = &y[j * b_step];
+                expect(plan, work, at, (double[]){of_a[0], c.parts == 2 ? of_a[1] : 0},
+                       (double[]){of_b[0], c.parts == 2 ? of_b[1] : 0});
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 // How far each type's transform may be from the reference.
 #include "kernels/fft/host_transform.h"
 
+#include <cblas.h>
 #include <inttypes.h>
 #include <math.h>
 
@@ -52,16 +53,26 @@ static int64_t index_of(const Fft *fft, int64_t length, int64_t parts, int64_t r
     return (point * fft->inner + row % fft->inner) * parts + word % parts;
 }
 
-// Weighted by the window. The inverse is the conjugate of the transform of the conjugate.
-static void read_signal(ts_plan *plan, const Fft *fft, int64_t row, double complex *x) {
+static void read_points(ts_plan *plan, const Fft *fft, int64_t row, double complex *x) {
     int64_t parts = fft->real ? 1 : 2;
+    if (fft->inner == 1 && !fft->real) {
+        ts_read_numbers(plan, fft->x, 2 * row * fft->n, 2 * fft->n, (double *)x);
+        return;
+    }
     for (int64_t i = 0; i < fft->n; i++) {
         double point[2] = {0};
         ts_read_numbers(plan, fft->x, index_of(fft, fft->n, parts, row, i * parts), parts, point);
-        x[i] = complex_of(point[0], fft->inverse ? -point[1] : point[1]);
-        if (fft->window)
-            x[i] *= ts_number_at(plan, fft->window, i);
+        x[i] = complex_of(point[0], point[1]);
     }
+}
+
+// Weighted by the window. The inverse is the conjugate of the transform of the conjugate.
+static void read_signal(ts_plan *plan, const Fft *fft, int64_t row, double complex *x) {
+    read_points(plan, fft, row, x);
+    for (int64_t i = 0; fft->inverse && i < fft->n; i++)
+        x[i] = conj(x[i]);
+    for (int64_t i = 0; fft->window && i < fft->n; i++)
+        x[i] *= ts_number_at(plan, fft->window, i);
 }
 
 // The words that y should have.
@@ -77,12 +88,17 @@ static void arrange(const Fft *fft, double *expected, const double complex *spec
 
 static void check_each(ts_plan *plan, const Fft *fft, int64_t row, const double *expected,
                        Bound bound) {
-    double largest = 0;
-    for (int64_t i = 0; i < 2 * fft->results; i++)
-        largest = fabs(expected[i]) > largest ? fabs(expected[i]) : largest;
-    for (int64_t i = 0; i < 2 * fft->results; i++)
+    int64_t words = 2 * fft->results;
+    double largest = fabs(expected[cblas_idamax((int)words, expected, 1)]);
+    double tolerance = bound.share * largest + bound.floor;
+    if (fft->type == TS_FLOAT32 && fft->inner == 1) {
+        ts_expect_words(plan, ts_tensor_values(plan, "y") + row * words, expected, words,
+                        tolerance);
+        return;
+    }
+    for (int64_t i = 0; i < words; i++)
         ts_expect_stored(plan, fft->y, index_of(fft, fft->results, 2, row, i), expected[i],
-                         bound.share * largest + bound.floor);
+                         tolerance);
 }
 
 static void check_rms(ts_plan *plan, const Fft *fft, int64_t row, const double *expected,

@@ -18,10 +18,16 @@ static double complex turn_of(int64_t numerator, int64_t denominator) {
     return complex_of(cos(angle), sin(angle));
 }
 
+// C's own product would look for infinities, which keeps the loops from using vectors.
+static double complex product_of(double complex a, double complex b) {
+    return complex_of(creal(a) * creal(b) - cimag(a) * cimag(b),
+                      creal(a) * cimag(b) + cimag(a) * creal(b));
+}
+
 static void combine_halves(const HostTransform *transform, double complex *y) {
     int64_t half = transform->n / 2;
     for (int64_t k = 0; k < half; k++) {
-        double complex odd = y[half + k] * transform->factors[k];
+        double complex odd = product_of(y[half + k], transform->factors[k]);
         y[half + k] = y[k] - odd;
         y[k] += odd;
     }
@@ -41,6 +47,16 @@ static void combine_parts(const HostTransform *transform, double complex *y) {
 
 static void decimate(const HostTransform *transform, double complex *y, const double complex *x,
                      int64_t stride) {
+    if (transform->n == 4) {
+        double complex even = x[0] + x[2 * stride], odd = x[stride] + x[3 * stride];
+        double complex near = x[0] - x[2 * stride], far = x[stride] - x[3 * stride];
+        double complex turned = complex_of(cimag(far), -creal(far));
+        y[0] = even + odd;
+        y[1] = near + turned;
+        y[2] = even - odd;
+        y[3] = near - turned;
+        return;
+    }
     if (transform->n == 2) {
         y[0] = x[0] + x[stride];
         y[1] = x[0] - x[stride];

@@ -14,7 +14,7 @@ typedef struct {
     const Operand *operand;
     int64_t matrix;
     ts_span lines;
-    double *terms;      // some of each real line
+    double *terms;      // some of each real line; term by term, if the operand's terms are rows
     double norms[EDGE]; // of the real lines; squared until their last terms are in
 } Lines;
 
@@ -32,27 +32,38 @@ static int64_t real_lines(const Lines *factor) {
     return factor->lines.count * factor->operand->whole.parts;
 }
 
-static double sign_of_part(const Operand *operand, int64_t part) {
-    return part == 1 && operand->is_conjugate ? -1 : 1;
+// One term of every real line.
+static void take_term(Lines *factor, int64_t term, const double *numbers, int64_t count) {
+    for (int64_t i = 0; i < count; i++) {
+        factor->terms[term * count + i] = numbers[i];
+        factor->norms[i] += numbers[i] * numbers[i];
+    }
+}
+
+// The terms of one line, which is a real line for each part.
+static void take_line(Lines *factor, int64_t line, const double *numbers, int64_t count) {
+    int parts = (int)factor->operand->whole.parts;
+    for (int part = 0; part < parts; part++) {
+        double *terms = &factor->terms[(line * parts + part) * count];
+        cblas_dcopy((int)count, numbers + part, parts, terms, 1);
+        factor->norms[line * parts + part] += cblas_ddot((int)count, terms, 1, terms, 1);
+    }
 }
 
 static void read_terms(ts_plan *plan, Lines *factor, ts_span terms) {
     const Operand *operand = factor->operand;
     ts_patch stored =
         matmul_crop(operand->whole, operand_region(operand, factor->matrix, factor->lines, terms));
+    int64_t width = stored.columns * stored.parts;
     double numbers[2 * EDGE];
     for (int64_t row = 0; row < stored.rows; row++) {
-        ts_read_numbers(plan, stored.buffer, stored.offset + row * stored.pitch,
-                        stored.columns * stored.parts, numbers);
-        for (int64_t column = 0; column < stored.columns; column++) {
-            int64_t line = operand->terms_are_rows ? column : row;
-            int64_t term = operand->terms_are_rows ? row : column;
-            for (int64_t part = 0; part < stored.parts; part++) {
-                double number = sign_of_part(operand, part) * numbers[column * stored.parts + part];
-                factor->terms[(line * stored.parts + part) * terms.count + term] = number;
-                factor->norms[line * stored.parts + part] += number * number;
-            }
-        }
+        ts_read_numbers(plan, stored.buffer, stored.offset + row * stored.pitch, width, numbers);
+        for (int64_t i = 1; operand->is_conjugate && stored.parts == 2 && i < width; i += 2)
+            numbers[i] = -numbers[i];
+        if (operand->terms_are_rows)
+            take_term(factor, row, numbers, width);
+        else
+            take_line(factor, row, numbers, terms.count);
     }
 }
 
@@ -61,8 +72,11 @@ static void add_terms(Square *square, ts_span terms) {
     read_terms(square->plan, &square->a, terms);
     read_terms(square->plan, &square->b, terms);
     double kept = terms.first > 0;
-    cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasTrans, m, n, k, 1, square->a.terms, k,
-                square->b.terms, k, kept, square->sums, n);
+    bool a_by_terms = square->a.operand->terms_are_rows;
+    bool b_by_terms = square->b.operand->terms_are_rows;
+    cblas_dgemm(CblasRowMajor, a_by_terms ? CblasTrans : CblasNoTrans,
+                b_by_terms ? CblasNoTrans : CblasTrans, m, n, k, 1, square->a.terms,
+                a_by_terms ? m : k, square->b.terms, b_by_terms ? n : k, kept, square->sums, n);
 }
 
 static void allow_for_narrowing(const Square *square) {

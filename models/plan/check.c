@@ -6,6 +6,7 @@
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 bool plan_check(ts_plan *plan, GError **error) {
     plan->is_checking = true;
@@ -117,9 +118,28 @@ void ts_expect_at(ts_plan *plan, const float *actual, double expected, double to
     expect(plan, actual, *actual, expected, tolerance);
 }
 
+// As `expect` would, but with the sums in the host's registers. Returns how many passed at once.
+static int64_t pass_run_at_once(ts_plan *plan, const float *actual, const double *expected,
+                                int64_t count, double tolerance) {
+    Powers powers = plan->check.powers;
+    double largest_error = plan->largest_error, largest_expected = plan->largest_expected;
+    double most = MIN(DBL_MAX, tolerance);
+    int64_t i = 0;
+    for (; i < count && fabs(actual[i] - expected[i]) <= most; i++) {
+        powers_add(&powers, actual[i], expected[i]);
+        largest_error = MAX(largest_error, fabs(actual[i] - expected[i]));
+        largest_expected = MAX(largest_expected, fabs(expected[i]));
+    }
+    plan->check.powers = powers;
+    plan->check.compared += i;
+    plan->largest_error = largest_error;
+    plan->largest_expected = largest_expected;
+    return i;
+}
+
 void ts_expect_words(ts_plan *plan, const float *actual, const double *expected, int64_t count,
                      double tolerance) {
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = pass_run_at_once(plan, actual, expected, count, tolerance); i < count; i++)
         expect(plan, &actual[i], actual[i], expected[i], tolerance);
 }
 
@@ -139,17 +159,21 @@ static bool lies_within(const ts_buffer *output, int64_t index, double actual, d
            actual <= as_stored(output, index, expected + tolerance);
 }
 
-bool ts_is_stored(ts_plan *plan, const ts_buffer *output, int64_t index, double expected,
-                  double tolerance) {
-    return lies_within(output, index, ts_number_at(plan, output, index), expected, tolerance);
+// ts_number_at, without a call for the usual case.
+static inline double number_of_output(ts_plan *plan, const ts_buffer *output, int64_t index) {
+    bool is_usual = plan->is_checking && output->is_float32 &&
+                    (uint64_t)index < (uint64_t)output->bytes / sizeof(float);
+    return G_LIKELY(is_usual) ? output->words[index] : ts_number_at(plan, output, index);
 }
 
-void ts_expect_stored(ts_plan *plan, const ts_buffer *output, int64_t index, double expected,
-                      double tolerance) {
-    double actual = ts_number_at(plan, output, index);
-    powers_add(&plan->check.powers, actual, expected);
-    if (output->is_float32 && passes_at_once(plan, actual, expected, tolerance))
-        return;
+bool ts_is_stored(ts_plan *plan, const ts_buffer *output, int64_t index, double expected,
+                  double tolerance) {
+    return lies_within(output, index, number_of_output(plan, output, index), expected, tolerance);
+}
+
+G_GNUC_NO_INLINE
+static void look_closer_at_stored(ts_plan *plan, const ts_buffer *output, int64_t index,
+                                  double actual, double expected, double tolerance) {
     bool is_right = lies_within(output, index, actual, expected, tolerance);
     if (!is_right) {
         tolerance = rounding_for_value(tolerance, expected);
@@ -162,6 +186,14 @@ void ts_expect_stored(ts_plan *plan, const ts_buffer *output, int64_t index, dou
         return;
     plan->check.first.tolerance = tolerance;
     name_word(plan, arguments_find(plan, output->name), index);
+}
+
+void ts_expect_stored(ts_plan *plan, const ts_buffer *output, int64_t index, double expected,
+                      double tolerance) {
+    double actual = number_of_output(plan, output, index);
+    powers_add(&plan->check.powers, actual, expected);
+    if (!output->is_float32 || !passes_at_once(plan, actual, expected, tolerance))
+        look_closer_at_stored(plan, output, index, actual, expected, tolerance);
 }
 
 void ts_expect_named(ts_plan *plan, double actual, double expected, double tolerance,
@@ -199,6 +231,19 @@ static long double expected_number(const Expectation *expected, int64_t index) {
     return expected->aligned ? expected->aligned[index] : tensor_number(expected->values, index);
 }
 
+// The usual case at once: an output that has a check of its own, and is just what is expected.
+static int64_t equal_words(ts_plan *plan, const Expectation *expected) {
+    const Tensor *values = expected->values;
+    const ts_buffer *buffer = expected->output->buffer;
+    int64_t count = shape_words(&values->shape);
+    if (!plan->kernel->check || expected->aligned || !buffer->is_float32 ||
+        !number_types_match(values->type, NUMBER_FLOAT32) ||
+        memcmp(values->words, buffer->words, (size_t)count * sizeof(float)) != 0)
+        return 0;
+    plan->check.compared += count;
+    return count;
+}
+
 static void expect_tensor(ts_plan *plan, const Expectation *expected) {
     const Argument *output = expected->output;
     int64_t count = shape_words(&expected->values->shape);
@@ -208,7 +253,7 @@ static void expect_tensor(ts_plan *plan, const Expectation *expected) {
         largest = isfinite(size) ? MAX(largest, size) : largest;
     }
     const ts_buffer *buffer = output->buffer;
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = equal_words(plan, expected); i < count; i++) {
         long double actual =
             buffer->is_float32 ? buffer->words[i] : layout_load(output->layout, buffer->data, i);
         long double wanted = expected_number(expected, i);

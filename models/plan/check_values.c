@@ -31,8 +31,12 @@ double ts_number_at(ts_plan *plan, const ts_buffer *tensor, int64_t index) {
 void ts_read_numbers(ts_plan *plan, const ts_buffer *tensor, int64_t first, int64_t count,
                      double *numbers) {
     expect_within(plan, tensor, first, count);
-    for (int64_t i = 0; i < count; i++)
-        numbers[i] = buffer_load(tensor, first + i);
+    if (tensor->is_float32)
+        for (int64_t i = 0; i < count; i++)
+            numbers[i] = tensor->words[first + i];
+    else
+        for (int64_t i = 0; i < count; i++)
+            numbers[i] = buffer_load(tensor, first + i);
 }
 
 const float *ts_tensor_values(ts_plan *plan, const char *name) {

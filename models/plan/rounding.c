@@ -34,9 +34,16 @@ static bool is_long(int64_t terms) {
     return roundings_that_show_a_term(terms) < roundings_of_any_sum(terms);
 }
 
+static double roundings_allowed(int64_t terms) {
+    // Checks ask about short sums for every number, and this spares them a root and a divide.
+    enum { SURELY_SHORT_TERMS = 14 };
+    if (terms > 0 && terms <= SURELY_SHORT_TERMS)
+        return (double)terms + 2;
+    return is_long(terms) ? roundings_that_show_a_term(terms) : roundings_of_any_sum(terms);
+}
+
 static double bound_without_drift(int64_t terms, double magnitude) {
-    double roundings =
-        is_long(terms) ? roundings_that_show_a_term(terms) : roundings_of_any_sum(terms);
+    double roundings = roundings_allowed(terms);
     double underflow = (double)terms * FLT_TRUE_MIN;
     return ROUNDING * roundings * magnitude + underflow;
 }

@@ -8,7 +8,15 @@ bench-programs: $(BUILD)/tilesim $(BUILD)/bench/systolic $(BUILD)/bench/native \
 bench:
 	@.ci/install-packages $(BUILD_PACKAGES) $(BENCH_PACKAGES)
 	@$(MAKE) $(JOBS) bench-programs
+	@! git cat-file -e $(FIRST_RELEASE) 2>/dev/null || $(MAKE) $(JOBS) $(BUILD)/bench/first/build/tilesim
 	@python3 tests/bench/bench.py $(BUILD) '$(ONLY)'
+
+# A peer only where the history is there.
+FIRST_RELEASE := 2919bd1
+$(BUILD)/bench/first/build/tilesim:
+	@mkdir -p $(BUILD)/bench/first
+	git archive $(FIRST_RELEASE) | tar -x -C $(BUILD)/bench/first
+	$(MAKE) -C $(BUILD)/bench/first BUILD=build build/tilesim
 
 $(BUILD)/bench/systolic: tests/bench/systolic.cpp
 	@mkdir -p $(@D)

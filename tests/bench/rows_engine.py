@@ -20,7 +20,7 @@ def ratios(build: str) -> list[Ratio]:
             Job(run_command(build, "matmul-stream"), 256**3),
             systemc(build),
             speed,
-            "at least 40",
+            "at least 70",
         ),
         Ratio(
             "Word-level multiply, R = 32, N = 512",
@@ -44,7 +44,7 @@ def ratios(build: str) -> list[Ratio]:
             Job(run_command(build, "matmul")),
             Job([f"{build}/bench/native"]),
             "the ikj loop's time",
-            "at most 4",
+            "at most 3.5",
             of_time=True,
         ),
         Ratio(

@@ -28,6 +28,7 @@ class Ratio:
     peer_name: str
     target: str
     of_time: bool = False
+    repeats: int = REPEATS
 
 
 @dataclass
@@ -63,7 +64,7 @@ def measure_job(job: Job) -> Sample:
 
 def compare(ratio: Ratio) -> list[str]:
     """Runs the two in turn, so that a busy host slows both alike."""
-    pairs = [(measure_job(ratio.ours), measure_job(ratio.peer)) for _ in range(REPEATS)]
+    pairs = [(measure_job(ratio.ours), measure_job(ratio.peer)) for _ in range(ratio.repeats)]
     values = [
         (ratio.ours.work / ours.seconds / (ratio.peer.work / peer.seconds))
         ** (-1 if ratio.of_time else 1)
