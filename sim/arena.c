@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE_BYTES = 2 << 20 };
+enum { HUGE_PAGE_BYTES = 2 << 20, LARGE_BYTES = 128 << 10 };
 
 // Blocks double, so that a small run stays small. They are aligned here, because glibc does not
 // reuse the room that its own aligned blocks leave.
@@ -18,8 +18,17 @@ static void add_block(Arena *arena, size_t least_bytes) {
     *arena = (Arena){g_slist_prepend(arena->blocks, block), start, bytes, 0};
 }
 
+// Its pages cost nothing until they are touched.
+static void *take_large(Arena *arena, size_t bytes) {
+    char *block = g_malloc0(bytes + HOST_LINE_BYTES);
+    arena->blocks = g_slist_prepend(arena->blocks, block);
+    return block + -(uintptr_t)block % HOST_LINE_BYTES;
+}
+
 void *arena_take(Arena *arena, size_t bytes) {
     bytes = (size_t)round_up(MAX((int64_t)bytes, 1), HOST_LINE_BYTES);
+    if (bytes >= LARGE_BYTES)
+        return take_large(arena, bytes);
     if (bytes > arena->block_bytes - arena->used_bytes)
         add_block(arena, bytes);
     char *taken = arena->start + arena->used_bytes;

@@ -48,7 +48,7 @@ static Call *call_at(uintptr_t place) {
         return main_call;
     for (guint i = calls->len; i-- > 0;) {
         Call *call = calls->pdata[i];
-        if (place <= call->top && call->top - place < FIBER_STACK_BYTES + GUARD_BYTES / 2) {
+        if (place <= call->top && call->top - place < STACK_BYTES + GUARD_BYTES / 2) {
             call->bottom = place;
             return call;
         }

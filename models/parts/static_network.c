@@ -9,8 +9,9 @@ struct StaticNetwork {
     const NocSpec *spec;
     Resource **links; // NULL until a route uses it
     int64_t payload_bytes;
-    GPtrArray *words; // all that have been made, and
-    Event *spare;     // those that are not under way
+    Arena words;  // all that have been made, and
+    Event *spare; // those that are not under way
+    GArray *hops; // of the route that is being laid
 };
 
 // It carries what a hop needs, because its route is seldom in the host's cache.
@@ -29,12 +30,13 @@ StaticNetwork *static_network_new(Engine *engine, const NocSpec *spec) {
     int64_t nodes = topology_nodes(spec) + edge_port_count(spec);
     size_t count = (size_t)(nodes * LINKS_PER_NODE * spec->static_networks);
     *network = (StaticNetwork){engine, spec, g_new0(Resource *, count),
-                               .words = g_ptr_array_new_with_free_func(g_free)};
+                               .hops = g_array_new(false, false, sizeof(Hop))};
     return network;
 }
 
 void static_network_free(StaticNetwork *network) {
-    g_ptr_array_unref(network->words);
+    arena_clear(&network->words);
+    g_array_unref(network->hops);
     g_free(network->links);
     g_free(network);
 }
@@ -51,22 +53,28 @@ static Resource **link_at(const StaticNetwork *network, int plane, Hop hop) {
     return &network->links[hop.link * network->spec->static_networks + plane];
 }
 
-// A port has one link in and one out, both to its tile.
-static Hop next_hop(const NocSpec *spec, int at, int target) {
-    if (edge_is_port(spec, at))
-        return (Hop){.link = at * LINKS_PER_NODE, .next = edge_port_at(spec, at).tile};
-    int tile = edge_is_port(spec, target) ? edge_port_at(spec, target).tile : target;
-    return at == tile ? (Hop){.link = target * LINKS_PER_NODE + 1, .next = target}
-                      : topology_hop(spec, at, tile);
+static int tile_at(const NocSpec *spec, int node) {
+    return edge_is_port(spec, node) ? edge_port_at(spec, node).tile : node;
 }
 
-static int quietest_plane(const StaticNetwork *network, int from, int to) {
+// A port has one link in and one out, both to its tile.
+static void find_hops(const NocSpec *spec, int from, int to, GArray *hops) {
+    g_array_set_size(hops, 0);
+    if (from != to && edge_is_port(spec, from))
+        g_array_append_val(hops,
+                           ((Hop){.link = from * LINKS_PER_NODE, .next = tile_at(spec, from)}));
+    topology_add_hops(spec, tile_at(spec, from), tile_at(spec, to), hops);
+    if (from != to && edge_is_port(spec, to))
+        g_array_append_val(hops, ((Hop){.link = to * LINKS_PER_NODE + 1, .next = to}));
+}
+
+static int quietest_plane(const StaticNetwork *network, const GArray *hops) {
     int best = 0, fewest = INT_MAX;
-    for (int plane = 0; plane < network->spec->static_networks; plane++) {
+    int64_t planes = network->spec->static_networks;
+    for (int plane = 0; plane < planes && planes > 1 && fewest > 0; plane++) {
         int met = 0;
-        for (Hop hop = {.next = from}; hop.next != to;) {
-            hop = next_hop(network->spec, hop.next, to);
-            const Resource *link = *link_at(network, plane, hop);
+        for (guint i = 0; i < hops->len; i++) {
+            const Resource *link = *link_at(network, plane, g_array_index(hops, Hop, i));
             met += link ? link->routes : 0;
         }
         if (met < fewest) {
@@ -78,13 +86,13 @@ static int quietest_plane(const StaticNetwork *network, int from, int to) {
 }
 
 void route_lay(Route *route, StaticNetwork *network, Arena *arena, int from, int to) {
-    *route = (Route){.network = network};
-    for (int at = from; at != to; at = next_hop(network->spec, at, to).next)
-        route->hops++;
-    route->links = arena_take(arena, (size_t)route->hops * sizeof *route->links);
-    int plane = quietest_plane(network, from, to);
+    GArray *hops = network->hops;
+    find_hops(network->spec, from, to, hops);
+    *route = (Route){.network = network, .hops = (int)hops->len};
+    route->links = arena_take(arena, hops->len * sizeof *route->links);
+    int plane = quietest_plane(network, hops);
     for (int i = 0, at = from; i < route->hops; i++) {
-        Hop hop = next_hop(network->spec, at, to);
+        Hop hop = g_array_index(hops, Hop, i);
         Resource **link = link_at(network, plane, hop);
         if (!*link)
             *link = resource_new(network->engine, "link", at, hop.next,
@@ -105,10 +113,11 @@ int64_t route_room(const Route *route) {
     return route->hops * route->network->spec->buffer_flits;
 }
 
-void route_open(Route *route, Fifo *fifo, const char *name, Task *sender, Task *receiver) {
+void route_open(Route *route, Fifo *fifo, const char *name, Task *sender, Task *receiver,
+                Arena *arena) {
     const NocSpec *spec = route->network->spec;
     int64_t hops = route->hops;
-    fifo_init(fifo, name, sender, receiver, route_room(route), hops * spec->hop_cycles);
+    fifo_init(fifo, name, sender, receiver, route_room(route), hops * spec->hop_cycles, arena);
     route->fifo = fifo;
     fifo->send_cycles = divide_up(WORD_BYTES, spec->link_bytes);
     fifo->latency = (hops - 1) * spec->hop_cycles + last_leg(route);
@@ -123,9 +132,7 @@ static MovingWord *spare_word(StaticNetwork *network) {
         network->spare = spare->next;
         return CONTAINER_OF(spare, MovingWord, event);
     }
-    MovingWord *word = g_new(MovingWord, 1);
-    g_ptr_array_add(network->words, word);
-    return word;
+    return arena_take(&network->words, sizeof(MovingWord));
 }
 
 static void take_link(Event *event) {
@@ -166,7 +173,6 @@ void route_send(Route *route, float word) {
     task_take_turn(sender);
     MovingWord *moving = spare_word(route->network);
     *moving = (MovingWord){.network = route->network,
-
                            .link = route->links,
                            .last_link = route->links + route->hops - 1,
                            .route = route,

@@ -29,7 +29,8 @@ void static_network_snapshot(StaticNetwork *network, Snapshot *snapshot);
 // opened, which sets up `fifo` with the buffers of every hop.
 void route_lay(Route *route, StaticNetwork *network, Arena *arena, int from, int to);
 int64_t route_room(const Route *route); // in words
-void route_open(Route *route, Fifo *fifo, const char *name, Task *sender, Task *receiver);
+void route_open(Route *route, Fifo *fifo, const char *name, Task *sender, Task *receiver,
+                Arena *arena);
 // Called by the sender.
 void route_send(Route *route, float word);
 // Adds up what it carried, and frees its links for later routes.

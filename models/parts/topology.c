@@ -52,11 +52,33 @@ Hop topology_step(const NocSpec *noc, int at, int direction) {
                  .wraps = wrapped != stepped};
 }
 
-Hop topology_hop(const NocSpec *noc, int at, int target) {
-    if (noc->topology == TOPOLOGY_CROSSBAR)
-        return (Hop){.link = target * LINKS_PER_NODE, .next = target};
-    Path path = topology_path(noc, 0, at, target, NULL);
-    return topology_step(noc, at, path.legs[!path.legs[0].hops].direction);
+// Only the first hop along an axis, and one that wraps, need working out.
+static void add_leg(const NocSpec *noc, int *at, Leg leg, GArray *hops) {
+    Axis axis = axis_of(noc, leg.direction / 2);
+    int way = leg.direction % 2 ? -1 : 1, position = position_on(axis, *at);
+    guint first = hops->len;
+    g_array_set_size(hops, first + leg.hops);
+    for (guint i = first; i < hops->len; i++) {
+        Hop hop = {*at * LINKS_PER_NODE + leg.direction, .next = *at + way * axis.stride};
+        position += way;
+        if (position < 0 || position == axis.size) {
+            hop = topology_step(noc, *at, leg.direction);
+            position = position_on(axis, hop.next);
+        }
+        g_array_index(hops, Hop, i) = hop;
+        *at = hop.next;
+    }
+}
+
+void topology_add_hops(const NocSpec *noc, int from, int to, GArray *hops) {
+    if (noc->topology == TOPOLOGY_CROSSBAR) {
+        Hop hop = {.link = to * LINKS_PER_NODE, .next = to};
+        g_array_append_vals(hops, &hop, from != to);
+        return;
+    }
+    Path path = topology_path(noc, 0, from, to, NULL);
+    for (int i = 0, at = from; i < 2; i++)
+        add_leg(noc, &at, path.legs[i], hops);
 }
 
 int topology_distance(const NocSpec *noc, int from, int to) {

@@ -28,8 +28,8 @@ Path topology_path(const NocSpec *noc, int network, int from, int to, uint64_t *
 // Not for a crossbar.
 Hop topology_step(const NocSpec *noc, int at, int direction);
 
-// The first hop of the first network's route. `at` is not `target`.
-Hop topology_hop(const NocSpec *noc, int at, int target);
+// Appends the hops of the first network's route to an array of Hop.
+void topology_add_hops(const NocSpec *noc, int from, int to, GArray *hops);
 int topology_distance(const NocSpec *noc, int from, int to);
 
 static inline int topology_opposite(int direction) {

@@ -10,7 +10,6 @@ ts_channel *channel_new(ts_channel_def def) {
 }
 
 void channel_clear(ts_channel *channel) {
-    fifo_clear(&channel->fifo);
     ring_clear(&channel->ring);
     g_clear_pointer(&channel->landing, buffer_free);
 }
@@ -34,7 +33,8 @@ bool channel_open(ts_channel *channel, GError **error) {
                          "channel %s from %s has buffers for more than %d words on its way: lower "
                          "machine.noc.buffer_flits",
                          def->name, def->from->core.name, FIFO_MAX_DEPTH);
-    route_open(&channel->route, &channel->fifo, def->name, &def->from->core, &def->to->core);
+    route_open(&channel->route, &channel->fifo, def->name, &def->from->core, &def->to->core,
+               def->from->arena);
     if (!def->token_words)
         return true;
     channel->landing =

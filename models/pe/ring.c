@@ -19,7 +19,7 @@ bool ring_open(Ring *ring, Fifo *fifo, const ts_channel_def *def, GError **error
     const ScratchpadSpec *pad = &def->from->machine->scratchpad;
     bool is_local = def->from->cluster == def->to->cluster;
     fifo_init(fifo, def->name, &def->from->core, &def->to->core, tokens,
-              is_local ? pad->latency_cycles : pad->remote_latency_cycles);
+              is_local ? pad->latency_cycles : pad->remote_latency_cycles, def->from->arena);
     NumberType type = buffer_number_type(def->type);
     int64_t words = multiply_capped(ring->places, ring->token_words);
     ring->outbox = ring->inbox = buffer_new(def->name, type, words, &def->to->core);

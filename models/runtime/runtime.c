@@ -36,14 +36,9 @@ static void end_own_launch(Task *task, GError *fault) {
     launch_abandon(CONTAINER_OF(task, ts_task, core)->plan->launch, fault);
 }
 
-void runtime_keep_stacks(Runtime *runtime) {
-    runtime->engine->spare_fibers = g_ptr_array_new_with_free_func((GDestroyNotify)fiber_free);
-}
-
 void runtime_serve_host(Runtime *runtime) {
     runtime->engine->on_fault = end_own_launch;
     runtime->chip->keeps_caches = true;
-    runtime_keep_stacks(runtime);
 }
 
 ts_buffer *runtime_allocate(Runtime *runtime, BufferDef def, GError **error) {

@@ -53,8 +53,6 @@ Runtime *runtime_new(const Machine *machine, EngineOptions options);
 void runtime_free(Runtime *runtime);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Runtime, runtime_free)
 
-// Once, for a client with many launches. A short one would spend half its time on mapping stacks.
-void runtime_keep_stacks(Runtime *runtime);
 // Before the first launch, for a client that is an OpenCL host. A fault then ends only its own
 // launch, and caches keep their lines from one launch to the next.
 void runtime_serve_host(Runtime *runtime);

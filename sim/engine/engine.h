@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     Cycle attention; // a task whose clock reaches this leaves its fast path
-    Event *ready;    // tasks that may run ahead now: a stack, as the newest is still in the cache
+    Event *ready;    // tasks that may run ahead now
     EngineOptions options;
     Cycle until;   // where the present call pauses
     Cycle horizon; // tasks do not run ahead of this
@@ -31,8 +31,9 @@ typedef struct {
     // If it is set, it takes a task's fault, and the run goes on.
     void (*on_fault)(Task *task, GError *fault);
     GPtrArray *tasks, *resources, *turns;
-    GPtrArray *spare_fibers; // if it is set, stacks are kept here for later tasks
-    Arena arena;             // of the resources
+    GArray *sweep; // while tasks run ahead: a bit for each that is ready, by its id
+    struct Stacks *stacks;
+    Arena arena; // of the resources
     int unfinished;
     bool has_user_limit; // on its cycles
     int limited_tasks;

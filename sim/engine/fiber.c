@@ -3,7 +3,6 @@
 #include "sim/arithmetic.h"
 
 #include <glib.h>
-#include <sys/mman.h>
 
 // Defined only when AddressSanitizer is linked in.
 // NOLINTBEGIN(bugprone-reserved-identifier)
@@ -13,8 +12,6 @@ __attribute__((weak)) void __sanitizer_finish_switch_fiber(void *save, const voi
                                                            size_t *size);
 __attribute__((weak)) void __asan_unpoison_memory_region(uintptr_t start, size_t size);
 // NOLINTEND(bugprone-reserved-identifier)
-
-enum { GUARD_BYTES = 64 * 1024, MAPPING_BYTES = GUARD_BYTES + FIBER_STACK_BYTES };
 
 static void leave_stack(void **save, const void *bottom, size_t size) {
     if (__sanitizer_start_switch_fiber)
@@ -35,20 +32,24 @@ static void enter(StackPlace *outside, StackPlace *inside) {
     stack_switch(inside, outside);
 }
 
-Fiber *fiber_new(void (*body)(void *argument), void *argument, int colour) {
-    char *mapping = mmap(NULL, MAPPING_BYTES, PROT_READ | PROT_WRITE,
-                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
-    if (mapping == MAP_FAILED)
+Fiber *fiber_new(Stacks *stacks, void (*body)(void *argument), void *argument, int colour) {
+    // Few enough that a shallow task keeps to one page.
+    enum { COLOURS = 16, COLOUR_BYTES = 64 };
+    char *stack = stacks_take(stacks);
+    if (!stack)
         return NULL;
-    if (mprotect(mapping, GUARD_BYTES, PROT_NONE) != 0) {
-        munmap(mapping, MAPPING_BYTES);
-        return NULL;
-    }
-    Fiber *fiber = g_new0(Fiber, 1);
-    fiber->mapping = mapping;
-    fiber->stack_bytes = FIBER_STACK_BYTES - (size_t)(colour % 32) * 128;
-    fiber->is_sanitized = __sanitizer_start_switch_fiber != NULL;
-    fiber_restart(fiber, body, argument);
+    size_t bytes = STACK_BYTES - (size_t)(colour % COLOURS) * COLOUR_BYTES;
+    Fiber *fiber = g_new(Fiber, 1);
+    *fiber = (Fiber){
+        .is_sanitized = __sanitizer_start_switch_fiber != NULL,
+        .body = body,
+        .argument = argument,
+        .stacks = stacks,
+        .stack = stack,
+        .inside_stack = stack,
+        .inside_stack_bytes = bytes,
+    };
+    stack_prepare(&fiber->inside, stack, bytes, enter);
     return fiber;
 }
 
@@ -57,26 +58,11 @@ void fiber_forget_frames(uintptr_t bottom, size_t bytes) {
         __asan_unpoison_memory_region(bottom, bytes);
 }
 
-static void forget_frames(const Fiber *fiber) {
-    fiber_forget_frames((uintptr_t)fiber->mapping, MAPPING_BYTES);
-}
-
-void fiber_restart(Fiber *fiber, void (*body)(void *argument), void *argument) {
-    if (fiber->body)
-        forget_frames(fiber);
-    fiber->body = body;
-    fiber->argument = argument;
-    fiber->finished = false;
-    fiber->inside_stack = fiber->mapping + GUARD_BYTES;
-    fiber->inside_stack_bytes = fiber->stack_bytes;
-    stack_prepare(&fiber->inside, fiber->mapping + GUARD_BYTES, fiber->stack_bytes, enter);
-}
-
 void fiber_free(Fiber *fiber) {
     if (!fiber)
         return;
-    forget_frames(fiber);
-    munmap(fiber->mapping, MAPPING_BYTES);
+    fiber_forget_frames((uintptr_t)fiber->stack, STACK_BYTES);
+    stacks_give_back(fiber->stacks, fiber->stack);
     g_free(fiber);
 }
 

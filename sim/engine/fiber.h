@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/engine/stack_switch.h"
+#include "sim/engine/stacks.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -12,19 +13,15 @@ typedef struct Fiber {
     bool is_sanitized; // AddressSanitizer must hear of every change of stack
     void (*body)(void *argument);
     void *argument;
-    char *mapping;
-    size_t stack_bytes;
+    Stacks *stacks;
+    char *stack;
     // For the sanitizer. The inside one is another fiber's, if this was suspended from within that.
     const void *inside_stack, *outside_stack;
     size_t inside_stack_bytes, outside_stack_bytes;
 } Fiber;
 
-enum { FIBER_STACK_BYTES = 512 * 1024 };
-
 // NULL if the host has no room. `colour` staggers stacks, so that they use different cache sets.
-Fiber *fiber_new(void (*body)(void *argument), void *argument, int colour);
-// Gives one that is not running another body.
-void fiber_restart(Fiber *fiber, void (*body)(void *argument), void *argument);
+Fiber *fiber_new(Stacks *stacks, void (*body)(void *argument), void *argument, int colour);
 // For a part of a stack whose frames will never return, and which AddressSanitizer has marked.
 void fiber_forget_frames(uintptr_t bottom, size_t bytes);
 void fiber_free(Fiber *fiber);

@@ -8,14 +8,13 @@ static const Task *other_end(const Obstacle *obstacle, const Task *waiter) {
 }
 
 void fifo_init(Fifo *fifo, const char *name, Task *sender, Task *receiver, int64_t depth,
-               Cycle credit_cycles) {
+               Cycle credit_cycles, Arena *arena) {
     FifoSlot *slots = (size_t)depth <= G_N_ELEMENTS(fifo->few_slots)
                           ? fifo->few_slots
-                          : g_new0(FifoSlot, (size_t)depth);
+                          : arena_take(arena, (size_t)depth * sizeof(FifoSlot));
     *fifo = (Fifo){
         .head = slots,
         .tail = slots,
-        .slots = slots,
         .depth = depth,
         .credit_cycles = MAX(credit_cycles, 1),
         .sender = sender,
@@ -23,9 +22,4 @@ void fifo_init(Fifo *fifo, const char *name, Task *sender, Task *receiver, int64
         .obstacle = {name, other_end},
     };
     slots[depth - 1].wrap_bytes = ((size_t)depth * sizeof *slots) & 0xffffff;
-}
-
-void fifo_clear(Fifo *fifo) {
-    if (fifo->slots != fifo->few_slots)
-        g_clear_pointer(&fifo->slots, g_free);
 }

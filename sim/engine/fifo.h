@@ -25,15 +25,13 @@ typedef struct {
     // time from sending to arrival if nothing is in the way.
     Cycle next_send, send_cycles, latency;
     FifoSlot few_slots[4]; // used if they are enough
-    FifoSlot *slots;
     int64_t depth;
     Task *sender, *receiver;
     Obstacle obstacle;
 } Fifo;
 
 void fifo_init(Fifo *fifo, const char *name, Task *sender, Task *receiver, int64_t depth,
-               Cycle credit_cycles);
-void fifo_clear(Fifo *fifo);
+               Cycle credit_cycles, Arena *arena);
 
 static inline FifoSlot *fifo_after(FifoSlot *slot) {
     return (FifoSlot *)((char *)(slot + 1) - slot->wrap_bytes);

@@ -17,13 +17,16 @@ Engine *engine_new(EngineOptions options) {
     engine->tasks = g_ptr_array_new_with_free_func((GDestroyNotify)task_release);
     engine->resources = g_ptr_array_new_with_free_func((GDestroyNotify)resource_clear);
     engine->turns = g_ptr_array_new();
+    engine->sweep = g_array_new(false, true, sizeof(uint64_t));
+    engine->stacks = stacks_new();
     queue_init(&engine->queue);
     return engine;
 }
 
 void engine_free(Engine *engine) {
     g_ptr_array_unref(engine->tasks);
-    g_clear_pointer(&engine->spare_fibers, g_ptr_array_unref);
+    stacks_release(engine->stacks);
+    g_array_unref(engine->sweep);
     g_ptr_array_unref(engine->resources);
     g_ptr_array_unref(engine->turns);
     arena_clear(&engine->arena);
@@ -70,10 +73,40 @@ static void give_turns(Engine *engine) {
         resume(turns[i]);
 }
 
+// The words of `sweep` that may have a bit set.
+typedef struct {
+    int low, high;
+} Words;
+
+static inline void mark_ready(Engine *engine, uint64_t *bits, Words *words) {
+    for (const Event *event = engine->ready; event; event = event->next) {
+        int id = CONTAINER_OF(event, Task, link)->id;
+        bits[id / 64] |= UINT64_C(1) << id % 64;
+        *words = (Words){MIN(words->low, id / 64), MAX(words->high, id / 64)};
+    }
+    engine->ready = NULL;
+}
+
+// It sweeps through the tasks in order of their ids, again and again. Data mostly flows that way,
+// so each task finds its inputs full and its outputs empty. And that is how they lie in memory.
 static void run_ahead(Engine *engine) {
-    for (Event *event; !engine->error && (event = engine->ready);) {
-        engine->ready = event->next;
-        resume(CONTAINER_OF(event, Task, link));
+    if (engine->sweep->len <= engine->tasks->len / 64)
+        g_array_set_size(engine->sweep, engine->tasks->len / 64 + 1);
+    uint64_t *bits = &g_array_index(engine->sweep, uint64_t, 0);
+    Words words = {INT_MAX, -1};
+    mark_ready(engine, bits, &words);
+    while (words.low < INT_MAX) {
+        int word = words.low;
+        for (words.low = INT_MAX; word <= words.high; word++) {
+            for (uint64_t ahead = UINT64_MAX; bits[word] & ahead;) {
+                int bit = __builtin_ctzll(bits[word] & ahead);
+                bits[word] ^= UINT64_C(1) << bit;
+                ahead = ~UINT64_C(1) << bit;
+                if (!engine->error)
+                    resume(engine->tasks->pdata[64 * word + bit]);
+                mark_ready(engine, bits, &words);
+            }
+        }
     }
 }
 
@@ -114,7 +147,8 @@ EngineState engine_run(Engine *engine, Cycle until) {
         if (!engine->error)
             give_turns(engine);
         fire_phase(engine, PHASE_ARBITRATE);
-        run_ahead(engine);
+        if (engine->ready)
+            run_ahead(engine);
     }
     return ENGINE_FAILED;
 }

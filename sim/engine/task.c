@@ -19,18 +19,12 @@ static void run_body(void *argument) {
 }
 
 bool task_open(Task *task) {
-    GPtrArray *spare = task->engine->spare_fibers;
-    if (spare && spare->len)
-        fiber_restart(task->fiber = g_ptr_array_steal_index(spare, spare->len - 1), run_body, task);
-    else
-        task->fiber = fiber_new(run_body, task, task->id);
+    task->fiber = fiber_new(task->engine->stacks, run_body, task, task->id);
     return task->fiber || error_set(&task->engine->error, STATUS_HOST_FAULT,
                                     "no memory for the stack of task %s", task->name);
 }
 
 void task_release(Task *task) {
-    if (task->fiber && task->engine->spare_fibers)
-        g_ptr_array_add(task->engine->spare_fibers, g_steal_pointer(&task->fiber));
     g_clear_pointer(&task->fiber, fiber_free);
 }
 

@@ -169,7 +169,11 @@ START_TEST(ties_on_a_ring_go_both_ways) {
     for (int i = 0; i < 1000; i++)
         backward += topology_path(&ring, 0, 6, 2, &random).legs[0].direction;
     assert_near(backward, 500, 60);
-    ck_assert_int_eq(topology_hop(&ring, 6, 2).next, 7);
+    g_autoptr(GArray) hops = g_array_new(false, false, sizeof(Hop));
+    topology_add_hops(&ring, 6, 2, hops);
+    ck_assert_uint_eq(hops->len, 4);
+    for (guint i = 0; i < hops->len; i++)
+        ck_assert_int_eq(g_array_index(hops, Hop, i).next, (7 + i) % 8);
     ck_assert_int_eq(topology_distance(&ring, 1, 6), 3);
 }
 END_TEST

@@ -169,13 +169,13 @@ void device_acquire(Device *device) {
     cached_scratchpad_forget(device->task);
 }
 
-_Static_assert((int)DEVICE_FIBER_BYTES == FIBER_STACK_BYTES, "device.h gives a fiber's size");
+_Static_assert((int)DEVICE_FIBER_BYTES == STACK_BYTES, "device.h gives a fiber's size");
 
 DeviceFiber *device_fiber_new(Device *owner, void (*body)(void *argument), void *argument) {
     ts_task *task = owner->task;
     if (!task->fibers)
         task->fibers = g_ptr_array_new_with_free_func((GDestroyNotify)fiber_free);
-    Fiber *fiber = fiber_new(body, argument, (int)task->fibers->len);
+    Fiber *fiber = fiber_new(task->core.engine->stacks, body, argument, (int)task->fibers->len);
     g_ptr_array_add(task->fibers, fiber);
     return fiber;
 }

@@ -292,8 +292,6 @@ Schedule *schedule_new(Pipeline *pipeline, Runtime *runtime, GError **error) {
         schedule->groups[i].group = pipeline_group(pipeline, i);
     runtime->on_end = wake;
     runtime->context = schedule;
-    if (pipeline->frames > 1)
-        runtime_keep_stacks(runtime);
 
     if (!pipeline->is_serial)
         handovers_reserve(pipeline, pipeline_group(pipeline, 0), runtime);
