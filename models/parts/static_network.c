@@ -7,7 +7,10 @@
 struct StaticNetwork {
     Engine *engine;
     const NocSpec *spec;
+    // By number. A word on a shared route passes many links, and the host's cache can hold these
+    // times, but not the resources. Those are brought up to date when a route closes.
     Resource **links; // NULL until a route uses it
+    Cycle *free_at;
     int64_t payload_bytes;
     Arena words;  // all that have been made, and
     Event *spare; // those that are not under way
@@ -18,8 +21,8 @@ struct StaticNetwork {
 typedef struct {
     Event event;
     StaticNetwork *network;
-    Resource **link, **last_link;
-    Route *route;
+    const int32_t *link, *last_link;
+    Fifo *fifo;
     FifoSlot *slot;
     float value;
     int cycles; // for which it holds a link
@@ -29,7 +32,7 @@ StaticNetwork *static_network_new(Engine *engine, const NocSpec *spec) {
     StaticNetwork *network = g_new(StaticNetwork, 1);
     int64_t nodes = topology_nodes(spec) + edge_port_count(spec);
     size_t count = (size_t)(nodes * LINKS_PER_NODE * spec->static_networks);
-    *network = (StaticNetwork){engine, spec, g_new0(Resource *, count),
+    *network = (StaticNetwork){engine, spec, g_new0(Resource *, count), g_new0(Cycle, count),
                                .hops = g_array_new(false, false, sizeof(Hop))};
     return network;
 }
@@ -38,6 +41,7 @@ void static_network_free(StaticNetwork *network) {
     arena_clear(&network->words);
     g_array_unref(network->hops);
     g_free(network->links);
+    g_free(network->free_at);
     g_free(network);
 }
 
@@ -49,8 +53,12 @@ void static_network_snapshot(StaticNetwork *network, Snapshot *snapshot) {
     SNAPSHOT_COUNT(snapshot, &network->payload_bytes);
 }
 
-static Resource **link_at(const StaticNetwork *network, int plane, Hop hop) {
-    return &network->links[hop.link * network->spec->static_networks + plane];
+static int32_t link_number(const StaticNetwork *network, int plane, Hop hop) {
+    return (int32_t)(hop.link * network->spec->static_networks + plane);
+}
+
+static Resource *link_of(const Route *route, int hop) {
+    return route->network->links[route->links[hop]];
 }
 
 static int tile_at(const NocSpec *spec, int node) {
@@ -74,7 +82,8 @@ static int quietest_plane(const StaticNetwork *network, const GArray *hops) {
     for (int plane = 0; plane < planes && planes > 1 && fewest > 0; plane++) {
         int met = 0;
         for (guint i = 0; i < hops->len; i++) {
-            const Resource *link = *link_at(network, plane, g_array_index(hops, Hop, i));
+            const Resource *link =
+                network->links[link_number(network, plane, g_array_index(hops, Hop, i))];
             met += link ? link->routes : 0;
         }
         if (met < fewest) {
@@ -93,37 +102,29 @@ void route_lay(Route *route, StaticNetwork *network, Arena *arena, int from, int
     int plane = quietest_plane(network, hops);
     for (int i = 0, at = from; i < route->hops; i++) {
         Hop hop = g_array_index(hops, Hop, i);
-        Resource **link = link_at(network, plane, hop);
+        route->links[i] = link_number(network, plane, hop);
+        Resource **link = &network->links[route->links[i]];
         if (!*link)
             *link = resource_new(network->engine, "link", at, hop.next,
                                  plane ? "link%d>%d.%d" : "link%d>%d", at, hop.next, plane);
         (*link)->routes++;
-        route->links[i] = *link;
         at = hop.next;
     }
-}
-
-// What is left of the way when a word has started on its last link.
-static Cycle last_leg(const Route *route) {
-    const NocSpec *spec = route->network->spec;
-    return spec->hop_cycles + route->fifo->send_cycles - 1 + 2 * spec->endpoint_cycles;
 }
 
 int64_t route_room(const Route *route) {
     return route->hops * route->network->spec->buffer_flits;
 }
 
-void route_open(Route *route, Fifo *fifo, const char *name, Task *sender, Task *receiver,
-                Arena *arena) {
+Fifo *route_open(Route *route, FifoEnds *ends, Arena *arena) {
     const NocSpec *spec = route->network->spec;
-    int64_t hops = route->hops;
-    fifo_init(fifo, name, sender, receiver, route_room(route), hops * spec->hop_cycles, arena);
-    route->fifo = fifo;
-    fifo->send_cycles = divide_up(WORD_BYTES, spec->link_bytes);
-    fifo->latency = (hops - 1) * spec->hop_cycles + last_leg(route);
+    Fifo *fifo = route->fifo = fifo_new(ends, route->hops * spec->hop_cycles, arena);
+    fifo->send_cycles = (int32_t)divide_up(WORD_BYTES, spec->link_bytes);
+    fifo->extra_cycles = (int32_t)(fifo->send_cycles - 1 + 2 * spec->endpoint_cycles);
     route->is_direct = true;
-    for (int hop = 0; hop < hops; hop++)
-        route->is_direct &= route->links[hop]->routes == 1;
+    for (int hop = 0; hop < route->hops && route->is_direct; hop++)
+        route->is_direct = link_of(route, hop)->routes == 1;
+    return fifo;
 }
 
 static MovingWord *spare_word(StaticNetwork *network) {
@@ -139,13 +140,16 @@ static void take_link(Event *event) {
     MovingWord *word = CONTAINER_OF(event, MovingWord, event);
     StaticNetwork *network = word->network;
     Engine *engine = network->engine;
-    Cycle start =
-        resource_use(*word->link, engine_now(engine), word->cycles, WORD_BYTES) - word->cycles;
+    Cycle start = MAX(network->free_at[*word->link], engine_now(engine));
+    network->free_at[*word->link] = start + word->cycles;
+    if (G_UNLIKELY(engine->options.watcher))
+        resource_show(network->links[*word->link], start, start + word->cycles, WORD_BYTES);
+    Cycle across = start + network->spec->hop_cycles;
     if (word->link++ != word->last_link) {
-        engine_schedule(engine, event, start + network->spec->hop_cycles, take_link);
+        engine_schedule(engine, event, across, take_link);
         return;
     }
-    fifo_deliver(word->route->fifo, word->slot, word->value, start + last_leg(word->route));
+    fifo_deliver(word->fifo, word->slot, word->value, across + word->fifo->extra_cycles);
     event->next = network->spare;
     network->spare = event;
 }
@@ -153,13 +157,13 @@ static void take_link(Event *event) {
 static void show_word(const Route *route, Cycle sent) {
     for (int hop = 0; hop < route->hops; hop++) {
         Cycle start = sent + hop * route->network->spec->hop_cycles;
-        resource_show(route->links[hop], start, start + route->fifo->send_cycles, WORD_BYTES);
+        resource_show(link_of(route, hop), start, start + route->fifo->send_cycles, WORD_BYTES);
     }
 }
 
 void route_send(Route *route, float word) {
     Fifo *fifo = route->fifo;
-    Task *sender = fifo->sender;
+    Task *sender = fifo->ends->sender;
     FifoSlot *slot = fifo_claim(fifo);
     route->sent_words++;
     task_wait_until(sender, CAUSE_SEND, fifo->next_send);
@@ -167,7 +171,7 @@ void route_send(Route *route, float word) {
     if (route->is_direct) {
         if (sender->engine->options.watcher)
             show_word(route, sender->now);
-        fifo_deliver(fifo, slot, word, sender->now + fifo->latency);
+        fifo_deliver(fifo, slot, word, sender->now + fifo_latency(fifo));
         return;
     }
     task_take_turn(sender);
@@ -175,22 +179,24 @@ void route_send(Route *route, float word) {
     *moving = (MovingWord){.network = route->network,
                            .link = route->links,
                            .last_link = route->links + route->hops - 1,
-                           .route = route,
+                           .fifo = fifo,
                            .slot = slot,
                            .value = word,
-                           .cycles = (int)fifo->send_cycles};
+                           .cycles = fifo->send_cycles};
     take_link(&moving->event);
 }
 
 void route_close(Route *route) {
+    StaticNetwork *network = route->network;
     int64_t words = route->sent_words;
-    route->network->payload_bytes += words * WORD_BYTES;
+    network->payload_bytes += words * WORD_BYTES;
     for (int hop = 0; hop < route->hops; hop++) {
-        Resource *link = route->links[hop];
+        Resource *link = link_of(route, hop);
+        Cycle *free_at = &network->free_at[route->links[hop]];
+        if (route->is_direct && words)
+            *free_at = route->fifo->next_send + hop * network->spec->hop_cycles;
+        link->free_at = *free_at;
         link->routes--;
-        if (route->is_direct && words) {
-            resource_count(link, words * route->fifo->send_cycles, words * WORD_BYTES);
-            link->free_at = route->fifo->next_send + hop * route->network->spec->hop_cycles;
-        }
+        resource_count(link, words * route->fifo->send_cycles, words * WORD_BYTES);
     }
 }

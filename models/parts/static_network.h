@@ -15,7 +15,7 @@ typedef struct {
     bool is_direct;
     int hops;
     StaticNetwork *network;
-    Resource **links;
+    int32_t *links; // their numbers
 } Route;
 
 StaticNetwork *static_network_new(Engine *engine, const NocSpec *spec);
@@ -26,11 +26,10 @@ int64_t static_network_payload_bytes(const StaticNetwork *network);
 void static_network_snapshot(StaticNetwork *network, Snapshot *snapshot);
 
 // A route is laid, on the network where it meets the fewest others. When all are laid it is
-// opened, which sets up `fifo` with the buffers of every hop.
+// opened, with a fifo as deep as the buffers of all its hops.
 void route_lay(Route *route, StaticNetwork *network, Arena *arena, int from, int to);
 int64_t route_room(const Route *route); // in words
-void route_open(Route *route, Fifo *fifo, const char *name, Task *sender, Task *receiver,
-                Arena *arena);
+Fifo *route_open(Route *route, FifoEnds *ends, Arena *arena);
 // Called by the sender.
 void route_send(Route *route, float word);
 // Adds up what it carried, and frees its links for later routes.

@@ -26,15 +26,20 @@ void channel_lay(ts_channel *channel) {
 
 bool channel_open(ts_channel *channel, GError **error) {
     const ts_channel_def *def = &channel->def;
-    if (channel->is_ring)
-        return ring_open(&channel->ring, &channel->fifo, def, error);
+    if (channel->is_ring) {
+        bool is_open = ring_open(&channel->ring, &channel->ends, def, error);
+        channel->fifo = channel->ring.fifo;
+        return is_open;
+    }
     if (route_room(&channel->route) > FIFO_MAX_DEPTH)
         return error_set(error, STATUS_BAD_INPUT,
                          "channel %s from %s has buffers for more than %d words on its way: lower "
                          "machine.noc.buffer_flits",
                          def->name, def->from->core.name, FIFO_MAX_DEPTH);
-    route_open(&channel->route, &channel->fifo, def->name, &def->from->core, &def->to->core,
-               def->from->arena);
+    channel->ends =
+        fifo_ends(def->name, &def->from->core, &def->to->core, route_room(&channel->route));
+    channel->fifo = route_open(&channel->route, &channel->ends,
+                               channel->route.hops == 1 ? def->from->hot_arena : def->from->arena);
     if (!def->token_words)
         return true;
     channel->landing =
@@ -91,7 +96,7 @@ Scalar channel_receive_any(ts_channel *channel) {
     WireWords wire = {0};
     ts_buffer number = buffer_on_wire(channel, &wire);
     for (int i = 0; i * WORD_BYTES < number.type.bytes; i++)
-        wire.words[i] = fifo_receive(&channel->fifo);
+        wire.words[i] = fifo_receive(channel->fifo);
     return scalar_load(channel->def.to, &number, 0);
 }
 

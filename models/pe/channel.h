@@ -3,6 +3,7 @@
 
 #include "models/pe/ring.h"
 #include "models/pe/scalar.h"
+#include "sim/arithmetic.h"
 
 enum { CHANNEL_MAX_TOKEN_WORDS = 1 << 24, CHANNEL_MAX_TOKENS = 1 << 16 };
 
@@ -13,7 +14,8 @@ typedef struct {
 } Tape;
 
 struct ts_channel {
-    Fifo fifo;
+    Fifo *fifo; // once it is open
+    FifoEnds ends;
     bool is_ring, is_in_group;
     bool carries_floats; // on a wire, between tasks whose registers hold them
     int sends, receives; // for each element, while that end is in a direct stream
@@ -33,6 +35,10 @@ void channel_lay(ts_channel *channel);
 bool channel_open(ts_channel *channel, GError **error);
 void channel_close(ts_channel *channel);
 
+static inline ts_channel *channel_of_fifo(const Fifo *fifo) {
+    return CONTAINER_OF(fifo->ends, ts_channel, ends);
+}
+
 // Faults unless the task is at that end of the channel.
 void channel_expect_end(ts_task *task, const ts_channel *channel, bool sends);
 
@@ -51,6 +57,6 @@ static inline void channel_send(ts_channel *channel, Scalar value) {
 }
 
 static inline Scalar channel_receive(ts_channel *channel) {
-    return channel->carries_floats ? (Scalar){.real = fifo_receive(&channel->fifo)}
+    return channel->carries_floats ? (Scalar){.real = fifo_receive(channel->fifo)}
                                    : channel_receive_any(channel);
 }

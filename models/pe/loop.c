@@ -16,21 +16,22 @@ static void *carve(char **block, size_t bytes) {
     return (*block += bytes) - bytes;
 }
 
-// One block holds the loop and its arrays, those that each element uses first.
-static Loop *loop_new(Arena *arena, int step_count) {
+static Loop *loop_new(const ts_task *task, int step_count) {
     size_t cells = (size_t)step_count * OPERANDS_PER_STEP;
     size_t actions = (size_t)step_count * ACTIONS_PER_STEP + 1;
-    char *block = arena_take(
-        arena, sizeof(Loop) + actions * (sizeof(Action) + sizeof(uint8_t)) +
-                   cells * (sizeof(Scalar) + sizeof(Register) + sizeof(Access) + sizeof(bool)));
-    Loop *loop = carve(&block, sizeof *loop);
+    char *hot = arena_take(task->hot_arena,
+                           sizeof(Loop) + cells * sizeof(Scalar) + actions * sizeof(Action));
+    Loop *loop = carve(&hot, sizeof *loop);
     loop->step_capacity = step_count;
-    loop->cells = carve(&block, cells * sizeof(Scalar));
-    loop->actions = carve(&block, actions * sizeof(Action));
-    loop->registers = carve(&block, cells * sizeof(Register));
-    loop->accesses = carve(&block, cells * sizeof(Access));
-    loop->is_carried = carve(&block, cells * sizeof(bool));
-    loop->instructions = carve(&block, actions * sizeof(uint8_t));
+    loop->cells = carve(&hot, cells * sizeof(Scalar));
+    loop->actions = carve(&hot, actions * sizeof(Action));
+    char *rest =
+        arena_take(task->arena, actions * sizeof(uint8_t) +
+                                    cells * (sizeof(Register) + sizeof(Access) + sizeof(bool)));
+    loop->registers = carve(&rest, cells * sizeof(Register));
+    loop->accesses = carve(&rest, cells * sizeof(Access));
+    loop->is_carried = carve(&rest, cells * sizeof(bool));
+    loop->instructions = carve(&rest, actions * sizeof(uint8_t));
     return loop;
 }
 
@@ -38,7 +39,7 @@ static Loop *empty_loop(ts_task *task, int64_t count, int step_count) {
     // An outgrown loop stays in the arena, so each is at least twice the last.
     int capacity = task->loop ? task->loop->step_capacity : 0;
     if (!task->loop || step_count > capacity)
-        task->loop = loop_new(task->arena, MAX(step_count, 2 * capacity));
+        task->loop = loop_new(task, MAX(step_count, 2 * capacity));
     Loop *loop = task->loop;
     loop->left = count;
     loop->stop = loop->operations = loop->group_pace = 0;
@@ -96,7 +97,7 @@ static void add_transfer(ts_task *task, ts_channel *channel, uint16_t cell, bool
     channel_expect_end(task, channel, sends);
     loop->has_channels = true;
     loop->is_direct &= channel->route.is_direct && channel->carries_floats;
-    add_action(loop, sends ? ACTION_SEND : ACTION_RECEIVE, cell)->channel = channel;
+    add_action(loop, sends ? ACTION_SEND : ACTION_RECEIVE, cell)->fifo = channel->fifo;
 }
 
 // What one step asks of the PE.

@@ -28,7 +28,7 @@ typedef struct {
             uint16_t operands[3]; // the cells that it computes from
             uint16_t memory_cycles;
         };
-        ts_channel *channel;
+        Fifo *fifo;
         struct Access *access;
     };
 } Action;
@@ -37,9 +37,14 @@ static inline bool action_is_transfer(const Action *action) {
     return action->kind == ACTION_SEND || action->kind == ACTION_RECEIVE;
 }
 
+static inline ts_channel *action_channel(const Action *action) {
+    return channel_of_fifo(action->fifo);
+}
+
 // The count of a transfer's like among its loop's actions.
 static inline int *action_uses(const Action *action) {
-    return action->kind == ACTION_SEND ? &action->channel->sends : &action->channel->receives;
+    return action->kind == ACTION_SEND ? &action_channel(action)->sends
+                                       : &action_channel(action)->receives;
 }
 
 typedef struct Access {

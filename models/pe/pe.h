@@ -50,7 +50,9 @@ struct ts_task {
     const Machine *machine;
     Chip *chip;
     ts_plan *plan;
-    Arena *arena; // for its loops, and the channels that it sends on
+    // For its loops, and the channels that it sends on. A large array goes at the pace of the
+    // host's memory, so what each element touches lies close together, in the second.
+    Arena *arena, *hot_arena;
     ts_task_def def;
     Bundle bundle;       // the last
     bool is_relaxed;     // its divides and roots take their relaxed forms

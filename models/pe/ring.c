@@ -9,17 +9,17 @@ typedef struct Shipment {
     FifoSlot *slot;
 } Shipment;
 
-bool ring_open(Ring *ring, Fifo *fifo, const ts_channel_def *def, GError **error) {
+bool ring_open(Ring *ring, FifoEnds *ends, const ts_channel_def *def, GError **error) {
     int64_t tokens = def->tokens ? def->tokens : def->token_words > 1 ? 2 : 16;
-    *ring = (Ring){.fifo = fifo,
-                   .sender = def->from,
+    *ring = (Ring){.sender = def->from,
                    .receiver = def->to,
                    .token_words = MAX(def->token_words, 1),
                    .places = tokens + 1};
     const ScratchpadSpec *pad = &def->from->machine->scratchpad;
     bool is_local = def->from->cluster == def->to->cluster;
-    fifo_init(fifo, def->name, &def->from->core, &def->to->core, tokens,
-              is_local ? pad->latency_cycles : pad->remote_latency_cycles, def->from->arena);
+    *ends = fifo_ends(def->name, &def->from->core, &def->to->core, tokens);
+    ring->fifo = fifo_new(ends, is_local ? pad->latency_cycles : pad->remote_latency_cycles,
+                          def->from->arena);
     NumberType type = buffer_number_type(def->type);
     int64_t words = multiply_capped(ring->places, ring->token_words);
     ring->outbox = ring->inbox = buffer_new(def->name, type, words, &def->to->core);

@@ -18,7 +18,7 @@ typedef struct {
     int64_t words_written, words_read, words_held;
 } Ring;
 
-bool ring_open(Ring *ring, Fifo *fifo, const ts_channel_def *def, GError **error);
+bool ring_open(Ring *ring, FifoEnds *ends, const ts_channel_def *def, GError **error);
 // Gives its scratchpad back.
 void ring_close(Ring *ring);
 void ring_clear(Ring *ring);

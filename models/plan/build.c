@@ -60,6 +60,7 @@ static void clear(void *pointer) {
         plan->free_state(plan->state);
     arena_clear(&plan->task_arena);
     arena_clear(&plan->stream_arena);
+    arena_clear(&plan->hot_arena);
     settings_free(plan->problem);
     settings_free(plan->mapping);
     g_array_unref(plan->metrics);

@@ -45,6 +45,7 @@ ts_task *ts_task_new(ts_plan *plan, ts_task_def def, const char *name_format, ..
                       .machine = plan->machine,
                       .plan = plan,
                       .arena = &plan->stream_arena,
+                      .hot_arena = &plan->hot_arena,
                       .def = def,
                       .cluster = -1,
                       .pe = -1};

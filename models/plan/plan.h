@@ -64,6 +64,7 @@ struct ts_plan {
     GPtrArray *host_memory;
     Arena task_arena;
     Arena stream_arena;           // loops, channels and routes, which the report does not need
+    Arena hot_arena;              // the parts of those that every element of a stream touches
     int64_t useful_operations, w; // -1 if the kernel does not say
 
     const struct Argument *generated; // the input that is being filled

@@ -177,12 +177,14 @@ void launch_release(Launch *launch) {
     }
     // A token that was never received may still be on its way.
     for (guint i = plan->channels->len; i-- > 0;) {
-        const FifoSlot *oldest = ((ts_channel *)plan->channels->pdata[i])->fifo.head;
-        if (!oldest || oldest->state == SLOT_FREE)
+        const Fifo *fifo = ((ts_channel *)plan->channels->pdata[i])->fifo;
+        if (!fifo || fifo->head->state == SLOT_FREE)
             g_ptr_array_remove_index_fast(plan->channels, i);
     }
-    if (!plan->channels->len)
+    if (!plan->channels->len) {
         arena_clear(&plan->stream_arena);
+        arena_clear(&plan->hot_arena);
+    }
     GPtrArray *data[] = {plan->arguments, plan->buffers, plan->host_memory};
     for (size_t i = 0; i < G_N_ELEMENTS(data); i++)
         g_ptr_array_set_size(data[i], 0);

@@ -45,7 +45,7 @@ static void convert_row(ts_task *task, Access *access, float *row, int64_t count
 ALWAYS_INLINE void move_row(ts_task *task, const Action *action, float *row, int64_t count) {
     if (action_is_transfer(action)) {
         // The actions that share a channel take its words in turn.
-        Tape *tape = &action->channel->tape;
+        Tape *tape = &action_channel(action)->tape;
         int stride = *action_uses(action);
         transfer(tape->next++, stride, row, count, action->kind == ACTION_SEND);
         if (++tape->taken == stride) {

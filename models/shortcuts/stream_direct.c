@@ -22,7 +22,7 @@ bool stream_advance(ts_task *task) {
     goto *labels[action->code];
 
 receive : {
-    Fifo *fifo = &action->channel->fifo;
+    Fifo *fifo = action->fifo;
     const FifoSlot *slot = fifo->head;
     if (slot->state != SLOT_FULL)
         goto leave;
@@ -32,7 +32,7 @@ receive : {
     NEXT;
 }
 send : {
-    Fifo *fifo = &action->channel->fifo;
+    Fifo *fifo = action->fifo;
     FifoSlot *slot = fifo->tail;
     if (slot->state != SLOT_FREE)
         goto leave;
@@ -41,7 +41,7 @@ send : {
     send_cycles += now;
     fifo->next_send = now + fifo->send_cycles;
     fifo->tail = fifo_after(slot);
-    fifo_deliver(fifo, slot, cells[action->cell].real, now + fifo->latency);
+    fifo_deliver(fifo, slot, cells[action->cell].real, now + fifo_latency(fifo));
     NEXT;
 }
 load:
@@ -70,13 +70,13 @@ leave:
 }
 
 static void block(Task *core, const Action *action) {
-    Fifo *fifo = &action->channel->fifo;
+    Fifo *fifo = action->fifo;
     if (action->kind == ACTION_SEND)
         fifo->blocked_sender = core;
     else
         fifo->blocked_receiver = core;
     core->waiting_for = action->kind == ACTION_SEND ? CAUSE_SEND : CAUSE_RECEIVE;
-    core->obstacle = &fifo->obstacle;
+    core->obstacle = &fifo->ends->obstacle;
 }
 
 static bool resume(Task *core) {
@@ -102,7 +102,7 @@ void stream_begin_direct(ts_task *task) {
         if (action_is_transfer(action))
             ++*action_uses(action);
         if (action->kind == ACTION_SEND)
-            action->channel->route.sent_words += loop->left;
+            action_channel(action)->route.sent_words += loop->left;
     }
     core->spent[CAUSE_COMPUTE] += loop->left * loop->compute_cycles;
     core->spent[CAUSE_MEMORY] += loop->left * loop->memory_cycles;

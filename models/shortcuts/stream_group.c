@@ -34,7 +34,7 @@ static bool follow(Group *group, ts_task *task, ts_channel *channel) {
     if (!peer->loop->group_pace)
         admit(group, peer, MAX((int32_t)words / peer_uses, 1));
     channel->is_in_group = true;
-    group->deepest = MAX(group->deepest, channel->fifo.depth);
+    group->deepest = MAX(group->deepest, channel->ends.depth);
     group->most_words = MAX(group->most_words, words);
     g_ptr_array_add(group->channels, channel);
     channel->def.to->loop->unsorted_senders += channel->sends;
@@ -45,8 +45,8 @@ static bool spread(Group *group) {
     for (guint i = 0; i < group->members->len; i++) {
         ts_task *task = member_at(group, i)->task;
         for (const Action *action = task->loop->actions; action->code != ACTION_END; action++)
-            if (action_is_transfer(action) && !action->channel->is_in_group &&
-                !follow(group, task, action->channel))
+            if (action_is_transfer(action) && !action_channel(action)->is_in_group &&
+                !follow(group, task, action_channel(action)))
                 return false;
     }
     return true;
@@ -74,7 +74,7 @@ static bool sort(Group *group) {
         is_usable &= (member_at(group, i)->pace /= divisor) <= MOST_PACE &&
                      loop_has_independent_accesses(loop) && stream_bulk_applies(loop);
         for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
-            ts_task *next = action->kind == ACTION_SEND ? action->channel->def.to : NULL;
+            ts_task *next = action->kind == ACTION_SEND ? action_channel(action)->def.to : NULL;
             if (next && !--next->loop->unsorted_senders)
                 g_array_append_vals(group->members, &(Member){next, next->loop->group_pace}, 1);
         }
@@ -85,8 +85,8 @@ static bool sort(Group *group) {
 bool group_gather(Group *group, ts_task *task) {
     // Most tasks start their stream before some neighbour does.
     for (const Action *action = task->loop->actions; action->code != ACTION_END; action++)
-        if (action_is_transfer(action) &&
-            !(is_streaming(action->channel->def.from) && is_streaming(action->channel->def.to)))
+        if (action_is_transfer(action) && !(is_streaming(action_channel(action)->def.from) &&
+                                            is_streaming(action_channel(action)->def.to)))
             return false;
     *group = (Group){g_array_sized_new(false, false, sizeof(Member), 64),
                      g_ptr_array_sized_new(128), .deepest = 0};

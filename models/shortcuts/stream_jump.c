@@ -30,7 +30,7 @@ static bool run_to_stops(const Group *group, bool aligns) {
             }
             is_done = false;
             has_moved |= left != loop->left || next != loop->next;
-            const ts_channel_def *def = &loop->next->channel->def;
+            const ts_channel_def *def = &action_channel(loop->next)->def;
             Loop *peer = (def->from == task ? def->to : def->from)->loop;
             if (aligns && peer->left == peer->stop && peer->stop > 1)
                 peer->stop--;
@@ -86,13 +86,13 @@ __attribute__((always_inline)) static inline bool use_clocks(const Group *group,
             return false;
     for (guint i = 0; i < group->channels->len; i++) {
         ts_channel *channel = channel_of(group, i);
-        FifoSlot *slot = channel->fifo.head;
-        if (!use_clock(use, &channel->fifo.next_send, &record, shift))
+        FifoSlot *slot = channel->fifo->head;
+        if (!use_clock(use, &channel->fifo->next_send, &record, shift))
             return false;
         do {
             if (!use_clock(use, &slot->cycle, &record, shift))
                 return false;
-        } while ((slot = fifo_after(slot)) != channel->fifo.head);
+        } while ((slot = fifo_after(slot)) != channel->fifo->head);
     }
     return true;
 }
@@ -111,13 +111,13 @@ static float *take_reel(Reels *reels) {
 // A sender's tape starts with the words that are in the channel.
 static void open_tapes(const Loop *loop, Reels *reels) {
     for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
-        if (action->kind != ACTION_SEND || action->channel->tape.words)
+        if (action->kind != ACTION_SEND || action_channel(action)->tape.words)
             continue;
-        Tape *tape = &action->channel->tape;
-        const Fifo *fifo = &action->channel->fifo;
+        Tape *tape = &action_channel(action)->tape;
+        const Fifo *fifo = action->fifo;
         tape->next = tape->words = take_reel(reels);
         FifoSlot *slot = fifo->head;
-        for (int64_t k = 0; k < fifo->depth && slot->state == SLOT_FULL;
+        for (int64_t k = 0; k < fifo->ends->depth && slot->state == SLOT_FULL;
              k++, slot = fifo_after(slot))
             *tape->next++ = slot->value;
     }
@@ -128,11 +128,11 @@ static void close_tapes(const Loop *loop, Reels *reels) {
     for (const Action *action = loop->actions; action->code != ACTION_END; action++) {
         if (!action_is_transfer(action))
             continue;
-        Tape *tape = &action->channel->tape;
-        const Fifo *fifo = &action->channel->fifo;
+        Tape *tape = &action_channel(action)->tape;
+        const Fifo *fifo = action->fifo;
         if (action->kind == ACTION_RECEIVE && tape->words) {
             FifoSlot *slot = fifo->head;
-            for (int64_t k = 0; k < fifo->depth && slot->state == SLOT_FULL;
+            for (int64_t k = 0; k < fifo->ends->depth && slot->state == SLOT_FULL;
                  k++, slot = fifo_after(slot))
                 slot->value = *tape->next++;
             g_ptr_array_add(reels->spare, g_steal_pointer(&tape->words));
@@ -161,7 +161,7 @@ static void find_period_and_jump(const Group *group) {
     guint members = group->members->len;
     size_t count = 2 * (size_t)members;
     for (guint i = 0; i < group->channels->len; i++)
-        count += 1 + (size_t)channel_of(group, i)->fifo.depth;
+        count += 1 + (size_t)channel_of(group, i)->ends.depth;
     g_autofree Cycle *send_cycles = g_new(Cycle, count);
     Cycle *clocks = send_cycles + members;
     const Task *first = &member_at(group, 0)->task->core;
@@ -203,8 +203,8 @@ static void jump(ts_task *task) {
     if (!group_gather(&group, task))
         return;
     for (guint i = 0; i < group.channels->len; i++) {
-        fifo_unblock(&channel_of(&group, i)->fifo.blocked_sender);
-        fifo_unblock(&channel_of(&group, i)->fifo.blocked_receiver);
+        fifo_unblock(&channel_of(&group, i)->fifo->blocked_sender);
+        fifo_unblock(&channel_of(&group, i)->fifo->blocked_receiver);
     }
     if (align(&group))
         find_period_and_jump(&group);

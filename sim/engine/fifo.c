@@ -3,23 +3,20 @@
 #include "sim/arithmetic.h"
 
 static const Task *other_end(const Obstacle *obstacle, const Task *waiter) {
-    const Fifo *fifo = CONTAINER_OF(obstacle, Fifo, obstacle);
-    return waiter == fifo->sender ? fifo->receiver : fifo->sender;
+    const FifoEnds *ends = CONTAINER_OF(obstacle, FifoEnds, obstacle);
+    return waiter == ends->sender ? ends->receiver : ends->sender;
 }
 
-void fifo_init(Fifo *fifo, const char *name, Task *sender, Task *receiver, int64_t depth,
-               Cycle credit_cycles, Arena *arena) {
-    FifoSlot *slots = (size_t)depth <= G_N_ELEMENTS(fifo->few_slots)
-                          ? fifo->few_slots
-                          : arena_take(arena, (size_t)depth * sizeof(FifoSlot));
-    *fifo = (Fifo){
-        .head = slots,
-        .tail = slots,
-        .depth = depth,
-        .credit_cycles = MAX(credit_cycles, 1),
-        .sender = sender,
-        .receiver = receiver,
-        .obstacle = {name, other_end},
-    };
-    slots[depth - 1].wrap_bytes = ((size_t)depth * sizeof *slots) & 0xffffff;
+FifoEnds fifo_ends(const char *name, Task *sender, Task *receiver, int64_t depth) {
+    return (FifoEnds){sender, receiver, depth, {name, other_end}};
+}
+
+Fifo *fifo_new(FifoEnds *ends, Cycle credit_cycles, Arena *arena) {
+    size_t bytes = (size_t)ends->depth * sizeof(FifoSlot);
+    Fifo *fifo = arena_take(arena, sizeof *fifo + bytes);
+    fifo->head = fifo->tail = fifo->slots;
+    fifo->ends = ends;
+    fifo->credit_cycles = MAX(credit_cycles, 1);
+    fifo->slots[ends->depth - 1].wrap_bytes = bytes & 0xffffff;
+    return fifo;
 }

@@ -15,23 +15,33 @@ typedef struct {
     unsigned wrap_bytes : 24; // back to the ring's start in its last slot, and 0 in the others
 } FifoSlot;
 
-// A word that passes through a short fifo touches two lines of the host's cache.
+// What a word that passes seldom needs. The fifo's owner keeps it.
+typedef struct {
+    Task *sender, *receiver;
+    int64_t depth;
+    Obstacle obstacle;
+} FifoEnds;
+
+// A word that passes through a short fifo touches just these two lines of the host's cache.
 typedef struct {
     _Alignas(HOST_LINE_BYTES) FifoSlot *head; // the next to be received from
     FifoSlot *tail;                           // the next to be claimed
     Task *blocked_sender, *blocked_receiver;
+    FifoEnds *ends;
     Cycle credit_cycles; // at least 1
-    // For a sender on a wire: when it may next send, for how long a token holds the wire, and the
-    // time from sending to arrival if nothing is in the way.
-    Cycle next_send, send_cycles, latency;
-    FifoSlot few_slots[4]; // used if they are enough
-    int64_t depth;
-    Task *sender, *receiver;
-    Obstacle obstacle;
+    // For a sender on a wire: when it may next send, for how long a token holds the wire, and how
+    // much longer than a credit it takes to arrive if nothing is in the way.
+    Cycle next_send;
+    int32_t send_cycles, extra_cycles;
+    FifoSlot slots[];
 } Fifo;
 
-void fifo_init(Fifo *fifo, const char *name, Task *sender, Task *receiver, int64_t depth,
-               Cycle credit_cycles, Arena *arena);
+FifoEnds fifo_ends(const char *name, Task *sender, Task *receiver, int64_t depth);
+Fifo *fifo_new(FifoEnds *ends, Cycle credit_cycles, Arena *arena);
+
+static inline Cycle fifo_latency(const Fifo *fifo) {
+    return fifo->credit_cycles + fifo->extra_cycles;
+}
 
 static inline FifoSlot *fifo_after(FifoSlot *slot) {
     return (FifoSlot *)((char *)(slot + 1) - slot->wrap_bytes);
@@ -48,12 +58,12 @@ static inline void fifo_unblock(Task **blocked) {
 static inline FifoSlot *fifo_claim(Fifo *fifo) {
     FifoSlot *slot = fifo->tail;
     if (slot->state != SLOT_FREE) {
-        fifo->blocked_sender = fifo->sender;
-        task_block(fifo->sender, CAUSE_SEND, &fifo->obstacle);
+        fifo->blocked_sender = fifo->ends->sender;
+        task_block(fifo->ends->sender, CAUSE_SEND, &fifo->ends->obstacle);
     }
     slot->state = SLOT_CLAIMED;
     fifo->tail = fifo_after(slot);
-    task_wait_until(fifo->sender, CAUSE_SEND, slot->cycle);
+    task_wait_until(fifo->ends->sender, CAUSE_SEND, slot->cycle);
     return slot;
 }
 
@@ -79,10 +89,10 @@ static inline void fifo_release(Fifo *fifo, Cycle now) {
 static inline float fifo_receive(Fifo *fifo) {
     const FifoSlot *slot = fifo->head;
     if (slot->state != SLOT_FULL) {
-        fifo->blocked_receiver = fifo->receiver;
-        task_block(fifo->receiver, CAUSE_RECEIVE, &fifo->obstacle);
+        fifo->blocked_receiver = fifo->ends->receiver;
+        task_block(fifo->ends->receiver, CAUSE_RECEIVE, &fifo->ends->obstacle);
     }
-    task_wait_until(fifo->receiver, CAUSE_RECEIVE, slot->cycle);
-    fifo_release(fifo, fifo->receiver->now);
+    task_wait_until(fifo->ends->receiver, CAUSE_RECEIVE, slot->cycle);
+    fifo_release(fifo, fifo->ends->receiver->now);
     return slot->value;
 }

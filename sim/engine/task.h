@@ -19,8 +19,8 @@ struct Task {
     Engine *engine;
     const Obstacle *obstacle; // what it last blocked on, and
     Cause waiting_for;        // the counter that the wait goes to
-    Cycle spent[CAUSE_COUNT];
     int id;
+    Cycle spent[CAUSE_COUNT];
     bool finished;
     Fiber *fiber;
     void (*body)(Task *task);

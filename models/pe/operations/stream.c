@@ -40,10 +40,10 @@ static void act(ts_task *task, const Action *action) {
     Scalar *cell = &task->loop->cells[action->cell];
     switch (action->kind) {
     case ACTION_RECEIVE:
-        *cell = channel_receive(action->channel);
+        *cell = channel_receive(action_channel(action));
         break;
     case ACTION_SEND:
-        channel_send(action->channel, *cell);
+        channel_send(action_channel(action), *cell);
         break;
     case ACTION_LOAD:
     case ACTION_STORE:
