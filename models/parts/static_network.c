@@ -4,6 +4,25 @@
 #include "models/parts/topology.h"
 #include "sim/arithmetic.h"
 
+// On a route that shares links with others, so that it must queue for each in its turn.
+typedef struct {
+    const int32_t *link, *last_link;
+    Fifo *fifo;
+    FifoSlot *slot;
+    float value;
+    int cycles; // for which it holds a link
+} MovingWord;
+
+// The words that reach their next links in one cycle, in the order in which they take them. On a
+// large array there are thousands, which the host goes through far faster than as many events.
+typedef struct {
+    Event event;
+    StaticNetwork *network;
+    Cycle cycle;
+    MovingWord *words;
+    size_t count, capacity;
+} Arrivals;
+
 struct StaticNetwork {
     Engine *engine;
     const NocSpec *spec;
@@ -12,33 +31,36 @@ struct StaticNetwork {
     Resource **links; // NULL until a route uses it
     Cycle *free_at;
     int64_t payload_bytes;
-    Arena words;  // all that have been made, and
-    Event *spare; // those that are not under way
+    GHashTable *arrivals; // by cycle
+    Arrivals *latest;     // that a word has joined, or NULL
+    GPtrArray *spare_arrivals;
     GArray *hops; // of the route that is being laid
 };
 
-// It carries what a hop needs, because its route is seldom in the host's cache.
-typedef struct {
-    Event event;
-    StaticNetwork *network;
-    const int32_t *link, *last_link;
-    Fifo *fifo;
-    FifoSlot *slot;
-    float value;
-    int cycles; // for which it holds a link
-} MovingWord;
+static void arrivals_free(void *arrivals) {
+    g_free(((Arrivals *)arrivals)->words);
+    g_free(arrivals);
+}
 
 StaticNetwork *static_network_new(Engine *engine, const NocSpec *spec) {
     StaticNetwork *network = g_new(StaticNetwork, 1);
     int64_t nodes = topology_nodes(spec) + edge_port_count(spec);
     size_t count = (size_t)(nodes * LINKS_PER_NODE * spec->static_networks);
-    *network = (StaticNetwork){engine, spec, g_new0(Resource *, count), g_new0(Cycle, count),
-                               .hops = g_array_new(false, false, sizeof(Hop))};
+    *network = (StaticNetwork){
+        .engine = engine,
+        .spec = spec,
+        .links = g_new0(Resource *, count),
+        .free_at = g_new0(Cycle, count),
+        .arrivals = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, arrivals_free),
+        .spare_arrivals = g_ptr_array_new_with_free_func(arrivals_free),
+        .hops = g_array_new(false, false, sizeof(Hop)),
+    };
     return network;
 }
 
 void static_network_free(StaticNetwork *network) {
-    arena_clear(&network->words);
+    g_hash_table_unref(network->arrivals);
+    g_ptr_array_unref(network->spare_arrivals);
     g_array_unref(network->hops);
     g_free(network->links);
     g_free(network->free_at);
@@ -127,31 +149,57 @@ Fifo *route_open(Route *route, FifoEnds *ends, Arena *arena) {
     return fifo;
 }
 
-static MovingWord *spare_word(StaticNetwork *network) {
-    Event *spare = network->spare;
-    if (spare) {
-        network->spare = spare->next;
-        return CONTAINER_OF(spare, MovingWord, event);
-    }
-    return arena_take(&network->words, sizeof(MovingWord));
+static void arrive(Event *event);
+
+static Arrivals *arrivals_at(StaticNetwork *network, Cycle cycle) {
+    Arrivals *arrivals = g_hash_table_lookup(network->arrivals, &cycle);
+    if (arrivals)
+        return arrivals;
+    GPtrArray *spare = network->spare_arrivals;
+    arrivals = spare->len ? g_ptr_array_steal_index(spare, spare->len - 1) : g_new0(Arrivals, 1);
+    arrivals->network = network;
+    arrivals->cycle = cycle;
+    arrivals->count = 0;
+    g_hash_table_insert(network->arrivals, &arrivals->cycle, arrivals);
+    engine_schedule(network->engine, &arrivals->event, cycle, arrive);
+    return arrivals;
 }
 
-static void take_link(Event *event) {
-    MovingWord *word = CONTAINER_OF(event, MovingWord, event);
-    StaticNetwork *network = word->network;
-    Engine *engine = network->engine;
-    Cycle start = MAX(network->free_at[*word->link], engine_now(engine));
-    network->free_at[*word->link] = start + word->cycles;
-    if (G_UNLIKELY(engine->options.watcher))
-        resource_show(network->links[*word->link], start, start + word->cycles, WORD_BYTES);
-    Cycle across = start + network->spec->hop_cycles;
-    if (word->link++ != word->last_link) {
-        engine_schedule(engine, event, across, take_link);
-        return;
+static inline void send_on(StaticNetwork *network, MovingWord word, Cycle cycle) {
+    if (!network->latest || network->latest->cycle != cycle)
+        network->latest = arrivals_at(network, cycle);
+    Arrivals *arrivals = network->latest;
+    if (arrivals->count == arrivals->capacity) {
+        arrivals->capacity = 2 * arrivals->capacity + 4;
+        arrivals->words = g_renew(MovingWord, arrivals->words, arrivals->capacity);
     }
-    fifo_deliver(word->fifo, word->slot, word->value, across + word->fifo->extra_cycles);
-    event->next = network->spare;
-    network->spare = event;
+    arrivals->words[arrivals->count++] = word;
+}
+
+static inline void take_link(StaticNetwork *network, MovingWord word) {
+    const Engine *engine = network->engine;
+    Cycle start = MAX(network->free_at[*word.link], engine_now(engine));
+    network->free_at[*word.link] = start + word.cycles;
+    if (G_UNLIKELY(engine->options.watcher))
+        resource_show(network->links[*word.link], start, start + word.cycles, WORD_BYTES);
+    Cycle across = start + network->spec->hop_cycles;
+    if (word.link++ == word.last_link)
+        fifo_deliver(word.fifo, word.slot, word.value, across + word.fifo->extra_cycles);
+    else
+        send_on(network, word, across);
+}
+
+static void arrive(Event *event) {
+    enum { WORDS_AHEAD = 16 };
+    Arrivals *arrivals = CONTAINER_OF(event, Arrivals, event);
+    StaticNetwork *network = arrivals->network;
+    for (size_t i = 0; i < arrivals->count; i++) {
+        if (i + WORDS_AHEAD < arrivals->count)
+            __builtin_prefetch(arrivals->words[i + WORDS_AHEAD].link);
+        take_link(network, arrivals->words[i]);
+    }
+    g_hash_table_steal(network->arrivals, &arrivals->cycle);
+    g_ptr_array_add(network->spare_arrivals, arrivals);
 }
 
 static void show_word(const Route *route, Cycle sent) {
@@ -175,15 +223,8 @@ void route_send(Route *route, float word) {
         return;
     }
     task_take_turn(sender);
-    MovingWord *moving = spare_word(route->network);
-    *moving = (MovingWord){.network = route->network,
-                           .link = route->links,
-                           .last_link = route->links + route->hops - 1,
-                           .fifo = fifo,
-                           .slot = slot,
-                           .value = word,
-                           .cycles = fifo->send_cycles};
-    take_link(&moving->event);
+    take_link(route->network, (MovingWord){route->links, route->links + route->hops - 1, fifo, slot,
+                                           word, fifo->send_cycles});
 }
 
 void route_close(Route *route) {

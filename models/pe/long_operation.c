@@ -24,6 +24,7 @@ static int64_t deal(Dealer *dealer, int64_t pieces) {
 typedef struct {
     Resource *bank;
     int64_t accesses;
+    bool is_as_last; // it has as many as the bank before, whose dealer then serves for both
     Dealer dealer;
 } BankLoad;
 
@@ -207,11 +208,12 @@ LongOperation long_operation_restore(ts_task *task, const SavedOperation *saved)
 static Cycle queue_piece(ts_task *task, int64_t pieces) {
     task_take_turn(&task->core);
     BankLoad *loads = &g_array_index(task->bank_loads, BankLoad, 0);
-    int64_t bank_bytes = task->machine->scratchpad.bank_bytes;
+    int64_t bank_bytes = task->machine->scratchpad.bank_bytes, accesses = 0;
     bool is_watched = task->core.engine->options.watcher;
     Cycle now = task->core.now, served = now;
     for (guint i = 0, count = task->bank_loads->len; i < count; i++) {
-        int64_t accesses = deal(&loads[i].dealer, pieces);
+        if (!loads[i].is_as_last)
+            accesses = deal(&loads[i].dealer, pieces);
         if (!accesses)
             continue;
         Cycle end = resource_occupy(loads[i].bank, now, accesses);
@@ -233,8 +235,9 @@ void long_operation_run(LongOperation *operation) {
     pieces = MAX(pieces, requests);
     for (guint i = 0; i < task->bank_loads->len; i++) {
         BankLoad *load = &g_array_index(task->bank_loads, BankLoad, i);
-        bool is_as_last = i && load->accesses == load[-1].accesses;
-        load->dealer = is_as_last ? load[-1].dealer : dealer_of(load->accesses, pieces);
+        load->is_as_last = i && load->accesses == load[-1].accesses;
+        if (!load->is_as_last)
+            load->dealer = dealer_of(load->accesses, pieces);
         resource_count(load->bank, load->accesses, load->accesses * pad->bank_bytes);
     }
     const PeSpec *pe = &machine->pe;

@@ -19,10 +19,11 @@ static void *carve(char **block, size_t bytes) {
 static Loop *loop_new(const ts_task *task, int step_count) {
     size_t cells = (size_t)step_count * OPERANDS_PER_STEP;
     size_t actions = (size_t)step_count * ACTIONS_PER_STEP + 1;
-    char *hot = arena_take(task->hot_arena,
-                           sizeof(Loop) + cells * sizeof(Scalar) + actions * sizeof(Action));
-    Loop *loop = carve(&hot, sizeof *loop);
+    Loop *loop = arena_take(task->arena, sizeof *loop);
     loop->step_capacity = step_count;
+    char *hot = arena_take(task->hot_arena,
+                           sizeof(Cursor) + cells * sizeof(Scalar) + actions * sizeof(Action));
+    loop->cursor = carve(&hot, sizeof(Cursor));
     loop->cells = carve(&hot, cells * sizeof(Scalar));
     loop->actions = carve(&hot, actions * sizeof(Action));
     char *rest =
@@ -41,12 +42,12 @@ static Loop *empty_loop(ts_task *task, int64_t count, int step_count) {
     if (!task->loop || step_count > capacity)
         task->loop = loop_new(task, MAX(step_count, 2 * capacity));
     Loop *loop = task->loop;
-    loop->left = count;
-    loop->stop = loop->operations = loop->group_pace = 0;
+    task->cursor = loop->cursor;
+    loop->count = count;
+    loop->operations = loop->group_pace = 0;
     loop->action_count = loop->cell_count = loop->access_count = loop->register_count = 0;
     loop->compute_cycles = loop->memory_cycles = loop->chain = loop->latency = 0;
     loop->has_channels = loop->has_ddr = loop->has_carried_cell = loop->writes_blocks = false;
-    loop->is_fused = task->machine->pe.fma;
     loop->is_direct = !task->is_fixed_point;
     loop->latecomer = NULL;
     return loop;
@@ -111,10 +112,10 @@ static void add_access(ts_task *task, const ts_view *view, uint16_t cell, bool w
     Loop *loop = task->loop;
     Demand *demand = &cost->demand;
     Region region = guard_view(task, view, writes);
-    if (view_words(view) != loop->left)
+    if (view_words(view) != loop->count)
         task_fault(&task->core,
                    "a stream of %" PRId64 " elements has a view of %" PRId64 " words of '%s'",
-                   loop->left, view_words(view), view->buffer->name);
+                   loop->count, view_words(view), view->buffer->name);
     Access *access = &loop->accesses[loop->access_count++];
     *access = (Access){walk_of(*view), region, writes, .is_copy = cost->is_copy};
     add_action(loop, writes ? ACTION_STORE : ACTION_LOAD, cell)->access = access;
@@ -280,6 +281,7 @@ Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_co
 
 Loop *loop_copy(const Loop *loop, Arena *arena) {
     Loop *copy = ARENA_COPY(arena, loop, 1);
+    copy->cursor = NULL;
     copy->cells = ARENA_COPY(arena, loop->cells, loop->cell_count);
     copy->actions = ARENA_COPY(arena, loop->actions, loop->action_count + 1);
     copy->registers = ARENA_COPY(arena, loop->registers, loop->register_count);

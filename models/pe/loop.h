@@ -67,14 +67,23 @@ enum {
     LOOP_MAX_INSTRUCTIONS = LOOP_MAX_CELLS + TS_MAX_STEPS,
 };
 
-typedef struct Loop {
-    _Alignas(HOST_LINE_BYTES) int64_t left; // elements, the present one included
-    int64_t stop;       // for the shortcuts: the value of `left` at which to pause
+// How far a loop has come. It is all that a direct stream touches from element to element, so the
+// loop's cells and actions lie just after it.
+typedef struct Cursor {
+    int64_t left;       // elements, the present one included
+    int64_t stop;       // the value of `left` at which to pause
     const Action *next; // the present element's next action
+    const Action *first;
+    Cycle send_cycles; // that it has waited to send
+    bool is_fused;
+    Scalar cells[];
+} Cursor;
+
+typedef struct Loop {
+    int64_t count;  // of elements
+    Cursor *cursor; // for the shortcuts
     Action *actions;
     Scalar *cells;
-    Cycle send_cycles; // that the shortcuts have waited to send
-    bool is_fused;
     int action_count, cell_count, access_count, register_count;
     Access *accesses;
     Register *registers;

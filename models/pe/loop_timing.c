@@ -11,9 +11,9 @@ void loop_add_demand(ts_task *task, bool is_independent, LongOperation *operatio
             continue;
         InstructionKind kind = loop->instructions[action - loop->actions];
         if (uses_lanes)
-            arithmetic_add(&operation->demand, pe, loop->arithmetic, kind, loop->left);
+            arithmetic_add(&operation->demand, pe, loop->arithmetic, kind, loop->count);
         else
-            demand_add(&operation->demand, pe, kind, loop->left);
+            demand_add(&operation->demand, pe, kind, loop->count);
     }
     bool may_spill = task->machine->scratchpad.banks && loop->cell_count > pe->registers;
     if (!pe->overlaps && !may_spill)
@@ -24,13 +24,13 @@ void loop_add_demand(ts_task *task, bool is_independent, LongOperation *operatio
     if (pe->overlaps) {
         Cycle longest = timing_longest_chain(pe, body, length);
         operation->demand.chain =
-            (loop->left - 1) * (is_independent ? loop->chain : longest) + longest;
+            (loop->count - 1) * (is_independent ? loop->chain : longest) + longest;
     }
     if (!may_spill)
         return;
     spills_add(pe, body, length);
     int64_t passes =
-        ts_divide_up(loop->left, uses_lanes ? arithmetic_lanes(pe, loop->arithmetic) : 1);
+        ts_divide_up(loop->count, uses_lanes ? arithmetic_lanes(pe, loop->arithmetic) : 1);
     for (int i = 0; i < length; i++) {
         operation->issued_bytes[false] += passes * body[i].reloads * pe->access_bytes;
         operation->issued_bytes[true] += passes * body[i].spills * pe->access_bytes;

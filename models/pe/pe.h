@@ -43,8 +43,9 @@ typedef struct {
 } Bundle;
 
 struct ts_task {
-    struct Loop *loop; // the stream that it is in, or was last in
+    struct Cursor *cursor; // of its loop
     Task core;
+    struct Loop *loop;         // the stream that it is in, or was last in
     int64_t operations;        // executed so far
     struct Dataflow *dataflow; // set if its operations are recorded
     const Machine *machine;

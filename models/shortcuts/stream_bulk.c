@@ -205,7 +205,7 @@ ALWAYS_INLINE void compute_batches(ts_task *task, Loop *loop, bool fused, int64_
 }
 
 WITH_HOST_VECTORS static void compute_with_vectors(ts_task *task, Loop *loop, int64_t count) {
-    if (loop->is_fused)
+    if (task->machine->pe.fma)
         compute_batches(task, loop, true, count);
     else
         compute_batches(task, loop, false, count);
@@ -224,5 +224,5 @@ void stream_values_in_bulk(ts_task *task, Loop *loop, int64_t count) {
     else if (host_has_vectors())
         compute_with_vectors(task, loop, count);
     else
-        compute_batches(task, loop, loop->is_fused, count);
+        compute_batches(task, loop, task->machine->pe.fma, count);
 }

@@ -14,10 +14,10 @@ bool stream_advance(ts_task *task) {
 #define NEXT goto *labels[(++action)->code]
     // NOLINTEND(bugprone-macro-parentheses)
     Task *core = &task->core;
-    Loop *loop = task->loop;
-    Scalar *cells = loop->cells;
-    const bool fused = loop->is_fused;
-    const Action *action = loop->next;
+    Cursor *cursor = task->cursor;
+    Scalar *cells = cursor->cells;
+    const bool fused = cursor->is_fused;
+    const Action *action = cursor->next;
     Cycle now = core->now, send_cycles = 0;
     goto *labels[action->code];
 
@@ -59,14 +59,14 @@ store:
     NEXT;
     ALU_EACH_OP(COMPUTE)
 end:
-    action = loop->actions;
-    if (--loop->left != loop->stop)
+    action = cursor->first;
+    if (--cursor->left != cursor->stop)
         goto *labels[action->code];
 leave:
     core->now = now;
-    loop->send_cycles += send_cycles;
-    loop->next = action;
-    return loop->left == loop->stop;
+    cursor->send_cycles += send_cycles;
+    cursor->next = action;
+    return cursor->left == cursor->stop;
 }
 
 static void block(Task *core, const Action *action) {
@@ -82,16 +82,16 @@ static void block(Task *core, const Action *action) {
 static bool resume(Task *core) {
     enum { LEASH_CYCLES = 4 };
     ts_task *task = CONTAINER_OF(core, ts_task, core);
-    Loop *loop = task->loop;
-    if (loop->stop && core->now > engine_now(core->engine) + LEASH_CYCLES) {
+    Cursor *cursor = task->cursor;
+    if (cursor->stop && core->now > engine_now(core->engine) + LEASH_CYCLES) {
         queue_push(&core->engine->queue, &core->link, core->now, PHASE_TASK);
         return false;
     }
-    while (loop->left && stream_advance(task))
-        loop->stop = 0;
-    if (loop->left)
-        block(core, loop->next);
-    return !loop->left;
+    while (cursor->left && stream_advance(task))
+        cursor->stop = 0;
+    if (cursor->left)
+        block(core, cursor->next);
+    return !cursor->left;
 }
 
 // The loop's own cycles are counted at once. Whatever else it takes, but to send, is to receive.
@@ -102,13 +102,13 @@ void stream_begin_direct(ts_task *task) {
         if (action_is_transfer(action))
             ++*action_uses(action);
         if (action->kind == ACTION_SEND)
-            action_channel(action)->route.sent_words += loop->left;
+            action_channel(action)->route.sent_words += loop->count;
     }
-    core->spent[CAUSE_COMPUTE] += loop->left * loop->compute_cycles;
-    core->spent[CAUSE_MEMORY] += loop->left * loop->memory_cycles;
-    loop->counted_cycles = core->now + loop->left * (loop->compute_cycles + loop->memory_cycles);
-    loop->send_cycles = 0;
-    loop->next = loop->actions;
+    core->spent[CAUSE_COMPUTE] += loop->count * loop->compute_cycles;
+    core->spent[CAUSE_MEMORY] += loop->count * loop->memory_cycles;
+    loop->counted_cycles = core->now + loop->count * (loop->compute_cycles + loop->memory_cycles);
+    *task->cursor = (Cursor){loop->count, .next = loop->actions, .first = loop->actions,
+                             .is_fused = task->machine->pe.fma};
     core->continuation = resume;
 }
 
@@ -118,11 +118,12 @@ void stream_end_direct(ts_task *task) {
         fiber_suspend(core->fiber);
     core->continuation = NULL;
     const Loop *loop = task->loop;
+    const Cursor *cursor = task->cursor;
     for (const Action *action = loop->actions; action->code != ACTION_END; action++)
         if (action_is_transfer(action))
             *action_uses(action) = 0;
-    core->spent[CAUSE_SEND] += loop->send_cycles;
-    core->spent[CAUSE_RECEIVE] += core->now - loop->send_cycles - loop->counted_cycles;
+    core->spent[CAUSE_SEND] += cursor->send_cycles;
+    core->spent[CAUSE_RECEIVE] += core->now - cursor->send_cycles - loop->counted_cycles;
     // Lets the task pause here if it has passed the horizon.
     task_spend(core, CAUSE_COMPUTE, 0);
 }

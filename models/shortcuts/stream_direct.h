@@ -4,10 +4,10 @@
 #include "models/pe/loop.h"
 
 // For a loop of which is_direct holds. The second returns when the loop has ended. Until only
-// loop->stop elements are left, the task keeps near global time; then it runs ahead freely.
+// cursor->stop elements are left, the task keeps near global time; then it runs ahead freely.
 void stream_begin_direct(ts_task *task);
 void stream_end_direct(ts_task *task);
 
-// Between the two, from anywhere: goes on until only loop->stop elements are left (true), or
-// loop->next has to wait for another task (false).
+// Between the two, from anywhere: goes on until only cursor->stop elements are left (true), or
+// cursor->next has to wait for another task (false).
 bool stream_advance(ts_task *task);

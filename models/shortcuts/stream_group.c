@@ -6,7 +6,7 @@
 enum { FIRST_PACE = 5040, MOST_PACE = 64 };
 
 static bool is_streaming(const ts_task *task) {
-    return task->core.continuation && task->loop->left >= GROUP_LEAST_ELEMENTS;
+    return task->core.continuation && task->cursor->left >= GROUP_LEAST_ELEMENTS;
 }
 
 // A task that is not in a long stream yet, and without which this one's group is not whole.

@@ -11,6 +11,10 @@ static Loop *loop_of(const Group *group, guint index) {
     return member_at(group, index)->task->loop;
 }
 
+static Cursor *cursor_of(const Group *group, guint index) {
+    return member_at(group, index)->task->cursor;
+}
+
 static ts_channel *channel_of(const Group *group, guint index) {
     return group->channels->pdata[index];
 }
@@ -21,17 +25,17 @@ static bool run_to_stops(const Group *group, bool aligns) {
         bool is_done = true, has_moved = false;
         for (guint i = 0; i < group->members->len; i++) {
             ts_task *task = member_at(group, i)->task;
-            Loop *loop = task->loop;
-            int64_t left = loop->left;
-            const Action *next = loop->next;
-            if (left == loop->stop || stream_advance(task)) {
-                has_moved |= left != loop->left;
+            const Cursor *cursor = task->cursor;
+            int64_t left = cursor->left;
+            const Action *next = cursor->next;
+            if (left == cursor->stop || stream_advance(task)) {
+                has_moved |= left != cursor->left;
                 continue;
             }
             is_done = false;
-            has_moved |= left != loop->left || next != loop->next;
-            const ts_channel_def *def = &action_channel(loop->next)->def;
-            Loop *peer = (def->from == task ? def->to : def->from)->loop;
+            has_moved |= left != cursor->left || next != cursor->next;
+            const ts_channel_def *def = &action_channel(cursor->next)->def;
+            Cursor *peer = (def->from == task ? def->to : def->from)->cursor;
             if (aligns && peer->left == peer->stop && peer->stop > 1)
                 peer->stop--;
         }
@@ -45,8 +49,8 @@ static bool run_to_stops(const Group *group, bool aligns) {
 // Brings every member to the end of an element.
 static bool align(const Group *group) {
     for (guint i = 0; i < group->members->len; i++) {
-        Loop *loop = loop_of(group, i);
-        loop->stop = loop->left - (loop->next != loop->actions);
+        Cursor *cursor = cursor_of(group, i);
+        cursor->stop = cursor->left - (cursor->next != cursor->first);
     }
     return run_to_stops(group, true);
 }
@@ -55,7 +59,7 @@ static bool align(const Group *group) {
 static int64_t paces_left(const Group *group) {
     int64_t paces = INT64_MAX;
     for (guint i = 0; i < group->members->len; i++) {
-        int64_t left = loop_of(group, i)->left - 1, pace = member_at(group, i)->pace;
+        int64_t left = cursor_of(group, i)->left - 1, pace = member_at(group, i)->pace;
         paces = MIN(paces, pace == 1 ? left : left / pace);
     }
     return paces;
@@ -63,7 +67,7 @@ static int64_t paces_left(const Group *group) {
 
 static bool run_paces(const Group *group, int64_t paces) {
     for (guint i = 0; i < group->members->len; i++)
-        loop_of(group, i)->stop = loop_of(group, i)->left - paces * member_at(group, i)->pace;
+        cursor_of(group, i)->stop = cursor_of(group, i)->left - paces * member_at(group, i)->pace;
     return run_to_stops(group, false);
 }
 
@@ -175,7 +179,7 @@ static void find_period_and_jump(const Group *group) {
             recorded = round;
             use_clocks(group, CLOCKS_RECORD, clocks, 0);
             for (guint i = 0; i < members; i++)
-                send_cycles[i] = loop_of(group, i)->send_cycles;
+                send_cycles[i] = cursor_of(group, i)->send_cycles;
         }
         if (!run_paces(group, 1))
             return;
@@ -187,12 +191,12 @@ static void find_period_and_jump(const Group *group) {
         int64_t periods = MIN((left - round) / period, CYCLE_LIMIT / MAX(shift, 1));
         use_clocks(group, CLOCKS_SHIFT, NULL, periods * shift);
         for (guint i = 0; i < members; i++)
-            loop_of(group, i)->send_cycles +=
-                periods * (loop_of(group, i)->send_cycles - send_cycles[i]);
+            cursor_of(group, i)->send_cycles +=
+                periods * (cursor_of(group, i)->send_cycles - send_cycles[i]);
         if (alu_needs_values(member_at(group, 0)->task))
             compute_values(group, periods * period);
         for (guint i = 0; i < members; i++)
-            loop_of(group, i)->left -= periods * period * member_at(group, i)->pace;
+            cursor_of(group, i)->left -= periods * period * member_at(group, i)->pace;
         return;
     }
 }
@@ -209,7 +213,7 @@ static void jump(ts_task *task) {
     if (align(&group))
         find_period_and_jump(&group);
     for (guint i = 0; i < group.members->len; i++)
-        loop_of(&group, i)->stop = 0;
+        cursor_of(&group, i)->stop = 0;
     run_to_stops(&group, false);
     group_clear(&group);
 }
@@ -217,10 +221,10 @@ static void jump(ts_task *task) {
 // A jump ends with the shortest stream, so a task that ran far ahead of peers that are yet to
 // start would shorten it. Each keeps near global time for the first part of its stream.
 void stream_run_jumping(ts_task *task) {
-    Loop *loop = task->loop;
+    Cursor *cursor = task->cursor;
     stream_begin_direct(task);
-    if (loop->left >= GROUP_LEAST_ELEMENTS) {
-        loop->stop = loop->left - MIN(loop->left / 3, 256);
+    if (cursor->left >= GROUP_LEAST_ELEMENTS) {
+        cursor->stop = cursor->left - MIN(cursor->left / 3, 256);
         jump(task);
     }
     stream_end_direct(task);

@@ -87,6 +87,12 @@ static inline void mark_ready(Engine *engine, uint64_t *bits, Words *words) {
     engine->ready = NULL;
 }
 
+static inline void prefetch_later_task(const Engine *engine, int id) {
+    enum { IDS_AHEAD = 4 };
+    if ((guint)id + IDS_AHEAD < engine->tasks->len)
+        __builtin_prefetch(engine->tasks->pdata[id + IDS_AHEAD]);
+}
+
 // It sweeps through the tasks in order of their ids, again and again. Data mostly flows that way,
 // so each task finds its inputs full and its outputs empty. And that is how they lie in memory.
 static void run_ahead(Engine *engine) {
@@ -102,6 +108,7 @@ static void run_ahead(Engine *engine) {
                 int bit = __builtin_ctzll(bits[word] & ahead);
                 bits[word] ^= UINT64_C(1) << bit;
                 ahead = ~UINT64_C(1) << bit;
+                prefetch_later_task(engine, 64 * word + bit);
                 if (!engine->error)
                     resume(engine->tasks->pdata[64 * word + bit]);
                 mark_ready(engine, bits, &words);

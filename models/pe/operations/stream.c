@@ -76,7 +76,7 @@ static void run_by_element(ts_task *task, Loop *loop) {
         return;
     }
     read_ahead(task, loop);
-    for (; loop->left; loop->left--)
+    for (int64_t element = 0; element < loop->count; element++)
         for (int i = 0; i < loop->action_count; i++)
             act(task, &loop->actions[i]);
     flows_close(task);
@@ -85,10 +85,10 @@ static void run_by_element(ts_task *task, Loop *loop) {
 static void compute_values(ts_task *task, Loop *loop, bool is_independent) {
     if (is_independent && !task->is_fixed_point && alu_allows_bulk(task) &&
         stream_bulk_applies(loop)) {
-        stream_values_in_bulk(task, loop, loop->left);
+        stream_values_in_bulk(task, loop, loop->count);
         return;
     }
-    for (int64_t element = 0; element < loop->left; element++) {
+    for (int64_t element = 0; element < loop->count; element++) {
         for (int i = 0; i < loop->action_count; i++) {
             const Action *action = &loop->actions[i];
             if (action->kind == ACTION_COMPUTE)
