@@ -16,9 +16,10 @@ typedef struct {
 struct ts_channel {
     Fifo *fifo; // once it is open
     FifoEnds ends;
-    bool is_ring, is_in_group;
-    bool carries_floats; // on a wire, between tasks whose registers hold them
-    int sends, receives; // for each element, while that end is in a direct stream
+    bool is_ring;
+    bool is_in_group, is_mirrored; // for the shortcuts
+    bool carries_floats;           // on a wire, between tasks whose registers hold them
+    int sends, receives;           // for each element, while that end is in a direct stream
     ts_channel_def def;
     Route route;
     Tape tape;

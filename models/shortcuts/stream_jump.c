@@ -1,6 +1,7 @@
 #include "models/shortcuts/stream_jump.h"
 
 #include "models/pe/alu.h"
+#include "models/shortcuts/lockstep.h"
 #include "models/shortcuts/stream_bulk.h"
 #include "models/shortcuts/stream_direct.h"
 #include "models/shortcuts/stream_group.h"
@@ -223,7 +224,7 @@ static void jump(ts_task *task) {
 void stream_run_jumping(ts_task *task) {
     Cursor *cursor = task->cursor;
     stream_begin_direct(task);
-    if (cursor->left >= GROUP_LEAST_ELEMENTS) {
+    if (!lockstep_run(task) && cursor->left >= GROUP_LEAST_ELEMENTS) {
         cursor->stop = cursor->left - MIN(cursor->left / 3, 256);
         jump(task);
     }

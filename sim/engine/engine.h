@@ -18,6 +18,13 @@ typedef struct {
     bool skips_values; // only time matters, and nothing that runs lets its time depend on values
 } EngineOptions;
 
+// It works for tasks that are blocked, at the end of each cycle, once the others have run ahead.
+typedef struct Stepper {
+    // Returns whether it has more to do in the next cycle, even if that has no events.
+    bool (*step)(struct Stepper *stepper);
+    void (*free)(struct Stepper *stepper);
+} Stepper;
+
 typedef struct {
     Cycle attention; // a task whose clock reaches this leaves its fast path
     Event *ready;    // tasks that may run ahead now
@@ -28,6 +35,8 @@ typedef struct {
     // Time that has been jumped over. No clock moves for it, but `end` and messages include it.
     Cycle skipped_cycles;
     GError *error;
+    Stepper *stepper; // or NULL
+    bool must_step_again;
     // If it is set, it takes a task's fault, and the run goes on.
     void (*on_fault)(Task *task, GError *fault);
     GPtrArray *tasks, *resources, *turns;

@@ -24,6 +24,8 @@ Engine *engine_new(EngineOptions options) {
 }
 
 void engine_free(Engine *engine) {
+    if (engine->stepper)
+        engine->stepper->free(engine->stepper);
     g_ptr_array_unref(engine->tasks);
     stacks_release(engine->stacks);
     g_array_unref(engine->sweep);
@@ -117,6 +119,12 @@ static void run_ahead(Engine *engine) {
     }
 }
 
+static void step(Engine *engine) {
+    Stepper *stepper = engine->stepper;
+    engine->must_step_again = stepper && !engine->error && stepper->step(stepper);
+    run_ahead(engine);
+}
+
 static EngineState pass_limit(Engine *engine) {
     error_set(&engine->error, STATUS_PROGRAM_FAULT,
               "the run has not ended after %" PRId64
@@ -143,6 +151,8 @@ EngineState engine_run(Engine *engine, Cycle until) {
     engine_pause_at(engine, until - engine->skipped_cycles);
     while (!engine->error) {
         Cycle next = queue_next_cycle(&engine->queue);
+        if (engine->must_step_again)
+            next = MIN(next, engine_now(engine) + 1);
         if (next == CYCLE_NEVER)
             return conclude(engine);
         if (next > engine->options.max_cycles && engine->unfinished > 0)
@@ -156,6 +166,8 @@ EngineState engine_run(Engine *engine, Cycle until) {
         fire_phase(engine, PHASE_ARBITRATE);
         if (engine->ready)
             run_ahead(engine);
+        if (engine->stepper || engine->must_step_again)
+            step(engine);
     }
     return ENGINE_FAILED;
 }
