@@ -8,9 +8,8 @@
 typedef struct {
     const int32_t *link, *last_link;
     Fifo *fifo;
-    FifoSlot *slot;
+    int32_t slot; // in the fifo
     float value;
-    int cycles; // for which it holds a link
 } MovingWord;
 
 // The words that reach their next links in one cycle, in the order in which they take them. On a
@@ -30,6 +29,7 @@ struct StaticNetwork {
     // times, but not the resources. Those are brought up to date when a route closes.
     Resource **links; // NULL until a route uses it
     Cycle *free_at;
+    int32_t word_cycles; // for which a word holds a link
     int64_t payload_bytes;
     GHashTable *arrivals; // by cycle
     Arrivals *latest;     // that a word has joined, or NULL
@@ -49,6 +49,7 @@ StaticNetwork *static_network_new(Engine *engine, const NocSpec *spec) {
     *network = (StaticNetwork){
         .engine = engine,
         .spec = spec,
+        .word_cycles = (int32_t)divide_up(WORD_BYTES, spec->link_bytes),
         .links = g_new0(Resource *, count),
         .free_at = g_new0(Cycle, count),
         .arrivals = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, arrivals_free),
@@ -140,12 +141,13 @@ int64_t route_room(const Route *route) {
 
 Fifo *route_open(Route *route, FifoEnds *ends, Arena *arena) {
     const NocSpec *spec = route->network->spec;
-    Fifo *fifo = route->fifo = fifo_new(ends, route->hops * spec->hop_cycles, arena);
-    fifo->send_cycles = (int32_t)divide_up(WORD_BYTES, spec->link_bytes);
-    fifo->extra_cycles = (int32_t)(fifo->send_cycles - 1 + 2 * spec->endpoint_cycles);
     route->is_direct = true;
     for (int hop = 0; hop < route->hops && route->is_direct; hop++)
         route->is_direct = link_of(route, hop)->routes == 1;
+    Fifo *fifo = route->fifo = (route->is_direct ? fifo_new : fifo_new_growing)(
+        ends, route->hops * spec->hop_cycles, arena);
+    fifo->send_cycles = route->network->word_cycles;
+    fifo->extra_cycles = (int32_t)(fifo->send_cycles - 1 + 2 * spec->endpoint_cycles);
     return fifo;
 }
 
@@ -179,12 +181,13 @@ static inline void send_on(StaticNetwork *network, MovingWord word, Cycle cycle)
 static inline void take_link(StaticNetwork *network, MovingWord word) {
     const Engine *engine = network->engine;
     Cycle start = MAX(network->free_at[*word.link], engine_now(engine));
-    network->free_at[*word.link] = start + word.cycles;
+    network->free_at[*word.link] = start + network->word_cycles;
     if (G_UNLIKELY(engine->options.watcher))
-        resource_show(network->links[*word.link], start, start + word.cycles, WORD_BYTES);
+        resource_show(network->links[*word.link], start, start + network->word_cycles, WORD_BYTES);
     Cycle across = start + network->spec->hop_cycles;
     if (word.link++ == word.last_link)
-        fifo_deliver(word.fifo, word.slot, word.value, across + word.fifo->extra_cycles);
+        fifo_deliver(word.fifo, &word.fifo->ends->slots[word.slot], word.value,
+                     across + word.fifo->extra_cycles);
     else
         send_on(network, word, across);
 }
@@ -223,8 +226,9 @@ void route_send(Route *route, float word) {
         return;
     }
     task_take_turn(sender);
-    take_link(route->network, (MovingWord){route->links, route->links + route->hops - 1, fifo, slot,
-                                           word, fifo->send_cycles});
+    MovingWord moving = {route->links, route->links + route->hops - 1, fifo,
+                         (int32_t)(slot - fifo->ends->slots), word};
+    take_link(route->network, moving);
 }
 
 void route_close(Route *route) {

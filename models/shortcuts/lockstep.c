@@ -8,9 +8,6 @@
 
 #include <string.h>
 
-// Jumps do better on a smaller array, or on a stream that is long beside the array.
-enum { LEAST_TASKS = 256, LEAST_ELEMENTS = 8, TASKS_FOR_EACH_ELEMENT = 2 };
-
 // From the epoch. No step adds as much again.
 enum { MOST_CYCLES = 1 << 30 };
 
@@ -236,6 +233,7 @@ static void leave(Lockstep *lockstep, int id) {
     cursor->send_cycles += array->send_cycles[id];
     array->next[id] = ARRAY_ABSENT;
     lockstep->members--;
+    fiber_prefetch_stack(task->core.fiber);
     task_make_ready(&task->core);
 }
 
@@ -319,9 +317,18 @@ static bool fits_in_time(const Lockstep *lockstep, const ts_task *task) {
     return has_room_for(lockstep, latest);
 }
 
+// As measured on the multiply. Jumps do better on a smaller array, or on a stream that is long
+// beside the array. A short one is over before joining has paid.
+static bool is_worthwhile(const Engine *engine, int64_t elements) {
+    enum { LEAST_TASKS = 2048, LEAST_ELEMENTS = 48, TASKS_FOR_EACH_ELEMENT = 8 };
+    if (engine->options.is_eager)
+        return elements < INT32_MAX;
+    return engine->unfinished >= LEAST_TASKS && elements >= LEAST_ELEMENTS &&
+           elements * TASKS_FOR_EACH_ELEMENT <= engine->unfinished;
+}
+
 bool lockstep_run(ts_task *task) {
-    int64_t tasks = task->core.engine->unfinished, count = task->loop->count;
-    if (tasks < LEAST_TASKS || count < LEAST_ELEMENTS || count * TASKS_FOR_EACH_ELEMENT > tasks)
+    if (!is_worthwhile(task->core.engine, task->loop->count))
         return false;
     Lockstep *lockstep = lockstep_of(task);
     int32_t lacking = lockstep ? sends_lacking(lockstep, task) : -1;

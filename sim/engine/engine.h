@@ -16,6 +16,7 @@ typedef struct {
     Cycle max_cycles; // 0 means CYCLE_LIMIT
     Watcher *watcher;
     bool skips_values; // only time matters, and nothing that runs lets its time depend on values
+    bool is_eager; // it takes shortcuts even where they do not pay, so that small tests reach them
 } EngineOptions;
 
 // It works for tasks that are blocked, at the end of each cycle, once the others have run ahead.

@@ -38,3 +38,14 @@ __attribute__((always_inline)) static inline bool fiber_resume(Fiber *fiber) {
 }
 
 void fiber_suspend(Fiber *fiber);
+
+// For one that will soon be resumed. On a large array, its frames have long left the host's cache.
+static inline void fiber_prefetch_stack(const Fiber *fiber) {
+#ifdef STACK_SWITCH_IS_INLINE
+    enum { LINES = 3, LINE_BYTES = 64 };
+    for (size_t line = 0; fiber && line < LINES; line++)
+        __builtin_prefetch((const char *)fiber->inside.stack + line * LINE_BYTES);
+#else
+    (void)fiber;
+#endif
+}

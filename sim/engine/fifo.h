@@ -20,6 +20,8 @@ typedef struct {
     Task *sender, *receiver;
     int64_t depth;
     Obstacle obstacle;
+    FifoSlot *slots;
+    Arena *arena; // for the rest of them, if it has only its first few
 } FifoEnds;
 
 // A word that passes through a short fifo touches just these two lines of the host's cache.
@@ -38,6 +40,10 @@ typedef struct {
 
 FifoEnds fifo_ends(const char *name, Task *sender, Task *receiver, int64_t depth);
 Fifo *fifo_new(FifoEnds *ends, Cycle credit_cycles, Arena *arena);
+// One that takes the room for most of its slots only when it needs them, as few deep ones do. Its
+// slots then move, so only the calls below may use it, and a claimed slot is known by its index.
+Fifo *fifo_new_growing(FifoEnds *ends, Cycle credit_cycles, Arena *arena);
+void fifo_grow(Fifo *fifo);
 
 static inline Cycle fifo_latency(const Fifo *fifo) {
     return fifo->credit_cycles + fifo->extra_cycles;
@@ -56,6 +62,8 @@ static inline void fifo_unblock(Task **blocked) {
 
 // The sender waits for room for one token.
 static inline FifoSlot *fifo_claim(Fifo *fifo) {
+    if (G_UNLIKELY(fifo->tail->wrap_bytes && fifo->ends->arena))
+        fifo_grow(fifo);
     FifoSlot *slot = fifo->tail;
     if (slot->state != SLOT_FREE) {
         fifo->blocked_sender = fifo->ends->sender;
@@ -87,12 +95,13 @@ static inline void fifo_release(Fifo *fifo, Cycle now) {
 }
 
 static inline float fifo_receive(Fifo *fifo) {
-    const FifoSlot *slot = fifo->head;
-    if (slot->state != SLOT_FULL) {
-        fifo->blocked_receiver = fifo->ends->receiver;
-        task_block(fifo->ends->receiver, CAUSE_RECEIVE, &fifo->ends->obstacle);
+    Task *receiver = fifo->ends->receiver;
+    if (fifo->head->state != SLOT_FULL) {
+        fifo->blocked_receiver = receiver;
+        task_block(receiver, CAUSE_RECEIVE, &fifo->ends->obstacle);
     }
-    task_wait_until(fifo->ends->receiver, CAUSE_RECEIVE, slot->cycle);
-    fifo_release(fifo, fifo->ends->receiver->now);
-    return slot->value;
+    task_wait_until(receiver, CAUSE_RECEIVE, fifo->head->cycle);
+    float value = fifo->head->value;
+    fifo_release(fifo, receiver->now);
+    return value;
 }

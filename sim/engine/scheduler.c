@@ -71,8 +71,13 @@ static void give_turns(Engine *engine) {
     }
     if (count > MOST_INSERTED)
         qsort(turns, count, sizeof *turns, compare_ids);
-    for (size_t i = 0; i < count && !engine->error; i++)
+    for (size_t i = 0; i < count && !engine->error; i++) {
+        if (i + 2 < count) {
+            __builtin_prefetch(turns[i + 2]->fiber);
+            fiber_prefetch_stack(turns[i + 1]->fiber);
+        }
         resume(turns[i]);
+    }
 }
 
 // The words of `sweep` that may have a bit set.

@@ -1,4 +1,4 @@
-// Random programs on arrays that are large enough to be stepped as vectors. They must give the
+// Random programs on arrays that the eager engine steps as vectors. They must give the
 // strict engine's values and cycles.
 //
 //              feed  feed
@@ -10,7 +10,7 @@
 //             drain drain
 #include "tests/support/support.h"
 
-enum { EDGE = 16, PHASES = 3, MOST_ELEMENTS = 40 };
+enum { EDGE = 12, PHASES = 3, MOST_ELEMENTS = 40 };
 
 typedef struct {
     int64_t row, column;
@@ -141,19 +141,32 @@ END_TEST
 START_TEST(a_deadlock_is_told_as_the_strict_engine_tells_it) {
     trial.elements = MOST_ELEMENTS;
     trial.feeds_too_few = true;
-    assert_refused(&array_kernel, STATUS_PROGRAM_FAULT, "deadlock at cycle", "{machine: stream}");
+    g_autoptr(Node) experiment = experiment_of("{machine: stream}");
+    g_autoptr(GError) eager = NULL, strict = NULL;
+    report_of_experiment(experiment, (RunOptions){{.is_eager = true}, .kernel = &array_kernel},
+                         &eager);
+    report_of_experiment(experiment, (RunOptions){{.strict = true}, .kernel = &array_kernel},
+                         &strict);
+    assert_contains(strict->message, "deadlock at cycle");
+    ck_assert_str_eq(eager->message, strict->message);
     ck_assert(has_met_array);
 }
 END_TEST
 
-START_TEST(the_multiply_agrees) {
-    json_decref(sound_report_of(NULL, "{machine: stream, kernel: matmul, problem: {m: 30, k: 24, "
-                                      "n: 40}, mapping: {r: 16, block: 1}}"));
+// Large enough for the fast engine to do so by itself.
+START_TEST(a_large_multiply_agrees) {
+    g_autoptr(Node) experiment = experiment_of("{machine: stream, kernel: matmul, problem: {m: 46, "
+                                               "k: 48, n: 90}, mapping: {r: 46, block: 1}}");
+    g_autoptr(json_t) fast = report_of_experiment(experiment, (RunOptions){0}, NULL);
+    g_autoptr(json_t) strict =
+        report_of_experiment(experiment, (RunOptions){.engine.strict = true}, NULL);
+    ck_assert(json_is_true(report_get(fast, "verified")));
+    ck_assert(json_equal(fast, strict));
 }
 END_TEST
 
 Suite *test_suite(void) {
-    Suite *suite =
-        SUITE("lockstep", a_deadlock_is_told_as_the_strict_engine_tells_it, the_multiply_agrees);
+    Suite *suite = SUITE("lockstep", a_deadlock_is_told_as_the_strict_engine_tells_it);
+    suite_add_large(suite, a_large_multiply_agrees, 1);
     return suite_add_seeds(suite, random_arrays_agree, 24);
 }

@@ -106,6 +106,17 @@ static void assert_same_when_watched(const json_t *report, const ts_kernel *kern
     ck_assert_int_eq(onlooker.compute_cycles, total_of(report, "pes", "cycles.compute"));
 }
 
+// Only wires have such a shortcut.
+static void assert_same_when_eager(const json_t *report, const ts_kernel *kernel,
+                                   const char *text) {
+    const json_t *switching = report_get(report, "experiment.machine.noc.switching");
+    if (!g_str_equal(json_string_value(switching), "static"))
+        return;
+    g_autoptr(json_t) eager =
+        report_with(text, (RunOptions){{.is_eager = true}, .kernel = kernel}, 7);
+    ck_assert_msg(json_equal(report, eager), "eager shortcuts change the report: %.1500s", text);
+}
+
 json_t *sound_report_of(const ts_kernel *kernel, const char *format, ...) {
     FORMATTED(text, format);
     json_t *fast = report_with(text, (RunOptions){.kernel = kernel}, CYCLE_NEVER);
@@ -113,6 +124,7 @@ json_t *sound_report_of(const ts_kernel *kernel, const char *format, ...) {
     g_autoptr(json_t) strict =
         report_with(text, (RunOptions){{.strict = true}, .kernel = kernel}, CYCLE_NEVER);
     assert_sound(fast, text);
+    assert_same_when_eager(fast, kernel, text);
     ck_assert_msg(json_equal(fast, strict), "the engines differ: %.1500s", text);
     ck_assert_msg(json_equal(fast, paused), "pauses change the report: %.1500s", text);
     assert_same_when_watched(fast, kernel, text);
