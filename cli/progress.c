@@ -6,12 +6,16 @@
 
 enum { QUIET_MICROSECONDS = 1000000, SLICE_MICROSECONDS = 100000 };
 
+Text progress_time_left(double seconds) {
+    return seconds < 120 ? text_of("%.0f s", seconds) : text_of("%.0f min", seconds / 60);
+}
+
 static void show(const Run *run, double seconds) {
     double done = run_progress(run);
     fprintf(stderr, "\r\033[Kcycle %" PRId64, run_now(run));
     if (done > 0 && done < 1)
-        fprintf(stderr, ", %.0f%% of the work, about %.0f s left", 100 * done,
-                seconds * (1 - done) / done);
+        fprintf(stderr, ", %.0f%% of the work, about %s left", 100 * done,
+                progress_time_left(seconds * (1 - done) / done).chars);
 }
 
 static bool run_to_end(Run *run, GError **error) {

@@ -1,6 +1,6 @@
 #include "cli/sweep_progress.h"
 
-#include "sim/text.h"
+#include "cli/progress.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -18,9 +18,9 @@ void sweep_progress_show(const SweepTally *tally, void *context) {
     double left = (double)spent / SECOND * (double)(tally->rows - tally->done) /
                   (double)(tally->done - tally->reused);
     bool is_terminal = progress->has_open_line = isatty(STDERR_FILENO);
-    fprintf(stderr, "%s%s of %s points, about %.0f %s left%s", is_terminal ? "\r\033[K" : "",
+    fprintf(stderr, "%s%s of %s points, about %s left%s", is_terminal ? "\r\033[K" : "",
             text_count((double)tally->done).chars, text_count((double)tally->rows).chars,
-            left < 120 ? left : left / 60, left < 120 ? "s" : "min", is_terminal ? "" : "\n");
+            progress_time_left(left).chars, is_terminal ? "" : "\n");
     progress->next = now + (is_terminal ? SECOND / 10 : MIN(spent, LONGEST_SILENCE));
 }
 

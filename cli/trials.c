@@ -1,5 +1,7 @@
 #include "cli/trials.h"
 
+#include "cli/progress.h"
+#include "sim/arithmetic.h"
 #include "study/workers.h"
 
 #include <inttypes.h>
@@ -16,9 +18,18 @@ bool trials_read_jobs(const char *text, int *workers, GError **error) {
     return true;
 }
 
-void trials_show_progress(int64_t done, int64_t most) {
-    if (isatty(STDERR_FILENO))
-        fprintf(stderr, "\r\033[Ksimulated %" PRId64 " of up to %" PRId64 " variants", done, most);
+static void show(StudyProgress *study, int64_t most) {
+    const TrialsProgress *progress = CONTAINER_OF(study, TrialsProgress, study);
+    if (!isatty(STDERR_FILENO) || !study->done)
+        return;
+    double seconds = (double)(g_get_monotonic_time() - progress->start) / G_USEC_PER_SEC;
+    double left = seconds * (double)(most - study->done) / (double)study->done;
+    fprintf(stderr, "\r\033[Ksimulated %" PRId64 " of up to %" PRId64 " variants, up to %s left",
+            study->done, most, progress_time_left(left).chars);
+}
+
+TrialsProgress trials_begin_progress(void) {
+    return (TrialsProgress){{.show = show}, g_get_monotonic_time()};
 }
 
 void trials_end_progress(void) {

@@ -2,14 +2,20 @@
 #pragma once
 
 #include "cli/command.h"
+#include "study/tune/tuning.h"
 
 #define FLAG_JOBS(target)                                                                          \
     FLAG_TEXT("jobs", 'j', target, "N", "Simulations to run at a time (default: one a core)")
 // NULL gives 0, for one on each core.
 bool trials_read_jobs(const char *text, int *workers, GError **error);
 
+typedef struct {
+    StudyProgress study;
+    gint64 start;
+} TrialsProgress;
+
 // A line on a terminal's standard error, which the second call removes.
-void trials_show_progress(int64_t done, int64_t most);
+TrialsProgress trials_begin_progress(void);
 void trials_end_progress(void);
 
 // Each KEY=VALUE of a list as a --set flag that a shell takes, on lines that start with `indent`.

@@ -12,7 +12,7 @@ static Status run(char ***arguments, GError **error) {
     g_auto(GStrv) assignments = NULL;
     g_autofree char *jobs = NULL;
     const GOptionEntry flags[] = {FLAG_JSON(&json), FLAG_JOBS(&jobs), FLAG_SET(&assignments), {0}};
-    TuneOptions options = {.on_progress = trials_show_progress};
+    TuneOptions options = {0};
     if (!command_parse(&explain_command, flags, arguments, error) ||
         !trials_read_jobs(jobs, &options.workers, error))
         return STATUS_BAD_INPUT;
@@ -21,6 +21,8 @@ static Status run(char ***arguments, GError **error) {
     if (!simulation || !progress_run(simulation, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Report) report = report_new(simulation);
+    TrialsProgress progress = trials_begin_progress();
+    options.progress = &progress.study;
     g_autoptr(Explanation) explanation = explain(report, options, error);
     trials_end_progress();
     if (!explanation)

@@ -54,7 +54,8 @@ static Status run(char ***arguments, GError **error) {
         FLAG_SET(&assignments),
         {0},
     };
-    TuneOptions options = {.on_progress = trials_show_progress};
+    TrialsProgress progress = trials_begin_progress();
+    TuneOptions options = {.progress = &progress.study};
     Value budget = {0};
     if (!command_parse(&tune_command, flags, arguments, error) ||
         !trials_read_jobs(jobs, &options.workers, error) ||

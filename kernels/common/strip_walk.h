@@ -25,6 +25,13 @@ static inline StripWalk strip_walk_within(const ts_fusion *fusion, ts_region reg
     return walk;
 }
 
+// For one that has ended: the same again, for another region. A walk is large, and planning takes
+// one for every strip.
+static inline void strip_walk_restart(StripWalk *walk, ts_region region) {
+    walk->region = region;
+    walk->done = 0;
+}
+
 // Moves on to the next piece. Returns false after the last.
 bool strip_walk_next(StripWalk *walk);
 

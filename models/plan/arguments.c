@@ -5,6 +5,7 @@
 #include "models/plan/types.h"
 #include "sim/arithmetic.h"
 
+#include <float.h>
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -248,7 +249,11 @@ Tensor *argument_read(const Argument *argument, GError **error) {
 int64_t argument_first_non_finite(const Argument *argument) {
     const ts_buffer *buffer = argument->buffer;
     int64_t count = layout_has_reals(argument->layout) ? shape_words(&argument->shape) : 0;
-    for (int64_t i = 0; i < count; i++)
+    // Nearly always there is none, and the host's vectors can tell that at once.
+    int has_any = !buffer->is_float32;
+    for (int64_t i = 0; buffer->is_float32 && i < count; i++)
+        has_any |= !(fabsf(buffer->words[i]) <= FLT_MAX);
+    for (int64_t i = 0; has_any && i < count; i++)
         if (buffer->is_float32 ? !isfinite(buffer->words[i])
                                : !isfinite(layout_load(argument->layout, buffer->data, i)))
             return i;

@@ -16,6 +16,7 @@ typedef struct {
 
 ALWAYS_INLINE void copy_strided(float *to, int64_t to_stride, const float *from,
                                 int64_t from_stride, int64_t count) {
+#pragma GCC unroll 4
     for (int64_t i = 0; i < count; i++)
         to[i * to_stride] = from[i * from_stride];
 }
@@ -42,6 +43,26 @@ static void convert_row(ts_task *task, Access *access, float *row, int64_t count
     }
 }
 
+// Whole runs that are short go faster a column at a time. Returns how many words that has moved.
+ALWAYS_INLINE int64_t transfer_short_runs(Walk *walk, float *row, int64_t count, bool stores) {
+    enum { LONGEST_SHORT_RUN = 8 };
+    const ts_view *view = &walk->view;
+    int64_t length = view->count[0];
+    if (length > LONGEST_SHORT_RUN || walk->left[0] != length)
+        return 0;
+    int64_t runs = MIN(count / length, walk->left[1] - 1);
+    for (int64_t i = 0; i < length; i++) {
+        float *memory = &walk->words[walk->offset + i * view->stride[0]];
+        if (stores)
+            copy_strided(memory, view->stride[1], row + i, length, runs);
+        else
+            copy_strided(row + i, length, memory, view->stride[1], runs);
+    }
+    walk->offset += runs * view->stride[1];
+    walk->left[1] -= runs;
+    return runs * length;
+}
+
 ALWAYS_INLINE void move_row(ts_task *task, const Action *action, float *row, int64_t count) {
     if (action_is_transfer(action)) {
         // The actions that share a channel take its words in turn.
@@ -60,6 +81,8 @@ ALWAYS_INLINE void move_row(ts_task *task, const Action *action, float *row, int
     }
     Walk *walk = &action->access->walk;
     for (int64_t run; count > 0; count -= run, row += run) {
+        if ((run = transfer_short_runs(walk, row, count, action->kind == ACTION_STORE)))
+            continue;
         run = MIN(count, walk->left[0]);
         transfer(&walk->words[walk->offset], walk->view.stride[0], row, run,
                  action->kind == ACTION_STORE);

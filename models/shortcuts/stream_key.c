@@ -123,11 +123,11 @@ bool stream_key_write(StreamKey *key, const ts_task *task, const Stream *stream)
             return false;
     }
     key->length = writer.next - key->words;
-    // No term waits for another, so the host works on several at once.
-    uint64_t hash = 0;
+    // Fletcher's sums, which take a cycle for each word.
+    uint64_t sum = 0, sum_of_sums = 0;
     for (int64_t i = 0; i < key->length; i++)
-        hash += (uint64_t)key->words[i] * (uint64_t)(2 * i + 1);
-    key->hash = (int64_t)hash;
+        sum_of_sums += sum += (uint64_t)key->words[i];
+    key->hash = (int64_t)sum_of_sums;
     return true;
 }
 

@@ -102,7 +102,7 @@ static inline void prefetch_later_task(const Engine *engine, int id) {
 
 // It sweeps through the tasks in order of their ids, again and again. Data mostly flows that way,
 // so each task finds its inputs full and its outputs empty. And that is how they lie in memory.
-static void run_ahead(Engine *engine) {
+static void sweep(Engine *engine) {
     if (engine->sweep->len <= engine->tasks->len / 64)
         g_array_set_size(engine->sweep, engine->tasks->len / 64 + 1);
     uint64_t *bits = &g_array_index(engine->sweep, uint64_t, 0);
@@ -122,6 +122,13 @@ static void run_ahead(Engine *engine) {
             }
         }
     }
+}
+
+static inline void run_ahead(Engine *engine) {
+    while (engine->ready && !engine->ready->next && !engine->error)
+        resume(CONTAINER_OF(g_steal_pointer(&engine->ready), Task, link));
+    if (engine->ready)
+        sweep(engine);
 }
 
 static void step(Engine *engine) {
@@ -169,8 +176,7 @@ EngineState engine_run(Engine *engine, Cycle until) {
         if (!engine->error)
             give_turns(engine);
         fire_phase(engine, PHASE_ARBITRATE);
-        if (engine->ready)
-            run_ahead(engine);
+        run_ahead(engine);
         if (engine->stepper || engine->must_step_again)
             step(engine);
     }

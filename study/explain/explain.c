@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { STAGES_SHOWN = 3, MAPPINGS_SHOWN = 6 };
+enum { STAGES_SHOWN = 3, MAPPINGS_SHOWN = 6, USUAL_LEVER_RUNS = 12 };
 
 // A smaller gain is no remedy, unless it meets the deadline.
 static const double least_gain = 0.005;
@@ -181,12 +181,20 @@ static bool drop_wrong_remedies(const Explainer *explainer, GError **error) {
     return true;
 }
 
+static void expect_later_runs(TuneOptions options, int64_t runs) {
+    if (options.progress)
+        options.progress->later = runs;
+}
+
 static bool find_remedies(Explanation *explanation, TuneOptions options, GError **error) {
     const Report *report = explanation->report;
     g_autoptr(Trial) base = trial_new(report->run->experiment);
     base->results = trial_results_new(report);
-    if (!(explanation->tuning = search_mappings(report->run, base, options, error)) ||
-        !(explanation->pulls = levers_pull(report, base, options, error)))
+    expect_later_runs(options, USUAL_LEVER_RUNS + MAPPINGS_SHOWN);
+    if (!(explanation->tuning = search_mappings(report->run, base, options, error)))
+        return false;
+    expect_later_runs(options, MAPPINGS_SHOWN);
+    if (!(explanation->pulls = levers_pull(report, base, options, error)))
         return false;
 
     Explainer explainer = {base, options.workers, explanation->remedies, explanation->combinations};

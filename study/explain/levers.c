@@ -89,7 +89,6 @@ typedef struct {
     const Trial *base;
     TuneOptions options;
     double least_share;
-    int64_t done; // simulations
     GArray *pulls;
 } Puller;
 
@@ -245,10 +244,11 @@ static bool judge(Progress *progress, const Trial *base, GArray *pulls) {
 }
 
 static bool run_all(Puller *puller, GPtrArray *trials, GError **error) {
-    if (puller->options.on_progress)
-        puller->options.on_progress(puller->done, puller->done + trials->len);
-    puller->done += trials->len;
-    return trials_run(trials, puller->options.workers, error);
+    progress_advance(puller->options.progress, 0, trials->len);
+    if (!trials_run(trials, puller->options.workers, error))
+        return false;
+    progress_advance(puller->options.progress, trials->len, 0);
+    return true;
 }
 
 static bool pull_rounds(Puller *puller, unsigned rounds, GError **error) {

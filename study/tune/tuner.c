@@ -107,8 +107,7 @@ bool tuner_run_batch(Tuner *tuner, GPtrArray *batch, GError **error) {
             tuner->fewest_operations =
                 fmin(tuner->fewest_operations, (double)trial->results->figures.operations.executed);
     }
-    if (tuner->options.on_progress)
-        tuner->options.on_progress(tuning->evaluated, tuning->budget);
+    progress_advance(tuner->options.progress, batch->len, tuning->budget - tuning->evaluated);
     return true;
 }
 

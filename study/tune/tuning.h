@@ -3,6 +3,21 @@
 
 #include "study/tune/trial.h"
 
+// Of a whole study, in simulations.
+typedef struct StudyProgress {
+    int64_t done;
+    int64_t later; // about how many will follow the part that is under way
+    void (*show)(struct StudyProgress *progress, int64_t most);
+} StudyProgress;
+
+// Counts simulations that have ended. At most `left` more belong to the present part.
+static inline void progress_advance(StudyProgress *progress, int64_t ended, int64_t left) {
+    if (!progress)
+        return;
+    progress->done += ended;
+    progress->show(progress, progress->done + left + progress->later);
+}
+
 typedef struct {
     int64_t budget; // the most simulations; 0 chooses it from the size of the space
     int workers;
@@ -11,7 +26,7 @@ typedef struct {
 
     // Of the experiment as it is, if the caller has them. They stand even if they are wrong.
     const TrialResults *results;
-    void (*on_progress)(int64_t done, int64_t budget); // optional
+    StudyProgress *progress; // optional
 } TuneOptions;
 
 typedef struct {

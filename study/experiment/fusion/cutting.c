@@ -86,7 +86,9 @@ ts_region cut_share(const ts_fusion *fusion, ts_region region, int64_t members, 
         return region;
     int64_t best = 1;
     double least = INFINITY;
-    for (int64_t across = 1; across <= members; across++) {
+    // None can do better than equal shares.
+    double even = (double)region_elements(region) / (double)members;
+    for (int64_t across = 1; across <= members && even < (1 - least_gain) * least; across++) {
         ts_region largest = share_in_grid(&fusion->loop, region, members / across, across, 0);
         if ((double)region_elements(largest) < (1 - least_gain) * least) {
             best = across;

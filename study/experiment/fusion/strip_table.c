@@ -22,10 +22,10 @@ static StagePart *part_at(const Parts *parts, int place, int64_t index) {
 }
 
 // All that the kernel needs of an input for a region of its output.
-static ts_region needs_of_region(const ts_fusion *fusion, ts_region region, int input) {
+static ts_region needs_of_region(StripWalk *walk, ts_region region, int input) {
     ts_region all = {0};
-    for (StripWalk walk = strip_walk_within(fusion, region); strip_walk_next(&walk);)
-        all = region_hull(all, strip_needs(&fusion->loop.inputs[input], &walk.piece));
+    for (strip_walk_restart(walk, region); strip_walk_next(walk);)
+        all = region_hull(all, strip_needs(&walk->loop->inputs[input], &walk->piece));
     return all;
 }
 
@@ -59,6 +59,7 @@ static bool settle_stage(const Parts *parts, int place, ts_region bounds, GError
                          "what the strips need of stage '%s' is no grid over its %" PRId64
                          " rows and %" PRId64 " columns",
                          chain_name(parts->chain, place), bounds.rows.count, bounds.columns.count);
+    StripWalk walk = strip_walk_within(fusion, bounds);
     for (int64_t i = 0; i < parts->span.count; i++) {
         StagePart *part = part_at(parts, place, i);
         part->owned = owned[i];
@@ -68,7 +69,7 @@ static bool settle_stage(const Parts *parts, int place, ts_region bounds, GError
         for (int input = 0; input < TS_MAX_STRIP_INPUTS; input++) {
             if (!fusion->loop.inputs[input].whole.buffer)
                 continue;
-            part->needs[input] = needs_of_region(fusion, part->computed, input);
+            part->needs[input] = needs_of_region(&walk, part->computed, input);
             if (parts->chain->stages[place].sources[input] >= parts->first &&
                 !pass_need_on(parts, place, input, i, error))
                 return false;
