@@ -142,6 +142,7 @@ static void add_strip(Choices *choices, const StripTable *table, uint64_t stages
         g_autofree char *key =
             g_strdup_printf("stages.%s.strip", chain_name(&table->chain, table->loops[i].end - 1));
         add_numbers(choices, add_knob(choices, key, 0), &sizes, (double)(loop.rows * loop.columns));
+        choices->has_strip = true;
     }
 }
 
@@ -154,6 +155,12 @@ Choices *choices_of_mapping(const Pipeline *pipeline, uint64_t stages) {
     FOR_EACH_STAGE(stage, pipeline, stages)
         add_mapping(choices, pipeline, stage);
     return choices;
+}
+
+int64_t choices_with_first_strip(const Choices *choices, int64_t point) {
+    const Grid *grid = &choices->grid;
+    return choices->has_strip ? grid_moved(grid, point, 0, grid_digit(grid, choices->start, 0))
+                              : point;
 }
 
 static void apply_knobs(const Choices *choices, int64_t point, Trial *trial) {

@@ -10,6 +10,7 @@ typedef struct {
     int64_t start; // the point that changes nothing, or -1
     // Of a stage's mapping keys:
     GArray *knobs;
+    bool has_strip; // as its first axis
     // Of a sweep: for each of the grid's axes, the sweep's, and its indices in order of value.
     const Points *points;
     int sweep_axes[GRID_MAX_AXES];
@@ -26,6 +27,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Choices, choices_free)
 
 // Whether a column of a sweep would change what is computed, and not how.
 bool choices_leave_out(const Points *points, const PointColumn *column);
+// The same point, with a fused loop's strips as they were at the start.
+int64_t choices_with_first_strip(const Choices *choices, int64_t point);
 void choices_apply(const Choices *choices, int64_t point, Trial *trial);
 
 // "mapping", or "stages.NAME.mapping"

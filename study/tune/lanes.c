@@ -34,18 +34,21 @@ static void lanes_clear(Lanes *lanes) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Lanes, lanes_clear)
 
-// A sweep's best may be anywhere, while a mapping's is seldom far from where it starts.
-static SearchDef search_of(const Choices *choices, int64_t budget) {
-    enum { RUNS_FOR_EACH_SCATTERED = 4, RUNS_FOR_EACH_LEADER = 32 };
+// A sweep's best may be anywhere, while a mapping's is seldom far from where it starts. The
+// stages of a pipeline search less widely, since each of its runs takes longer.
+static SearchDef search_of(const Choices *choices, uint64_t stages, int64_t budget) {
     if (choices->start < 0)
-        return (SearchDef){choices->grid, divide_up(budget, RUNS_FOR_EACH_SCATTERED), INT64_MAX};
-    return (SearchDef){choices->grid, .leaders = MAX(budget / RUNS_FOR_EACH_LEADER, 1)};
+        return (SearchDef){choices->grid, .longest_step = 4, .leaders = INT64_MAX,
+                           .scattered = divide_up(budget, 4)};
+    if (stages == WHOLE_RUN)
+        return (SearchDef){choices->grid, .longest_step = 4, .leaders = MAX(budget / 16, 1)};
+    return (SearchDef){choices->grid, .longest_step = 2, .leaders = MAX(budget / 32, 1)};
 }
 
 static Lane *add_lane(Lanes *lanes, const Choices *choices, uint64_t stages) {
     Lane *lane = &lanes->each[lanes->count++];
     *lane = (Lane){lanes, stages, choices,
-                   .search = search_new(search_of(choices, lanes->tuner->tuning->budget))};
+                   .search = search_new(search_of(choices, stages, lanes->tuner->tuning->budget))};
     return lane;
 }
 
@@ -151,19 +154,46 @@ static int compare_gains(const void *a, const void *b) {
     return (left < right) - (left > right);
 }
 
+// Of the first `count` lanes.
+static Trial *with_points(const Lanes *lanes, const int64_t *points, int count) {
+    Trial *trial = trial_copy(lanes->origin);
+    for (int i = 0; i < count; i++)
+        choices_apply(lanes->each[i].choices, points[i], trial);
+    return trial;
+}
+
+// The loops of a fused group wait for one another's strips, so a lane may have taken the credit for
+// what another did. Each keeps a new size only if the whole is slower without it.
+static bool try_without_new_strips(Lanes *lanes, int64_t *points, int count, GError **error) {
+    const Tuning *tuning = lanes->tuner->tuning;
+    for (int i = 0; i < count; i++) {
+        const Trial *best = tuning->best;
+        int64_t point = points[i];
+        points[i] = choices_with_first_strip(lanes->each[i].choices, point);
+        if (points[i] != point &&
+            !tuner_try(lanes->tuner, with_points(lanes, points, count), error))
+            return false;
+        if (tuning->best == best)
+            points[i] = point;
+    }
+    return true;
+}
+
 static bool run_bests_together(Lanes *lanes, GError **error) {
     // A stage's time also shifts a little with what the others do.
     double least_gain = 0.001 * trial_cycles(lanes->origin);
-    Trial *together = trial_copy(lanes->origin);
+    int64_t points[MAX_STAGES];
+    int count = 0;
     qsort(lanes->each, (size_t)lanes->count, sizeof(Lane), compare_gains);
-    for (int i = 0; i < lanes->count && gain_of(&lanes->each[i]) > least_gain; i++) {
-        const Lane *lane = &lanes->each[i];
+    for (; count < lanes->count && gain_of(&lanes->each[count]) > least_gain; count++) {
+        const Lane *lane = &lanes->each[count];
         Trial *alone = trial_copy(lanes->origin);
-        choices_apply(lane->choices, search_best(lane->search), alone);
+        points[count] = search_best(lane->search);
+        choices_apply(lane->choices, points[count], alone);
         g_ptr_array_add(lanes->tuner->tuning->stage_bests, alone);
-        choices_apply(lane->choices, search_best(lane->search), together);
     }
-    return tuner_try(lanes->tuner, together, error);
+    return tuner_try(lanes->tuner, with_points(lanes, points, count), error) &&
+           try_without_new_strips(lanes, points, count, error);
 }
 
 // The stage itself or, if it ends a fused loop, all of that. None if it is within one.

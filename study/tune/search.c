@@ -6,8 +6,6 @@
 
 enum { MOST_DRAWS = 2048 };
 
-static const int steps[] = {1, -1, 2, -2, 4, -4};
-
 typedef struct {
     int64_t point;
     double cost;
@@ -88,10 +86,11 @@ static void add_neighbour(const Search *search, GArray *neighbours, int64_t poin
 static GArray *neighbours_of(const Search *search, int64_t point) {
     const Grid *grid = &search->def.grid;
     GArray *neighbours = g_array_new(false, false, sizeof(Sample));
-    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
-        for (int axis = 0; axis < grid->rank; axis++)
-            add_neighbour(search, neighbours, point, axis,
-                          grid_digit(grid, point, axis) + steps[i]);
+    for (int64_t step = 1; step <= search->def.longest_step; step *= 2)
+        for (int64_t way = 1; way >= -1; way -= 2)
+            for (int axis = 0; axis < grid->rank; axis++)
+                add_neighbour(search, neighbours, point, axis,
+                              grid_digit(grid, point, axis) + way * step);
     for (int axis = 0; axis < grid->rank; axis++)
         for (int64_t digit = 0; !grid->is_ordered[axis] && digit < grid->sizes[axis]; digit++)
             add_neighbour(search, neighbours, point, axis, digit);

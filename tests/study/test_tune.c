@@ -53,7 +53,8 @@ static bool take_any(void *context, int64_t point) {
 
 START_TEST(finds_the_bottom_of_a_skewed_valley) {
     Grid grid = {3, {20, 20, 20}, {true, true, true}};
-    Search *search = search_new((SearchDef){grid, .scattered = 15, .leaders = INT64_MAX});
+    Search *search =
+        search_new((SearchDef){grid, .longest_step = 4, .scattered = 15, .leaders = INT64_MAX});
     for (int i = 0; i < 60; i++) {
         int64_t point = search_next(search, take_any, NULL);
         double x = (double)grid_digit(&grid, point, 0), y = (double)grid_digit(&grid, point, 1);
