@@ -85,6 +85,14 @@ static void add_names(Choices *choices, GPtrArray *values, const char *list, con
     add_axis(choices, values, present, false);
 }
 
+// A number that the kernel has chosen has no text.
+static void add_choice(Choices *choices, const char *key, const Setting *setting) {
+    g_autoptr(json_t) value = parameter_value_to_json(&setting->parameter, &setting->value);
+    g_autofree char *number = json_dumps(value, JSON_ENCODE_ANY);
+    add_names(choices, add_knob(choices, key, 0), setting->parameter.choices,
+              json_is_string(value) ? json_string_value(value) : number);
+}
+
 static void add_list(Choices *choices, const char *key, const Setting *setting) {
     static const Parameter sizes = {.type = PARAMETER_INTEGER, .minimum = 1};
     g_autoptr(json_t) list = parameter_value_to_json(&setting->parameter, &setting->value);
@@ -103,7 +111,7 @@ static void add_setting(Choices *choices, const char *key, const Setting *settin
     if (parameter->type == PARAMETER_TREE || parameter->type == PARAMETER_LIST)
         add_list(choices, key, setting);
     else if (parameter->type == PARAMETER_CHOICE)
-        add_names(choices, add_knob(choices, key, 0), parameter->choices, value->text);
+        add_choice(choices, key, setting);
     else if (parameter->type == PARAMETER_BOOLEAN)
         add_names(choices, add_knob(choices, key, 0), "false, true",
                   value->integer ? "true" : "false");
@@ -124,7 +132,7 @@ static void add_mapping(Choices *choices, const Pipeline *pipeline, const Stage 
         if (!setting.value.known || (style && strcmp(style, stage->plan->style) != 0) ||
             strcmp(name, "style") == 0 || (is_fused && stage_key_is_for_unfused(stage, name)) ||
             (is_clusters && (pipeline->stages->len > 1 || stage->machine_grows)) ||
-            choices->grid.rank + 3 > GRID_MAX_AXES || grid_points(&choices->grid) > most_points)
+            choices->grid.rank + 4 > GRID_MAX_AXES || grid_points(&choices->grid) > most_points)
             continue;
         if (is_clusters)
             setting.parameter.maximum = (double)pipeline->machine->clusters;
@@ -150,17 +158,20 @@ Choices *choices_of_mapping(const Pipeline *pipeline, uint64_t stages) {
     Choices *choices = choices_new();
     const StripTable *table =
         pipeline_group_of(pipeline, pipeline_stage_among(pipeline, stages, 0))->strips;
-    if (table)
-        add_strip(choices, table, stages);
     FOR_EACH_STAGE(stage, pipeline, stages)
         add_mapping(choices, pipeline, stage);
+    // It is tried last, since its default is the best of several estimates already.
+    if (table)
+        add_strip(choices, table, stages);
     return choices;
 }
 
 int64_t choices_with_first_strip(const Choices *choices, int64_t point) {
     const Grid *grid = &choices->grid;
-    return choices->has_strip ? grid_moved(grid, point, 0, grid_digit(grid, choices->start, 0))
-                              : point;
+    int last = grid->rank - 1;
+    return choices->has_strip
+               ? grid_moved(grid, point, last, grid_digit(grid, choices->start, last))
+               : point;
 }
 
 static void apply_knobs(const Choices *choices, int64_t point, Trial *trial) {

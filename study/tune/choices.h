@@ -10,7 +10,7 @@ typedef struct {
     int64_t start; // the point that changes nothing, or -1
     // Of a stage's mapping keys:
     GArray *knobs;
-    bool has_strip; // as its first axis
+    bool has_strip; // as its last axis
     // Of a sweep: for each of the grid's axes, the sweep's, and its indices in order of value.
     const Points *points;
     int sweep_axes[GRID_MAX_AXES];

@@ -3,17 +3,30 @@
 #include "sim/random.h"
 
 #include <glib.h>
+#include <math.h>
 
 enum { MOST_DRAWS = 2048 };
+
+// A search with only one leader is in haste, and does not try a change again that cost this much.
+static const double clear_loss = 1.02;
 
 typedef struct {
     int64_t point;
     double cost;
 } Sample;
 
+// A change of one key.
+typedef struct {
+    Sample from;
+    int64_t to;
+    int axis;
+    double ratio; // of the cost after it to the cost before; until then, what is expected
+} Move;
+
 struct Search {
     SearchDef def;
     GArray *samples; // the cheapest first
+    GArray *moves;   // that have been taken
     GHashTable *offered;
     int64_t accepted;
     uint64_t random;
@@ -21,20 +34,25 @@ struct Search {
 
 Search *search_new(SearchDef def) {
     Search *search = g_new(Search, 1);
-    *search =
-        (Search){def, g_array_new(false, false, sizeof(Sample)),
-                 g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL), .random = 1};
+    *search = (Search){
+        def, g_array_new(false, false, sizeof(Sample)), g_array_new(false, false, sizeof(Move)),
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL), .random = 1};
     return search;
 }
 
 void search_free(Search *search) {
     g_array_unref(search->samples);
+    g_array_unref(search->moves);
     g_hash_table_unref(search->offered);
     g_free(search);
 }
 
-static Sample sample_at(const GArray *samples, guint index) {
-    return g_array_index(samples, Sample, index);
+static Sample sample_at(const Search *search, guint index) {
+    return g_array_index(search->samples, Sample, index);
+}
+
+static Move *move_at(const GArray *moves, guint index) {
+    return &g_array_index(moves, Move, index);
 }
 
 static int compare_costs(const void *a, const void *b) {
@@ -51,65 +69,77 @@ void search_observe(Search *search, int64_t point, double cost) {
     mark_offered(search, point);
     g_array_append_val(search->samples, ((Sample){point, cost}));
     g_array_sort(search->samples, compare_costs);
+    for (guint i = 0; i < search->moves->len; i++) {
+        Move *move = move_at(search->moves, i);
+        if (move->to == point && isfinite(move->from.cost))
+            move->ratio = cost / move->from.cost;
+    }
 }
 
 int64_t search_best(const Search *search) {
-    return sample_at(search->samples, 0).point;
+    return sample_at(search, 0).point;
 }
 
 double search_least_cost(const Search *search) {
-    return sample_at(search->samples, 0).cost;
+    return sample_at(search, 0).cost;
 }
 
-// The least that a point with this digit has cost. One that has never been tried may be the best.
-static double promise_of(const Search *search, int axis, int64_t digit) {
-    for (guint i = 0; i < search->samples->len; i++)
-        if (grid_digit(&search->def.grid, sample_at(search->samples, i).point, axis) == digit)
-            return sample_at(search->samples, i).cost;
-    return search_least_cost(search);
+// What it did when the key last went to that value, or left it, wherever the others stood.
+static double expected_ratio(const Search *search, int axis, int64_t digit) {
+    const Grid *grid = &search->def.grid;
+    for (guint i = search->moves->len; i-- > 0;) {
+        const Move *move = move_at(search->moves, i);
+        if (move->axis == axis && grid_digit(grid, move->to, axis) == digit)
+            return move->ratio;
+        if (move->axis == axis && grid_digit(grid, move->from.point, axis) == digit &&
+            move->ratio < 1)
+            return 1 / move->ratio;
+    }
+    return 1;
 }
 
-static void add_neighbour(const Search *search, GArray *neighbours, int64_t point, int axis,
-                          int64_t digit) {
+static void consider(const Search *search, Move *best, Sample from, int axis, int64_t digit) {
     const Grid *grid = &search->def.grid;
     if (digit < 0 || digit >= grid->sizes[axis])
         return;
-    Sample neighbour = {grid_moved(grid, point, axis, digit), 0};
-    if (g_hash_table_contains(search->offered, &neighbour.point))
+    Move move = {from, grid_moved(grid, from.point, axis, digit), axis, .ratio = 1};
+    if (g_hash_table_contains(search->offered, &move.to))
         return;
-    neighbour.cost = promise_of(search, axis, digit);
-    g_array_append_val(neighbours, neighbour);
+    move.ratio = expected_ratio(search, axis, digit);
+    if (search->def.leaders == 1 && move.ratio > clear_loss)
+        return;
+    if (best->to < 0 || move.ratio < best->ratio)
+        *best = move;
 }
 
-// Those that have not been offered, each with its promise for a cost. Of equals, the nearest are
-// first.
-static GArray *neighbours_of(const Search *search, int64_t point) {
+// To a neighbour that has not been offered, or to -1. Of equals, it takes the shortest.
+static Move most_promising_move(const Search *search, Sample from) {
     const Grid *grid = &search->def.grid;
-    GArray *neighbours = g_array_new(false, false, sizeof(Sample));
+    Move best = {.to = -1};
     for (int64_t step = 1; step <= search->def.longest_step; step *= 2)
         for (int64_t way = 1; way >= -1; way -= 2)
             for (int axis = 0; axis < grid->rank; axis++)
-                add_neighbour(search, neighbours, point, axis,
-                              grid_digit(grid, point, axis) + way * step);
+                consider(search, &best, from, axis,
+                         grid_digit(grid, from.point, axis) + way * step);
     for (int axis = 0; axis < grid->rank; axis++)
         for (int64_t digit = 0; !grid->is_ordered[axis] && digit < grid->sizes[axis]; digit++)
-            add_neighbour(search, neighbours, point, axis, digit);
-    g_array_sort(neighbours, compare_costs);
-    return neighbours;
+            consider(search, &best, from, axis, digit);
+    return best;
 }
 
 static int64_t next_neighbour(Search *search, SearchAccept accept, void *context) {
     // `accept` may observe a point, and so add a leader.
     for (guint leader = 0; leader < MIN(search->samples->len, search->def.leaders);) {
-        g_autoptr(GArray) neighbours =
-            neighbours_of(search, sample_at(search->samples, leader).point);
-        if (!neighbours->len) {
+        Move move = most_promising_move(search, sample_at(search, leader));
+        if (move.to < 0) {
             leader++;
             continue;
         }
-        int64_t point = sample_at(neighbours, 0).point;
-        if (mark_offered(search, point) && accept(context, point))
-            return point;
+        mark_offered(search, move.to);
+        if (accept(context, move.to)) {
+            g_array_append_val(search->moves, move);
+            return move.to;
+        }
     }
     return -1;
 }

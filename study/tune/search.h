@@ -1,7 +1,7 @@
 // Chooses which points of a grid to try, to find the one of least cost in few tries. It is a
 // compass search: it changes one key of the best point so far by a few steps, and when all such
-// neighbours have been tried, it goes on from the next best point. The same costs give the same
-// choices.
+// neighbours have been tried, it goes on from the next best point. Changes that paid before come
+// first. The same costs give the same choices.
 #pragma once
 
 #include "study/tune/grid.h"

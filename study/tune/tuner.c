@@ -94,6 +94,8 @@ bool tuner_run_batch(Tuner *tuner, GPtrArray *batch, GError **error) {
         trial->is_checked =
             tuner->options.checks_all || !file || file->status == STATUS_CHECK_FAILED;
         g_ptr_array_add(tuning->trials, trial);
+        if (trial->plans)
+            tuner_see(tuner, trial, trial->plans, WHOLE_RUN);
     }
     if (!trials_run(batch, tuner->options.workers, error))
         return false;

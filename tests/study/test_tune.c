@@ -1,5 +1,6 @@
 // The search, against exhaustive sweeps, and the file that it writes.
 #include "study/sweep/points.h"
+#include "study/tune/outcome.h"
 #include "study/tune/search.h"
 #include "study/tune/tune.h"
 #include "tests/support/support.h"
@@ -156,6 +157,46 @@ START_TEST(finds_another_style_and_says_what_it_gained) {
 }
 END_TEST
 
+// The kernel chooses radix 8 here.
+START_TEST(tries_every_other_radix) {
+    g_autoptr(Tuning) tuning = tuning_of("{machine: coolidge, kernel: fft}", (TuneOptions){0});
+    g_autoptr(json_t) outcome = tuning_to_json(tuning);
+    g_autofree char *text = json_dumps(outcome, 0);
+    assert_contains(text, "[\"mapping.radix=2\"]");
+    assert_contains(text, "[\"mapping.radix=4\"]");
+}
+END_TEST
+
+// The kernel is the faster the more it leaves out, and has no check but the file's own outputs.
+START_TEST(passes_over_variants_that_are_fast_and_wrong) {
+    const char *source = scratch_file(
+        "lazy.c",
+        "#include <tilesim.h>\n"
+        "static void copy(ts_task *task, const void *arguments) {\n"
+        "    const ts_view *views = arguments;\n"
+        "    ts_spend(task, 1000 * views[0].count[0] + views[2].offset);\n"
+        "    TS_APPLY(task, views[0].count[0], TS_MOVE, ts_in(views[0]), ts_in(views[1]));\n"
+        "}\n"
+        "static void plan(ts_plan *plan) {\n"
+        "    ts_view *views = ts_host_memory(plan, 3, sizeof *views);\n"
+        "    int64_t count = 8 - ts_integer(plan, \"mapping.skipped\");\n"
+        "    views[0] = ts_range(ts_tensor_buffer(plan, \"y\"), 0, count);\n"
+        "    views[1] = ts_range(ts_tensor_buffer(plan, \"x\"), 0, count);\n"
+        "    views[2].offset = ts_integer(plan, \"mapping.pause\");\n"
+        "    ts_task_new(plan, (ts_task_def){copy, views}, \"task\");\n"
+        "}\n"
+        "const ts_kernel kernel = {\"lazy\", .blocked = plan, .time_ignores_values = true,\n"
+        "    .mapping = (const ts_parameter[]){{\"skipped\", .preset = \"0\", .maximum = 3},\n"
+        "                                      {\"pause\", .preset = \"2\"}, {0}},\n"
+        "    .inputs = (const ts_tensor[]){{\"x\", \"8\"}, {0}},\n"
+        "    .outputs = (const ts_tensor[]){{\"y\", \"8\"}, {0}}};\n");
+    g_autofree char *text = g_strdup_printf("{machine: coolidge, kernel: %s}", source);
+    g_autoptr(Tuning) tuning = tuning_of(text, (TuneOptions){0});
+    ck_assert_uint_eq(tuning->best->sets->len, 1);
+    ck_assert_str_eq(tuning->best->sets->pdata[0], "mapping.pause=0");
+}
+END_TEST
+
 START_TEST(bad_input_writes_nothing) {
     static const char *const cases[][2] = {
         {"", "-o BEST.yaml is needed"},
@@ -182,6 +223,7 @@ Suite *test_suite(void) {
         SUITE("tune", finds_the_bottom_of_a_skewed_valley, the_saved_winner_is_the_winner,
               is_never_worse_than_the_default_mapping, tunes_each_stage_alike_with_any_workers,
               balances_clusters_but_keeps_the_deadline, finds_another_style_and_says_what_it_gained,
+              tries_every_other_radix, passes_over_variants_that_are_fast_and_wrong,
               bad_input_writes_nothing);
     return suite_add_large(suite, is_within_two_percent_of_the_sweep_in_a_third_of_its_runs,
                            G_N_ELEMENTS(sweeps));
