@@ -1,16 +1,9 @@
 // NumPy's broadcasting: axes are matched from the last, and one that is 1 long or missing repeats.
 #include "kernels/common/elementwise.h"
 
-#include <inttypes.h>
+#include "kernels/common/shapes.h"
 
-// With axes of 1 in front, up to that rank.
-static ts_shape widened(ts_shape shape, int rank) {
-    ts_shape wide = {.rank = rank};
-    int added = rank - shape.rank;
-    for (int axis = 0; axis < rank; axis++)
-        wide.sizes[axis] = axis < added ? 1 : shape.sizes[axis - added];
-    return wide;
-}
+#include <inttypes.h>
 
 typedef struct {
     ts_shape a, b, c; // all of one rank
@@ -19,7 +12,7 @@ typedef struct {
 static Shapes shapes_of(ts_plan *plan) {
     ts_shape a = ts_tensor_shape(plan, "a"), b = ts_tensor_shape(plan, "b");
     int rank = (int)ts_larger(a.rank, b.rank);
-    Shapes shapes = {widened(a, rank), widened(b, rank), {.rank = rank}};
+    Shapes shapes = {shape_with_rank(a, rank), shape_with_rank(b, rank), {.rank = rank}};
     for (int axis = rank; axis-- > 0;) {
         int64_t in_a = shapes.a.sizes[axis], in_b = shapes.b.sizes[axis];
         if (in_a != in_b && in_a != 1 && in_b != 1)

@@ -1,25 +1,13 @@
 // The shapes of batches of matrices, for `matmul` and `solve`.
 #pragma once
 
-#include "models/include/tilesim.h"
+#include "kernels/common/shapes.h"
 
 // What `op_a` or `op_b` does to the last two axes.
 typedef enum { OP_NONE, OP_TRANSPOSE, OP_ADJOINT } MatrixOp;
 
 #define MATRIX_OP_KEY(name, help)                                                                  \
     { name, TS_CHOICE, help, .preset = "none", .choices = "none, transpose, adjoint" }
-
-static inline int64_t shape_count(ts_shape shape) {
-    return ts_shape_product(shape, 0, shape.rank);
-}
-
-// Past the most axes it goes on counting, for which the shape is refused.
-static inline ts_shape shape_with_axis(ts_shape shape, int64_t size) {
-    if (shape.rank < TS_MAX_RANK)
-        shape.sizes[shape.rank] = size;
-    shape.rank++;
-    return shape;
-}
 
 // The axes that the files give the batch or, if they give it none, one of `problem.batch`.
 static inline ts_shape shape_of_batch(ts_plan *plan, ts_shape given) {

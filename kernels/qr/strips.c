@@ -2,6 +2,7 @@
 // PE or a team copies into float32 and factors by a reflection for each column. The strip loop puts
 // r. For q, the reflections are undone on the identity, and each PE puts its own rows of that.
 #include "kernels/common/matrix_patches.h"
+#include "kernels/common/sizes.h"
 #include "kernels/qr/reflection.h"
 #include "kernels/qr/schedules.h"
 #include "models/include/driver.h"
@@ -9,7 +10,6 @@
 #include <inttypes.h>
 
 enum { WORKING_ROOM, Q_ROOM };
-enum { ALIGNMENT_WORDS = 8 };
 
 typedef struct {
     Qr qr;
@@ -27,7 +27,7 @@ typedef struct {
 
 static ts_patch take(Rooms *rooms, ts_patch patch) {
     patch.offset = rooms->words;
-    rooms->words += ts_divide_up(patch.rows * patch.pitch, ALIGNMENT_WORDS) * ALIGNMENT_WORDS;
+    rooms->words += size_rounded_up(patch.rows * patch.pitch, SIZE_ALIGNMENT_WORDS);
     return patch;
 }
 
@@ -170,10 +170,12 @@ static int64_t q_numbers(const void *context, int64_t rows, int64_t columns) {
 int64_t qr_strip_words(const Qr *qr, const StripLayout *layout) {
     Strips strips = {*qr, layout->team, layout->team};
     int64_t row = layout->matrices * qr->n * qr->width;
-    int64_t a = ts_words_of(ts_buffer_type(qr->a), qr->m * row) + 2 * ALIGNMENT_WORDS;
-    int64_t r = ts_words_of(ts_buffer_type(qr->r), qr->n * row) + 2 * ALIGNMENT_WORDS;
-    int64_t q = ts_words_of(ts_buffer_type(qr->r), q_numbers(&strips, 0, 0)) + 2 * ALIGNMENT_WORDS;
-    return layout->buffers * (a + r) + q + working_numbers(&strips, 0, 0) + 2 * ALIGNMENT_WORDS;
+    int64_t a = ts_words_of(ts_buffer_type(qr->a), qr->m * row) + 2 * SIZE_ALIGNMENT_WORDS;
+    int64_t r = ts_words_of(ts_buffer_type(qr->r), qr->n * row) + 2 * SIZE_ALIGNMENT_WORDS;
+    int64_t q =
+        ts_words_of(ts_buffer_type(qr->r), q_numbers(&strips, 0, 0)) + 2 * SIZE_ALIGNMENT_WORDS;
+    return layout->buffers * (a + r) + q + working_numbers(&strips, 0, 0) +
+           2 * SIZE_ALIGNMENT_WORDS;
 }
 
 // Its cell is one matrix.

@@ -55,19 +55,10 @@ static ts_shape leading_axes_of_b(ts_plan *plan) {
     return first_axes(b, b.rank - (b_is_vectors(plan) ? 1 : 2));
 }
 
-// Axes are matched from the last, and the shorter shape gains axes of 1.
-static ts_shape with_rank(ts_shape shape, int rank) {
-    ts_shape longer = {.rank = rank};
-    int added = rank - shape.rank;
-    for (int axis = 0; axis < rank; axis++)
-        longer.sizes[axis] = axis < added ? 1 : shape.sizes[axis - added];
-    return longer;
-}
-
 ts_shape solve_leading_axes(ts_plan *plan) {
     ts_shape a = leading_axes_of_a(plan), b = leading_axes_of_b(plan);
     int rank = (int)ts_larger(a.rank, b.rank);
-    return shape_of_batch(plan, with_rank(shape_count(a) > 1 ? a : b, rank));
+    return shape_of_batch(plan, shape_with_rank(shape_count(a) > 1 ? a : b, rank));
 }
 
 ts_shape solve_shape_of_a(ts_plan *plan) {
@@ -111,7 +102,7 @@ static void read_batch(ts_plan *plan) {
     ts_shape a = leading_axes_of_a(plan), b = leading_axes_of_b(plan);
     int rank = (int)ts_larger(a.rank, b.rank);
     if (shape_count(a) > 1 && shape_count(b) > 1 &&
-        !shapes_match(with_rank(a, rank), with_rank(b, rank)))
+        !shapes_match(shape_with_rank(a, rank), shape_with_rank(b, rank)))
         ts_refuse_shape(plan, "b",
                         "but its leading axes are not those of a (they must be the same, unless "
                         "one of the two is a single matrix)");
