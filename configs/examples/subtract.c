@@ -54,4 +54,5 @@ const ts_kernel subtract = {
     .check = check,
     .types = TS_USUAL_TYPES,
     .time_ignores_values = true,
+    .keeps_no_state = true,
 };

@@ -293,6 +293,7 @@ static CKernel *guard(const ts_kernel *own, const char *path) {
         .time_ignores_values = own->time_ignores_values,
         .read_shapes = own->read_shapes ? read_shapes : NULL,
         .align_expected = own->align_expected ? align_expected : NULL,
+        .keeps_no_state = own->keeps_no_state,
     };
     return kernel;
 }

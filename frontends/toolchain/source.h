@@ -12,5 +12,5 @@ bool source_expect_supported(const char *path, GError **error);
 bool source_expect_readable(const char *path, GError **error);
 // Loads the kernel.so in a build's folder, for good.
 void *source_open(const char *folder, GError **error);
-// Adds the static variables of all that have been loaded, since a kernel may keep state in them.
+// Adds the static variables of all that have been loaded, in which OpenCL code may keep state.
 void source_snapshot_statics(Snapshot *snapshot);

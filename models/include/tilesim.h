@@ -151,6 +151,9 @@ typedef struct {
     // For outputs that have free choices, such as the sign of an eigenvector. Before the user's
     // `expect` is compared, it gives ts_expected_values the choices that the outputs have made.
     void (*align_expected)(ts_plan *plan);
+    // It keeps nothing outside its plans, as it would in static variables, on the heap or in rand's
+    // state. So a long run may jump over frames, and several plans may wait to run.
+    bool keeps_no_state;
 } ts_kernel;
 
 // ---- Planning -----------------------------------------------------------------------------------

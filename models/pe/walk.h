@@ -18,7 +18,8 @@ static inline Walk walk_of(ts_view view) {
 // Starts again, for a view of the same shape.
 static inline void walk_restart(Walk *walk, ts_buffer *buffer, int64_t offset) {
     walk->words = buffer->words;
-    walk->offset = offset;
+    walk->view.buffer = buffer;
+    walk->view.offset = walk->offset = offset;
     walk->left[0] = walk->view.count[0];
     walk->left[1] = walk->view.count[1];
 }

@@ -102,8 +102,8 @@ static void load_border(Lockstep *lockstep) {
             g_ptr_array_remove_index_fast(border, i);
         } else if (differs_from_fifo(lockstep, mirror)) {
             load(lockstep, mirror);
-            tile_array_activate(array, mirror->id -
-                                           mirror->has_sender * array->wires[mirror->wires].offset);
+            int offset = mirror->has_sender ? array->wires[mirror->wires].offset : 0;
+            tile_array_activate(array, mirror->id - offset);
         }
     }
 }

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-// So that times keep to 32 bits for long.
-enum { MOST_CYCLES = 1 << 10 };
+// Of an element or a fifo, in cycles, so that times keep to 32 bits for long.
+enum { LONGEST_DELAY = 1 << 10 };
 
 // ---- The program ----
 
@@ -11,7 +11,7 @@ static bool add_send(TileArray *array, const Action *action, int number) {
     const Fifo *fifo = action->fifo;
     const FifoEnds *ends = fifo->ends;
     if (number == ARRAY_MAX_WIRES || ends->depth > ARRAY_MAX_DEPTH ||
-        fifo_latency(fifo) > MOST_CYCLES)
+        fifo_latency(fifo) > LONGEST_DELAY)
         return false;
     array->wires[number] = (Wires){ends->receiver->id - ends->sender->id, (int)ends->depth,
                                    (int32_t)fifo->credit_cycles, (int32_t)fifo_latency(fifo),
@@ -23,7 +23,7 @@ static bool add_send(TileArray *array, const Action *action, int number) {
 static bool take_program(TileArray *array, const Loop *loop) {
     Cycle cycles = loop->compute_cycles + loop->memory_cycles;
     if (loop->action_count > ARRAY_MAX_ACTIONS || loop->cell_count > ARRAY_MAX_CELLS ||
-        loop->access_count || cycles < 1 || cycles > MOST_CYCLES)
+        loop->access_count || cycles < 1 || cycles > LONGEST_DELAY)
         return false;
     array->most_step_cycles = cycles;
     int receives = 0;
@@ -45,7 +45,7 @@ static int32_t *field_new(TileArray *array, int margin) {
     // An odd number of lines, so that the fields use different sets of the host's cache.
     enum { LINE_WORDS = HOST_LINE_BYTES / sizeof(int32_t) };
     margin = (int)round_up(margin, LINE_WORDS);
-    size_t words = (size_t)(array->chunks * ARRAY_CHUNK + 2 * margin + LINE_WORDS);
+    size_t words = (size_t)array->chunks * ARRAY_CHUNK + 2 * (size_t)margin + LINE_WORDS;
     return (int32_t *)arena_take(&array->arena, words * sizeof(int32_t)) + margin;
 }
 

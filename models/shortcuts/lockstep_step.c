@@ -59,11 +59,12 @@ ALWAYS_INLINE void send(Pass *pass, const Wires wires, int depth) {
     const int32_t *cell = array->cells[array->actions[pass->number].cell],
                   *skipped = array->skipped;
     int number = pass->number, first = pass->first;
+    int32_t bit = 1 << number;
     Vector moved = {0};
     FOR_EACH_VECTOR(id, first) {
         int wire = id + wires.offset;
         Vector is_here = AT(next, id) == number, count = AT(wires.count, wire);
-        Vector skips = is_here & ((AT(skipped, id) & 1 << number) != 0);
+        Vector skips = is_here & ((AT(skipped, id) & bit) != 0);
         Vector goes = is_here & ~skips & (count < depth);
         Vector tail = AT(wires.head, wire) + count, credit = {0};
         tail -= (tail >= depth) & depth;
@@ -117,7 +118,10 @@ ALWAYS_INLINE void compute(Pass *pass) {
 }
 
 ALWAYS_INLINE bool has_any(const Vector *mask) {
-    return memcmp(mask, &(Vector){0}, sizeof *mask) != 0;
+    int32_t any = 0;
+    for (int i = 0; i < WIDTH; i++)
+        any |= (*mask)[i];
+    return any;
 }
 
 // A tile that has finished stays at the end.
@@ -133,7 +137,9 @@ ALWAYS_INLINE void end_element(Pass *pass) {
         finished |= is_last;
         pass->moved |= goes;
     }
-    for (int id = first; has_any(&finished) && id < first + ARRAY_CHUNK; id++)
+    if (!has_any(&finished))
+        return;
+    for (int id = first; id < first + ARRAY_CHUNK; id++)
         if (next[id] == number)
             g_array_append_val(array->finished, id);
 }

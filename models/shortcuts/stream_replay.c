@@ -115,8 +115,8 @@ static void note_steps(Draft *draft) {
     for (const Action *action = draft->loop->actions; action->code != ACTION_END; action++) {
         if (action->kind != ACTION_COMPUTE)
             continue;
-        for (uint8_t i = 0; i < alu_operand_count((ts_op)action->code); i++)
-            note_operand(draft, (Place){step, i}, action->operands[i]);
+        for (int i = 0; i < alu_operand_count((ts_op)action->code); i++)
+            note_operand(draft, (Place){step, (uint8_t)i}, action->operands[i]);
         note_operand(draft, (Place){step, RESULT}, action->cell);
         step++;
     }

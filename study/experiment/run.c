@@ -74,6 +74,7 @@ static Run *prepare(const Node *experiment, RunOptions options, PipelineOptions 
     run->pipeline->skips_checks = options.engine.skips_values;
     run->runtime = runtime_new(run->machine, options.engine);
     run->schedule = schedule_new(run->pipeline, run->runtime, error);
+    // One that computes no values needs no signals.
     bool can_run = how.fills_signals || !run_has_values(run);
     if (!run->schedule || (can_run && !schedule_write_inputs(run->schedule, error)))
         return NULL;

@@ -162,9 +162,8 @@ static Tuning *search_mappings(const Run *run, const Trial *base, TuneOptions op
                                                                    : NULL;
 }
 
-// A remedy counts only once it has given the right result. The machine alone changes no value, but
-// for how a sum is rounded.
-static bool drop_wrong_remedies(const Explainer *explainer, GError **error) {
+// One that changes the mapping counts only once it has given the right result.
+static bool drop_wrong_remedies(const Explainer *explainer, bool *has_dropped, GError **error) {
     GArray *remedies = explainer->remedies;
     g_autoptr(GPtrArray) trials = g_ptr_array_new();
     for (guint i = 0; i < remedies->len; i++)
@@ -175,8 +174,10 @@ static bool drop_wrong_remedies(const Explainer *explainer, GError **error) {
     for (guint i = remedies->len; i-- > 0;) {
         const Remedy *remedy = &g_array_index(remedies, Remedy, i);
         trial_compare_outputs(remedy->trial, explainer->base);
-        if (remedy->trial->failure)
-            g_array_remove_index(remedies, i);
+        if (!remedy->trial->failure)
+            continue;
+        g_array_remove_index(remedies, i);
+        *has_dropped = true;
     }
     return true;
 }
@@ -186,7 +187,8 @@ static void expect_later_runs(TuneOptions options, int64_t runs) {
         options.progress->later = runs;
 }
 
-static bool find_remedies(Explanation *explanation, TuneOptions options, GError **error) {
+static bool find_remedies(Explanation *explanation, TuneOptions options, bool *has_dropped,
+                          GError **error) {
     const Report *report = explanation->report;
     g_autoptr(Trial) base = trial_new(report->run->experiment);
     base->results = trial_results_new(report);
@@ -207,10 +209,11 @@ static bool find_remedies(Explanation *explanation, TuneOptions options, GError 
     if (!add_combination(&explainer, explanation->tuning->best, error))
         return false;
     g_array_sort(explanation->remedies, compare_remedies);
-    return drop_wrong_remedies(&explainer, error);
+    return drop_wrong_remedies(&explainer, has_dropped, error);
 }
 
-Explanation *explain(const Report *report, TuneOptions options, GError **error) {
+static Explanation *explain_once(const Report *report, TuneOptions options, bool *has_dropped,
+                                 GError **error) {
     g_autoptr(Explanation) explanation = g_new(Explanation, 1);
     *explanation = (Explanation){
         .report = report,
@@ -219,11 +222,21 @@ Explanation *explain(const Report *report, TuneOptions options, GError **error) 
         .remedies = g_array_new(false, false, sizeof(Remedy)),
         .combinations = trials_new(),
     };
-    if (!find_remedies(explanation, options, error))
+    if (!find_remedies(explanation, options, has_dropped, error))
         return NULL;
     explanation->bottleneck =
         bottleneck_of(report, explanation->pulls, &explanation->bottleneck_key);
     return g_steal_pointer(&explanation);
+}
+
+// A wrong mapping may have taken the place of a right one. Then every trial is checked.
+Explanation *explain(const Report *report, TuneOptions options, GError **error) {
+    bool has_dropped = false;
+    g_autoptr(Explanation) explanation = explain_once(report, options, &has_dropped, error);
+    if (!explanation || !has_dropped)
+        return g_steal_pointer(&explanation);
+    options.checks_all = true;
+    return explain_once(report, options, &has_dropped, error);
 }
 
 void explanation_free(Explanation *explanation) {

@@ -159,6 +159,8 @@ static size_t start(const Puller *puller, unsigned rounds, Progress *active) {
 
 static Trial *variant_of(const Trial *base) {
     Trial *trial = trial_copy(base);
+    // The machine changes no value, but for how a sum is rounded.
+    trial->checks = CHECK_NEVER;
     trial->limit = (Cycle)trial_cycles(base);
     return trial;
 }

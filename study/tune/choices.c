@@ -6,6 +6,8 @@
 #include <math.h>
 #include <string.h>
 
+enum { MOST_LIST_ITEMS = 3, STRIP_AXES = 1 };
+
 // One axis: a mapping key or, if the key is a list of numbers, one of them.
 typedef struct {
     char *key;
@@ -98,7 +100,7 @@ static void add_list(Choices *choices, const char *key, const Setting *setting) 
     g_autoptr(json_t) list = parameter_value_to_json(&setting->parameter, &setting->value);
     int items = (int)json_array_size(list);
     for (int i = 0; i < items; i++)
-        if (items > 3 || json_integer_value(json_array_get(list, (size_t)i)) < 1)
+        if (items > MOST_LIST_ITEMS || json_integer_value(json_array_get(list, (size_t)i)) < 1)
             return;
     for (int i = 0; i < items; i++)
         add_numbers(choices, add_knob(choices, key, items), &sizes,
@@ -132,7 +134,8 @@ static void add_mapping(Choices *choices, const Pipeline *pipeline, const Stage 
         if (!setting.value.known || (style && strcmp(style, stage->plan->style) != 0) ||
             strcmp(name, "style") == 0 || (is_fused && stage_key_is_for_unfused(stage, name)) ||
             (is_clusters && (pipeline->stages->len > 1 || stage->machine_grows)) ||
-            choices->grid.rank + 4 > GRID_MAX_AXES || grid_points(&choices->grid) > most_points)
+            choices->grid.rank + MOST_LIST_ITEMS + STRIP_AXES > GRID_MAX_AXES ||
+            grid_points(&choices->grid) > most_points)
             continue;
         if (is_clusters)
             setting.parameter.maximum = (double)pipeline->machine->clusters;

@@ -17,6 +17,7 @@ json_t *tuning_to_json(const Tuning *tuning) {
         const Trial *trial = tuning->trials->pdata[i];
         json_array_append_new(
             candidates, OBJECT({"set", texts_to_json(trial->sets)}, {"cycles", cycles_of(trial)},
+                               {"checked", json_boolean(trial_is_checked(trial))},
                                {"status", text_to_json(trial->failure ? trial->failure : "ok")}));
     }
     json_t *skipped =

@@ -7,7 +7,8 @@
 
 enum { MOST_DRAWS = 2048 };
 
-// A search with only one leader is in haste, and does not try a change again that cost this much.
+// A search with only one leader is in haste. It takes no long steps, and does not try a change
+// again that cost this much.
 static const double clear_loss = 1.02;
 
 typedef struct {
@@ -144,6 +145,26 @@ static int64_t next_neighbour(Search *search, SearchAccept accept, void *context
     return -1;
 }
 
+// For when the best points have no neighbour left: any value of one key of the best, the nearest
+// first.
+static int64_t next_far_off(Search *search, SearchAccept accept, void *context) {
+    const Grid *grid = &search->def.grid;
+    int64_t best = search_best(search), longest = 0;
+    for (int axis = 0; axis < grid->rank; axis++)
+        longest = MAX(longest, grid->sizes[axis]);
+    for (int64_t step = 1; step<longest; step = step> 0 ? -step : 1 - step) {
+        for (int axis = 0; axis < grid->rank; axis++) {
+            int64_t digit = grid_digit(grid, best, axis) + step;
+            if (digit < 0 || digit >= grid->sizes[axis])
+                continue;
+            int64_t point = grid_moved(grid, best, axis, digit);
+            if (mark_offered(search, point) && accept(context, point))
+                return point;
+        }
+    }
+    return -1;
+}
+
 static int64_t next_scattered(Search *search, SearchAccept accept, void *context) {
     uint64_t count = (uint64_t)grid_points(&search->def.grid);
     for (int draw = 0; draw < MOST_DRAWS; draw++) {
@@ -157,5 +178,7 @@ static int64_t next_scattered(Search *search, SearchAccept accept, void *context
 int64_t search_next(Search *search, SearchAccept accept, void *context) {
     bool scatters = search->accepted++ < search->def.scattered;
     int64_t point = scatters ? -1 : next_neighbour(search, accept, context);
-    return point < 0 && search->def.scattered ? next_scattered(search, accept, context) : point;
+    if (point >= 0 || search->def.leaders == 1)
+        return point;
+    return (search->def.scattered ? next_scattered : next_far_off)(search, accept, context);
 }

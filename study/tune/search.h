@@ -10,7 +10,7 @@ typedef struct {
     Grid grid;
     int longest_step;  // a power of two
     int64_t scattered; // the first so many points lie all over the grid
-    int64_t leaders;   // it ends when so many of the best points have no neighbour left
+    int64_t leaders;   // it goes on from so many of the best points
 } SearchDef;
 
 typedef struct Search Search;

@@ -66,17 +66,20 @@ const Run *trial_plan(Trial *trial) {
     return trial->plans;
 }
 
-// In a worker, which has its own copy of the plans.
+// In a worker, which has its own copy of the plans. A kernel that keeps state remembers only the
+// last that it made.
 static Run *start(Trial *trial, GError **error) {
-    if (!trial->is_checked) {
-        g_autoptr(Run) plans =
-            trial->plans ? g_steal_pointer(&trial->plans) : run_plan(trial->experiment, error);
+    g_autoptr(Run) plans = g_steal_pointer(&trial->plans);
+    if (plans && plans->pipeline->may_keep_state)
+        g_clear_pointer(&plans, run_free);
+    if (trial->checks != CHECK_ALWAYS) {
+        plans = plans ? plans : run_plan(trial->experiment, error);
         if (!plans || !run_has_values(plans))
             return g_steal_pointer(&plans);
     }
     Run *run = run_new(trial->experiment, (RunOptions){0}, error);
     if (run)
-        run->pipeline->skips_checks = !trial->is_checked;
+        run->pipeline->skips_checks = trial->checks == CHECK_NEVER;
     return run;
 }
 
@@ -132,9 +135,9 @@ bool trials_run(GPtrArray *trials, int workers, GError **error) {
 bool trials_check(GPtrArray *trials, int workers, GError **error) {
     for (guint i = 0; i < trials->len; i++) {
         Trial *trial = trials->pdata[i];
-        if (trial->is_checked)
+        if (trial_is_checked(trial))
             continue;
-        trial->is_checked = true;
+        trial->checks = CHECK_ALWAYS;
         g_clear_pointer(&trial->results, g_free);
         g_clear_pointer(&trial->resolved, json_decref);
     }
@@ -146,7 +149,7 @@ static bool counts(const Trial *trial) {
 }
 
 void trial_compare_outputs(Trial *trial, const Trial *file) {
-    if (!trial->is_checked || !counts(trial) ||
+    if (!trial_is_checked(trial) || !counts(trial) ||
         !trial_outputs_differ(trial->results, file->results))
         return;
     trial->failure = g_strdup("its outputs differ from the file's");

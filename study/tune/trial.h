@@ -3,13 +3,14 @@
 
 #include "study/tune/trial_results.h"
 
+// Unless it is always checked, a trial computes values only if its time depends on them.
+typedef enum { CHECK_IF_IT_HAS_VALUES, CHECK_ALWAYS, CHECK_NEVER } TrialChecks;
+
 typedef struct {
     Node *experiment;
     GPtrArray *sets; // the KEY=VALUE that made it from the user's, in order
     Cycle limit;     // it is given up at this cycle; 0 for never
-    // Unless this is set, it computes no values if its time does not depend on them, and checks
-    // none.
-    bool is_checked;
+    TrialChecks checks;
     Run *plans;            // until it has run
     TrialResults *results; // NULL unless it ran to its end
     json_t *resolved;      // then the experiment with every default filled in, to be written out
@@ -33,8 +34,12 @@ const Run *trial_plan(Trial *trial);
 
 // Simulates, in parallel, those that have neither run nor failed. `workers` may be 0.
 bool trials_run(GPtrArray *trials, int workers, GError **error);
-// Runs those again with values and checks that had none, so that a wrong one fails.
+// Runs those again that were not checked, with values and checks, so that a wrong one fails.
 bool trials_check(GPtrArray *trials, int workers, GError **error);
+static inline bool trial_is_checked(const Trial *trial) {
+    return trial->results && trial->results->is_checked;
+}
+
 // Fails one that was checked, if outputs that have no check of their own differ from the file's.
 void trial_compare_outputs(Trial *trial, const Trial *file);
 

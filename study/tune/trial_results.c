@@ -25,12 +25,12 @@ TrialResults *trial_results_new(const Report *report) {
     TrialResults *results = g_new0(TrialResults, 1);
     results->title = report->title;
     results->figures = report->figures;
+    results->is_checked = !report->run->pipeline->skips_checks;
     for (int i = 0; i < report->stage_count; i++) {
         const Stage *stage = report->stages[i].stage;
         results->stage_cycles[i] = stage->tally.busy_cycles;
         for (guint j = 0; j < stage->plan->arguments->len; j++) {
-            if (!run_has_values(report->run) ||
-                !is_unchecked_output(stage, argument_at(stage->plan, j)))
+            if (!results->is_checked || !is_unchecked_output(stage, argument_at(stage->plan, j)))
                 continue;
             int last = results->fingerprint_count++;
             results = g_realloc(results, trial_results_bytes(results));

@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     Text title;
     Figures figures;
+    bool is_checked;                // it had values, and whatever checks its kernels have
     Cycle stage_cycles[MAX_STAGES]; // while each ran, over all frames
     int fingerprint_count;
     Fingerprint fingerprints[];

@@ -77,9 +77,13 @@ static bool check_winner(const Tuning *tuning, int workers, GError **error) {
 static Tuning *search_right_ones(const Node *experiment, const Points *points, TuneOptions options,
                                  GError **error) {
     g_autoptr(Tuning) tuning = search(experiment, points, options, error);
-    if (!tuning || (tuning->best && !check_winner(tuning, options.workers, error)))
+    if (!tuning || !tuning->best)
+        return g_steal_pointer(&tuning);
+    double cycles = trial_cycles(tuning->best);
+    if (!check_winner(tuning, options.workers, error))
         return NULL;
-    if (!tuning->best || !tuning->best->failure)
+    // They differ too if a kernel's time depends on its values, although it says otherwise.
+    if (trial_cycles(tuning->best) == cycles)
         return g_steal_pointer(&tuning);
     options.checks_all = true;
     return search(experiment, points, options, error);

@@ -91,8 +91,8 @@ bool tuner_run_batch(Tuner *tuner, GPtrArray *batch, GError **error) {
     for (guint i = 0; i < batch->len; i++) {
         Trial *trial = batch->pdata[i];
         const Trial *file = tuning->trials->len ? tuning->trials->pdata[0] : NULL;
-        trial->is_checked =
-            tuner->options.checks_all || !file || file->status == STATUS_CHECK_FAILED;
+        if (tuner->options.checks_all || !file || file->status == STATUS_CHECK_FAILED)
+            trial->checks = CHECK_ALWAYS;
         g_ptr_array_add(tuning->trials, trial);
         if (trial->plans)
             tuner_see(tuner, trial, trial->plans, WHOLE_RUN);

@@ -23,6 +23,14 @@ def ratios(build: str) -> list[Ratio]:
             "at least 70",
         ),
         Ratio(
+            "Word-level multiply, R = 8, N = 256, with one term in each sum",
+            Job(run_command(build, "matmul-stream", "problem.k=1")),
+            Job(run_command(build, "matmul-stream")),
+            "the time with all 256",
+            "none",
+            of_time=True,
+        ),
+        Ratio(
             "Word-level multiply, R = 32, N = 512",
             Job(run_command(build, "matmul-stream", "mapping.r=32", "problem.n=512"), 512**3),
             systemc(build, 32, 512, 4),
@@ -45,6 +53,14 @@ def ratios(build: str) -> list[Ratio]:
             Job([f"{build}/bench/native"]),
             "the ikj loop's time",
             "at most 3.5",
+            of_time=True,
+        ),
+        Ratio(
+            "`configs/matmul.yaml`, `--timing-only`",
+            Job([*run_command(build, "matmul"), "--timing-only"]),
+            Job([f"{build}/bench/native"]),
+            "the ikj loop's time",
+            "none",
             of_time=True,
         ),
         Ratio(

@@ -55,19 +55,30 @@ START_TEST(the_limit_on_cycles_holds) {
 }
 END_TEST
 
-START_TEST(a_kernels_static_variables_are_state) {
-    const char *path =
-        scratch_file("late.c", "#include <tilesim.h>\n"
-                               "static int frames;\n"
-                               "static void run(ts_task *task, const void *arguments) {\n"
-                               "    ts_spend(task, ++frames == 30 ? 5000 : 1000);\n"
-                               "}\n"
-                               "static void plan(ts_plan *plan) {\n"
-                               "    ts_task_new(plan, (ts_task_def){.run = run}, \"task\");\n"
-                               "}\n"
-                               "const ts_kernel kernel = {\"late\", .blocked = plan};\n");
-    g_autoptr(json_t) report = report_of("{machine: coolidge, kernel: %s, frames: 40}", path);
+// Its thirtieth frame is slow. It counts on the heap, where no snapshot could see it.
+#define LATE_KERNEL                                                                                \
+    "#include <stdlib.h>\n"                                                                        \
+    "#include <tilesim.h>\n"                                                                       \
+    "static int *frames;\n"                                                                        \
+    "static void run(ts_task *task, const void *arguments) {\n"                                    \
+    "    frames = frames ? frames : calloc(1, sizeof *frames);\n"                                  \
+    "    ts_spend(task, ++*frames == 30 ? 5000 : 1000);\n"                                         \
+    "}\n"                                                                                          \
+    "static void plan(ts_plan *plan) {\n"                                                          \
+    "    ts_task_new(plan, (ts_task_def){.run = run}, \"task\");\n"                                \
+    "}\n"                                                                                          \
+    "const ts_kernel kernel = {\"late\", .blocked = plan};\n"
+
+START_TEST(a_users_kernel_may_keep_state) {
+    g_autoptr(json_t) report = report_of("{machine: coolidge, kernel: %s, frames: 40}",
+                                         scratch_file("late.c", LATE_KERNEL));
     ck_assert_int_eq(integer_at(report, "frames.latency_cycles"), 5000);
+}
+END_TEST
+
+START_TEST(unless_it_says_that_it_keeps_none) {
+    const char *text = "{machine: coolidge, kernel: configs/examples/subtract.c, frames: 40}";
+    ck_assert_int_eq(frames_simulated(NULL, text), 3);
 }
 END_TEST
 
@@ -130,8 +141,8 @@ START_TEST(real_chains_settle) {
 END_TEST
 
 Suite *test_suite(void) {
-    Suite *suite =
-        SUITE("frame jump", the_limit_on_cycles_holds, a_kernels_static_variables_are_state);
+    Suite *suite = SUITE("frame jump", the_limit_on_cycles_holds, a_users_kernel_may_keep_state,
+                         unless_it_says_that_it_keeps_none);
     suite_add_loop(suite, a_long_run_simulates_few_frames, G_N_ELEMENTS(long_runs));
     suite_add_loop(suite, real_chains_settle, G_N_ELEMENTS(settling_chains));
     return suite_add_seeds(suite, random_chains_agree, 24);

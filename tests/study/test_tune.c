@@ -197,6 +197,29 @@ START_TEST(passes_over_variants_that_are_fast_and_wrong) {
 }
 END_TEST
 
+// Its plan leaves a key in a static variable, which its task reads.
+START_TEST(each_trial_sees_its_own_plans_statics) {
+    const char *source = scratch_file(
+        "static.c",
+        "#include <tilesim.h>\n"
+        "static int64_t unroll;\n"
+        "static void run(ts_task *task, const void *arguments) {\n"
+        "    ts_spend(task, 1000 + 100 * (unroll > 6 ? unroll - 6 : 6 - unroll));\n"
+        "}\n"
+        "static void plan(ts_plan *plan) {\n"
+        "    unroll = ts_integer(plan, \"mapping.unroll\");\n"
+        "    ts_task_new(plan, (ts_task_def){.run = run}, \"task\");\n"
+        "}\n"
+        "const ts_kernel kernel = {\"static\", .blocked = plan, .time_ignores_values = true,\n"
+        "    .mapping = (const ts_parameter[]){{\"unroll\", .preset = \"4\"}, {0}}};\n");
+    g_autofree char *text = g_strdup_printf("{machine: coolidge, kernel: %s}", source);
+    g_autoptr(Tuning) tuning = tuning_of(text, (TuneOptions){0});
+    ck_assert_double_eq(trial_cycles(tuning->best), 1000);
+    // So it did not have to search again, with every trial checked.
+    ck_assert(!trial_is_checked(tuning->trials->pdata[1]));
+}
+END_TEST
+
 START_TEST(bad_input_writes_nothing) {
     static const char *const cases[][2] = {
         {"", "-o BEST.yaml is needed"},
@@ -224,7 +247,7 @@ Suite *test_suite(void) {
               is_never_worse_than_the_default_mapping, tunes_each_stage_alike_with_any_workers,
               balances_clusters_but_keeps_the_deadline, finds_another_style_and_says_what_it_gained,
               tries_every_other_radix, passes_over_variants_that_are_fast_and_wrong,
-              bad_input_writes_nothing);
+              each_trial_sees_its_own_plans_statics, bad_input_writes_nothing);
     return suite_add_large(suite, is_within_two_percent_of_the_sweep_in_a_third_of_its_runs,
                            G_N_ELEMENTS(sweeps));
 }

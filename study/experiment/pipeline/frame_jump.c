@@ -2,7 +2,6 @@
 
 #include "frontends/toolchain/source.h"
 #include "models/runtime/frames.h"
-#include "study/experiment/pipeline/schedule_state.h"
 
 enum { MOST_MOMENTS = 128, MOST_HISTORY_BYTES = 64 << 20 };
 
@@ -133,7 +132,7 @@ static bool has_settled(const Schedule *schedule, GQueue *moments, guint back) {
 
 void frames_jump_if_repeating(FrameHistory *history, Schedule *schedule) {
     GQueue *moments = &history->moments;
-    if (!engine_allows_shortcuts(schedule->runtime->engine) ||
+    if (!engine_allows_shortcuts(schedule->runtime->engine) || schedule->pipeline->may_keep_state ||
         checks_have_varied(schedule->pipeline))
         return;
     Moment *present = g_new(Moment, 1);

@@ -3,7 +3,7 @@
 // simulated. Their counts and their time are added, and the run carries on with its last frames.
 #pragma once
 
-#include "study/experiment/pipeline/schedule.h"
+#include "study/experiment/pipeline/schedule_state.h"
 
 typedef struct FrameHistory FrameHistory;
 

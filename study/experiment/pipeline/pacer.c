@@ -21,8 +21,8 @@ struct Pacer {
     double arrival_cycles;  // from a frame's release to its last sample
     double interval_cycles; // between releases; 0 if frames do not wait for one
     Event release;
-    int64_t released, arrived, started, ended; // frames, without
-    int64_t skipped;                           // those that were jumped over
+    int64_t released, arrived, started, ended; // frames that were simulated
+    int64_t skipped;                           // frames that were jumped over
     Cycle starts[MAX_STAGES];                  // a ring, of those that are under way
     Cycle last_latency;
     FrameTimes times;

@@ -150,6 +150,7 @@ static bool read_stage(Reader *reader, const Node *map, GError **error) {
     Stage *stage = kernel ? stage_new(map, kernel, pipeline->machine, seed, original, error) : NULL;
     if (!stage)
         return false;
+    pipeline->may_keep_state |= catalogue_may_keep_state(kernel);
     stage->index = (int)pipeline->stages->len;
     g_ptr_array_add(pipeline->stages, stage);
     if (pipeline->is_listed)

@@ -55,6 +55,7 @@ typedef struct {
     GPtrArray *handovers;                 // in the order of their first readers
     GArray *groups;                       // of Group, each after those that it reads
     int64_t resident_bytes;               // at the start of each scratchpad
+    bool may_keep_state;                  // some user's kernel may, outside its plans
     bool is_serial;                       // no two groups ever run at once
     bool is_for_values_only;              // so nothing is fused, or waits for a sensor
     bool is_flat_out;  // its frames run back to back; the sensors write, but none is waited for

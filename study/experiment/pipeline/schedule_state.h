@@ -1,7 +1,8 @@
 // The inside of a schedule.
 #pragma once
 
-#include "study/experiment/pipeline/schedule.h"
+#include "study/experiment/pipeline/pacer.h"
+#include "study/experiment/pipeline/shares.h"
 
 // A group's present frame, or its last.
 typedef struct {
@@ -20,7 +21,7 @@ typedef struct {
     CriticalPath path;       // that led to its start and, once it has ended, through it
 } GroupFrame;
 
-struct Schedule {
+typedef struct Schedule {
     Pipeline *pipeline;
     Runtime *runtime;
     Pacer *pacer;
@@ -31,4 +32,4 @@ struct Schedule {
     CriticalPath last_path;  // the path through it
     bool has_failed;         // between launches, with an error that names its stage
     GroupFrame groups[];
-};
+} Schedule;

@@ -15,3 +15,5 @@ bool catalogue_is_file(const char *name);
 const ts_kernel *catalogue_read(const Node *stage, GError **error);
 // Once its plans have gone.
 void catalogue_release(const ts_kernel *kernel);
+// Whether it may keep something from one plan to the next that the simulator cannot see.
+bool catalogue_may_keep_state(const ts_kernel *kernel);
