@@ -7,19 +7,8 @@
 // bank offers its oldest row hit, or else its oldest run, and the one that can start soonest goes.
 #pragma once
 
-#include "models/parts/dram_banks.h"
+#include "models/parts/dram_request.h"
 #include "sim/engine/resource.h"
-
-// Whoever asks owns it, and keeps it until it has been served.
-typedef struct DramRequest {
-    bool writes;
-    // Called from a later event. A request ends when its data has left the bus. But a write that
-    // a read overtakes is posted: it ends as if it had gone then, and stays in the write buffer.
-    void (*served)(struct DramRequest *request, Cycle end);
-    // The controller's.
-    int64_t runs_left;
-    DramTick end;
-} DramRequest;
 
 typedef struct DramController DramController;
 

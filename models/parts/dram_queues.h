@@ -1,7 +1,8 @@
 // The inside of a DRAM controller: its queues, and the runs that wait in them.
 #pragma once
 
-#include "models/parts/dram_controller.h"
+#include "models/parts/dram_request.h"
+#include "sim/engine/resource.h"
 
 typedef struct Entry {
     struct Entry *next;

@@ -1,6 +1,6 @@
 // All that the loop and the cost of a stream follow from, for one that keeps to its own cluster's
-// scratchpad. Streams with equal keys differ only in their values, in which buffers they use, and in
-// where they start within those, by whole rounds of the banks.
+// scratchpad. Streams with equal keys differ only in their values, in which buffers they use, and
+// in where they start within those, by whole rounds of the banks.
 #pragma once
 
 #include "models/pe/pe.h"

@@ -17,6 +17,6 @@ void stream_record(ts_task *task, const Stream *stream, bool is_independent,
                    const LongOperation *cost);
 // NULL if there is none, or if the stream would fault for a reason that its key does not tell.
 const Recording *stream_find_recording(ts_task *task, const Stream *stream);
-// Waits, guards and reads the registers, as building the loop and starting it would. All tasks share
-// the loop, so it holds this stream only until the task next waits.
+// Waits, guards and reads the registers, as building the loop and starting it would. All tasks
+// share the loop, so it holds this stream only until the task next waits.
 void stream_load_recording(ts_task *task, const Recording *recording, const Stream *stream);

@@ -36,8 +36,8 @@ void deadlock_report(Engine *engine) {
     for (guint i = skipped; i < chain->len; i++) {
         const Task *task = chain->pdata[i], *blocker = blocker_of(task);
         g_string_append_printf(text, "\n  %s on %s has waited since cycle %" PRId64 " %s '%s'",
-                               task->name, task->place, engine_true_cycle(engine, task->now), verb_of(task->waiting_for),
-                               task->obstacle->name);
+                               task->name, task->place, engine_true_cycle(engine, task->now),
+                               verb_of(task->waiting_for), task->obstacle->name);
         if (blocker)
             g_string_append_printf(text, ", for %s%s", blocker->name,
                                    blocker->finished ? ", which has finished" : "");
