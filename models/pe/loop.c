@@ -16,14 +16,14 @@ static void *carve(char **block, size_t bytes) {
     return (*block += bytes) - bytes;
 }
 
-static Loop *loop_new(const ts_task *task, int step_count) {
+static void give_new_loop(ts_task *task, int step_count) {
     size_t cells = (size_t)step_count * OPERANDS_PER_STEP;
     size_t actions = (size_t)step_count * ACTIONS_PER_STEP + 1;
     Loop *loop = arena_take(task->arena, sizeof *loop);
     loop->step_capacity = step_count;
     char *hot = arena_take(task->hot_arena,
                            sizeof(Cursor) + cells * sizeof(Scalar) + actions * sizeof(Action));
-    loop->cursor = carve(&hot, sizeof(Cursor));
+    task->cursor = carve(&hot, sizeof(Cursor));
     loop->cells = carve(&hot, cells * sizeof(Scalar));
     loop->actions = carve(&hot, actions * sizeof(Action));
     char *rest =
@@ -33,16 +33,15 @@ static Loop *loop_new(const ts_task *task, int step_count) {
     loop->accesses = carve(&rest, cells * sizeof(Access));
     loop->is_carried = carve(&rest, cells * sizeof(bool));
     loop->instructions = carve(&rest, actions * sizeof(uint8_t));
-    return loop;
+    task->loop = loop;
 }
 
 static Loop *empty_loop(ts_task *task, int64_t count, int step_count) {
     // An outgrown loop stays in the arena, so each is at least twice the last.
     int capacity = task->loop ? task->loop->step_capacity : 0;
     if (!task->loop || step_count > capacity)
-        task->loop = loop_new(task, MAX(step_count, 2 * capacity));
+        give_new_loop(task, MAX(step_count, 2 * capacity));
     Loop *loop = task->loop;
-    task->cursor = loop->cursor;
     loop->count = count;
     loop->operations = loop->group_pace = 0;
     loop->action_count = loop->cell_count = loop->access_count = loop->register_count = 0;
@@ -281,7 +280,6 @@ Loop *loop_build(ts_task *task, int64_t count, const ts_step *steps, int step_co
 
 Loop *loop_copy(const Loop *loop, Arena *arena) {
     Loop *copy = ARENA_COPY(arena, loop, 1);
-    copy->cursor = NULL;
     copy->cells = ARENA_COPY(arena, loop->cells, loop->cell_count);
     copy->actions = ARENA_COPY(arena, loop->actions, loop->action_count + 1);
     copy->registers = ARENA_COPY(arena, loop->registers, loop->register_count);

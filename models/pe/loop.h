@@ -80,8 +80,7 @@ typedef struct Cursor {
 } Cursor;
 
 typedef struct Loop {
-    int64_t count;  // of elements
-    Cursor *cursor; // for the shortcuts
+    int64_t count; // of elements
     Action *actions;
     Scalar *cells;
     int action_count, cell_count, access_count, register_count;

@@ -4,8 +4,6 @@
 #include "models/pe/guard.h"
 #include "sim/arithmetic.h"
 
-#include <string.h>
-
 // A kernel whose streams all differ gains nothing from more.
 enum { MOST_RECORDINGS = 4096 };
 

@@ -34,11 +34,11 @@ static void enter(StackPlace *outside, StackPlace *inside) {
 
 Fiber *fiber_new(Stacks *stacks, void (*body)(void *argument), void *argument, int colour) {
     // Few enough that a shallow task keeps to one page.
-    enum { COLOURS = 16, COLOUR_BYTES = 64 };
+    enum { COLOURS = 16 };
     char *stack = stacks_take(stacks);
     if (!stack)
         return NULL;
-    size_t bytes = STACK_BYTES - (size_t)(colour % COLOURS) * COLOUR_BYTES;
+    size_t bytes = STACK_BYTES - (size_t)(colour % COLOURS) * HOST_LINE_BYTES;
     Fiber *fiber = g_new(Fiber, 1);
     *fiber = (Fiber){
         .is_sanitized = __sanitizer_start_switch_fiber != NULL,

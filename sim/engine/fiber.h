@@ -1,6 +1,7 @@
 // A function that runs on a guarded stack of its own, and can be suspended.
 #pragma once
 
+#include "sim/arena.h"
 #include "sim/engine/stack_switch.h"
 #include "sim/engine/stacks.h"
 
@@ -42,9 +43,9 @@ void fiber_suspend(Fiber *fiber);
 // For one that will soon be resumed. On a large array, its frames have long left the host's cache.
 static inline void fiber_prefetch_stack(const Fiber *fiber) {
 #ifdef STACK_SWITCH_IS_INLINE
-    enum { LINES = 3, LINE_BYTES = 64 };
+    enum { LINES = 3 };
     for (size_t line = 0; fiber && line < LINES; line++)
-        __builtin_prefetch((const char *)fiber->inside.stack + line * LINE_BYTES);
+        __builtin_prefetch((const char *)fiber->inside.stack + line * HOST_LINE_BYTES);
 #else
     (void)fiber;
 #endif

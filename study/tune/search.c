@@ -29,7 +29,7 @@ struct Search {
     GArray *samples; // the cheapest first
     GArray *moves;   // that have been taken
     GHashTable *offered;
-    int64_t accepted;
+    int64_t points_asked;
     uint64_t random;
 };
 
@@ -145,20 +145,32 @@ static int64_t next_neighbour(Search *search, SearchAccept accept, void *context
     return -1;
 }
 
+// A point that is `step` values from the best along one axis, or -1.
+static int64_t next_at_step(Search *search, int64_t step, SearchAccept accept, void *context) {
+    const Grid *grid = &search->def.grid;
+    int64_t best = search_best(search);
+    for (int axis = 0; axis < grid->rank; axis++) {
+        int64_t digit = grid_digit(grid, best, axis) + step;
+        if (digit < 0 || digit >= grid->sizes[axis])
+            continue;
+        int64_t point = grid_moved(grid, best, axis, digit);
+        if (mark_offered(search, point) && accept(context, point))
+            return point;
+    }
+    return -1;
+}
+
 // For when the best points have no neighbour left: any value of one key of the best, the nearest
 // first.
 static int64_t next_far_off(Search *search, SearchAccept accept, void *context) {
     const Grid *grid = &search->def.grid;
-    int64_t best = search_best(search), longest = 0;
+    int64_t longest = 0;
     for (int axis = 0; axis < grid->rank; axis++)
         longest = MAX(longest, grid->sizes[axis]);
-    for (int64_t step = 1; step<longest; step = step> 0 ? -step : 1 - step) {
-        for (int axis = 0; axis < grid->rank; axis++) {
-            int64_t digit = grid_digit(grid, best, axis) + step;
-            if (digit < 0 || digit >= grid->sizes[axis])
-                continue;
-            int64_t point = grid_moved(grid, best, axis, digit);
-            if (mark_offered(search, point) && accept(context, point))
+    for (int64_t step = 1; step < longest; step++) {
+        for (int64_t way = 1; way >= -1; way -= 2) {
+            int64_t point = next_at_step(search, way * step, accept, context);
+            if (point >= 0)
                 return point;
         }
     }
@@ -176,7 +188,7 @@ static int64_t next_scattered(Search *search, SearchAccept accept, void *context
 }
 
 int64_t search_next(Search *search, SearchAccept accept, void *context) {
-    bool scatters = search->accepted++ < search->def.scattered;
+    bool scatters = search->points_asked++ < search->def.scattered;
     int64_t point = scatters ? -1 : next_neighbour(search, accept, context);
     if (point >= 0 || search->def.leaders == 1)
         return point;

@@ -59,6 +59,7 @@ void catalogue_release(const ts_kernel *kernel) {
     else if (catalogue_is_file(kernel->name))
         c_kernel_free(kernel);
 }
+
 bool catalogue_may_keep_state(const ts_kernel *kernel) {
     return g_regex_match_simple(C_FILE, kernel->name, 0, 0) && !kernel->keeps_no_state;
 }
