@@ -12,11 +12,11 @@ all: $(BUILD)/tilesim
 
 # Debian packages: to build, to test, to lint.
 BUILD_PACKAGES := gcc libc6-dev pkg-config libglib2.0-dev libyaml-dev libjansson-dev libcsv-dev \
-	libpng-dev libopenblas-serial-dev liblapacke-dev
+	libpng-dev libopenblas-serial-dev liblapacke-dev libcminpack-dev
 TEST_PACKAGES := check
 LINT_PACKAGES := clang-format clang-tidy shellcheck flake8 mypy
 
-LIBRARIES := glib-2.0 yaml-0.1 jansson libpng openblas lapacke
+LIBRARIES := glib-2.0 yaml-0.1 jansson libpng openblas lapacke cminpack
 # For g_ptr_array_new_null_terminated, and for json_object_getn.
 LEAST_GLIB := 2.74
 LEAST_JANSSON := 2.14

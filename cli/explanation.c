@@ -1,28 +1,13 @@
 #include "cli/explanation.h"
 
+#include "cli/paragraph.h"
+#include "cli/range_table.h"
 #include "cli/summary.h"
 #include "cli/trials.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-
-// Lines after the first are indented as far as the lead is long.
-G_GNUC_PRINTF(2, 3) static void print_wrapped(const char *lead, const char *format, ...) {
-    enum { WIDTH = 96 };
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    int indent = printf("%s", lead), column = indent;
-    for (guint i = 0; words[i]; i++) {
-        if (i > 0 && (size_t)column + strlen(words[i]) >= WIDTH)
-            column = printf("\n%*s", indent, "") - 1;
-        column += printf(column > indent ? " %s" : "%s", words[i]);
-    }
-    putchar('\n');
-}
 
 static void print_bottleneck(const Explanation *explanation) {
     // For a machine key, or else for the limit.
@@ -60,7 +45,7 @@ static void print_roofline(const Roofline *roofline) {
         printf("Roofline    no DDR traffic; %.3g operations a cycle are %.0f%% of the peak\n",
                roofline->ops_per_cycle, share);
     else
-        print_wrapped(
+        paragraph_print(
             "Roofline    ",
             "%.3g operations for each byte of DDR, %s the ridge at %.3g, so the roof is %s; "
             "%.3g operations a cycle are %.0f%% of it",
@@ -102,9 +87,9 @@ static void print_findings(const GArray *findings, bool names_stages) {
     for (guint i = 0; i < findings->len; i++) {
         const Finding *finding = &g_array_index(findings, Finding, i);
         if (names_stages && finding->stage)
-            print_wrapped("  - ", "%s: %s", finding->stage->name, finding->text);
+            paragraph_print("  - ", "%s: %s", finding->stage->name, finding->text);
         else
-            print_wrapped("  - ", "%s", finding->text);
+            paragraph_print("  - ", "%s", finding->text);
     }
 }
 
@@ -148,10 +133,12 @@ void explanation_print(const Explanation *explanation) {
     printf("\nTime        %s cycles = %s\n", text_count((double)report->figures.cycles).chars,
            text_seconds(report->figures.seconds).chars);
     summary_print_deadline(&report->figures);
+    range_print_verdict(explanation->range);
     print_bottleneck(explanation);
     print_roofline(&explanation->roofline);
     print_critical_path(report);
     print_findings(explanation->findings, report->stage_count > 1);
     print_remedies(explanation, "mapping");
     print_remedies(explanation, "machine");
+    range_print_tables(explanation->range);
 }

@@ -24,7 +24,7 @@ static void print_usage(FILE *stream) {
           "Usage: tilesim COMMAND [OPTION...]\n\n",
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        fprintf(stream, "  %-10s %-15s %s\n", commands[i]->name, commands[i]->operands,
+        fprintf(stream, "  %-10s %-17s %s\n", commands[i]->name, commands[i]->operands,
                 commands[i]->summary);
     fputs("\n'tilesim COMMAND --help' lists a command's options.\n", stream);
 }

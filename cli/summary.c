@@ -1,6 +1,7 @@
 #include "cli/summary.h"
 
 #include "cli/profile.h"
+#include "cli/range_table.h"
 #include "cli/tile_map.h"
 #include "study/experiment/fused_report.h"
 #include "study/experiment/pipeline/accuracy.h"
@@ -56,9 +57,31 @@ static void print_inputs(const Stage *stage, bool is_pipeline) {
     }
 }
 
+// A time that rests on assumed numbers supports two digits, and so its margin no finer a unit.
+static void print_rounded_margin(const Deadline *deadline, double latency_seconds) {
+    // About the model's own error against silicon.
+    static const double close_share = 0.05;
+    double margin = fabs(deadline->slack_seconds);
+    double unit = pow(10, floor(log10(fmax(latency_seconds, margin))) - 1);
+    Text text = margin < unit
+                    ? text_of("under %s", text_seconds(unit).chars)
+                    : text_of("about %s", text_seconds(unit * round(margin / unit)).chars);
+    printf(deadline->is_met ? "met, with %s to spare" : "MISSED by %s", text.chars);
+    puts(margin < close_share * latency_seconds ? ": too close to call" : "");
+}
+
+static void print_margin(const Figures *figures) {
+    const Deadline *deadline = &figures->deadline;
+    printf("Deadline    %s: ", text_seconds(deadline->seconds).chars);
+    if (figures->assumed_count)
+        print_rounded_margin(deadline, figures->frames.latency_seconds);
+    else
+        printf(deadline->is_met ? "met, with %s to spare\n" : "MISSED by %s\n",
+               text_seconds(fabs(deadline->slack_seconds)).chars);
+}
+
 void summary_print_deadline(const Figures *figures) {
     const Frames *frames = &figures->frames;
-    const Deadline *deadline = &figures->deadline;
     if (frames->count == 1 && frames->latency_cycles != figures->cycles)
         printf("Latency     %s after the last sample\n",
                text_seconds(frames->latency_seconds).chars);
@@ -72,11 +95,8 @@ void summary_print_deadline(const Figures *figures) {
                frames->release.keeps_up ? "keeps up" : "FALLS BEHIND",
                count_text(frames->release.backlog).chars,
                text_seconds(frames->release.shortest_period_seconds).chars);
-    if (deadline->is_set)
-        printf(deadline->is_met ? "Deadline    %s: met, with %s to spare\n"
-                                : "Deadline    %s: MISSED by %s\n",
-               text_seconds(deadline->seconds).chars,
-               text_seconds(fabs(deadline->slack_seconds)).chars);
+    if (figures->deadline.is_set)
+        print_margin(figures);
 }
 
 static void print_mismatch(const Report *report) {
@@ -161,7 +181,14 @@ static void print_work(const Report *report) {
            count_text(figures->operations.executed).chars);
 }
 
-static void print_figures(const Report *report) {
+static void print_assumed(int count) {
+    if (count)
+        printf("Assumed     the time rests on %d assumed or fitted number%s: --range says how far "
+               "it could move\n",
+               count, count > 1 ? "s" : "");
+}
+
+static void print_figures(const Report *report, const Range *range) {
     const Figures *figures = &report->figures;
     bool computes = figures->operations.executed > 0;
     printf("Time        %s cycles = %s", count_text(figures->cycles).chars,
@@ -171,6 +198,10 @@ static void print_figures(const Report *report) {
     printf(computes ? ", %s %s\n" : "\n", real_text(figures->gflops).chars,
            is_on_integers ? "GOP/s" : "GFLOP/s");
     summary_print_deadline(figures);
+    if (range)
+        range_print_verdict(range);
+    else
+        print_assumed(figures->assumed_count);
     print_accuracy(report);
     if (computes)
         print_work(report);
@@ -305,7 +336,7 @@ static void print_resources(const GArray *resources) {
     }
 }
 
-void summary_print(const Report *report) {
+void summary_print(const Report *report, const Range *range) {
     const ts_plan *first = report->stages[0].stage->plan;
     bool is_pipeline = report->run->pipeline->is_listed;
     summary_print_verdict(report);
@@ -316,7 +347,7 @@ void summary_print(const Report *report) {
         print_keys("Problem", settings_to_json(first->problem, NULL));
         print_keys("Mapping", settings_to_json(first->mapping, first->style));
     }
-    print_figures(report);
+    print_figures(report, range);
     if (report->stage_count == 1)
         print_keys("Metrics", metrics_to_json(first));
     if (is_pipeline)
@@ -330,4 +361,6 @@ void summary_print(const Report *report) {
     for (int i = 0; i < report->stage_count; i++)
         if (report->stages[i].stage->plan->profile)
             profile_print(report->stages[i].stage);
+    if (range)
+        range_print_tables(range);
 }

@@ -1,9 +1,10 @@
 // A report, as text.
 #pragma once
 
-#include "study/experiment/report.h"
+#include "study/range/range.h"
 
-void summary_print(const Report *report);
+// `range` may be NULL.
+void summary_print(const Report *report, const Range *range);
 // What ran, and the check of its outputs.
 void summary_print_verdict(const Report *report);
 // The deadline and the frames, if there are any.

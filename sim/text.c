@@ -13,6 +13,10 @@ Text text_of(const char *format, ...) {
     return text;
 }
 
+double text_to_digits(double value, int digits) {
+    return g_ascii_strtod(text_of("%.*e", digits - 1, value).chars, NULL);
+}
+
 Text text_count(double count) {
     if (isnan(count))
         return text_of("-");

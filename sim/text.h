@@ -10,6 +10,9 @@ typedef struct Text {
 // Cut short if it is too long.
 Text text_of(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+// Rounded to that many significant digits.
+double text_to_digits(double value, int digits);
+
 Text text_count(double count);       // "1,234,567"
 Text text_bytes(double bytes);       // "1.5 MiB"
 Text text_seconds(double seconds);   // "7.92 ms"

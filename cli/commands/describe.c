@@ -77,15 +77,29 @@ static Text value_of(const json_t *row) {
                    field(row, "physical"));
 }
 
+static void print_range(const json_t *row) {
+    const json_t *ends = json_object_get(row, "range_text");
+    if (!ends)
+        return;
+    const char *low = json_string_value(json_array_get(ends, 0));
+    const char *high = json_string_value(json_array_get(ends, 1));
+    bool is_open = !g_str_equal(low, high);
+    printf("  %-33s %s%s%s\n", "", is_open ? text_of("from %s to %s", low, high).chars : "fixed",
+           *field(row, "reason") ? ": " : "", field(row, "reason"));
+}
+
 static void print_machine(const json_t *machine) {
     size_t i;
     json_t *row;
     printf("%s: %s\n\n", field(machine, "machine"), field(machine, "summary"));
-    json_array_foreach(json_object_get(machine, "parameters"), i, row)
+    json_array_foreach(json_object_get(machine, "parameters"), i, row) {
         printf("  %-33s %-19s %s%s%s\n", field(row, "name"), value_of(row).chars,
                field(row, "origin"), *field(row, "source") ? ": " : "", field(row, "source"));
+        print_range(row);
+    }
     puts("\nA time or rate after '=' stays fixed when the clock changes. One in brackets follows "
-         "the clock.");
+         "the clock.\nAn assumed key with no range is a choice of structure, follows another key, "
+         "belongs to a part that\nthe machine lacks, or only says how finely a part is simulated.");
     print_device(json_object_get(machine, "opencl"));
 }
 

@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/summary.h"
+#include "cli/trials.h"
 #include "cli/watching.h"
 #include "study/experiment/file.h"
 #include "study/experiment/outputs.h"
@@ -50,12 +51,28 @@ static bool simulate(Run *run, TraceOptions tracing, bool in_view, GError **erro
     return false;
 }
 
+static Range *find_range(const Report *report, int workers, GError **error) {
+    TrialsProgress progress = trials_begin_progress();
+    TuneOptions options = {.workers = workers, .progress = &progress.study};
+    Range *range = range_of(report, options, error);
+    trials_end_progress();
+    return range;
+}
+
+static void print_json(const Report *report, const Range *range) {
+    json_t *json = report_to_json(report);
+    if (range)
+        range_add_to_json(range, json);
+    command_print_json(json);
+}
+
 static Status run(char ***arguments, GError **error) {
-    gboolean json = false, in_view = false, is_timing_only = false;
+    gboolean json = false, in_view = false, is_timing_only = false, wants_range = false;
     g_auto(TraceFlags) trace = {0};
     g_auto(GStrv) assignments = NULL;
     g_autofree char *engine = NULL;
     g_autofree char *max_cycles = NULL;
+    g_autofree char *jobs = NULL;
     const GOptionEntry flags[] = {
         FLAG_JSON(&json),
         FLAG_SET(&assignments),
@@ -64,15 +81,18 @@ static Status run(char ***arguments, GError **error) {
         FLAG_TEXT("max-cycles", 0, &max_cycles, "N", "Fail if the run takes longer"),
         FLAG_SWITCH("timing-only", &is_timing_only,
                     "The same cycles, with no values and no checks"),
+        FLAG_SWITCH("range", &wants_range, "Also simulate the ends of the assumed numbers' ranges"),
+        FLAG_JOBS(&jobs),
         FLAG_SWITCH("view", &in_view, "Watch it in a window"),
         FLAGS_OF_TRACE(&trace),
         {0},
     };
     RunOptions options = {0};
     TraceOptions tracing;
+    int workers;
     if (!command_parse(&run_command, flags, arguments, error) ||
         !read_engine(engine, max_cycles, &options.engine, error) ||
-        !watching_read_trace(&trace, &tracing, error))
+        !trials_read_jobs(jobs, &workers, error) || !watching_read_trace(&trace, &tracing, error))
         return STATUS_BAD_INPUT;
     options.is_timing_only = is_timing_only;
     g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
@@ -86,10 +106,13 @@ static Status run(char ***arguments, GError **error) {
     for (guint i = 0; i < notes->len; i++)
         fprintf(stderr, "note: %s\n", (char *)notes->pdata[i]);
     g_autoptr(Report) report = report_new(simulation);
+    g_autoptr(Range) range = wants_range ? find_range(report, workers, error) : NULL;
+    if (wants_range && !range)
+        return STATUS_HOST_FAULT;
     if (json)
-        command_print_json(report_to_json(report));
+        print_json(report, range);
     else
-        summary_print(report);
+        summary_print(report, range);
     return figures_show_failure(&report->figures) ? STATUS_CHECK_FAILED : STATUS_DONE;
 }
 

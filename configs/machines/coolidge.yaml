@@ -151,3 +151,64 @@ sourced:
   l2.line_bytes: cache.h in kalray/linux
   host.bytes_per_cycle: the line rate, 31.5 GB/s, of the PCIe Gen4 x16 link in kalray/barebox
   dma.threads: kvx-dma-hw.h in kalray/linux
+
+assumed:
+  barrier_cycles: [20, 400, "one scratchpad latency in hardware, or 16 atomics of 24 cycles in software"]
+  start_cycles: [0, 200, "code that is in the cache, or that is first fetched from DDR"]
+  work_group_cycles: [290, 600, "it rests on one time, at a clock that is not given"]
+
+  pe.loads_in_flight: [8, 32, &guess "nothing is public: half to twice the guess"]
+  pe.pack_cycles: [1, 3, &one_time "it rests on one time, and may stand for another cost"]
+  pe.root_cycles: [170, 250, "the fit at 800 MHz in place of 1 GHz, up to the routine's longest estimate"]
+  pe.divide_cycles: [30, 120, &routine "half to twice an estimate of the routine's chain"]
+  pe.integer_divide_cycles: [40, 100, "a chain of about 40 cycles, and a call"]
+  pe.library.hypot_cycles: [15, 60, *routine]
+  pe.library.exp_cycles: [40, 160, *routine]
+  pe.library.log_cycles: [40, 160, *routine]
+  pe.library.trig_cycles: [60, 240, *routine]
+  pe.library.pow_cycles: [100, 400, *routine]
+  pe.library.other_cycles: [100, 400, *routine]
+  pe.library.round_cycles: [10, 40, *routine]
+  pe.library.saturate_cycles: [11, 33, *one_time]
+  pe.relaxed.exp_cycles: [20, 80, *routine]
+  pe.relaxed.log_cycles: [20, 80, *routine]
+  pe.relaxed.trig_cycles: [25, 100, *routine]
+  pe.relaxed.pow_cycles: [45, 180, *routine]
+  pe.relaxed.other_cycles: [60, 240, *routine]
+  pe.matrix.uint8: [128, 128, "the unit does for unsigned bytes what it does for signed ones"]
+  pe.matrix.sum_tiles: [8, 32, *guess]
+  pe.matrix.overlap: [0.6, 1, "as fitted to Wormhole's unit, or perfect"]
+
+  scratchpad.bank_bytes: [16, 32, "a PE's widest access holds a bank for two cycles, or for one"]
+  l2.ways: [4, 16, "as few as the PE's cache has, up to one for each PE"]
+  l2.miss_cycles: [0, 100, "firmware handles a miss; the Sobel times were fitted with no cost for it"]
+
+  dma.issue_cycles: [4, 56, "a few stores, up to what was fitted to Wormhole's multiplies"]
+  dma.setup_cycles: [20, 400, "a descriptor from the scratchpad, up to two DDR latencies"]
+  dma.queue_jobs: [32, 128, *guess]
+  dma.window_packets: [8, 32, *guess]
+
+  ddr.channels: [2, 2, "the doubt about DDR's bandwidth is all in ddr.bytes_per_cycle"]
+  ddr.bytes_per_cycle: [66%, 100%, "a stream gets 66% of DDR4's peak if its bursts stay in one bank group"]
+  ddr.queue_cycles: [50%, 200%, *guess]
+  ddr.burst_bytes: [64, 64, "eight transfers of DDR4 on 64 bits"]
+  ddr.interleave_bytes: [256, 4 KiB, "a line of the L2, up to a page"]
+  host.latency_cycles: [500 ns, 10 us, "PCIe alone, or with a driver's call"]
+  host.launch_cycles: [5 us, 100 us, "a doorbell, or a message through an operating system"]
+
+  noc.link_bytes: [16, 64, *guess]
+  noc.hop_cycles: [1, 9, "from RAW's to Wormhole's"]
+  noc.endpoint_cycles: [0, 5, &wormhole "from none to Wormhole's"]
+  noc.allocation_cycles: [0, 3, *wormhole]
+  noc.reserve_cycles: [0, 2, *wormhole]
+  noc.reserve_hop_cycles: [0, 16, *wormhole]
+  noc.buffer_flits: [33, 132, "one full packet to four"]
+  noc.virtual_channels: [1, 4, "from one to Wormhole's"]
+  noc.packet_bytes: [512, 2 KiB, *guess]
+
+  energy.operation_pj: &energy [50%, 200%, "only the sum of the table is public"]
+  energy.active_cycle_pj: *energy
+  energy.idle_pe_mw: *energy
+  energy.scratchpad_byte_pj: *energy
+  energy.link_byte_pj: *energy
+  energy.ddr_byte_pj: *energy

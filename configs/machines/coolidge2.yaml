@@ -19,3 +19,7 @@ sourced:
   pe.matrix.int8: &gcc the coprocessor's patterns in kalray/gcc
   pe.matrix.float16: *gcc
   scratchpad.bytes: the L2 driver in kalray/linux
+
+assumed:
+  pe.matrix.uint8: [256, 256, "the unit does for unsigned bytes what it does for signed ones"]
+  pe.matrix.int16: [0, 0, "no product of int16 is public"]

@@ -28,6 +28,7 @@ energy: {idle_pe_mw: 600, active_cycle_pj: 1270, operation_pj: 0, link_byte_pj: 
 
 sourced:
   clock_mhz: &taylor Taylor et al., ISCA 2004
+  pes_per_cluster: *taylor
   pe.lanes: *taylor
   pe.fma: *taylor
   pe.divide_cycles: *taylor
@@ -49,3 +50,17 @@ sourced:
   noc.hop_cycles: *micro
   noc.endpoint_cycles: Taylor et al., IEEE Micro 2002 (3 cycles between neighbours' ALUs)
   noc.buffer_flits: *micro
+
+assumed:
+  barrier_cycles: [1, 16, "at once, or a word across the mesh and back"]
+  pe.fma_cycles: [1, 4, "the chip's adds and multiplies take 4, which code that is scheduled well hides"]
+  pe.branch_cycles: [0, 3, "predicted, or a short pipeline refilled"]
+  pe.root_cycles: [20, 80, &guess "nothing is public: half to twice the guess"]
+  pe.register_words: [128, 128, "as on the stream machine, so that the same mappings fit"]
+  pe.access_bytes: [4, 4, &word "the chip works on words of 32 bits"]
+  ddr.queue_cycles: [50%, 200%, *guess]
+  ddr.burst_bytes: [4, 4, *word]
+  ddr.interleave_bytes: [256, 4 KiB, "a few lines, up to a page"]
+  energy.operation_pj: &included [0, 0, "the published power of an active tile includes it"]
+  energy.link_byte_pj: *included
+  energy.ddr_byte_pj: [50%, 200%, *guess]

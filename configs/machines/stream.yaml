@@ -19,3 +19,18 @@ sourced:
   pe.fma: *slides
   noc.switching: *slides
   noc.topology: *slides
+  pes_per_cluster: *slides
+
+# No chip is like it, so none of its numbers can be wrong.
+assumed:
+  clock_mhz: [1000, 1000, &ideal "the array is ideal, and is defined by this number"]
+  pe.divide_cycles: [1, 1, *ideal]
+  pe.root_cycles: [1, 1, *ideal]
+  pe.register_words: [128, 128, *ideal]
+  pe.access_bytes: [4, 4, *ideal]
+  scratchpad.bytes: [8 GiB, 8 GiB, *ideal]
+  scratchpad.banks: [0, 0, *ideal]
+  scratchpad.latency_cycles: [1, 1, *ideal]
+  noc.link_bytes: [4, 4, *ideal]
+  noc.hop_cycles: [1, 1, *ideal]
+  noc.buffer_flits: [4, 4, *ideal]

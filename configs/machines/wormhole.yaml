@@ -74,6 +74,7 @@ noc:
 
 sourced:
   clock_mhz: &isa tenstorrent/tt-isa-documentation
+  pes_per_cluster: tenstorrent/tt-isa-documentation, with its three cores that compute as one
   pe.matrix.bfloat16: &gemm the report GEMM_FLOPS in tenstorrent/tt-metal
   pe.matrix.bfp8: *gemm
   pe.matrix.bfp4: *gemm
@@ -113,3 +114,30 @@ fitted:
   noc.pending_requests: all-to-all reads in tt-metal's latency table
   noc.reserve_cycles: multicasts in tt-metal's latency table
   noc.reserve_hop_cycles: long runs of multicasts in tt-metal's latency table
+
+assumed:
+  start_cycles: [0, 3000, "none in the traces, and what was fitted to whole programs' times"]
+  barrier_cycles: [1, 50, "at once, or a write and a read of the scratchpad"]
+  pe.access_bytes: [32, 128, &guess "nothing is public: half to twice the guess"]
+  pe.matrix.overlap: [0.59, 1, "as fitted to the multiplies, or perfect"]
+  scratchpad.interleave_bytes: [16, 16, "the width of a bank"]
+  scratchpad.latency_cycles: [16, 32, "single transfers scatter by about 8 cycles"]
+  scratchpad.remote_latency_cycles: [100, 300, "the latency table's shortest reads take 205 and 293"]
+  dma.threads: [1, 1, "a node has one interface to each network"]
+  dma.issue_cycles: [19, 56, "short runs of reads, up to requests that work out their bank"]
+  dma.window_packets: [128, 512, *guess]
+  dma.bytes_per_cycle: [28.8, 32, &link "no more than a link, and the two directions differ by 8%"]
+  dma.reply_bytes_per_cycle: [26.5, 32, *link]
+  ddr.latency_cycles: [100 ns, 335 ns, "a short run on DRAM may be up to 200 cycles late"]
+  ddr.queue_cycles: [50%, 200%, *guess]
+  ddr.burst_bytes: [32, 64, "one flit, or two"]
+  ddr.interleave_bytes: [2 KiB, 8 KiB, "a tile of bfloat16, up to a full packet"]
+  host.bytes_per_cycle: [8 GB/s, 32 GB/s, *guess]
+  host.latency_cycles: [500 ns, 10 us, "PCIe alone, or with a driver's call"]
+  host.launch_cycles: [5 us, 100 us, "a doorbell, or a message through an operating system"]
+  noc.buffer_flits: [8, 64, "an eighth of an input's 2 KiB, up to all of it"]
+  noc.piece_flits: [4, 4, "it only says how finely a link is simulated"]
+  noc.allocation_cycles: [1, 5, &erratic "the patterns that it was fitted to are erratic"]
+  noc.pending_requests: [2, 8, *erratic]
+  noc.reserve_cycles: [0, 8, &multicast "it was read off multicasts that are within 17%"]
+  noc.reserve_hop_cycles: [13, 19, *multicast]

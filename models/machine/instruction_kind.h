@@ -1,6 +1,8 @@
 // The kinds of instruction that a PE's table has costs for. Every front end speaks in these.
 #pragma once
 
+#include <stdint.h>
+
 typedef enum {
     INSTRUCTION_MOVE, // between registers and channels, which the instructions beside it do
     INSTRUCTION_LOAD,
@@ -42,6 +44,11 @@ typedef enum {
     INSTRUCTION_FIRST_RELAXED,
     INSTRUCTION_KINDS = 2 * INSTRUCTION_FIRST_RELAXED - INSTRUCTION_DIVIDE,
 } InstructionKind;
+
+// For a set of kinds in one word.
+static inline uint64_t instruction_bit(InstructionKind kind) {
+    return UINT64_C(1) << kind;
+}
 
 // The same kind, if it has no other form.
 static inline InstructionKind instruction_relaxed(InstructionKind kind) {

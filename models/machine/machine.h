@@ -79,7 +79,7 @@ typedef struct {
     int64_t latency_cycles, launch_cycles;
 } HostSpec;
 
-typedef struct {
+typedef struct Machine {
     const char *name, *summary;
     double clock_mhz;
     int64_t clusters; // 0 until machine_fit, if it takes the size that the mapping needs
@@ -96,8 +96,24 @@ typedef struct {
     int64_t barrier_cycles, start_cycles, work_group_cycles;
 
     Settings *settings;
-    GPtrArray *layers; // the documents that the values came from, the base first
+    GPtrArray *layers;   // the documents that the values came from, the base first
+    GArray *assumptions; // of Assumption, in the order of the keys
+    // If set, mappings are chosen as they would be for that machine, which has the same shape.
+    const struct Machine *planned_as;
 } Machine;
+
+// The machine whose speeds go into the estimates by which a mapping is chosen.
+static inline const Machine *machine_for_estimates(const Machine *machine) {
+    return machine->planned_as ? machine->planned_as : machine;
+}
+
+// The index of the layer that gave the key its value, or -1.
+static inline int machine_layer_of(const Machine *machine, const Setting *setting) {
+    for (guint i = 0; setting->value.node && i < machine->layers->len; i++)
+        if (node_contains(machine->layers->pdata[i], setting->value.node))
+            return (int)i;
+    return -1;
+}
 
 static inline int64_t machine_l2_line_bytes(const Machine *machine) {
     return machine->l2.line_bytes ? machine->l2.line_bytes : machine->cache.line_bytes;

@@ -1,5 +1,6 @@
 #include "models/machine/read.h"
 
+#include "models/machine/assumptions.h"
 #include "models/machine/dram_read.h"
 #include "models/machine/lists.h"
 #include "models/machine/pe_table.h"
@@ -67,13 +68,14 @@ Machine *machine_read(const Node *node, GError **error) {
     g_autoptr(Machine) machine = g_new0(Machine, 1);
     machine->settings = machine_settings_new(node->mark);
     machine->layers = g_ptr_array_new_with_free_func((GDestroyNotify)node_free);
+    machine->assumptions = g_array_new(false, false, sizeof(Assumption));
     if (!read_layers(machine, node, 0, error))
         return NULL;
     // Any layer may have set the clock, so times and rates wait for the last.
     if (!settings_apply_clock(machine->settings, error))
         return NULL;
     settings_store(machine->settings, machine);
-    if (!dram_complete(machine, error))
+    if (!dram_complete(machine, error) || !assumptions_read(machine, error))
         return NULL;
     pe_table_fill(&machine->pe);
     NocSpec *noc = &machine->noc;
@@ -93,8 +95,15 @@ void machine_free(Machine *machine) {
     settings_free(machine->settings);
     settings_free(machine->ddr.dram.settings);
     g_ptr_array_unref(machine->layers);
+    g_array_unref(machine->assumptions);
     g_clear_pointer(&machine->ddr.node_numbers, g_array_unref);
     g_free(machine);
+}
+
+Node *machine_on_base(const Node *base) {
+    Node *file = node_new(NODE_MAP, base->mark);
+    node_put(file, "base", node_copy(base));
+    return file;
 }
 
 bool machine_fit(Machine *machine, int64_t tiles, int64_t columns, int64_t rows, GError **error) {
@@ -108,28 +117,18 @@ bool machine_fit(Machine *machine, int64_t tiles, int64_t columns, int64_t rows,
     return machine_validate(machine, error);
 }
 
-static bool contains(const Node *tree, const Node *node) {
-    for (guint i = 0; tree != node && i < node_count(tree); i++)
-        if (contains(node_at(tree, i), node))
-            return true;
-    return tree == node;
-}
-
 const char *machine_provenance(const Machine *machine, const char *key, const char **note) {
     static const char *const kinds[] = {"sourced", "fitted"};
-    const Node *origin = settings_find(machine->settings, key)->value.node;
+    const Setting *setting = settings_find(machine->settings, key);
+    int index = machine_layer_of(machine, setting);
+    const Node *layer = index < 0 ? NULL : machine->layers->pdata[index];
     *note = NULL;
-    for (guint i = 0; origin && i < machine->layers->len; i++) {
-        const Node *layer = machine->layers->pdata[i];
-        if (!contains(layer, origin))
-            continue;
-        for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
-            const Node *entry = node_get(node_get(layer, kinds[kind]), key);
-            if (entry && (*note = entry->text))
-                return kinds[kind];
-        }
-        // Only built-in files have no directory.
-        return layer->mark.directory ? "set" : "assumed";
+    for (size_t kind = 0; kind < G_N_ELEMENTS(kinds); kind++) {
+        const Node *entry = node_get(node_get(layer, kinds[kind]), key);
+        if (entry && (*note = entry->text))
+            return kinds[kind];
     }
-    return "assumed";
+    // Only built-in files have no directory.
+    bool is_users = layer && layer->mark.directory;
+    return is_users && !assumption_of(machine, setting) ? "set" : "assumed";
 }

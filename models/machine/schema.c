@@ -222,6 +222,8 @@ const Parameter machine_file_keys[] = {
     {"sourced", PARAMETER_TREE, .help = "From a dotted key to where its value was published"},
     {"fitted", PARAMETER_TREE,
      .help = "From a dotted key to the data that its value was fitted to"},
+    {"assumed", PARAMETER_TREE,
+     .help = "From a dotted key to its plausible range: [low, high] or [low, high, reason]"},
     {0},
 };
 

@@ -7,6 +7,12 @@
 #include "models/parts/scratchpad.h"
 #include "models/parts/static_network.h"
 
+// What has been used at all, where no counter shows it.
+typedef struct {
+    uint64_t instruction_kinds; // a bit for each that a stream or a single operation has had
+    bool has_branched, has_read_ahead, has_multicast;
+} ChipUse;
+
 // Cluster i is at node i.
 typedef struct {
     const Machine *machine;
@@ -24,6 +30,7 @@ typedef struct {
     // If it is set, a task leaves its PE's cache and its L2 as they are, for the next launch.
     bool keeps_caches;
     Cache **kept_l2s; // by cluster; NULL where no launch has left one
+    ChipUse use;
     GPtrArray *owned; // blocks that are freed with the chip
 } Chip;
 

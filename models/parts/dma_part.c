@@ -144,6 +144,7 @@ static void send_copies(Part *part) {
         else
             event_list_append(&multicast.copies, event);
     }
+    chip_of(part)->use.has_multicast = true;
     if (multicast.copies.first)
         multicast_send(chip_of(part)->noc, multicast);
 }

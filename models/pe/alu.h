@@ -35,6 +35,7 @@ static inline void alu_await(ts_task *task, ts_word word) {
 static inline ts_word alu_issue(ts_task *task, InstructionKind kind, Scalar result) {
     const InstructionCost *cost = &task->machine->pe.costs[kind];
     task->operations += cost->operations;
+    task->chip->use.instruction_kinds |= instruction_bit(kind);
     if (G_UNLIKELY(task->machine->pe.overlaps))
         return alu_word(result, bundle_issue(task, kind) + cost->latency_cycles, false);
     task_spend(&task->core, CAUSE_COMPUTE, cost->issue_cycles);

@@ -129,6 +129,7 @@ int64_t flows_start(ts_task *task) {
         if (flow->writes)
             continue;
         flow->credits = MAX(task->machine->pe.loads_in_flight / readers, 1);
+        task->chip->use.has_read_ahead = true;
         read_ahead(task, flow);
     }
     return requests;

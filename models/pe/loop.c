@@ -200,6 +200,7 @@ static void add_step(ts_task *task, const ts_step *step) {
     loop->compute_cycles += compute.compute_cycles;
     loop->memory_cycles += compute.memory_cycles;
     loop->operations += pe->costs[kind].operations;
+    task->chip->use.instruction_kinds |= instruction_bit(kind);
 }
 
 // Each value has one register, which holds it for all the lanes.

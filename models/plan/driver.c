@@ -31,7 +31,7 @@ void ts_metric_flag(ts_plan *plan, const char *name, bool value) {
 }
 
 int64_t ts_ddr_run_numbers(ts_plan *plan, ts_number_type type, int64_t stride) {
-    const DdrSpec *ddr = &plan->machine->ddr;
+    const DdrSpec *ddr = &machine_for_estimates(plan->machine)->ddr;
     if (!ddr->dram.settings || !ddr->channels)
         return 0;
     return dram_least_run_bytes(ddr, (double)ts_bytes_of(type, stride)) / ts_bytes_of(type, 1);

@@ -4,7 +4,7 @@
 #include "models/plan/plan.h"
 
 ts_edge_tiles ts_edge_tiles_of(ts_plan *plan) {
-    const Machine *machine = plan->machine;
+    const Machine *machine = machine_for_estimates(plan->machine);
     int64_t all = plan->share.clusters, channels = machine->ddr.channels;
     ts_edge_tiles edge = {.channel_bytes = machine->ddr.bytes_per_cycle};
     if (!machine->noc.edge_ports || !all || !channels)

@@ -29,6 +29,7 @@ static ProfileLine *line_like(GArray *lines, const ProfileLine *line, guint like
 void kernel_profile_add(KernelProfile *sum, const KernelProfile *more) {
     sum->launches += more->launches;
     sum->cycles += more->cycles;
+    sum->instruction_kinds |= more->instruction_kinds;
     sum->work_groups = MAX(sum->work_groups, more->work_groups);
     sum->local_bytes = MAX(sum->local_bytes, more->local_bytes);
     sum->private_bytes = MAX(sum->private_bytes, more->private_bytes);

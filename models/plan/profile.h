@@ -16,7 +16,8 @@ typedef struct {
     int64_t launches, work_groups;
     Cycle cycles, causes[CAUSE_COUNT];
     int64_t local_bytes, private_bytes;
-    GArray *lines; // of ProfileLine
+    uint64_t instruction_kinds; // a bit for each that was executed
+    GArray *lines;              // of ProfileLine
     char *printed;
 } KernelProfile;
 

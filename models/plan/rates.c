@@ -5,11 +5,11 @@
 
 static double slow_cycles(const ts_plan *plan, InstructionKind kind) {
     kind = plan->is_relaxed ? instruction_relaxed(kind) : kind;
-    return (double)plan->machine->pe.costs[kind].latency_cycles;
+    return (double)machine_for_estimates(plan->machine)->pe.costs[kind].latency_cycles;
 }
 
 ts_rates ts_rates_of(ts_plan *plan) {
-    const Machine *machine = plan->machine;
+    const Machine *machine = machine_for_estimates(plan->machine);
     const PeSpec *pe = &machine->pe;
     ts_task task = {.machine = machine};
     graph_set_arithmetic(&task, plan);

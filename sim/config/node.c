@@ -91,6 +91,13 @@ bool mark_fail(Mark mark, GError **error, const char *format, ...) {
     return mark_prefix(mark, error);
 }
 
+bool node_contains(const Node *tree, const Node *node) {
+    for (guint i = 0; tree != node && i < node_count(tree); i++)
+        if (node_contains(node_at(tree, i), node))
+            return true;
+    return tree == node;
+}
+
 bool node_expect(const Node *node, NodeKind kind, const char *what, GError **error) {
     static const char *const kinds[] = {"nothing", "a single value", "a list", "keys with values"};
     if (!node || node->kind == kind)

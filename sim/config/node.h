@@ -45,6 +45,8 @@ Node *node_get(const Node *map, const char *key);
 // Takes `value`, in place of any that the key had.
 void node_put(Node *map, const char *key, Node *value);
 void node_remove(Node *map, const char *key);
+// Whether that very node is the tree, or lies within it.
+bool node_contains(const Node *tree, const Node *node);
 
 // Sets a bad-input error that starts with the place. Returns false.
 bool mark_fail(Mark mark, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -1,5 +1,7 @@
 #include "sim/config/settings.h"
 
+#include "sim/text.h"
+
 #include <string.h>
 
 Settings *settings_new(const char *prefix, Mark mark) {
@@ -37,19 +39,29 @@ Setting *settings_find(const Settings *settings, const char *name) {
     return NULL;
 }
 
+Setting *settings_expect(const Settings *settings, const char *name, Mark mark, GError **error) {
+    Setting *setting = settings_find(settings, name);
+    if (setting)
+        return setting;
+    g_autofree const char **known = g_new0(const char *, settings_count(settings) + 1);
+    for (guint i = 0; i < settings_count(settings); i++)
+        known[i] = settings_at(settings, i)->parameter.name;
+    g_autofree char *hint = error_hint(name, known);
+    mark_fail(mark, error, "unknown key '%s%s'%s", settings->prefix, name, hint);
+    return NULL;
+}
+
 static bool refuse_key(const Settings *settings, const Node *node, const char *name,
                        GError **error) {
     g_autofree char *group = g_strconcat(name, ".", NULL);
-    g_autofree const char **known = g_new0(const char *, settings_count(settings) + 1);
     for (guint i = 0; i < settings_count(settings); i++) {
-        known[i] = settings_at(settings, i)->parameter.name;
-        if (g_str_has_prefix(known[i], group))
+        const char *known = settings_at(settings, i)->parameter.name;
+        if (g_str_has_prefix(known, group))
             return node->kind == NODE_NULL ||
                    mark_fail(node->mark, error, "%s%s takes keys with values, such as %s",
-                             settings->prefix, name, known[i] + strlen(group));
+                             settings->prefix, name, known + strlen(group));
     }
-    g_autofree char *hint = error_hint(name, known);
-    return mark_fail(node->key_mark, error, "unknown key '%s%s'%s", settings->prefix, name, hint);
+    return settings_expect(settings, name, node->key_mark, error) != NULL;
 }
 
 static bool read_entry(Settings *settings, const Node *node, const char *group, GHashTable *seen,
@@ -126,6 +138,28 @@ void setting_choose(Setting *setting, double number) {
         setting->value.text = g_intern_string(g_strstrip(names[index]));
         setting->value.real = 0;
     }
+}
+
+double setting_number(const Setting *setting) {
+    bool is_real = setting->parameter.type == PARAMETER_REAL;
+    return is_real ? setting->value.real : (double)setting->value.integer;
+}
+
+Text setting_text_of(const Setting *setting, double number, double hertz, int digits) {
+    if (setting->parameter.type == PARAMETER_BOOLEAN)
+        return text_of(number != 0 ? "true" : "false");
+    Dimension dimension = setting->value.physical.unit.dimension;
+    if (!dimension)
+        return text_of("%.15g", number);
+    Text spaced = quantity_text(clocked_to_physical(number, dimension, hertz), dimension, digits);
+    g_autoptr(GString) text = g_string_new(spaced.chars);
+    g_string_replace(text, " ", "", 0);
+    return text_of("%s", text->str);
+}
+
+json_t *setting_number_to_json(const Setting *setting, double number) {
+    Value value = {.known = true, .integer = (int64_t)number, .real = number};
+    return parameter_value_to_json(&setting->parameter, &value);
 }
 
 void settings_store(const Settings *settings, void *target) {

@@ -40,12 +40,25 @@ static inline Setting *settings_at(const Settings *settings, guint index) {
     return &g_array_index(settings->items, Setting, index);
 }
 
+static inline guint settings_index(const Settings *settings, const Setting *setting) {
+    return (guint)(setting - settings_at(settings, 0));
+}
+
 // NULL if there is no such parameter.
 Setting *settings_find(const Settings *settings, const char *name);
+// The same, with an error for a name that the user wrote at `mark`.
+Setting *settings_expect(const Settings *settings, const char *name, Mark mark, GError **error);
 // Where the key was written, or else the section.
 Mark settings_mark(const Settings *settings, const char *name);
 // Sets a number or a boolean; or a choice, by its index or, among numbers, by its number.
 void setting_choose(Setting *setting, double number);
+
+// Of a number or a boolean; 0 for `auto`.
+double setting_number(const Setting *setting);
+// Another number for the key, as a file would give it. If the key is given as a time or a rate, so
+// is this, to that many digits. It has no space, so a shell needs no quotes.
+struct Text setting_text_of(const Setting *setting, double number, double hertz, int digits);
+json_t *setting_number_to_json(const Setting *setting, double number);
 
 // Makes a list of these texts, which end with NULL, the value of a key.
 void settings_choose_list(Settings *settings, const char *name, const char *const *items);

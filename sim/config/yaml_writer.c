@@ -3,6 +3,8 @@
 #include <glib.h>
 #include <yaml.h>
 
+enum { LINE_LETTERS = 100 };
+
 static bool is_group(const json_t *value) {
     return json_is_array(value) || json_is_object(value);
 }
@@ -30,6 +32,7 @@ static int add(yaml_document_t *document, json_t *tree) {
         is_flat &= !is_group(item);
     json_object_foreach(tree, key, item)
         is_flat &= !is_group(item);
+    is_flat &= json_is_array(tree) || json_dumpb(tree, NULL, 0, 0) <= LINE_LETTERS;
     int group =
         json_is_array(tree)
             ? yaml_document_add_sequence(
@@ -52,7 +55,7 @@ bool yaml_write(json_t *tree, FILE *stream) {
     yaml_emitter_initialize(&emitter);
     yaml_emitter_set_output_file(&emitter, stream);
     yaml_emitter_set_unicode(&emitter, true);
-    yaml_emitter_set_width(&emitter, 100);
+    yaml_emitter_set_width(&emitter, LINE_LETTERS);
     bool is_written = yaml_emitter_dump(&emitter, &document) && yaml_emitter_close(&emitter);
     yaml_emitter_delete(&emitter);
     return is_written;

@@ -5,5 +5,5 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-// Lists and maps that hold no others go on one line. Returns false if the stream fails.
+// Lists, and short maps, that hold no others go on one line. Returns false if the stream fails.
 bool yaml_write(json_t *tree, FILE *stream);

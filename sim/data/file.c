@@ -180,3 +180,26 @@ void file_remove_all(const char *path) {
     }
     g_rmdir(path);
 }
+
+// Links are resolved, since ".." from a linked folder does not lead back.
+static GStrv folders_above(const char *path) {
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *real = realpath(folder, NULL);
+    return g_strsplit(real ? real + 1 : "", "/", -1);
+}
+
+char *file_path_from(const char *path, const char *other) {
+    g_auto(GStrv) to = folders_above(path), from = folders_above(other);
+    guint shared = 0;
+    while (to[shared] && g_strcmp0(to[shared], from[shared]) == 0)
+        shared++;
+    if (!shared)
+        return g_canonicalize_filename(path, NULL);
+    GString *relative = g_string_new(from[shared] ? "" : "./");
+    for (guint i = shared; from[i]; i++)
+        g_string_append(relative, "../");
+    for (guint i = shared; to[i]; i++)
+        g_string_append_printf(relative, "%s/", to[i]);
+    g_autofree char *name = g_path_get_basename(path);
+    return g_string_free(g_string_append(relative, name), false);
+}

@@ -36,5 +36,8 @@ void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
 
 bool file_write(const char *path, const void *data, size_t bytes, GError **error);
+// The path of a file that exists, as another file would name it: relative to that one's folder, if
+// they have a folder in common.
+char *file_path_from(const char *path, const char *other);
 // A file, or a folder with all that it holds.
 void file_remove_all(const char *path);

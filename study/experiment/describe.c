@@ -1,6 +1,7 @@
 #include "study/experiment/describe.h"
 
 #include "frontends/opencl/host/limits.h"
+#include "models/machine/assumptions.h"
 #include "models/machine/read.h"
 #include "models/parts/buffer.h"
 #include "models/plan/build.h"
@@ -59,6 +60,16 @@ static void add_physical_form(json_t *row, const Setting *setting, double hertz)
     json_object_set_new(row, "follows_clock", json_boolean(!is_fixed));
 }
 
+static void add_range(json_t *row, const Assumption *assumption) {
+    if (!assumption)
+        return;
+    json_t *texts =
+        json_pack("[ss]", assumption->texts[END_LOW].chars, assumption->texts[END_HIGH].chars);
+    json_object_update_new(row, OBJECT({"range", assumption_ends_to_json(assumption)},
+                                       {"range_text", texts},
+                                       {"reason", text_to_json(assumption->reason)}));
+}
+
 static void add_dram_rows(json_t *rows, const Settings *table) {
     for (guint i = 0; table && i < settings_count(table); i++) {
         const Setting *setting = settings_at(table, i);
@@ -90,6 +101,7 @@ json_t *describe_machine(const Machine *machine) {
                                               parameter_value_to_json(parameter, &setting->value),
                                               "origin", origin, "source", source));
         add_physical_form(row, setting, machine_hertz(machine));
+        add_range(row, assumption_of(machine, setting));
         if (setting->value.note)
             json_object_set_new(row, "note", text_to_json(setting->value.note));
         json_array_append_new(rows, row);

@@ -71,6 +71,7 @@ typedef struct {
     Energy energy;
     Deadline deadline;
     Frames frames;
+    int assumed_count; // of the machine's numbers that the time rests on, and that have a range
 } Figures;
 
 static inline const char *peak_unit_name(Peak peak) {

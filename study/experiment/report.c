@@ -185,10 +185,14 @@ Report *report_new(const Run *run) {
     figures->energy = energy_of(run, &report->chip);
     figures->frames = frames_of(run);
     figures->deadline = deadline_of(run, figures->frames.latency_cycles);
+    report->usage = usage_of(run, &report->chip, report->critical_by_cause);
+    report->assumed = key_used_assumptions(&report->usage);
+    figures->assumed_count = (int)report->assumed->len;
     return report;
 }
 
 void report_free(Report *report) {
+    g_ptr_array_unref(report->assumed);
     runtime_results_clear(&report->chip);
     g_free(report);
 }

@@ -3,7 +3,7 @@
 
 #include "sim/text.h"
 #include "study/experiment/figures.h"
-#include "study/experiment/run.h"
+#include "study/experiment/key_use.h"
 
 typedef struct {
     const Stage *stage;
@@ -24,6 +24,8 @@ typedef struct {
     RuntimeResults chip;
     CriticalPath critical_path;
     Cycle critical_by_cause[CAUSE_COUNT];
+    Usage usage;
+    GPtrArray *assumed; // the Assumptions that its time rests on
     int stage_count;
     StageReport stages[MAX_STAGES];
 } Report;

@@ -1,5 +1,6 @@
 #include "study/experiment/report_json.h"
 
+#include "models/machine/assumptions.h"
 #include "models/plan/graph.h"
 #include "sim/config/format.h"
 #include "sim/config/shape.h"
@@ -9,8 +10,11 @@
 #include "study/experiment/profile_json.h"
 
 json_t *experiment_to_json(const Run *run) {
-    json_t *experiment = OBJECT({"format", json_integer(FORMAT_VERSION)},
-                                {"machine", settings_to_json(run->machine->settings, NULL)});
+    json_t *machine = settings_to_json(run->machine->settings, NULL);
+    g_autoptr(json_t) ranges = assumptions_to_json(run->machine);
+    if (json_object_size(ranges))
+        json_object_set(machine, "assumed", ranges);
+    json_t *experiment = OBJECT({"format", json_integer(FORMAT_VERSION)}, {"machine", machine});
     if (run->deadline_seconds > 0)
         json_object_set_new(experiment, "deadline", json_sprintf("%.15g s", run->deadline_seconds));
     pipeline_to_json(run->pipeline, experiment);
@@ -199,14 +203,15 @@ json_t *report_to_json(const Report *report) {
     json_t *json =
         OBJECT({"format", json_integer(FORMAT_VERSION)}, {"experiment", experiment_to_json(run)});
     json_object_update_new(json, figures_to_json(&report->figures));
-    json_object_update_new(json,
-                           OBJECT({"mismatch", mismatch_to_json(report->first_wrong)},
-                                  {"unchecked", texts_to_json(unchecked)}, {"metrics", metrics},
-                                  {"profile", profiles}, {"inputs", inputs}, {"stages", stages},
-                                  {"handovers", handovers_to_json(run->pipeline)},
-                                  {"fused", fused_to_json(run->pipeline)},
-                                  {"machine", machine_to_json(run->machine)},
-                                  {"pes", pes_to_json(report->chip.pes)}, {"tasks", tasks},
-                                  {"resources", resources_to_json(report->chip.resources)}));
+    json_object_update_new(json, OBJECT({"mismatch", mismatch_to_json(report->first_wrong)},
+                                        {"unchecked", texts_to_json(unchecked)},
+                                        {"assumed", assumption_names_to_json(report->assumed)},
+                                        {"metrics", metrics}, {"profile", profiles},
+                                        {"inputs", inputs}, {"stages", stages},
+                                        {"handovers", handovers_to_json(run->pipeline)},
+                                        {"fused", fused_to_json(run->pipeline)},
+                                        {"machine", machine_to_json(run->machine)},
+                                        {"pes", pes_to_json(report->chip.pes)}, {"tasks", tasks},
+                                        {"resources", resources_to_json(report->chip.resources)}));
     return json;
 }

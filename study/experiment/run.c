@@ -60,6 +60,7 @@ static Run *prepare(const Node *experiment, RunOptions options, PipelineOptions 
     run->experiment = node_copy(experiment);
     if (!read_keys(run, &options.engine, error) || !read_machine(run, error))
         return NULL;
+    run->machine->planned_as = options.planned_as;
     how.seed = run->seed;
     how.kernel = options.kernel;
     run->pipeline = pipeline_read(run->experiment, run->machine, how, error);
@@ -96,6 +97,18 @@ Run *run_plan(const Node *experiment, GError **error) {
     return prepare(experiment, (RunOptions){.is_timing_only = true}, (PipelineOptions){0}, error);
 }
 
+Run *run_for_timing(const Node *experiment, const Machine *planned_as, GError **error) {
+    RunOptions options = {.is_timing_only = true, .planned_as = planned_as};
+    g_autoptr(Run) plans = prepare(experiment, options, (PipelineOptions){0}, error);
+    if (!plans || !run_has_values(plans))
+        return g_steal_pointer(&plans);
+    g_clear_pointer(&plans, run_free);
+    Run *run = prepare(experiment, options, (PipelineOptions){.fills_signals = true}, error);
+    if (run)
+        run->pipeline->skips_checks = true;
+    return run;
+}
+
 void run_free(Run *run) {
     g_clear_pointer(&run->runtime, runtime_free);
     g_clear_pointer(&run->schedule, schedule_free);
@@ -122,7 +135,10 @@ static void compare_with_float32(const Run *run) {
 // A run that keeps up does not show how much sooner its frames could come. So a few run again, with
 // the same choices, back to back.
 static bool find_shortest_period(Run *run, GError **error) {
-    RunOptions options = {{.max_cycles = CYCLE_LIMIT}, run->kernel, .is_timing_only = true};
+    RunOptions options = {{.max_cycles = CYCLE_LIMIT},
+                          run->kernel,
+                          .is_timing_only = true,
+                          .planned_as = run->machine->planned_as};
     PipelineOptions how = {.fills_signals = plan_needing_values(run) != NULL, .is_flat_out = true};
     g_autoptr(Run) twin = prepare(run->experiment, options, how, error);
     if (!twin)

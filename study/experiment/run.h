@@ -6,8 +6,9 @@
 
 typedef struct {
     EngineOptions engine;
-    const ts_kernel *kernel; // if set, it runs in place of the experiment's `kernel`
-    bool is_timing_only;     // no values and no checks, if every kernel's time ignores its values
+    const ts_kernel *kernel;   // if set, it runs in place of the experiment's `kernel`
+    bool is_timing_only;       // no values and no checks, if every kernel's time ignores its values
+    const Machine *planned_as; // if set, estimates take that machine's speeds; it outlives the run
 } RunOptions;
 
 typedef struct {
@@ -28,6 +29,9 @@ typedef struct {
 Run *run_new(const Node *experiment, RunOptions options, GError **error);
 // The same without generating the inputs: one to look at, and to run only if it has no values.
 Run *run_plan(const Node *experiment, GError **error);
+// One whose cycles are all that is wanted: it has values only if they may change its time, and no
+// checks. `planned_as` may be NULL.
+Run *run_for_timing(const Node *experiment, const Machine *planned_as, GError **error);
 void run_free(Run *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Run, run_free)
 

@@ -83,6 +83,10 @@ static json_t *dram_device(void) {
     return either(dram_name(), table);
 }
 
+static json_t *assumed_range(void) {
+    return json_pack("{ss si si}", "type", "array", "minItems", 2, "maxItems", 3);
+}
+
 static json_t *machine(void) {
     json_t *object =
         schema_add_keys(object_of_settings(machine_settings_new((Mark){0})), machine_file_keys);
@@ -91,6 +95,7 @@ static json_t *machine(void) {
     refine(json_object_get(json_object_get(object, "properties"), "ddr"), "device", dram_device());
     refine(object, "sourced", map_of(json_true()));
     refine(object, "fitted", map_of(json_true()));
+    refine(object, "assumed", map_of(either(assumed_range(), of_type("object"))));
     return object;
 }
 

@@ -29,6 +29,7 @@ static void flatten(json_t *tree, const char *prefix, json_t *flat) {
 
 static json_t *keys_of(const Report *report) {
     g_autoptr(json_t) experiment = experiment_to_json(report->run);
+    json_object_del(json_object_get(experiment, "machine"), "assumed");
     json_t *flat = json_object();
     flatten(experiment, "", flat);
     return flat;

@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { STAGES_SHOWN = 3, MAPPINGS_SHOWN = 6, USUAL_LEVER_RUNS = 12 };
+enum { STAGES_SHOWN = 3, MAPPINGS_SHOWN = 6, USUAL_LEVER_RUNS = 12, USUAL_RANGE_RUNS = 9 };
 
 // A smaller gain is no remedy, unless it meets the deadline.
 static const double least_gain = 0.005;
@@ -192,10 +192,10 @@ static bool find_remedies(Explanation *explanation, TuneOptions options, bool *h
     const Report *report = explanation->report;
     g_autoptr(Trial) base = trial_new(report->run->experiment);
     base->results = trial_results_new(report);
-    expect_later_runs(options, USUAL_LEVER_RUNS + MAPPINGS_SHOWN);
+    expect_later_runs(options, USUAL_LEVER_RUNS + MAPPINGS_SHOWN + USUAL_RANGE_RUNS);
     if (!(explanation->tuning = search_mappings(report->run, base, options, error)))
         return false;
-    expect_later_runs(options, MAPPINGS_SHOWN);
+    expect_later_runs(options, MAPPINGS_SHOWN + USUAL_RANGE_RUNS);
     if (!(explanation->pulls = levers_pull(report, base, options, error)))
         return false;
 
@@ -229,17 +229,23 @@ static Explanation *explain_once(const Report *report, TuneOptions options, bool
     return g_steal_pointer(&explanation);
 }
 
-// A wrong mapping may have taken the place of a right one. Then every trial is checked.
 Explanation *explain(const Report *report, TuneOptions options, GError **error) {
     bool has_dropped = false;
     g_autoptr(Explanation) explanation = explain_once(report, options, &has_dropped, error);
-    if (!explanation || !has_dropped)
-        return g_steal_pointer(&explanation);
-    options.checks_all = true;
-    return explain_once(report, options, &has_dropped, error);
+    // A wrong mapping may have taken the place of a right one. Then every trial is checked.
+    if (explanation && has_dropped) {
+        options.checks_all = true;
+        explanation_free(explanation);
+        explanation = explain_once(report, options, &has_dropped, error);
+    }
+    expect_later_runs(options, 0);
+    if (!explanation || !(explanation->range = range_of(report, options, error)))
+        return NULL;
+    return g_steal_pointer(&explanation);
 }
 
 void explanation_free(Explanation *explanation) {
+    g_clear_pointer(&explanation->range, range_free);
     g_array_unref(explanation->findings);
     g_array_unref(explanation->remedies);
     g_clear_pointer(&explanation->tuning, tuning_free);

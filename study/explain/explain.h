@@ -2,6 +2,7 @@
 #pragma once
 
 #include "study/explain/findings.h"
+#include "study/range/range.h"
 #include "study/tune/tune.h"
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
     const char *bottleneck;     // a limit, as in levers.h
     const char *bottleneck_key; // of the machine, or NULL
     Roofline roofline;
+    Range *range;
     GArray *findings; // of Finding
     GArray *remedies; // of Remedy, the fastest first
     // The trials that the remedies point to.

@@ -52,13 +52,15 @@ json_t *explanation_to_json(const Explanation *explanation) {
     for (guint i = 0; i < explanation->remedies->len; i++)
         json_array_append_new(remedies,
                               remedy_to_json(&g_array_index(explanation->remedies, Remedy, i)));
-    return OBJECT({"cycles", json_integer(figures->cycles)},
-                  {"seconds", json_real(figures->seconds)},
-                  {"verified", verified_to_json(&figures->check)},
-                  {"deadline", deadline_to_json(&figures->deadline)},
-                  {"bottleneck", json_string(explanation->bottleneck)},
-                  {"bottleneck_key", text_to_json(explanation->bottleneck_key)},
-                  {"critical", critical_path_to_json(explanation->report)},
-                  {"roofline", roofline_to_json(&explanation->roofline)},
-                  {"findings", findings_to_json(explanation->findings)}, {"remedies", remedies});
+    json_t *json =
+        OBJECT({"cycles", json_integer(figures->cycles)}, {"seconds", json_real(figures->seconds)},
+               {"verified", verified_to_json(&figures->check)},
+               {"deadline", deadline_to_json(&figures->deadline)},
+               {"bottleneck", json_string(explanation->bottleneck)},
+               {"bottleneck_key", text_to_json(explanation->bottleneck_key)},
+               {"critical", critical_path_to_json(explanation->report)},
+               {"roofline", roofline_to_json(&explanation->roofline)},
+               {"findings", findings_to_json(explanation->findings)}, {"remedies", remedies});
+    range_add_to_json(explanation->range, json);
+    return json;
 }

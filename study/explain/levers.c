@@ -103,11 +103,6 @@ typedef struct {
     guint spare;   // 1 + the index of its pull that a further step replaces, or 0
 } Progress;
 
-static double value_of(const Setting *setting) {
-    bool is_real = setting->parameter.type == PARAMETER_REAL;
-    return is_real ? setting->value.real : (double)setting->value.integer;
-}
-
 // Any operation but a divide, a root or a call can issue in each cycle.
 static bool has_slow_operations(const Run *run) {
     for (guint i = 0; i < run->stages->len; i++) {
@@ -151,8 +146,9 @@ static size_t start(const Puller *puller, unsigned rounds, Progress *active) {
     for (const Lever *lever = levers; lever < levers + G_N_ELEMENTS(levers); lever++) {
         const Setting *setting = settings_find(machine->settings, lever->key);
         if (rounds >> lever->round & 1 && has_reason(lever, puller))
-            active[count++] = (Progress){lever, setting, machine_hertz(machine), value_of(setting),
-                                         .cycles = trial_cycles(puller->base)};
+            active[count++] =
+                (Progress){lever, setting, machine_hertz(machine), setting_number(setting),
+                           .cycles = trial_cycles(puller->base)};
     }
     return count;
 }
@@ -165,19 +161,6 @@ static Trial *variant_of(const Trial *base) {
     return trial;
 }
 
-// A value of a key that the machine gives as a time or a rate, in that form.
-static Text physical_text(const Progress *progress, double value, int digits) {
-    Dimension dimension = progress->setting->value.physical.unit.dimension;
-    return quantity_text(clocked_to_physical(value, dimension, progress->hertz), dimension, digits);
-}
-
-// What was fixed when the clock changes stays so. Without its space, a shell needs no quotes.
-static void set_physical(const Progress *progress, Trial *trial) {
-    g_autoptr(GString) text = g_string_new(physical_text(progress, progress->value, 6).chars);
-    g_string_replace(text, " ", "", 0);
-    trial_set(trial, "machine.%s=%s", progress->setting->parameter.name, text->str);
-}
-
 // Changes the key in the trial. Returns false at the end of its range.
 static bool step(Progress *progress, Trial *trial) {
     const Parameter *range = &progress->setting->parameter;
@@ -188,12 +171,8 @@ static bool step(Progress *progress, Trial *trial) {
     if (value == progress->value || progress->steps++ == MOST_STEPS)
         return false;
     progress->value = value;
-    if (range->type == PARAMETER_BOOLEAN)
-        trial_set(trial, "machine.%s=true", range->name);
-    else if (value_is_physical(&progress->setting->value))
-        set_physical(progress, trial);
-    else
-        trial_set(trial, "machine.%s=%.15g", range->name, value);
+    trial_set(trial, "machine.%s=%s", range->name,
+              setting_text_of(progress->setting, value, progress->hertz, 6).chars);
     return true;
 }
 
@@ -206,17 +185,20 @@ static void pull_clear(void *pointer) {
 static Text value_text(const Progress *progress, double value) {
     if (!value_is_physical(&progress->setting->value))
         return text_of("%.15g", value);
-    return text_of("%.6g (%s)", value, physical_text(progress, value, 4).chars);
+    Dimension dimension = progress->setting->value.physical.unit.dimension;
+    double physical = clocked_to_physical(value, dimension, progress->hertz);
+    return text_of("%.6g (%s)", value, quantity_text(physical, dimension, 4).chars);
 }
 
 static Pull pull_of(const Progress *progress) {
     const Lever *lever = progress->lever;
-    Pull pull = {trial_copy(progress->latest), lever->limit, lever->key, !lever->is_broad,
-                 progress->setting->parameter.type == PARAMETER_BOOLEAN
-                     ? g_strdup(lever->what)
-                     : g_strdup_printf("%s: %s in place of %s", lever->what,
-                                       value_text(progress, progress->value).chars,
-                                       value_text(progress, value_of(progress->setting)).chars)};
+    Pull pull = {
+        trial_copy(progress->latest), lever->limit, lever->key, !lever->is_broad,
+        progress->setting->parameter.type == PARAMETER_BOOLEAN
+            ? g_strdup(lever->what)
+            : g_strdup_printf("%s: %s in place of %s", lever->what,
+                              value_text(progress, progress->value).chars,
+                              value_text(progress, setting_number(progress->setting)).chars)};
     pull.trial->results = trial_results_copy(progress->latest->results);
     return pull;
 }

@@ -24,6 +24,9 @@ typedef struct {
     GArray *axis_sizes; // of int64_t
     Table *table;       // or NULL
     guint header_row;
+    // If set, the table holds records of runs, and its header has one of these. An empty cell then
+    // leaves its key as it is, and a sweep's own results are labels.
+    const char *const *record_headings;
 } Points;
 
 static inline PointColumn *points_column(const Points *points, guint column) {

@@ -28,8 +28,30 @@ static bool marks_header(const char *cell) {
     return section ? is_among(section, sections) : is_size(cell) || is_top_key(cell);
 }
 
+static bool find_header_of_records(Points *points, GError **error) {
+    const char *const *headings = points->record_headings;
+    for (const char *const *heading = headings; *heading; heading++) {
+        int row = table_find_header(points->table, *heading);
+        points->header_row = (guint)row;
+        if (row >= 0)
+            return true;
+    }
+    g_autofree char *names = g_strjoinv(" or ", (char **)headings);
+    return error_set(error, STATUS_BAD_INPUT, "%s:1:1: no column is headed %s", points->table->path,
+                     names);
+}
+
+// In a sweep's output, the results start with these two.
+static bool is_among_results(const Points *points, guint column) {
+    int status = table_column(points->table, points->header_row, "status");
+    return points->record_headings && status >= 0 && (int)column >= status &&
+           table_column(points->table, points->header_row, "verified") == status + 1;
+}
+
 static bool find_header(Points *points, GError **error) {
     const Table *table = points->table;
+    if (points->record_headings)
+        return find_header_of_records(points, error);
     for (guint row = 0; row < table_row_count(table); row++) {
         points->header_row = row;
         for (guint column = 0; column < table_row(table, row)->cell_count; column++)
@@ -52,7 +74,8 @@ static void add_column(Points *points, guint index, Mark mark) {
                 : *heading       ? g_strdup(heading)
                                  : g_strdup_printf("column_%u", index + 1),
         .mark = mark,
-        .is_label = !is_size(heading) && !is_top_key(heading) && !strchr(heading, '.'),
+        .is_label = is_among_results(points, index) ||
+                    (!is_size(heading) && !is_top_key(heading) && !strchr(heading, '.')),
         .axis = (int)points->axis_sizes->len,
         .table_column = (int)index,
     };
@@ -110,6 +133,8 @@ Node *point_table_value(const Points *points, const PointColumn *column, int64_t
     mark.line = table_row(points->table, row)->line;
     if (column->is_label)
         return node_new_scalar(cell, mark);
+    if (!*cell && points->record_headings)
+        return node_new(NODE_NULL, mark);
     if (!*cell) {
         mark_fail(mark, error, "this row has no value for %s", column->name);
         return NULL;

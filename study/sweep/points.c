@@ -106,6 +106,32 @@ static bool expect_columns(Points *points, GError **error) {
     return true;
 }
 
+static Points *read_sweep(const Node *experiment, const Node *sweep,
+                          const char *const *record_headings, GError **error) {
+    g_autoptr(Points) points = g_new(Points, 1);
+    *points = (Points){node_copy(experiment),
+                       node_copy(sweep),
+                       .count = 1,
+                       .record_headings = record_headings,
+                       .columns = g_array_new(false, false, sizeof(PointColumn)),
+                       .axis_sizes = g_array_new(false, false, sizeof(int64_t))};
+    g_array_set_clear_func(points->columns, column_clear);
+    node_remove(points->base, "sweep");
+    for (guint i = 0; i < node_count(sweep); i++)
+        if (!read_entry(points, node_at(points->sweep, i), "", error))
+            return NULL;
+    return expect_columns(points, error) ? g_steal_pointer(&points) : NULL;
+}
+
+Points *points_of_records(const Node *experiment, const char *path, const char *const *headings,
+                          GError **error) {
+    g_autofree char *directory = g_get_current_dir();
+    Mark mark = {"the table", .directory = g_intern_string(directory)};
+    g_autoptr(Node) sweep = node_new(NODE_MAP, mark);
+    node_put(sweep, "points", node_new_scalar(path, mark));
+    return read_sweep(experiment, sweep, headings, error);
+}
+
 Points *points_new(const Node *experiment, GError **error) {
     const Node *sweep = node_get(experiment, "sweep");
     if (!node_expect(sweep, NODE_MAP, "sweep", error))
@@ -115,16 +141,7 @@ Points *points_new(const Node *experiment, GError **error) {
                   "the sweep is empty (add, for one, 'sweep: {problem.n: [64, 128]}')");
         return NULL;
     }
-    g_autoptr(Points) points = g_new(Points, 1);
-    *points = (Points){node_copy(experiment), node_copy(sweep), .count = 1,
-                       .columns = g_array_new(false, false, sizeof(PointColumn)),
-                       .axis_sizes = g_array_new(false, false, sizeof(int64_t))};
-    g_array_set_clear_func(points->columns, column_clear);
-    node_remove(points->base, "sweep");
-    for (guint i = 0; i < node_count(sweep); i++)
-        if (!read_entry(points, node_at(points->sweep, i), "", error))
-            return NULL;
-    return expect_columns(points, error) ? g_steal_pointer(&points) : NULL;
+    return read_sweep(experiment, sweep, NULL, error);
 }
 
 void points_free(Points *points) {
@@ -200,6 +217,10 @@ Node *points_experiment(const Points *points, int64_t point, GError **error) {
             Node *value = points_value(points, point, i, error);
             if (!value)
                 return NULL;
+            if (value->kind == NODE_NULL && points->record_headings) {
+                node_free(value);
+                continue;
+            }
             value->key_mark = column->mark;
             if (!experiment_put(experiment, column->name, value, error))
                 return NULL;

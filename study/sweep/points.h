@@ -7,6 +7,9 @@
 // Refuses a missing or empty sweep, and one past the limit. Whether its keys exist is for
 // preflight.h to say.
 Points *points_new(const Node *experiment, GError **error);
+// The rows of a table of records, in place of the experiment's own sweep: see point_grid.h.
+Points *points_of_records(const Node *experiment, const char *path, const char *const *headings,
+                          GError **error);
 void points_free(Points *points);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Points, points_free)
 

@@ -4,7 +4,6 @@
 #include "study/sweep/preflight.h"
 
 #include "study/experiment/file.h"
-#include "study/experiment/run.h"
 #include "study/workers.h"
 
 #include <string.h>
@@ -123,4 +122,19 @@ static bool expect_keys(const Points *points, GError **error) {
 
 bool preflight_check(const Points *points, GError **error) {
     return expect_readable(points, error) && expect_keys(points, error);
+}
+
+void preflight_note_labels(const Points *points, const Run *run, json_t *notes) {
+    const ts_plan *plan = run_stage_at(run, 0)->plan;
+    for (guint i = 0; !run->pipeline->is_listed && i < points->columns->len; i++) {
+        const PointColumn *column = points_column(points, i);
+        g_autofree char *name = g_ascii_strdown(column->name, -1), *place = mark_text(column->mark);
+        const char *section = settings_find(plan->problem, name)   ? "problem"
+                              : settings_find(plan->mapping, name) ? "mapping"
+                                                                   : NULL;
+        if (column->is_label && section)
+            json_array_append_new(
+                notes, json_sprintf("%s: note: '%s' is only a label (to apply it, head it %s.%s)",
+                                    place, column->name, section, name));
+    }
 }

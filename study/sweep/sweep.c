@@ -18,21 +18,6 @@ typedef struct {
     GHashTable *notes; // that have been passed on
 } Study;
 
-static void note_labels_like_keys(const Points *points, const Run *run, json_t *notes) {
-    const ts_plan *plan = run_stage_at(run, 0)->plan;
-    for (guint i = 0; !run->pipeline->is_listed && i < points->columns->len; i++) {
-        const PointColumn *column = points_column(points, i);
-        g_autofree char *name = g_ascii_strdown(column->name, -1), *place = mark_text(column->mark);
-        const char *section = settings_find(plan->problem, name)   ? "problem"
-                              : settings_find(plan->mapping, name) ? "mapping"
-                                                                   : NULL;
-        if (column->is_label && section)
-            json_array_append_new(
-                notes, json_sprintf("%s: note: '%s' is only a label (to apply it, head it %s.%s)",
-                                    place, column->name, section, name));
-    }
-}
-
 static json_t *run_row(void *context, int64_t row, GError **error) {
     const Study *study = context;
     g_autoptr(Node) experiment =
@@ -47,7 +32,7 @@ static json_t *run_row(void *context, int64_t row, GError **error) {
         for (guint j = 0; j < of_stage->len; j++)
             json_array_append_new(notes, json_string(of_stage->pdata[j]));
     }
-    note_labels_like_keys(study->points, run, notes);
+    preflight_note_labels(study->points, run, notes);
     return json_pack("{so so}", "cells", results_of_report(report), "notes", notes);
 }
 

@@ -72,15 +72,14 @@ static Run *start(Trial *trial, GError **error) {
     g_autoptr(Run) plans = g_steal_pointer(&trial->plans);
     if (plans && plans->pipeline->may_keep_state)
         g_clear_pointer(&plans, run_free);
-    if (trial->checks != CHECK_ALWAYS) {
+    if (trial->checks == CHECK_NEVER)
+        return run_for_timing(trial->experiment, trial->planned_as, error);
+    if (trial->checks == CHECK_IF_IT_HAS_VALUES) {
         plans = plans ? plans : run_plan(trial->experiment, error);
         if (!plans || !run_has_values(plans))
             return g_steal_pointer(&plans);
     }
-    Run *run = run_new(trial->experiment, (RunOptions){0}, error);
-    if (run)
-        run->pipeline->skips_checks = trial->checks == CHECK_NEVER;
-    return run;
+    return run_new(trial->experiment, (RunOptions){0}, error);
 }
 
 static json_t *simulate(void *context, int64_t job, GError **error) {

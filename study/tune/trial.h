@@ -11,11 +11,12 @@ typedef struct {
     GPtrArray *sets; // the KEY=VALUE that made it from the user's, in order
     Cycle limit;     // it is given up at this cycle; 0 for never
     TrialChecks checks;
-    Run *plans;            // until it has run
-    TrialResults *results; // NULL unless it ran to its end
-    json_t *resolved;      // then the experiment with every default filled in, to be written out
-    char *failure;         // why it does not count, or NULL
-    Status status;         // of that failure; STATUS_DONE if it was only too slow
+    const Machine *planned_as; // with CHECK_NEVER, as in RunOptions
+    Run *plans;                // until it has run
+    TrialResults *results;     // NULL unless it ran to its end
+    json_t *resolved; // then the experiment with every default filled in, to be written out
+    char *failure;    // why it does not count, or NULL
+    Status status;    // of that failure; STATUS_DONE if it was only too slow
 } Trial;
 
 Trial *trial_new(const Node *experiment);

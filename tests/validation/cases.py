@@ -43,6 +43,11 @@ def name_of(curve: Curve) -> str:
     return f"{size} {curve.topology}, {curve.pattern}, {curve.packet_flits}-flit"
 
 
+def latency_program(op: str, shares_column: bool, count: int, size: int) -> str:
+    transfer = f"1,1,{op},{1 if shares_column else 2},2,{size}\n"
+    return "x,y,op,peer_x,peer_y,bytes\n" + transfer * count
+
+
 class Simulator:
     def __init__(self, program: str) -> None:
         self.program = program
@@ -98,8 +103,7 @@ class Simulator:
             (op, shares_column, count), index = item
             size = WORMHOLE_BYTES[index]
             with tempfile.NamedTemporaryFile("w", suffix=".csv") as file:
-                file.write("x,y,op,peer_x,peer_y,bytes\n")
-                file.write(f"1,1,{op},{1 if shares_column else 2},2,{size}\n" * count)
+                file.write(latency_program(op, shares_column, count, size))
                 file.flush()
                 ours = self.cycles(file.name)
             group = f"{count} x {op}, {12 if shares_column else 22} hops"

@@ -158,3 +158,14 @@ int64_t costs_by_line(const Invocation *invocation, Cycle (*lines)[CAUSE_COUNT])
     }
     return operations;
 }
+
+uint64_t costs_executed_kinds(const Invocation *invocation) {
+    const GArray *blocks = invocation->summary->blocks;
+    uint64_t kinds = 0;
+    for (size_t i = 0; i < BLOCK_COSTS * (size_t)blocks->len; i++) {
+        const ProgramBlock *block = &g_array_index(blocks, ProgramBlock, i / BLOCK_COSTS);
+        for (guint row = 0; invocation->dispatch.blocks[i].runs && row < block->rows->len; row++)
+            kinds |= instruction_bit(row_at(block, row)->kind);
+    }
+    return kinds;
+}

@@ -42,6 +42,8 @@ void buffers_attach(Invocation *invocation);
 void costs_settle(Invocation *invocation);
 // After the run: adds the cycles of each cause to those of its line. Returns the operations.
 int64_t costs_by_line(const Invocation *invocation, Cycle (*lines)[CAUSE_COUNT]);
+// After the run: a bit for each kind of instruction that it executed.
+uint64_t costs_executed_kinds(const Invocation *invocation);
 
 // profile.c: after the run. Returns the operations executed.
 int64_t profile_make(const Invocation *invocation);

@@ -29,6 +29,7 @@ int64_t profile_make(const Invocation *invocation) {
     profile->local_bytes = dispatch->local_bytes;
     profile->private_bytes = dispatch->private_bytes;
     profile->printed = g_utf8_make_valid(dispatch->printed, -1);
+    profile->instruction_kinds = costs_executed_kinds(invocation);
     add_lines(profile->lines, invocation, causes);
     return operations;
 }

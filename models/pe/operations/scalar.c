@@ -76,6 +76,7 @@ bool ts_is_greater(ts_task *task, ts_word a, ts_word b) {
     ts_word flag = ts_greater(task, a, b);
     alu_await(task, flag);
     ts_spend(task, task->machine->pe.branch_cycles);
+    task->chip->use.has_branched = true;
     if (task->dataflow)
         return dataflow_value(task->dataflow, scalar_in(flag).real) != 0;
     return scalar_number(task, scalar_in(flag)) != 0;

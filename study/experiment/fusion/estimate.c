@@ -23,6 +23,10 @@ static void end_step(TeamTime *time, double compute_cycles, bool overlaps) {
     time->gets = time->puts = 0;
 }
 
+static const Machine *machine_of(const ts_plan *plan) {
+    return machine_for_estimates(plan->machine);
+}
+
 static void add_transfer(TeamTime *time, TransferDemand *demand, Transfer transfer) {
     double *longest = transfer.writes ? &time->puts : &time->gets;
     *longest = fmax(*longest, transfer_demand_add(demand, transfer));
@@ -61,7 +65,7 @@ static double work_cycles(const ts_plan *plan) {
     InstructionKind root =
         plan->is_relaxed ? instruction_relaxed(INSTRUCTION_ROOT) : INSTRUCTION_ROOT;
     return operations / types_highest_peak(plan) + numbers / types_vector_peak(plan) +
-           roots * (double)plan->machine->pe.costs[root].issue_cycles;
+           roots * (double)machine_of(plan)->pe.costs[root].issue_cycles;
 }
 
 // To start a kernel's loops on a strip, and for a team to meet between them.
@@ -114,7 +118,7 @@ static void add_loop(const ts_plan *plan, const ts_team *team, const ts_strip_lo
                          (Transfer){cluster, target, holder_of(plan, target, cluster), true,
                                     is_turned_by_dma});
         double compute = cycles_of_each * piece_size(&walk.piece) / (double)team->size +
-                         call_cycles(plan->machine, team->size > 1);
+                         call_cycles(machine_of(plan), team->size > 1);
         end_step(time, is_turned_by_dma ? 0 : compute, team->def.buffers > 1);
     }
 }
@@ -138,20 +142,20 @@ static double cycles_without_strips(const ts_plan *plan, TransferDemand *demand)
     for (guint i = 0; i < plan->arguments->len; i++)
         if (!argument_is_list(argument_at(plan, i)))
             add_whole(plan, argument_at(plan, i)->buffer, argument_at(plan, i)->is_output, demand);
-    return launch_cycles(plan->machine, (TeamTime){.cycles = work_cycles(plan) / plan->tasks->len},
-                         demand);
+    return launch_cycles(machine_of(plan),
+                         (TeamTime){.cycles = work_cycles(plan) / plan->tasks->len}, demand);
 }
 
 static double conversion_cycles(const ts_plan *plan, const StageFile *file) {
-    g_autoptr(TransferDemand) demand = transfer_demand_new(plan->machine);
+    g_autoptr(TransferDemand) demand = transfer_demand_new(machine_of(plan));
     ts_buffer *input = arguments_find_among(plan, file->argument->spec->name, false)->buffer;
     add_whole(plan, input, false, demand);
     add_whole(plan, input, true, demand);
-    return launch_cycles(plan->machine, (TeamTime){0}, demand);
+    return launch_cycles(machine_of(plan), (TeamTime){0}, demand);
 }
 
 static double plan_cycles(const ts_plan *plan) {
-    g_autoptr(TransferDemand) demand = transfer_demand_new(plan->machine);
+    g_autoptr(TransferDemand) demand = transfer_demand_new(machine_of(plan));
     if (!plan->teams->len)
         return cycles_without_strips(plan, demand);
     double cycles_of_each = work_cycles(plan) / fmax(size_of_all_pieces(plan), 1);
@@ -163,7 +167,7 @@ static double plan_cycles(const ts_plan *plan) {
             add_loop(plan, team, &team->def.loops[loop], cycles_of_each, &time, demand);
         busiest = time.cycles > busiest.cycles ? time : busiest;
     }
-    return launch_cycles(plan->machine, busiest, demand);
+    return launch_cycles(machine_of(plan), busiest, demand);
 }
 
 double estimate_stage_cycles(const Stage *stage, const ts_plan *plan) {
@@ -224,7 +228,7 @@ static void add_transfers(Estimator *estimator, int place, int64_t strip) {
 }
 
 static double stage_cycles(const Estimator *estimator, int place, int64_t strip) {
-    const Machine *machine = chain_machine(&estimator->table->chain);
+    const Machine *machine = machine_for_estimates(chain_machine(&estimator->table->chain));
     const ts_fusion *fusion = chain_fusion(&estimator->table->chain, place);
     ts_region region = strip_part(estimator->table, place, strip)->computed;
     ts_region share = cut_share(fusion, region, machine->pes_per_cluster, 0);
@@ -246,7 +250,8 @@ static TeamTime time_of_cluster(Estimator estimator, int cluster) {
     double last_puts = 0;
     for (guint i = 0; i < steps->len; i++) {
         const FusedStep *step = &g_array_index(steps, FusedStep, i);
-        double compute = (double)chain_machine(&table->chain)->barrier_cycles;
+        double compute =
+            (double)machine_for_estimates(chain_machine(&table->chain))->barrier_cycles;
         for (int place = step->loop->first; place < step->loop->end; place++) {
             add_transfers(&estimator, place, step->strip);
             compute += stage_cycles(&estimator, place, step->strip);
@@ -264,13 +269,13 @@ static double cycles_of_each_element(const Chain *chain, int place) {
     const ts_plan *plan = chain->stages[place].stage->plan;
     ts_patch output = chain_output(chain, place);
     if (chain->stages[place].converted)
-        return (double)output.parts / (double)plan->machine->pe.lanes;
+        return (double)output.parts / (double)machine_of(plan)->pe.lanes;
     return work_cycles(plan) / (double)region_elements(region_of_all(output));
 }
 
 double estimate_fused_cycles(const StripTable *table) {
     const Chain *chain = &table->chain;
-    const Machine *machine = chain_machine(chain);
+    const Machine *machine = machine_for_estimates(chain_machine(chain));
     g_autoptr(TransferDemand) demand = transfer_demand_new(machine);
     Estimator estimator = {table, .demand = demand};
     for (int place = 0; place < chain->count; place++)

@@ -1,0 +1,79 @@
+#include "cli/calibration.h"
+
+#include "cli/paragraph.h"
+#include "study/calibrate/advice.h"
+#include "study/calibrate/outcome.h"
+
+#include <math.h>
+
+// No fit is exact, however small its error rounds.
+static Text error_text(double share) {
+    if (isnan(share))
+        return text_of("not known");
+    return share < 0.001 ? text_of("under 0.1%%") : text_of("%.1f%%", 100 * share);
+}
+
+static void print_errors(const Calibration *calibration) {
+    const FitErrors *errors = &calibration->errors;
+    printf("Mean error  %s before the fit, %s after it, and %s cross-validated\n",
+           error_text(errors->before).chars, error_text(errors->after).chars,
+           error_text(errors->cross_validated).chars);
+    const double *after = calibration->after;
+    int worst = 0;
+    for (int row = 1; row < calibration->measurements->count; row++)
+        worst = fabs(after[row]) > fabs(after[worst]) ? row : worst;
+    if (!isnan(errors->after))
+        printf("Worst       line %d is out by %s after the fit\n",
+               calibration->measurements->rows[worst].mark.line,
+               error_text(fabs(after[worst])).chars);
+}
+
+static void print_fitted(const Calibration *calibration) {
+    const Unknowns *unknowns = &calibration->unknowns;
+    if (!calibration->fitted_count) {
+        puts("\nNo key was fitted: these measurements determine none.");
+        return;
+    }
+    printf("\n%-30s %-12s %-12s %s\n", "Fitted", "Was", "Is", "Within");
+    for (int key = 0; key < unknowns->count; key++) {
+        const Unknown *unknown = &unknowns->keys[key];
+        const KeyFit *fit = &calibration->keys[key];
+        if (!fit->is_fitted)
+            continue;
+        printf("  %-28s %-12s %-12s %s to %s\n", unknown->setting->parameter.name,
+               unknown->setting->value.known ? unknowns_text(unknowns, key, unknown->start).chars
+                                             : "auto",
+               unknowns_text(unknowns, key, fit->value).chars,
+               unknowns_text(unknowns, key, fit->ends[END_LOW]).chars,
+               unknowns_text(unknowns, key, fit->ends[END_HIGH]).chars);
+    }
+}
+
+static void print_undetermined(const Calibration *calibration) {
+    const Unknowns *unknowns = &calibration->unknowns;
+    if (calibration->fitted_count < unknowns->count)
+        puts("\nUndetermined, and left alone. A name in brackets is a microbenchmark's.");
+    for (int key = 0; key < unknowns->count; key++) {
+        const Setting *setting = unknowns->keys[key].setting;
+        Advice advice = advice_for(setting);
+        if (calibration->keys[key].is_fitted)
+            continue;
+        paragraph_print(text_of("  %-28s ", setting->parameter.name).chars, "%s: measure %s%s",
+                        calibration_reason(calibration, key).chars, advice.measurement,
+                        advice.microbenchmark ? text_of(" [%s]", advice.microbenchmark).chars : "");
+    }
+}
+
+void calibration_print(const Calibration *calibration, const char *path) {
+    int rows = calibration->measurements->count;
+    printf("%s: fitted %d of %d keys to %d measurement%s, in %s runs\n\n",
+           calibration->machine->name, calibration->fitted_count, calibration->unknowns.count, rows,
+           rows > 1 ? "s" : "", text_count((double)calibration->runs).chars);
+    print_errors(calibration);
+    g_autoptr(GPtrArray) warnings = calibration_warnings(calibration);
+    for (guint i = 0; i < warnings->len; i++)
+        paragraph_print("Note        ", "%s", (char *)warnings->pdata[i]);
+    printf("Written to  %s\n", path);
+    print_fitted(calibration);
+    print_undetermined(calibration);
+}

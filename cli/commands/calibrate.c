@@ -1,0 +1,64 @@
+#include "cli/calibration.h"
+#include "cli/trials.h"
+#include "sim/data/file.h"
+#include "study/calibrate/outcome.h"
+#include "study/experiment/file.h"
+
+#include <errno.h>
+
+extern const Command calibrate_command;
+
+static void print_notes(const GPtrArray *notes, const char *lead) {
+    for (guint i = 0; i < notes->len; i++)
+        fprintf(stderr, "%s%s\n", lead, (char *)notes->pdata[i]);
+}
+
+static void print_json(const Calibration *calibration) {
+    g_autoptr(GPtrArray) warnings = calibration_warnings(calibration);
+    print_notes(warnings, "note: ");
+    command_print_json(calibration_to_json(calibration));
+}
+
+static Status run(char ***arguments, GError **error) {
+    gboolean json = false;
+    g_auto(GStrv) assignments = NULL, keys = NULL;
+    g_autofree char *path = NULL, *jobs = NULL;
+    const GOptionEntry flags[] = {
+        FLAG_TEXT("output", 'o', &path, "MACHINE.yaml", "Where to write the fitted machine"),
+        {"fit", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &keys,
+         "A key of the machine to fit (default: all that are assumed)", "KEY"},
+        FLAG_JOBS(&jobs),
+        FLAG_JSON(&json),
+        FLAG_SET(&assignments),
+        {0},
+    };
+    TrialsProgress progress = trials_begin_progress();
+    TuneOptions options = {.progress = &progress.study};
+    if (!command_parse(&calibrate_command, flags, arguments, error) ||
+        !trials_read_jobs(jobs, &options.workers, error) ||
+        (!path &&
+         !error_set(error, STATUS_BAD_INPUT, "tilesim calibrate: -o MACHINE.yaml is needed")))
+        return STATUS_BAD_INPUT;
+    g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
+    g_autoptr(Output) output =
+        experiment && output_reserve(path, error) ? output_open(path, error) : NULL;
+    g_autoptr(Calibration) calibration =
+        output ? calibrate(experiment, (*arguments)[2], keys, options, error) : NULL;
+    trials_end_progress();
+    if (!calibration)
+        return STATUS_BAD_INPUT;
+    print_notes(calibration->notes, "");
+    if (!calibration_write(calibration, path, output->stream))
+        error_set(error, STATUS_HOST_FAULT, "cannot write %s: %s", path, g_strerror(errno));
+    if (*error || !output_commit(output, error))
+        return STATUS_HOST_FAULT;
+
+    if (json)
+        print_json(calibration);
+    else
+        calibration_print(calibration, path);
+    return STATUS_DONE;
+}
+
+const Command calibrate_command = {
+    "calibrate", "FILE MEASURED.csv", "Fit the machine's numbers to measured times", 2, 2, run};

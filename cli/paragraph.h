@@ -1,0 +1,7 @@
+// Text that is broken into lines to fit a terminal.
+#pragma once
+
+#include <glib.h>
+
+// Lines after the first are indented as far as the lead is long.
+void paragraph_print(const char *lead, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -1,0 +1,44 @@
+// How far a run's time could move, over the assumed ranges of the machine's numbers.
+//
+// Every figure is that of a simulation, with the run's own mapping. The keys that are likely to
+// matter most go to their ends one at a time, and the rest together. More are tried alone until the
+// rest are narrower than the widest key. Last, all go to their fast ends, and all to their slow
+// ones.
+#pragma once
+
+#include "study/range/validated.h"
+#include "study/tune/tuning.h"
+
+// The least and the most of some runs and the run itself, at its own clock.
+typedef struct {
+    double low_cycles, high_cycles;
+} Span;
+
+typedef struct {
+    const Assumption *assumption;
+    Span span;
+} KeySpan;
+
+typedef struct {
+    const Report *report;
+    Span span, latency; // of T, and of the slowest frame
+    GArray *keys;       // of KeySpan, the widest first
+    GPtrArray *others;  // the Assumptions that only moved together, and
+    Span span_of_others;
+    bool deadline_is_certain, period_is_certain; // every run gave the run's own verdict
+    int runs;
+    GArray *parts;    // of DominantPart
+    GPtrArray *notes; // on ends that could not be run
+} Range;
+
+// Of the options, it takes the workers and the progress. The report must outlive it.
+Range *range_of(const Report *report, TuneOptions options, GError **error);
+void range_free(Range *range);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Range, range_free)
+
+static inline double span_width(Span span) {
+    return span.high_cycles - span.low_cycles;
+}
+
+// Adds `range` to a report or an explanation, and `certain` to its `deadline`.
+void range_add_to_json(const Range *range, json_t *report);
