@@ -67,7 +67,7 @@ static void print_rounded_margin(const Deadline *deadline, double latency_second
                     ? text_of("under %s", text_seconds(unit).chars)
                     : text_of("about %s", text_seconds(unit * round(margin / unit)).chars);
     printf(deadline->is_met ? "met, with %s to spare" : "MISSED by %s", text.chars);
-    puts(margin < close_share * latency_seconds ? ": too close to call" : "");
+    puts(margin < fmax(unit, close_share * latency_seconds) ? ": too close to call" : "");
 }
 
 static void print_margin(const Figures *figures) {

@@ -50,6 +50,10 @@ double noise_misfit(const double *residuals, int rows) {
 
 void noise_weights(const double *residuals, int rows, double *weights) {
     double scale = scale_of(residuals, rows);
-    for (int row = 0; row < rows; row++)
-        weights[row] = sqrt(fmin(squared_weight(noise_or_failure(residuals[row]), scale), 1));
+    for (int row = 0; row < rows; row++) {
+        double residual = noise_or_failure(residuals[row]);
+        // A time that was typed far too short would have a steep slope, and so the most say.
+        double over_the_longer_time = 1 / (1 + fmax(residual, 0));
+        weights[row] = over_the_longer_time * sqrt(fmin(squared_weight(residual, scale), 1));
+    }
 }

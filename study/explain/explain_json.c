@@ -61,6 +61,7 @@ json_t *explanation_to_json(const Explanation *explanation) {
                {"critical", critical_path_to_json(explanation->report)},
                {"roofline", roofline_to_json(&explanation->roofline)},
                {"findings", findings_to_json(explanation->findings)}, {"remedies", remedies});
-    range_add_to_json(explanation->range, json);
+    if (explanation->range)
+        range_add_to_json(explanation->range, json);
     return json;
 }
