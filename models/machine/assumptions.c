@@ -99,8 +99,7 @@ static void widen(const Machine *machine, const Node *entry, Assumption *assumpt
         return;
     assumption->ends[end] = number;
     assumption->texts[end] = setting_text_of(setting, number, machine_hertz(machine), 9);
-    // Only built-in files have no directory.
-    if (!entry->mark.directory || setting->value.note)
+    if (!assumption->is_users || setting->value.note)
         return;
     g_autofree char *place = mark_text(entry->mark);
     g_autofree char *note =
@@ -125,6 +124,8 @@ static bool read_entry(const Machine *machine, const Node *entry, Assumption *as
                          "the assumed range of %s must have its low end first, not [%s, %s]", name,
                          node_at(entry, END_LOW)->text, node_at(entry, END_HIGH)->text);
     assumption->reason = count > REASON ? node_at(entry, REASON)->text : NULL;
+    // Only built-in files have no directory.
+    assumption->is_users = entry->mark.directory != NULL;
     widen(machine, entry, assumption);
     return true;
 }

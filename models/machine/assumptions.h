@@ -17,6 +17,7 @@ typedef struct {
     double ends[ENDS];  // in the key's own unit, at the machine's clock
     Text texts[ENDS];   // the same, as a file would give them
     const char *reason; // or NULL
+    bool is_users;      // and not a preset's
 } Assumption;
 
 // Once the machine's keys have their values.

@@ -1,5 +1,5 @@
 // Each round takes the slopes of all keys at the best fit so far, chooses a few sets of keys on
-// that linear model, and fits each to the simulator. The rounds end when one gains little. Then the
+// that linear model, and fits each to the simulator. The rounds end when two gain little. Then the
 // keys that the measurements pin down, though they did not ask to move, are fitted too.
 #include "study/calibrate/calibrate.h"
 
@@ -11,11 +11,11 @@
 #include <math.h>
 #include <string.h>
 
-enum { MOST_ROUNDS = 5, SETS_TRIED = 4, MOST_FOLDS = 16, DEVIATIONS = 2 };
+enum { MOST_ROUNDS = 7, SETS_TRIED = 4, MOST_FOLDS = 16, DEVIATIONS = 2 };
 
-// A key that is not yet fitted takes a long step, since some change nothing until they set the
-// pace.
-static const double survey_step = 0.5, near_step = 0.2;
+// Some keys change nothing until they set the pace, so only a long step shows them. But that
+// overstates what a small move does, so the rounds take long and near steps in turn.
+static const double long_step = 0.5, near_step = 0.15;
 // In a score: the odds of e to 1.
 static const double least_gain = 2;
 // A key is pinned down if its new range would be at most half as wide as its old one.
@@ -52,13 +52,12 @@ static bool survey_fast_way(const Fitter *fitter, const bool *is_wanted, LinearM
 }
 
 // A key that has been fitted takes a step each way, and the mean of the two slopes.
-static bool survey(Fitter *fitter, GError **error) {
+static bool survey(Fitter *fitter, double step, GError **error) {
     LinearModel *model = &fitter->model, fast;
     Moves steps = {0};
     for (int key = 0; key < model->unknowns->count; key++)
-        steps.of[key] =
-            unknown_step_either_way(&model->unknowns->keys[key], model->moves.of[key],
-                                    fitter->best.is_chosen[key] ? near_step : survey_step);
+        steps.of[key] = unknown_step_either_way(&model->unknowns->keys[key], model->moves.of[key],
+                                                fitter->best.is_chosen[key] ? near_step : step);
     if (!predictor_slopes(fitter->predictor, &model->moves, model->residuals, &steps, model->slopes,
                           error))
         return false;
@@ -110,18 +109,16 @@ static bool fit_round(Fitter *fitter, GError **error) {
 
 // It ends with the slopes at the best fit.
 static bool fit_in_rounds(Fitter *fitter, GError **error) {
-    double gain = INFINITY;
-    for (int round = 0; survey(fitter, error); round++) {
-        if (round == MOST_ROUNDS || gain < least_gain)
-            return true;
+    enum { KINDS_OF_STEP = 2 };
+    int poor_rounds = 0;
+    for (int round = 0; round < MOST_ROUNDS && poor_rounds < KINDS_OF_STEP; round++) {
         double score = fitter->best_score;
-        if (!fit_round(fitter, error))
+        if (!survey(fitter, round % KINDS_OF_STEP ? near_step : long_step, error) ||
+            !fit_round(fitter, error))
             return false;
-        gain = score - fitter->best_score;
-        if (gain == 0)
-            return true;
+        poor_rounds = score - fitter->best_score < least_gain ? poor_rounds + 1 : 0;
     }
-    return false;
+    return survey(fitter, long_step, error);
 }
 
 // Each fold is fitted on the linear model, choice of keys and all. Its held-out measurements are
@@ -163,7 +160,8 @@ static bool take_weaker_slopes(Fitter *fitter, GError **error) {
 static int list_pinned_keys(const Fitter *fitter, const Moves *deviations, int *keys) {
     int count = 0;
     for (int key = 0; key < fitter->model.unknowns->count; key++) {
-        if (fitter->best.is_chosen[key] || fitter->model.unknowns->keys[key].is_size ||
+        if (fitter->best.is_chosen[key] ||
+            fitter->model.unknowns->keys[key].suspicion == SUSPECT_SIZE ||
             deviations->of[key] > pinned_deviation)
             continue;
         int place = count++;
@@ -174,17 +172,25 @@ static int list_pinned_keys(const Fitter *fitter, const Moves *deviations, int *
     return count;
 }
 
-// If their small moves gain nothing, they are fitted where they were.
-static bool fit_pinned_keys(Fitter *fitter, const Moves *deviations, GError **error) {
+// Their small moves are mostly noise, so they are fitted where they were, unless the user has named
+// them and the moves gain. `centres` are the moves in any case.
+static bool fit_pinned_keys(Fitter *fitter, const Moves *deviations, Moves *centres,
+                            GError **error) {
     const LinearModel *model = &fitter->model;
     int keys[UNKNOWNS_MAX], count = list_pinned_keys(fitter, deviations, keys);
     Selection extended = selection_extend(model, &fitter->best, keys, count);
-    for (int key = 0; key < model->unknowns->count; key++)
+    *centres = model->moves;
+    for (int key = 0; key < model->unknowns->count; key++) {
         extended.moves.of[key] = unknown_snap(&model->unknowns->keys[key], extended.moves.of[key]);
+        if (!fitter->best.is_chosen[key])
+            centres->of[key] = extended.moves.of[key];
+    }
     g_autofree double *residuals = g_new(double, (size_t)model->rows);
-    if (!predictor_run(fitter->predictor, &extended.moves, residuals, error))
+    bool may_move = model->unknowns->are_named;
+    if (may_move && !predictor_run(fitter->predictor, &extended.moves, residuals, error))
         return false;
-    bool gains = noise_misfit(residuals, model->rows) < noise_misfit(model->residuals, model->rows);
+    bool gains = may_move &&
+                 noise_misfit(residuals, model->rows) < noise_misfit(model->residuals, model->rows);
     if (!gains)
         extended.moves = model->moves;
     accept(fitter, &extended, gains ? residuals : model->residuals);
@@ -210,28 +216,25 @@ static const Unknown *alike_key(const Fitter *fitter, int key) {
     return alike;
 }
 
-static KeyFit fit_of(const Fitter *fitter, int key, double deviation) {
+static KeyFit fit_of(const Fitter *fitter, int key, double centre, double deviation) {
     const Unknown *unknown = &fitter->model.unknowns->keys[key];
     double move = fitter->best.moves.of[key];
-    double one = unknown_value(unknown, move - DEVIATIONS * deviation);
-    double other = unknown_value(unknown, move + DEVIATIONS * deviation);
-    KeyFit fit = {
-        .is_fitted = fitter->best.is_chosen[key],
-        .value = unknown_value(unknown, move),
+    // No step has been taken past the fast end of the assumed range, so that end still holds.
+    double fastest = fmin(move, centre - DEVIATIONS * deviation);
+    if (unknown_is_at_fast_end(unknown, move))
+        fastest = fmax(fastest, unknown_fast_end(unknown));
+    double one = unknown_value(unknown, fastest);
+    double other = unknown_value(unknown, fmax(move, centre + DEVIATIONS * deviation));
+    double value = unknown_value(unknown, move);
+    bool stays_auto = !unknown->setting->value.known && value == unknown->start;
+    return (KeyFit){
+        .is_fitted = fitter->best.is_chosen[key] && !stays_auto,
+        .value = value,
+        .ends = {fmin(value, fmin(one, other)), fmax(value, fmax(one, other))},
+        .has_left_range = unknown->assumption && (value < unknown->low || value > unknown->high),
         .moves_a_time = slope_size(&fitter->model, key) > 0,
         .alike = deviation > pinned_deviation ? alike_key(fitter, key) : NULL,
     };
-    fit.has_left_range =
-        unknown->assumption && (fit.value < unknown->low || fit.value > unknown->high);
-    fit.ends[END_LOW] = fmin(one, other);
-    fit.ends[END_HIGH] = fmax(one, other);
-    // While the measurements agree with what was assumed, that still holds.
-    bool is_bounded = deviation > pinned_deviation || unknown_is_at_fast_end(unknown, move);
-    if (unknown->assumption && !fit.has_left_range && is_bounded) {
-        fit.ends[END_LOW] = fmax(fit.ends[END_LOW], unknown->low);
-        fit.ends[END_HIGH] = fmin(fit.ends[END_HIGH], unknown->high);
-    }
-    return fit;
 }
 
 static double mean_error(const double *residuals, int count) {
@@ -248,16 +251,17 @@ static bool fit(Calibration *calibration, Fitter *fitter, GError **error) {
     // A fold whose machine cannot run a row has only the old one to predict it with.
     for (int row = 0; row < rows; row++)
         held_out[row] = isnan(held_out[row]) ? calibration->before[row] : held_out[row];
-    Moves deviations = deviations_of(fitter);
-    if (!fit_pinned_keys(fitter, &deviations, error))
+    Moves deviations = deviations_of(fitter), centres;
+    if (!fit_pinned_keys(fitter, &deviations, &centres, error))
         return false;
     predictor_forget(fitter->predictor);
     if (!predictor_run(fitter->predictor, &fitter->best.moves, calibration->after, error))
         return false;
 
-    for (int key = 0; key < calibration->unknowns.count; key++)
-        calibration->keys[key] = fit_of(fitter, key, deviations.of[key]);
-    calibration->fitted_count = fitter->best.count;
+    for (int key = 0; key < calibration->unknowns.count; key++) {
+        calibration->keys[key] = fit_of(fitter, key, centres.of[key], deviations.of[key]);
+        calibration->fitted_count += calibration->keys[key].is_fitted;
+    }
     bool is_met_by_any_fit =
         calibration_has_few_measurements(calibration) && calibration->fitted_count == rows;
     calibration->errors = (FitErrors){

@@ -20,6 +20,11 @@ double noise_normal_misfit(double squares, int rows) {
     return 2 * (rows + usual_rows) * log(noise_deviation(squares, rows));
 }
 
+// Twice as long is as far out as half as long. No time is shorter than a millionth of another.
+static double log_ratio(double residual) {
+    return log(fmax(1 + noise_or_failure(residual), 1e-6));
+}
+
 static double squared_weight(double residual, double scale) {
     return (tail_freedom + 1) / (tail_freedom + pow(residual / scale, 2));
 }
@@ -30,7 +35,7 @@ static double scale_of(const double *residuals, int rows) {
     for (int pass = 0; pass < PASSES; pass++) {
         double squares = 0;
         for (int row = 0; row < rows; row++) {
-            double residual = noise_or_failure(residuals[row]);
+            double residual = log_ratio(residuals[row]);
             squares += squared_weight(residual, scale) * residual * residual;
         }
         scale = noise_deviation(squares, rows);
@@ -42,7 +47,7 @@ double noise_misfit(const double *residuals, int rows) {
     double scale = scale_of(residuals, rows);
     double misfit = 2 * (rows + usual_rows) * log(scale) + usual_rows * pow(usual_noise / scale, 2);
     for (int row = 0; row < rows; row++) {
-        double deviations = noise_or_failure(residuals[row]) / scale;
+        double deviations = log_ratio(residuals[row]) / scale;
         misfit += (tail_freedom + 1) * log1p(deviations * deviations / tail_freedom);
     }
     return misfit;
@@ -51,9 +56,9 @@ double noise_misfit(const double *residuals, int rows) {
 void noise_weights(const double *residuals, int rows, double *weights) {
     double scale = scale_of(residuals, rows);
     for (int row = 0; row < rows; row++) {
-        double residual = noise_or_failure(residuals[row]);
-        // A time that was typed far too short would have a steep slope, and so the most say.
-        double over_the_longer_time = 1 / (1 + fmax(residual, 0));
-        weights[row] = over_the_longer_time * sqrt(fmin(squared_weight(residual, scale), 1));
+        double logarithm = log_ratio(residuals[row]);
+        // The row is taken over its simulated time. Over its measured one, a time that was typed
+        // far too short would have the steepest slopes, and so the most say.
+        weights[row] = exp(-logarithm) * sqrt(fmin(squared_weight(logarithm, scale), 1));
     }
 }

@@ -43,9 +43,8 @@ GPtrArray *calibration_warnings(const Calibration *calibration) {
         g_ptr_array_add(warnings, g_strdup("As many keys were fitted as there are measurements, so "
                                            "the error after the fit shows nothing."));
     if (calibration->errors.after > large_error)
-        g_ptr_array_add(
-            warnings, g_strdup("These keys do not explain the measurements. Check the worst rows, "
-                               "the clock, and that the board ran the same mappings."));
+        g_ptr_array_add(warnings, g_strdup("The fit leaves a large error. Check the worst rows, "
+                                           "the clock, and that the board ran the same mappings."));
     for (int key = 0; key < calibration->unknowns.count; key++)
         warn_of_key(calibration, key, warnings);
     return warnings;

@@ -8,9 +8,9 @@
 
 // The prior of a move is Student's t, whose long tails let a key leave its range.
 static const double prior_scale = 0.5, prior_freedom = 3;
-// Twice the logarithm of the odds against a key, before any measurement. A size, such as a queue's,
-// moves times erratically, and so could be bent to fit any noise.
-static const double cost_of_a_key = 2, cost_of_a_size = 10;
+// Twice the logarithm of the odds against a key, before any measurement.
+static const double cost_of_a_key[] = {
+    [SUSPECT_GUESS] = 2, [SUSPECT_DEFAULT] = 6, [SUSPECT_SIZE] = 10};
 
 enum { NO_KEY = -1 };
 
@@ -145,8 +145,8 @@ static double complexity_of(const Equations *equations, const Selection *selecti
     double complexity = 0;
     for (int i = 0; i < factor.count; i++) {
         double sharpness = factor.lower[i * factor.count + i] / selection->noise * prior_scale;
-        bool is_size = equations->unknowns->keys[factor.keys[i]].is_size;
-        complexity += (is_size ? cost_of_a_size : cost_of_a_key) + 2 * log(fmax(sharpness, 1));
+        Suspicion suspicion = equations->unknowns->keys[factor.keys[i]].suspicion;
+        complexity += cost_of_a_key[suspicion] + 2 * log(fmax(sharpness, 1));
     }
     g_free(factor.lower);
     return complexity;

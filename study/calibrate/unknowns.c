@@ -49,9 +49,13 @@ double unknown_step_either_way(const Unknown *unknown, double move, double dista
     return step != 0 ? step : unknown_step(unknown, move, -distance);
 }
 
+double unknown_fast_end(const Unknown *unknown) {
+    return unknown_move(unknown, unknown->is_reciprocal ? unknown->high : unknown->low);
+}
+
 bool unknown_is_at_fast_end(const Unknown *unknown, double move) {
     static const double near = 0.05;
-    double fast_end = unknown_move(unknown, unknown->is_reciprocal ? unknown->high : unknown->low);
+    double fast_end = unknown_fast_end(unknown);
     return unknown->assumption && move >= fast_end && move <= fast_end + near;
 }
 
@@ -158,6 +162,13 @@ static Unknown *add(Unknowns *unknowns, const Setting *setting, const Node *file
     return unknown;
 }
 
+static Suspicion suspicion_of(const Assumption *assumption) {
+    if (key_is_size(assumption->setting))
+        return SUSPECT_SIZE;
+    return assumption->setting->value.node || assumption->is_users ? SUSPECT_GUESS
+                                                                   : SUSPECT_DEFAULT;
+}
+
 static bool add_named(Unknowns *unknowns, const char *name, const Node *file,
                       const Measurements *measurements, GError **error) {
     const Settings *settings = unknowns->machine->settings;
@@ -188,6 +199,7 @@ bool unknowns_choose(Unknowns *unknowns, const Machine *machine, const Node *fil
                      char *const *names, const Measurements *measurements, GError **error) {
     g_assert(settings_count(machine->settings) <= UNKNOWNS_MAX);
     unknowns->machine = machine;
+    unknowns->are_named = names != NULL;
     unknowns->count = 0;
     for (char *const *name = names; name && *name; name++)
         if (!add_named(unknowns, *name, file, measurements, error))
@@ -197,7 +209,7 @@ bool unknowns_choose(Unknowns *unknowns, const Machine *machine, const Node *fil
         const char *name = assumption->setting->parameter.name;
         if (assumption_is_open(assumption) && !g_str_has_prefix(name, "energy.") &&
             !measurements_set_key(measurements, name))
-            add(unknowns, assumption->setting, file)->is_size = key_is_size(assumption->setting);
+            add(unknowns, assumption->setting, file)->suspicion = suspicion_of(assumption);
     }
     return unknowns->count > 0 ||
            mark_fail(file->mark, error,

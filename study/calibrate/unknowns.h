@@ -15,18 +15,26 @@ typedef struct {
     double of[UNKNOWNS_MAX];
 } Moves;
 
+// How readily a misfit is blamed on a key.
+typedef enum {
+    SUSPECT_GUESS,   // it is hardly exact; or the user has named it
+    SUSPECT_DEFAULT, // the machine leaves it out, as a cost that the chip may well not have
+    SUSPECT_SIZE, // such as a queue's: it moves times erratically, and could be bent to any noise
+} Suspicion;
+
 typedef struct {
     const Setting *setting;
     const Assumption *assumption; // or NULL
     double start, low, high;      // its value, and the range that sets its scale
     double least_move, most_move;
     bool is_reciprocal;
-    bool is_size; // and not named
+    Suspicion suspicion;
     enum { ANY_NUMBER, WHOLE_NUMBERS, POWERS_OF_TWO } takes;
 } Unknown;
 
 typedef struct {
     const Machine *machine;
+    bool are_named; // by the user
     int count;
     Unknown keys[UNKNOWNS_MAX];
 } Unknowns;
@@ -45,7 +53,9 @@ double unknown_snap(const Unknown *unknown, double move);
 double unknown_step(const Unknown *unknown, double move, double distance);
 // The same or, if that is 0, the other way.
 double unknown_step_either_way(const Unknown *unknown, double move, double distance);
-// Of its assumed range, or a little short of it.
+// The move to the fast end of its range; and whether a move is at that of an assumed one, or near
+// it.
+double unknown_fast_end(const Unknown *unknown);
 bool unknown_is_at_fast_end(const Unknown *unknown, double move);
 // Whether it has so few values that an optimiser could not slide between them.
 bool unknown_is_coarse(const Unknown *unknown);

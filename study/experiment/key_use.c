@@ -254,7 +254,7 @@ static double events_of(const Usage *usage, Target target, double cycles) {
     case ON_DMA_ISSUES:
         return copies / pes;
     case ON_DMA_JOBS:
-        return waiting_share * copies / threads;
+        return fmax(waiting_share * copies / threads, idle_trips);
     case ON_DDR_REQUESTS:
     case ON_MULTICASTS:
         return idle_trips;
@@ -267,9 +267,9 @@ static double events_of(const Usage *usage, Target target, double cycles) {
 
 // What a resource adds if it is that many times as slow: its waits grow, and then it sets the pace.
 static double cycles_if_slower(const Usage *usage, const char *kind, double times) {
-    double share = usage_busiest_share(usage, kind);
+    double cycles = (double)usage->chip->cycles, busy = cycles * usage_busiest_share(usage, kind);
     double waits = waits_for_data(usage) + on_path(usage, CAUSE_BANK_CONFLICT);
-    return fmax(waits * share * (times - 1), (double)usage->chip->cycles * (share * times - 1));
+    return fmax(fmin(waits, busy) * (times - 1), busy * times - cycles);
 }
 
 double key_estimated_cycles(const Usage *usage, const Assumption *assumption) {
@@ -283,7 +283,9 @@ double key_estimated_cycles(const Usage *usage, const Assumption *assumption) {
     if (use.effect == DELAY)
         return (high - low) *
                events_of(usage, use.target, fmax(setting_number(assumption->setting), 1));
-    double times = high / fmax(low, 1e-3 * high);
+    // A faster part seldom gains as much as a slower one loses.
+    double value = setting_number(assumption->setting);
+    double times = (value > low ? value : high) / fmax(low, 1e-3 * high);
     switch (use.target) {
     case ON_BANKS:
         return cycles_if_slower(usage, "bank", times);

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { FIRST_ALONE = 3, MORE_ALONE = 2 };
+enum { LEAST_ALONE = 2, USUAL_MOST_ALONE = 4, MORE_ALONE = 2 };
 typedef enum { FAST, SLOW, SIDES } Side;
 
 // Of the run: keys that together move it by less are not told apart.
@@ -17,7 +17,7 @@ static const double least_share = 0.01;
 
 typedef struct {
     const Assumption *assumption;
-    double estimated_cycles;
+    double estimated_cycles;   // infinite if it is to be tried alone in any case
     const char *values[SIDES]; // NULL where the key stays as it is
     Span span;
 } Key;
@@ -68,6 +68,14 @@ static int compare_estimates(const void *a, const void *b) {
     return left->assumption < right->assumption ? -1 : 1;
 }
 
+// Whoever has stated a few ranges wants to see each of them.
+static bool has_few_of_the_users(const GPtrArray *assumptions) {
+    int count = 0;
+    for (guint i = 0; i < assumptions->len; i++)
+        count += ((const Assumption *)assumptions->pdata[i])->is_users;
+    return count <= USUAL_MOST_ALONE;
+}
+
 static void list_keys(Search *search) {
     const Report *report = search->range->report;
     const GPtrArray *used = report->assumed;
@@ -78,7 +86,9 @@ static void list_keys(Search *search) {
         End slow = key_is_delay(assumption->setting) ? END_HIGH : END_LOW;
         search->keys[i] = (Key){
             assumption,
-            key_estimated_cycles(&report->usage, assumption),
+            assumption->is_users && has_few_of_the_users(used)
+                ? INFINITY
+                : key_estimated_cycles(&report->usage, assumption),
             .values[FAST] = usable_end(search, assumption, slow == END_LOW ? END_HIGH : END_LOW),
             .values[SLOW] = usable_end(search, assumption, slow),
         };
@@ -205,11 +215,22 @@ static bool others_could_be_widest(const Search *search) {
     return span_width(range->span_of_others) > widest;
 }
 
-static bool search_keys(Search *search, GError **error) {
+// All that must be, and those whose estimates come near the largest.
+static int first_alone(const Search *search) {
+    static const double near_share = 0.15;
+    const Key *keys = search->keys;
     int unknown = 0;
-    while (unknown < search->count && isinf(search->keys[unknown].estimated_cycles))
+    while (unknown < search->count && isinf(keys[unknown].estimated_cycles))
         unknown++;
-    if (!try_alone(search, MAX(FIRST_ALONE, unknown + 1), error))
+    int end = MAX(unknown + 1, LEAST_ALONE);
+    while (end < MIN(search->count, unknown + USUAL_MOST_ALONE) &&
+           keys[end].estimated_cycles >= near_share * keys[unknown].estimated_cycles)
+        end++;
+    return end;
+}
+
+static bool search_keys(Search *search, GError **error) {
+    if (!try_alone(search, first_alone(search), error))
         return false;
     while (others_could_be_widest(search))
         if (!try_alone(search, search->alone + MORE_ALONE, error))

@@ -102,7 +102,8 @@ START_TEST(only_the_named_keys_are_fitted) {
 END_TEST
 
 START_TEST(a_mistyped_time_does_not_bend_the_fit) {
-    g_autofree char *table = ideal_table(PLAIN_TABLE "96,12\n", 150);
+    g_autofree char *good = ideal_table(PLAIN_TABLE, 150);
+    g_autofree char *table = g_strconcat(good, "96,12", strchr(good, '\n'), NULL);
     g_autoptr(Outcome) outcome = calibrated(ideal, table, "");
     ck_assert(g_regex_match_simple("start_cycles +0 +1(49|50|51) ", outcome->out, 0, 0));
     assert_contains(outcome->out, "line 6 is out by");

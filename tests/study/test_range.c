@@ -81,9 +81,11 @@ END_TEST
 
 // The estimates know nothing of this queue, so only the run of the rest together can find it.
 START_TEST(a_wide_key_is_found_among_the_rest) {
-    g_autoptr(json_t) report = ranged("kernel: transpose\nproblem: {n: 256}\n"
-                                      "machine: {base: coolidge, noc.packet_bytes: 256, "
-                                      "assumed: {dma.window_packets: [1, 16]}}");
+    g_autoptr(json_t) report = ranged(
+        "kernel: transpose\nproblem: {n: 256}\n"
+        "machine:\n  base: coolidge\n  noc.packet_bytes: 256\n"
+        "  assumed: {dma: {window_packets: [1, 16], issue_cycles: [4, 8], setup_cycles: [50, 400]},"
+        " noc: {hop_cycles: [1, 9], link_bytes: [16, 32]}}");
     ck_assert_str_eq(name_at(report, 0), "dma.window_packets");
 }
 END_TEST
