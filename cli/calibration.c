@@ -6,18 +6,12 @@
 
 #include <math.h>
 
-// No fit is exact, however small its error rounds.
-static Text error_text(double share) {
-    if (isnan(share))
-        return text_of("not known");
-    return share < 0.001 ? text_of("under 0.1%%") : text_of("%.1f%%", 100 * share);
-}
-
 static void print_errors(const Calibration *calibration) {
     const FitErrors *errors = &calibration->errors;
     printf("Mean error  %s before the fit, %s after it, and %s cross-validated\n",
-           error_text(errors->before).chars, error_text(errors->after).chars,
-           error_text(errors->cross_validated).chars);
+           calibration_error_text(errors->before).chars,
+           calibration_error_text(errors->after).chars,
+           calibration_error_text(errors->cross_validated).chars);
     const double *after = calibration->after;
     int worst = 0;
     for (int row = 1; row < calibration->measurements->count; row++)
@@ -25,7 +19,7 @@ static void print_errors(const Calibration *calibration) {
     if (!isnan(errors->after))
         printf("Worst       line %d is out by %s after the fit\n",
                calibration->measurements->rows[worst].mark.line,
-               error_text(fabs(after[worst])).chars);
+               calibration_error_text(fabs(after[worst])).chars);
 }
 
 static void print_fitted(const Calibration *calibration) {

@@ -14,6 +14,8 @@ static void print_certainty(const Range *range) {
     if (deadline->is_set && range->deadline_is_certain)
         printf("Verdict     certain: the deadline is %s over the whole range\n",
                deadline->is_met ? "met" : "missed");
+    else if (deadline->is_set && range->lacks_an_end)
+        puts("Verdict     NOT CERTAIN: an end of a range could not be run");
     else if (deadline->is_set)
         printf("Verdict     NOT CERTAIN: a frame takes %s to %s, and the deadline is %s\n",
                time_text(range, range->latency.low_cycles).chars,
@@ -23,17 +25,18 @@ static void print_certainty(const Range *range) {
         printf("Pace        certain: it %s over the whole range\n",
                figures_fall_behind(figures) ? "falls behind" : "keeps up");
     else if (figures->frames.release.period_seconds > 0)
-        puts("Pace        NOT CERTAIN: it keeps up over only a part of the range");
+        puts("Pace        NOT CERTAIN: it may keep up over only a part of the range");
 }
 
 void range_print_verdict(const Range *range) {
     guint count = range->keys->len + range->others->len;
-    if (count)
-        printf("Range       %s to %s, over the ranges of %u assumed or fitted number%s\n",
-               time_text(range, range->span.low_cycles).chars,
-               time_text(range, range->span.high_cycles).chars, count, count > 1 ? "s" : "");
-    else
-        puts("Range       none: no number that the run uses has an assumed range");
+    if (!count) {
+        puts("Range       not known: no number that the run uses has an assumed range");
+        return;
+    }
+    printf("Range       %s to %s, over the ranges of %u assumed or fitted number%s\n",
+           time_text(range, range->span.low_cycles).chars,
+           time_text(range, range->span.high_cycles).chars, count, count > 1 ? "s" : "");
     print_certainty(range);
     for (guint i = 0; i < range->notes->len; i++)
         paragraph_print("            ", "%s", (char *)range->notes->pdata[i]);
@@ -53,7 +56,10 @@ static void print_keys(const Range *range) {
         const KeySpan *key = &g_array_index(range->keys, KeySpan, i);
         const Text *ends = key->assumption->texts;
         print_span(range, key->assumption->setting->parameter.name,
-                   text_of("%s to %s", ends[END_LOW].chars, ends[END_HIGH].chars).chars, key->span);
+                   text_of("%s to %s%s", ends[END_LOW].chars, ends[END_HIGH].chars,
+                           key->lacks_an_end ? " (an end not run)" : "")
+                       .chars,
+                   key->span);
     }
     if (range->others->len)
         print_span(range, text_of("%u others, together", range->others->len).chars, "",

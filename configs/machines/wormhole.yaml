@@ -118,6 +118,17 @@ fitted:
 assumed:
   start_cycles: [0, 3000, "none in the traces, and what was fitted to whole programs' times"]
   barrier_cycles: [1, 50, "at once, or a write and a read of the scratchpad"]
+  work_group_cycles: [0, 450, "from none to Coolidge's"]
+  pe.lanes: [1, 32, &vector "the vector unit is not modelled: from a scalar core to a wide one"]
+  pe.fma: [false, true, *vector]
+  pe.divide_cycles: [1, 60, &slow "not modelled: from one cycle to Coolidge's routine"]
+  pe.root_cycles: [1, 215, *slow]
+  pe.library.hypot_cycles: &function [20, 200, "not modelled: from half the default to a long routine"]
+  pe.library.exp_cycles: *function
+  pe.library.log_cycles: *function
+  pe.library.trig_cycles: *function
+  pe.library.pow_cycles: *function
+  pe.library.other_cycles: *function
   pe.access_bytes: [32, 128, &guess "nothing is public: half to twice the guess"]
   pe.matrix.overlap: [0.59, 1, "as fitted to the multiplies, or perfect"]
   scratchpad.interleave_bytes: [16, 16, "the width of a bank"]

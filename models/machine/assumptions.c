@@ -130,6 +130,15 @@ static bool read_entry(const Machine *machine, const Node *entry, Assumption *as
     return true;
 }
 
+// A flag or a table's row changes the layer of the experiment's own machine, but comes after it.
+static bool is_overridden(const Machine *machine, Statement statement, const Setting *setting) {
+    int layer = machine_layer_of(machine, setting);
+    if (layer != statement.layer)
+        return layer > statement.layer;
+    const char *file = ((const Node *)machine->layers->pdata[layer])->mark.source;
+    return statement.entry->mark.source == file && setting->value.node->mark.source != file;
+}
+
 bool assumptions_read(Machine *machine, GError **error) {
     guint count = settings_count(machine->settings);
     g_autofree Statement *statements = g_new0(Statement, count);
@@ -141,8 +150,7 @@ bool assumptions_read(Machine *machine, GError **error) {
     }
     for (guint i = 0; i < count; i++) {
         Assumption assumption = {.setting = settings_at(machine->settings, i)};
-        if (!statements[i].entry ||
-            statements[i].layer < machine_layer_of(machine, assumption.setting))
+        if (!statements[i].entry || is_overridden(machine, statements[i], assumption.setting))
             continue;
         if (!read_entry(machine, statements[i].entry, &assumption, error))
             return false;

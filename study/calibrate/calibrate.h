@@ -1,18 +1,7 @@
 // Fits a machine's numbers to times that were measured on it.
 #pragma once
 
-#include "study/calibrate/unknowns.h"
-#include "study/tune/tuning.h"
-
-// What the fit found of one unknown.
-typedef struct {
-    bool is_fitted;
-    double value;
-    double ends[ENDS];    // two standard deviations either way
-    bool has_left_range;  // the one that was assumed
-    bool moves_a_time;    // of those that were measured
-    const Unknown *alike; // another key that moves them in nearly the same way, or NULL
-} KeyFit;
+#include "study/calibrate/certainty.h"
 
 // The mean of the residuals' sizes, as a share.
 typedef struct {
@@ -40,5 +29,5 @@ void calibration_free(Calibration *calibration);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Calibration, calibration_free)
 
 static inline bool calibration_has_few_measurements(const Calibration *calibration) {
-    return calibration->measurements->count < calibration->unknowns.count;
+    return calibration->measurements->distinct_count < calibration->unknowns.count;
 }

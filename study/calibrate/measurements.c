@@ -84,6 +84,18 @@ static bool expect_table(const Points *points, GError **error) {
                       "this is past the limit of %d measurements", MEASUREMENTS_MAX);
 }
 
+static void find_repeats(Measurements *all) {
+    g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (Measurement *row = all->rows; row < all->rows + all->count; row++) {
+        g_autoptr(json_t) timed = json_pack("[io]", row->part, node_to_json(row->experiment));
+        char *text = json_dumps(timed, JSON_SORT_KEYS);
+        const Measurement *earlier = g_hash_table_lookup(seen, text);
+        row->is_repeat = earlier != NULL;
+        row->distinct = earlier ? earlier->distinct : all->distinct_count++;
+        g_hash_table_insert(seen, text, row);
+    }
+}
+
 Measurements *measurements_read(const Node *experiment, const char *path, GError **error) {
     g_autoptr(Points) points = points_of_records(experiment, path, time_headings, error);
     if (!points || !expect_table(points, error))
@@ -95,6 +107,7 @@ Measurements *measurements_read(const Node *experiment, const char *path, GError
     for (int i = 0; i < all->count; i++)
         if (!read_row(all->points, i, &all->rows[i], error))
             return NULL;
+    find_repeats(all);
     return g_steal_pointer(&all);
 }
 

@@ -23,13 +23,30 @@ typedef struct {
     double time;
     bool is_in_seconds; // or else in cycles
     TimedPart part;
+    int distinct;   // the same for all rows that time the same thing, counted from 0
+    bool is_repeat; // of an earlier row
 } Measurement;
 
 typedef struct {
     Points *points;
-    int count;
+    int count, distinct_count;
     Measurement rows[];
 } Measurements;
+
+// One of the parts into which cross-validation deals the measurements.
+typedef struct {
+    int index, count;
+} Fold;
+#define FOLD_OF_NO_ROWS ((Fold){-1, 1})
+
+// Repeats share a fold, since one of them would predict another whatever the fit.
+static inline int measurement_fold(const Measurement *measurement, int folds) {
+    return measurement->distinct % folds;
+}
+
+static inline bool measurement_is_in_fold(const Measurement *measurement, Fold fold) {
+    return measurement_fold(measurement, fold.count) == fold.index;
+}
 
 // Each row changes the experiment as a sweep's point does, but an empty cell changes nothing.
 Measurements *measurements_read(const Node *experiment, const char *path, GError **error);

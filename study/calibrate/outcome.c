@@ -32,13 +32,15 @@ static void warn_of_key(const Calibration *calibration, int key, GPtrArray *warn
 GPtrArray *calibration_warnings(const Calibration *calibration) {
     static const double large_error = 0.1;
     GPtrArray *warnings = g_ptr_array_new_with_free_func(g_free);
-    int rows = calibration->measurements->count;
+    int rows = calibration->measurements->distinct_count;
     if (calibration_has_few_measurements(calibration))
-        g_ptr_array_add(warnings,
-                        g_strdup_printf("There are fewer measurements (%d) than keys (%d), so only "
-                                        "those that matter most were fitted. The error after the "
-                                        "fit flatters it: go by the cross-validated one.",
-                                        rows, calibration->unknowns.count));
+        g_ptr_array_add(
+            warnings, g_strdup_printf(
+                          "There are fewer measurements (%d%s) than keys (%d), so only "
+                          "those that matter most were fitted. The error after the "
+                          "fit flatters it: go by the cross-validated one.",
+                          rows, rows < calibration->measurements->count ? ", without repeats" : "",
+                          calibration->unknowns.count));
     else if (calibration->fitted_count == rows)
         g_ptr_array_add(warnings, g_strdup("As many keys were fitted as there are measurements, so "
                                            "the error after the fit shows nothing."));
@@ -55,6 +57,13 @@ Text calibration_reason(const Calibration *calibration, int key) {
     if (fit->alike)
         return text_of("it acts like %s", name_of(fit->alike));
     return text_of(fit->moves_a_time ? "little effect" : "no effect");
+}
+
+// No fit is exact, however small its error rounds.
+Text calibration_error_text(double share) {
+    if (isnan(share))
+        return text_of("not known");
+    return share < 0.001 ? text_of("under 0.1%%") : text_of("%.1f%%", 100 * share);
 }
 
 // ---- JSON ----
@@ -161,8 +170,8 @@ bool calibration_write(const Calibration *calibration, const char *path, FILE *s
     }
     json_object_update_new(file, OBJECT({"fitted", sources}, {"assumed", ranges}));
     fprintf(stream,
-            "# Fitted by tilesim calibrate, with a cross-validated error of %.1f%% on average.\n"
+            "# Fitted by tilesim calibrate, with a cross-validated error of %s on average.\n"
             "# Each range is two standard deviations of the fit, either way.\n",
-            100 * calibration->errors.cross_validated);
+            calibration_error_text(calibration->errors.cross_validated).chars);
     return yaml_write(file, stream);
 }

@@ -9,6 +9,7 @@
 GPtrArray *calibration_warnings(const Calibration *calibration);
 // Why a key was left alone.
 Text calibration_reason(const Calibration *calibration, int key);
+Text calibration_error_text(double share);
 
 // What `calibrate --json` prints.
 json_t *calibration_to_json(const Calibration *calibration);

@@ -192,29 +192,31 @@ void predictor_forget(Predictor *predictor) {
     g_hash_table_remove_all(predictor->known);
 }
 
-bool predictor_run_each(Predictor *predictor, const Moves *moves, int count, double *residuals,
-                        GError **error) {
+bool predictor_run_folds(Predictor *predictor, const Moves *moves, int folds, double *residuals,
+                         GError **error) {
     g_autoptr(GArray) requests = g_array_new(false, false, sizeof(Request));
     for (int row = 0; row < predictor->measurements->count; row++) {
-        Request request = {row, &moves[row % count], NO_KEY, .residual = &residuals[row]};
+        int fold = measurement_fold(&predictor->measurements->rows[row], folds);
+        Request request = {row, &moves[fold], NO_KEY, .residual = &residuals[row]};
         g_array_append_val(requests, request);
     }
     return run_requests(predictor, requests, error);
 }
 
 bool predictor_run(Predictor *predictor, const Moves *moves, double *residuals, GError **error) {
-    return predictor_run_each(predictor, moves, 1, residuals, error);
+    return predictor_run_folds(predictor, moves, 1, residuals, error);
 }
 
 bool predictor_slopes(Predictor *predictor, const Moves *moves, const double *residuals,
                       const Moves *steps, double *slopes, GError **error) {
     int rows = predictor->measurements->count;
+    g_autofree double *stepped = g_new(double, (size_t)(rows * predictor->unknowns->count));
     g_autoptr(GArray) requests = g_array_new(false, false, sizeof(Request));
     for (int key = 0; key < predictor->unknowns->count; key++) {
         for (int row = 0; steps->of[key] != 0 && row < rows; row++) {
-            double *slope = &slopes[key * rows + row];
-            Request request = {row, moves, key, moves->of[key] + steps->of[key], slope};
-            *slope = 0;
+            Request request = {row, moves, key, moves->of[key] + steps->of[key],
+                               &stepped[key * rows + row]};
+            slopes[key * rows + row] = 0;
             if (predictor->uses[row][key])
                 g_array_append_val(requests, request);
         }
@@ -224,7 +226,7 @@ bool predictor_slopes(Predictor *predictor, const Moves *moves, const double *re
     for (guint i = 0; i < requests->len; i++) {
         const Request *request = &g_array_index(requests, Request, i);
         double slope = (*request->residual - residuals[request->row]) / steps->of[request->key];
-        *request->residual = isnan(slope) ? 0 : slope;
+        slopes[request->key * rows + request->row] = isnan(slope) ? 0 : slope;
     }
     return true;
 }

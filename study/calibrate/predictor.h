@@ -28,9 +28,9 @@ bool predictor_run(Predictor *predictor, const Moves *moves, double *residuals, 
 // Runs are remembered, and a key that a row has never used is taken to leave it as it is. That
 // holds unless the key turns its default mapping, so this makes the next runs exact.
 void predictor_forget(Predictor *predictor);
-// As predictor_run, where measurement i runs on moves[i % count].
-bool predictor_run_each(Predictor *predictor, const Moves *moves, int count, double *residuals,
-                        GError **error);
+// As predictor_run, where each measurement runs on the moves of its fold.
+bool predictor_run_folds(Predictor *predictor, const Moves *moves, int folds, double *residuals,
+                         GError **error);
 
 // How the residuals change as each key takes its step from `moves`. Key k
 // fills the column slopes[k * measurements]. One whose step is 0 is left as it is.

@@ -45,7 +45,7 @@ static bool evaluate(Problem *problem, const double *point, double *values) {
         memcpy(problem->residuals, values, (size_t)problem->rows * sizeof *values);
     }
     for (int row = 0; row < problem->rows; row++)
-        values[row] = model_weight(problem->model, row) * noise_or_failure(values[row]);
+        values[row] = problem->model->weights[row] * noise_or_failure(values[row]);
     for (int i = 0; i < problem->count; i++)
         values[problem->rows + i] = tried.pulls.of[problem->keys[i]] * point[i];
     return true;
@@ -56,7 +56,7 @@ static void fill_jacobian(const Problem *problem, double *jacobian, size_t heigh
         double *column = memset(jacobian + (size_t)i * height, 0, height * sizeof *jacobian);
         const double *slopes = model_slopes(problem->model, problem->keys[i]);
         for (int row = 0; row < problem->rows; row++)
-            column[row] = model_weight(problem->model, row) * slopes[row];
+            column[row] = problem->model->weights[row] * slopes[row];
         column[problem->rows + i] = problem->selection->pulls.of[problem->keys[i]];
     }
 }
@@ -93,7 +93,7 @@ bool refine(Predictor *predictor, const LinearModel *model, Selection *selection
                        INFINITY,  model->rows, .error = error};
     double point[UNKNOWNS_MAX];
     for (int key = 0; key < predictor->unknowns->count; key++) {
-        if (!selection->is_chosen[key] || selection->is_held[key])
+        if (!selection->is_chosen[key] || selection->is_fixed[key])
             continue;
         point[problem.count] = selection->moves.of[key];
         problem.keys[problem.count++] = key;

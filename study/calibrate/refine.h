@@ -1,11 +1,7 @@
 // Fits the chosen keys to the simulator itself, with MINPACK's Levenberg-Marquardt method.
-//
-// Its Jacobian is the linear model's. Those slopes are taken over long steps, because a simulated
-// time jitters by a percent or two as its events change their order, and short ones would show
-// little else.
+// Its Jacobian is the linear model's.
 #pragma once
 
-#include "study/calibrate/predictor.h"
 #include "study/calibrate/selection.h"
 
 // Starts from the selection's moves, and leaves the best that it found there, with their residuals.

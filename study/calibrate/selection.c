@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-// The prior of a move is Student's t, whose long tails let a key leave its range.
-static const double prior_scale = 0.5, prior_freedom = 3;
+// The prior of a move is Cauchy's, a Student's t whose long tails let a key leave its range.
+static const double prior_scale = 0.5, prior_freedom = 1;
 // Twice the logarithm of the odds against a key, before any measurement.
 static const double cost_of_a_key[] = {
     [SUSPECT_GUESS] = 2, [SUSPECT_DEFAULT] = 6, [SUSPECT_SIZE] = 10};
@@ -27,15 +27,15 @@ static int most_keys(int rows, int keys) {
     return rows >= keys ? keys : rows - (rows > 1);
 }
 
-static Equations *equations_new(const LinearModel *model, HeldOut held_out) {
-    int keys = model->unknowns->count;
+static Equations *equations_new(const LinearModel *model, Fold held_out) {
+    int keys = model->unknowns->count, distinct_rows = 0;
     Equations *equations = g_new0(Equations, 1);
     equations->unknowns = model->unknowns;
     equations->banned = NO_KEY;
     for (int row = 0; row < model->rows; row++) {
-        if (row % held_out.folds == held_out.fold)
+        if (measurement_is_in_fold(&model->measurements->rows[row], held_out))
             continue;
-        double slopes[UNKNOWNS_MAX], weight = model_weight(model, row);
+        double slopes[UNKNOWNS_MAX], weight = model->weights[row];
         double wanted = -weight * noise_or_failure(model->residuals[row]);
         for (int key = 0; key < keys; key++) {
             slopes[key] = weight * model_slopes(model, key)[row];
@@ -48,8 +48,9 @@ static Equations *equations_new(const LinearModel *model, HeldOut held_out) {
         }
         equations->squares += wanted * wanted;
         equations->rows++;
+        distinct_rows += !model->measurements->rows[row].is_repeat;
     }
-    equations->most_keys = most_keys(equations->rows, keys);
+    equations->most_keys = most_keys(distinct_rows, keys);
     return equations;
 }
 
@@ -102,18 +103,18 @@ static Factor factor_of(const Equations *equations, const bool *is_in, const Mov
     return factor;
 }
 
-// For the keys that can slide, given the moves of those that are held.
+// For the keys that can slide, given the moves of those that are fixed.
 static void solve_sliding(const Equations *equations, Selection *selection) {
     int keys = equations->unknowns->count;
     bool slides[UNKNOWNS_MAX];
     for (int key = 0; key < keys; key++)
-        slides[key] = selection->is_chosen[key] && !selection->is_held[key];
+        slides[key] = selection->is_chosen[key] && !selection->is_fixed[key];
     Factor factor = factor_of(equations, slides, &selection->pulls);
     double moves[UNKNOWNS_MAX];
     for (int i = 0; i < factor.count; i++) {
         moves[i] = equations->moments[factor.keys[i]];
         for (int key = 0; key < keys; key++)
-            if (selection->is_held[key])
+            if (selection->is_fixed[key])
                 moves[i] -= equations->gram[factor.keys[i]][key] * selection->moves.of[key];
     }
     int stride = MAX(factor.count, 1);
@@ -124,16 +125,16 @@ static void solve_sliding(const Equations *equations, Selection *selection) {
     g_free(factor.lower);
 }
 
-// Holds one key that cannot have the move that it was given. Returns whether there was one.
-static bool hold_a_key(const Unknowns *unknowns, Selection *selection) {
+// Fixes one key that cannot have the move that it was given. Returns whether there was one.
+static bool fix_a_key(const Unknowns *unknowns, Selection *selection) {
     for (int key = 0; key < unknowns->count; key++) {
         const Unknown *unknown = &unknowns->keys[key];
         double move = selection->moves.of[key];
-        if (!selection->is_chosen[key] || selection->is_held[key])
+        if (!selection->is_chosen[key] || selection->is_fixed[key])
             continue;
         if (unknown_is_coarse(unknown) || move < unknown->least_move || move > unknown->most_move) {
             selection->moves.of[key] = unknown_snap(unknown, move);
-            return selection->is_held[key] = true;
+            return selection->is_fixed[key] = true;
         }
     }
     return false;
@@ -152,8 +153,9 @@ static double complexity_of(const Equations *equations, const Selection *selecti
     return complexity;
 }
 
-// The noise and the pulls depend on the moves, so a few passes settle them.
-static void solve(const Equations *equations, Selection *selection) {
+// The noise and the pulls depend on the moves, so a few passes settle them. The first pulls as the
+// prior would at `first_move`.
+static void solve_from(const Equations *equations, Selection *selection, double first_move) {
     enum { PASSES = 3 };
     int keys = equations->unknowns->count;
     double squares = 0;
@@ -162,17 +164,30 @@ static void solve(const Equations *equations, Selection *selection) {
     for (int pass = 0; pass < PASSES; pass++) {
         for (int key = 0; key < keys; key++)
             selection->pulls.of[key] =
-                selection->noise * sqrt(prior_precision(selection->moves.of[key]));
-        memset(selection->is_held, 0, sizeof selection->is_held);
+                selection->noise *
+                sqrt(prior_precision(pass ? selection->moves.of[key] : first_move));
+        memset(selection->is_fixed, 0, sizeof selection->is_fixed);
         do
             solve_sliding(equations, selection);
-        while (hold_a_key(equations->unknowns, selection));
+        while (fix_a_key(equations->unknowns, selection));
         squares = squares_at(equations, &selection->moves);
         selection->noise = noise_deviation(squares, equations->rows - selection->count);
     }
     selection->complexity = complexity_of(equations, selection);
     selection->score = noise_normal_misfit(squares, equations->rows) + selection->complexity +
                        prior_cost(&selection->moves);
+}
+
+// If a key is far out, the prior's first pull would keep it from ever getting there.
+static void solve(const Equations *equations, Selection *selection) {
+    static const double far_move = 1000, poor_noise = 0.05;
+    solve_from(equations, selection, 0);
+    if (selection->noise < poor_noise)
+        return;
+    Selection far = *selection;
+    solve_from(equations, &far, far_move);
+    if (far.score < selection->score)
+        *selection = far;
 }
 
 double selection_score(const Selection *selection, const double *residuals, int rows) {
@@ -240,7 +255,7 @@ static Selection best_set(const Equations *equations) {
     return from_none.score <= from_all.score ? from_none : from_all;
 }
 
-Selection selection_choose(const LinearModel *model, HeldOut held_out) {
+Selection selection_choose(const LinearModel *model, Fold held_out) {
     g_autofree Equations *equations = equations_new(model, held_out);
     return best_set(equations);
 }
@@ -251,7 +266,7 @@ static int compare_scores(const void *a, const void *b) {
 }
 
 int selection_choose_with_rivals(const LinearModel *model, Selection *sets, int most) {
-    g_autofree Equations *equations = equations_new(model, NONE_HELD_OUT);
+    g_autofree Equations *equations = equations_new(model, FOLD_OF_NO_ROWS);
     g_autoptr(GArray) rivals = g_array_new(false, false, sizeof(Selection));
     sets[0] = best_set(equations);
     for (int key = 0; key < model->unknowns->count; key++) {
@@ -271,27 +286,31 @@ int selection_choose_with_rivals(const LinearModel *model, Selection *sets, int 
 
 Selection selection_extend(const LinearModel *model, const Selection *selection, const int *wanted,
                            int count) {
-    g_autofree Equations *equations = equations_new(model, NONE_HELD_OUT);
+    g_autofree Equations *equations = equations_new(model, FOLD_OF_NO_ROWS);
     Selection extended = *selection;
     for (int i = 0; i < count && extended.count < equations->most_keys; i++)
         extended = with_exchange(&extended, NO_KEY, wanted[i]);
     solve(equations, &extended);
+    for (int key = 0; key < model->unknowns->count; key++)
+        extended.moves.of[key] = unknown_snap(&model->unknowns->keys[key], extended.moves.of[key]);
     return extended;
 }
 
 Moves selection_deviations(const LinearModel *model, const Selection *selection) {
-    g_autofree Equations *equations = equations_new(model, NONE_HELD_OUT);
+    g_autofree Equations *equations = equations_new(model, FOLD_OF_NO_ROWS);
     int keys = model->unknowns->count;
+    double noise =
+        noise_deviation(squares_at(equations, &model->moves), model->rows - selection->count);
     bool is_in[UNKNOWNS_MAX] = {0};
     Moves pulls = {0}, deviations = {0};
     for (int key = 0; key < keys; key++) {
         is_in[key] = true;
-        pulls.of[key] = selection->noise * sqrt(prior_precision(model->moves.of[key]));
+        pulls.of[key] = noise * sqrt(prior_precision(model->moves.of[key]));
     }
     Factor factor = factor_of(equations, is_in, &pulls);
     LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', keys, factor.lower, keys);
     for (int key = 0; key < keys; key++)
-        deviations.of[key] = selection->noise * sqrt(factor.lower[key * keys + key]);
+        deviations.of[key] = noise * sqrt(factor.lower[key * keys + key]);
     g_free(factor.lower);
     return deviations;
 }

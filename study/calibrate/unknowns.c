@@ -7,8 +7,8 @@
 #include <string.h>
 
 enum {
-    DIGITS = 4,        // of a fitted value: no measurement supports more
-    FURTHEST_MOVE = 50 // so that a wrong measurement cannot ask for an endless run
+    DIGITS = 4, // of a fitted value: no measurement supports more
+    LONGEST_STEP = 100,
 };
 
 static double cost_of(const Unknown *unknown, double value) {
@@ -39,7 +39,7 @@ double unknown_snap(const Unknown *unknown, double move) {
 
 double unknown_step(const Unknown *unknown, double move, double distance) {
     double from = unknown_snap(unknown, move), to = from;
-    for (; to == from && fabs(distance) < 2 * FURTHEST_MOVE; distance *= 1.5)
+    for (; to == from && fabs(distance) < LONGEST_STEP; distance *= 1.5)
         to = unknown_snap(unknown, from + distance);
     return to - from;
 }
@@ -50,13 +50,14 @@ double unknown_step_either_way(const Unknown *unknown, double move, double dista
 }
 
 double unknown_fast_end(const Unknown *unknown) {
-    return unknown_move(unknown, unknown->is_reciprocal ? unknown->high : unknown->low);
+    return unknown_move(unknown,
+                        unknown->assumption->ends[unknown->is_reciprocal ? END_HIGH : END_LOW]);
 }
 
 bool unknown_is_at_fast_end(const Unknown *unknown, double move) {
     static const double near = 0.05;
-    double fast_end = unknown_fast_end(unknown);
-    return unknown->assumption && move >= fast_end && move <= fast_end + near;
+    double beyond = unknown->assumption ? move - unknown_fast_end(unknown) : INFINITY;
+    return beyond >= 0 && beyond <= near * unknown->range_share;
 }
 
 bool unknown_is_coarse(const Unknown *unknown) {
@@ -88,22 +89,23 @@ static bool is_boolean(const Unknown *unknown) {
     return unknown->setting->parameter.type == PARAMETER_BOOLEAN;
 }
 
-// A key that was named, and has no range, may be far from its value.
-static void choose_range(Unknown *unknown) {
-    enum { TIMES = 4, LEAST_DELAY_CYCLES = 200 };
+// Where a range is narrow, as after an earlier fit, steps within it would show only jitter. And a
+// key that is named may be far from its value.
+static void choose_span(Unknown *unknown, bool is_named) {
+    enum { LEAST_NAMED_DELAY_CYCLES = 200 };
     const Parameter *key = &unknown->setting->parameter;
-    if (unknown->assumption) {
-        unknown->low = unknown->assumption->ends[END_LOW];
-        unknown->high = unknown->assumption->ends[END_HIGH];
-    } else if (is_boolean(unknown)) {
-        unknown->high = 1;
-    } else {
-        double high = TIMES * fmax(unknown->start, 1);
-        bool is_delay = key_is_delay(unknown->setting);
-        unknown->low = is_delay ? key->minimum : fmax(unknown->start / TIMES, key->minimum);
-        unknown->high =
-            fmin(is_delay ? fmax(high, LEAST_DELAY_CYCLES) : high, parameter_maximum(key));
+    double times = is_named ? 4 : 1.25;
+    double low = unknown->start / times, high = unknown->start * times;
+    if (is_named && key_is_delay(unknown->setting)) {
+        low = 0;
+        high = fmax(high, LEAST_NAMED_DELAY_CYCLES);
     }
+    if (unknown->assumption) {
+        low = fmin(low, unknown->assumption->ends[END_LOW]);
+        high = fmax(high, unknown->assumption->ends[END_HIGH]);
+    }
+    unknown->low = is_boolean(unknown) ? 0 : fmax(low, key->minimum);
+    unknown->high = is_boolean(unknown) ? 1 : fmin(high > 0 ? high : 1, parameter_maximum(key));
 }
 
 // The machine's rules tie some keys to others.
@@ -140,8 +142,8 @@ static void choose_bounds(Unknown *unknown, const Node *base) {
         most = fmin(most, MOST_TIMES * unknown->high);
     }
     double one = unknown_move(unknown, least), other = unknown_move(unknown, most);
-    unknown->least_move = fmax(fmin(one, other), -FURTHEST_MOVE);
-    unknown->most_move = fmin(fmax(one, other), FURTHEST_MOVE);
+    unknown->least_move = fmin(one, other);
+    unknown->most_move = fmax(one, other);
     unknown->least_move = furthest_allowed(unknown, unknown->least_move, base);
     unknown->most_move = furthest_allowed(unknown, unknown->most_move, base);
 }
@@ -151,11 +153,15 @@ static Unknown *add(Unknowns *unknowns, const Setting *setting, const Node *file
     Unknown *unknown = &unknowns->keys[unknowns->count++];
     *unknown = (Unknown){setting, assumption && assumption_is_open(assumption) ? assumption : NULL,
                          .start = setting_number(setting)};
-    choose_range(unknown);
-    unknown->is_reciprocal = !key_is_delay(setting) && unknown->low > 0;
     // `auto` sets no limit, so it is like the fast end.
     if (!setting->value.known)
-        unknown->start = key_is_delay(setting) ? unknown->low : unknown->high;
+        unknown->start = assumption->ends[key_is_delay(setting) ? END_LOW : END_HIGH];
+    choose_span(unknown, unknowns->are_named);
+    unknown->is_reciprocal = !key_is_delay(setting) && unknown->low > 0;
+    unknown->range_share = 1;
+    if (!unknowns->are_named)
+        unknown->range_share = fabs(unknown_move(unknown, assumption->ends[END_HIGH]) -
+                                    unknown_move(unknown, assumption->ends[END_LOW]));
     if (setting->parameter.type != PARAMETER_REAL)
         unknown->takes = takes_powers_of_two(unknown, file) ? POWERS_OF_TWO : WHOLE_NUMBERS;
     choose_bounds(unknown, file);

@@ -2,7 +2,7 @@
 //
 // A time grows about in line with a delay, and with the reciprocal of a rate or a size. So the fit
 // works on that "cost". A key's "move" is the change in its cost, over the width of its range: 0
-// is the machine as it was, and 1 is slower by the whole range.
+// is the machine as it was, and 1 is slower by the whole range. A narrow range counts as wider.
 #pragma once
 
 #include "models/machine/assumptions.h"
@@ -25,7 +25,8 @@ typedef enum {
 typedef struct {
     const Setting *setting;
     const Assumption *assumption; // or NULL
-    double start, low, high;      // its value, and the range that sets its scale
+    double start, low, high;      // its value, and the span that sets its scale
+    double range_share;           // of that span, which its assumed range takes; 1 if it was named
     double least_move, most_move;
     bool is_reciprocal;
     Suspicion suspicion;
@@ -53,8 +54,7 @@ double unknown_snap(const Unknown *unknown, double move);
 double unknown_step(const Unknown *unknown, double move, double distance);
 // The same or, if that is 0, the other way.
 double unknown_step_either_way(const Unknown *unknown, double move, double distance);
-// The move to the fast end of its range; and whether a move is at that of an assumed one, or near
-// it.
+// The move to the fast end of its assumed range; and whether it has one, and a move is near that.
 double unknown_fast_end(const Unknown *unknown);
 bool unknown_is_at_fast_end(const Unknown *unknown, double move);
 // Whether it has so few values that an optimiser could not slide between them.

@@ -6,6 +6,7 @@
 typedef enum {
     ON_NOTHING, // that T includes
     ON_ANYTHING,
+    ON_ARITHMETIC,
     ON_INSTRUCTIONS,
     ON_BRANCHES,
     ON_MATRIX_UNIT,
@@ -69,6 +70,10 @@ static const KeyUse uses[] = {
     INSTRUCTIONS("relaxed.trig_cycles", RELAXED(TRIG)),
     INSTRUCTIONS("relaxed.pow_cycles", RELAXED(POW)),
     INSTRUCTIONS("relaxed.other_cycles", RELAXED(OTHER_FUNCTION)),
+    {"pe.fma_cycles", ON_ARITHMETIC, .effect = DELAY},
+    {"pe.fma", ON_ARITHMETIC, .effect = RATE},
+    {"pe.lanes", ON_ARITHMETIC, .effect = RATE},
+    {"pe.access_bytes", ON_ARITHMETIC, .effect = RATE},
     {"pe.branch_cycles", ON_BRANCHES, .effect = DELAY},
     {"pe.loads_in_flight", ON_READS_AHEAD, .effect = RATE},
     {"pe.matrix.passes", ON_MATRIX_UNIT, .effect = DELAY},
@@ -76,6 +81,7 @@ static const KeyUse uses[] = {
 
     {"scratchpad.bank_bytes", ON_BANKS, .effect = RATE},
     {"scratchpad.latency_cycles", ON_SCRATCHPAD_LOADS, .effect = DELAY},
+    {"scratchpad.remote_latency_cycles", ON_MESSAGES, .effect = DELAY},
     {"l2.miss_cycles", ON_L2, .effect = DELAY},
     {"l2.", ON_L2, .effect = SIZE},
 
@@ -159,6 +165,9 @@ static bool is_used(const Usage *usage, KeyUse use) {
     switch (use.target) {
     case ON_NOTHING:
         return false;
+    case ON_ARITHMETIC:
+        return usage->counters.spent[CAUSE_COMPUTE] + usage->counters.spent[CAUSE_MEMORY] > 0 ||
+               usage->has_compiled_code || usage->run->runtime->chip->trips != NULL;
     case ON_INSTRUCTIONS:
         return usage->parts.instruction_kinds & kinds_priced_by(use, &machine->pe);
     case ON_BRANCHES:
@@ -188,7 +197,7 @@ static bool is_used(const Usage *usage, KeyUse use) {
     case ON_LINKS:
     case ON_MESSAGES:
         return bytes->noc > 0 || usage_busiest_share(usage, "dma") > 0 ||
-               usage->run->runtime->chip->trips != NULL;
+               usage->run->runtime->chip->trips != NULL || usage->chip->pes->len > 1;
     default:
         return true;
     }
@@ -291,6 +300,8 @@ double key_estimated_cycles(const Usage *usage, const Assumption *assumption) {
         return cycles_if_slower(usage, "bank", times);
     case ON_DDR:
         return cycles_if_slower(usage, "ddr", times);
+    case ON_ARITHMETIC:
+        return on_path(usage, CAUSE_COMPUTE) + on_path(usage, CAUSE_MEMORY);
     case ON_LINKS:
         return fmax(cycles_if_slower(usage, "link", times), cycles_if_slower(usage, "port", times));
     default:

@@ -9,7 +9,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_ALONE = 2, USUAL_MOST_ALONE = 4, MORE_ALONE = 2 };
+enum { LEAST_ALONE = 2, USUAL_MOST_ALONE = 4, MOST_BISECTIONS = 2 };
 typedef enum { FAST, SLOW, SIDES } Side;
 
 // Of the run: keys that together move it by less are not told apart.
@@ -17,7 +17,8 @@ static const double least_share = 0.01;
 
 typedef struct {
     const Assumption *assumption;
-    double estimated_cycles;   // infinite if it is to be tried alone in any case
+    double estimated_cycles;
+    bool must_be_alone, lacks_an_end;
     const char *values[SIDES]; // NULL where the key stays as it is
     Span span;
 } Key;
@@ -29,6 +30,7 @@ typedef struct {
     Node *experiment; // with every choice of the run filled in
     Key *keys;
     int count, alone;
+    double others_cycles[SIDES]; // of the rest together
 } Search;
 
 // The machine stays as it was written, since its times and rates must hold at any clock.
@@ -44,25 +46,38 @@ static Node *with_choices_fixed(const Run *run, GError **error) {
     return experiment;
 }
 
-// A preset's range may not suit the user's other keys.
-static const char *usable_end(const Search *search, const Assumption *assumption, End end) {
-    const Setting *setting = assumption->setting;
-    if (setting->value.known && assumption->ends[end] == setting_number(setting))
-        return NULL;
-    const char *value = assumption->texts[end].chars;
+static void leave_out_end(Range *range, const char *assignment, const char *cause) {
+    g_ptr_array_add(range->notes,
+                    g_strdup_printf("%s does not run with this mapping: %s", assignment, cause));
+    range->lacks_an_end = true;
+    range->deadline_is_certain = range->period_is_certain = false;
+}
+
+// An end of a preset's range that the user's other keys rule out is no longer plausible. One of the
+// user's own leaves the range in doubt.
+static void choose_value(const Search *search, Key *key, Side side, End end) {
+    const Setting *setting = key->assumption->setting;
+    if (setting->value.known && key->assumption->ends[end] == setting_number(setting))
+        return;
+    const char *value = key->assumption->texts[end].chars;
     g_autoptr(Node) file = node_copy(node_get(search->experiment, "machine"));
     node_put(file, setting->parameter.name, node_new_scalar(value, search->experiment->mark));
     g_autoptr(GError) refusal = NULL;
     g_autoptr(Machine) machine = machine_read(file, &refusal);
-    if (!machine)
+    Text assignment = text_of("machine.%s=%s", setting->parameter.name, value);
+    key->values[side] = machine ? value : NULL;
+    key->lacks_an_end |= !machine;
+    if (!machine && key->assumption->is_users)
+        leave_out_end(search->range, assignment.chars, refusal->message);
+    else if (!machine)
         g_ptr_array_add(search->range->notes,
-                        g_strdup_printf("%s=%s was left out: %s", setting->parameter.name, value,
-                                        refusal->message));
-    return machine ? value : NULL;
+                        g_strdup_printf("%s is ruled out: %s", assignment.chars, refusal->message));
 }
 
 static int compare_estimates(const void *a, const void *b) {
     const Key *left = a, *right = b;
+    if (left->must_be_alone != right->must_be_alone)
+        return left->must_be_alone ? -1 : 1;
     if (left->estimated_cycles != right->estimated_cycles)
         return left->estimated_cycles < right->estimated_cycles ? 1 : -1;
     return left->assumption < right->assumption ? -1 : 1;
@@ -79,40 +94,40 @@ static bool has_few_of_the_users(const GPtrArray *assumptions) {
 static void list_keys(Search *search) {
     const Report *report = search->range->report;
     const GPtrArray *used = report->assumed;
-    search->count = (int)used->len;
-    search->keys = g_new(Key, used->len + 1);
     for (guint i = 0; i < used->len; i++) {
         const Assumption *assumption = used->pdata[i];
-        End slow = key_is_delay(assumption->setting) ? END_HIGH : END_LOW;
-        search->keys[i] = (Key){
-            assumption,
-            assumption->is_users && has_few_of_the_users(used)
-                ? INFINITY
-                : key_estimated_cycles(&report->usage, assumption),
-            .values[FAST] = usable_end(search, assumption, slow == END_LOW ? END_HIGH : END_LOW),
-            .values[SLOW] = usable_end(search, assumption, slow),
-        };
+        Key *key = &search->keys[i];
+        *key =
+            (Key){assumption, .estimated_cycles = key_estimated_cycles(&report->usage, assumption)};
+        key->must_be_alone =
+            isinf(key->estimated_cycles) || (assumption->is_users && has_few_of_the_users(used));
+        bool is_delay = key_is_delay(assumption->setting);
+        choose_value(search, key, FAST, is_delay ? END_LOW : END_HIGH);
+        choose_value(search, key, SLOW, is_delay ? END_HIGH : END_LOW);
     }
     qsort(search->keys, used->len, sizeof(Key), compare_estimates);
 }
 
 // ---- Simulating ----
 
-// Adds a trial for each side, with the keys from `first` up to `end` on it.
-static void add_trials(const Search *search, GPtrArray *trials, int first, int end) {
+// With the keys from `first` up to `end` on that side.
+static Trial *trial_of(const Search *search, int first, int end, Side side) {
     const Report *report = search->range->report;
-    for (Side side = 0; side < SIDES; side++) {
-        Trial *trial = trial_new(search->experiment);
-        trial->checks = CHECK_NEVER;
-        trial->planned_as = report->run->machine;
-        for (const Key *key = search->keys + first; key < search->keys + end; key++)
-            if (key->values[side])
-                trial_set(trial, "machine.%s=%s", key->assumption->setting->parameter.name,
-                          key->values[side]);
-        if (!trial->sets->len)
-            trial->results = trial_results_new(report);
-        g_ptr_array_add(trials, trial);
-    }
+    Trial *trial = trial_new(search->experiment);
+    trial->checks = CHECK_NEVER;
+    trial->planned_as = report->run->machine;
+    for (const Key *key = search->keys + first; key < search->keys + end; key++)
+        if (key->values[side])
+            trial_set(trial, "machine.%s=%s", key->assumption->setting->parameter.name,
+                      key->values[side]);
+    if (!trial->sets->len)
+        trial->results = trial_results_new(report);
+    return trial;
+}
+
+static void add_trials(const Search *search, GPtrArray *trials, int first, int end) {
+    for (Side side = 0; side < SIDES; side++)
+        g_ptr_array_add(trials, trial_of(search, first, end, side));
 }
 
 static bool run_trials(Search *search, GPtrArray *trials, GError **error) {
@@ -137,18 +152,12 @@ static void widen(Span *span, double cycles) {
     span->high_cycles = fmax(span->high_cycles, cycles);
 }
 
-static void note_failure(Range *range, const Trial *trial) {
-    const char *what = trial->sets->len == 1 ? trial->sets->pdata[0] : "a set of ends";
-    g_ptr_array_add(range->notes,
-                    g_strdup_printf("%s does not run with this mapping: %s", what, trial->failure));
-    range->deadline_is_certain = range->period_is_certain = false;
-}
-
 // Every run counts towards the whole range, since a better part can make a slower run.
 static double take_cycles(Range *range, const Trial *trial) {
     const Figures *own = &range->report->figures;
     if (!trial->results) {
-        note_failure(range, trial);
+        leave_out_end(range, trial->sets->len == 1 ? trial->sets->pdata[0] : "a set of ends",
+                      trial->failure);
         return (double)own->cycles;
     }
     const Figures *figures = &trial->results->figures;
@@ -163,19 +172,38 @@ static Span span_of_run(const Report *report) {
     return (Span){(double)report->figures.cycles, (double)report->figures.cycles};
 }
 
-// `sides` are the two trials of those keys. If the slow one was the faster, the keys learn that.
-static Span take_sides(Search *search, Trial *const *sides, int first, int end) {
-    double fast = take_cycles(search->range, sides[FAST]);
-    double slow = take_cycles(search->range, sides[SLOW]);
-    for (Key *key = search->keys + first; slow < fast && key < search->keys + end; key++) {
+static Span span_of(const Report *report, const double cycles[SIDES]) {
+    Span span = span_of_run(report);
+    widen(&span, cycles[FAST]);
+    widen(&span, cycles[SLOW]);
+    return span;
+}
+
+// Which end of a size is the slower is only a guess, until both have run.
+static void correct_sides(Search *search, int first, int end, double cycles[SIDES]) {
+    if (cycles[FAST] <= cycles[SLOW])
+        return;
+    for (Key *key = search->keys + first; key < search->keys + end; key++) {
         const char *was_fast = key->values[FAST];
         key->values[FAST] = key->values[SLOW];
         key->values[SLOW] = was_fast;
     }
-    Span span = span_of_run(search->range->report);
-    widen(&span, fast);
-    widen(&span, slow);
-    return span;
+    double was_fast = cycles[FAST];
+    cycles[FAST] = cycles[SLOW];
+    cycles[SLOW] = was_fast;
+}
+
+// An end that does not run alone is kept out of the later runs, which would fail too.
+static void take_key(Search *search, int index, Trial *const *sides) {
+    Key *key = &search->keys[index];
+    double cycles[SIDES];
+    for (Side side = 0; side < SIDES; side++) {
+        cycles[side] = take_cycles(search->range, sides[side]);
+        key->lacks_an_end |= !sides[side]->results;
+        key->values[side] = sides[side]->results ? key->values[side] : NULL;
+    }
+    key->span = span_of(search->range->report, cycles);
+    correct_sides(search, index, index + 1, cycles);
 }
 
 // Tries each key up to `end` alone, and those after it together.
@@ -190,9 +218,11 @@ static bool try_alone(Search *search, int end, GError **error) {
         return false;
     Trial *const *sides = (Trial **)trials->pdata;
     for (; search->alone < end; search->alone++, sides += SIDES)
-        search->keys[search->alone].span =
-            take_sides(search, sides, search->alone, search->alone + 1);
-    search->range->span_of_others = take_sides(search, sides, end, search->count);
+        take_key(search, search->alone, sides);
+    for (Side side = 0; side < SIDES; side++)
+        search->others_cycles[side] = take_cycles(search->range, sides[side]);
+    search->range->span_of_others = span_of(search->range->report, search->others_cycles);
+    correct_sides(search, end, search->count, search->others_cycles);
     return true;
 }
 
@@ -201,11 +231,26 @@ static bool try_all_together(Search *search, GError **error) {
     add_trials(search, trials, 0, search->count);
     if (!run_trials(search, trials, error))
         return false;
-    take_sides(search, (Trial **)trials->pdata, 0, search->count);
+    for (Side side = 0; side < SIDES; side++)
+        take_cycles(search->range, trials->pdata[side]);
     return true;
 }
 
 // ---- The search ----
+
+// All that must be, and those whose estimates come near the largest of the rest.
+static int first_alone(const Search *search) {
+    static const double near_share = 0.15;
+    const Key *keys = search->keys;
+    int forced = 0;
+    while (forced < search->count && keys[forced].must_be_alone)
+        forced++;
+    int end = MAX(forced + 1, LEAST_ALONE);
+    while (end < MIN(search->count, forced + USUAL_MOST_ALONE) &&
+           keys[end].estimated_cycles >= near_share * keys[forced].estimated_cycles)
+        end++;
+    return end;
+}
 
 static bool others_could_be_widest(const Search *search) {
     const Range *range = search->range;
@@ -215,25 +260,37 @@ static bool others_could_be_widest(const Search *search) {
     return span_width(range->span_of_others) > widest;
 }
 
-// All that must be, and those whose estimates come near the largest.
-static int first_alone(const Search *search) {
-    static const double near_share = 0.15;
-    const Key *keys = search->keys;
-    int unknown = 0;
-    while (unknown < search->count && isinf(keys[unknown].estimated_cycles))
-        unknown++;
-    int end = MAX(unknown + 1, LEAST_ALONE);
-    while (end < MIN(search->count, unknown + USUAL_MOST_ALONE) &&
-           keys[end].estimated_cycles >= near_share * keys[unknown].estimated_cycles)
-        end++;
-    return end;
+// Moves the widest of the others to their front. Of each half it runs one, and takes the other to
+// have the rest of their effect.
+static bool bisect_others(Search *search, GError **error) {
+    double own = (double)search->range->report->figures.cycles;
+    Side side = own - search->others_cycles[FAST] > search->others_cycles[SLOW] - own ? FAST : SLOW;
+    double effect = fabs(search->others_cycles[side] - own);
+    int first = search->alone;
+    for (int end = search->count; end - first > 1;) {
+        int middle = (first + end) / 2;
+        g_autoptr(GPtrArray) trials = trials_new();
+        g_ptr_array_add(trials, trial_of(search, first, middle, side));
+        if (!run_trials(search, trials, error))
+            return false;
+        double of_first_half = fabs(take_cycles(search->range, trials->pdata[0]) - own);
+        if (of_first_half >= effect / 2)
+            end = middle;
+        else
+            first = middle;
+        effect = fmax(of_first_half, effect - of_first_half);
+    }
+    Key widest = search->keys[first];
+    search->keys[first] = search->keys[search->alone];
+    search->keys[search->alone] = widest;
+    return true;
 }
 
 static bool search_keys(Search *search, GError **error) {
     if (!try_alone(search, first_alone(search), error))
         return false;
-    while (others_could_be_widest(search))
-        if (!try_alone(search, search->alone + MORE_ALONE, error))
+    for (int round = 0; round < MOST_BISECTIONS && others_could_be_widest(search); round++)
+        if (!bisect_others(search, error) || !try_alone(search, search->alone + 1, error))
             return false;
     return search->count < 2 || try_all_together(search, error);
 }
@@ -247,7 +304,8 @@ static int compare_widths(const void *a, const void *b) {
 static void keep_keys(const Search *search) {
     Range *range = search->range;
     for (int i = 0; i < search->count; i++) {
-        KeySpan key = {search->keys[i].assumption, search->keys[i].span};
+        KeySpan key = {search->keys[i].assumption, search->keys[i].span,
+                       search->keys[i].lacks_an_end};
         if (i < search->alone)
             g_array_append_val(range->keys, key);
         else
@@ -273,9 +331,9 @@ Range *range_of(const Report *report, TuneOptions options, GError **error) {
     g_autoptr(Node) experiment = with_choices_fixed(report->run, error);
     if (!experiment)
         return NULL;
-    Search search = {range, options, .experiment = experiment};
+    g_autofree Key *keys = g_new(Key, report->assumed->len + 1);
+    Search search = {range, options, experiment, keys, .count = (int)report->assumed->len};
     list_keys(&search);
-    g_autofree Key *keys = search.keys;
     if (!search_keys(&search, error))
         return NULL;
     keep_keys(&search);

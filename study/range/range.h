@@ -1,9 +1,9 @@
 // How far a run's time could move, over the assumed ranges of the machine's numbers.
 //
 // Every figure is that of a simulation, with the run's own mapping. The keys that are likely to
-// matter most go to their ends one at a time, and the rest together. More are tried alone until the
-// rest are narrower than the widest key. Last, all go to their fast ends, and all to their slow
-// ones.
+// matter most go to their ends one at a time, and the rest together. If the rest are wider than any
+// single key, bisection finds the widest among them. Last, all go to their fast ends, and all to
+// their slow ones.
 #pragma once
 
 #include "study/range/validated.h"
@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     const Assumption *assumption;
     Span span;
+    bool lacks_an_end; // which could not be run
 } KeySpan;
 
 typedef struct {
@@ -25,7 +26,8 @@ typedef struct {
     GArray *keys;       // of KeySpan, the widest first
     GPtrArray *others;  // the Assumptions that only moved together, and
     Span span_of_others;
-    bool deadline_is_certain, period_is_certain; // every run gave the run's own verdict
+    bool deadline_is_certain, period_is_certain; // every end ran, and gave the run's own verdict
+    bool lacks_an_end;
     int runs;
     GArray *parts;    // of DominantPart
     GPtrArray *notes; // on ends that could not be run

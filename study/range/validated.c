@@ -18,7 +18,7 @@ static const double dominant_share = 0.15;
 
 const Validation validations[PARTS + 1] = {
     [PART_BUILT_IN_CODE] = {"PEs", "Coolidge: Sobel, all fitted", 0.056, 0.092,
-                            "that is OpenCL; no kernel in tilesim's own C has been checked there"},
+                            "that is OpenCL on that chip; no other kernel or PE has been checked"},
     [PART_COMPILED_CODE] = {"PEs", "Coolidge: Sobel, all fitted", 0.056, 0.092,
                             "an error on fitted data is not a prediction"},
     [PART_MATRIX_UNIT] = {"matrix unit", "Wormhole: matrix multiplies, all fitted", 0.042, 0.125,

@@ -101,6 +101,17 @@ START_TEST(only_the_named_keys_are_fitted) {
 }
 END_TEST
 
+// As after an earlier fit, or where a cost was left out.
+START_TEST(a_key_is_found_far_outside_its_range) {
+    g_autofree char *table = ideal_table(PLAIN_TABLE, 20000);
+    const char *experiment = "kernel: dot\nmachine: {base: stream, start_cycles: 120, assumed: "
+                             "{start_cycles: [117, 123]}}";
+    g_autoptr(json_t) fit =
+        json_of(calibrated(experiment, table, _i ? "--json --fit start_cycles" : "--json"));
+    ck_assert_double_eq_tol(fitted(fit, "start_cycles"), 20000, 20);
+}
+END_TEST
+
 START_TEST(a_mistyped_time_does_not_bend_the_fit) {
     g_autofree char *good = ideal_table(PLAIN_TABLE, 150);
     g_autofree char *table = g_strconcat(good, "96,12", strchr(good, '\n'), NULL);
@@ -110,16 +121,17 @@ START_TEST(a_mistyped_time_does_not_bend_the_fit) {
 }
 END_TEST
 
-START_TEST(one_measurement_is_no_perfect_fit) {
+START_TEST(one_measurement_twice_is_no_perfect_fit) {
+    int64_t time = ideal_cycles(64) + 150;
     g_autofree char *table =
-        g_strdup_printf("n,measured_cycles\n64,%" PRId64, ideal_cycles(64) + 150);
+        g_strdup_printf("n,measured_cycles\n64,%" PRId64 "\n64,%" PRId64, time, time);
     g_autoptr(json_t) fit = json_of(calibrated(ideal, table, "--json"));
     ck_assert_double_eq(fitted(fit, "start_cycles"), 150);
     ck_assert(json_is_null(report_get(fit, "error_after")));
     ck_assert_double_eq(report_number(fit, "error_cross_validated"),
                         report_number(fit, "error_before"));
     g_autoptr(Outcome) text = calibrated(ideal, table, "");
-    assert_contains(text->out, "fewer measurements (1) than keys (2)");
+    assert_contains(text->out, "fewer measurements (1, without repeats) than keys (2)");
     assert_contains(text->out, "not known after it");
 }
 END_TEST
@@ -225,7 +237,8 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite = SUITE("calibrate", the_file_is_a_machine_that_says_what_was_fitted,
                          only_the_named_keys_are_fitted, a_mistyped_time_does_not_bend_the_fit,
-                         one_measurement_is_no_perfect_fit);
+                         one_measurement_twice_is_no_perfect_fit);
+    suite_add_loop(suite, a_key_is_found_far_outside_its_range, 2);
     suite_add_loop(suite, a_planted_number_is_found, G_N_ELEMENTS(spellings));
     suite_add_loop(suite, bad_input_is_refused_by_its_place, G_N_ELEMENTS(refusals));
     suite_add_large(suite, twelve_noisy_times_predict_other_kernels, 1);

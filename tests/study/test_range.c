@@ -110,13 +110,21 @@ START_TEST(the_mapping_is_held) {
 }
 END_TEST
 
+// The mapping does not fit the first, and no machine has the second.
+static const char *const lost_ends[][2] = {{"scratchpad.bytes", "1 KiB, 4 MiB"},
+                                           {"scratchpad.bank_bytes", "6, 32"}};
+
 START_TEST(an_end_that_cannot_run_leaves_the_verdict_in_doubt) {
-    g_autoptr(json_t) report =
-        ranged("kernel: matmul\nproblem: {n: 128}\ndeadline: 1 s\n"
-               "machine: {base: coolidge, assumed: {scratchpad.bytes: [1 KiB, 4 MiB]}}");
+    g_autofree char *text = g_strdup_printf("kernel: matmul\nproblem: {n: 128}\ndeadline: 1 s\n"
+                                            "machine: {base: coolidge, assumed: {%s: [%s]}}",
+                                            lost_ends[_i][0], lost_ends[_i][1]);
+    g_autoptr(json_t) report = ranged(text);
     ck_assert(json_is_false(report_get(report, "deadline.certain")));
-    assert_contains(json_string_value(json_array_get(report_get(report, "range.notes"), 0)),
-                    "machine.scratchpad.bytes=1 KiB does not run with this mapping");
+    // The other keys still run together.
+    ck_assert_uint_eq(json_array_size(report_get(report, "range.notes")), 1);
+    const char *note = json_string_value(json_array_get(report_get(report, "range.notes"), 0));
+    assert_contains(note, lost_ends[_i][0]);
+    assert_contains(note, "does not run with this mapping");
 }
 END_TEST
 
@@ -129,9 +137,10 @@ static const char *const workloads[] = {
     "machine: coolidge\nkernel: traffic\nproblem: {load: 0.05}",
     "machine: raw\nkernel: qr\nproblem: {n: 12}",
     "machine: raw\nkernel: cfar\nproblem: {n: 64, rows: 4}",
+    "machine: wormhole\nkernel: transpose\nproblem: {n: 32}",
     "machine: wormhole\nkernel: transfers\ninputs: {program: configs/validation/gather.csv}",
-    "machine: coolidge\nkernel: configs/calibration/microbenchmarks.cl\n"
-    "problem: {entry: hypots, global: [1], args: {data: [0], count: 5, size: 0}}",
+    ("machine: coolidge\nkernel: configs/calibration/microbenchmarks.cl\n"
+     "problem: {entry: hypots, global: [1], args: {data: [0], count: 5, size: 0}}"),
 };
 
 START_TEST(the_keys_that_are_skipped_change_nothing) {
@@ -190,6 +199,17 @@ START_TEST(explain_gives_the_same_range) {
 }
 END_TEST
 
+START_TEST(a_flag_settles_a_key_of_a_stored_experiment) {
+    g_autoptr(json_t) stored = timed_report_of("machine: coolidge\nkernel: dot");
+    json_dump_file(report_get(stored, "experiment"), scratch_path("e.yaml"), 0);
+    g_autoptr(Outcome) outcome =
+        shell("tilesim run %s --json --set machine.dma.setup_cycles=90", scratch_path("e.yaml"));
+    g_autoptr(json_t) report = json_loads(outcome->out, 0, NULL);
+    ck_assert(lists(report_get(report, "assumed"), "dma.issue_cycles"));
+    ck_assert(!lists(report_get(report, "assumed"), "dma.setup_cycles"));
+}
+END_TEST
+
 START_TEST(the_validated_errors_are_the_manuals) {
     g_autofree char *page = NULL;
     ck_assert(g_file_get_contents("docs/validation.md", &page, NULL, NULL));
@@ -207,9 +227,11 @@ END_TEST
 Suite *test_suite(void) {
     Suite *suite = SUITE("range", the_ends_move_the_time_by_what_they_cost,
                          ddr_comes_first_where_it_sets_the_pace, a_wide_key_is_found_among_the_rest,
-                         an_end_that_cannot_run_leaves_the_verdict_in_doubt,
-                         explain_gives_the_same_range, the_validated_errors_are_the_manuals);
+                         a_flag_settles_a_key_of_a_stored_experiment, explain_gives_the_same_range,
+                         the_validated_errors_are_the_manuals);
     suite_add_loop(suite, a_verdict_is_certain_if_both_ends_share_it, G_N_ELEMENTS(verdicts));
+    suite_add_loop(suite, an_end_that_cannot_run_leaves_the_verdict_in_doubt,
+                   G_N_ELEMENTS(lost_ends));
     suite_add_loop(suite, the_mapping_is_held, G_N_ELEMENTS(remapped));
     suite_add_loop(suite, the_keys_that_are_skipped_change_nothing, G_N_ELEMENTS(workloads));
     return suite_add_loop(suite, the_summary_says_how_sure_it_is, G_N_ELEMENTS(margins));

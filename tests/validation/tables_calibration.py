@@ -69,7 +69,9 @@ def patterns(folder: Path) -> list[Measurement]:
     ]
 
 
-def calibrate(simulator: Simulator, known: list[Measurement], keys: list[str], folder: Path) -> Path:
+def calibrate(
+    simulator: Simulator, known: list[Measurement], keys: list[str], folder: Path
+) -> Path:
     lines = ["inputs.program,measured_part,measured_cycles"]
     for index, measurement in enumerate(known):
         (folder / f"known{index}.csv").write_text(measurement.program)
