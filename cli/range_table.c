@@ -44,7 +44,7 @@ void range_print_verdict(const Range *range) {
 
 static void print_span(const Range *range, const char *name, const char *values, Span span) {
     double cycles = (double)range->report->figures.cycles;
-    printf("  %-28s %-28s %+6.1f%% to %+6.1f%%\n", name, values,
+    printf("  %-32s %-26s %+6.1f%% to %+6.1f%%\n", name, values,
            100 * (span.low_cycles / cycles - 1), 100 * (span.high_cycles / cycles - 1));
 }
 

@@ -6,8 +6,8 @@
 #include <math.h>
 #include <string.h>
 
-// The prior of a move is Cauchy's, a Student's t whose long tails let a key leave its range.
-static const double prior_scale = 0.5, prior_freedom = 1;
+// The prior of a move is Student's t, whose long tails let a key leave its range.
+static const double prior_scale = 0.5, prior_freedom = 2;
 // Twice the logarithm of the odds against a key, before any measurement.
 static const double cost_of_a_key[] = {
     [SUSPECT_GUESS] = 2, [SUSPECT_DEFAULT] = 6, [SUSPECT_SIZE] = 10};

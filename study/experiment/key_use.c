@@ -15,6 +15,7 @@ typedef enum {
     ON_BARRIERS,
     ON_BANKS,
     ON_SCRATCHPAD_LOADS,
+    ON_OTHER_CLUSTERS,
     ON_TRIPS,
     ON_READS_AHEAD,
     ON_L2,
@@ -81,7 +82,7 @@ static const KeyUse uses[] = {
 
     {"scratchpad.bank_bytes", ON_BANKS, .effect = RATE},
     {"scratchpad.latency_cycles", ON_SCRATCHPAD_LOADS, .effect = DELAY},
-    {"scratchpad.remote_latency_cycles", ON_MESSAGES, .effect = DELAY},
+    {"scratchpad.remote_latency_cycles", ON_OTHER_CLUSTERS, .effect = DELAY},
     {"l2.miss_cycles", ON_L2, .effect = DELAY},
     {"l2.", ON_L2, .effect = SIZE},
 
@@ -194,6 +195,7 @@ static bool is_used(const Usage *usage, KeyUse use) {
         return bytes->ddr_read + bytes->ddr_written > 0;
     case ON_MULTICASTS:
         return usage->parts.has_multicast;
+    case ON_OTHER_CLUSTERS:
     case ON_LINKS:
     case ON_MESSAGES:
         return bytes->noc > 0 || usage_busiest_share(usage, "dma") > 0 ||
@@ -258,6 +260,8 @@ static double events_of(const Usage *usage, Target target, double cycles) {
         return on_path(usage, CAUSE_OVERHEAD) / cycles;
     case ON_SCRATCHPAD_LOADS:
         return on_path(usage, CAUSE_MEMORY) / cycles + idle_trips;
+    case ON_OTHER_CLUSTERS:
+        return on_path(usage, CAUSE_BARRIER) / cycles;
     case ON_L2:
         return on_path(usage, CAUSE_DDR) / (double)(1 + machine->ddr.latency_cycles);
     case ON_DMA_ISSUES:

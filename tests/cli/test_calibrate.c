@@ -108,7 +108,7 @@ START_TEST(a_key_is_found_far_outside_its_range) {
                              "{start_cycles: [117, 123]}}";
     g_autoptr(json_t) fit =
         json_of(calibrated(experiment, table, _i ? "--json --fit start_cycles" : "--json"));
-    ck_assert_double_eq_tol(fitted(fit, "start_cycles"), 20000, 20);
+    ck_assert_double_eq_tol(fitted(fit, "start_cycles"), 20000, 100);
 }
 END_TEST
 
