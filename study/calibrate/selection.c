@@ -2,7 +2,7 @@
 
 #include "study/calibrate/noise.h"
 
-#include <lapacke.h>
+#include <lapack.h>
 #include <math.h>
 #include <string.h>
 
@@ -81,7 +81,8 @@ static double prior_cost(const Moves *moves) {
 
 // ---- One set of keys ----
 
-// The Cholesky factor of some keys' equations, with the prior's pulls added.
+// The Cholesky factor of some keys' equations, with the prior's pulls added. Those keep it
+// definite.
 typedef struct {
     int count, keys[UNKNOWNS_MAX];
     double *lower;
@@ -99,7 +100,9 @@ static Factor factor_of(const Equations *equations, const bool *is_in, const Mov
             factor.lower[i * size + j] = equations->gram[factor.keys[i]][factor.keys[j]];
         factor.lower[i * size + i] += pow(pulls->of[factor.keys[i]], 2);
     }
-    LAPACKE_dpotrf_work(LAPACK_COL_MAJOR, 'L', size, factor.lower, MAX(size, 1));
+    int failure;
+    if (size)
+        LAPACK_dpotrf("L", &size, factor.lower, &size, &failure);
     return factor;
 }
 
@@ -117,9 +120,9 @@ static void solve_sliding(const Equations *equations, Selection *selection) {
             if (selection->is_fixed[key])
                 moves[i] -= equations->gram[factor.keys[i]][key] * selection->moves.of[key];
     }
-    int stride = MAX(factor.count, 1);
-    LAPACKE_dpotrs_work(LAPACK_COL_MAJOR, 'L', factor.count, 1, factor.lower, stride, moves,
-                        stride);
+    int size = factor.count, columns = 1, failure;
+    if (size)
+        LAPACK_dpotrs("L", &size, &columns, factor.lower, &size, moves, &size, &failure);
     for (int i = 0; i < factor.count; i++)
         selection->moves.of[factor.keys[i]] = moves[i];
     g_free(factor.lower);
@@ -308,7 +311,8 @@ Moves selection_deviations(const LinearModel *model, const Selection *selection)
         pulls.of[key] = noise * sqrt(prior_precision(model->moves.of[key]));
     }
     Factor factor = factor_of(equations, is_in, &pulls);
-    LAPACKE_dpotri_work(LAPACK_COL_MAJOR, 'L', keys, factor.lower, keys);
+    int failure;
+    LAPACK_dpotri("L", &keys, factor.lower, &keys, &failure);
     for (int key = 0; key < keys; key++)
         deviations.of[key] = noise * sqrt(factor.lower[key * keys + key]);
     g_free(factor.lower);
