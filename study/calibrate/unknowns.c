@@ -154,12 +154,12 @@ static Unknown *add(Unknowns *unknowns, const Setting *setting, const Node *file
     *unknown = (Unknown){setting, assumption && assumption_is_open(assumption) ? assumption : NULL,
                          .start = setting_number(setting)};
     // `auto` sets no limit, so it is like the fast end.
-    if (!setting->value.known)
+    if (assumption && !setting->value.known)
         unknown->start = assumption->ends[key_is_delay(setting) ? END_LOW : END_HIGH];
     choose_span(unknown, unknowns->are_named);
     unknown->is_reciprocal = !key_is_delay(setting) && unknown->low > 0;
     unknown->range_share = 1;
-    if (!unknowns->are_named)
+    if (assumption && !unknowns->are_named)
         unknown->range_share = fabs(unknown_move(unknown, assumption->ends[END_HIGH]) -
                                     unknown_move(unknown, assumption->ends[END_LOW]));
     if (setting->parameter.type != PARAMETER_REAL)
