@@ -52,3 +52,8 @@ void command_print_json(json_t *json) {
     json_decref(json);
     putchar('\n');
 }
+
+void command_print_notes(const GPtrArray *notes, const char *lead) {
+    for (guint i = 0; i < notes->len; i++)
+        fprintf(stderr, "%s%s\n", lead, (char *)notes->pdata[i]);
+}

@@ -34,3 +34,5 @@ bool command_read_flag(const Parameter *parameter, const char *text, Value *valu
 
 // It takes the value.
 void command_print_json(json_t *json);
+// Each on a line of standard error, after the lead.
+void command_print_notes(const GPtrArray *notes, const char *lead);

@@ -1,5 +1,7 @@
 #include "cli/progress.h"
 
+#include "cli/command.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -46,8 +48,7 @@ bool progress_run(Run *run, GError **error) {
 void progress_print_notes(const Run *run) {
     for (guint i = 0; i < run->stages->len; i++) {
         GPtrArray *notes = run_stage_at(run, i)->plan->notes;
-        for (guint j = 0; j < notes->len; j++)
-            fprintf(stderr, "%s\n", (char *)notes->pdata[j]);
+        command_print_notes(notes, "");
         g_ptr_array_set_size(notes, 0);
     }
 }

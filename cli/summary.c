@@ -58,26 +58,27 @@ static void print_inputs(const Stage *stage, bool is_pipeline) {
 }
 
 // A time that rests on assumed numbers supports two digits, and so its margin no finer a unit.
-static void print_rounded_margin(const Deadline *deadline, double latency_seconds) {
+static Text rounded_margin(double margin, double latency_seconds, bool *is_close) {
     // About the model's own error against silicon.
     static const double close_share = 0.05;
-    double margin = fabs(deadline->slack_seconds);
     double unit = pow(10, floor(log10(fmax(latency_seconds, margin))) - 1);
-    Text text = margin < unit
-                    ? text_of("under %s", text_seconds(unit).chars)
-                    : text_of("about %s", text_seconds(unit * round(margin / unit)).chars);
-    printf(deadline->is_met ? "met, with %s to spare" : "MISSED by %s", text.chars);
-    puts(margin < fmax(unit, close_share * latency_seconds) ? ": too close to call" : "");
+    *is_close = margin < fmax(unit, close_share * latency_seconds);
+    if (margin < unit)
+        return text_of("under %s", text_seconds(unit).chars);
+    return text_of("about %s", text_seconds(unit * round(margin / unit)).chars);
 }
 
 static void print_margin(const Figures *figures) {
     const Deadline *deadline = &figures->deadline;
-    printf("Deadline    %s: ", text_seconds(deadline->seconds).chars);
-    if (figures->assumed_count)
-        print_rounded_margin(deadline, figures->frames.latency_seconds);
-    else
-        printf(deadline->is_met ? "met, with %s to spare\n" : "MISSED by %s\n",
-               text_seconds(fabs(deadline->slack_seconds)).chars);
+    double margin = fabs(deadline->slack_seconds);
+    bool is_close = false;
+    Text text = figures->assumed_count
+                    ? rounded_margin(margin, figures->frames.latency_seconds, &is_close)
+                    : text_seconds(margin);
+    printf(deadline->is_met ? "Deadline    %s: met, with %s to spare%s\n"
+                            : "Deadline    %s: MISSED by %s%s\n",
+           text_seconds(deadline->seconds).chars, text.chars,
+           is_close ? ": too close to call" : "");
 }
 
 void summary_print_deadline(const Figures *figures) {

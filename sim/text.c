@@ -14,7 +14,9 @@ Text text_of(const char *format, ...) {
 }
 
 double text_to_digits(double value, int digits) {
-    return g_ascii_strtod(text_of("%.*e", digits - 1, value).chars, NULL);
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_ascii_formatd(text, sizeof text, text_of("%%.%de", digits - 1).chars, value);
+    return g_ascii_strtod(text, NULL);
 }
 
 Text text_count(double count) {

@@ -8,14 +8,9 @@
 
 extern const Command calibrate_command;
 
-static void print_notes(const GPtrArray *notes, const char *lead) {
-    for (guint i = 0; i < notes->len; i++)
-        fprintf(stderr, "%s%s\n", lead, (char *)notes->pdata[i]);
-}
-
 static void print_json(const Calibration *calibration) {
     g_autoptr(GPtrArray) warnings = calibration_warnings(calibration);
-    print_notes(warnings, "note: ");
+    command_print_notes(warnings, "note: ");
     command_print_json(calibration_to_json(calibration));
 }
 
@@ -47,7 +42,7 @@ static Status run(char ***arguments, GError **error) {
     trials_end_progress();
     if (!calibration)
         return STATUS_BAD_INPUT;
-    print_notes(calibration->notes, "");
+    command_print_notes(calibration->notes, "");
     if (!calibration_write(calibration, path, output->stream))
         error_set(error, STATUS_HOST_FAULT, "cannot write %s: %s", path, g_strerror(errno));
     if (*error || !output_commit(output, error))

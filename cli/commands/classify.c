@@ -40,8 +40,7 @@ static void print_table(const Classification *result) {
 
 static Status print_notes(const Classification *result) {
     Status status = STATUS_DONE;
-    for (guint i = 0; i < result->notes->len; i++)
-        fprintf(stderr, "note: %s\n", (char *)result->notes->pdata[i]);
+    command_print_notes(result->notes, "note: ");
     for (guint i = 0; i < result->points->len; i++) {
         const Measurement *point = &g_array_index(result->points, Measurement, i);
         const Mismatch *first = &point->figures.check.first;

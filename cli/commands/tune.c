@@ -72,8 +72,7 @@ static Status run(char ***arguments, GError **error) {
     trials_end_progress();
     if (!tuning)
         return STATUS_BAD_INPUT;
-    for (guint i = 0; i < tuning->notes->len; i++)
-        fprintf(stderr, "%s\n", (char *)tuning->notes->pdata[i]);
+    command_print_notes(tuning->notes, "");
     if (!tuning_write(tuning, output->stream))
         error_set(error, STATUS_HOST_FAULT, "cannot write %s: %s", path, g_strerror(errno));
     if (*error || !output_commit(output, error))

@@ -106,6 +106,14 @@ Node *machine_on_base(const Node *base) {
     return file;
 }
 
+bool machine_allows(const Node *base, const char *key, const char *value, Mark mark,
+                    GError **error) {
+    g_autoptr(Node) file = machine_on_base(base);
+    node_put(file, key, node_new_scalar(value, mark));
+    g_autoptr(Machine) machine = machine_read(file, error);
+    return machine != NULL;
+}
+
 bool machine_fit(Machine *machine, int64_t tiles, int64_t columns, int64_t rows, GError **error) {
     if (machine->clusters)
         return true;

@@ -21,8 +21,7 @@ static const struct {
 
 // To the digits that a report prints, so that a report's experiment runs to the same report.
 static double as_printed(double number) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    return g_ascii_strtod(g_ascii_formatd(text, sizeof text, "%.15g", number), NULL);
+    return text_to_digits(number, 15);
 }
 
 QuantityUnit parameter_unit(const Parameter *parameter) {

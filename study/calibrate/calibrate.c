@@ -4,6 +4,7 @@
 
 #include "models/machine/read.h"
 #include "study/calibrate/refine.h"
+#include "study/experiment/file.h"
 
 #include <cblas.h>
 #include <math.h>
@@ -112,11 +113,8 @@ static bool fit(Calibration *calibration, Predictor *predictor, GError **error) 
 
 static bool read_inputs(Calibration *calibration, const Node *experiment, const char *table_path,
                         char *const *names, GError **error) {
-    const Node *file = calibration->machine_file = node_get(experiment, "machine");
-    if (!file)
-        return mark_fail(experiment->mark, error,
-                         "the experiment has no machine (add, for one, 'machine: coolidge')");
-    return (calibration->machine = machine_read(file, error)) &&
+    const Node *file = calibration->machine_file = experiment_machine(experiment, error);
+    return file && (calibration->machine = machine_read(file, error)) &&
            (calibration->measurements = measurements_read(experiment, table_path, error)) &&
            unknowns_choose(&calibration->unknowns, calibration->machine, file, names,
                            calibration->measurements, error);

@@ -75,14 +75,6 @@ static bool is_used(const Report *report, TimedPart part, const Unknown *unknown
            g_str_equal(name, "host.launch_cycles") == (part == TIMED_LAUNCH);
 }
 
-static json_t *notes_of(const Measurements *measurements, const Run *run) {
-    json_t *notes = json_array();
-    for (guint i = 0; i < run->stages->len; i++)
-        json_array_extend(notes, texts_to_json(run_stage_at(run, i)->plan->notes));
-    preflight_note_labels(measurements->points, run, notes);
-    return notes;
-}
-
 // The worker ends with its reply, so it frees nothing.
 static json_t *simulate(void *context, int64_t job, GError **error) {
     const Round *round = context;
@@ -110,7 +102,7 @@ static json_t *simulate(void *context, int64_t job, GError **error) {
     for (int key = 0; key < unknowns->count; key++)
         reply.uses[key] = is_used(report, measurement->part, &unknowns->keys[key]);
     return OBJECT({"reply", workers_pack(&reply, sizeof reply)},
-                  {"notes", round->is_first ? notes_of(measurements, run) : NULL});
+                  {"notes", round->is_first ? preflight_notes(measurements->points, run) : NULL});
 }
 
 // ---- In the caller ----

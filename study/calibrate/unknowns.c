@@ -110,12 +110,9 @@ static void choose_span(Unknown *unknown, bool is_named) {
 
 // The machine's rules tie some keys to others.
 static bool is_allowed(const Unknown *unknown, double value, const Node *base) {
-    g_autoptr(Node) file = machine_on_base(base);
-    node_put(file, unknown->setting->parameter.name,
-             node_new_scalar(text_of("%.15g", value).chars, base->mark));
     g_autoptr(GError) refusal = NULL;
-    g_autoptr(Machine) machine = machine_read(file, &refusal);
-    return machine != NULL;
+    return machine_allows(base, unknown->setting->parameter.name, text_of("%.15g", value).chars,
+                          base->mark, &refusal);
 }
 
 static bool takes_powers_of_two(const Unknown *unknown, const Node *base) {

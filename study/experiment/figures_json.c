@@ -1,5 +1,7 @@
 #include "study/experiment/figures_json.h"
 
+#include "sim/text.h"
+
 #include <math.h>
 
 json_t *object_of_members(const JsonMember *members) {
@@ -52,9 +54,7 @@ json_t *verified_to_json(const CheckResults *check) {
 }
 
 json_t *max_error_to_json(const CheckResults *check) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    g_ascii_formatd(text, sizeof text, "%.1e", check->max_error);
-    return real_to_json(check->compared ? g_ascii_strtod(text, NULL) : NAN);
+    return real_to_json(check->compared ? text_to_digits(check->max_error, 2) : NAN);
 }
 
 json_t *operations_to_json(OperationCounts operations) {

@@ -108,3 +108,11 @@ bool experiment_put(Node *experiment, const char *key, Node *value, GError **err
     node_put(group, rest, g_steal_pointer(&owned));
     return true;
 }
+
+const Node *experiment_machine(const Node *experiment, GError **error) {
+    const Node *machine = node_get(experiment, "machine");
+    if (!machine)
+        mark_fail(experiment->mark, error,
+                  "the experiment has no machine (add, for one, 'machine: coolidge')");
+    return machine;
+}

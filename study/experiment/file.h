@@ -11,3 +11,6 @@ Node *experiment_read(const char *path, char *const *assignments, GError **error
 bool experiment_set(Node *experiment, const char *assignment, GError **error);
 // Takes `value`, even if it fails. An item of a list is found by its `name`.
 bool experiment_put(Node *experiment, const char *key, Node *value, GError **error);
+
+// Its `machine` as written, which it must have.
+const Node *experiment_machine(const Node *experiment, GError **error);

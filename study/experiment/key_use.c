@@ -163,12 +163,13 @@ static bool is_used(const Usage *usage, KeyUse use) {
     const Machine *machine = usage->run->machine;
     const ChipBytes *bytes = &usage->chip->bytes;
     bool has_launched_twice = usage->run->stages->len > 1 || pipeline_repeats(usage->run->pipeline);
+    bool has_trips = usage->run->runtime->chip->trips != NULL;
     switch (use.target) {
     case ON_NOTHING:
         return false;
     case ON_ARITHMETIC:
         return usage->counters.spent[CAUSE_COMPUTE] + usage->counters.spent[CAUSE_MEMORY] > 0 ||
-               usage->has_compiled_code || usage->run->runtime->chip->trips != NULL;
+               usage->has_compiled_code || has_trips;
     case ON_INSTRUCTIONS:
         return usage->parts.instruction_kinds & kinds_priced_by(use, &machine->pe);
     case ON_BRANCHES:
@@ -178,13 +179,13 @@ static bool is_used(const Usage *usage, KeyUse use) {
     case ON_WORK_GROUPS:
         return usage->has_compiled_code;
     case ON_L2:
-        return usage->has_compiled_code && usage->run->runtime->chip->trips != NULL;
+        return usage->has_compiled_code && has_trips;
     case ON_BARRIERS:
         return usage->counters.spent[CAUSE_BARRIER] > 0 || has_launched_twice;
     case ON_BANKS:
         return usage_busiest_share(usage, "bank") > 0;
     case ON_TRIPS:
-        return usage->run->runtime->chip->trips != NULL;
+        return has_trips;
     case ON_READS_AHEAD:
         return usage->parts.has_read_ahead;
     case ON_DMA_ISSUES:
@@ -198,8 +199,8 @@ static bool is_used(const Usage *usage, KeyUse use) {
     case ON_OTHER_CLUSTERS:
     case ON_LINKS:
     case ON_MESSAGES:
-        return bytes->noc > 0 || usage_busiest_share(usage, "dma") > 0 ||
-               usage->run->runtime->chip->trips != NULL || usage->chip->pes->len > 1;
+        return bytes->noc > 0 || usage_busiest_share(usage, "dma") > 0 || has_trips ||
+               usage->chip->pes->len > 1;
     default:
         return true;
     }
@@ -254,14 +255,13 @@ static double events_of(const Usage *usage, Target target, double cycles) {
     case ON_LAUNCHES:
         return (double)(pipeline->groups->len * pipeline->frames);
     case ON_BARRIERS:
+    case ON_OTHER_CLUSTERS:
         return on_path(usage, CAUSE_BARRIER) / cycles;
     case ON_WORK_GROUPS:
     case ON_BRANCHES:
         return on_path(usage, CAUSE_OVERHEAD) / cycles;
     case ON_SCRATCHPAD_LOADS:
         return on_path(usage, CAUSE_MEMORY) / cycles + idle_trips;
-    case ON_OTHER_CLUSTERS:
-        return on_path(usage, CAUSE_BARRIER) / cycles;
     case ON_L2:
         return on_path(usage, CAUSE_DDR) / (double)(1 + machine->ddr.latency_cycles);
     case ON_DMA_ISSUES:

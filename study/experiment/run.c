@@ -1,6 +1,7 @@
 #include "study/experiment/run.h"
 
 #include "models/machine/read.h"
+#include "study/experiment/file.h"
 #include "study/experiment/pipeline/accuracy.h"
 #include "study/experiment/pipeline/checks.h"
 #include "study/experiment/pipeline/handover.h"
@@ -25,11 +26,8 @@ static bool read_keys(Run *run, EngineOptions *options, GError **error) {
 }
 
 static bool read_machine(Run *run, GError **error) {
-    const Node *node = node_get(run->experiment, "machine");
-    if (!node)
-        return mark_fail(run->experiment->mark, error,
-                         "the experiment has no machine (add, for one, 'machine: coolidge')");
-    return (run->machine = machine_read(node, error)) != NULL;
+    const Node *node = experiment_machine(run->experiment, error);
+    return node && (run->machine = machine_read(node, error));
 }
 
 // The machine's notes go with the first stage's.

@@ -227,14 +227,6 @@ static bool judge(Progress *progress, const Trial *base, GArray *pulls) {
     return !progress->lever->is_broad && gain >= enough;
 }
 
-static bool run_all(Puller *puller, GPtrArray *trials, GError **error) {
-    progress_advance(puller->options.progress, 0, trials->len);
-    if (!trials_run(trials, puller->options.workers, error))
-        return false;
-    progress_advance(puller->options.progress, trials->len, 0);
-    return true;
-}
-
 static bool pull_rounds(Puller *puller, unsigned rounds, GError **error) {
     Progress active[G_N_ELEMENTS(levers)];
     for (size_t count = start(puller, rounds, active), left; count; count = left) {
@@ -247,7 +239,7 @@ static bool pull_rounds(Puller *puller, unsigned rounds, GError **error) {
             g_ptr_array_add(trials, g_steal_pointer(&trial));
             active[left++] = active[i];
         }
-        if (!run_all(puller, trials, error))
+        if (tuning_run_trials(trials, puller->options, error) < 0)
             return false;
         left = 0;
         for (size_t i = 0; i < trials->len; i++)
@@ -270,7 +262,7 @@ static bool probe_latencies(Puller *puller, bool *do_pay, GError **error) {
     g_ptr_array_add(trials, trial);
     for (size_t i = start(puller, 1U << IF_LATENCIES_PAY, active); i-- > 0;)
         step(&active[i], trial);
-    if (trial->sets->len > 1 && !run_all(puller, trials, error))
+    if (trial->sets->len > 1 && tuning_run_trials(trials, puller->options, error) < 0)
         return false;
     *do_pay = trial->sets->len == 1 || pays(puller, trial, 1);
     return true;

@@ -2,10 +2,8 @@
 
 #include "models/machine/read.h"
 #include "sim/config/yaml.h"
-#include "study/experiment/file.h"
 #include "study/experiment/report_json.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -60,16 +58,17 @@ static void choose_value(const Search *search, Key *key, Side side, End end) {
     if (setting->value.known && key->assumption->ends[end] == setting_number(setting))
         return;
     const char *value = key->assumption->texts[end].chars;
-    g_autoptr(Node) file = node_copy(node_get(search->experiment, "machine"));
-    node_put(file, setting->parameter.name, node_new_scalar(value, search->experiment->mark));
+    const Node *base = node_get(search->range->report->run->experiment, "machine");
     g_autoptr(GError) refusal = NULL;
-    g_autoptr(Machine) machine = machine_read(file, &refusal);
+    if (machine_allows(base, setting->parameter.name, value, search->experiment->mark, &refusal)) {
+        key->values[side] = value;
+        return;
+    }
+    key->lacks_an_end = true;
     Text assignment = text_of("machine.%s=%s", setting->parameter.name, value);
-    key->values[side] = machine ? value : NULL;
-    key->lacks_an_end |= !machine;
-    if (!machine && key->assumption->is_users)
+    if (key->assumption->is_users)
         leave_out_end(search->range, assignment.chars, refusal->message);
-    else if (!machine)
+    else
         g_ptr_array_add(search->range->notes,
                         g_strdup_printf("%s is ruled out: %s", assignment.chars, refusal->message));
 }
@@ -131,15 +130,9 @@ static void add_trials(const Search *search, GPtrArray *trials, int first, int e
 }
 
 static bool run_trials(Search *search, GPtrArray *trials, GError **error) {
-    int runs = 0;
-    for (guint i = 0; i < trials->len; i++)
-        runs += !((Trial *)trials->pdata[i])->results;
-    progress_advance(search->options.progress, 0, runs);
-    if (!trials_run(trials, search->options.workers, error))
-        return false;
-    progress_advance(search->options.progress, runs, 0);
+    int runs = tuning_run_trials(trials, search->options, error);
     search->range->runs += runs;
-    return true;
+    return runs >= 0;
 }
 
 // The clock itself may be one of the keys.

@@ -3,6 +3,7 @@
 // it was the value or the key that was refused.
 #include "study/sweep/preflight.h"
 
+#include "study/experiment/figures_json.h"
 #include "study/experiment/file.h"
 #include "study/workers.h"
 
@@ -124,7 +125,7 @@ bool preflight_check(const Points *points, GError **error) {
     return expect_readable(points, error) && expect_keys(points, error);
 }
 
-void preflight_note_labels(const Points *points, const Run *run, json_t *notes) {
+static void note_labels_like_keys(const Points *points, const Run *run, json_t *notes) {
     const ts_plan *plan = run_stage_at(run, 0)->plan;
     for (guint i = 0; !run->pipeline->is_listed && i < points->columns->len; i++) {
         const PointColumn *column = points_column(points, i);
@@ -137,4 +138,15 @@ void preflight_note_labels(const Points *points, const Run *run, json_t *notes) 
                 notes, json_sprintf("%s: note: '%s' is only a label (to apply it, head it %s.%s)",
                                     place, column->name, section, name));
     }
+}
+
+json_t *preflight_notes(const Points *points, const Run *run) {
+    json_t *notes = json_array();
+    for (guint i = 0; i < run->stages->len; i++) {
+        const GPtrArray *of_stage = run_stage_at(run, i)->plan->notes;
+        for (guint j = 0; j < of_stage->len; j++)
+            json_array_append_new(notes, text_to_json(of_stage->pdata[j]));
+    }
+    note_labels_like_keys(points, run, notes);
+    return notes;
 }

@@ -7,5 +7,5 @@
 // Refuses a swept key that does not exist, and a file that cannot be read whatever the point. A
 // value that is wrong, or a mapping that does not fit, is left for its own point to report.
 bool preflight_check(const Points *points, GError **error);
-// Adds a note for each label that is spelt as a key of the run's kernel.
-void preflight_note_labels(const Points *points, const Run *run, json_t *notes);
+// What a point's stages have noted, and a note for each label that is spelt as a key of its kernel.
+json_t *preflight_notes(const Points *points, const Run *run);

@@ -26,13 +26,7 @@ static json_t *run_row(void *context, int64_t row, GError **error) {
     if (!run || run_until(run, CYCLE_NEVER, error) != ENGINE_FINISHED)
         return NULL;
     g_autoptr(Report) report = report_new(run);
-    json_t *notes = json_array();
-    for (guint i = 0; i < run->stages->len; i++) {
-        const GPtrArray *of_stage = run_stage_at(run, i)->plan->notes;
-        for (guint j = 0; j < of_stage->len; j++)
-            json_array_append_new(notes, json_string(of_stage->pdata[j]));
-    }
-    preflight_note_labels(study->points, run, notes);
+    json_t *notes = preflight_notes(study->points, run);
     return json_pack("{so so}", "cells", results_of_report(report), "notes", notes);
 }
 

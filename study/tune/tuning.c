@@ -13,3 +13,14 @@ void tuning_free(Tuning *tuning) {
     g_ptr_array_unref(tuning->notes);
     g_free(tuning);
 }
+
+int tuning_run_trials(GPtrArray *trials, TuneOptions options, GError **error) {
+    int runs = 0;
+    for (guint i = 0; i < trials->len; i++)
+        runs += !((Trial *)trials->pdata[i])->results;
+    progress_advance(options.progress, 0, runs);
+    if (!trials_run(trials, options.workers, error))
+        return -1;
+    progress_advance(options.progress, runs, 0);
+    return runs;
+}

@@ -29,6 +29,10 @@ typedef struct {
     StudyProgress *progress; // optional
 } TuneOptions;
 
+// Runs trials on the options' workers, and counts them in its progress. Returns how many it ran, or
+// -1 with an error.
+int tuning_run_trials(GPtrArray *trials, TuneOptions options, GError **error);
+
 typedef struct {
     GPtrArray *trials; // all that were simulated, or did not fit; the first is the file's own
     // Of a pipeline: each stage's best mapping alone, the most gain first. They have not run.

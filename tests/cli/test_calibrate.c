@@ -31,12 +31,6 @@ static Outcome *calibrated(const char *experiment, const char *table, const char
                  flags);
 }
 
-static json_t *json_of(Outcome *taken) {
-    g_autoptr(Outcome) outcome = taken;
-    ck_assert_msg(outcome->status == 0, "exit %d: %s", outcome->status, outcome->err);
-    return json_loads(outcome->out, 0, NULL);
-}
-
 static double fitted(const json_t *fit, const char *key) {
     const json_t *value = json_object_get(json_object_get(fit, "fitted"), key);
     return value ? json_number_value(value) : NAN;
@@ -56,7 +50,7 @@ static const char *const spellings[] = {
 
 START_TEST(a_planted_number_is_found) {
     g_autofree char *table = ideal_table(spellings[_i], 150);
-    g_autoptr(json_t) fit = json_of(calibrated(ideal, table, "--json"));
+    g_autoptr(json_t) fit = json_of(calibrated(ideal, table, "--json"), STATUS_DONE);
     ck_assert_double_eq(fitted(fit, "start_cycles"), 150);
     ck_assert_uint_eq(json_object_size(json_object_get(fit, "fitted")), 1);
     ck_assert_str_eq(json_string_value(json_array_get(report_get(fit, "undetermined"), 0)),
@@ -94,7 +88,8 @@ START_TEST(only_the_named_keys_are_fitted) {
     g_autofree char *table = ideal_table(PLAIN_TABLE, 90);
     g_autoptr(json_t) fit =
         json_of(calibrated("kernel: dot\nmachine: stream", table,
-                           "--json --fit machine.start_cycles --fit dma.setup_cycles"));
+                           "--json --fit machine.start_cycles --fit dma.setup_cycles"),
+                STATUS_DONE);
     ck_assert_double_eq(fitted(fit, "start_cycles"), 90);
     ck_assert_uint_eq(json_array_size(report_get(fit, "keys")), 2);
     ck_assert(isnan(fitted(fit, "dma.setup_cycles")));
@@ -106,8 +101,8 @@ START_TEST(a_key_is_found_far_outside_its_range) {
     g_autofree char *table = ideal_table(PLAIN_TABLE, 20000);
     const char *experiment = "kernel: dot\nmachine: {base: stream, start_cycles: 120, assumed: "
                              "{start_cycles: [117, 123]}}";
-    g_autoptr(json_t) fit =
-        json_of(calibrated(experiment, table, _i ? "--json --fit start_cycles" : "--json"));
+    g_autoptr(json_t) fit = json_of(
+        calibrated(experiment, table, _i ? "--json --fit start_cycles" : "--json"), STATUS_DONE);
     ck_assert_double_eq_tol(fitted(fit, "start_cycles"), 20000, 100);
 }
 END_TEST
@@ -125,7 +120,7 @@ START_TEST(one_measurement_twice_is_no_perfect_fit) {
     int64_t time = ideal_cycles(64) + 150;
     g_autofree char *table =
         g_strdup_printf("n,measured_cycles\n64,%" PRId64 "\n64,%" PRId64, time, time);
-    g_autoptr(json_t) fit = json_of(calibrated(ideal, table, "--json"));
+    g_autoptr(json_t) fit = json_of(calibrated(ideal, table, "--json"), STATUS_DONE);
     ck_assert_double_eq(fitted(fit, "start_cycles"), 150);
     ck_assert(json_is_null(report_get(fit, "error_after")));
     ck_assert_double_eq(report_number(fit, "error_cross_validated"),
@@ -192,7 +187,7 @@ START_TEST(twelve_noisy_times_predict_other_kernels) {
                                cycles * (1 + 0.01 * normal(random)));
     }
     g_autoptr(json_t) fit =
-        json_of(calibrated("machine: coolidge\nkernel: dot", table->str, "--json"));
+        json_of(calibrated("machine: coolidge\nkernel: dot", table->str, "--json"), STATUS_DONE);
     ck_assert_double_eq_tol(fitted(fit, "dma.setup_cycles"), 400, 40);
     ck_assert_double_eq_tol(fitted(fit, "barrier_cycles"), 120, 12);
     ck_assert(isnan(fitted(fit, "pe.library.exp_cycles")));
@@ -226,7 +221,8 @@ START_TEST(the_microbenchmarks_measure_a_board_through_the_driver) {
               " tilesim exec %s -- ./measure $from/microbenchmarks.cl coolidge 3 >all.csv &&"
               " grep -E '^(problem|nothing|barriers|ddr|dma)' all.csv >m.csv &&"
               " tilesim calibrate $from/microbenchmarks.yaml m.csv -o fitted.yaml --json %s",
-              scratch_path(""), sets->str, fits->str));
+              scratch_path(""), sets->str, fits->str),
+        STATUS_DONE);
     for (size_t i = 0; i < G_N_ELEMENTS(planted); i++)
         ck_assert_msg(fabs(fitted(fit, planted[i].key) / planted[i].value - 1) <= 0.05, "%s is %g",
                       planted[i].key, fitted(fit, planted[i].key));

@@ -9,12 +9,6 @@ static const char chain[] =
     "- {name: there, kernel: fft, problem: {n: 64, batch: 160}, mapping: {buffers: 1}}\n"
     "- {name: power, kernel: magnitude, problem: {squared: true}, inputs: {x: {from: there}}}\n";
 
-static json_t *json_of(Outcome *owned, Status status) {
-    g_autoptr(Outcome) outcome = owned;
-    ck_assert_msg(outcome->status == (int)status, "exit %d: %s", outcome->status, outcome->err);
-    return json_loads(outcome->out, 0, NULL);
-}
-
 static const char *text_at(const json_t *object, const char *key) {
     return json_string_value(report_get(object, key));
 }

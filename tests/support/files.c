@@ -112,3 +112,9 @@ Outcome *shell(const char *format, ...) {
     outcome->status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
     return outcome;
 }
+
+json_t *json_of(Outcome *taken, Status status) {
+    g_autoptr(Outcome) outcome = taken;
+    ck_assert_msg(outcome->status == (int)status, "exit %d: %s", outcome->status, outcome->err);
+    return json_loads(outcome->out, 0, NULL);
+}
