@@ -1,5 +1,7 @@
 #include "cli/paragraph.h"
 
+#include "study/explain/wording/statements.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -17,4 +19,10 @@ void paragraph_print(const char *lead, const char *format, ...) {
         column += printf(column > indent ? " %s" : "%s", words[i]);
     }
     putchar('\n');
+}
+
+void paragraph_print_statements(GArray *taken) {
+    g_autoptr(GArray) statements = taken;
+    for (guint i = 0; i < statements->len; i++)
+        printf("%-12s%s\n", statement_at(statements, i)->label, statement_at(statements, i)->text);
 }

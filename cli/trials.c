@@ -2,6 +2,7 @@
 
 #include "cli/progress.h"
 #include "sim/arithmetic.h"
+#include "study/explain/wording/explanation.h"
 #include "study/workers.h"
 
 #include <inttypes.h>
@@ -39,11 +40,9 @@ void trials_end_progress(void) {
 
 void trials_print_sets(const GPtrArray *sets, const char *indent) {
     enum { WIDTH = 96 };
-    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "._=+-/";
     int column = printf("%s", indent);
     for (guint i = 0; i < sets->len; i++) {
-        const char *set = sets->pdata[i];
-        g_autofree char *word = set[strspn(set, plain)] ? g_shell_quote(set) : g_strdup(set);
+        g_autofree char *word = wording_for_shell(sets->pdata[i]);
         bool wraps = i > 0 && (size_t)column + strlen(" --set ") + strlen(word) > WIDTH;
         if (wraps)
             column = printf(" \\\n%s", indent);

@@ -110,8 +110,8 @@ static GArray *resources_of(const Engine *engine) {
         double busy = resource_busy_cycles(resource);
         if (busy == 0)
             continue;
-        ResourceResults results = {g_strdup(resource->name), resource->kind, resource->bytes,
-                                   busy / (double)engine->end};
+        ResourceResults results = {g_strdup(resource->name),   resource->kind, resource->bytes,
+                                   busy / (double)engine->end, resource->from, resource->to};
         g_array_append_val(resources, results);
     }
     g_array_sort(resources, compare_resources);

@@ -30,6 +30,7 @@ typedef struct {
     const char *kind;
     int64_t bytes;
     double utilization;
+    int from, to; // as in Resource
 } ResourceResults;
 
 typedef struct {

@@ -2,7 +2,6 @@
 
 #include "study/explain/levers.h"
 
-#include <math.h>
 #include <string.h>
 
 enum { STAGES_SHOWN = 3, MAPPINGS_SHOWN = 6, USUAL_LEVER_RUNS = 12, USUAL_RANGE_RUNS = 9 };
@@ -122,28 +121,6 @@ static const char *bottleneck_of(const Report *report, const GArray *pulls, cons
                              trial_cycles(best->trial) < 0.9 * (double)report->figures.cycles);
     *key = is_clear ? best->key : NULL;
     return is_clear ? best->limit : limits[main];
-}
-
-static Roofline roofline_of(const Report *report) {
-    const DdrSpec *ddr = &report->run->machine->ddr;
-    const Figures *figures = &report->figures;
-    OperationCounts counts = figures->operations;
-    double operations = (double)(counts.useful >= 0 ? counts.useful : counts.executed);
-    double bytes = (double)(figures->bytes.ddr_read + figures->bytes.ddr_written);
-    double cycles = (double)figures->cycles;
-    double peak = (double)figures->tiles.machine * figures->peak.operations;
-    double bandwidth = (double)ddr->channels * ddr->bytes_per_cycle;
-    double ddr_roof = bytes > 0 ? operations / bytes * bandwidth : INFINITY;
-    return (Roofline){
-        .ops_per_ddr_byte = operations / bytes,
-        .ridge_ops_per_byte = peak / bandwidth,
-        .ops_per_cycle = operations / cycles,
-        .peak_ops_per_cycle = peak,
-        .ddr_bytes_per_cycle = bandwidth,
-        .roof_ops_per_cycle = fmin(peak, ddr_roof),
-        .is_under_ddr = ddr_roof < peak,
-        .share_of_roof = fmax(operations / peak, bytes > 0 ? bytes / bandwidth : 0) / cycles,
-    };
 }
 
 // Of a pipeline's stages, those that gain most are each confirmed alone.

@@ -2,15 +2,9 @@
 #pragma once
 
 #include "study/explain/findings.h"
+#include "study/explain/roofline.h"
 #include "study/range/range.h"
 #include "study/tune/tune.h"
-
-typedef struct {
-    double ops_per_ddr_byte, ridge_ops_per_byte;
-    double ops_per_cycle, peak_ops_per_cycle, ddr_bytes_per_cycle, roof_ops_per_cycle;
-    bool is_under_ddr; // DDR's bandwidth is the roof, and not the PEs' peak
-    double share_of_roof;
-} Roofline;
 
 // A change that has been simulated.
 typedef struct {

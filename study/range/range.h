@@ -38,6 +38,10 @@ Range *range_of(const Report *report, TuneOptions options, GError **error);
 void range_free(Range *range);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Range, range_free)
 
+static inline guint range_key_count(const Range *range) {
+    return range->keys->len + range->others->len;
+}
+
 static inline double span_width(Span span) {
     return span.high_cycles - span.low_cycles;
 }

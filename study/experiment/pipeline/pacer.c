@@ -200,6 +200,9 @@ void pacer_end_frame(Pacer *pacer, Cycle end) {
     bool is_paced = pacer->interval_cycles > 0;
     Cycle origin = is_paced ? last_sample_of(pacer, frame) : pacer->starts[frame % MAX_STAGES];
     pacer->last_latency = MAX(end - origin, 0);
+    if (frame + pacer->skipped < KEPT_FRAMES)
+        pacer->times.origins[frame + pacer->skipped] =
+            engine_true_cycle(pacer->runtime->engine, origin);
     note_end(&pacer->times, frame == 0, pacer->last_latency,
              engine_true_cycle(pacer->runtime->engine, end));
     if (!is_paced)

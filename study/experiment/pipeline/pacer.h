@@ -9,7 +9,8 @@
 typedef struct {
     Cycle first_latency, longest_latency;
     Cycle first_end, last_end;
-    int64_t backlog; // the most frames that had arrived and not ended
+    int64_t backlog;            // the most frames that had arrived and not ended
+    Cycle origins[KEPT_FRAMES]; // that their latencies count from
 } FrameTimes;
 
 typedef struct Pacer Pacer;

@@ -8,6 +8,11 @@
 static void note_interval(Tally *tally, const Launch *launch, Cycle start, Cycle end) {
     tally->first_start = tally->last_end ? tally->first_start : start;
     tally->last_end = engine_true_cycle(launch->chip->engine, end);
+    if (tally->frames >= KEPT_FRAMES)
+        return;
+    Interval *kept = &tally->intervals[tally->frames];
+    kept->start = kept->end ? kept->start : engine_true_cycle(launch->chip->engine, start);
+    kept->end = tally->last_end;
 }
 
 void shares_add_own(Stage *stage, EndedLaunch ended, CriticalPath path) {

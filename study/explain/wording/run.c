@@ -1,0 +1,147 @@
+#include "study/explain/wording/run.h"
+
+#include "study/experiment/pipeline/accuracy.h"
+
+#include <math.h>
+
+Text wording_of_check(const Report *report) {
+    const CheckResults *check = &report->figures.check;
+    g_autoptr(GPtrArray) unchecked = report_unchecked_stages(report);
+    guint checked = (guint)report->stage_count - unchecked->len;
+    if (!run_has_values(report->run))
+        return text_of("timed, with no values and no check");
+    if (checked && unchecked->len && !check_has_failed(check))
+        return text_of("%u verified, and %u with no reference to check against", checked,
+                       unchecked->len);
+    if (!check->compared)
+        return text_of("done, with no reference to check against");
+    if (!isfinite(check->max_error))
+        return text_of("WRONG RESULT: an output is infinite or NaN");
+    return text_of("%s (largest error %.2g of the largest value)",
+                   check_has_failed(check) ? "WRONG RESULT" : "verified", check->max_error);
+}
+
+static void add_mismatch(GArray *statements, const Report *report) {
+    const CheckResults *check = &report->first_wrong->tally.check;
+    const Mismatch *first = &check->first;
+    g_autofree char *stage = report->stage_count > 1
+                                 ? g_strdup_printf("in stage %s, ", report->first_wrong->name)
+                                 : g_strdup("");
+    if (isnan(first->tolerance))
+        statements_add(statements, "Wrong",
+                       "%s%s is %s, which leaves a later stage's check nothing to go by", stage,
+                       first->place, isnan(first->got) ? "NaN" : "infinite");
+    else
+        statements_add(
+            statements, "Wrong",
+            "%s%s: expected %.9g, got %.9g (%.2g is allowed; %s of %s compared values are wrong)",
+            stage, first->place, first->expected, first->got, first->tolerance,
+            text_count((double)check->wrong).chars, text_count((double)check->compared).chars);
+}
+
+GArray *wording_of_faults(const Report *report) {
+    GArray *statements = statements_new();
+    if (!run_has_values(report->run))
+        return statements;
+    if (report->first_wrong)
+        add_mismatch(statements, report);
+    g_autoptr(GPtrArray) unchecked = report_unchecked_stages(report);
+    if (unchecked->len && report->stage_count > 1) {
+        g_autofree char *names = g_strjoinv(", ", (char **)unchecked->pdata);
+        statements_add(statements, "Not checked", "%s", names);
+    }
+    return statements;
+}
+
+static Text rate_text(double rate) {
+    return text_real(isfinite(rate) ? rate : NAN);
+}
+
+Text wording_of_time(const Report *report) {
+    const Figures *figures = &report->figures;
+    Text time = text_of("%s cycles = %s", text_count((double)figures->cycles).chars,
+                        text_seconds(figures->seconds).chars);
+    if (figures->operations.executed <= 0)
+        return time;
+    const ts_plan *last = report->stages[report->stage_count - 1].stage->plan;
+    return text_of("%s, %s %s", time.chars, rate_text(figures->gflops).chars,
+                   ts_is_integer(last->task_type) ? "GOP/s" : "GFLOP/s");
+}
+
+// A time that rests on assumed numbers supports two digits, and so its margin no finer a unit.
+static double margin_unit(const Figures *figures) {
+    double longer = fmax(figures->frames.latency_seconds, fabs(figures->deadline.slack_seconds));
+    return pow(10, floor(log10(longer)) - 1);
+}
+
+bool wording_is_too_close_to_call(const Figures *figures) {
+    // About the model's own error against silicon.
+    static const double close_share = 0.05;
+    double least = fmax(margin_unit(figures), close_share * figures->frames.latency_seconds);
+    return figures->deadline.is_set && figures->assumed_count &&
+           fabs(figures->deadline.slack_seconds) < least;
+}
+
+static Text margin_text(const Figures *figures) {
+    double margin = fabs(figures->deadline.slack_seconds), unit = margin_unit(figures);
+    if (!figures->assumed_count)
+        return text_seconds(margin);
+    if (margin < unit)
+        return text_of("under %s", text_seconds(unit).chars);
+    return text_of("about %s", text_seconds(unit * round(margin / unit)).chars);
+}
+
+static void add_margin(GArray *statements, const Figures *figures) {
+    const Deadline *deadline = &figures->deadline;
+    statements_add(statements, "Deadline",
+                   deadline->is_met ? "%s: met, with %s to spare%s" : "%s: MISSED by %s%s",
+                   text_seconds(deadline->seconds).chars, margin_text(figures).chars,
+                   wording_is_too_close_to_call(figures) ? ": too close to call" : "");
+}
+
+GArray *wording_of_deadline(const Figures *figures) {
+    GArray *statements = statements_new();
+    const Frames *frames = &figures->frames;
+    const Release *release = &frames->release;
+    Text latency = text_seconds(frames->latency_seconds);
+    if (frames->count == 1 && frames->latency_cycles != figures->cycles)
+        statements_add(statements, "Latency", "%s after the last sample", latency.chars);
+    if (frames->count > 1)
+        statements_add(
+            statements, "Frames", "%s, each within %s; one every %s cycles, or %s a second",
+            text_count((double)frames->count).chars, latency.chars,
+            text_count(frames->period_cycles).chars, rate_text(frames->per_second).chars);
+    if (release->period_seconds > 0)
+        statements_add(statements, "Period", "%s: %s, with a backlog of up to %s; it could hold %s",
+                       text_seconds(release->period_seconds).chars,
+                       release->keeps_up ? "keeps up" : "FALLS BEHIND",
+                       text_count((double)release->backlog).chars,
+                       text_seconds(release->shortest_period_seconds).chars);
+    if (figures->deadline.is_set)
+        add_margin(statements, figures);
+    return statements;
+}
+
+Text wording_of_assumed(const Figures *figures) {
+    return text_of("the time rests on %d assumed or fitted number%s", figures->assumed_count,
+                   figures->assumed_count > 1 ? "s" : "");
+}
+
+Text wording_of_decibels(double decibels) {
+    if (isnan(decibels))
+        return text_of("-");
+    return decibels >= EXACT_DB ? text_of("exact") : text_of("%.1f dB", decibels);
+}
+
+GArray *wording_of_accuracy(const Report *report) {
+    GArray *statements = statements_new();
+    const Figures *figures = &report->figures;
+    if (figures->saturations < 0 ||
+        (!accuracy_has_narrow_types(report->run->pipeline) && !figures->saturations))
+        return statements;
+    statements_add(statements, "Accuracy", "SNR %s against %s; %s saturations",
+                   wording_of_decibels(figures->snr_db).chars,
+                   report->stage_count > 1 ? "the same chain in float32" : "double precision",
+                   text_count((double)figures->saturations).chars);
+    return statements;
+}

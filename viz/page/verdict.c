@@ -1,0 +1,44 @@
+#include "viz/page/verdict.h"
+
+#include "study/explain/wording/explanation.h"
+#include "study/explain/wording/headline.h"
+#include "study/explain/wording/range.h"
+#include "study/explain/wording/run.h"
+#include "viz/page/markup.h"
+
+static void add_statement(GString *html, const char *label, const char *text) {
+    markup_add(html, "<dt>%s</dt><dd>%s</dd>\n", label, text);
+}
+
+static void add_statements(GString *html, GArray *taken) {
+    g_autoptr(GArray) statements = taken;
+    for (guint i = 0; i < statements->len; i++)
+        add_statement(html, statement_at(statements, i)->label, statement_at(statements, i)->text);
+}
+
+static void add_explanation(GString *html, const Explanation *explanation) {
+    const Range *range = explanation->range;
+    add_statements(html, wording_of_range(range));
+    for (guint i = 0; i < range->notes->len; i++)
+        add_statement(html, "Note", range->notes->pdata[i]);
+    add_statement(html, "Bottleneck", wording_of_bottleneck(explanation).chars);
+}
+
+void page_add_verdict(GString *html, const Report *report, const Explanation *explanation) {
+    static const char *const tones[] = {
+        [TONE_GOOD] = "good", [TONE_DOUBTFUL] = "doubtful", [TONE_BAD] = "bad"};
+    const Figures *figures = &report->figures;
+    Headline headline = wording_of_headline(report, explanation ? explanation->range : NULL);
+    markup_add(html, "<header class='ts-verdict ts-%s'>\n<p>%s</p>\n<h1>%s</h1>\n<dl>\n",
+               tones[headline.tone], report->title.chars, headline.text.chars);
+    add_statement(html, "Result", wording_of_check(report).chars);
+    add_statements(html, wording_of_faults(report));
+    add_statements(html, wording_of_accuracy(report));
+    add_statement(html, "Time", wording_of_time(report).chars);
+    add_statements(html, wording_of_deadline(figures));
+    if (explanation)
+        add_explanation(html, explanation);
+    else if (figures->assumed_count)
+        add_statement(html, "Assumed", wording_of_assumed(figures).chars);
+    markup_add(html, "</dl>\n</header>\n");
+}
