@@ -44,11 +44,13 @@ static int shade_of(Cell cell) {
 }
 
 static void add_path(GString *html, int shade, const char *outline) {
+    // Any paler could not be told from what is unused.
+    static const double palest = 0.19;
     if (shade == UNUSED)
         markup_add(html, "<path class='ts-unused' d='%s'/>\n", outline);
     else
-        markup_add(html, "<path class='ts-heat' fill-opacity='%.1f' d='%s'/>\n",
-                   (shade + 1.0) / SHADES, outline);
+        markup_add(html, "<path class='ts-heat' fill-opacity='%.2f' d='%s'/>\n",
+                   palest + (1 - palest) * shade / (SHADES - 1), outline);
 }
 
 // One path holds all the cells of a shade, in units of a tenth of a cell, which keeps it short.

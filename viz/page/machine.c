@@ -12,10 +12,11 @@ static void add_outline(GString *html, const Report *report) {
                text_count((double)figures->tiles.machine).chars,
                figures->tiles.machine > 1 ? "s" : "", text_real(machine->clock_mhz).chars,
                text_count(report->chip.pes->len).chars);
-    markup_add(html, "It reads %s from DDR, writes %s to it, and sends %s over the network. ",
-               text_bytes((double)figures->bytes.ddr_read).chars,
-               text_bytes((double)figures->bytes.ddr_written).chars,
-               text_bytes((double)figures->bytes.noc).chars);
+    if (machine->ddr.channels)
+        markup_add(html, "It reads %s from DDR and writes %s. ",
+                   text_bytes((double)figures->bytes.ddr_read).chars,
+                   text_bytes((double)figures->bytes.ddr_written).chars);
+    markup_add(html, "The network carries %s. ", text_bytes((double)figures->bytes.noc).chars);
     if (figures->bytes.scratchpad_peak)
         markup_add(html, "The fullest scratchpad holds %s of its %s. ",
                    text_bytes((double)figures->bytes.scratchpad_peak).chars,

@@ -40,8 +40,8 @@ static void add_group(GString *html, const Explanation *explanation, const char 
         return;
     }
     bool is_whole_run = base->frames.latency_cycles == base->cycles;
-    markup_begin_table(html, is_whole_run ? "Change|>Cycles|>Against now|>Time"
-                                          : "Change|>Cycles|>Against now|>Slowest frame");
+    markup_begin_table(html, is_whole_run ? "Change|>Cycles|>Difference|>Time"
+                                          : "Change|>Cycles|>Difference|>Slowest frame");
     for (guint i = 0; i < remedies->len; i++)
         add_remedy(html, remedies->pdata[i], base);
     markup_end_table(html);
@@ -64,9 +64,9 @@ static void add_findings(GString *html, const Explanation *explanation) {
 
 void page_add_remedies(GString *html, const Explanation *explanation) {
     markup_begin_section(html, "remedies", "What would make it faster");
-    markup_add(html, "<p>Each change was simulated, so its flags give exactly these cycles when "
-                     "they are added to the original experiment. Changes are ranked by cycles, "
-                     "whatever they would cost to build.</p>\n");
+    markup_add(html, "<p>Each change was simulated. Add its flags to the file and the flags that "
+                     "this page was made from, and a run gives exactly these cycles. Changes are "
+                     "ranked by cycles, whatever they would cost to build.</p>\n");
     add_group(html, explanation, "mapping");
     add_group(html, explanation, "machine");
     add_findings(html, explanation);

@@ -67,7 +67,9 @@ void page_add_roofline(GString *html, const Explanation *explanation) {
     g_autoptr(GArray) marks = marks_of(report);
     g_autofree char *overall = wording_of_roofline(&explanation->roofline);
     markup_begin_section(html, "roofs", "The roofline");
-    markup_add(html, "<p>The run as a whole: %s.</p>\n", overall);
+    bool has_sensors = pacer_arrival_cycles(schedule_pacer(report->run->schedule)) > 0;
+    markup_add(html, "<p>The run as a whole%s: %s.</p>\n",
+               has_sensors ? ", with what its sensors write" : "", overall);
     page_add_roofline_chart(html, marks);
     markup_begin_table(html,
                        "Stage|>Operations a byte of DDR|>Operations a cycle|Roof|>Share of it");

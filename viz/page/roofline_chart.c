@@ -5,9 +5,9 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEFT = 68, RIGHT = 610, TOP = 12, BOTTOM = 262, HEIGHT = BOTTOM + 44 };
+enum { LEFT = 68, RIGHT = FIGURE_WIDTH - 20, TOP = 12, BOTTOM = 262, HEIGHT = BOTTOM + 44 };
 // Marks with no DDR traffic stand in a column of their own, beyond the axis.
-enum { NO_DDR_X = 665 };
+enum { NO_DDR_WIDTH = 100, NO_DDR_X = FIGURE_WIDTH - NO_DDR_WIDTH / 2 };
 enum { MARK_RADIUS = 5, LABEL_HEIGHT = 14 };
 
 typedef struct {
@@ -34,6 +34,8 @@ static void settle_axes(Chart *chart) {
     chart->y = (Ruler){INFINITY, -INFINITY, BOTTOM, TOP};
     for (guint i = 0; i < chart->marks->len; i++) {
         const Roofline *roofline = roofline_at(chart, i);
+        if (!isfinite(roofline->ops_per_ddr_byte))
+            chart->x.end = RIGHT - NO_DDR_WIDTH;
         widen(&chart->x, roofline->ops_per_ddr_byte);
         // Both sides of the ridge are to be seen.
         widen(&chart->x, roofline->ridge_ops_per_byte / 4);
@@ -68,9 +70,12 @@ static void add_axes(const Chart *chart) {
         svg_text(html, "ts-faint", (Point){LEFT - 8, y}, ALIGN_END,
                  text_real(pow(10, power)).chars);
     }
-    svg_box(html, "ts-track", (Box){RIGHT + 10, TOP, FIGURE_WIDTH - RIGHT - 10, BOTTOM - TOP});
-    svg_text(html, "ts-faint", (Point){NO_DDR_X, BOTTOM + 14}, ALIGN_MIDDLE, "no DDR traffic");
-    svg_text(html, "ts-label", (Point){(LEFT + RIGHT) / 2.0, BOTTOM + 34}, ALIGN_MIDDLE,
+    if (chart->x.end < RIGHT) {
+        svg_box(html, "ts-track",
+                (Box){FIGURE_WIDTH - NO_DDR_WIDTH, TOP, NO_DDR_WIDTH, BOTTOM - TOP});
+        svg_text(html, "ts-faint", (Point){NO_DDR_X, BOTTOM + 14}, ALIGN_MIDDLE, "no DDR traffic");
+    }
+    svg_text(html, "ts-label", (Point){(LEFT + chart->x.end) / 2, BOTTOM + 34}, ALIGN_MIDDLE,
              "useful operations for each byte of DDR");
     markup_add(html, "<g transform='rotate(-90)'>");
     svg_text(html, "ts-label", (Point){-(TOP + BOTTOM) / 2.0, 7}, ALIGN_MIDDLE,
@@ -146,11 +151,11 @@ static void add_peak(Chart *chart, const Roofline *roofline) {
     svg_line(chart->html, "ts-roof", ridge, (Point){FIGURE_WIDTH, ridge.y});
     Text label = text_of("PEs' peak: %s", text_real(peak).chars);
     double width = (double)strlen(label.chars) * LETTER_WIDTH;
-    Box box = {RIGHT - width, ridge.y - LABEL_HEIGHT - 2, width, LABEL_HEIGHT};
+    Box box = {chart->x.end - width, ridge.y - LABEL_HEIGHT - 2, width, LABEL_HEIGHT};
     if (!is_free(chart, box))
         return;
     g_array_append_val(chart->filled, box);
-    svg_text(chart->html, "ts-faint", (Point){RIGHT, ridge.y - 9}, ALIGN_END, label.chars);
+    svg_text(chart->html, "ts-faint", (Point){chart->x.end, ridge.y - 9}, ALIGN_END, label.chars);
 }
 
 // It rises from the edge of the chart to the highest peak.

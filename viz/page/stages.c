@@ -52,12 +52,18 @@ static void add_fused(GString *html, const Pipeline *pipeline, const StripTable 
 void page_add_stage_table(GString *html, const Report *report) {
     const Pipeline *pipeline = report->run->pipeline;
     markup_begin_table(html, "Stage|Kernel|>Clusters|>Cycles|>Time|>E|>DDR|Hands over|Check");
-    for (int i = 0; i < report->stage_count; i++)
+    bool passes_peak = false;
+    for (int i = 0; i < report->stage_count; i++) {
         add_row(html, report->run, &report->stages[i]);
+        passes_peak |= report->stages[i].efficiency > 1;
+    }
     markup_end_table(html);
 
     markup_add(html, "<ul class='ts-remarks'>\n<li>E is the share of its tiles' peak that a stage "
                      "turns into useful operations.</li>\n");
+    if (passes_peak)
+        markup_add(html, "<li>E can pass 1, since useful operations are counted by convention, and "
+                         "an algorithm may need fewer.</li>\n");
     if (pipeline->frames > 1)
         markup_add(html, "<li>Cycles, times and bytes are of all %s frames together.</li>\n",
                    text_count((double)pipeline->frames).chars);

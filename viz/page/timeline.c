@@ -7,8 +7,8 @@
 
 enum { LEFT = 150, RIGHT = FIGURE_WIDTH - 32, TOP = 24, AXIS_HEIGHT = 26, BAR_MARGIN = 3 };
 
-// A deadline further off than this many times the frame's length would squeeze the bars.
-enum { FURTHEST_DEADLINE = 4 };
+// A deadline or a range that lay further off than this many frames' lengths would squeeze the bars.
+enum { FURTHEST_SHOWN = 4 };
 
 typedef struct {
     GString *html;
@@ -125,31 +125,43 @@ static void add_deadline(const Timeline *timeline) {
     svg_text(timeline->html, "ts-alarm", above, ALIGN_MIDDLE, label.chars);
 }
 
-static void add_latency(const Timeline *timeline, const Range *range) {
+static void add_whisker_end(GString *html, Box box, double x) {
+    svg_line(html, "ts-whisker", (Point){x, box.y}, (Point){x, box.y + box.height});
+}
+
+static void add_range(const Timeline *timeline, int row, Span latency) {
+    enum { FAR_LABEL_WIDTH = 100 };
+    GString *html = timeline->html;
+    Box box = bar_of(timeline, row, latency.low_cycles, latency.high_cycles);
+    double right = box.x + box.width, middle = box.y + box.height / 2;
+    add_row_label(timeline, row, "Its range");
+    add_whisker_end(html, box, box.x);
+    if (latency.high_cycles <= timeline->ruler.high) {
+        add_whisker_end(html, box, right);
+    } else {
+        double seconds = latency.high_cycles / machine_hertz(timeline->report->run->machine);
+        right = FIGURE_WIDTH - FAR_LABEL_WIDTH;
+        svg_text(html, "ts-label", (Point){right + 4, middle}, ALIGN_START,
+                 text_of("→ to %s", text_seconds(text_to_digits(seconds, 3)).chars).chars);
+    }
+    svg_line(html, "ts-whisker", (Point){box.x, middle}, (Point){right, middle});
+}
+
+static void add_latency(const Timeline *timeline, int row) {
     const Frames *frames = &timeline->report->figures.frames;
-    int row = timeline->report->stage_count;
     add_row_label(timeline, row, frames->count > 1 ? "Slowest frame" : "In all");
     svg_box(timeline->html, "ts-total", bar_of(timeline, row, 0, (double)frames->latency_cycles));
-    if (!range)
-        return;
-    add_row_label(timeline, row + 1, "Its range");
-    Box box = bar_of(timeline, row + 1, range->latency.low_cycles, range->latency.high_cycles);
-    double left = box.x, right = box.x + box.width, middle = box.y + box.height / 2;
-    svg_line(timeline->html, "ts-whisker", (Point){left, middle}, (Point){right, middle});
-    svg_line(timeline->html, "ts-whisker", (Point){left, box.y}, (Point){left, box.y + box.height});
-    svg_line(timeline->html, "ts-whisker", (Point){right, box.y},
-             (Point){right, box.y + box.height});
 }
 
 static Ruler ruler_of_frame(const Report *report, const Range *range, int frame) {
     const Figures *figures = &report->figures;
     double low = fmin(0, (double)(frame_interval(report, frame).start - origin_of(report, frame)));
     double high = fmax(1, (double)MAX(figures->frames.latency_cycles, latency_of(report, frame)));
+    double furthest = low + FURTHEST_SHOWN * (high - low);
     if (range)
-        high = fmax(high, range->latency.high_cycles);
-    double deadline = (double)figures->deadline.cycles;
-    if (deadline - low <= FURTHEST_DEADLINE * (high - low))
-        high = fmax(high, deadline);
+        high = fmax(high, fmin(range->latency.high_cycles, furthest));
+    if ((double)figures->deadline.cycles <= furthest)
+        high = fmax(high, (double)figures->deadline.cycles);
     return (Ruler){low, high, LEFT, RIGHT};
 }
 
@@ -182,7 +194,9 @@ static void add_one_frame(GString *html, const Report *report, const Range *rang
         has_fused |= group_is_fused(group);
         svg_box(html, group_is_fused(group) ? "ts-pale" : "ts-bar", stage_bar(&timeline, i, frame));
     }
-    add_latency(&timeline, range);
+    add_latency(&timeline, report->stage_count);
+    if (range)
+        add_range(&timeline, report->stage_count + 1, range->latency);
     if (report->figures.deadline.is_set)
         add_deadline(&timeline);
     g_autofree char *caption = caption_of_frame(report, frame, has_fused);
