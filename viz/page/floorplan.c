@@ -106,6 +106,9 @@ static double link_width(const Floorplan *plan, double load) {
 static void add_links(const Floorplan *plan, int node) {
     Point centre = centre_of(plan, node);
     double near = plan->pitch * node_share / 2, far = plan->pitch - near, aside = plan->pitch / 10;
+    // A crossbar's link joins no two nodes, so it stops short.
+    if (plan->machine->noc.topology == TOPOLOGY_CROSSBAR)
+        far = plan->pitch / 2;
     for (int direction = 0; direction < LINKS_PER_NODE; direction++) {
         double load = plan->nodes[node].links[direction];
         Point heading = headings[direction];
@@ -194,7 +197,7 @@ static void add_nodes(Floorplan *plan, double columns, double rows) {
         "A square is a PE, shaded by the share of the run that it computed.",
         plan->machine->ddr.channels ? " A disc is a DDR channel, shaded by how busy it was." : "",
         noc->edge_ports ? " A dashed frame is a port on the edge." : "",
-        noc->topology == TOPOLOGY_CROSSBAR ? " The line above a node is the crossbar's link into "
+        noc->topology == TOPOLOGY_CROSSBAR ? " The stub below a node is the crossbar's link into "
                                              "it, and is wider if it was busier."
                                            : " A line is a link in use, and is wider if it was "
                                              "busier. Traffic keeps to the right.",

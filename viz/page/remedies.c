@@ -64,9 +64,10 @@ static void add_findings(GString *html, const Explanation *explanation) {
 
 void page_add_remedies(GString *html, const Explanation *explanation) {
     markup_begin_section(html, "remedies", "What would make it faster");
-    markup_add(html, "<p>Each change was simulated. Add its flags to the file and the flags that "
-                     "this page was made from, and a run gives exactly these cycles. Changes are "
-                     "ranked by cycles, whatever they would cost to build.</p>\n");
+    markup_add(
+        html, "<p>Each change was simulated, and a new mapping counts only if it passes the run's "
+              "checks. Add a change's flags to those that this page was made with, and a run gives "
+              "exactly these cycles. The ranking ignores what a change would cost to build.</p>\n");
     add_group(html, explanation, "mapping");
     add_group(html, explanation, "machine");
     add_findings(html, explanation);
