@@ -1,8 +1,20 @@
 #include "cli/command.h"
 
+#include "study/experiment/fault_json.h"
 #include "study/experiment/figures_json.h"
 
 #include <stdio.h>
+#include <unistd.h>
+
+static bool owes_json;    // --json was given, and none has been printed
+static pid_t own_process; // which owes it, as its forked workers do not
+
+static bool is_switched_on(const GOptionEntry *entries, const char *name) {
+    for (; entries && entries->long_name; entries++)
+        if (g_str_equal(entries->long_name, name))
+            return *(const gboolean *)entries->arg_data;
+    return false;
+}
 
 // People write -j8, as for make, which GLib does not read.
 static void split_job_counts(char ***arguments) {
@@ -29,6 +41,8 @@ bool command_parse(const Command *command, const GOptionEntry *entries, char ***
     if (!g_option_context_parse_strv(context, arguments, &problem))
         return error_set(error, STATUS_BAD_INPUT, "%s: %s (see %s --help)", program,
                          problem->message, program);
+    owes_json = is_switched_on(entries, "json");
+    own_process = getpid();
     int operands = (int)g_strv_length(*arguments) - 1;
     if (operands < command->least_operands || operands > command->most_operands)
         return error_set(error, STATUS_BAD_INPUT, "%s: too %s operands (usage: %s %s)", program,
@@ -51,6 +65,19 @@ void command_print_json(json_t *json) {
     json_dumpf(json, stdout, REPORT_JSON_FLAGS);
     json_decref(json);
     putchar('\n');
+    owes_json = false;
+}
+
+Status command_print_fault(const GError *error, const Run *run) {
+    if (owes_json && error->code != STATUS_BAD_INPUT)
+        command_print_json(fault_to_json(error, run));
+    return (Status)error->code;
+}
+
+void command_say_last_words(const char *message, Status status) {
+    fault_write_message(STDERR_FILENO, message);
+    if (owes_json && getpid() == own_process)
+        fault_write_json(STDOUT_FILENO, message, status);
 }
 
 void command_print_notes(const GPtrArray *notes, const char *lead) {

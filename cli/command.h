@@ -2,6 +2,7 @@
 #pragma once
 
 #include "sim/config/parameter.h"
+#include "study/experiment/run.h"
 
 typedef struct {
     const char *name;
@@ -34,5 +35,10 @@ bool command_read_flag(const Parameter *parameter, const char *text, Value *valu
 
 // It takes the value.
 void command_print_json(json_t *json);
+// If the command was given --json and has printed none, prints the fault as JSON. Bad input is no
+// fault. `run` may be NULL. Returns the error's status.
+Status command_print_fault(const GError *error, const Run *run);
+// For process_set_up: the message on standard error, and the fault as JSON if that is owed.
+void command_say_last_words(const char *message, Status status);
 // Each on a line of standard error, after the lead.
 void command_print_notes(const GPtrArray *notes, const char *lead);

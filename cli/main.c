@@ -1,13 +1,10 @@
 #include "cli/command.h"
-#include "frontends/c/crash_guard.h"
 #include "sim/data/used_files.h"
+#include "study/process.h"
 
-#include <cblas.h>
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #define COMMAND(name) extern const Command name##_command;
 #include "generated/commands.h"
@@ -56,33 +53,17 @@ static void print_as_is(const char *text) {
     fputs(text, stdout);
 }
 
-// GLib's only fatal error here is that it could not allocate.
-static void give_up(const char *domain, GLogLevelFlags level, const char *message, void *context) {
-    (void)domain, (void)level, (void)context;
-    fprintf(stderr, "tilesim: the host is out of memory (%s)\n", message);
-    _exit(STATUS_HOST_FAULT);
-}
-
-// In a signal handler, and the heap may be damaged.
-static void give_up_on_kernel(const char *message) {
-    G_GNUC_UNUSED ssize_t written = write(STDERR_FILENO, message, strlen(message));
-    _exit(STATUS_PROGRAM_FAULT);
-}
-
 int main(int argc, char **argv) {
     (void)argc;
     g_set_print_handler(print_as_is);
-    g_log_set_handler("GLib", G_LOG_LEVEL_ERROR | G_LOG_FLAG_FATAL | G_LOG_FLAG_RECURSION, give_up,
-                      NULL);
-    // A write past a quota then fails as one to a full disk does.
-    signal(SIGXFSZ, SIG_IGN);
-    crash_guard_install(give_up_on_kernel);
-    openblas_set_num_threads(1);
+    process_set_up(command_say_last_words);
     g_auto(GStrv) arguments = g_strdupv(argv + 1);
     g_autoptr(GError) error = NULL;
     used_files_begin();
     Status status = dispatch(&arguments, &error);
     used_files_end();
+    if (error)
+        command_print_fault(error, NULL);
     if ((fflush(stdout) != 0 || ferror(stdout)) && !error)
         error_set(&error, STATUS_HOST_FAULT, "cannot write to standard output: %s",
                   g_strerror(errno));

@@ -135,15 +135,32 @@ static void print_fused(const Pipeline *pipeline, const Group *group) {
         printf("    %s\n", wording_of_rounds(table).chars);
 }
 
-static void print_stages(const Report *report) {
-    const Pipeline *pipeline = report->run->pipeline;
-    const char *format = "%-12s %-10s %-8s %11s %6s %10s  %-10s  %s\n";
-    putchar('\n');
-    printf(format, "Stage", "Kernel", "Clusters", "Cycles", "E", "DDR", "Hands over", "Check");
+static int letters_in(const char *text) {
+    return (int)g_utf8_strlen(text, -1);
+}
+
+// The two columns that hold users' names are as wide as those need.
+static void print_names(const Report *report, const char *stage_name, const char *kernel_name) {
+    int stage_width = 12, kernel_width = 10;
     for (int i = 0; i < report->stage_count; i++) {
         const Stage *stage = report->stages[i].stage;
-        printf(format, stage->name, stage->plan->kernel->name, wording_of_clusters(stage).chars,
-               count_text(stage->tally.busy_cycles).chars,
+        stage_width = MAX(stage_width, letters_in(stage->name));
+        kernel_width = MAX(kernel_width, letters_in(kernel_short_name(stage->plan->kernel)));
+    }
+    printf("%s%*s %s%*s ", stage_name, stage_width - letters_in(stage_name), "", kernel_name,
+           kernel_width - letters_in(kernel_name), "");
+}
+
+static void print_stages(const Report *report) {
+    const Pipeline *pipeline = report->run->pipeline;
+    const char *format = "%-8s %11s %6s %10s  %-10s  %s\n";
+    putchar('\n');
+    print_names(report, "Stage", "Kernel");
+    printf(format, "Clusters", "Cycles", "E", "DDR", "Hands over", "Check");
+    for (int i = 0; i < report->stage_count; i++) {
+        const Stage *stage = report->stages[i].stage;
+        print_names(report, stage->name, kernel_short_name(stage->plan->kernel));
+        printf(format, wording_of_clusters(stage).chars, count_text(stage->tally.busy_cycles).chars,
                wording_of_efficiency(&report->stages[i]).chars, wording_of_ddr_traffic(stage).chars,
                wording_of_handover(pipeline, stage), wording_of_stage_check(stage));
     }

@@ -96,14 +96,20 @@ static Status run(char ***arguments, GError **error) {
     };
     if (!command_parse(&compare_command, flags, arguments, error))
         return STATUS_BAD_INPUT;
+    if (g_str_equal((*arguments)[1], "-") && g_str_equal((*arguments)[2], "-")) {
+        error_set(error, STATUS_BAD_INPUT, "tilesim compare: only one file can be standard input");
+        return STATUS_BAD_INPUT;
+    }
     g_autoptr(Run) first = prepare((*arguments)[1], common, error);
     g_autoptr(GPtrArray) of_b = g_ptr_array_new_null_terminated(1, NULL, true);
     for (int side = 0; side < 2; side++)
         for (char **set = side ? only_b : common; set && *set; set++)
             g_ptr_array_add(of_b, *set);
     g_autoptr(Run) second = first ? prepare((*arguments)[2], (char **)of_b->pdata, error) : NULL;
-    if (!second || !progress_run(first, error) || !progress_run(second, error))
-        return STATUS_BAD_INPUT;
+    if (!second || !progress_run(first, error))
+        return command_print_fault(*error, first);
+    if (!progress_run(second, error))
+        return command_print_fault(*error, second);
     g_autoptr(Report) a = report_new(first), b = report_new(second);
     g_autoptr(RunComparison) comparison = compare_reports(a, b);
     if (json) {

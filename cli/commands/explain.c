@@ -19,7 +19,7 @@ static Status run(char ***arguments, GError **error) {
     g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
     g_autoptr(Run) simulation = experiment ? run_new(experiment, (RunOptions){0}, error) : NULL;
     if (!simulation || !progress_run(simulation, error))
-        return STATUS_BAD_INPUT;
+        return command_print_fault(*error, simulation);
     g_autoptr(Report) report = report_new(simulation);
     TrialsProgress progress = trials_begin_progress();
     options.progress = &progress.study;

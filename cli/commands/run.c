@@ -102,7 +102,7 @@ static Status run(char ***arguments, GError **error) {
     progress_print_notes(simulation);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
     if (!simulate(simulation, tracing, in_view, error) || !outputs_write(simulation, notes, error))
-        return STATUS_PROGRAM_FAULT;
+        return command_print_fault(*error, simulation);
     command_print_notes(notes, "note: ");
     g_autoptr(Report) report = report_new(simulation);
     g_autoptr(Range) range = wants_range ? find_range(report, workers, error) : NULL;

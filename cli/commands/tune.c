@@ -73,7 +73,7 @@ static Status run(char ***arguments, GError **error) {
     if (!tuning)
         return STATUS_BAD_INPUT;
     command_print_notes(tuning->notes, "");
-    if (!tuning_write(tuning, output->stream))
+    if (!tuning_write(tuning, output))
         error_set(error, STATUS_HOST_FAULT, "cannot write %s: %s", path, g_strerror(errno));
     if (*error || !output_commit(output, error))
         return STATUS_HOST_FAULT;

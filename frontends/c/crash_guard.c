@@ -169,11 +169,10 @@ void crash_guard_suspect(const char *path) {
         return;
     g_snprintf(stray_crash_message, sizeof stray_crash_message,
                "%.800s: tilesim crashed after this kernel's code had run, most likely because that "
-               "wrote outside its memory\n",
+               "wrote outside its memory",
                path);
     g_snprintf(stray_exit_message, sizeof stray_exit_message,
-               "%.800s: the kernel's code tried to end the program (through the C library)\n",
-               path);
+               "%.800s: the kernel's code tried to end the program (through the C library)", path);
 }
 
 // A forked worker inherits the handlers, but not the timers.

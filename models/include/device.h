@@ -95,6 +95,10 @@ void device_sleep(Device *device, DeviceStalls *stalls);
 void device_wake(const Device *sender, Device *sleeper);
 // For a signal that was sent while the PE was awake.
 void device_await_signal(Device *device, int64_t arrival, DeviceStalls *stalls);
+// Before a deadlock among threads is reported as a fault: one of them, for the report's waiters.
+// `blocker` may be NULL.
+void device_add_waiter(Device *device, const char *name, const char *place, const char *obstacle,
+                       const char *blocker);
 // From now on the PE's cache assumes, as after a barrier, that others have written the scratchpad.
 void device_acquire(Device *device);
 

@@ -212,3 +212,21 @@ Node *yaml_read_file(const char *path, GError **error) {
     Mark origin = {g_intern_string(path), g_intern_string(directory), 1, 1};
     return yaml_read_text(length ? text : "", length, origin, error);
 }
+
+Node *yaml_read_unsaved(const char *text, size_t length, const char *name, GError **error) {
+    g_autofree char *directory = g_get_current_dir();
+    Mark origin = {g_intern_string(name), g_intern_string(directory), 1, 1};
+    if (length <= YAML_MAX_BYTES)
+        return yaml_read_text(length ? text : "", length, origin, error);
+    error_set(error, STATUS_BAD_INPUT, "%s: larger than the limit of %d MiB", name,
+              YAML_MAX_BYTES >> 20);
+    return NULL;
+}
+
+Node *yaml_read_standard_input(GError **error) {
+    g_autoptr(GBytes) bytes = file_read_standard_input(YAML_MAX_BYTES, error);
+    if (!bytes)
+        return NULL;
+    return yaml_read_unsaved(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes),
+                             STANDARD_INPUT_NAME, error);
+}

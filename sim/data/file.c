@@ -56,6 +56,13 @@ GBytes *file_read(const char *path, size_t max_bytes, GError **error) {
     return bytes;
 }
 
+GBytes *file_read_standard_input(size_t max_bytes, GError **error) {
+    // It may be a file that an output would replace.
+    if (!used_files_add_input("/dev/stdin", error))
+        return NULL;
+    return read_stream(STDIN_FILENO, STANDARD_INPUT_NAME, max_bytes, error);
+}
+
 static FILE *copy_to_temporary_file(const char *path, GError **error) {
     g_autoptr(GBytes) bytes = file_read(path, SIZE_MAX, error);
     if (!bytes)
@@ -188,6 +195,15 @@ static GStrv folders_above(const char *path) {
     return g_strsplit(real ? real + 1 : "", "/", -1);
 }
 
+// A reader takes ".." off the folder as that was named, which may be through a link.
+static bool leads_to(const char *relative, const char *other, const char *path) {
+    g_autofree char *absolute = g_canonicalize_filename(other, NULL);
+    g_autofree char *folder = g_path_get_dirname(absolute);
+    g_autofree char *found = g_canonicalize_filename(relative, folder);
+    g_auto(GStrv) above_found = folders_above(found), above_path = folders_above(path);
+    return g_strv_equal((const char **)above_found, (const char **)above_path);
+}
+
 char *file_path_from(const char *path, const char *other) {
     g_auto(GStrv) to = folders_above(path), from = folders_above(other);
     guint shared = 0;
@@ -195,11 +211,13 @@ char *file_path_from(const char *path, const char *other) {
         shared++;
     if (!shared)
         return g_canonicalize_filename(path, NULL);
-    GString *relative = g_string_new(from[shared] ? "" : "./");
+    g_autoptr(GString) relative = g_string_new(from[shared] ? "" : "./");
     for (guint i = shared; from[i]; i++)
         g_string_append(relative, "../");
     for (guint i = shared; to[i]; i++)
         g_string_append_printf(relative, "%s/", to[i]);
     g_autofree char *name = g_path_get_basename(path);
-    return g_string_free(g_string_append(relative, name), false);
+    g_string_append(relative, name);
+    return leads_to(relative->str, other, path) ? g_strdup(relative->str)
+                                                : g_canonicalize_filename(path, NULL);
 }

@@ -11,6 +11,10 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 // A file that cannot be read, or is larger than `max_bytes`, is bad input.
 GBytes *file_read(const char *path, size_t max_bytes, GError **error);
 
+// The same, of all that is left on standard input.
+GBytes *file_read_standard_input(size_t max_bytes, GError **error);
+#define STANDARD_INPUT_NAME "<stdin>"
+
 // To read a file in parts. The stream can seek, since a pipe is first copied to a temporary file.
 FILE *file_open(const char *path, GError **error);
 // Leaves the stream at its start.
@@ -36,8 +40,8 @@ void output_free(Output *output);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Output, output_free)
 
 bool file_write(const char *path, const void *data, size_t bytes, GError **error);
-// The path of a file that exists, as another file would name it: relative to that one's folder, if
-// they have a folder in common.
+// The path of a file whose folder exists, as another file would name it: relative to that one's
+// folder, if they have a folder in common.
 char *file_path_from(const char *path, const char *other);
 // A file, or a folder with all that it holds.
 void file_remove_all(const char *path);

@@ -26,9 +26,43 @@ static const char *verb_of(Cause cause) {
     return cause == CAUSE_RECEIVE ? "to receive on" : cause == CAUSE_SEND ? "to send on" : "at";
 }
 
+void deadlock_add_waiter(Engine *engine, Waiter waiter) {
+    waiter.name = g_intern_string(waiter.name);
+    waiter.place = g_intern_string(waiter.place);
+    waiter.obstacle = g_intern_string(waiter.obstacle);
+    waiter.blocker = g_intern_string(waiter.blocker);
+    if (!engine->waiters)
+        engine->waiters = g_array_new(false, false, sizeof(Waiter));
+    g_array_append_val(engine->waiters, waiter);
+}
+
+static void add_task(Engine *engine, const Task *task) {
+    const Task *blocker = blocker_of(task);
+    deadlock_add_waiter(engine,
+                        (Waiter){task->name, task->place, engine_true_cycle(engine, task->now),
+                                 cause_name(task->waiting_for), task->obstacle->name,
+                                 blocker ? blocker->name : NULL});
+}
+
+static void list_blocked_tasks(Engine *engine, const GPtrArray *chain) {
+    g_clear_pointer(&engine->waiters, g_array_unref);
+    g_autofree bool *is_listed = g_new0(bool, engine->tasks->len);
+    for (guint i = 0; i < chain->len; i++) {
+        const Task *task = chain->pdata[i];
+        add_task(engine, task);
+        is_listed[task->id] = true;
+    }
+    for (guint i = 0; i < engine->tasks->len; i++) {
+        const Task *task = engine->tasks->pdata[i];
+        if (!task->finished && !is_listed[task->id])
+            add_task(engine, task);
+    }
+}
+
 void deadlock_report(Engine *engine) {
     enum { MOST_SHOWN = 16 };
     g_autoptr(GPtrArray) chain = deadlock_waiters(engine);
+    list_blocked_tasks(engine, chain);
     g_autoptr(GString) text = g_string_new(NULL);
     guint skipped = chain->len > MOST_SHOWN ? chain->len - MOST_SHOWN : 0;
     if (skipped)

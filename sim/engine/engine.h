@@ -36,6 +36,7 @@ typedef struct {
     // Time that has been jumped over. No clock moves for it, but `end` and messages include it.
     Cycle skipped_cycles;
     GError *error;
+    GArray *waiters;  // of Waiter, if the error is a deadlock; or else NULL
     Stepper *stepper; // or NULL
     bool must_step_again;
     // If it is set, it takes a task's fault, and the run goes on.

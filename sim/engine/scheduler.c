@@ -34,6 +34,7 @@ void engine_free(Engine *engine) {
     arena_clear(&engine->arena);
     g_clear_error(&engine->error);
     queue_clear(&engine->queue);
+    g_clear_pointer(&engine->waiters, g_array_unref);
     g_free(engine);
 }
 

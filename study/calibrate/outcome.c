@@ -1,11 +1,11 @@
 #include "study/calibrate/outcome.h"
 
-#include "sim/config/embedded.h"
 #include "sim/config/format.h"
 #include "sim/config/yaml_writer.h"
 #include "sim/data/file.h"
 #include "study/calibrate/advice.h"
 #include "study/experiment/figures_json.h"
+#include "study/experiment/relative_paths.h"
 
 #include <math.h>
 
@@ -123,21 +123,6 @@ json_t *calibration_to_json(const Calibration *calibration) {
 
 // ---- The machine file ----
 
-// The machine as it was written, but with the file that it names found from `path`.
-static json_t *base_to_json(const Node *machine, const char *path) {
-    if (machine->kind == NODE_MAP) {
-        json_t *map = node_to_json(machine);
-        const Node *base = node_get(machine, "base");
-        if (base)
-            json_object_set_new(map, base->key, base_to_json(base, path));
-        return map;
-    }
-    g_autoptr(Node) preset = embedded_read("machines", machine->text);
-    g_autofree char *file = node_path(machine);
-    g_autofree char *relative = preset ? NULL : file_path_from(file, path);
-    return text_to_json(preset ? machine->text : relative);
-}
-
 // A number is written as one, and a time or a rate as text.
 static json_t *value_to_json(const Calibration *calibration, int key, double value) {
     const Setting *setting = calibration->unknowns.keys[key].setting;
@@ -154,8 +139,9 @@ static Text source_of(const Calibration *calibration) {
 }
 
 bool calibration_write(const Calibration *calibration, const char *path, FILE *stream) {
-    g_autoptr(json_t) file = OBJECT({"format", json_integer(FORMAT_VERSION)},
-                                    {"base", base_to_json(calibration->machine_file, path)});
+    g_autoptr(json_t) file =
+        OBJECT({"format", json_integer(FORMAT_VERSION)},
+               {"base", machine_with_relative_path(calibration->machine_file, path)});
     json_t *sources = json_object(), *ranges = json_object();
     for (int key = 0; key < calibration->unknowns.count; key++) {
         const char *name = name_of(&calibration->unknowns.keys[key]);

@@ -27,7 +27,7 @@ Node *classify_read(const char *name, char *const *assignments, GError **error) 
     bool is_kernel = catalogue_find(name) || g_str_has_suffix(name, ".c") ||
                      g_str_has_suffix(name, ".cl") ||
                      (!strpbrk(name, "./") && !g_file_test(name, G_FILE_TEST_EXISTS));
-    if (!is_kernel)
+    if (!is_kernel || g_str_equal(name, "-"))
         return experiment_read(name, assignments, error);
     g_autoptr(Node) experiment = embedded_read("classify", name);
     if (!experiment)

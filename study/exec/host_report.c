@@ -47,11 +47,11 @@ json_t *host_report_to_json(const HostReport *report, char *const *command) {
     for (guint i = 0; i < report->profiles->len; i++)
         json_array_append_new(profiles,
                               profile_to_json(report->profiles->pdata[i], machine, NULL, NULL));
-    return OBJECT({"format", json_integer(FORMAT_VERSION)}, {"command", words},
-                  {"exit_status", json_integer(report->exit_status)},
-                  {"cycles", json_integer(report->cycles)},
-                  {"seconds", json_real(machine_seconds(machine, report->cycles))},
-                  {"profile", profiles}, {"host", host_to_json(report)},
-                  {"faults", texts_to_json(report->faults)},
-                  {"machine", settings_to_json(machine->settings, NULL)});
+    return OBJECT(
+        {"format", json_integer(FORMAT_VERSION)}, {"version", json_string(TILESIM_VERSION)},
+        {"command", words}, {"exit_status", json_integer(report->exit_status)},
+        {"cycles", json_integer(report->cycles)},
+        {"seconds", json_real(machine_seconds(machine, report->cycles))}, {"profile", profiles},
+        {"host", host_to_json(report)}, {"faults", texts_to_json(report->faults)},
+        {"machine", settings_to_json(machine->settings, NULL)});
 }

@@ -6,6 +6,8 @@
 
 #include <string.h>
 
+#define SET_FLAG "--set "
+
 // A command may try few of the sweep's points, or none, but their files are the experiment's too.
 static void guard_swept_files(const Node *node) {
     if (!node || (node->key && strstr(node->key, "outputs") && !strstr(node->key, "expect")))
@@ -18,7 +20,13 @@ static void guard_swept_files(const Node *node) {
 }
 
 Node *experiment_read(const char *path, char *const *assignments, GError **error) {
-    g_autoptr(Node) experiment = yaml_read_file(path, error);
+    Node *document =
+        g_str_equal(path, "-") ? yaml_read_standard_input(error) : yaml_read_file(path, error);
+    return experiment_of_document(document, assignments, error);
+}
+
+Node *experiment_of_document(Node *document, char *const *assignments, GError **error) {
+    g_autoptr(Node) experiment = document;
     if (!experiment)
         return NULL;
     if (experiment->kind != NODE_MAP) {
@@ -34,8 +42,35 @@ Node *experiment_read(const char *path, char *const *assignments, GError **error
     return format_expect(experiment, error) ? g_steal_pointer(&experiment) : NULL;
 }
 
+static bool is_from_flag(const Node *node) {
+    return !node->mark.line && g_str_has_prefix(node->mark.source, SET_FLAG);
+}
+
+// The sources are interned, so each flag is one pointer.
+static void list_flags(const Node *node, GPtrArray *flags) {
+    for (guint i = 0; i < node_count(node); i++)
+        list_flags(node_at(node, i), flags);
+    if (!node_count(node) && is_from_flag(node) &&
+        !g_ptr_array_find(flags, node->mark.source, NULL))
+        g_ptr_array_add(flags, (char *)node->mark.source);
+}
+
+// A group of keys that flags have made is blamed on those that still hold, and not on the one that
+// happened to come first.
+static void blame_present_flags(Node *group) {
+    for (guint i = 0; i < node_count(group); i++)
+        blame_present_flags(node_at(group, i));
+    if (!node_count(group) || !is_from_flag(group))
+        return;
+    g_autoptr(GPtrArray) flags = g_ptr_array_new_null_terminated(1, NULL, true);
+    list_flags(group, flags);
+    g_autofree char *all = g_strjoinv(" ", (char **)flags->pdata);
+    if (flags->len)
+        group->mark.source = group->key_mark.source = g_intern_string(all);
+}
+
 bool experiment_set(Node *experiment, const char *assignment, GError **error) {
-    g_autofree char *flag = g_strconcat("--set ", assignment, NULL);
+    g_autofree char *flag = g_strconcat(SET_FLAG, assignment, NULL);
     g_autofree char *directory = g_get_current_dir();
     Mark mark = {.source = g_intern_string(flag), .directory = g_intern_string(directory)};
     const char *equals = strchr(assignment, '=');
@@ -43,7 +78,10 @@ bool experiment_set(Node *experiment, const char *assignment, GError **error) {
         return mark_fail(mark, error, "expected KEY=VALUE, such as problem.n=512");
     g_autofree char *key = g_strstrip(g_strndup(assignment, (size_t)(equals - assignment)));
     Node *value = yaml_read_text(equals + 1, strlen(equals + 1), mark, error);
-    return value && experiment_put(experiment, key, value, error);
+    if (!value || !experiment_put(experiment, key, value, error))
+        return false;
+    blame_present_flags(experiment);
+    return true;
 }
 
 static Node *item_named(const Node *list, const char *name) {

@@ -3,9 +3,11 @@
 
 #include "sim/config/node.h"
 
-// Reads the file, and applies each KEY=VALUE of `assignments`, which may be NULL and ends with
-// NULL.
+// Reads the file, or for "-" standard input, and applies each KEY=VALUE of `assignments`, which may
+// be NULL and ends with NULL.
 Node *experiment_read(const char *path, char *const *assignments, GError **error);
+// The same for a document that has been read, which it takes. That may be NULL, after an error.
+Node *experiment_of_document(Node *document, char *const *assignments, GError **error);
 
 // Applies KEY=VALUE, where the value is YAML and its paths are relative to the working directory.
 bool experiment_set(Node *experiment, const char *assignment, GError **error);

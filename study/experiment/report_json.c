@@ -201,7 +201,8 @@ json_t *report_to_json(const Report *report) {
         report->stage_count == 1 ? metrics_to_json(run_stage_at(run, 0)->plan) : json_object();
 
     json_t *json =
-        OBJECT({"format", json_integer(FORMAT_VERSION)}, {"experiment", experiment_to_json(run)});
+        OBJECT({"format", json_integer(FORMAT_VERSION)}, {"version", json_string(TILESIM_VERSION)},
+               {"experiment", experiment_to_json(run)});
     json_object_update_new(json, figures_to_json(&report->figures));
     json_object_update_new(json, OBJECT({"mismatch", mismatch_to_json(report->first_wrong)},
                                         {"unchecked", texts_to_json(unchecked)},

@@ -3,6 +3,7 @@
 #include "sim/config/embedded.h"
 #include "sim/config/yaml_writer.h"
 #include "study/experiment/figures_json.h"
+#include "study/experiment/relative_paths.h"
 
 #include <inttypes.h>
 
@@ -41,14 +42,21 @@ static bool is_portable(const Node *machine) {
     return !machine || preset;
 }
 
-bool tuning_write(const Tuning *tuning, FILE *stream) {
-    const Trial *best = tuning->best;
-    g_autoptr(json_t) experiment = json_copy(best->resolved);
-    const Node *machine = node_get(best->experiment, "machine");
+json_t *tuning_best_experiment(const Tuning *tuning) {
+    json_t *experiment = json_copy(tuning->best->resolved);
+    const Node *machine = node_get(tuning->best->experiment, "machine");
     if (is_portable(machine))
         json_object_set_new(experiment, "machine", node_to_json(machine));
-    fprintf(stream,
+    return experiment;
+}
+
+bool tuning_write(const Tuning *tuning, const Output *output) {
+    g_autoptr(json_t) best = tuning_best_experiment(tuning);
+    // What goes to a pipe may end up anywhere.
+    g_autoptr(json_t) experiment =
+        output->in_place ? json_incref(best) : experiment_with_relative_paths(best, output->path);
+    fprintf(output->stream,
             "# The fastest of the %" PRId64 " variants that tilesim tune ran: %.0f cycles.\n",
-            tuning->evaluated, trial_cycles(best));
-    return yaml_write(experiment, stream);
+            tuning->evaluated, trial_cycles(tuning->best));
+    return yaml_write(experiment, output->stream);
 }

@@ -37,17 +37,34 @@ static void append_object(GString *text, Member *member, const Wait *wait) {
         g_string_append_printf(text, " in '%s'", object->name);
 }
 
-// A lock has the number of its holder, plus 1, after its counter.
-static void append_holder(GString *text, Member *member, const Wait *wait) {
-    const Threads *threads = member->team->threads;
+// The thread that holds what is waited for, or -1. A lock has the number of its holder, plus 1,
+// after its counter.
+static int holder_of(Member *member, const Wait *wait) {
     uint64_t pointer = wait->key + sizeof(uint32_t);
     if (wait->reason > WAIT_LOCK || !memory_is_readable(member, pointer, sizeof(uint32_t)))
-        return;
+        return -1;
     uint32_t holder = memory_peek(member, wait->site, pointer) - 1;
-    if (holder < (uint32_t)threads->count)
-        g_string_append_printf(text, ", held by thread %u%s", holder,
-                               threads->all[holder]->state == THREAD_WAITING ? ""
-                                                                             : ", which has ended");
+    return holder < (uint32_t)member->team->threads->count ? (int)holder : -1;
+}
+
+static void append_holder(GString *text, Member *member, const Wait *wait) {
+    int holder = holder_of(member, wait);
+    if (holder < 0)
+        return;
+    bool waits = member->team->threads->all[holder]->state == THREAD_WAITING;
+    g_string_append_printf(text, ", held by thread %d%s", holder, waits ? "" : ", which has ended");
+}
+
+static void add_waiter(Member *member, int thread) {
+    const Wait *wait = &member->team->threads->all[thread]->wait;
+    const Site *site = &member->dispatch->sites[wait->site];
+    int blocker = wait->reason == WAIT_JOIN ? (int)wait->key : holder_of(member, wait);
+    g_autofree char *name = g_strdup_printf("thread %d", thread);
+    g_autofree char *place = g_strdup_printf("%s:%d", site->file, site->line);
+    g_autofree char *blocker_name = blocker < 0 ? NULL : g_strdup_printf("thread %d", blocker);
+    g_autoptr(GString) obstacle = g_string_new(reasons[wait->reason]);
+    append_object(obstacle, member, wait);
+    device_add_waiter(member->device, name, place, obstacle->str, blocker_name);
 }
 
 // Neighbours that wait alike share a line. Returns the thread after them.
@@ -71,6 +88,9 @@ static int append_line(GString *text, Member *member, int first) {
 
 void deadlock_fault(Member *member) {
     const Threads *threads = member->team->threads;
+    for (int i = 0; i < threads->count; i++)
+        if (threads->all[i]->state == THREAD_WAITING)
+            add_waiter(member, i);
     GString *text = g_string_new(NULL);
     int lines = 0, others = 0;
     for (int i = 0; i < threads->count;) {

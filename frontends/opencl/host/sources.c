@@ -54,6 +54,12 @@ bool sources_read_standard_option(Sources *sources, const char *option, GError *
     return sources_read_build_option(sources, option, error);
 }
 
+void option_append(GString *options, const char *option) {
+    g_autofree char *word =
+        strpbrk(option, " \t\n'\"\\#") ? g_shell_quote(option) : g_strdup(option);
+    g_string_append_printf(options, "%s%s", options->len ? " " : "", word);
+}
+
 bool sources_read_options(Sources *sources, const char *text, const char *directory,
                           OptionReader *read_option, GString *shown, GError **error) {
     g_auto(GStrv) words = NULL;
@@ -72,10 +78,8 @@ bool sources_read_options(Sources *sources, const char *text, const char *direct
         }
         if (!read_option(sources, option, error))
             return false;
-        g_autofree char *quoted =
-            strpbrk(option, " \t\n'\"\\#") ? g_shell_quote(option) : g_strdup(option);
         if (shown)
-            g_string_append_printf(shown, "%s%s", shown->len ? " " : "", quoted);
+            option_append(shown, option);
     }
     return true;
 }

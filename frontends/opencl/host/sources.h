@@ -24,6 +24,8 @@ typedef bool OptionReader(Sources *sources, const char *option, GError **error);
 // For those of clBuildProgram. An experiment may also have any other that starts with -cl-.
 OptionReader sources_read_standard_option, sources_read_build_option;
 bool option_matches(const char *option, const char *pattern);
+// In quotes, if sources_read_options would otherwise split it.
+void option_append(GString *options, const char *option);
 
 // Splits the text as a shell would. A folder of -I is taken from `directory`, or with NULL from the
 // working one. `shown`, which may be NULL, gets the options as they were understood.

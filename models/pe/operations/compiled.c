@@ -5,6 +5,7 @@
 #include "models/pe/cached_scratchpad.h"
 #include "models/pe/copy.h"
 #include "models/pe/l2.h"
+#include "sim/engine/deadlock.h"
 
 struct Device {
     ts_task *task;
@@ -155,6 +156,12 @@ void device_sleep(Device *device, DeviceStalls *stalls) {
 
 void device_wake(const Device *sender, Device *sleeper) {
     barrier_signal(sender->task, sleeper->task);
+}
+
+void device_add_waiter(Device *device, const char *name, const char *place, const char *obstacle,
+                       const char *blocker) {
+    deadlock_add_waiter(device->task->core.engine,
+                        (Waiter){name, place, -1, cause_name(CAUSE_BARRIER), obstacle, blocker});
 }
 
 void device_await_signal(Device *device, int64_t arrival, DeviceStalls *stalls) {

@@ -26,7 +26,7 @@ Stage *stage_new(const Node *map, const ts_kernel *kernel, Machine *machine, uin
                  const Stage *model, GError **error) {
     g_autoptr(Stage) stage = g_new(Stage, 1);
     *stage = (Stage){
-        .name = strchr(kernel->name, '/') ? strrchr(kernel->name, '/') + 1 : kernel->name,
+        .name = kernel_short_name(kernel),
         .map = map,
         .seed = seed,
         .model = model,

@@ -4,6 +4,8 @@
 #include "study/experiment/stage/files.h"
 #include "study/experiment/stage/tally.h"
 
+#include <string.h>
+
 // A pipeline keeps sets of its stages as the bits of a word.
 enum { MAX_STAGES = 64 };
 
@@ -48,6 +50,12 @@ typedef struct Stage {
 
     Tally tally;
 } Stage;
+
+// A user's kernel is named by its absolute path, which is too long for a table.
+static inline const char *kernel_short_name(const ts_kernel *kernel) {
+    const char *slash = strrchr(kernel->name, '/');
+    return slash ? slash + 1 : kernel->name;
+}
 
 // Reads the keys of `problem` and `mapping` from a map that must outlive the stage.
 Stage *stage_new(const Node *map, const ts_kernel *kernel, Machine *machine, uint64_t seed,
