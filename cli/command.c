@@ -70,7 +70,7 @@ void command_print_json(json_t *json) {
 
 Status command_print_fault(const GError *error, const Run *run) {
     if (owes_json && error->code != STATUS_BAD_INPUT)
-        command_print_json(fault_to_json(error, run));
+        command_print_json(fault_to_json(error, run ? run->runtime : NULL));
     return (Status)error->code;
 }
 

@@ -75,20 +75,25 @@ static int retire(Pool *pool, int slot) {
     return ending;
 }
 
-static void explain_failure(const json_t *reply, int ending, GError **failure) {
-    int signal = WIFSIGNALED(ending) ? WTERMSIG(ending) : 0;
-    if (reply)
-        error_set(failure, (Status)json_integer_value(json_object_get(reply, "status")), "%s",
-                  json_string_value(json_object_get(reply, "error")));
-    else if (!signal)
+void workers_explain_end(int wait_status, GError **failure) {
+    int signal = WIFSIGNALED(wait_status) ? WTERMSIG(wait_status) : 0;
+    if (!signal)
         error_set(failure, STATUS_PROGRAM_FAULT, "the run exited early, with status %d",
-                  WEXITSTATUS(ending));
+                  WEXITSTATUS(wait_status));
     else if (signal == SIGSEGV || signal == SIGBUS || signal == SIGFPE || signal == SIGILL ||
              signal == SIGABRT)
         error_set(failure, STATUS_PROGRAM_FAULT, "the run crashed: %s", strsignal(signal));
     else
         error_set(failure, STATUS_HOST_FAULT, "the run was stopped from outside: %s%s",
                   strsignal(signal), signal == SIGKILL ? " (out of memory?)" : "");
+}
+
+static void explain_failure(const json_t *reply, int ending, GError **failure) {
+    if (reply)
+        error_set(failure, (Status)json_integer_value(json_object_get(reply, "status")), "%s",
+                  json_string_value(json_object_get(reply, "error")));
+    else
+        workers_explain_end(ending, failure);
 }
 
 static bool finish(Pool *pool, int slot, GError **error) {

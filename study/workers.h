@@ -26,6 +26,9 @@ typedef struct {
 // Fails only if `take` does, or if the host cannot start even one worker.
 bool workers_run(const Jobs *jobs, GError **error);
 
+// Why a process that gave no result ended, from what waitpid said of it.
+void workers_explain_end(int wait_status, GError **failure);
+
 // Memory without pointers as a result, and back. A worker is the same program, so it means the
 // same.
 json_t *workers_pack(const void *data, size_t bytes);

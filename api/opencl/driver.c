@@ -1,7 +1,7 @@
 #include "api/opencl/driver.h"
 
-#include <fenv.h>
-#include <locale.h>
+#include "api/host_state.h"
+
 #include <pthread.h>
 #include <signal.h>
 #include <unistd.h>
@@ -18,26 +18,17 @@ static struct {
     uint64_t count;
 } wakings;
 
-static _Thread_local struct {
-    locale_t locale;
-    fenv_t arithmetic;
-} programs_own;
+static _Thread_local HostState programs_own;
 
 void driver_lock(void) {
-    static locale_t plain;
     g_atomic_int_inc(&contenders);
     g_mutex_lock(&lock);
     g_atomic_int_add(&contenders, -1);
-    if (!plain)
-        plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    programs_own.locale = uselocale(plain);
-    fegetenv(&programs_own.arithmetic);
-    fesetenv(FE_DFL_ENV);
+    programs_own = host_state_reset();
 }
 
 void driver_unlock(void) {
-    fesetenv(&programs_own.arithmetic);
-    uselocale(programs_own.locale);
+    host_state_restore(&programs_own);
     programs_own.locale = (locale_t)0;
     g_mutex_unlock(&lock);
 }

@@ -40,8 +40,7 @@ static void print_tuning(const Tuning *tuning, const char *path) {
 }
 
 static Status run(char ***arguments, GError **error) {
-    static const Parameter budget_flag = {"--budget", PARAMETER_INTEGER, .minimum = 2,
-                                          .maximum = 10000};
+    static const Parameter budget_flag = BUDGET_PARAMETER("--budget");
     gboolean json = false;
     g_auto(GStrv) assignments = NULL;
     g_autofree char *path = NULL, *jobs = NULL, *budget_text = NULL;
@@ -73,7 +72,8 @@ static Status run(char ***arguments, GError **error) {
     if (!tuning)
         return STATUS_BAD_INPUT;
     command_print_notes(tuning->notes, "");
-    if (!tuning_write(tuning, output))
+    // What goes to a pipe may end up anywhere, so its paths stay absolute.
+    if (!tuning_write(tuning, output->stream, output->in_place ? NULL : path))
         error_set(error, STATUS_HOST_FAULT, "cannot write %s: %s", path, g_strerror(errno));
     if (*error || !output_commit(output, error))
         return STATUS_HOST_FAULT;

@@ -100,5 +100,5 @@ endif
 check-%: export XDG_CACHE_HOME := $(abspath $(BUILD)/cache)
 
 # The examples are linted with what tilesim gives them.
-$(BUILD)/tidy/configs/examples/%: TIDY_FLAGS += -Imodels/include -fopenmp \
+$(BUILD)/tidy/configs/examples/%: TIDY_FLAGS += -Imodels/include -Iapi/include -fopenmp \
 	-isystem frontends/opencl/library -include frontends/opencl/library/native.h

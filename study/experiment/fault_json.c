@@ -22,8 +22,8 @@ static json_t *waiters_to_json(const GArray *waiters) {
     return list;
 }
 
-json_t *fault_to_json(const GError *error, const Run *run) {
-    const GArray *waiters = run ? run->runtime->engine->waiters : NULL;
+json_t *fault_to_json(const GError *error, const Runtime *runtime) {
+    const GArray *waiters = runtime ? runtime->engine->waiters : NULL;
     return OBJECT({"format", json_integer(FORMAT_VERSION)},
                   {"version", json_string(TILESIM_VERSION)},
                   {"error", text_to_json(error->message)}, {"exit_code", json_integer(error->code)},

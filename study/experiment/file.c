@@ -84,15 +84,26 @@ bool experiment_set(Node *experiment, const char *assignment, GError **error) {
     return true;
 }
 
+const char *experiment_item_name(const Node *item) {
+    const Node *label = node_get(item, "name") ? node_get(item, "name") : node_get(item, "kernel");
+    return label ? label->text : NULL;
+}
+
 static Node *item_named(const Node *list, const char *name) {
     for (guint i = 0; i < node_count(list); i++) {
-        const Node *label = node_get(node_at(list, i), "name");
-        if (!label)
-            label = node_get(node_at(list, i), "kernel");
-        if (label && label->text && names_match(label->text, name))
+        const char *label = experiment_item_name(node_at(list, i));
+        if (label && names_match(label, name))
             return node_at(list, i);
     }
     return NULL;
+}
+
+const Node *experiment_get(const Node *experiment, const char *key) {
+    const Node *node = experiment;
+    g_auto(GStrv) names = g_strsplit(key, ".", -1);
+    for (char **name = names; node && *name; name++)
+        node = node->kind == NODE_LIST ? item_named(node, *name) : node_get(node, *name);
+    return node;
 }
 
 // A single value is short for a map: `machine: x` and DDR's `device: x` for {base: x}, and a

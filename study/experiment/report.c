@@ -20,8 +20,8 @@ static Peak peak_of(const Stage *stage) {
                       : (Peak){types_vector_peak(stage->plan), PEAK_OF_VECTOR_UNIT};
 }
 
-static StageReport stage_report(const Run *run, const Stage *stage,
-                                const Cycle critical_path[CAUSE_COUNT]) {
+StageReport stage_report_of(const Stage *stage, bool has_values,
+                            const Cycle critical_path[CAUSE_COUNT]) {
     const Tally *tally = &stage->tally;
     const ts_plan *plan = stage->plan;
     int64_t useful = plan->useful_operations < 0 ? -1 : plan->useful_operations * tally->frames;
@@ -31,7 +31,7 @@ static StageReport stage_report(const Run *run, const Stage *stage,
         .operations = {useful, tally->counters.operations},
         .peak = peak,
         .efficiency = real_of(useful) / (peak.operations * (double)tally->tile_cycles),
-        .saturations = run_has_values(run) ? tally->counters.saturations : -1,
+        .saturations = has_values ? tally->counters.saturations : -1,
         .critical_path = critical_path,
     };
     for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
@@ -40,7 +40,8 @@ static StageReport stage_report(const Run *run, const Stage *stage,
 }
 
 static void add_stage(Report *report, const Stage *stage) {
-    StageReport own = stage_report(report->run, stage, report->critical_path[stage->index]);
+    StageReport own =
+        stage_report_of(stage, run_has_values(report->run), report->critical_path[stage->index]);
     report->stages[report->stage_count++] = own;
     for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
         report->critical_by_cause[cause] += own.critical_path[cause];

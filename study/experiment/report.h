@@ -15,6 +15,9 @@ typedef struct {
     Cycle critical_cycles;      // their sum
 } StageReport;
 
+StageReport stage_report_of(const Stage *stage, bool has_values,
+                            const Cycle critical_path[CAUSE_COUNT]);
+
 // It points into its run, which must outlive it.
 typedef struct {
     const Run *run;

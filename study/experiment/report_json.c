@@ -60,7 +60,7 @@ static json_t *stage_profile_to_json(const Stage *stage) {
     return profile_to_json(profile, machine, text_to_json(stage->name), host);
 }
 
-static json_t *stage_report_to_json(const StageReport *report) {
+json_t *stage_report_to_json(const StageReport *report) {
     const Stage *stage = report->stage;
     const Tally *tally = &stage->tally;
     const TaskTraffic *traffic = &tally->counters.traffic;
@@ -143,7 +143,7 @@ static json_t *machine_to_json(const Machine *machine) {
         {"columns", json_integer(machine->noc.columns)}, {"rows", json_integer(machine->noc.rows)});
 }
 
-static json_t *pes_to_json(const GArray *pes) {
+json_t *pes_to_json(const GArray *pes) {
     json_t *list = json_array();
     for (guint i = 0; i < pes->len; i++) {
         const PeResults *pe = &g_array_index(pes, PeResults, i);
@@ -172,7 +172,7 @@ static void add_tasks(json_t *list, const Pipeline *pipeline, const Stage *stage
     }
 }
 
-static json_t *resources_to_json(const GArray *resources) {
+json_t *resources_to_json(const GArray *resources) {
     json_t *list = json_array();
     for (guint i = 0; i < resources->len; i++) {
         const ResourceResults *resource = &g_array_index(resources, ResourceResults, i);

@@ -64,78 +64,97 @@ static bool take_row(void *context, int64_t row, json_t *result, const GError *f
     return true;
 }
 
-// Returns the columns that follow the points' own.
-static GStrv write_header(const Study *study, FILE *stream) {
+// Those of the points, and then those of the results.
+static GStrv headings_of(const Study *study) {
     guint count = study->points->columns->len;
-    g_auto(GStrv) headings = g_new0(char *, count + 1);
+    g_auto(GStrv) own = g_new0(char *, count + 1);
     for (guint i = 0; i < count; i++) {
         const PointColumn *column = points_column(study->points, i);
-        headings[i] =
-            column->is_label ? results_label_heading(column->name) : g_strdup(column->name);
-        results_write_cell(stream, headings[i], i == 0);
+        own[i] = column->is_label ? results_label_heading(column->name) : g_strdup(column->name);
     }
-    GStrv columns = results_columns(journal_columns(study->journal), (const char **)headings);
-    for (GStrv name = columns; *name; name++)
-        results_write_cell(stream, *name, false);
+    g_auto(GStrv) results = results_columns(journal_columns(study->journal), (const char **)own);
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    g_strv_builder_addv(all, (const char **)own);
+    g_strv_builder_addv(all, (const char **)results);
+    return g_strv_builder_end(all);
+}
+
+// A text for each heading. It also counts the row.
+static GStrv take_cells(const Study *study, int64_t row, GStrv headings, GError **error) {
+    g_autoptr(json_t) results = journal_get(study->journal, row, error);
+    if (!results)
+        return NULL;
+    GStrv cells = g_new0(char *, g_strv_length(headings) + 1);
+    for (guint i = 0; headings[i]; i++) {
+        const char *result = json_string_value(json_object_get(results, headings[i]));
+        cells[i] = i < study->points->columns->len
+                       ? points_text(study->points, shard_point(&study->shard, row), i)
+                       : g_strdup(result ? result : "");
+    }
+    sweep_tally_row(study->tally, results_failure(results));
+    return cells;
+}
+
+static void write_cells(FILE *stream, GStrv cells) {
+    for (char **cell = cells; *cell; cell++)
+        results_write_cell(stream, *cell, cell == cells);
+}
+
+static bool write_rows(const Study *study, FILE *stream, GError **error) {
+    g_auto(GStrv) headings = headings_of(study);
+    write_cells(stream, headings);
     if (study->options.shard.count) {
         g_autofree char *heading = shard_heading(&study->shard);
         results_write_cell(stream, heading, false);
     }
     fputc('\n', stream);
-    return columns;
-}
-
-static bool write_rows(const Study *study, FILE *stream, GError **error) {
-    g_auto(GStrv) columns = write_header(study, stream);
     for (int64_t row = 0; row < study->tally->rows; row++) {
-        g_autoptr(json_t) cells = journal_get(study->journal, row, error);
+        g_auto(GStrv) cells = take_cells(study, row, headings, error);
         if (!cells)
             return false;
-        int64_t point = shard_point(&study->shard, row);
-        for (guint i = 0; i < study->points->columns->len; i++) {
-            g_autofree char *text = points_text(study->points, point, i);
-            results_write_cell(stream, text, i == 0);
-        }
-        for (GStrv name = columns; *name; name++) {
-            const char *text = json_string_value(json_object_get(cells, *name));
-            results_write_cell(stream, text ? text : "", false);
-        }
+        write_cells(stream, cells);
         if (study->options.shard.count)
-            fprintf(stream, ",%" PRId64, point + 1);
+            fprintf(stream, ",%" PRId64, shard_point(&study->shard, row) + 1);
         fputc('\n', stream);
-        sweep_tally_row(study->tally, results_failure(cells));
     }
     return true;
 }
 
-static bool run_rows(Study *study, const char *identity, GError **error) {
-    SweepTally *tally = study->tally;
+// Runs those that the journal lacks.
+static bool run_rows(Study *study, Journal *journal, GError **error) {
+    g_autoptr(GHashTable) notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    study->notes = notes;
+    study->journal = journal;
+    study->tally->reused = journal_count(journal);
+    if (journal_note(journal) && study->options.on_note)
+        study->options.on_note(journal_note(journal), study->options.context);
+    show_progress(study);
+    Jobs jobs = {study->tally->rows, study->options.workers, study, run_row, take_row, is_done};
+    return workers_run(&jobs, error);
+}
+
+static bool run_into_output(Study *study, const char *identity, GError **error) {
     g_autoptr(Output) output = output_open(study->options.output, error);
     g_autoptr(Journal) journal =
         output ? journal_open(output->in_place ? NULL : study->options.output, identity, error)
                : NULL;
-    if (!journal)
-        return false;
-    g_autoptr(GHashTable) notes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    study->notes = notes;
-    study->journal = journal;
-    tally->reused = journal_count(journal);
-    if (journal_note(journal) && study->options.on_note)
-        study->options.on_note(journal_note(journal), study->options.context);
-    show_progress(study);
-    Jobs jobs = {tally->rows, study->options.workers, study, run_row, take_row, is_done};
-    if (!workers_run(&jobs, error) || !write_rows(study, output->stream, error) ||
+    if (!journal || !run_rows(study, journal, error) || !write_rows(study, output->stream, error) ||
         !output_commit(output, error))
         return false;
-    journal_retire(journal, tally->failed);
+    journal_retire(journal, study->tally->failed);
     return true;
 }
 
-bool sweep_points(const Points *points, SweepOptions options, SweepTally *tally, GError **error) {
+static Study study_of(const Points *points, SweepOptions options, SweepTally *tally) {
     Study study = {points, options, .tally = tally,
                    .shard = options.shard.count ? options.shard : (Shard){.index = 1, .count = 1}};
     study.shard.points = points->count;
     *tally = (SweepTally){.rows = shard_size(&study.shard)};
+    return study;
+}
+
+bool sweep_points(const Points *points, SweepOptions options, SweepTally *tally, GError **error) {
+    Study study = study_of(points, options, tally);
     if (!preflight_check(points, error))
         return false;
     Digest dates;
@@ -147,9 +166,36 @@ bool sweep_points(const Points *points, SweepOptions options, SweepTally *tally,
         "sweep %s shard %" PRId64 "/%" PRId64 " build %s dates %s", study.shard.sweep.hex,
         options.shard.index, options.shard.count, digest_of_file("/proc/self/exe").hex, dates.hex);
     if (!options.resume || !journal_is_sealed(options.output, identity, &tally->failed))
-        return run_rows(&study, identity, error);
+        return run_into_output(&study, identity, error);
     tally->done = tally->reused = tally->rows;
     return true;
+}
+
+static json_t *record_of(GStrv headings, GStrv cells) {
+    json_t *record = json_object();
+    for (guint i = 0; headings[i]; i++) {
+        Node cell = {*cells[i] ? NODE_SCALAR : NODE_NULL, .text = cells[i]};
+        json_object_set_new(record, headings[i], node_to_json(&cell));
+    }
+    return record;
+}
+
+json_t *sweep_records(const Points *points, SweepOptions options, SweepTally *tally,
+                      GError **error) {
+    Study study = study_of(points, options, tally);
+    g_autoptr(Journal) journal =
+        preflight_check(points, error) ? journal_open(NULL, "records", error) : NULL;
+    if (!journal || !run_rows(&study, journal, error))
+        return NULL;
+    g_auto(GStrv) headings = headings_of(&study);
+    g_autoptr(json_t) records = json_array();
+    for (int64_t row = 0; row < tally->rows; row++) {
+        g_auto(GStrv) cells = take_cells(&study, row, headings, error);
+        if (!cells)
+            return NULL;
+        json_array_append_new(records, record_of(headings, cells));
+    }
+    return g_steal_pointer(&records);
 }
 
 void sweep_tally_row(SweepTally *tally, const char *cause) {

@@ -24,6 +24,10 @@ typedef struct {
 
 // A point that fails is a row with its cause, and no error.
 bool sweep_points(const Points *points, SweepOptions options, SweepTally *tally, GError **error);
+// The same rows with no file: an object for each, in which a cell is a number, a boolean, a text or
+// null.
+json_t *sweep_records(const Points *points, SweepOptions options, SweepTally *tally,
+                      GError **error);
 
 // Counts a row that has been written. `cause` is NULL if it did not fail.
 void sweep_tally_row(SweepTally *tally, const char *cause);

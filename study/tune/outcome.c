@@ -50,13 +50,12 @@ json_t *tuning_best_experiment(const Tuning *tuning) {
     return experiment;
 }
 
-bool tuning_write(const Tuning *tuning, const Output *output) {
+bool tuning_write(const Tuning *tuning, FILE *stream, const char *destination) {
     g_autoptr(json_t) best = tuning_best_experiment(tuning);
-    // What goes to a pipe may end up anywhere.
     g_autoptr(json_t) experiment =
-        output->in_place ? json_incref(best) : experiment_with_relative_paths(best, output->path);
-    fprintf(output->stream,
+        destination ? experiment_with_relative_paths(best, destination) : json_incref(best);
+    fprintf(stream,
             "# The fastest of the %" PRId64 " variants that tilesim tune ran: %.0f cycles.\n",
             tuning->evaluated, trial_cycles(tuning->best));
-    return yaml_write(experiment, output->stream);
+    return yaml_write(experiment, stream);
 }

@@ -29,6 +29,9 @@ typedef struct {
     StudyProgress *progress; // optional
 } TuneOptions;
 
+#define BUDGET_PARAMETER(name)                                                                     \
+    { name, PARAMETER_INTEGER, .minimum = 2, .maximum = 10000 }
+
 // Runs trials on the options' workers, and counts them in its progress. Returns how many it ran, or
 // -1 with an error.
 int tuning_run_trials(GPtrArray *trials, TuneOptions options, GError **error);

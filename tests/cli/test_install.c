@@ -9,8 +9,13 @@ static const char *const trials[][2] = {
     {"echo '#include <tilesim.h>' | cc -fsyntax-only -x c - $(pkg-config --define-prefix --cflags"
      " tilesim) && echo compiles",
      "compiles"},
-#ifndef __SANITIZE_ADDRESS__ // an ordinary program could not load that driver
+#ifndef __SANITIZE_ADDRESS__ // an ordinary program could not load that driver or library
     {"cc $examples/dot_host.c -o host -lOpenCL && tilesim exec -- ./host", "Success"},
+    {"cc $examples/library.c $(pkg-config --define-prefix --cflags --libs tilesim) -lm && ./a.out",
+     "bin holds 1024"},
+    {"PYTHONPATH=usr/lib/python3/dist-packages /usr/bin/python3 -c \"import tilesim;"
+     " print(tilesim.run('$examples/vector_mul.yaml'))\"",
+     "verified"},
 #endif
     {"cat usr/share/man/man1/tilesim.1", "explain"},
     {"bash -c '. usr/share/bash-completion/completions/tilesim; complete -p tilesim'", "tilesim"},

@@ -11,15 +11,24 @@ static char *contents_of(const char *path) {
     return text;
 }
 
-// A page's `sh` blocks run in turn, in a folder of their own. Those for `make` are what started us.
-START_TEST(its_commands_run) {
-    g_autofree char *text = contents_of(pages.gl_pathv[_i]);
-    g_autoptr(GString) script = g_string_new("set -e\nmkdir build\n");
-    for (const char *at = text; (at = strstr(at, "```sh\n"));) {
-        at += strlen("```sh\n");
+// Those for `make` are what started us.
+static void append_blocks(GString *script, const char *page, const char *fence) {
+    for (const char *at = page; (at = strstr(at, fence));) {
+        at += strlen(fence);
         if (!g_str_has_prefix(at, "make "))
             g_string_append_len(script, at, strstr(at, "```") - at);
     }
+}
+
+// A page's `sh` blocks run in turn, in a folder of their own, and then its `python` blocks.
+START_TEST(its_commands_run) {
+    g_autofree char *text = contents_of(pages.gl_pathv[_i]);
+    g_autoptr(GString) script = g_string_new("set -e\nmkdir build\n"), python = g_string_new(NULL);
+    append_blocks(script, text, "```sh\n");
+    append_blocks(python, text, "```python\n");
+    if (python->len)
+        g_string_append_printf(script, PYTHON_WITH_MODULE " -W error::UserWarning %s\n",
+                               scratch_file("page.py", python->str));
     g_autoptr(Outcome) outcome = shell("cp -R configs %s && cd %s && sh -x %s", scratch_path(""),
                                        scratch_path(""), scratch_file("page.sh", script->str));
     size_t length = strlen(outcome->err);

@@ -90,5 +90,7 @@ void outcome_free(Outcome *outcome);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Outcome, outcome_free)
 // Runs a line with sh, in which `tilesim` is the program under test.
 Outcome *shell(const char *format, ...) G_GNUC_PRINTF(1, 2);
+// For such a line: the Python that has Debian's NumPy, with the module that is under test.
+#define PYTHON_WITH_MODULE "PYTHONPATH=\"${TILESIM%%/*}/python\" /usr/bin/python3 -B"
 // What it printed, as JSON. It takes the outcome, which must have that status.
 json_t *json_of(Outcome *taken, Status status);

@@ -11,6 +11,7 @@ typedef enum { ANSWER_AUTO, ANSWER_NO, ANSWER_YES } Answer;
 
 // The keys of an input. All zeros reads the whole file as it describes itself.
 typedef struct {
+    const char *array;     // that is in memory, in place of a file
     const char *format;    // in place of the name's ending
     const char *name;      // of one array among several
     int64_t header_bytes;  // before raw samples

@@ -8,7 +8,6 @@
 #include "study/experiment/stage/catalogue.h"
 #include "study/experiment/stage/grammar.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 typedef struct {
@@ -102,23 +101,13 @@ static bool connect_inputs(Pipeline *pipeline, const Stage *stage, GError **erro
 
 // Stages that say how many clusters they want, and not which, take the next ones in turn.
 static bool read_first_cluster(Reader *reader, Stage *stage, GError **error) {
-    const Machine *machine = reader->pipeline->machine;
-    const Value *wanted = &settings_find(stage->plan->mapping, "clusters")->value;
-    int64_t count = wanted->known ? wanted->integer : 1;
-    bool has_room = wanted->known && reader->next_cluster + count <= machine->clusters;
-    Value first;
-    if (!parameters_read(stage_keys, "first_cluster", stage->map, &first, error))
+    int64_t count = stage_wanted_clusters(stage, 0);
+    bool has_room = count && reader->next_cluster + count <= reader->pipeline->machine->clusters;
+    if (!stage_read_first_cluster(stage, has_room ? reader->next_cluster : 0, error))
         return false;
-    stage->first_cluster = first.known ? (int)first.integer : has_room ? reader->next_cluster : 0;
-    if (wanted->known)
+    if (count)
         reader->next_cluster = stage->first_cluster + (int)count;
-    if (!first.integer || first.integer + count <= machine->clusters)
-        return true;
-    if (!machine->clusters)
-        return mark_fail(first.node->mark, error, "first_cluster needs a machine of a fixed size");
-    return mark_fail(first.node->mark, error,
-                     "the stage asks for cluster %" PRId64 ", but there are only 0 to %" PRId64,
-                     first.integer + count - 1, machine->clusters - 1);
+    return true;
 }
 
 static const ts_kernel *kernel_of(const Reader *reader, const Node *map, GError **error) {
@@ -142,8 +131,7 @@ static bool read_stage(Reader *reader, const Node *map, GError **error) {
     Pipeline *pipeline = reader->pipeline;
     if (pipeline->is_listed && !parameters_expect(kernel_keys, stage_keys, map, "a stage", error))
         return false;
-    // Each stage draws its own random inputs.
-    uint64_t seed = reader->options.seed + pipeline->stages->len * UINT64_C(0xd1342543de82ef95);
+    uint64_t seed = stage_seed(reader->options.seed, pipeline->stages->len);
     const ts_kernel *kernel = kernel_of(reader, map, error);
     const Pipeline *model = reader->options.model;
     const Stage *original = model ? pipeline_stage(model, pipeline->stages->len) : NULL;

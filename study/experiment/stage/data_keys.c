@@ -43,8 +43,9 @@ static bool read_columns(const Node *columns, char ***names, GError **error) {
 }
 
 bool data_keys_read(const Node *entry, ReadOptions *options, GError **error) {
-    Value format, name, header_bytes, offset, count, transpose, decimal;
-    if (!parameters_read(data_keys, "format", entry, &format, error) ||
+    Value array, format, name, header_bytes, offset, count, transpose, decimal;
+    if (!parameters_read(data_keys, "array", entry, &array, error) ||
+        !parameters_read(data_keys, "format", entry, &format, error) ||
         !parameters_read(data_keys, "name", entry, &name, error) ||
         !parameters_read(data_keys, "header_bytes", entry, &header_bytes, error) ||
         !parameters_read(data_keys, "offset", entry, &offset, error) ||
@@ -55,6 +56,7 @@ bool data_keys_read(const Node *entry, ReadOptions *options, GError **error) {
     if (format.known && !format_parse(format.text, &(Format){0}, error))
         return mark_prefix(format.node->mark, error);
     *options = (ReadOptions){
+        .array = array.text,
         .format = format.text,
         .name = name.text,
         .header_bytes = header_bytes.integer,
@@ -82,8 +84,8 @@ static void add_answer(json_t *entry, const char *key, Answer answer) {
 }
 
 json_t *data_keys_to_json(const char *path, const ReadOptions *options) {
-    g_autoptr(json_t) entry =
-        json_pack("{ss ss* ss*}", "file", path, "format", options->format, "name", options->name);
+    g_autoptr(json_t) entry = json_pack("{ss* ss* ss* ss*}", "file", path, "array", options->array,
+                                        "format", options->format, "name", options->name);
     add_count(entry, "header_bytes", options->header_bytes);
     add_count(entry, "offset", options->offset);
     add_count(entry, "count", options->count);
@@ -99,5 +101,6 @@ json_t *data_keys_to_json(const char *path, const ReadOptions *options) {
     if (options->decimal_mark)
         json_object_set_new(entry, "decimal",
                             json_string(options->decimal_mark == ',' ? "comma" : "point"));
-    return json_object_size(entry) > 1 ? g_steal_pointer(&entry) : json_string(path);
+    bool has_only_path = path && json_object_size(entry) == 1;
+    return has_only_path ? json_string(path) : g_steal_pointer(&entry);
 }

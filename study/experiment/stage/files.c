@@ -2,6 +2,7 @@
 
 #include "models/plan/types.h"
 #include "sim/config/shape.h"
+#include "sim/data/formats/memory_files.h"
 #include "sim/data/formats/tensor_file.h"
 #include "study/experiment/stage/data_keys.h"
 #include "study/experiment/stage/expected_list.h"
@@ -25,25 +26,36 @@ static const Node *file_name_of(const Node *entry) {
     return entry->kind == NODE_MAP ? node_get(entry, "file") : entry;
 }
 
+// Its file, or else its array.
+static const Node *source_of(const Node *entry) {
+    return file_name_of(entry) ? file_name_of(entry) : node_get(entry, "array");
+}
+
 // Of a signal, or of a file whose keys are known to be right.
 static Tensor *load(ts_plan *plan, StageFile *file, const Node *entry, char **path,
                     GError **error) {
     if (signal_is_described(entry))
         return (file->signal = signal_read(entry, signal_keys, error)) ? signal_tensor(file->signal)
                                                                        : NULL;
-    const Node *name = file_name_of(entry);
+    const Node *name = source_of(entry);
     if (!node_expect(name, NODE_SCALAR, "a tensor's file", error) ||
         !data_keys_read(entry, &file->options, error))
         return NULL;
+    if (file->options.array && file_name_of(entry)) {
+        mark_fail(entry->mark, error, "%s names both a file and an array", entry->key);
+        return NULL;
+    }
     file->options.keeps_type = file->is_exact;
     file->options.is_list = file->argument->spec->list_of != NULL;
     file->options.keeps_digits = types_are_narrow(plan);
-    *path = node_path(name);
+    *path = file->options.array ? NULL : node_path(name);
     g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
-    Tensor *tensor = tensor_file_read(*path, &file->options, &file->origin, notes, error);
+    Tensor *tensor = *path ? tensor_file_read(*path, &file->options, &file->origin, notes, error)
+                           : memory_file_read(&file->options, &file->origin, notes, error);
     for (guint i = 0; i < notes->len; i++)
         plan_note(plan, name->mark, "%s", (char *)notes->pdata[i]);
-    if (!tensor)
+    // An array that the experiment does not name has no place but its name, which is there already.
+    if (!tensor && (*path || name->mark.line))
         mark_prefix(name->mark, error);
     return tensor;
 }
@@ -63,7 +75,7 @@ static bool expect_no_data_keys(const Node *entry, GError **error) {
 
 static bool read_input(ts_plan *plan, StageFile *file, const Node *entry, GError **error) {
     bool is_signal = signal_is_described(entry);
-    const Node *name = is_signal ? entry : file_name_of(entry);
+    const Node *name = is_signal ? entry : source_of(entry);
     if (entry->kind == NODE_MAP && !is_signal &&
         !parameters_expect(data_keys, input_keys, entry, "an input", error))
         return false;
@@ -93,7 +105,7 @@ static bool read_expected(ts_plan *plan, StageFile *file, const Node *entry, GEr
     if (entry->kind == NODE_MAP && !signal_is_described(entry)) {
         if (!parameters_expect(data_keys, NULL, entry, "expected values", error))
             return false;
-        if (!file_name_of(entry))
+        if (!source_of(entry))
             return mark_fail(entry->mark, error, "expect names no file, and no signal");
     }
     return (file->expected = load(plan, file, entry, &file->expected_path, error)) != NULL;
@@ -213,6 +225,12 @@ static double least_tolerance(NumberType type) {
     return 0;
 }
 
+static const char *expected_name(const StageFile *file) {
+    if (file->expected_path)
+        return file->expected_path;
+    return file->signal ? "the signal" : "the expected array";
+}
+
 bool file_expect_usable(StageFile *file, GError **error) {
     const Argument *argument = file->argument;
     if (argument->path)
@@ -251,8 +269,7 @@ bool file_expect_usable(StageFile *file, GError **error) {
     g_autofree char *wanted = shape_text(&argument->shape);
     g_autofree char *found = shape_text(&file->expected->shape);
     return mark_fail(file->mark, error, "output %s has shape %s, but %s has %s%s",
-                     argument->spec->name, wanted,
-                     file->signal ? "the signal" : file->expected_path, found,
+                     argument->spec->name, wanted, expected_name(file), found,
                      file->expected->shape.is_complex ? " and is complex" : "");
 }
 
@@ -261,14 +278,14 @@ static json_t *entry_to_json(const StageFile *file) {
     if (file->from)
         return shape_add_to(json_pack("{ss}", "from", file->from), &file->options.shape);
     json_t *source = file->signal ? signal_to_json(file->signal) : NULL;
-    if (!file->argument->is_output && !source && !file->path)
+    if (!file->argument->is_output && !source && !file->path && !file->options.array)
         return json_pack("{ss}", "memory", "ddr");
     if (!file->argument->is_output)
         return source ? source : data_keys_to_json(file->path, &file->options);
 
     g_autoptr(json_t) entry = json_pack("{ss* ss*}", "file", file->path, "format", file->format);
     if (file->expected) {
-        if (!source && !file->expected_path)
+        if (!source && !file->expected_path && !file->options.array)
             source = expected_list_to_json(file->expected);
         json_object_set_new(entry, "expect",
                             source ? source

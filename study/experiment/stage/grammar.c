@@ -79,6 +79,7 @@ const Parameter input_keys[] = {
 
 const Parameter data_keys[] = {
     TEXT("file", "A text table, a recording, a picture, or NumPy's or MATLAB's arrays"),
+    TEXT("array", "In place of a file: the name of an array that Python or C gives"),
     TEXT("format",
          "In place of the file's ending: npy, csv and so on, or raw samples such as cs16"),
     TEXT("name", "The array, in a file that has several"),

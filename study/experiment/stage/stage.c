@@ -5,9 +5,10 @@
 #include "models/plan/check_list.h"
 #include "models/plan/placement.h"
 #include "models/plan/types.h"
+#include "study/experiment/stage/grammar.h"
 #include "study/experiment/stage/input_conversion.h"
 
-#include <string.h>
+#include <inttypes.h>
 
 static ts_plan *new_plan(const Stage *stage, const ts_kernel *kernel, Machine *machine,
                          GError **error) {
@@ -41,6 +42,27 @@ void stage_free(Stage *stage) {
     g_clear_pointer(&stage->files, g_array_unref);
     g_clear_pointer(&stage->buffers, g_array_unref);
     g_free(stage);
+}
+
+int64_t stage_wanted_clusters(const Stage *stage, int64_t otherwise) {
+    const Value *wanted = &settings_find(stage->plan->mapping, "clusters")->value;
+    return wanted->known ? wanted->integer : otherwise;
+}
+
+bool stage_read_first_cluster(Stage *stage, int otherwise, GError **error) {
+    const Machine *machine = stage->plan->machine;
+    Value first;
+    if (!parameters_read(stage_keys, "first_cluster", stage->map, &first, error))
+        return false;
+    stage->first_cluster = first.known ? (int)first.integer : otherwise;
+    int64_t end = first.integer + stage_wanted_clusters(stage, 1);
+    if (!first.integer || end <= machine->clusters)
+        return true;
+    if (!machine->clusters)
+        return mark_fail(first.node->mark, error, "first_cluster needs a machine of a fixed size");
+    return mark_fail(first.node->mark, error,
+                     "the stage asks for cluster %" PRId64 ", but there are only 0 to %" PRId64,
+                     end - 1, machine->clusters - 1);
 }
 
 bool stage_read_files(Stage *stage, bool fills_signals, GError **error) {

@@ -57,12 +57,20 @@ static inline const char *kernel_short_name(const ts_kernel *kernel) {
     return slash ? slash + 1 : kernel->name;
 }
 
+// Each stage draws its own random inputs.
+static inline uint64_t stage_seed(uint64_t experiment_seed, uint64_t index) {
+    return experiment_seed + index * UINT64_C(0xd1342543de82ef95);
+}
+
 // Reads the keys of `problem` and `mapping` from a map that must outlive the stage.
 Stage *stage_new(const Node *map, const ts_kernel *kernel, Machine *machine, uint64_t seed,
                  const Stage *model, GError **error);
 void stage_free(Stage *stage);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Stage, stage_free)
 
+// Its `mapping.clusters`, if the user has given that.
+int64_t stage_wanted_clusters(const Stage *stage, int64_t otherwise);
+bool stage_read_first_cluster(Stage *stage, int otherwise, GError **error);
 // Loads the tensors of `inputs` and `outputs`. An input with `from` is left to the caller to give.
 bool stage_read_files(Stage *stage, bool fills_signals, GError **error);
 // Builds the first plan, once every input has been given.
