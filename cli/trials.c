@@ -38,6 +38,14 @@ void trials_end_progress(void) {
         fputs("\r\033[K", stderr);
 }
 
+Explanation *trials_explain(const Report *report, int workers, GError **error) {
+    TrialsProgress progress = trials_begin_progress();
+    TuneOptions options = {.workers = workers, .progress = &progress.study};
+    Explanation *explanation = explain(report, options, error);
+    trials_end_progress();
+    return explanation;
+}
+
 void trials_print_sets(const GPtrArray *sets, const char *indent) {
     enum { WIDTH = 96 };
     int column = printf("%s", indent);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/command.h"
-#include "study/tune/tuning.h"
+#include "study/explain/explain.h"
 
 #define FLAG_JOBS(target)                                                                          \
     FLAG_TEXT("jobs", 'j', target, "N", "Simulations to run at a time (default: one a core)")
@@ -17,6 +17,8 @@ typedef struct {
 // A line on a terminal's standard error, which the second call removes.
 TrialsProgress trials_begin_progress(void);
 void trials_end_progress(void);
+// `explain`, with that line.
+Explanation *trials_explain(const Report *report, int workers, GError **error);
 
 // Each KEY=VALUE of a list as a --set flag that a shell takes, on lines that start with `indent`.
 void trials_print_sets(const GPtrArray *sets, const char *indent);

@@ -12,19 +12,16 @@ static Status run(char ***arguments, GError **error) {
     g_auto(GStrv) assignments = NULL;
     g_autofree char *jobs = NULL;
     const GOptionEntry flags[] = {FLAG_JSON(&json), FLAG_JOBS(&jobs), FLAG_SET(&assignments), {0}};
-    TuneOptions options = {0};
+    int workers = 0;
     if (!command_parse(&explain_command, flags, arguments, error) ||
-        !trials_read_jobs(jobs, &options.workers, error))
+        !trials_read_jobs(jobs, &workers, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
     g_autoptr(Run) simulation = experiment ? run_new(experiment, (RunOptions){0}, error) : NULL;
     if (!simulation || !progress_run(simulation, error))
         return command_print_fault(*error, simulation);
     g_autoptr(Report) report = report_new(simulation);
-    TrialsProgress progress = trials_begin_progress();
-    options.progress = &progress.study;
-    g_autoptr(Explanation) explanation = explain(report, options, error);
-    trials_end_progress();
+    g_autoptr(Explanation) explanation = trials_explain(report, workers, error);
     if (!explanation)
         return STATUS_HOST_FAULT;
     if (json)

@@ -18,9 +18,9 @@ static Status run(char ***arguments, GError **error) {
         FLAG_SET(&assignments),
         {0},
     };
-    TuneOptions options = {0};
+    int workers = 0;
     if (!command_parse(&report_command, flags, arguments, error) ||
-        !trials_read_jobs(jobs, &options.workers, error))
+        !trials_read_jobs(jobs, &workers, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
     if (!experiment ||
@@ -31,10 +31,7 @@ static Status run(char ***arguments, GError **error) {
     if (!simulation || !progress_run(simulation, error))
         return STATUS_BAD_INPUT;
     g_autoptr(Report) report = report_new(simulation);
-    TrialsProgress progress = trials_begin_progress();
-    options.progress = &progress.study;
-    g_autoptr(Explanation) explanation = explain(report, options, error);
-    trials_end_progress();
+    g_autoptr(Explanation) explanation = trials_explain(report, workers, error);
     if (!explanation)
         return STATUS_HOST_FAULT;
     g_autofree char *page = page_of_explanation(explanation);

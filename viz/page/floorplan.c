@@ -11,7 +11,7 @@
 
 enum { MOST_HEIGHT = 480, KEY_HEIGHT = 30 };
 // From one node to the next.
-enum { LEAST_PITCH = 30, MOST_PITCH = 130, LEAST_CAPTIONED_PITCH = 90 };
+enum { LEAST_PITCH = 30, MOST_PITCH = 120, LEAST_CAPTIONED_PITCH = 110 };
 enum { LEAST_PE_PITCH = 5, MOST_MAP_CELLS = 64 };
 
 // Of the pitch. Links take the rest.

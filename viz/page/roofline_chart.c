@@ -223,9 +223,10 @@ void page_add_roofline_chart(GString *html, const GArray *marks) {
     g_autofree char *caption = g_strconcat(
         "Each stage that has arithmetic, by its number. The roofs are those of the whole machine, "
         "for the types and units in use.",
-        has_fused ? " A square is a fused group. Its stages are pale, and one may pass DDR's roof, "
-                    "since its data also moves while the others compute."
-                  : "",
+        has_fused
+            ? " A square is a fused group. Its stages are outlined, and one may pass DDR's roof, "
+              "since its data also moves while the others compute."
+            : "",
         NULL);
     svg_end(html, caption);
 }

@@ -177,7 +177,8 @@ static char *caption_of_frame(const Report *report, int frame, bool has_fused) {
     else if (pipeline->period_cycles > 0)
         g_string_append(caption, "Time counts from the frame's release. ");
     if (has_fused)
-        g_string_append(caption, "Pale bars are fused stages, which take turns strip by strip. ");
+        g_string_append(caption,
+                        "Outlined bars are fused stages, which take turns strip by strip. ");
     if (!report->figures.deadline.is_set)
         g_string_append(caption, "The experiment sets no deadline.");
     return g_string_free(caption, false);
@@ -233,7 +234,7 @@ static void add_frames(GString *html, const Report *report) {
                                 text_count((double)report->figures.frames.count).chars)
                       : text_of("All %d frames", count);
     g_autofree char *caption =
-        g_strconcat(frames.chars, ", dark and pale in turn.",
+        g_strconcat(frames.chars, ", solid and outlined in turn.",
                     period > 0 ? " The dotted lines are a period apart." : "", NULL);
     svg_end(html, caption);
 }
