@@ -2,7 +2,7 @@
 // median and the longest CPU time, in milliseconds, that drawing each of the next frames takes.
 #include "study/experiment/file.h"
 #include "viz/recorder/recorder.h"
-#include "viz/view/module/frame.h"
+#include "viz/view/module/picture.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -25,13 +25,13 @@ static void time_frames(Feed *feed, int width, int height, Cycle first) {
     scene_init(&scene, feed->history, width, height);
     cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, width, height);
     // The first frame loads the fonts.
-    frame_draw(&scene, surface);
+    picture_draw(&scene, surface);
     double times[FRAMES];
     for (int i = 0; i < FRAMES; i++) {
         scene.cycle = first + i * (1 + first / 1000);
         feed->advance(feed, scene.cycle + 1, 0);
         double start = cpu_milliseconds();
-        frame_draw(&scene, surface);
+        picture_draw(&scene, surface);
         times[i] = cpu_milliseconds() - start;
     }
     qsort(times, FRAMES, sizeof times[0], compare);

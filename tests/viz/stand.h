@@ -3,7 +3,7 @@
 
 #include "tests/support/rig.h"
 #include "viz/recorder/recorder.h"
-#include "viz/view/module/frame.h"
+#include "viz/view/module/picture.h"
 #include "viz/view/module/player.h"
 
 typedef struct {
@@ -40,7 +40,7 @@ static inline void stand_draw_at(Stand *stand, Cycle cycle) {
     player_seek(&stand->player, cycle);
     player_tick(&stand->player, 0, 0);
     stand->scene.cycle = player_cycle(&stand->player);
-    frame_draw(&stand->scene, stand->picture);
+    picture_draw(&stand->scene, stand->picture);
 }
 
 // The pixel that lies these shares of the way across and down a box of the floor.

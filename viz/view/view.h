@@ -1,4 +1,4 @@
-// Shows a run in a window, or draws one frame of it to a file.
+// Shows a run in a window, or draws one picture of it to a file.
 #pragma once
 
 #include "study/experiment/run.h"

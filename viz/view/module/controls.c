@@ -1,6 +1,6 @@
 #include "viz/view/module/controls.h"
 
-#include "viz/view/module/frame.h"
+#include "viz/view/module/picture.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -16,7 +16,7 @@ static void save_picture(Controls *controls, const char *ending) {
     Scene still = *controls->scene;
     still.status[0] = '\0';
     g_autoptr(GError) error = NULL;
-    if (frame_save(&still, path, &error))
+    if (picture_save(&still, path, &error))
         snprintf(controls->notice, sizeof controls->notice, "saved %s", path);
     else
         g_strlcpy(controls->notice, error->message, sizeof controls->notice);

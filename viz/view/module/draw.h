@@ -1,4 +1,4 @@
-// The parts of a frame.
+// The parts of a picture.
 #pragma once
 
 #include "viz/view/module/lettering.h"

@@ -1,4 +1,4 @@
-// What a frame shows of one cycle.
+// What a picture shows of one cycle.
 #pragma once
 
 #include "viz/recorder/history.h"

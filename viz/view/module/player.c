@@ -41,7 +41,7 @@ void player_tick(Player *player, double seconds, gint64 deadline) {
         player->cursor = fmin(player->cursor, (double)history_end(feed->history)) +
                          seconds * player_speed(player);
     Cycle cycle = (Cycle)(player->cursor = fmin(player->cursor, 0x1p62));
-    // A pause shows one cycle alone, where play shows all since the last frame.
+    // A pause shows one cycle alone, where play shows all since the last picture.
     if (player->is_paused)
         feed->advance(feed, cycle, deadline);
     feed->advance(feed, cycle + 1, deadline);

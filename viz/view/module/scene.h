@@ -1,4 +1,4 @@
-// All that decides a frame: the history, the cycle, and how the user is looking at the machine.
+// All that decides a picture: the history, the cycle, and how the user is looking at the machine.
 #pragma once
 
 #include "viz/view/module/floor.h"

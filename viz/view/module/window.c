@@ -2,18 +2,18 @@
 
 #include "sim/text.h"
 #include "viz/view/module/controls.h"
-#include "viz/view/module/frame.h"
+#include "viz/view/module/picture.h"
 
 #include <SDL.h>
 #include <dlfcn.h>
 #include <math.h>
 
-// A run that cannot keep up may hold a frame back, so that it gets most of the time.
-enum { FRAME_MICROSECONDS = 25000, SIMULATION_MICROSECONDS = 60000, REST_MILLISECONDS = 250 };
+// A run that cannot keep up may hold a picture back, so that it gets most of the time.
+enum { PICTURE_MICROSECONDS = 25000, SIMULATION_MICROSECONDS = 60000, REST_MILLISECONDS = 250 };
 
 static bool refuse(const char *cause, GError **error) {
     return error_set(error, STATUS_HOST_FAULT,
-                     "cannot open a window: %s\nTo draw a frame without one: tilesim view FILE "
+                     "cannot open a window: %s\nTo draw a picture without one: tilesim view FILE "
                      "--at CYCLE -o frame.png",
                      cause);
 }
@@ -68,7 +68,7 @@ static void describe_player(const Controls *controls, char *status, size_t size)
                  (speed < 100 ? text_real(rint(speed * 100) / 100) : text_count(speed)).chars);
 }
 
-// The title follows the frame, for task bars and screen readers.
+// The title follows the picture, for task bars and screen readers.
 static void set_title(SDL_Window *window, const Scene *scene) {
     g_autofree char *pick = scene_pick_name(scene, scene->pick);
     g_autofree char *title =
@@ -92,16 +92,16 @@ static bool present(SDL_Window *window, Scene *scene, SDL_Surface **picture) {
         return false;
     cairo_surface_t *surface = cairo_image_surface_create_for_data(
         (*picture)->pixels, CAIRO_FORMAT_RGB24, screen->w, screen->h, (*picture)->pitch);
-    frame_draw(scene, surface);
+    picture_draw(scene, surface);
     cairo_surface_destroy(surface);
     SDL_BlitSurface(*picture, NULL, screen, NULL);
-    // It fails if the window has just been resized, and the next frame puts that right.
+    // It fails if the window has just been resized, and the next picture puts that right.
     SDL_UpdateWindowSurface(window);
     set_title(window, scene);
     return true;
 }
 
-// Waits for events until the next frame is due or, at rest, for one event. Returns whether any
+// Waits for events until the next picture is due or, at rest, for one event. Returns whether any
 // came.
 static bool take_events(Controls *controls, gint64 due) {
     const Player *player = controls->player;
@@ -137,7 +137,7 @@ static bool play(SDL_Window *window, Controls *controls, bool closes_at_end) {
             scene->history->state == HISTORY_FINISHED)
             break;
         bool was_paused = player->is_paused;
-        has_changed = take_events(controls, now + FRAME_MICROSECONDS);
+        has_changed = take_events(controls, now + PICTURE_MICROSECONDS);
         if (was_paused)
             last = g_get_monotonic_time();
     }

@@ -5,6 +5,6 @@
 #include "viz/view/module/scene.h"
 
 // The surface has the scene's size.
-void frame_draw(Scene *scene, cairo_surface_t *surface);
+void picture_draw(Scene *scene, cairo_surface_t *surface);
 // As SVG if the path ends in .svg, and otherwise as PNG.
-bool frame_save(Scene *scene, const char *path, GError **error);
+bool picture_save(Scene *scene, const char *path, GError **error);

@@ -100,7 +100,7 @@ static void assert_shown_and_picked(Stand *stand, Box box, Pick pick, bool draws
     scene->pick = scene_pick(scene, stand_point(stand, box, 0.5, 0.5));
     ck_assert(scene->pick.kind == pick.kind && scene->pick.index == pick.index);
     if (draws) {
-        frame_draw(scene, stand->picture);
+        picture_draw(scene, stand->picture);
         ck_assert_int_gt(count_pixels(stand, scene->inspector, COLOUR_TEXT), 0);
     }
 }
@@ -140,8 +140,9 @@ START_TEST(zooming_keeps_the_point_under_the_pointer) {
 END_TEST
 
 Suite *test_suite(void) {
-    return suite_add_loop(
-        SUITE("frame", the_wavefront_crosses_the_array, bound_by_ddr_looks_unlike_bound_by_compute,
-              a_deadlock_marks_its_waiters, zooming_keeps_the_point_under_the_pointer),
-        every_piece_is_in_sight_and_can_be_picked, G_N_ELEMENTS(experiments));
+    return suite_add_loop(SUITE("picture", the_wavefront_crosses_the_array,
+                                bound_by_ddr_looks_unlike_bound_by_compute,
+                                a_deadlock_marks_its_waiters,
+                                zooming_keeps_the_point_under_the_pointer),
+                          every_piece_is_in_sight_and_can_be_picked, G_N_ELEMENTS(experiments));
 }

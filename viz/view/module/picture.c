@@ -1,4 +1,4 @@
-#include "viz/view/module/frame.h"
+#include "viz/view/module/picture.h"
 
 #include "sim/data/file.h"
 #include "sim/text.h"
@@ -49,7 +49,7 @@ static void draw_header(const Drawing *drawing) {
     canvas_text(canvas, (Point){scene->header.x, 42}, small, "%s", history->subtitle);
 }
 
-void frame_draw(Scene *scene, cairo_surface_t *surface) {
+void picture_draw(Scene *scene, cairo_surface_t *surface) {
     floor_update(&scene->floor);
     Canvas canvas = canvas_open(surface, scene->scale);
     Drawing drawing = {&canvas,           scene,
@@ -77,7 +77,7 @@ static cairo_status_t write_bytes(void *stream, const unsigned char *bytes, unsi
     return CAIRO_STATUS_SUCCESS;
 }
 
-bool frame_save(Scene *scene, const char *path, GError **error) {
+bool picture_save(Scene *scene, const char *path, GError **error) {
     g_autoptr(Output) output = output_open(path, error);
     if (!output)
         return false;
@@ -89,7 +89,7 @@ bool frame_save(Scene *scene, const char *path, GError **error) {
                : cairo_image_surface_create(CAIRO_FORMAT_RGB24, scene->width, scene->height);
     if (is_svg)
         cairo_svg_surface_set_document_unit(surface, CAIRO_SVG_UNIT_PX);
-    frame_draw(scene, surface);
+    picture_draw(scene, surface);
     cairo_status_t status =
         is_svg ? 0 : cairo_surface_write_to_png_stream(surface, write_bytes, output->stream);
     cairo_surface_finish(surface);
