@@ -144,8 +144,7 @@ static Frames frames_of(const Run *run) {
 static Deadline deadline_of(const Run *run, Cycle latency) {
     if (run->deadline_seconds == 0)
         return (Deadline){0};
-    // A product that is whole on paper may come out a hair below.
-    Cycle allowed = (Cycle)(run->deadline_seconds * hertz_of(run) * (1 + 1e-15));
+    Cycle allowed = run_deadline_cycles(run);
     Cycle slack = allowed - latency;
     return (Deadline){
         .is_set = true,

@@ -46,6 +46,12 @@ static inline Cycle run_now(const Run *run) {
     return engine_true_cycle(run->runtime->engine, engine_now(run->runtime->engine));
 }
 
+// The longest latency that meets the deadline.
+static inline Cycle run_deadline_cycles(const Run *run) {
+    // A product that is whole on paper may come out a hair below.
+    return (Cycle)(run->deadline_seconds * machine_hertz(run->machine) * (1 + 1e-15));
+}
+
 static inline bool run_has_values(const Run *run) {
     return !run->runtime->engine->options.skips_values;
 }

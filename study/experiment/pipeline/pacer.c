@@ -23,7 +23,7 @@ struct Pacer {
     Event release;
     int64_t released, arrived, started, ended; // frames that were simulated
     int64_t skipped;                           // frames that were jumped over
-    Cycle starts[MAX_STAGES];                  // a ring, of those that are under way
+    GArray *spans;
     Cycle last_latency;
     FrameTimes times;
 };
@@ -61,10 +61,20 @@ static void start_sensors(const Pacer *pacer) {
         sensor_start_frame(feed_at(pacer, i)->sensor);
 }
 
+static FrameSpan *span_of(const Pacer *pacer, int64_t frame) {
+    return &g_array_index(pacer->spans, FrameSpan, frame);
+}
+
+static void add_span(Pacer *pacer, Cycle release, Cycle arrival) {
+    FrameSpan span = {release, arrival, .start = CYCLE_NEVER, .end = CYCLE_NEVER};
+    g_array_append_val(pacer->spans, span);
+}
+
 static void on_release(Event *event);
 
 static void release_frame(Pacer *pacer) {
     start_sensors(pacer);
+    add_span(pacer, release_of(pacer, pacer->released), last_sample_of(pacer, pacer->released));
     if (++pacer->released < pacer_frames(pacer))
         engine_schedule(pacer->runtime->engine, &pacer->release, release_of(pacer, pacer->released),
                         on_release);
@@ -124,6 +134,7 @@ Pacer *pacer_new(const Pipeline *pipeline, Runtime *runtime, EndHandler wake, vo
     Pacer *pacer = g_new(Pacer, 1);
     *pacer =
         (Pacer){pipeline, runtime, wake, context, .feeds = g_array_new(false, false, sizeof(Feed))};
+    pacer->spans = g_array_new(false, false, sizeof(FrameSpan));
     bool is_sound = add_feeds(pacer, error);
     if (!pipeline->is_flat_out)
         pacer->interval_cycles = fmax(pipeline->period_cycles, pacer->arrival_cycles);
@@ -138,6 +149,7 @@ Pacer *pacer_new(const Pipeline *pipeline, Runtime *runtime, EndHandler wake, vo
 
 void pacer_free(Pacer *pacer) {
     g_array_unref(pacer->feeds);
+    g_array_unref(pacer->spans);
     g_free(pacer);
 }
 
@@ -173,7 +185,9 @@ void pacer_bind(const Pacer *pacer, const Stage *stage, int64_t frame) {
 bool pacer_start_frame(Pacer *pacer, int64_t frame, Cycle start) {
     if (frame < pacer->started)
         return false;
-    pacer->starts[pacer->started++ % MAX_STAGES] = start;
+    if (pacer->interval_cycles == 0)
+        add_span(pacer, start, start);
+    span_of(pacer, pacer->started++)->start = start;
     // Flat out, a frame is worked on while a later one lands.
     if (pacer->pipeline->is_flat_out)
         start_sensors(pacer);
@@ -198,7 +212,8 @@ static void note_end(FrameTimes *times, bool is_first, Cycle latency, Cycle end)
 void pacer_end_frame(Pacer *pacer, Cycle end) {
     int64_t frame = pacer->ended++;
     bool is_paced = pacer->interval_cycles > 0;
-    Cycle origin = is_paced ? last_sample_of(pacer, frame) : pacer->starts[frame % MAX_STAGES];
+    Cycle origin = is_paced ? last_sample_of(pacer, frame) : span_of(pacer, frame)->start;
+    span_of(pacer, frame)->end = end;
     pacer->last_latency = MAX(end - origin, 0);
     if (frame + pacer->skipped < KEPT_FRAMES)
         pacer->times.origins[frame + pacer->skipped] =
@@ -220,6 +235,10 @@ FrameTimes pacer_times(const Pacer *pacer) {
     return times;
 }
 
+const GArray *pacer_spans(const Pacer *pacer) {
+    return pacer->spans;
+}
+
 double pacer_arrival_cycles(const Pacer *pacer) {
     return pacer->arrival_cycles;
 }
@@ -238,7 +257,7 @@ void pacer_snapshot(const Pacer *pacer, Snapshot *snapshot) {
                  is_paced ? pacer->released - pacer->ended : 0,
                  is_paced ? pacer->arrived - pacer->ended : 0);
     for (int64_t frame = pacer->ended; frame < pacer->started; frame++)
-        SNAPSHOT_ADD(snapshot, pacer->starts[frame % MAX_STAGES] - snapshot->now);
+        SNAPSHOT_ADD(snapshot, span_of(pacer, frame)->start - snapshot->now);
     for (guint i = 0; i < pacer->feeds->len; i++)
         sensor_snapshot(feed_at(pacer, i)->sensor, snapshot);
 }

@@ -4,6 +4,7 @@
 // are released at fixed intervals, and the sensors then fill their inputs.
 #pragma once
 
+#include "study/experiment/pipeline/frame_span.h"
 #include "study/experiment/pipeline/pipeline.h"
 
 typedef struct {
@@ -32,6 +33,8 @@ bool pacer_start_frame(Pacer *pacer, int64_t frame, Cycle start);
 void pacer_end_frame(Pacer *pacer, Cycle end);
 // For a run that has finished.
 FrameTimes pacer_times(const Pacer *pacer);
+// Of FrameSpan, in the engine's time: each frame that has been released or started.
+const GArray *pacer_spans(const Pacer *pacer);
 // That the slowest sensor takes for a frame, or 0.
 double pacer_arrival_cycles(const Pacer *pacer);
 
