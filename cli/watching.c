@@ -1,6 +1,9 @@
 #include "cli/watching.h"
 
 #include "cli/command.h"
+#include "sim/config/quantity.h"
+
+#include <math.h>
 
 bool watching_read_cycle(const char *flag, const char *text, Cycle *cycle, GError **error) {
     if (!text)
@@ -13,6 +16,20 @@ bool watching_read_cycle(const char *flag, const char *text, Cycle *cycle, GErro
     if (!command_read_flag(&parameter, digits->str, &value, error))
         return false;
     *cycle = value.integer;
+    return true;
+}
+
+bool watching_read_moment(const char *flag, const char *text, double hertz, Cycle *cycle,
+                          GError **error) {
+    Quantity quantity;
+    if (!text || !quantity_parse(text, &quantity) || quantity.unit.dimension != DIMENSION_SECONDS)
+        return watching_read_cycle(flag, text, cycle, error);
+    Parameter parameter = {flag, PARAMETER_SECONDS, .preset = "0 s",
+                           .maximum = (double)CYCLE_LIMIT / hertz};
+    Value value = {0};
+    if (!command_read_flag(&parameter, text, &value, error))
+        return false;
+    *cycle = llround(value.real * hertz);
     return true;
 }
 

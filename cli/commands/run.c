@@ -26,7 +26,8 @@ static bool read_engine(const char *name, const char *limit, EngineOptions *opti
 }
 
 static bool run_in_view(Run *run, GError **error) {
-    ViewOptions options = {VIEW_WIDTH, VIEW_HEIGHT, .at = -1, .closes_at_end = true};
+    ViewOptions options = view_default_options();
+    options.closes_at_end = true;
     EngineState state = view_run(run, options, error);
     progress_print_notes(run);
     if (state == ENGINE_PAUSED)

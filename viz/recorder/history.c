@@ -16,15 +16,24 @@ Record *history_new_record(const History *history) {
     return record;
 }
 
-static guint least_missed(const History *history) {
+// Records lie about in proportion to this. It is 0 for one that must stay.
+static Cycle spacing_at(const History *history, Cycle cycle) {
+    CycleSpan focus = history->focus;
+    if (cycle == focus.from || cycle == focus.to)
+        return 0;
     Cycle end = history_end(history);
+    Cycle from_an_end = MIN(cycle, end - cycle);
+    Cycle length = span_holds(focus, cycle) ? MIN(focus.to, end) - focus.from : end;
+    return 1 + MIN(from_an_end, length / 8);
+}
+
+static guint least_missed(const History *history) {
     guint best = 1;
     double least = INFINITY;
     for (guint i = 1; i + 1 < history->records->len; i++) {
-        Cycle cycle = history_record(history, i)->cycle;
+        Cycle spacing = spacing_at(history, history_record(history, i)->cycle);
         Cycle gap = history_record(history, i + 1)->cycle - history_record(history, i - 1)->cycle;
-        Cycle from_an_end = MIN(cycle, end - cycle);
-        double loss = (double)gap / (double)(1 + MIN(from_an_end, end / 8));
+        double loss = spacing ? (double)gap / (double)spacing : INFINITY;
         if (loss < least) {
             least = loss;
             best = i;
@@ -77,6 +86,7 @@ void history_clear(History *history) {
     g_ptr_array_unref(history->records);
     g_array_unref(history->parts);
     g_array_unref(history->stages);
+    g_array_unref(history->frames);
     g_array_unref(history->waiters);
     g_free(history->is_used);
     g_free(history->fault);

@@ -5,6 +5,22 @@
 #pragma once
 
 #include "sim/engine/activity.h"
+#include "study/experiment/pipeline/frame_span.h"
+
+// It does not hold `to`, which is CYCLE_NEVER for one that lasts to the run's end.
+typedef struct {
+    Cycle from, to;
+} CycleSpan;
+
+#define WHOLE_RUN ((CycleSpan){0, CYCLE_NEVER})
+
+static inline bool span_holds(CycleSpan span, Cycle cycle) {
+    return cycle >= span.from && cycle < span.to;
+}
+
+static inline double span_length(CycleSpan span) {
+    return (double)(span.to - span.from);
+}
 
 // Tiles are numbered cluster by cluster. Cluster i is at node i, and nodes are numbered row by row.
 typedef struct {
@@ -70,10 +86,16 @@ typedef struct {
     int64_t scratchpad_bytes;
     double peak_operations; // of a tile, a cycle
     double clock_mhz;
+    int64_t frame_count;
+    bool has_deadline;
+    double deadline_seconds;
+    Cycle deadline_cycles;
 
     GPtrArray *records; // in order of time, from cycle 0
     GArray *parts;      // of Part
     GArray *stages;     // of StageSpan, in order of their starts
+    GArray *frames;     // of FrameSpan, for those that have been released
+    CycleSpan focus;    // where records are closest together
     bool *is_used;      // by tile, in any stage
     int used_tiles, links;
 
@@ -96,7 +118,7 @@ Record *history_new_record(const History *history);
 // How many records it keeps, to stay within both limits.
 guint history_room(const History *history);
 // Takes the record, and drops older ones that there is no room for. It keeps them closest together
-// at the start of the run and at its latest cycle.
+// at the start of the run, at its latest cycle and in the focus.
 void history_add(History *history, Record *record);
 // The index of the last record at or before the cycle.
 guint history_find(const History *history, Cycle cycle);
@@ -116,6 +138,30 @@ static inline const Part *history_part(const History *history, guint index) {
     return &g_array_index(history->parts, Part, index);
 }
 
+static inline double history_hertz(const History *history) {
+    return history->clock_mhz * 1e6;
+}
+
+// Whether there is more to say of its frames than that the run is one.
+static inline bool history_has_frames(const History *history) {
+    return history->frame_count > 1 || history->has_deadline;
+}
+
+static inline const FrameSpan *history_frame(const History *history, guint index) {
+    return &g_array_index(history->frames, FrameSpan, index);
+}
+
+// The cycle by which that frame must end.
+static inline Cycle history_deadline(const History *history, guint frame) {
+    return history_frame(history, frame)->arrival + history->deadline_cycles;
+}
+
+// Whether it has missed its deadline by that cycle.
+static inline bool history_frame_is_late(const History *history, guint frame, Cycle cycle) {
+    return history->has_deadline &&
+           MIN(history_frame(history, frame)->end, cycle) > history_deadline(history, frame);
+}
+
 static inline int history_tiles(const History *history) {
     return history->clusters * history->pes_per_cluster;
 }
@@ -130,4 +176,6 @@ typedef struct Feed {
     // Simulates until there is a record at `cycle` or the run ends, but starts nothing after the
     // deadline, which is in g_get_monotonic_time's microseconds, or 0 for none.
     void (*advance)(struct Feed *feed, Cycle cycle, gint64 deadline);
+    // Records that span in finer detail, so far as it has not been simulated yet.
+    void (*focus)(struct Feed *feed, CycleSpan span);
 } Feed;

@@ -20,6 +20,7 @@ struct Recorder {
     Meter *meter;
     Forecast *forecast;
     Cycle quick_stride; // about as many cycles as the host simulates in a slice
+    guint ended_frames;
     EngineState state;
     GError *error;
 };
@@ -27,6 +28,19 @@ struct Recorder {
 static void record_at(Recorder *recorder, Cycle cycle) {
     if (cycle > history_end(&recorder->history))
         history_add(&recorder->history, meter_read(recorder->meter, cycle));
+}
+
+// Only the frames that had not ended can have changed.
+static void note_frames(Recorder *recorder) {
+    History *history = &recorder->history;
+    const GArray *spans = pacer_spans(schedule_pacer(recorder->run->schedule));
+    guint ended = recorder->ended_frames;
+    g_array_set_size(history->frames, ended);
+    g_array_append_vals(history->frames, &g_array_index(spans, FrameSpan, ended),
+                        spans->len - ended);
+    while (ended < spans->len && history_frame(history, ended)->end != CYCLE_NEVER)
+        ended++;
+    recorder->ended_frames = ended;
 }
 
 static bool is_deadlocked(Engine *engine) {
@@ -74,6 +88,9 @@ static void note_finish(Recorder *recorder) {
     Cycle end = MAX(recorder->run->runtime->engine->end, 1);
     meter_aim(recorder->meter, end);
     record_at(recorder, end);
+    // The last frame lasts until its stores have landed.
+    g_array_index(history->frames, FrameSpan, history->frames->len - 1).end =
+        pacer_times(schedule_pacer(recorder->run->schedule)).last_end;
     g_autoptr(Report) report = report_new(recorder->run);
     history->state = HISTORY_FINISHED;
     history->has_passed = !figures_show_failure(&report->figures);
@@ -84,12 +101,27 @@ static void note_finish(Recorder *recorder) {
 static void step_to(Recorder *recorder, Cycle aim) {
     meter_aim(recorder->meter, aim);
     recorder->state = run_until(recorder->run, aim, &recorder->error);
+    note_frames(recorder);
     if (recorder->state == ENGINE_PAUSED)
         record_at(recorder, aim);
     else if (recorder->state == ENGINE_FINISHED)
         note_finish(recorder);
     else
         note_failure(recorder, aim);
+}
+
+// To the next record. Ones much closer together than the history can keep would only slow the run.
+static Cycle stride_from(const History *history, Cycle now) {
+    CycleSpan focus = history->focus;
+    Cycle room = history_room(history), usual = 1 + 8 * now / room;
+    if (now < focus.from)
+        return MIN(usual, focus.from - now);
+    if (now >= focus.to)
+        return usual;
+    if (focus.to == CYCLE_NEVER)
+        return 1 + 8 * (now - focus.from) / room;
+    Cycle even = 1 + 4 * (focus.to - focus.from) / room;
+    return MIN(MIN(usual, even), focus.to - now);
 }
 
 static void advance(Feed *feed, Cycle cycle, gint64 deadline) {
@@ -99,9 +131,8 @@ static void advance(Feed *feed, Cycle cycle, gint64 deadline) {
         gint64 start = g_get_monotonic_time();
         if (deadline && start > deadline)
             break;
-        // Records much closer together than the history can keep would only slow the run.
-        Cycle now = history_end(history),
-              stride = MIN(1 + 8 * now / history_room(history), cycle - now);
+        Cycle now = history_end(history);
+        Cycle stride = MIN(stride_from(history, now), cycle - now);
         if (deadline)
             stride = MIN(stride, recorder->quick_stride);
         step_to(recorder, now + stride);
@@ -113,6 +144,10 @@ static void advance(Feed *feed, Cycle cycle, gint64 deadline) {
         history->expected_end = history_end(history);
     else if (recorder->forecast)
         history->expected_end = forecast_end(recorder->forecast);
+}
+
+static void focus(Feed *feed, CycleSpan span) {
+    CONTAINER_OF(feed, Recorder, feed)->history.focus = span;
 }
 
 Recorder *recorder_new(Run *run, GError **error) {
@@ -127,7 +162,7 @@ Recorder *recorder_new(Run *run, GError **error) {
         return NULL;
     }
     Recorder *recorder = g_new(Recorder, 1);
-    *recorder = (Recorder){.feed = {&recorder->history, advance},
+    *recorder = (Recorder){.feed = {&recorder->history, advance, focus},
                            .history = prologue_of(run),
                            .run = run,
                            .labels = labels_new(run->runtime),

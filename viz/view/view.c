@@ -7,9 +7,11 @@
 enum { GRACE_MICROSECONDS = 500000 };
 
 EngineState view_run(Run *run, ViewOptions options, GError **error) {
-    const ViewModule *module = helper_load_module(
-        "view", "the view needs SDL2 and cairo: install the packages libsdl2-dev and libcairo2-dev",
-        error);
+    const ViewModule *module =
+        helper_load_module("view",
+                           "the view needs SDL2, cairo and cgif: install the packages libsdl2-dev, "
+                           "libcairo2-dev and libcgif-dev",
+                           error);
     g_autoptr(Recorder) recorder = module ? recorder_new(run, error) : NULL;
     if (!recorder)
         return ENGINE_FAILED;

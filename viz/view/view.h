@@ -1,10 +1,18 @@
-// Shows a run in a window, or draws one picture of it to a file.
+// Shows a run in a window, or writes a picture or an animation of it.
 #pragma once
 
 #include "study/experiment/run.h"
 #include "viz/view/module.h"
 
-enum { VIEW_WIDTH = 1280, VIEW_HEIGHT = 800 };
+// A window of the usual size, which plays the whole run.
+static inline ViewOptions view_default_options(void) {
+    return (ViewOptions){.width = 1280,
+                         .height = 800,
+                         .at = -1,
+                         .span = WHOLE_RUN,
+                         .seconds = 10,
+                         .pictures_per_second = 10};
+}
 
 // The run has not started. ENGINE_PAUSED means that the user has left before its end, and
 // ENGINE_FAILED that it or the view has failed.

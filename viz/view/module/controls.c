@@ -1,11 +1,14 @@
 #include "viz/view/module/controls.h"
 
 #include "viz/view/module/picture.h"
+#include "viz/view/module/timeline.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 static const double zoom_step = 1.25, least_drag_points = 4;
+// A key zooms the timeline by this factor, or pans it by this share.
+static const double timeline_zoom_step = 2, timeline_pan_step = 0.25;
 
 static void save_picture(Controls *controls, const char *ending) {
     char path[64];
@@ -23,10 +26,19 @@ static void save_picture(Controls *controls, const char *ending) {
     fprintf(stderr, "%s\n", error ? error->message : controls->notice);
 }
 
+// About the cursor, if that is in sight.
+static void zoom_timeline(Scene *scene, double factor) {
+    CycleSpan span = timeline_span(scene);
+    double middle = (double)span.from + span_length(span) / 2;
+    timeline_zoom(scene, span_holds(span, scene->cycle) ? (double)scene->cycle + 0.5 : middle,
+                  factor);
+}
+
 static void press_key(Controls *controls, SDL_Keysym key) {
     Scene *scene = controls->scene;
     Player *player = controls->player;
     bool has_shift = key.mod & KMOD_SHIFT;
+    double cursor = player->cursor;
     switch (key.sym) {
     case SDLK_SPACE:
         player_toggle(player);
@@ -55,8 +67,16 @@ static void press_key(Controls *controls, SDL_Keysym key) {
     case SDLK_0:
     case SDLK_KP_0:
         scene_zoom(scene, box_centre(scene->machine), 0);
+        scene->span = WHOLE_RUN;
         break;
-
+    case SDLK_z:
+    case SDLK_x:
+        zoom_timeline(scene, key.sym == SDLK_z ? timeline_zoom_step : 1 / timeline_zoom_step);
+        break;
+    case SDLK_a:
+    case SDLK_d:
+        timeline_pan(scene, key.sym == SDLK_d ? timeline_pan_step : -timeline_pan_step);
+        break;
     case SDLK_s:
         save_picture(controls, has_shift ? "svg" : "png");
         break;
@@ -67,6 +87,8 @@ static void press_key(Controls *controls, SDL_Keysym key) {
     default:
         break;
     }
+    if (player->cursor != cursor)
+        timeline_reveal(scene, (Cycle)fmin(player->cursor, (double)timeline_end(scene)));
 }
 
 static void move_pointer(Controls *controls, int x, int y) {
@@ -80,21 +102,47 @@ static void move_pointer(Controls *controls, int x, int y) {
     }
     if (controls->drag == DRAG_MACHINE)
         scene_pan(scene, (Point){at.x - before.x, at.y - before.y});
-    if (controls->drag == DRAG_TIMELINE) {
-        double share = (at.x - scene->chart.x) / scene->chart.width;
-        double last = (double)scene_last_cycle(scene);
-        player_seek(controls->player, (Cycle)CLAMP(share * last, 0, last - 1));
+    if (controls->drag == DRAG_CURSOR) {
+        CycleSpan span = timeline_span(scene);
+        Cycle cycle = (Cycle)timeline_cycle_at(scene, at.x);
+        player_seek(controls->player, CLAMP(cycle, span.from, span.to - 1));
     }
+    // From where it began, since a single move may be less than a cycle.
+    if (controls->drag == DRAG_TIMELINE) {
+        scene->span = controls->pressed_span;
+        timeline_pan(scene, (controls->pressed_at.x - at.x) / scene->chart.width);
+    }
+}
+
+static void turn_wheel(Controls *controls, const SDL_MouseWheelEvent *wheel) {
+    Scene *scene = controls->scene;
+    Point at = controls->pointer;
+    double factor = pow(zoom_step, wheel->y);
+    if (box_holds(scene->machine, at))
+        scene_zoom(scene, at, factor);
+    else if (box_holds(scene->timeline, at) && wheel->y)
+        timeline_zoom(scene, timeline_cycle_at(scene, at.x), factor);
+    else if (box_holds(scene->timeline, at))
+        timeline_pan(scene, wheel->x * timeline_pan_step / 4);
+}
+
+static Drag drag_from(const Scene *scene, Point at, Uint8 button) {
+    bool is_left = button == SDL_BUTTON_LEFT;
+    if (box_holds(scene->machine, at))
+        return is_left ? DRAG_CLICK : DRAG_MACHINE;
+    if (!box_holds(scene->timeline, at))
+        return DRAG_NOTHING;
+    bool has_shift = SDL_GetModState() & KMOD_SHIFT;
+    return is_left && !has_shift ? DRAG_CURSOR : DRAG_TIMELINE;
 }
 
 static void use_button(Controls *controls, const SDL_MouseButtonEvent *button) {
     Scene *scene = controls->scene;
     Point at = {button->x / scene->scale, button->y / scene->scale};
     if (button->state == SDL_PRESSED) {
-        controls->pressed_at = at;
-        controls->drag = box_holds(scene->machine, at)                ? DRAG_CLICK
-                         : box_holds(box_grown(scene->chart, 20), at) ? DRAG_TIMELINE
-                                                                      : DRAG_NOTHING;
+        controls->pointer = controls->pressed_at = at;
+        controls->pressed_span = scene->span;
+        controls->drag = drag_from(scene, at, button->button);
         move_pointer(controls, button->x, button->y);
         return;
     }
@@ -112,10 +160,8 @@ void controls_handle(Controls *controls, const SDL_Event *event) {
         press_key(controls, event->key.keysym);
     else if (event->type == SDL_MOUSEMOTION)
         move_pointer(controls, event->motion.x, event->motion.y);
-    else if (event->type == SDL_MOUSEWHEEL &&
-             box_holds(controls->scene->machine, controls->pointer))
-        scene_zoom(controls->scene, controls->pointer, pow(zoom_step, event->wheel.y));
-    else if ((event->type == SDL_MOUSEBUTTONDOWN || event->type == SDL_MOUSEBUTTONUP) &&
-             event->button.button == SDL_BUTTON_LEFT)
+    else if (event->type == SDL_MOUSEWHEEL)
+        turn_wheel(controls, &event->wheel);
+    else if (event->type == SDL_MOUSEBUTTONDOWN || event->type == SDL_MOUSEBUTTONUP)
         use_button(controls, &event->button);
 }

@@ -6,13 +6,16 @@
 
 #include <SDL_events.h>
 
+typedef enum { DRAG_NOTHING, DRAG_CLICK, DRAG_MACHINE, DRAG_CURSOR, DRAG_TIMELINE } Drag;
+
 typedef struct {
     Scene *scene;
     Player *player;
     bool wants_to_close;
     char notice[96]; // such as where a picture was saved, until the next key or click
-    enum { DRAG_NOTHING, DRAG_CLICK, DRAG_MACHINE, DRAG_TIMELINE } drag;
+    Drag drag;
     Point pointer, pressed_at; // in points
+    CycleSpan pressed_span;    // the timeline's, when the button was pressed
 } Controls;
 
 void controls_handle(Controls *controls, const SDL_Event *event);

@@ -3,14 +3,16 @@
 
 #include "viz/view/module/lettering.h"
 #include "viz/view/module/moment.h"
-#include "viz/view/module/scene.h"
+#include "viz/view/module/timeline.h"
 
 typedef struct {
     Canvas *canvas;
     const Scene *scene;
     const History *history;
     Moment moment;
-    double unit; // these two put the floor on the page
+    CycleSpan span;  // that is visible
+    Cycle known_end; // the timeline and the inspector show what came before this
+    double unit;     // these two put the floor on the page
     Point origin;
 } Drawing;
 
@@ -31,6 +33,16 @@ void draw_parts(const Drawing *drawing);
 void draw_marks(const Drawing *drawing);
 
 void draw_timeline(const Drawing *drawing);
+void draw_axes(const Drawing *drawing);
+// To the left of the chart.
+void draw_row_name(const Drawing *drawing, double y, const char *name);
+// At the top of the chart. Returns the height that they take.
+double draw_frames(const Drawing *drawing);
+// Their frames' numbers go just under `number_top`.
+void draw_deadlines(const Drawing *drawing, double number_top);
+// How many frames have met it and missed it. Returns the width that it takes.
+double draw_deadline_key(const Drawing *drawing, Point right);
+
 void draw_legend(const Drawing *drawing);
 void draw_keys(const Drawing *drawing);
 void draw_inspector(const Drawing *drawing);

@@ -1,4 +1,4 @@
-// The counters of whatever the user has picked, up to the cycle that is shown.
+// The counters of whatever the user has picked, over the span that the timeline shows.
 #include "sim/text.h"
 #include "viz/view/module/draw.h"
 
@@ -8,7 +8,8 @@ enum { PITCH = 17 };
 
 typedef struct {
     const Drawing *drawing;
-    Box room; // what is left of the panel
+    Moment span; // what is visible, as far as it is known
+    Box room;    // what is left of the panel
 } Table;
 
 G_GNUC_PRINTF(3, 4) static void add_row(Table *table, const char *label, const char *format, ...) {
@@ -33,6 +34,14 @@ static void add_gap(Table *table) {
     table->room.height -= 5;
 }
 
+// Heads the rows that count over the span.
+static void add_span(Table *table) {
+    Text heading = text_of("Cycles %s to %s:", text_count((double)table->span.since->cycle).chars,
+                           text_count((double)table->span.after->cycle).chars);
+    add_gap(table);
+    add_row(table, heading.chars, "%s", "");
+}
+
 static void add_scratchpad(Table *table, const char *label, int64_t bytes) {
     add_row(table, label, "%s of %s", text_bytes((double)bytes).chars,
             text_bytes((double)table->drawing->history->scratchpad_bytes).chars);
@@ -49,14 +58,14 @@ static void list_tile(Table *table, int tile) {
     int64_t held = moment->before->scratchpad_bytes[tile / history->pes_per_cluster];
     if (table->drawing->scene->floor.is_flat && held)
         add_scratchpad(table, "holds", held);
-    add_gap(table);
+    add_span(table);
     Cycle spent[CAUSE_COUNT];
-    moment_spent(history_record(history, 0), moment->after, tile, spent);
+    moment_spent(table->span.since, table->span.after, tile, spent);
     for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
         if (spent[cause])
             add_row(table, cause_name(cause), "%s cycles, %.0f%%",
                     text_count((double)spent[cause]).chars,
-                    100.0 * (double)spent[cause] / (double)moment->after->cycle);
+                    100.0 * (double)spent[cause] / moment_length(&table->span));
 }
 
 static void add_end(Table *table, const char *label, const Part *part, int end) {
@@ -73,7 +82,7 @@ static void add_end(Table *table, const char *label, const Part *part, int end) 
 static void list_part(Table *table, guint index) {
     const Moment *moment = &table->drawing->moment;
     const Part *part = history_part(table->drawing->history, index);
-    PartTotals totals = moment_totals(moment->after, index);
+    PartTotals totals = moment_totals(&table->span, index);
     bool has_ends =
         (part->kind == PART_LINK || part->kind == PART_CHANNEL) && part->from != part->to;
     add_end(table, has_ends ? "from" : "at", part, part->from);
@@ -81,13 +90,14 @@ static void list_part(Table *table, guint index) {
         add_end(table, "to", part, part->to);
     add_gap(table);
     add_row(table, "rate now", "%.3g B a cycle", moment_bytes_per_cycle(moment, index));
-    add_row(table, "moved so far", "%s", text_bytes(rint(totals.bytes)).chars);
+    if (part->kind != PART_CHANNEL)
+        add_row(table, "load now", "%.1f%%", 100 * moment_load(moment, index));
+    add_span(table);
+    add_row(table, "moved", "%s", text_bytes(rint(totals.bytes)).chars);
     if (part->kind == PART_CHANNEL)
         return;
-    add_row(table, "load now", "%.1f%%", 100 * moment_load(moment, index));
-    add_row(table, "load so far", "%.1f%%",
-            100 * totals.busy_cycles / (double)MAX(moment->after->cycle, 1));
-    add_row(table, "busy so far", "%s cycles", text_count(totals.busy_cycles).chars);
+    add_row(table, "load", "%.1f%%", 100 * moment_load(&table->span, index));
+    add_row(table, "busy", "%s cycles", text_count(totals.busy_cycles).chars);
 }
 
 // With a cluster of -1, in the whole machine.
@@ -98,8 +108,8 @@ static void add_busiest(Table *table, const char *label, PartKind kind, int clus
     for (guint i = 0; i < history->parts->len; i++) {
         const Part *part = history_part(history, i);
         if (part->kind == kind && (cluster < 0 || part->from == cluster) &&
-            moment_load(&table->drawing->moment, i) > most) {
-            most = moment_load(&table->drawing->moment, i);
+            moment_load(&table->span, i) > most) {
+            most = moment_load(&table->span, i);
             name = part->name;
         }
     }
@@ -109,31 +119,28 @@ static void add_busiest(Table *table, const char *label, PartKind kind, int clus
 
 static void list_machine(Table *table) {
     const History *history = table->drawing->history;
-    const Moment *moment = &table->drawing->moment;
-    const Record *now = moment->after;
     add_row(table, history->edge_ports ? "PEs and ports in use" : "PEs in use", "%d of %d",
             history->used_tiles, history_tiles(history));
-    if (now->sums.operations > 0)
-        add_row(table, "operations", "%s", text_count(now->sums.operations).chars);
-    if (history->ddr_channels) {
-        add_row(table, "read from DDR", "%s", text_bytes((double)now->ddr_read_bytes).chars);
-        add_row(table, "written to DDR", "%s", text_bytes((double)now->ddr_written_bytes).chars);
-    }
     int64_t fullest = 0;
     for (int i = 0; i < history->clusters; i++)
-        fullest = MAX(fullest, moment->before->scratchpad_bytes[i]);
+        fullest = MAX(fullest, table->drawing->moment.before->scratchpad_bytes[i]);
     if (fullest)
         add_row(table, "fullest scratchpad", "%s", text_bytes((double)fullest).chars);
-    add_gap(table);
-    double length = moment_length(moment);
-    g_autofree char *heading =
-        length > 1 ? g_strdup_printf("Busiest in the last %s cycles:", text_count(length).chars)
-                   : g_strdup("Busiest in this cycle:");
-    add_row(table, heading, "%s", "");
-    add_busiest(table, "DDR", PART_DDR, -1);
-    add_busiest(table, "link", PART_LINK, -1);
-    add_busiest(table, "DMA", PART_DMA, -1);
-    add_busiest(table, "bank", PART_BANK, -1);
+    add_span(table);
+    const Record *first = table->span.since, *last = table->span.after;
+    if (last->sums.operations > 0)
+        add_row(table, "operations", "%s",
+                text_count(last->sums.operations - first->sums.operations).chars);
+    if (history->ddr_channels) {
+        add_row(table, "read from DDR", "%s",
+                text_bytes((double)(last->ddr_read_bytes - first->ddr_read_bytes)).chars);
+        add_row(table, "written to DDR", "%s",
+                text_bytes((double)(last->ddr_written_bytes - first->ddr_written_bytes)).chars);
+    }
+    add_busiest(table, "busiest DDR", PART_DDR, -1);
+    add_busiest(table, "busiest link", PART_LINK, -1);
+    add_busiest(table, "busiest DMA", PART_DMA, -1);
+    add_busiest(table, "busiest bank", PART_BANK, -1);
 }
 
 void draw_inspector(const Drawing *drawing) {
@@ -150,13 +157,16 @@ void draw_inspector(const Drawing *drawing) {
     g_autofree char *heading = scene_pick_name(scene, pick);
     if (pick.kind != PICK_PART)
         heading[0] = g_ascii_toupper(heading[0]);
-    Table table = {drawing, draw_panel(drawing, scene->inspector, heading)};
+    CycleSpan known = {drawing->span.from, MIN(drawing->span.to, drawing->known_end)};
+    Table table = {drawing, moment_over(history, known),
+                   draw_panel(drawing, scene->inspector, heading)};
     if (pick.kind == PICK_TILE) {
         list_tile(&table, pick.index);
     } else if (pick.kind == PICK_PART) {
         list_part(&table, (guint)pick.index);
     } else if (pick.kind == PICK_SCRATCHPAD) {
         add_scratchpad(&table, "holds", drawing->moment.before->scratchpad_bytes[pick.index]);
+        add_span(&table);
         add_busiest(&table, "busiest", PART_BANK, pick.index);
     } else {
         list_machine(&table);

@@ -1,19 +1,11 @@
 // What the PEs in use have done over time, stacked by cause, under a line for their efficiency and
-// above strips for the load on DDR and the links.
-#include "sim/text.h"
+// above strips for the load on DDR and the links. The frames and the stages lie over it all.
 #include "viz/view/module/draw.h"
 
 #include <math.h>
 
 enum { COLUMN_POINTS = 3, MOST_COLUMNS = 1024, STAGE_HEIGHT = 14, MOST_LANES = 3 };
 enum { STRIP_PITCH = 13, STRIP_HEIGHT = 10 };
-
-static const Font axis_font = {10.5, COLOUR_DIM_TEXT, ALIGN_RIGHT, false, 0};
-
-static double x_of(const Drawing *drawing, double cycle) {
-    Box chart = drawing->scene->chart;
-    return chart.x + chart.width * cycle / (double)scene_last_cycle(drawing->scene);
-}
 
 static void draw_column(const Drawing *drawing, Box column, const Sums *from, const Sums *to,
                         double cycles) {
@@ -24,8 +16,7 @@ static void draw_column(const Drawing *drawing, Box column, const Sums *from, co
             cause == CAUSE_IDLE ? INFINITY : (to->spent[cause] - from->spent[cause]) * per_cycle;
         column.height = CLAMP(height, 0, bottom - top);
         column.y = bottom -= column.height;
-        // Darker than the PEs, so that the lines stand out.
-        canvas_fill(drawing->canvas, column, palette_mix(palette_cause(cause), COLOUR_PANEL, 0.22));
+        canvas_fill(drawing->canvas, column, palette_dim_cause(cause));
     }
 }
 
@@ -55,14 +46,17 @@ static void draw_loads(const Drawing *drawing, Box column, const Sums *from, con
 
 static void draw_activity(const Drawing *drawing, Box stack) {
     const History *history = drawing->history;
-    double whole = (double)scene_last_cycle(drawing->scene), end = (double)history_end(history);
+    double start = (double)drawing->span.from, whole = span_length(drawing->span);
+    double end = (double)MIN(drawing->span.to, drawing->known_end);
     double step = fmax(whole / fmin(floor(stack.width / COLUMN_POINTS), MOST_COLUMNS - 1), 1);
     Point line[MOST_COLUMNS];
     int count = 0;
-    for (Sums before = history_sums_at(history, 0); count * step < end - 1e-6 * step; count++) {
-        double from = count * step, to = fmin(from + step, end), left = x_of(drawing, from);
+    for (Sums before = history_sums_at(history, start); count * step < end - start - 1e-6 * step;
+         count++) {
+        double from = start + count * step, to = fmin(from + step, end);
         Sums after = history_sums_at(history, to);
-        Box column = {left, stack.y, x_of(drawing, to) - left, stack.height};
+        double left = timeline_x(drawing->scene, from);
+        Box column = {left, stack.y, timeline_x(drawing->scene, to) - left, stack.height};
         draw_column(drawing, column, &before, &after, to - from);
         draw_loads(drawing, column, &before, &after, to - from);
         double efficiency = moment_efficiency(history, after.operations, to);
@@ -80,8 +74,7 @@ static double draw_strips(const Drawing *drawing) {
     for (int row = 0; row < rows; row++) {
         Box strip = strip_at(drawing, row, drawing->scene->chart);
         canvas_fill(drawing->canvas, strip, COLOUR_BACKGROUND);
-        canvas_text(drawing->canvas, (Point){strip.x - 6, box_centre(strip).y}, axis_font, "%s",
-                    labels[row]);
+        draw_row_name(drawing, box_centre(strip).y, labels[row]);
     }
     return rows * STRIP_PITCH;
 }
@@ -106,7 +99,7 @@ static int free_lane(const History *history, const Cycle *free_from, Cycle start
 
 // Stages that overlap get lanes of their own, and those that come again keep theirs. Returns the
 // height that they take.
-static double draw_stages(const Drawing *drawing) {
+static double draw_stages(const Drawing *drawing, double top) {
     const GArray *stages = drawing->history->stages;
     g_autoptr(GPtrArray) names = stage_names(stages);
     Cycle free_from[MOST_LANES] = {0};
@@ -117,9 +110,9 @@ static double draw_stages(const Drawing *drawing) {
         g_ptr_array_find(names, span.name, &rank);
         int lane = names->len < stages->len ? (int)rank % MOST_LANES
                                             : free_lane(drawing->history, free_from, span.start);
-        double left = x_of(drawing, (double)MAX(span.start, free_from[lane]));
-        Box box = {left, drawing->scene->chart.y + lane * STAGE_HEIGHT,
-                   x_of(drawing, (double)span.end) - left - 1, STAGE_HEIGHT - 1};
+        CycleSpan cycles = {MAX(span.start, free_from[lane]), MIN(span.end, drawing->known_end)};
+        Box box = timeline_box(drawing->scene, cycles, top + lane * STAGE_HEIGHT, STAGE_HEIGHT - 1);
+        box.width -= 1;
         Font font = {10, COLOUR_TEXT, ALIGN_CENTRE, false, box.width - 2};
         canvas_fill(drawing->canvas, box, palette_cause(CAUSE_IDLE));
         if (box.width > 24)
@@ -130,35 +123,13 @@ static double draw_stages(const Drawing *drawing) {
     return lanes ? lanes * STAGE_HEIGHT + 2 : 0;
 }
 
-static void draw_axes(const Drawing *drawing, Box stack) {
-    Canvas *canvas = drawing->canvas;
-    Box chart = drawing->scene->chart;
-    for (int percent = 0; percent <= 100; percent += 50)
-        canvas_text(canvas,
-                    (Point){stack.x - 6, stack.y + 4 + (stack.height - 10) * (1 - percent / 100.0)},
-                    axis_font, "%d%%", percent);
-    double whole = (double)scene_last_cycle(drawing->scene), rough = fmax(whole / 7, 1);
-    double decade = pow(10, floor(log10(rough)));
-    double step = decade * (rough > 5 * decade   ? 10
-                            : rough > 2 * decade ? 5
-                            : rough > decade     ? 2
-                                                 : 1);
-    double bottom = chart.y + chart.height, right = chart.x + chart.width;
-    for (int tick = 0; tick * step <= whole; tick++) {
-        double x = x_of(drawing, tick * step);
-        Font font = axis_font;
-        Text label = text_count(tick * step);
-        double half = canvas_text_width(canvas, font, label.chars) / 2;
-        font.alignment = tick ? ALIGN_CENTRE : ALIGN_LEFT;
-        canvas_fill(canvas, (Box){x - 0.5, bottom, 1, 4}, COLOUR_DIM_TEXT);
-        canvas_text(canvas, (Point){tick ? fmin(x, right + 10 - half) : x - 3, bottom + 13}, font,
-                    tick ? "%s" : "%s cycles", label.chars);
-    }
+static void draw_shares(const Drawing *drawing, Box stack) {
+    draw_row_name(drawing, stack.y + 4, "100%");
+    draw_row_name(drawing, box_centre(stack).y - 1, "50%");
+    draw_row_name(drawing, stack.y + stack.height - 6, "0%");
 }
 
-static void draw_key(const Drawing *drawing) {
-    Box panel = drawing->scene->timeline;
-    Point at = {panel.x + panel.width - 16, panel.y + 16};
+static void draw_efficiency_key(const Drawing *drawing, Point at) {
     Font font = {11.5, COLOUR_DIM_TEXT, ALIGN_RIGHT, false, 0};
     const Record *now = drawing->moment.after;
     at.x -= canvas_text(
@@ -167,19 +138,38 @@ static void draw_key(const Drawing *drawing) {
     canvas_fill(drawing->canvas, (Box){at.x - 26, at.y - 1, 18, 2.5}, COLOUR_TEXT);
 }
 
-void draw_timeline(const Drawing *drawing) {
-    Box chart = drawing->scene->chart, stack = chart;
-    draw_panel(drawing, drawing->scene->timeline, "Activity of the PEs in use, and mean load");
+static void draw_heading(const Drawing *drawing) {
+    enum { KEY_GAP = 20 };
+    Box panel = drawing->scene->timeline;
+    draw_panel(drawing, panel, "PEs in use, and mean load");
+    Point right = {panel.x + panel.width - 16, panel.y + 16};
+    double taken = draw_deadline_key(drawing, right);
+    right.x -= taken > 0 ? taken + KEY_GAP : 0;
     if (has_efficiency(drawing->history))
-        draw_key(drawing);
-    stack.y += draw_stages(drawing);
-    stack.height = chart.y + chart.height - draw_strips(drawing) - stack.y;
-    canvas_fill(drawing->canvas, stack, COLOUR_BACKGROUND);
-    draw_activity(drawing, stack);
-    draw_axes(drawing, stack);
-    double x = x_of(drawing, (double)drawing->scene->cycle + 0.5);
+        draw_efficiency_key(drawing, right);
+}
+
+static void draw_cursor(const Drawing *drawing) {
+    if (!span_holds(drawing->span, drawing->scene->cycle))
+        return;
+    Box chart = drawing->scene->chart;
+    double x = timeline_x(drawing->scene, (double)drawing->scene->cycle + 0.5);
     Box cursor = {x - 1, chart.y - 5, 2, chart.height + 8};
     canvas_fill(drawing->canvas, box_grown(cursor, 1), COLOUR_DARK_TEXT);
     canvas_fill(drawing->canvas, cursor, COLOUR_TEXT);
     canvas_arrow(drawing->canvas, (Box){x - 5, cursor.y - 3, 10, 7}, (Point){0, 1}, COLOUR_TEXT);
+}
+
+void draw_timeline(const Drawing *drawing) {
+    Box chart = drawing->scene->chart, stack = chart;
+    draw_heading(drawing);
+    stack.y += draw_frames(drawing);
+    stack.y += draw_stages(drawing, stack.y);
+    stack.height = chart.y + chart.height - draw_strips(drawing) - stack.y;
+    canvas_fill(drawing->canvas, stack, COLOUR_BACKGROUND);
+    draw_activity(drawing, stack);
+    draw_shares(drawing, stack);
+    draw_axes(drawing);
+    draw_deadlines(drawing, stack.y);
+    draw_cursor(drawing);
 }

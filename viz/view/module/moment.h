@@ -10,14 +10,19 @@ typedef struct {
     const Record *since, *before, *after;
 } Moment;
 
-Moment moment_at(const History *history, Cycle cycle);
+// The less of the run is visible, the shorter is that stretch.
+Moment moment_at(const History *history, Cycle cycle, CycleSpan visible);
+// One at the end of the span, whose stretch is the shortest between two records that holds the
+// span.
+Moment moment_over(const History *history, CycleSpan span);
 
 // A tile's cycles between two records, by cause. They sum to the time between the two.
 void moment_spent(const Record *from, const Record *to, int tile, Cycle spent[CAUSE_COUNT]);
 // What the tile did for most of the time from `before` to `after`.
 Cause moment_cause(const Moment *moment, int tile);
 
-PartTotals moment_totals(const Record *record, guint part);
+// These three are over the stretch.
+PartTotals moment_totals(const Moment *moment, guint part);
 double moment_load(const Moment *moment, guint part);
 double moment_bytes_per_cycle(const Moment *moment, guint part);
 

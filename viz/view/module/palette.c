@@ -1,6 +1,8 @@
 #include "viz/view/module/palette.h"
 
+#include <glib.h>
 #include <math.h>
+#include <string.h>
 
 // Work is green, waits for memory are warm, and waits for other PEs are cool.
 static const struct {
@@ -23,6 +25,10 @@ Colour palette_cause(Cause cause) {
     return causes[cause].colour;
 }
 
+Colour palette_dim_cause(Cause cause) {
+    return palette_mix(palette_cause(cause), COLOUR_PANEL, 0.22);
+}
+
 const char *palette_cause_label(Cause cause) {
     return causes[cause].label;
 }
@@ -42,4 +48,47 @@ Colour palette_load(double load) {
         return COLOUR_TRACK;
     double place = fmin(load, 0.999) * (G_N_ELEMENTS(stops) - 1);
     return palette_mix(stops[(int)place], stops[(int)place + 1], place - floor(place));
+}
+
+// Between the two, and without either.
+static void add_shades(GArray *list, Colour from, Colour to, int count) {
+    for (int i = 1; i <= count; i++)
+        g_array_append_vals(list, &(Colour){palette_mix(from, to, i / (count + 1.0))}, 1);
+}
+
+int palette_list(Colour *colours, int most) {
+    enum { LOAD_STEPS = 24, TEXT_SHADES = 10, OTHER_SHADES = 3 };
+    static const Colour flat[] = {
+        COLOUR_BACKGROUND,    COLOUR_PANEL,         COLOUR_NODE,       COLOUR_TRACK,
+        COLOUR_EMPTY,         COLOUR_TEXT,          COLOUR_DIM_TEXT,   COLOUR_DARK_TEXT,
+        COLOUR_SCRATCHPAD,    COLOUR_ALARM,         COLOUR_DEADLINE,   COLOUR_FRAME_LANDING,
+        COLOUR_FRAME_WAITING, COLOUR_FRAME_RUNNING, COLOUR_FRAME_LATE,
+    };
+    g_autoptr(GArray) list = g_array_new(false, false, sizeof(Colour));
+    g_array_append_vals(list, flat, G_N_ELEMENTS(flat));
+    for (Cause cause = 0; cause < CAUSE_COUNT; cause++)
+        g_array_append_vals(list, (Colour[]){palette_cause(cause), palette_dim_cause(cause)}, 2);
+    for (int i = 1; i <= LOAD_STEPS; i++)
+        g_array_append_vals(list, &(Colour){palette_load((double)i / LOAD_STEPS)}, 1);
+
+    add_shades(list, COLOUR_PANEL, COLOUR_DIM_TEXT, TEXT_SHADES);
+    add_shades(list, COLOUR_DIM_TEXT, COLOUR_TEXT, OTHER_SHADES);
+    add_shades(list, COLOUR_PANEL, COLOUR_ALARM, OTHER_SHADES);
+    add_shades(list, COLOUR_FRAME_RUNNING, COLOUR_TEXT, OTHER_SHADES);
+    add_shades(list, COLOUR_FRAME_LATE, COLOUR_TEXT, OTHER_SHADES);
+    for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
+        add_shades(list, palette_cause(cause), COLOUR_DARK_TEXT, OTHER_SHADES);
+
+    int count = MIN((int)list->len, most);
+    memcpy(colours, list->data, (size_t)count * sizeof(Colour));
+    return count;
+}
+
+int palette_distance(Colour a, Colour b) {
+    int sum = 0;
+    for (int shift = 0; shift < 24; shift += 8) {
+        int difference = (int)(a >> shift & 0xff) - (int)(b >> shift & 0xff);
+        sum += difference * difference;
+    }
+    return sum;
 }

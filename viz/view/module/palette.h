@@ -16,11 +16,24 @@ enum {
     COLOUR_DARK_TEXT = 0x0c1016,
     COLOUR_SCRATCHPAD = 0x8fa5cf,
     COLOUR_ALARM = 0xff5c5c,
+    COLOUR_DEADLINE = 0xfff3c4,
+    COLOUR_FRAME_LANDING = 0x2b3d5c,
+    COLOUR_FRAME_WAITING = 0x7a6230,
+    COLOUR_FRAME_RUNNING = 0x3567b8,
+    COLOUR_FRAME_LATE = 0xc22f35,
 };
 
 Colour palette_cause(Cause cause);
+// Darker, so that lines stand out on it.
+Colour palette_dim_cause(Cause cause);
 // What a PE is doing, in a few words.
 const char *palette_cause_label(Cause cause);
 // From idle, 0, to full, 1.
 Colour palette_load(double load);
 Colour palette_mix(Colour from, Colour to, double share);
+
+// Lists all that is drawn flat, and then enough shades for loads and the edges of letters, for a
+// format with few colours. Returns how many it has listed.
+int palette_list(Colour *colours, int most);
+// It is only for comparing with another.
+int palette_distance(Colour a, Colour b);

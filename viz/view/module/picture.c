@@ -38,7 +38,7 @@ static void draw_header(const Drawing *drawing) {
     right.y = 42;
     double lower =
         canvas_text(canvas, right, small, "%s%s%s", scene->status, *scene->status ? "   ·   " : "",
-                    text_seconds((double)scene->cycle / history->clock_mhz / 1e6).chars);
+                    text_seconds((double)scene->cycle / history_hertz(history)).chars);
     if (history->state != HISTORY_GROWING && drawing->moment.after->cycle == history_end(history))
         lower += 24 + draw_outcome(drawing, (Point){right.x - lower - 24, right.y},
                                    (Font){12.5, 0, ALIGN_RIGHT, true, 0});
@@ -52,9 +52,18 @@ static void draw_header(const Drawing *drawing) {
 void picture_draw(Scene *scene, cairo_surface_t *surface) {
     floor_update(&scene->floor);
     Canvas canvas = canvas_open(surface, scene->scale);
-    Drawing drawing = {&canvas,           scene,
-                       scene->history,    moment_at(scene->history, scene->cycle),
-                       scene_unit(scene), scene_origin(scene)};
+    const History *history = scene->history;
+    CycleSpan span = timeline_span(scene);
+    Drawing drawing = {
+        .canvas = &canvas,
+        .scene = scene,
+        .history = history,
+        .moment = moment_at(history, scene->cycle, span),
+        .span = span,
+        .known_end = MIN(history_end(history), scene->is_animated ? scene->cycle + 1 : CYCLE_NEVER),
+        .unit = scene_unit(scene),
+        .origin = scene_origin(scene),
+    };
     canvas_fill(&canvas, scene->page, COLOUR_BACKGROUND);
     canvas_clip(&canvas, scene->machine);
     draw_clusters(&drawing);
@@ -66,7 +75,8 @@ void picture_draw(Scene *scene, cairo_surface_t *surface) {
     draw_timeline(&drawing);
     draw_legend(&drawing);
     draw_inspector(&drawing);
-    draw_keys(&drawing);
+    if (!scene->is_animated)
+        draw_keys(&drawing);
     canvas_close(&canvas);
     cairo_surface_flush(surface);
 }

@@ -19,9 +19,14 @@ Cycle player_cycle(const Player *player) {
 }
 
 double player_speed(const Player *player) {
-    Cycle end = player->feed->history->expected_end;
+    const History *history = player->feed->history;
+    // On a timeline that is zoomed in, it takes as long to cross what is visible.
+    CycleSpan visible = history->focus;
+    if (visible.to == CYCLE_NEVER)
+        visible.to = history->expected_end;
+    double length = span_length(visible);
     double gathered = first_speed + growth_per_second * (double)player_cycle(player);
-    return player->pace * (end ? fmin(gathered, (double)end / full_speed_seconds) : gathered);
+    return player->pace * (length > 0 ? fmin(gathered, length / full_speed_seconds) : gathered);
 }
 
 bool player_is_behind(const Player *player) {

@@ -3,12 +3,14 @@
 #include <math.h>
 
 enum { PAGE_WIDTH = 1280, PAGE_HEIGHT = 800, MARGIN = 12, SIDE_WIDTH = 276 };
-enum { HEADER_HEIGHT = 56, TIMELINE_HEIGHT = 176, LEGEND_HEIGHT = 268, KEYS_HEIGHT = 180 };
+enum { HEADER_HEIGHT = 56, LEGEND_HEIGHT = 268, KEYS_HEIGHT = 196 };
+// The timeline's heading, chart and axes, and what the chart gains if it shows frames.
+enum { HEADING_HEIGHT = 34, CHART_HEIGHT = 118, AXES_HEIGHT = 46, FRAMES_HEIGHT = 32 };
 // In points to a unit of the floor.
 enum { LARGEST_FIT = 110, LARGEST_ZOOM = 220 };
 
 void scene_init(Scene *scene, const History *history, int width, int height) {
-    *scene = (Scene){.history = history, .zoom = 1};
+    *scene = (Scene){.history = history, .span = WHOLE_RUN, .zoom = 1};
     floor_init(&scene->floor, history);
     scene_resize(scene, width, height);
 }
@@ -25,8 +27,10 @@ void scene_resize(Scene *scene, int width, int height) {
     double side = page.width - MARGIN - SIDE_WIDTH, bottom = page.height - MARGIN;
     double wide = side - 2 * MARGIN;
     scene->header = (Box){MARGIN, 0, page.width - 2 * MARGIN, HEADER_HEIGHT};
-    scene->timeline = (Box){MARGIN, bottom - TIMELINE_HEIGHT, wide, TIMELINE_HEIGHT};
-    scene->chart = (Box){MARGIN + 50, scene->timeline.y + 34, wide - 66, TIMELINE_HEIGHT - 58};
+    double chart_height = CHART_HEIGHT + (history_has_frames(scene->history) ? FRAMES_HEIGHT : 0);
+    double timeline_height = HEADING_HEIGHT + chart_height + AXES_HEIGHT;
+    scene->timeline = (Box){MARGIN, bottom - timeline_height, wide, timeline_height};
+    scene->chart = (Box){MARGIN + 50, scene->timeline.y + HEADING_HEIGHT, wide - 66, chart_height};
     scene->machine = (Box){MARGIN, HEADER_HEIGHT, wide, scene->timeline.y - HEADER_HEIGHT - 4};
     scene->legend = (Box){side, HEADER_HEIGHT, SIDE_WIDTH, LEGEND_HEIGHT};
     scene->keys = (Box){side, bottom - KEYS_HEIGHT, SIDE_WIDTH, KEYS_HEIGHT};
@@ -101,8 +105,4 @@ char *scene_pick_name(const Scene *scene, Pick pick) {
             pick.index, history->spots[pick.index].x, history->spots[pick.index].y);
     return g_strdup_printf("cluster %d, PE %d", pick.index / history->pes_per_cluster,
                            pick.index % history->pes_per_cluster);
-}
-
-Cycle scene_last_cycle(const Scene *scene) {
-    return MAX(MAX(scene->history->expected_end, history_end(scene->history)), 1);
 }

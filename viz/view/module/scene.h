@@ -12,6 +12,8 @@ typedef struct {
     const History *history;
     Floor floor;
     Cycle cycle;
+    CycleSpan span;   // that the user has chosen; timeline_span gives what is visible
+    bool is_animated; // it shows nothing after the cycle, and no keys
     Pick pick;
 
     char status[128]; // what the player is doing
@@ -38,6 +40,3 @@ void scene_pan(Scene *scene, Point by);
 Pick scene_pick(const Scene *scene, Point at);
 // "cluster 2, PE 5", "link3>4". The caller frees it.
 char *scene_pick_name(const Scene *scene, Pick pick);
-
-// The cycle at the right end of the timeline.
-Cycle scene_last_cycle(const Scene *scene);

@@ -3,6 +3,7 @@
 #include "sim/text.h"
 #include "viz/view/module/controls.h"
 #include "viz/view/module/picture.h"
+#include "viz/view/module/timeline.h"
 
 #include <SDL.h>
 #include <dlfcn.h>
@@ -71,9 +72,11 @@ static void describe_player(const Controls *controls, char *status, size_t size)
 // The title follows the picture, for task bars and screen readers.
 static void set_title(SDL_Window *window, const Scene *scene) {
     g_autofree char *pick = scene_pick_name(scene, scene->pick);
+    CycleSpan span = timeline_span(scene);
     g_autofree char *title =
-        g_strdup_printf("tilesim: %s | cycle %s | %s | %s", scene->history->title,
-                        text_count((double)scene->cycle).chars, scene->status, pick);
+        g_strdup_printf("tilesim: %s | cycle %s | %s | %s | from %s to %s", scene->history->title,
+                        text_count((double)scene->cycle).chars, scene->status, pick,
+                        text_count((double)span.from).chars, text_count((double)span.to).chars);
     g_autofree char *valid = g_utf8_make_valid(title, -1);
     SDL_SetWindowTitle(window, valid);
 }
@@ -119,6 +122,16 @@ static bool take_events(Controls *controls, gint64 due) {
     return any || !is_resting;
 }
 
+// A cursor that was in sight stays in sight.
+static void tick(Scene *scene, Player *player, double seconds, gint64 deadline) {
+    bool is_followed = !player->is_paused && span_holds(scene->span, scene->cycle);
+    player->feed->focus(player->feed, scene->span);
+    player_tick(player, seconds, deadline);
+    scene->cycle = player_cycle(player);
+    if (is_followed)
+        timeline_reveal(scene, scene->cycle);
+}
+
 static bool play(SDL_Window *window, Controls *controls, bool closes_at_end) {
     Player *player = controls->player;
     Scene *scene = controls->scene;
@@ -127,9 +140,8 @@ static bool play(SDL_Window *window, Controls *controls, bool closes_at_end) {
     for (gint64 last = g_get_monotonic_time(); is_shown && !controls->wants_to_close;) {
         gint64 now = g_get_monotonic_time();
         Cycle expected_end = scene->history->expected_end;
-        player_tick(player, fmin((double)(now - last) / 1e6, 0.25), now + SIMULATION_MICROSECONDS);
+        tick(scene, player, fmin((double)(now - last) / 1e6, 0.25), now + SIMULATION_MICROSECONDS);
         last = now;
-        scene->cycle = player_cycle(player);
         describe_player(controls, scene->status, sizeof scene->status);
         if (has_changed || expected_end != scene->history->expected_end)
             is_shown = present(window, scene, &picture);
@@ -155,8 +167,9 @@ static bool show_on_display(Feed *feed, ViewOptions options, GError **error) {
     Scene scene;
     scene_init(&scene, feed->history, options.width, options.height);
     Player player = player_new(feed);
-    if (options.at >= 0)
-        player_seek(&player, options.at);
+    scene.span = options.span;
+    if (options.at >= 0 || options.span.from > 0)
+        player_seek(&player, MAX(options.at, options.span.from));
     bool is_shown =
         play(window, &(Controls){.scene = &scene, .player = &player}, options.closes_at_end) ||
         refuse(SDL_GetError(), error);
