@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "sim/config/quantity.h"
+#include "sim/text.h"
 
 #include <math.h>
 
@@ -21,15 +22,19 @@ bool watching_read_cycle(const char *flag, const char *text, Cycle *cycle, GErro
 
 bool watching_read_moment(const char *flag, const char *text, double hertz, Cycle *cycle,
                           GError **error) {
-    Quantity quantity;
-    if (!text || !quantity_parse(text, &quantity) || quantity.unit.dimension != DIMENSION_SECONDS)
-        return watching_read_cycle(flag, text, cycle, error);
-    Parameter parameter = {flag, PARAMETER_SECONDS, .preset = "0 s",
-                           .maximum = (double)CYCLE_LIMIT / hertz};
-    Value value = {0};
-    if (!command_read_flag(&parameter, text, &value, error))
-        return false;
-    *cycle = llround(value.real * hertz);
+    if (!text)
+        return true;
+    Quantity quantity = {0};
+    bool is_time = quantity_parse(text, &quantity) && quantity.unit.dimension == DIMENSION_SECONDS;
+    if (!is_time && watching_read_cycle(flag, text, cycle, NULL))
+        return true;
+    double cycles = quantity_value(quantity) * hertz;
+    if (!is_time || !(cycles >= 0 && cycles <= (double)CYCLE_LIMIT))
+        return error_set(
+            error, STATUS_BAD_INPUT,
+            "%s: %s must be a cycle from 0 to %s, or the time of one, such as 250us; not '%s'",
+            g_get_prgname(), flag, text_count((double)CYCLE_LIMIT).chars, text);
+    *cycle = llround(cycles);
     return true;
 }
 

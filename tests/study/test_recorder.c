@@ -122,6 +122,20 @@ START_TEST(old_records_are_merged) {
 }
 END_TEST
 
+START_TEST(the_focus_keeps_its_detail) {
+    g_autoptr(Run) run =
+        run_of(rig_kernel((RigDef){work_for_long, 2, 1, false}), "machine: stream");
+    g_autoptr(Recorder) recorder = recorder_new(run, NULL);
+    Feed *feed = recorder_feed(recorder);
+    feed->focus(feed, (CycleSpan){1000000, 1000300});
+    feed->advance(feed, 100000000, 0);
+    ck_assert_uint_eq(feed->history->records->len, HISTORY_MOST_RECORDS);
+    guint first = history_find(feed->history, 1000000);
+    for (guint i = 0; i <= 300; i++)
+        ck_assert_int_eq(history_record(feed->history, first + i)->cycle, 1000000 + i);
+}
+END_TEST
+
 START_TEST(a_large_machine_keeps_fewer_records) {
     g_autoptr(Run) run = run_of(rig_kernel((RigDef){work_for_long, 2, 1, false}),
                                 "machine: {base: stream, noc.columns: 128, noc.rows: 128}");
@@ -185,9 +199,9 @@ END_TEST
 
 Suite *test_suite(void) {
     return suite_add_loop(
-        SUITE("recorder", old_records_are_merged, opencl_counts_its_operations_as_it_runs,
-              stages_and_their_frames_are_marked, a_large_machine_keeps_fewer_records,
-              the_end_is_known_before_it_is_reached,
+        SUITE("recorder", old_records_are_merged, the_focus_keeps_its_detail,
+              opencl_counts_its_operations_as_it_runs, stages_and_their_frames_are_marked,
+              a_large_machine_keeps_fewer_records, the_end_is_known_before_it_is_reached,
               a_line_of_waiters_ends_at_the_task_that_finished),
         records_are_exact_and_change_nothing, 18);
 }

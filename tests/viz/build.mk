@@ -1,7 +1,8 @@
 # The programs that draw pictures themselves link the module's code.
 
-TEST_PACKAGES += xvfb xdotool
-VIEW_USERS := tests/viz/test_picture tests/viz/test_player tests/viz/test_window tests/bench/frames
+TEST_PACKAGES += xvfb xdotool python3-pil
+VIEW_USERS := tests/viz/test_picture tests/viz/test_player tests/viz/test_timeline \
+	tests/viz/test_window tests/bench/frames
 $(VIEW_USERS:%=$(BUILD)/objects/%.o): private BASE_FLAGS += $(call library_flags,$(VIEW_LIBRARIES))
 $(VIEW_USERS:%=$(BUILD)/tidy/%.ok): TIDY_FLAGS += $(call library_flags,$(VIEW_LIBRARIES))
 $(VIEW_USERS:%=$(BUILD)/%): private LDLIBS += $(shell pkg-config --libs $(VIEW_LIBRARIES))

@@ -59,3 +59,16 @@ static inline Box stand_part(const Stand *stand, const char *name) {
     ck_abort_msg("there is no part %s", name);
     return (Box){0};
 }
+
+static inline Colour colour_at(const Stand *stand, Point at) {
+    const uint32_t *pixels = (void *)cairo_image_surface_get_data(stand->picture);
+    return pixels[(int)at.y * 1280 + (int)at.x] & 0xffffff;
+}
+
+static inline int count_pixels(const Stand *stand, Box box, Colour colour) {
+    int count = 0;
+    for (int y = (int)box.y; y < box.y + box.height; y++)
+        for (int x = (int)box.x; x < box.x + box.width; x++)
+            count += colour_at(stand, (Point){x, y}) == colour;
+    return count;
+}

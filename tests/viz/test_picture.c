@@ -1,10 +1,5 @@
 #include "tests/viz/stand.h"
 
-static Colour colour_at(const Stand *stand, Point at) {
-    const uint32_t *pixels = (void *)cairo_image_surface_get_data(stand->picture);
-    return pixels[(int)at.y * 1280 + (int)at.x] & 0xffffff;
-}
-
 static Colour colour_of_tile(const Stand *stand, int tile) {
     return colour_at(stand, stand_point(stand, stand->scene.floor.tiles[tile], 0.12, 0.12));
 }
@@ -13,14 +8,6 @@ static int count_tiles(const Stand *stand, Cause cause) {
     int count = 0;
     for (int tile = 0; tile < history_tiles(stand->scene.history); tile++)
         count += colour_of_tile(stand, tile) == palette_cause(cause);
-    return count;
-}
-
-static int count_pixels(const Stand *stand, Box box, Colour colour) {
-    int count = 0;
-    for (int y = (int)box.y; y < box.y + box.height; y++)
-        for (int x = (int)box.x; x < box.x + box.width; x++)
-            count += colour_at(stand, (Point){x, y}) == colour;
     return count;
 }
 

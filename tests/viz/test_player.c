@@ -56,6 +56,16 @@ START_TEST(steps_go_both_ways) {
 }
 END_TEST
 
+START_TEST(a_zoomed_timeline_plays_more_slowly) {
+    g_autoptr(Stand) stand = stand_for(1750000);
+    Player *player = &stand->player;
+    player->feed->focus(player->feed, (CycleSpan){10000, 27500});
+    player_seek(player, 10000);
+    player_tick(player, 0, 0);
+    ck_assert_double_eq_tol(player_speed(player), 1000, 1e-6);
+}
+END_TEST
+
 START_TEST(a_run_that_is_behind_shows_what_it_has) {
     g_autoptr(Stand) stand = stand_for(1000);
     player_seek(&stand->player, 500);
@@ -66,7 +76,7 @@ START_TEST(a_run_that_is_behind_shows_what_it_has) {
 END_TEST
 
 Suite *test_suite(void) {
-    return suite_add_loop(
-        SUITE("player", steps_go_both_ways, a_run_that_is_behind_shows_what_it_has),
-        a_run_of_any_length_lasts_about_20_seconds, 4);
+    return suite_add_loop(SUITE("player", steps_go_both_ways, a_zoomed_timeline_plays_more_slowly,
+                                a_run_that_is_behind_shows_what_it_has),
+                          a_run_of_any_length_lasts_about_20_seconds, 4);
 }

@@ -173,6 +173,33 @@ START_TEST(the_mouse_picks_scrubs_zooms_and_pans) {
 }
 END_TEST
 
+START_TEST(the_timeline_zooms_and_pans) {
+    g_autoptr(Stand) stand = stand_new(NULL, MATMUL);
+    Box chart = stand->scene.chart;
+    open_window(MATMUL, "view --from 1000 --to 2000 --at 1500");
+    await_title("cycle 1500 . paused.* from 1000 to 2000");
+    act("key z a a d");
+    await_title("from 1125 to 1625");
+    // At the left end, two turns of the wheel leave 500 / 1.25 / 1.25 cycles.
+    point_at((Point){chart.x, chart.y + 9}, "click 4 click 4");
+    await_title("from 1125 to 1445");
+    point_at(box_centre(chart), "mousedown 3");
+    point_at((Point){chart.x + chart.width, chart.y}, "mouseup 3");
+    await_title("cycle 1500 .* from 965 to 1285");
+    point_at(box_centre(chart), "keydown shift mousedown 1");
+    point_at((Point){chart.x, chart.y}, "mouseup 1 keyup shift");
+    await_title("cycle 1500 .* from 1125 to 1445");
+    point_at(box_centre(chart), "click 1");
+    await_title("cycle 1285 ");
+    act("key Home x");
+    await_title("cycle 0 .* from 0 to 640$");
+    act("key End 0");
+    await_title("plays it again.* from 0 to \\d{5}");
+    act("key q");
+    ck_assert_int_eq(await_exit(), 0);
+}
+END_TEST
+
 START_TEST(a_watched_run_gives_the_same_report_and_trace) {
     open_window(MATMUL, "run --view --json --trace watched.json --trace-to 200");
     act("key --repeat 8 Up");
@@ -198,7 +225,7 @@ END_TEST
 
 Suite *test_suite(void) {
     return suite_add_loop(SUITE("window", keys_play_pause_step_and_save,
-                                the_mouse_picks_scrubs_zooms_and_pans,
+                                the_mouse_picks_scrubs_zooms_and_pans, the_timeline_zooms_and_pans,
                                 a_watched_run_gives_the_same_report_and_trace),
                           closing_the_window_ends_a_long_run, 3);
 }

@@ -37,7 +37,6 @@ static void zoom_timeline(Scene *scene, double factor) {
 static void press_key(Controls *controls, SDL_Keysym key) {
     Scene *scene = controls->scene;
     Player *player = controls->player;
-    bool has_shift = key.mod & KMOD_SHIFT;
     double cursor = player->cursor;
     switch (key.sym) {
     case SDLK_SPACE:
@@ -45,7 +44,7 @@ static void press_key(Controls *controls, SDL_Keysym key) {
         break;
     case SDLK_LEFT:
     case SDLK_RIGHT:
-        player_step(player, key.sym == SDLK_RIGHT ? 1 : -1, has_shift);
+        player_step(player, key.sym == SDLK_RIGHT ? 1 : -1, controls->has_shift);
         break;
     case SDLK_UP:
     case SDLK_DOWN:
@@ -78,7 +77,7 @@ static void press_key(Controls *controls, SDL_Keysym key) {
         timeline_pan(scene, key.sym == SDLK_d ? timeline_pan_step : -timeline_pan_step);
         break;
     case SDLK_s:
-        save_picture(controls, has_shift ? "svg" : "png");
+        save_picture(controls, controls->has_shift ? "svg" : "png");
         break;
     case SDLK_q:
     case SDLK_ESCAPE:
@@ -126,14 +125,14 @@ static void turn_wheel(Controls *controls, const SDL_MouseWheelEvent *wheel) {
         timeline_pan(scene, wheel->x * timeline_pan_step / 4);
 }
 
-static Drag drag_from(const Scene *scene, Point at, Uint8 button) {
+static Drag drag_from(const Controls *controls, Point at, Uint8 button) {
+    const Scene *scene = controls->scene;
     bool is_left = button == SDL_BUTTON_LEFT;
     if (box_holds(scene->machine, at))
         return is_left ? DRAG_CLICK : DRAG_MACHINE;
     if (!box_holds(scene->timeline, at))
         return DRAG_NOTHING;
-    bool has_shift = SDL_GetModState() & KMOD_SHIFT;
-    return is_left && !has_shift ? DRAG_CURSOR : DRAG_TIMELINE;
+    return is_left && !controls->has_shift ? DRAG_CURSOR : DRAG_TIMELINE;
 }
 
 static void use_button(Controls *controls, const SDL_MouseButtonEvent *button) {
@@ -142,7 +141,7 @@ static void use_button(Controls *controls, const SDL_MouseButtonEvent *button) {
     if (button->state == SDL_PRESSED) {
         controls->pointer = controls->pressed_at = at;
         controls->pressed_span = scene->span;
-        controls->drag = drag_from(scene, at, button->button);
+        controls->drag = drag_from(controls, at, button->button);
         move_pointer(controls, button->x, button->y);
         return;
     }
@@ -154,6 +153,8 @@ static void use_button(Controls *controls, const SDL_MouseButtonEvent *button) {
 void controls_handle(Controls *controls, const SDL_Event *event) {
     if (event->type == SDL_KEYDOWN || event->type == SDL_MOUSEBUTTONDOWN)
         controls->notice[0] = '\0';
+    if (event->type == SDL_KEYDOWN || event->type == SDL_KEYUP)
+        controls->has_shift = event->key.keysym.mod & KMOD_SHIFT;
     if (event->type == SDL_QUIT)
         controls->wants_to_close = true;
     else if (event->type == SDL_KEYDOWN)

@@ -13,6 +13,7 @@ typedef struct {
     Player *player;
     bool wants_to_close;
     char notice[96]; // such as where a picture was saved, until the next key or click
+    bool has_shift;  // as of the event in hand; SDL's own state may be some events ahead
     Drag drag;
     Point pointer, pressed_at; // in points
     CycleSpan pressed_span;    // the timeline's, when the button was pressed

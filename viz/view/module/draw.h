@@ -26,6 +26,11 @@ static inline bool is_in_sight(const Drawing *drawing, Box box) {
     return boxes_meet(box, drawing->scene->machine);
 }
 
+// Whether the frame has missed its deadline, as far as the picture knows.
+static inline bool is_late(const Drawing *drawing, guint frame) {
+    return history_frame_is_late(drawing->history, frame, drawing->known_end);
+}
+
 void draw_clusters(const Drawing *drawing);
 void draw_tiles(const Drawing *drawing);
 void draw_parts(const Drawing *drawing);
@@ -36,8 +41,9 @@ void draw_timeline(const Drawing *drawing);
 void draw_axes(const Drawing *drawing);
 // To the left of the chart.
 void draw_row_name(const Drawing *drawing, double y, const char *name);
-// At the top of the chart. Returns the height that they take.
-double draw_frames(const Drawing *drawing);
+// At the top of the chart, where they take that height.
+void draw_frames(const Drawing *drawing);
+double frames_height(const History *history);
 // Their frames' numbers go just under `number_top`.
 void draw_deadlines(const Drawing *drawing, double number_top);
 // How many frames have met it and missed it. Returns the width that it takes.

@@ -1,4 +1,4 @@
-// A bar for each frame, and a mark at its deadline.
+// A bar for each frame, coloured by where its time goes.
 //
 //   release      arrival   start          deadline  end
 //      |- landing -|- waits -|---- runs ------v late |
@@ -8,16 +8,12 @@
 #include <math.h>
 
 enum { LANE_PITCH = 14, MOST_LANES = 3 };
-// In points. Frames that are closer together share a bar, and deadlines a line.
-enum { LEAST_BAR_PITCH = 1, LEAST_LINE_PITCH = 12 };
+// In points. Frames that are closer together share a bar.
+enum { LEAST_BAR_PITCH = 1 };
 
 // As far as the picture knows.
 static Cycle end_of(const Drawing *drawing, guint index) {
     return MIN(history_frame(drawing->history, index)->end, drawing->known_end);
-}
-
-static bool is_late(const Drawing *drawing, guint index) {
-    return history_frame_is_late(drawing->history, index, drawing->known_end);
 }
 
 // Enough for the frames that are under way at once, so far as there is room.
@@ -86,94 +82,20 @@ static void draw_lane(const Drawing *drawing, guint lane, guint lanes) {
             continue;
         last_right = right;
         was_late = is_late(drawing, i);
-        bar.width = fmax(bar.width - 1, 1);
+        bar.width = fmax(bar.width - 1, 2 * LEAST_BAR_PITCH);
         draw_bar(drawing, i, bar);
     }
 }
 
-double draw_frames(const Drawing *drawing) {
+double frames_height(const History *history) {
+    return history_has_frames(history) ? count_lanes(history) * LANE_PITCH + 2 : 0;
+}
+
+void draw_frames(const Drawing *drawing) {
     if (!history_has_frames(drawing->history))
-        return 0;
+        return;
     guint lanes = count_lanes(drawing->history);
     draw_row_name(drawing, drawing->scene->chart.y + LANE_PITCH / 2.0, "frames");
     for (guint lane = 0; lane < lanes; lane++)
         draw_lane(drawing, lane, lanes);
-    return lanes * LANE_PITCH + 2;
-}
-
-static Colour deadline_colour(bool is_missed) {
-    return is_missed ? COLOUR_ALARM : COLOUR_DEADLINE;
-}
-
-// A missed one is solid, and any other is dashed.
-static void draw_deadline_line(const Drawing *drawing, Box line, bool is_missed) {
-    enum { DASH = 4, DASH_PITCH = 7 };
-    Canvas *canvas = drawing->canvas;
-    Colour colour = deadline_colour(is_missed);
-    canvas_fill(canvas, (Box){line.x - 1.5, line.y, 3, line.height}, COLOUR_DARK_TEXT);
-    if (is_missed)
-        canvas_fill(canvas, (Box){line.x - 1, line.y, 2, line.height}, colour);
-    for (int y = 0; !is_missed && y + DASH <= line.height; y += DASH_PITCH)
-        canvas_fill(canvas, (Box){line.x - 0.75, line.y + y, 1.5, DASH}, colour);
-    canvas_arrow(canvas, (Box){line.x - 4.5, line.y - 6, 9, 6}, (Point){0, 1}, colour);
-}
-
-// A flag to the left of the line, unless it would reach `limit`.
-static void draw_deadline_number(const Drawing *drawing, guint index, Point corner, double limit) {
-    enum { HEIGHT = 12, PADDING = 3 };
-    Font font = {10, COLOUR_DARK_TEXT, ALIGN_CENTRE, true, 0};
-    Text number = text_of("%u", index + 1);
-    double width = canvas_text_width(drawing->canvas, font, number.chars) + 2 * PADDING;
-    Box flag = {corner.x - width, corner.y, width, HEIGHT};
-    if (drawing->history->frame_count == 1 || flag.x - 2 * PADDING < limit)
-        return;
-    canvas_fill(drawing->canvas, flag, deadline_colour(is_late(drawing, index)));
-    canvas_text(drawing->canvas, box_centre(flag), font, "%s", number.chars);
-}
-
-static void draw_deadline_lines(const Drawing *drawing, double number_top, bool of_missed) {
-    const History *history = drawing->history;
-    guint lanes = count_lanes(history);
-    Box chart = drawing->scene->chart;
-    double last_x = -INFINITY;
-    for (guint i = 0; i < history->frames->len; i++) {
-        Cycle deadline = history_deadline(history, i);
-        bool is_in_span = deadline >= drawing->span.from && deadline <= drawing->span.to;
-        if (!is_in_span || is_late(drawing, i) != of_missed ||
-            history_frame(history, i)->release > drawing->known_end)
-            continue;
-        double x = timeline_x(drawing->scene, (double)deadline);
-        if (x < last_x + LEAST_LINE_PITCH)
-            continue;
-        // It starts at its own frame's lane.
-        double drop = i % lanes * LANE_PITCH;
-        draw_deadline_line(drawing, (Box){x, chart.y + drop, 0, chart.height - drop}, of_missed);
-        draw_deadline_number(drawing, i, (Point){x, number_top}, fmax(last_x, chart.x));
-        last_x = x;
-    }
-}
-
-void draw_deadlines(const Drawing *drawing, double number_top) {
-    if (!drawing->history->has_deadline)
-        return;
-    // The missed ones go on top.
-    draw_deadline_lines(drawing, number_top, false);
-    draw_deadline_lines(drawing, number_top, true);
-}
-
-double draw_deadline_key(const Drawing *drawing, Point right) {
-    const History *history = drawing->history;
-    if (!history->has_deadline)
-        return 0;
-    guint missed = 0, met = 0;
-    for (guint i = 0; i < history->frames->len; i++) {
-        missed += is_late(drawing, i);
-        met += !is_late(drawing, i) && history_frame(history, i)->end <= drawing->known_end;
-    }
-    Font font = {11.5, missed ? COLOUR_ALARM : COLOUR_DIM_TEXT, ALIGN_RIGHT, missed > 0, 0};
-    double width = canvas_text(drawing->canvas, right, font, "deadline %s: %s met, %s missed",
-                               text_seconds(history->deadline_seconds).chars, text_count(met).chars,
-                               text_count(missed).chars);
-    draw_deadline_line(drawing, (Box){right.x - width - 11, right.y - 1, 0, 8}, missed > 0);
-    return width + 16;
 }

@@ -163,7 +163,7 @@ static void draw_cursor(const Drawing *drawing) {
 void draw_timeline(const Drawing *drawing) {
     Box chart = drawing->scene->chart, stack = chart;
     draw_heading(drawing);
-    stack.y += draw_frames(drawing);
+    stack.y += frames_height(drawing->history);
     stack.y += draw_stages(drawing, stack.y);
     stack.height = chart.y + chart.height - draw_strips(drawing) - stack.y;
     canvas_fill(drawing->canvas, stack, COLOUR_BACKGROUND);
@@ -171,5 +171,6 @@ void draw_timeline(const Drawing *drawing) {
     draw_shares(drawing, stack);
     draw_axes(drawing);
     draw_deadlines(drawing, stack.y);
+    draw_frames(drawing);
     draw_cursor(drawing);
 }
