@@ -26,8 +26,11 @@ START_TEST(frames_have_their_times_and_verdicts) {
     stand->player.feed->advance(stand->player.feed, CYCLE_NEVER, 0);
     ck_assert_uint_eq(history->frames->len, 4);
     for (guint i = 0; i < 4; i++) {
-        FrameSpan expected = {200 * i, 200 * i, 301 * i, 301 * i + 300};
-        ck_assert_mem_eq(history_frame(history, i), &expected, sizeof expected);
+        const FrameSpan *frame = history_frame(history, i);
+        ck_assert_int_eq(frame->release, 200 * i);
+        ck_assert_int_eq(frame->arrival, 200 * i);
+        ck_assert_int_eq(frame->start, 301 * i);
+        ck_assert_int_eq(frame->end, 301 * i + 300);
         ck_assert_int_eq(history_frame_is_late(history, i, 1203), i >= 2);
     }
     ck_assert(!history_frame_is_late(history, 2, 801));
