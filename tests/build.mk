@@ -8,7 +8,8 @@ test-programs: $(BUILD)/tilesim
 
 # Together these take minutes under the sanitizers, which meet the same commands, kernels, checks and keys in other
 # tests.
-UNSANITIZED := cli/test_manual cli/test_examples cli/test_explain kernels/test_checks \
+UNSANITIZED := api/test_python viz/test_page_in_browser \
+	cli/test_manual cli/test_examples cli/test_explain kernels/test_checks \
 	opencl/test_against_oclgrind study/test_chains study/test_keys study/test_partition_schedules
 check: $(addprefix check-,$(filter-out $(if $(SANITIZE),$(UNSANITIZED)),$(TESTS)))
 

@@ -102,7 +102,7 @@ static Status do_run(Work *work, GError **error) {
     if (range)
         range_add_to_json(range, json);
     add_json(work->reply, json);
-    g_autofree char *summary = page_summary(report);
+    g_autofree char *summary = page_summary(report, range);
     parcel_add_text(work->reply, PART_HTML, summary);
     return verdict_of(&report->figures);
 }

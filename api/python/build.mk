@@ -10,4 +10,4 @@ $(BUILD)/python/tilesim/%: api/python/tilesim/%
 $(BUILD)/python/tilesim/$(LIBRARY_NAME): $(LIBRARY)
 	@mkdir -p $(@D) && ln -sfr $< $@
 
-all test-programs: $(MODULE)
+all test-programs bench-programs: $(MODULE) $(BUILD)/tilesim-job

@@ -12,7 +12,8 @@ enum { MOST_SOURCE_BYTES = 16 << 20 };
 #define LIBRARY_NAME "/kernel.so"
 
 bool source_is_cplusplus(const char *path) {
-    return g_regex_match_simple("\\.(cc|cpp|cxx|c\\+\\+|clcpp)$", path, G_REGEX_CASELESS, 0);
+    return g_regex_match_simple("\\.(cc|cpp|cxx|c\\+\\+|clcpp)$", path,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 char *source_read(const char *path, GError **error) {

@@ -159,7 +159,8 @@ static Deadline deadline_of(const Run *run, Cycle latency) {
 static Text title_of(const Run *run) {
     if (run->stages->len > 1)
         return text_of("%u stages on %s", run->stages->len, run->machine->name);
-    return text_of("%s on %s", run_stage_at(run, 0)->plan->kernel->name, run->machine->name);
+    return text_of("%s on %s", kernel_short_name(run_stage_at(run, 0)->plan->kernel),
+                   run->machine->name);
 }
 
 Report *report_new(const Run *run) {

@@ -1,6 +1,6 @@
 # `make bench ONLY=word` times the rows whose names hold that word.
 
-BENCH_PACKAGES += g++ libsystemc-dev python3 time ocl-icd-opencl-dev
+BENCH_PACKAGES += g++ libsystemc-dev python3-numpy time ocl-icd-opencl-dev
 .PHONY: bench bench-programs
 bench-programs: $(BUILD)/tilesim $(BUILD)/bench/systolic $(BUILD)/bench/native \
 	$(BUILD)/bench/launches

@@ -1,4 +1,4 @@
-"""What a frame of the view costs, and what a trace does."""
+"""What a picture of the view costs, and what a trace does."""
 
 from timing import Job, Ratio, measure, print_header, print_row, run_command
 
@@ -18,10 +18,10 @@ def ratios(build: str) -> list[Ratio]:
 
 
 def tables(build: str, word: str) -> None:
-    if word.lower() not in "a frame of the view":
+    if word.lower() not in "a picture of the view":
         return
     print()
-    print_header(["A frame of the view", "Pixels", "Median", "Longest", "Target"])
+    print_header(["A picture of the view", "Pixels", "Median", "Longest", "Target"])
     for name, file, cycle, assignments, target in FRAMES:
         for width, height in (1280, 800), (1920, 1080):
             sizes = [str(number) for number in (width, height, cycle)]

@@ -20,5 +20,5 @@ G_GNUC_PRINTF(1, 2) static inline char *summary_of(const char *format, ...) {
     va_end(arguments);
     g_autoptr(Run) run = finished_run(text);
     g_autoptr(Report) report = report_new(run);
-    return page_summary(report);
+    return page_summary(report, NULL);
 }

@@ -18,6 +18,14 @@ static bool paths_fit_yaml(const Stage *stage) {
     return fits_yaml(stage->plan->kernel->name);
 }
 
+static bool has_arrays(const Report *report) {
+    for (int i = 0; i < report->stage_count; i++)
+        for (guint j = 0; j < report->stages[i].stage->files->len; j++)
+            if (stage_file_at(report->stages[i].stage, j)->options.array)
+                return true;
+    return false;
+}
+
 static void add_instructions(GString *html, const Report *report) {
     for (int i = 0; i < report->stage_count; i++) {
         if (paths_fit_yaml(report->stages[i].stage))
@@ -32,6 +40,10 @@ static void add_instructions(GString *html, const Report *report) {
                "</code> gives the same %s cycles. Its data and source files, if it has any, are "
                "not part of this page.</p>\n",
                text_count((double)report->figures.cycles).chars);
+    if (has_arrays(report))
+        markup_add(html, "<p>Some of its data were arrays in a program's memory. First save each "
+                         "as a <code>.npy</code> file, and replace its <code>array: NAME</code> "
+                         "with <code>file: PATH</code>.</p>\n");
 }
 
 static void add_yaml(GString *html, const Run *run) {

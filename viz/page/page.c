@@ -1,6 +1,7 @@
 #include "viz/page/page.h"
 
 #include "frontends/toolchain/embed.h"
+#include "study/explain/wording/explanation.h"
 #include "viz/page/assumptions.h"
 #include "viz/page/causes.h"
 #include "viz/page/experiment.h"
@@ -12,25 +13,12 @@
 #include "viz/page/timeline.h"
 #include "viz/page/verdict.h"
 
-#include <locale.h>
-
 EMBED(page_content_style, "viz/page/content.css");
 EMBED(page_document_style, "viz/page/document.css");
 
-typedef struct {
-    GString *html;
-    locale_t callers_locale;
-} Draft;
-
-// SVG has no decimal commas, so this thread writes in the C locale until the draft is finished.
-static Draft begin_draft(void) {
-    return (Draft){g_string_new(NULL), uselocale(newlocale(LC_ALL_MASK, "C", NULL))};
-}
-
 // A path may be any bytes, and a Text may have been cut within a letter.
-static char *finish_draft(Draft draft) {
-    freelocale(uselocale(draft.callers_locale));
-    g_autoptr(GString) html = draft.html;
+static char *finish(GString *taken) {
+    g_autoptr(GString) html = taken;
     return g_utf8_make_valid(html->str, -1);
 }
 
@@ -55,12 +43,11 @@ static void add_stages(GString *html, const Report *report, const Range *range) 
 
 char *page_of_explanation(const Explanation *explanation) {
     const Report *report = explanation->report;
-    Draft draft = begin_draft();
-    GString *html = draft.html;
+    GString *html = g_string_new(NULL);
     markup_add(html, "<!DOCTYPE html>\n<html lang='en'>\n");
     add_head(html, report);
     markup_add(html, "<body>\n<main class='tilesim'>\n");
-    page_add_verdict(html, report, explanation);
+    page_add_verdict(html, report, explanation->range, wording_of_bottleneck(explanation).chars);
     add_stages(html, report, explanation->range);
     page_add_roofline(html, explanation);
     page_add_causes(html, report);
@@ -69,17 +56,16 @@ char *page_of_explanation(const Explanation *explanation) {
     page_add_assumptions(html, explanation->range);
     page_add_experiment(html, report);
     markup_add(html, "</main>\n</body>\n</html>\n");
-    return finish_draft(draft);
+    return finish(html);
 }
 
-char *page_summary(const Report *report) {
-    Draft draft = begin_draft();
-    GString *html = draft.html;
+char *page_summary(const Report *report, const Range *range) {
+    GString *html = g_string_new(NULL);
     g_string_append_printf(html, "<div class='tilesim'>\n<style>\n%s</style>\n",
                            page_content_style);
-    page_add_verdict(html, report, NULL);
-    add_stages(html, report, NULL);
+    page_add_verdict(html, report, range, NULL);
+    add_stages(html, report, range);
     page_add_causes(html, report);
     markup_add(html, "</div>\n");
-    return finish_draft(draft);
+    return finish(html);
 }

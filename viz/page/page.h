@@ -7,5 +7,5 @@
 // The whole document.
 char *page_of_explanation(const Explanation *explanation);
 // A fragment for a notebook's cell: the verdict, the stages, and where the cycles went. Its styles
-// hold only within it, and it takes the notebook's colour of text.
-char *page_summary(const Report *report);
+// hold only within it, and it takes the notebook's colour of text. `range` may be NULL.
+char *page_summary(const Report *report, const Range *range);

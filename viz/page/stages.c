@@ -17,7 +17,7 @@ static void add_row(GString *html, const Run *run, const StageReport *report) {
     const Stage *stage = report->stage;
     Cycle cycles = stage->tally.busy_cycles;
     // A user's kernel is named by its path.
-    g_autofree char *kernel = g_path_get_basename(stage->plan->kernel->name);
+    const char *kernel = kernel_short_name(stage->plan->kernel);
     markup_add(html, "<tr>");
     page_add_stage_cell(html, stage);
     markup_add(html, "<td class='ts-name'>%s</td><td class='ts-number'>%s</td>",

@@ -42,8 +42,10 @@ static int count_kept_frames(const Report *report) {
     return KEPT_FRAMES;
 }
 
+// A kept frame ended before any jump, so the engine's time is the true one.
 static Cycle origin_of(const Report *report, int frame) {
-    return pacer_times(schedule_pacer(report->run->schedule)).origins[frame];
+    const GArray *spans = pacer_spans(schedule_pacer(report->run->schedule));
+    return g_array_index(spans, FrameSpan, frame).arrival;
 }
 
 static Cycle latency_of(const Report *report, int frame) {

@@ -1,6 +1,5 @@
 #include "viz/page/verdict.h"
 
-#include "study/explain/wording/explanation.h"
 #include "study/explain/wording/headline.h"
 #include "study/explain/wording/range.h"
 #include "study/explain/wording/run.h"
@@ -16,19 +15,18 @@ static void add_statements(GString *html, GArray *taken) {
         add_statement(html, statement_at(statements, i)->label, statement_at(statements, i)->text);
 }
 
-static void add_explanation(GString *html, const Explanation *explanation) {
-    const Range *range = explanation->range;
+static void add_range(GString *html, const Range *range) {
     add_statements(html, wording_of_range(range));
     for (guint i = 0; i < range->notes->len; i++)
         add_statement(html, "Note", range->notes->pdata[i]);
-    add_statement(html, "Bottleneck", wording_of_bottleneck(explanation).chars);
 }
 
-void page_add_verdict(GString *html, const Report *report, const Explanation *explanation) {
+void page_add_verdict(GString *html, const Report *report, const Range *range,
+                      const char *bottleneck) {
     static const char *const tones[] = {
         [TONE_GOOD] = "good", [TONE_DOUBTFUL] = "doubtful", [TONE_BAD] = "bad"};
     const Figures *figures = &report->figures;
-    Headline headline = wording_of_headline(report, explanation ? explanation->range : NULL);
+    Headline headline = wording_of_headline(report, range);
     markup_add(html, "<header class='ts-verdict ts-%s'>\n<p>%s</p>\n<h1>%s</h1>\n<dl>\n",
                tones[headline.tone], report->title.chars, headline.text.chars);
     add_statement(html, "Result", wording_of_check(report).chars);
@@ -36,9 +34,11 @@ void page_add_verdict(GString *html, const Report *report, const Explanation *ex
     add_statements(html, wording_of_accuracy(report));
     add_statement(html, "Time", wording_of_time(report).chars);
     add_statements(html, wording_of_deadline(figures));
-    if (explanation)
-        add_explanation(html, explanation);
+    if (range)
+        add_range(html, range);
     else if (figures->assumed_count)
         add_statement(html, "Assumed", wording_of_assumed(figures).chars);
+    if (bottleneck)
+        add_statement(html, "Bottleneck", bottleneck);
     markup_add(html, "</dl>\n</header>\n");
 }

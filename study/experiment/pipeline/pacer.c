@@ -215,9 +215,6 @@ void pacer_end_frame(Pacer *pacer, Cycle end) {
     Cycle origin = is_paced ? last_sample_of(pacer, frame) : span_of(pacer, frame)->start;
     span_of(pacer, frame)->end = end;
     pacer->last_latency = MAX(end - origin, 0);
-    if (frame + pacer->skipped < KEPT_FRAMES)
-        pacer->times.origins[frame + pacer->skipped] =
-            engine_true_cycle(pacer->runtime->engine, origin);
     note_end(&pacer->times, frame == 0, pacer->last_latency,
              engine_true_cycle(pacer->runtime->engine, end));
     if (!is_paced)

@@ -10,8 +10,7 @@
 typedef struct {
     Cycle first_latency, longest_latency;
     Cycle first_end, last_end;
-    int64_t backlog;            // the most frames that had arrived and not ended
-    Cycle origins[KEPT_FRAMES]; // that their latencies count from
+    int64_t backlog; // the most frames that had arrived and not ended
 } FrameTimes;
 
 typedef struct Pacer Pacer;

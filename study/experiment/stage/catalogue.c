@@ -23,7 +23,8 @@ const ts_kernel *catalogue_find(const char *name) {
 }
 
 bool catalogue_is_file(const char *name) {
-    return g_regex_match_simple(C_FILE "|" OPENCL_FILE, name, 0, 0) || source_is_cplusplus(name);
+    return g_regex_match_simple(C_FILE "|" OPENCL_FILE, name, G_REGEX_RAW, 0) ||
+           source_is_cplusplus(name);
 }
 
 static const ts_kernel *read_file(const Node *stage, const Node *name, GError **error) {
@@ -32,8 +33,8 @@ static const ts_kernel *read_file(const Node *stage, const Node *name, GError **
         mark_prefix(name->mark, error);
         return NULL;
     }
-    return g_regex_match_simple(OPENCL_FILE, path, 0, 0) ? opencl_kernel_new(path, stage)
-                                                         : c_kernel_load(path, error);
+    return g_regex_match_simple(OPENCL_FILE, path, G_REGEX_RAW, 0) ? opencl_kernel_new(path, stage)
+                                                                   : c_kernel_load(path, error);
 }
 
 const ts_kernel *catalogue_read(const Node *stage, GError **error) {
@@ -61,5 +62,5 @@ void catalogue_release(const ts_kernel *kernel) {
 }
 
 bool catalogue_may_keep_state(const ts_kernel *kernel) {
-    return g_regex_match_simple(C_FILE, kernel->name, 0, 0) && !kernel->keeps_no_state;
+    return g_regex_match_simple(C_FILE, kernel->name, G_REGEX_RAW, 0) && !kernel->keeps_no_state;
 }
