@@ -25,9 +25,11 @@ static const char *const leading_columns[] = {
 };
 
 // Of the experiment, only what a kernel may have chosen for itself. The rest is in the file.
-// A mismatch is left to `run`, which the row's values repeat.
+// A mismatch is left to `run`, which the row's values repeat. A spreadsheet would take the version
+// for a date.
 static bool is_wanted(const char *name) {
-    if (g_str_equal(name, "mismatch") || g_str_has_suffix(name, ".mismatch"))
+    if (g_str_equal(name, "version") || g_str_equal(name, "mismatch") ||
+        g_str_has_suffix(name, ".mismatch"))
         return false;
     return !g_str_has_prefix(name, "experiment.") || g_str_has_prefix(name, "experiment.problem") ||
            g_str_has_prefix(name, "experiment.mapping");

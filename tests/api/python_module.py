@@ -136,7 +136,8 @@ class Errors(unittest.TestCase):
     def test_a_deadlock_has_its_waiters(self):
         with self.assertRaises(tilesim.Error) as caught:
             tilesim.run(wayward("deadlock"))
-        waits = {waiter["name"]: waiter["waits_for"] for waiter in caught.exception.report["waiters"]}
+        waiters = caught.exception.report["waiters"]
+        waits = {waiter["name"]: waiter["waits_for"] for waiter in waiters}
         self.assertEqual(waits, {"left": "right", "right": "left"})
 
     def test_ctrl_c_stops_the_work(self):

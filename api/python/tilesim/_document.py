@@ -16,7 +16,7 @@ Place = Tuple[Union[str, int], ...]
 
 def plain_array(name: str, values: ArrayLike) -> NDArray[Any]:
     """The values as the library takes them: numbers in row order, in the host's byte order."""
-    if np.ma.is_masked(values):
+    if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
         raise TypeError(f"array '{name}' has masked values: fill them first")
     array = np.atleast_1d(np.asarray(values))
     if array.dtype.names:
