@@ -9,8 +9,9 @@ strip --strip-debug "$root/usr/bin/tilesim"
 gzip -9n "$root/usr/share/man/man1/tilesim.1"
 
 : >debian/control
-libraries=$(dpkg-shlibdeps -O --warnings=0 "$root/usr/bin/tilesim" "$root"/usr/lib/tilesim/* \
-    "$root"/usr/lib/libtilesim.so.*)
+# The helper finds libLLVM by a link that no package describes. The dependency on clang brings it.
+libraries=$(dpkg-shlibdeps -O --warnings=0 --ignore-missing-info "$root/usr/bin/tilesim" \
+    "$root"/usr/lib/tilesim/* "$root"/usr/lib/libtilesim.so.*)
 mkdir -p "$root/DEBIAN"
 cat >"$root/DEBIAN/control" <<END
 Package: tilesim

@@ -83,7 +83,8 @@ class Explanation(_Outcome):
         return [*super()._facts(), f"{len(self.report['remedies'])} remedies"]
 
     def _repr_html_(self) -> str:
-        return ('<iframe sandbox title="tilesim" style="width: 100%; height: 40em; border: 0" '
+        # The page's styles are for a whole document. It has no script, and its policy forbids any.
+        return ('<iframe title="tilesim" style="width: 100%; height: 40em; border: 0" '
                 f'srcdoc="{html.escape(self.page)}"></iframe>')
 
 
