@@ -40,7 +40,8 @@ START_TEST(multiplies_arrays_in_memory) {
     const tilesim_array *c = tilesim_job_output(job, "c");
     ck_assert_str_eq(c->type, "float32");
     ck_assert(c->rank == 2 && c->shape[0] == 2 && c->shape[1] == 2);
-    ck_assert_mem_eq(c->data, ((float[]){19, 22, 43, 50}), 4 * sizeof(float));
+    const float *product = c->data;
+    ck_assert(product[0] == 19 && product[1] == 22 && product[2] == 43 && product[3] == 50);
     ck_assert_ptr_null(tilesim_job_outputs(job)[1].name);
     ck_assert_ptr_null(tilesim_job_output(job, "a"));
     ck_assert_double_eq(tilesim_job_number(job, "stages.0.ops.useful"), 16);

@@ -45,9 +45,9 @@ START_TEST(buffers_outlive_launches) {
     }
     ck_assert_int_eq(tilesim_pending(chip), 4);
     g_autoptr(json_t) results = results_of(chip);
-    float power[4];
+    float power[4] = {0};
     assert_succeeds(chip, tilesim_read(even, power) && tilesim_release(odd));
-    ck_assert_mem_eq(power, ((float[]){1597, 987, 987, 610}), sizeof power);
+    ck_assert(power[0] == 1597 && power[1] == 987 && power[2] == 987 && power[3] == 610);
     ck_assert_int_eq(integer_at(results, "cycles"), tilesim_now(chip));
     ck_assert_uint_eq(json_array_size(report_get(results, "stages")), 4);
 }
@@ -101,7 +101,7 @@ START_TEST(runs_opencl_in_place) {
     assert_succeeds(chip, tilesim_launch(chip, stage, BIND({"x", x}), BIND({"x", x})));
     assert_succeeds(chip, tilesim_launch(chip, stage, BIND({"x", x}), NULL));
     assert_succeeds(chip, tilesim_finish(chip) && tilesim_read(x, values));
-    ck_assert_mem_eq(values, ((int32_t[]){4, 8, 12, 16}), sizeof values);
+    ck_assert(values[0] == 4 && values[1] == 8 && values[2] == 12 && values[3] == 16);
 }
 END_TEST
 
