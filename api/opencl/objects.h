@@ -5,7 +5,7 @@
 #include "frontends/opencl/host/binary.h"
 #include "frontends/opencl/host/call.h"
 
-// NOLINTBEGIN(bugprone-reserved-identifier): the standard's headers name these structs.
+// NOLINTBEGIN(*-reserved-*identifier): the standard's headers name these structs.
 
 struct _cl_platform_id {
     Handle handle;
@@ -108,7 +108,7 @@ struct _cl_event {
     Cycle poll_cycles;     // how long the host has last waited before it looked
 };
 
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(*-reserved-*identifier)
 
 static inline bool event_has_ended(cl_event event) {
     return event->status <= CL_COMPLETE;

@@ -3,7 +3,7 @@
 // signal would cut a sleep short.
 
 // The fortified siglongjmp refuses to jump from the signal stack to a task's.
-#undef _FORTIFY_SOURCE
+#undef _FORTIFY_SOURCE // NOLINT(*-reserved-*identifier)
 
 #include "frontends/c/crash_guard.h"
 

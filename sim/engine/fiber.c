@@ -5,13 +5,13 @@
 #include <glib.h>
 
 // Defined only when AddressSanitizer is linked in.
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(*-reserved-*identifier)
 __attribute__((weak)) void __sanitizer_start_switch_fiber(void **save, const void *bottom,
                                                           size_t size);
 __attribute__((weak)) void __sanitizer_finish_switch_fiber(void *save, const void **bottom,
                                                            size_t *size);
 __attribute__((weak)) void __asan_unpoison_memory_region(uintptr_t start, size_t size);
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(*-reserved-*identifier)
 
 static void leave_stack(void **save, const void *bottom, size_t size) {
     if (__sanitizer_start_switch_fiber)

@@ -1,5 +1,5 @@
 // The fortified _longjmp refuses to jump to another stack.
-#undef _FORTIFY_SOURCE
+#undef _FORTIFY_SOURCE // NOLINT(*-reserved-*identifier)
 
 #include "sim/engine/stack_switch.h"
 

@@ -4,7 +4,7 @@
 #include <stdio.h>
 
 // The linker's --wrap gives these their names.
-// NOLINTBEGIN(bugprone-reserved-identifier)
+// NOLINTBEGIN(*-reserved-*identifier)
 FILE *__wrap_stdout;
 
 __attribute__((constructor)) static void redirect(void) {
@@ -30,4 +30,4 @@ int __wrap_puts(const char *text) {
 int __wrap_putchar(int character) {
     return fputc(character, stderr);
 }
-// NOLINTEND(bugprone-reserved-identifier)
+// NOLINTEND(*-reserved-*identifier)

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 // The linker's --wrap gives these their names.
-// NOLINTBEGIN(bugprone-reserved-identifier,bugprone-macro-parentheses)
+// NOLINTBEGIN(*-reserved-*identifier,bugprone-macro-parentheses)
 #define REAL __attribute__((visibility("default")))
 
 #define WRAP_EXIT(name, Status)                                                                    \
@@ -56,4 +56,4 @@ long __wrap_syscall(long number, long a, long b, long c, long d, long e, long f)
 void *__wrap_ts_host_memory(struct ts_plan *plan, int64_t count, size_t size) {
     return c_kernel_hook_host_memory(plan, count, size);
 }
-// NOLINTEND(bugprone-reserved-identifier,bugprone-macro-parentheses)
+// NOLINTEND(*-reserved-*identifier,bugprone-macro-parentheses)

@@ -2,7 +2,7 @@
 
 #include "frontends/opencl/compiler/ir.h"
 
-// NOLINTNEXTLINE(bugprone-reserved-identifier)
+// NOLINTNEXTLINE(*-reserved-*identifier)
 char *__cxa_demangle(const char *name, char *buffer, size_t *length, int *status);
 
 static const char C_FLAG[] = "tilesim-c", LINKAGE_FLAG[] = "tilesim-lacks-linkage";

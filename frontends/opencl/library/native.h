@@ -6,7 +6,7 @@
 #if defined __cplusplus && __has_include(<bits/c++config.h>)
 #include <bits/c++config.h>
 #undef _GLIBCXX_EXTERN_TEMPLATE
-#define _GLIBCXX_EXTERN_TEMPLATE 0 // NOLINT(bugprone-reserved-identifier)
+#define _GLIBCXX_EXTERN_TEMPLATE 0 // NOLINT(*-reserved-*identifier)
 #endif
 
 // Takes count, body and context. In native mode it calls body(0, context) to body(count - 1,
