@@ -16,7 +16,7 @@ fuzz:
 	@$(MAKE) $(JOBS) --output-sync CC=clang BUILD=$(BUILD)/fuzz$(FUZZ_LEVEL) $(FUZZERS:%=fuzz-%) \
 		CFLAGS='$(FUZZ_LEVEL) -g1 -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all'
 
-$(BUILD)/fuzzers/%: private LDFLAGS += -fsanitize=fuzzer
+$(BUILD)/fuzzers/%: private LDFLAGS += -fsanitize=fuzzer -fuse-ld=lld
 $(BUILD)/fuzzers/%: $(BUILD)/objects/tests/fuzz/%.o $(CORE_OBJECTS)
 	$(link)
 
