@@ -7,7 +7,7 @@ CFLAGS ?= -O3 -g1
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 JOBS = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 
-.PHONY: all demo test check lint format clean least-versions FORCE
+.PHONY: all demo test check lint lint-packages format clean least-versions FORCE
 all: $(BUILD)/tilesim
 
 # Debian packages: to build, to test, to lint.
@@ -33,8 +33,12 @@ BASE_FLAGS := -std=gnu11 -D_GNU_SOURCE -DTILESIM_VERSION='"$(VERSION)"' -I. -I$(
 # The same objects go into the program and into the OpenCL driver.
 SHARED_FLAGS := -fPIC -fno-semantic-interposition
 LDLIBS := -Wl,--as-needed $(shell pkg-config --silence-errors --libs $(LIBRARIES)) -lcsv -lm
+# SANITIZE=traps finds the same faults as SANITIZE=1, but undefined behaviour is then an illegal
+# instruction, with no message. The messages are 9 MB of data, which each process must relocate and
+# search for leaks, and they take a fifth of the tests' time.
 ifdef SANITIZE
-override CFLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all
+override CFLAGS := -O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all \
+	$(if $(filter traps,$(SANITIZE)),-fsanitize-undefined-trap-on-error)
 endif
 
 FOLDERS := sim models kernels frontends study viz api cli
@@ -64,10 +68,22 @@ $(BUILD)/tilesim: $(call objects_of,$(SOURCES))
 $(BUILD)/core.a: $(CORE_OBJECTS)
 	@rm -f $@ && $(AR) qcs $@ $^
 
-$(BUILD)/objects/%.o: %.c | $(GENERATED)
+COMPILE = $(CC) $(BASE_FLAGS) $(SHARED_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS)
+
+# PRECOMPILE=1 reads the commonest system headers once, which saves up to a third of a build
+# from nothing. It is not the default, since ccache cannot keep such objects. It also hides a
+# missing include, which `make lint` finds.
+PRECOMPILED := $(if $(PRECOMPILE),$(BUILD)/generated/precompiled.h)
+$(BUILD)/generated/precompiled.h: | least-versions
+	@mkdir -p $(@D) && printf '#include <%s.h>\n' glib inttypes jansson math stdio >$@
+	@$(COMPILE) -x c-header -o $@.gch $@
+# These must undefine _FORTIFY_SOURCE before any header is read.
+$(call objects_of,frontends/c/crash_guard.c sim/engine/stack_switch.c): private PRECOMPILED :=
+
+$(BUILD)/objects/%.o: %.c | $(GENERATED) $(PRECOMPILED)
 	@mkdir -p $(@D)
 	@echo "CC $<"
-	@$(CC) $(BASE_FLAGS) $(SHARED_FLAGS) $(WARNINGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+	@$(COMPILE) $(addprefix -include ,$(PRECOMPILED)) -MMD -MP -c -o $@ $<
 
 -include $(patsubst %.c,$(BUILD)/objects/%.d,$(filter %.c,$(C_FILES)))
 
@@ -108,8 +124,10 @@ test:
 
 PYTHON_FILES = $(shell find $(wildcard $(FOLDERS)) tests configs -name "*.py")
 SCRIPTS = $(shell grep -rlE '^#!/(usr/)?bin/(env )?(ba)?sh' .ci $(wildcard $(FOLDERS)) tests configs)
-lint:
+lint-packages:
 	@.ci/install-packages $(BUILD_PACKAGES) $(TEST_PACKAGES) $(LINT_PACKAGES)
+
+lint: lint-packages
 	@clang-format --dry-run -Werror $(C_FILES)
 	@python3 tests/lint_includes.py $(C_FILES)
 	@$(MAKE) $(JOBS) --silent $(call objects_of,$(SOURCES))

@@ -15,8 +15,8 @@ check: $(addprefix check-,$(filter-out $(if $(SANITIZE),$(UNSANITIZED)),$(TESTS)
 
 # The sanitizer of gcc 12 misreads the thread-local storage of a loaded module where that happens to
 # lie 16 bytes into a page, and then crashes in its search for leaks. A small quarantine of freed
-# memory spares the tests fresh pages.
-check-%: export ASAN_OPTIONS := intercept_tls_get_addr=0:quarantine_size_mb=16
+# memory spares the tests fresh pages. With handle_sigill, a trap says where it was.
+check-%: export ASAN_OPTIONS := intercept_tls_get_addr=0:quarantine_size_mb=16:handle_sigill=1
 $(addprefix check-,$(TESTS)): check-%: $(BUILD)/tests/% test-programs
 	@TILESIM=$(abspath $(BUILD)/tilesim) $<
 
