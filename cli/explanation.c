@@ -48,11 +48,13 @@ static void print_findings(const Explanation *explanation) {
 
 static void print_remedy(const Remedy *remedy, const Figures *base) {
     const Figures *figures = &remedy->trial->results->figures;
-    double cycles = (double)figures->cycles;
-    printf("  %s cycles (%+.1f%%)", text_count(cycles).chars,
-           100 * (cycles / (double)base->cycles - 1));
-    if (base->frames.count > 1)
-        printf(", each frame within %s", text_seconds(figures->frames.latency_seconds).chars);
+    Text change = text_of(" (%+.1f%%)", 100 * figures_change_from(figures, base));
+    bool is_paced = base->frames.is_paced;
+    printf("  %s cycles%s", text_count((double)figures->cycles).chars,
+           is_paced ? "" : change.chars);
+    if (base->frames.count > 1 || is_paced)
+        printf(", each frame within %s%s", text_seconds(figures->frames.latency_seconds).chars,
+               is_paced ? change.chars : "");
     if (remedy->turns_verdict)
         printf(", %s", wording_of_turned_verdict(base));
     if (remedy->text)

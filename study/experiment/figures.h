@@ -36,6 +36,7 @@ typedef struct {
     int64_t count;
     Cycle latency_cycles, first_latency_cycles; // the longest, and the first frame's
     double latency_seconds, period_cycles, per_second;
+    bool is_paced; // by a period or a sensor
     Release release;
 } Frames;
 
@@ -100,4 +101,15 @@ static inline bool figures_are_in_time(const Figures *figures) {
 
 static inline bool figures_show_failure(const Figures *figures) {
     return check_has_failed(&figures->check) || figures_are_late(figures);
+}
+
+// What a remedy should shorten. A pace sets the length of the run, whatever the chip does, so then
+// it is the slowest frame's latency.
+static inline Cycle figures_judged_cycles(const Figures *figures) {
+    return figures->frames.is_paced ? MAX(figures->frames.latency_cycles, 1) : figures->cycles;
+}
+
+// Of those cycles, over the other's, less 1.
+static inline double figures_change_from(const Figures *figures, const Figures *other) {
+    return (double)figures_judged_cycles(figures) / (double)figures_judged_cycles(other) - 1;
 }

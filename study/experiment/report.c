@@ -127,6 +127,7 @@ static Frames frames_of(const Run *run) {
         .latency_seconds = (double)times.longest_latency / hertz_of(run),
         .period_cycles =
             pipeline->frames > 1 ? period_sustained(pipeline, pacer, run->runtime) : NAN,
+        .is_paced = pipeline->period_cycles > 0 || pacer_arrival_cycles(pacer) > 0,
     };
     frames.per_second = hertz_of(run) / frames.period_cycles;
     if (pipeline->period_seconds > 0) {

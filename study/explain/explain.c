@@ -21,9 +21,10 @@ static bool turns_verdict(const Trial *base, const Trial *trial) {
 }
 
 static bool add_remedy(Explainer *explainer, Remedy remedy) {
-    double cycles = trial_cycles(remedy.trial);
+    double cycles = trial_judged_cycles(remedy.trial);
     remedy.turns_verdict = turns_verdict(explainer->base, remedy.trial);
-    bool helps = cycles <= (1 - least_gain) * trial_cycles(explainer->base) || remedy.turns_verdict;
+    bool helps =
+        cycles <= (1 - least_gain) * trial_judged_cycles(explainer->base) || remedy.turns_verdict;
     if (helps)
         g_array_append_val(explainer->remedies, remedy);
     return helps;
@@ -31,7 +32,7 @@ static bool add_remedy(Explainer *explainer, Remedy remedy) {
 
 static int compare_trials(const void *a, const void *b) {
     const Trial *left = *(Trial *const *)a, *right = *(Trial *const *)b;
-    double x = trial_cycles(left), y = trial_cycles(right);
+    double x = trial_judged_cycles(left), y = trial_judged_cycles(right);
     return x != y ? (x > y) - (x < y) : (int)left->sets->len - (int)right->sets->len;
 }
 
@@ -50,7 +51,7 @@ static void add_mappings(Explainer *explainer, const Tuning *tuning) {
     for (guint i = 0; i < sorted->len && shown < MAPPINGS_SHOWN; i++) {
         Trial *trial = sorted->pdata[i];
         // If only one stage gains, its best is also that of them all together.
-        if (shown && trial_cycles(trial) == trial_cycles(sorted->pdata[i - 1]))
+        if (shown && trial_judged_cycles(trial) == trial_judged_cycles(sorted->pdata[i - 1]))
             continue;
         bool is_of_one_stage = g_ptr_array_find(tuning->stage_bests, trial, NULL);
         bool is_blend = tuning->stage_bests->len && !is_of_one_stage && i > 0 &&
@@ -89,12 +90,23 @@ static bool add_combination(Explainer *explainer, const Trial *mapping, GError *
     Trial *best = NULL;
     for (guint i = 0;
          i < explainer->combinations->len && !(best && turns_verdict(explainer->base, best)); i++)
-        if (trial_cycles(explainer->combinations->pdata[i]) < trial_cycles(best))
+        if (trial_judged_cycles(explainer->combinations->pdata[i]) < trial_judged_cycles(best))
             best = explainer->combinations->pdata[i];
     if (best && best->sets->len > 1)
         add_remedy(explainer,
                    (Remedy){best, .group = "machine", .text = "Several changes together"});
     return true;
+}
+
+// In a paced run, `receive` is mostly the wait for the next frame, which holds nothing up.
+static Cause main_cause_of(const Report *report) {
+    Cause main = 0;
+    for (Cause cause = 0; cause < CAUSE_IDLE; cause++) {
+        bool is_pace = cause == CAUSE_RECEIVE && report->figures.frames.is_paced;
+        if (!is_pace && report->critical_by_cause[cause] > report->critical_by_cause[main])
+            main = cause;
+    }
+    return main;
 }
 
 // The limit whose relief gains most. If none gains much, the critical path's main cause tells it.
@@ -109,16 +121,15 @@ static const char *bottleneck_of(const Report *report, const GArray *pulls, cons
     const Pull *best = NULL;
     for (guint i = 0; i < pulls->len; i++) {
         const Pull *pull = &g_array_index(pulls, Pull, i);
-        if (pull->is_pure && (!best || trial_cycles(pull->trial) < trial_cycles(best->trial)))
+        if (pull->is_pure &&
+            (!best || trial_judged_cycles(pull->trial) < trial_judged_cycles(best->trial)))
             best = pull;
     }
-    Cause main = 0;
-    for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
-        if (report->critical_by_cause[cause] > report->critical_by_cause[main])
-            main = cause;
+    Cause main = main_cause_of(report);
     // A wait for DMA does not say what held the copy up.
-    bool is_clear = best && (main == CAUSE_DMA ||
-                             trial_cycles(best->trial) < 0.9 * (double)report->figures.cycles);
+    bool is_clear =
+        best && (main == CAUSE_DMA || trial_judged_cycles(best->trial) <
+                                          0.9 * (double)figures_judged_cycles(&report->figures));
     *key = is_clear ? best->key : NULL;
     return is_clear ? best->limit : limits[main];
 }

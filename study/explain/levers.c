@@ -136,7 +136,7 @@ static bool has_reason(const Lever *lever, const Puller *puller) {
     double cycles = 0;
     for (Cause cause = 0; cause < CAUSE_IDLE; cause++)
         cycles += lever->causes >> cause & 1 ? (double)puller->report->critical_by_cause[cause] : 0;
-    return has[lever->needs] && cycles >= puller->least_share * trial_cycles(puller->base);
+    return has[lever->needs] && cycles >= puller->least_share * trial_judged_cycles(puller->base);
 }
 
 // Fills in the levers of a set of rounds that there is a reason to pull. Returns how many.
@@ -148,7 +148,7 @@ static size_t start(const Puller *puller, unsigned rounds, Progress *active) {
         if (rounds >> lever->round & 1 && has_reason(lever, puller))
             active[count++] =
                 (Progress){lever, setting, machine_hertz(machine), setting_number(setting),
-                           .cycles = trial_cycles(puller->base)};
+                           .cycles = trial_judged_cycles(puller->base)};
     }
     return count;
 }
@@ -205,7 +205,7 @@ static Pull pull_of(const Progress *progress) {
 
 // Keeps the latest step if it pays. Returns whether to take another.
 static bool judge(Progress *progress, const Trial *base, GArray *pulls) {
-    double cycles = trial_cycles(progress->latest), gain = 1 - cycles / progress->cycles;
+    double cycles = trial_judged_cycles(progress->latest), gain = 1 - cycles / progress->cycles;
     bool meets = trial_is_in_time(progress->latest);
     bool turns = meets && !progress->has_met && figures_show_failure(&base->results->figures);
     bool is_milestone = turns || progress->steps == 1;
@@ -251,7 +251,8 @@ static bool pull_rounds(Puller *puller, unsigned rounds, GError **error) {
 
 // Whether a trial saves so many times the least share that is worth a simulation.
 static bool pays(const Puller *puller, const Trial *trial, double times) {
-    return trial_cycles(trial) <= (1 - times * puller->least_share) * trial_cycles(puller->base);
+    return trial_judged_cycles(trial) <=
+           (1 - times * puller->least_share) * trial_judged_cycles(puller->base);
 }
 
 // One run cuts them all.

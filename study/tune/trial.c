@@ -163,6 +163,10 @@ double trial_cycles(const Trial *trial) {
     return counts(trial) ? (double)trial->results->figures.cycles : INFINITY;
 }
 
+double trial_judged_cycles(const Trial *trial) {
+    return counts(trial) ? (double)figures_judged_cycles(&trial->results->figures) : INFINITY;
+}
+
 bool trial_is_in_time(const Trial *trial) {
     return isfinite(trial_seconds(trial)) && figures_are_in_time(&trial->results->figures);
 }

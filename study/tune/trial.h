@@ -47,6 +47,7 @@ void trial_compare_outputs(Trial *trial, const Trial *file);
 // Infinite unless it has run, and given the right result.
 double trial_seconds(const Trial *trial);
 double trial_cycles(const Trial *trial);
+double trial_judged_cycles(const Trial *trial); // see figures_judged_cycles
 // One that is in time beats one that is not, since many frames can end sooner though
 // each takes longer. Otherwise the faster wins. The second may be NULL.
 bool trial_beats(const Trial *trial, const Trial *other);

@@ -197,10 +197,24 @@ START_TEST(compare_accounts_for_the_whole_difference) {
 }
 END_TEST
 
+// With a period, the run's length is the period's doing, and a remedy hardly shortens it.
+START_TEST(a_paced_run_is_judged_by_its_latency) {
+    const char *file = scratch_file("chain.yaml", chain);
+    g_autoptr(json_t) alone = json_of(shell("tilesim explain %s --json", file), STATUS_DONE);
+    g_autoptr(json_t) paced = json_of(
+        shell("tilesim explain %s --json --set frames=2 --set 'period=10 ms'", file), STATUS_DONE);
+    ck_assert_str_eq(text_at(paced, "bottleneck"), text_at(alone, "bottleneck"));
+    const json_t *remedy = first_with(report_get(paced, "remedies"), "group", "mapping");
+    ck_assert_double_lt(report_number(remedy, "latency_seconds"),
+                        0.8 * report_number(alone, "seconds"));
+}
+END_TEST
+
 Suite *test_suite(void) {
-    Suite *suite = SUITE("explain", marks_the_remedies_that_meet_the_deadline,
-                         gives_each_remedy_once_with_its_latency, joins_remedies_if_none_is_enough,
-                         compare_accounts_for_the_whole_difference);
+    Suite *suite =
+        SUITE("explain", marks_the_remedies_that_meet_the_deadline,
+              gives_each_remedy_once_with_its_latency, joins_remedies_if_none_is_enough,
+              a_paced_run_is_judged_by_its_latency, compare_accounts_for_the_whole_difference);
     suite_add_loop(suite, words_fit_the_case, G_N_ELEMENTS(sentences));
     suite_add_loop(suite, points_out_waste, G_N_ELEMENTS(wastes));
     return suite_add_loop(suite, names_what_is_starved_and_relieves_it, G_N_ELEMENTS(starved));

@@ -21,8 +21,7 @@ static void add_remedy(GString *html, const Remedy *remedy, const Figures *base)
     markup_add(html, "<tr>");
     add_change(html, remedy);
     markup_add(html, "<td class='ts-number'>%s</td><td class='ts-number'>%+.1f%%</td>",
-               text_count((double)figures->cycles).chars,
-               100 * ((double)figures->cycles / (double)base->cycles - 1));
+               text_count((double)figures->cycles).chars, 100 * figures_change_from(figures, base));
     markup_add(html, "<td class='ts-number'>%s",
                text_seconds(figures->frames.latency_seconds).chars);
     if (remedy->turns_verdict)
@@ -45,6 +44,9 @@ static void add_group(GString *html, const Explanation *explanation, const char 
     for (guint i = 0; i < remedies->len; i++)
         add_remedy(html, remedies->pdata[i], base);
     markup_end_table(html);
+    if (base->frames.is_paced)
+        markup_add(html, "<p class='ts-remarks'>The frames come at a fixed pace, so the difference "
+                         "is that of the slowest frame.</p>\n");
     if (hidden)
         markup_add(html,
                    "<p class='ts-remarks'><code>tilesim explain --json</code> lists %d more.</p>\n",
