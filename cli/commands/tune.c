@@ -72,8 +72,9 @@ static Status run(char ***arguments, GError **error) {
     if (!tuning)
         return STATUS_BAD_INPUT;
     command_print_notes(tuning->notes, "");
-    // What goes to a pipe may end up anywhere, so its paths stay absolute.
-    if (!tuning_write(tuning, output->stream, output->in_place ? NULL : path))
+    // What goes to a pipe or a link may be read from anywhere, so its paths stay absolute.
+    bool has_one_place = !output->in_place && !g_file_test(path, G_FILE_TEST_IS_SYMLINK);
+    if (!tuning_write(tuning, output->stream, has_one_place ? path : NULL))
         error_set(error, STATUS_HOST_FAULT, "cannot write %s: %s", path, g_strerror(errno));
     if (*error || !output_commit(output, error))
         return STATUS_HOST_FAULT;

@@ -110,16 +110,32 @@ static int open_descriptor(Output *output) {
     return g_mkstemp_full(output->temporary, O_WRONLY | O_CLOEXEC, 0666);
 }
 
+// A symbolic link keeps pointing at the new file, even if that is not there yet.
+static char *target_of(const char *path) {
+    enum { MOST_LINKS = 40 };
+    char *real = realpath(path, NULL);
+    if (real)
+        return real;
+    char *target = g_strdup(path), *link;
+    for (int i = 0; i < MOST_LINKS && (link = g_file_read_link(target, NULL)); i++) {
+        g_autofree char *folder = g_path_get_dirname(target);
+        g_free(target);
+        target = g_path_is_absolute(link) ? g_strdup(link) : g_build_filename(folder, link, NULL);
+        g_free(link);
+    }
+    return target;
+}
+
 Output *output_open(const char *path, GError **error) {
     if (!used_files_expect_unread(path, error))
         return NULL;
 
     g_autoptr(Output) output = g_new0(Output, 1);
     struct stat status;
-    output->in_place = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    // A symbolic link keeps pointing at the new file.
-    g_autofree char *target = output->in_place ? NULL : realpath(path, NULL);
-    output->path = g_strdup(target ? target : path);
+    // A file with no name, which /dev/stdout may lead to, cannot be replaced either.
+    output->in_place =
+        stat(path, &status) == 0 ? !S_ISREG(status.st_mode) || !status.st_nlink : errno == ELOOP;
+    output->path = output->in_place ? g_strdup(path) : target_of(path);
     int descriptor = open_descriptor(output);
     if (descriptor < 0 || !(output->stream = fdopen(descriptor, "w"))) {
         refuse_write(output, error);

@@ -40,6 +40,23 @@ START_TEST(a_closed_pipe_leaves_the_output_whole) {
 }
 END_TEST
 
+// Each ends by printing the start of what was written through the link.
+static const char *const links[] = {
+    "mkdir far && ln -s far/new.csv link && $sweep && head -c 4 far/new.csv",
+    "ln -s /proc/self/fd/3 link && exec 3>gone 4<gone && rm gone && $sweep && head -c 4 <&4",
+    "ln -s link link && ! $sweep && printf seed",
+};
+
+START_TEST(an_output_never_replaces_a_link) {
+    scratch_file("run.yaml", "{machine: coolidge, kernel: fft, sweep: {seed: [1]}}");
+    g_autoptr(Outcome) outcome =
+        shell("cd %s; sweep='tilesim sweep run.yaml -o link'; %s && test -L link", scratch_path(""),
+              links[_i]);
+    ck_assert_msg(outcome->status == 0, "%s", outcome->err);
+    ck_assert_str_eq(outcome->out, "seed");
+}
+END_TEST
+
 static const struct {
     const char *arguments;
     int status;
@@ -85,5 +102,6 @@ Suite *test_suite(void) {
     Suite *suite = SUITE("faults", a_closed_pipe_leaves_the_output_whole,
                          memory_that_the_host_lacks_is_refused_untouched);
     suite_add_loop(suite, leaves_the_folder_as_it_was, G_N_ELEMENTS(accidents));
+    suite_add_loop(suite, an_output_never_replaces_a_link, G_N_ELEMENTS(links));
     return suite_add_loop(suite, refuses_under_a_cap, G_N_ELEMENTS(excesses));
 }

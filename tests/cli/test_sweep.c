@@ -26,7 +26,7 @@ static const char *cell(const Table *table, guint row, const char *column) {
 START_TEST(each_point_is_a_row_and_a_failure_stops_none) {
     scratch_file("a.yaml", GRID);
     assert_runs("tilesim sweep a.yaml -o a.csv -j 1", 1, "9 points, 3 failed");
-    assert_runs("tilesim sweep ./a.yaml -o /dev/stdout -j8 | cmp - a.csv", 0, "");
+    assert_runs("tilesim sweep ./a.yaml -o /dev/fd/1 -j8 | cmp - a.csv", 0, "");
     assert_runs("tilesim sweep a.yaml -o b.csv --set sweep.problem.n.to=8", 1, "6 points");
     g_autoptr(Table) table = table_read(scratch_path("a.csv"), NULL);
     ck_assert_uint_eq(table_row_count(table), 10);
@@ -83,7 +83,7 @@ START_TEST(a_pipeline_has_columns_for_its_stages) {
 START_TEST(published_layer_tables_run_as_they_are) {
     const char *path = reference_path("layers/vit_s.csv");
     g_autoptr(Outcome) outcome = shell(
-        "tilesim sweep configs/matmul-blocked.yaml --set sweep.points='%s' -o /dev/stdout", path);
+        "tilesim sweep configs/matmul-blocked.yaml --set sweep.points='%s' -o /dev/fd/1", path);
     ck_assert_int_eq(outcome->status, 0);
     assert_contains(outcome->out, "\nL0,196,192,384,ok,true,");
 }
@@ -236,8 +236,7 @@ static const char *const profiles[] = {"export SHELL=/bin/sh", "export SHELL=/bi
 
 START_TEST(gnu_parallel_runs_the_shards_whatever_the_login_shell) {
     assert_recipe_runs(profiles[_i], 1, "b.csv: 9 points, 3 failed");
-    assert_runs("ls far/b.csv.shard* && tilesim sweep my*.yaml -o /dev/stdout | cmp - b.csv", 0,
-                "");
+    assert_runs("ls far/b.csv.shard* && tilesim sweep my*.yaml -o /dev/fd/1 | cmp - b.csv", 0, "");
 }
 
 START_TEST(a_host_that_fails_is_not_taken_for_a_point_that_fails) {

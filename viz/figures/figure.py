@@ -37,7 +37,7 @@ def _value(cell: str) -> Any:
 def sweep(name: str, *assignments: str) -> list[Row]:
     """The rows of the sweep in configs/figures/NAME.yaml, with numbers as numbers."""
     flags = [word for assignment in assignments for word in ("--set", assignment)]
-    text = tilesim("sweep", f"configs/figures/{name}.yaml", "-o", "/dev/stdout", *flags)
+    text = tilesim("sweep", f"configs/figures/{name}.yaml", "-o", "/dev/fd/1", *flags)
     rows = csv.DictReader(io.StringIO(text))
     return [{column: _value(cell) for column, cell in row.items()} for row in rows]
 
