@@ -24,7 +24,8 @@ typedef struct {
 
 enum { TILESIM_MAX_RANK = 8 };
 
-// Numbers in row order, with no gaps. A list of arrays ends with one that has no name.
+// Numbers in row order, with no gaps. A list of arrays ends with one that has no name. A job also
+// takes the type "npy": a whole .npy file, whose one size is its bytes.
 typedef struct {
     const char *name; // "x" or, in a pipeline, "STAGE.x"
     const char *type; // "float32", "int16", "complex64" and so on; "cint16" for pairs of int16
@@ -76,8 +77,8 @@ const char *tilesim_job_printed(tilesim_job *job);
 
 // ---- Runtimes: a chip, its memory and its clock, which outlive any launch ----
 //
-// A runtime is in the caller's process, and so is any C kernel that it launches. A call that fails
-// returns false or NULL, and tilesim_runtime_status says why.
+// A runtime is in the caller's process, and so is any C kernel that it launches, whose crash
+// nothing catches. A call that fails returns false or NULL, and tilesim_runtime_status says why.
 
 typedef struct tilesim_runtime tilesim_runtime;
 typedef struct tilesim_buffer tilesim_buffer;

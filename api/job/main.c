@@ -56,6 +56,7 @@ int main(void) {
     parcel_add_text(reply, PART_MESSAGE, error ? error->message : NULL);
     if (parcel_seal(reply))
         return STATUS_DONE;
-    say_last_words("the host has too little memory left for the results", STATUS_HOST_FAULT);
+    say_last_words("the results do not fit in the host's memory, or under `ulimit -f`",
+                   STATUS_HOST_FAULT);
     return STATUS_HOST_FAULT;
 }

@@ -28,13 +28,16 @@ static void write_padded(FILE *parcel, const void *data, int64_t bytes) {
     write_padding(parcel, bytes);
 }
 
-void parcel_add_text(FILE *parcel, PartKind kind, const char *text) {
-    if (!text)
-        return;
-    Header header = {kind, .data_bytes = (int64_t)strlen(text)};
+void parcel_add(FILE *parcel, Part part) {
+    Header header = {part.kind, (int64_t)strlen(part.name), (int64_t)part.bytes};
     write_padded(parcel, &header, sizeof header);
-    write_padded(parcel, "", 0);
-    write_padded(parcel, text, header.data_bytes);
+    write_padded(parcel, part.name, header.name_bytes);
+    write_padded(parcel, part.data, header.data_bytes);
+}
+
+void parcel_add_text(FILE *parcel, PartKind kind, const char *text) {
+    if (text)
+        parcel_add(parcel, (Part){kind, "", text, strlen(text)});
 }
 
 void parcel_add_array(FILE *parcel, PartKind kind, const char *name, const Tensor *array) {

@@ -36,6 +36,7 @@ typedef struct {
     size_t bytes;
 } Part;
 
+void parcel_add(FILE *parcel, Part part);
 // NULL adds no part.
 void parcel_add_text(FILE *parcel, PartKind kind, const char *text);
 void parcel_add_array(FILE *parcel, PartKind kind, const char *name, const Tensor *array);

@@ -10,13 +10,9 @@
 G_STATIC_ASSERT((int)TILESIM_MAX_RANK == (int)SHAPE_MAX_RANK);
 
 static bool read_type(const char *name, Tensor *tensor, GError **error) {
-    // Raw samples have neither of these.
-    const NumberType others[] = {NUMBER_BFLOAT16, NUMBER_EXTENDED};
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
-        tensor->type = others[i];
-        if (g_strcmp0(name, number_type_name(others[i])) == 0)
-            return true;
-    }
+    tensor->type = NUMBER_BFLOAT16;
+    if (g_strcmp0(name, number_type_name(NUMBER_BFLOAT16)) == 0)
+        return true;
     SampleFormat format;
     if (!name || !raw_parse_format(name, &format) || format.is_big_endian)
         return error_set(error, STATUS_BAD_INPUT,
@@ -45,6 +41,28 @@ bool array_as_tensor(const tilesim_array *array, Tensor *tensor, GError **error)
         return true;
     g_prefix_error(error, "array '%s': ", array->name ? array->name : "");
     return false;
+}
+
+static bool refuse(const tilesim_array *array, const char *cause, GError **error) {
+    return error_set(error, STATUS_BAD_INPUT, "array '%s': %s", array->name, cause);
+}
+
+bool array_add_to_parcel(const tilesim_array *array, FILE *parcel, PartKind kind, GError **error) {
+    if (!array->data)
+        return refuse(array, "its data is NULL", error);
+    if (g_strcmp0(array->type, "npy") == 0) {
+        if (array->rank != 1 || array->shape[0] < 1)
+            return refuse(array, "the one size of a .npy file is its bytes", error);
+        parcel_add(parcel, (Part){kind, array->name, array->data, (size_t)array->shape[0]});
+        return true;
+    }
+    Tensor tensor;
+    if (!array_as_tensor(array, &tensor, error))
+        return false;
+    if (number_types_match(tensor.type, NUMBER_BFLOAT16))
+        return refuse(array, "give bfloat16 as float32, and set problem.type", error);
+    parcel_add_array(parcel, kind, array->name, &tensor);
+    return true;
 }
 
 tilesim_array array_of_part(const Part *part) {

@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -21,7 +22,10 @@ static int moved_up(int descriptor) {
     if (descriptor < 0)
         return -1;
     int higher = fcntl(descriptor, F_DUPFD_CLOEXEC, LIFELINE_DESCRIPTOR + 1);
+    // It says EINVAL if the limit is below that number.
+    int cause = errno == EINVAL ? EMFILE : errno;
     close(descriptor);
+    errno = cause;
     return higher;
 }
 
@@ -33,15 +37,21 @@ static bool refuse_start(const char *cause, GError **error) {
     return error_set(error, STATUS_HOST_FAULT, "cannot start a job: %s", cause);
 }
 
+// A kernel that prints without end then cannot fill the host's memory.
+static bool limit_printing(int printed) {
+    struct rlimit file_size;
+    getrlimit(RLIMIT_FSIZE, &file_size);
+    return ftruncate(printed, (off_t)MIN(file_size.rlim_cur, MOST_PRINTED_BYTES)) == 0 &&
+           fcntl(printed, F_ADD_SEALS, F_SEAL_GROW) == 0;
+}
+
 Child *child_new(GError **error) {
     g_autoptr(Child) child = g_new(Child, 1);
-    *child = (Child){.request = fdopen(new_memory_file(), "w"),
-                     .reply = new_memory_file(),
-                     .printed = new_memory_file(),
-                     .lifeline = -1};
-    // A kernel that prints without end then cannot fill the host's memory.
-    if (child->request && child->reply >= 0 && ftruncate(child->printed, MOST_PRINTED_BYTES) == 0 &&
-        fcntl(child->printed, F_ADD_SEALS, F_SEAL_GROW) == 0)
+    *child = (Child){.reply = -1, .printed = -1, .lifeline = -1};
+    int request = new_memory_file();
+    if (request >= 0 && (child->request = fdopen(request, "w")) &&
+        (child->reply = new_memory_file()) >= 0 && (child->printed = new_memory_file()) >= 0 &&
+        limit_printing(child->printed))
         return g_steal_pointer(&child);
     refuse_start(g_strerror(errno), error);
     return NULL;
@@ -94,7 +104,8 @@ bool child_start(Child *child, GError **error) {
         return refuse_start(g_strerror(errno), error);
     child->lifeline = ends[0];
     int far_end = moved_up(ends[1]);
-    bool has_started = spawn(child, far_end, error);
+    bool has_started =
+        far_end >= 0 ? spawn(child, far_end, error) : refuse_start(g_strerror(errno), error);
     close(far_end);
     g_clear_pointer(&child->request, fclose);
     return has_started;

@@ -8,6 +8,9 @@ struct tilesim_buffer {
     tilesim_runtime *owner;
     ts_buffer *buffer;
     Shape shape;
+    // Of the launches that have not ended: the last that writes it, and those after that one.
+    struct QueuedLaunch *writer;
+    GHashTable *readers; // a set
 };
 
 struct tilesim_runtime {
@@ -17,10 +20,12 @@ struct tilesim_runtime {
     bool has_run;
     GHashTable *buffers; // a set
 
-    GPtrArray *pending; // QueuedLaunches that have not ended, in the order that they came
+    GHashTable *pending; // a set that owns the launches that have not ended
+    GPtrArray *running;  // those of them that have started
+    struct QueuedLaunch **last_in_cluster;
     int64_t launch_count;
     json_t *ended; // an entry for each of the others
-    json_t *notes;
+    json_t *profiles, *notes;
     // A plan points into these, and the engine knows its tasks for a while after their end.
     GPtrArray *stage_maps, *kernels;
 

@@ -7,6 +7,7 @@
 #include "study/workers.h"
 
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -28,16 +29,9 @@ const char *tilesim_version(void) {
 }
 
 static bool add_arrays(FILE *parcel, PartKind kind, const tilesim_array *arrays, GError **error) {
-    for (const tilesim_array *array = arrays; array && array->name; array++) {
-        Tensor tensor;
-        if (!array_as_tensor(array, &tensor, error))
+    for (const tilesim_array *array = arrays; array && array->name; array++)
+        if (!array_add_to_parcel(array, parcel, kind, error))
             return false;
-        if (!array->data || number_types_match(tensor.type, NUMBER_BFLOAT16))
-            return error_set(error, STATUS_BAD_INPUT, "array '%s': %s", array->name,
-                             array->data ? "give bfloat16 as float32, and set problem.type"
-                                         : "its data is NULL");
-        parcel_add_array(parcel, kind, array->name, &tensor);
-    }
     return true;
 }
 
@@ -56,16 +50,19 @@ static bool write_request(FILE *parcel, const tilesim_request *request, GError *
            add_arrays(parcel, PART_EXPECTED, request->expected, error);
 }
 
-// A job that gives up says why in its last line.
+// A job that gives up says why in its last line, and so does a loader that cannot start it.
 static void explain_missing_reply(tilesim_job *job, int wait_status) {
     int code = WIFEXITED(wait_status) ? WEXITSTATUS(wait_status) : STATUS_DONE;
-    char *line = strrchr(g_strchomp(job->printed), '\n');
-    if (line && (code == STATUS_PROGRAM_FAULT || code == STATUS_HOST_FAULT)) {
-        error_set(&job->failure, (Status)code, "%s", line + 1);
-        *line = '\0';
-    } else {
+    char *line_end = strrchr(g_strchomp(job->printed), '\n');
+    char *last_line = line_end ? line_end + 1 : job->printed;
+    if (code == STATUS_DONE || !*last_line) {
         workers_explain_end(wait_status, &job->failure);
+        return;
     }
+    error_set(&job->failure,
+              code == STATUS_PROGRAM_FAULT ? STATUS_PROGRAM_FAULT : STATUS_HOST_FAULT, "%s",
+              last_line);
+    *last_line = '\0';
 }
 
 static void conclude(tilesim_job *job) {
@@ -88,14 +85,26 @@ static void conclude(tilesim_job *job) {
     }
 }
 
+static Child *start_child(const tilesim_request *request, GError **error) {
+    g_autoptr(Child) child = child_new(error);
+    if (!child || !write_request(child->request, request, error) || !child_start(child, error))
+        return NULL;
+    return g_steal_pointer(&child);
+}
+
 tilesim_job *tilesim_start(const tilesim_request *request) {
     WITH_DEFAULT_HOST_STATE;
     tilesim_job *job = g_new0(tilesim_job, 1);
-    g_autoptr(Child) child = child_new(&job->failure);
-    if (child && write_request(child->request, request, &job->failure) &&
-        child_start(child, &job->failure))
-        job->child = g_steal_pointer(&child);
-    else
+    // A file in memory is bound by `ulimit -f` too. Passing that must be an error, and not a
+    // signal.
+    sigset_t too_large, callers;
+    sigemptyset(&too_large);
+    sigaddset(&too_large, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &too_large, &callers);
+    job->child = start_child(request, &job->failure);
+    sigtimedwait(&too_large, NULL, &(struct timespec){0});
+    pthread_sigmask(SIG_SETMASK, &callers, NULL);
+    if (!job->child)
         conclude(job);
     return job;
 }
@@ -143,18 +152,21 @@ const char *tilesim_job_json(tilesim_job *job) {
     return ended(job)->reply ? parcel_text(job->reply, PART_JSON) : job->fault_json;
 }
 
-// A key may have dots of its own, as a sweep's columns do. An item of a list goes by its number.
+// An item of a list goes by its number.
+static const json_t *member_of(const json_t *value, const char *name) {
+    guint64 index;
+    if (json_is_array(value) && g_ascii_string_to_unsigned(name, 10, 0, G_MAXINT, &index, NULL))
+        return json_array_get(value, index);
+    return json_object_get(value, name);
+}
+
+// A name may have dots of its own, as a sweep's columns do.
 static const json_t *value_at(const json_t *value, const char *key) {
-    const json_t *whole = json_object_get(value, key);
-    if (whole)
-        return whole;
-    size_t length = strcspn(key, ".");
-    char *end;
-    size_t index = strtoul(key, &end, 10);
-    bool is_index = length && end == key + length;
-    const json_t *inner = json_is_array(value) && is_index ? json_array_get(value, index)
-                                                           : json_object_getn(value, key, length);
-    return inner && key[length] ? value_at(inner, key + length + 1) : inner;
+    const char *dot = strchr(key, '.');
+    if (!dot || member_of(value, key))
+        return member_of(value, key);
+    g_autofree char *first = g_strndup(key, (size_t)(dot - key));
+    return value_at(member_of(value, first), dot + 1);
 }
 
 double tilesim_job_number(tilesim_job *job, const char *key) {

@@ -95,15 +95,20 @@ static bool give_shapes(Stage *stage, const tilesim_binding *inputs, const tiles
 // A pipeline would insert a conversion. Here that is the caller's to launch.
 static bool expect_fit(const StageFile *file, const tilesim_buffer *bound, GError **error) {
     const Argument *argument = file->argument;
-    if (layout_is_array_of(argument->layout, bound->buffer->type) &&
-        argument->buffer->bytes == bound->buffer->bytes)
+    bool has_type = layout_is_array_of(argument->layout, bound->buffer->type);
+    if (has_type && argument->buffer->bytes == bound->buffer->bytes)
         return true;
     return mark_fail(file->mark, error,
-                     "it has %" PRId64 " bytes of %s%s, but the kernel takes %" PRId64
-                     " of %s%s (set problem.type, or launch `convert`)",
+                     "it has %" PRId64 " bytes of %s%s, but the kernel takes %" PRId64 " of %s%s%s",
                      bound->buffer->bytes, bound->shape.is_complex ? "complex " : "",
                      number_type_name(bound->buffer->type), argument->buffer->bytes,
-                     argument->shape.is_complex ? "complex " : "", argument->layout->name);
+                     argument->shape.is_complex ? "complex " : "", argument->layout->name,
+                     has_type ? "" : " (set problem.type, or launch `convert`)");
+}
+
+static bool uses(const QueuedLaunch *queued, const tilesim_buffer *buffer) {
+    return g_ptr_array_find(queued->read, buffer, NULL) ||
+           g_ptr_array_find(queued->written, buffer, NULL);
 }
 
 static bool bind(QueuedLaunch *queued, const StageFile *file, tilesim_buffer *bound,
@@ -114,8 +119,7 @@ static bool bind(QueuedLaunch *queued, const StageFile *file, tilesim_buffer *bo
     // OpenCL has one buffer for an input and the output of the same name.
     if (own->is_bound && own->data != bound->buffer->data)
         return mark_fail(file->mark, error, "the input of that name has another buffer");
-    bool overwrites =
-        !own->is_bound && file->argument->is_output && queued_launch_uses(queued, bound);
+    bool overwrites = !own->is_bound && file->argument->is_output && uses(queued, bound);
     if (overwrites)
         return mark_fail(file->mark, error, "another of the kernel's tensors has the same buffer");
     runtime_bind(own, bound->buffer);
@@ -165,7 +169,8 @@ QueuedLaunch *queued_launch_new(tilesim_runtime *owner, const char *text,
     if (node_get(map, "name"))
         stage->name = node_get(map, "name")->text;
     g_autoptr(QueuedLaunch) queued = g_new(QueuedLaunch, 1);
-    *queued = (QueuedLaunch){owner, stage, g_ptr_array_new(), .written = g_ptr_array_new()};
+    *queued = (QueuedLaunch){owner, stage, g_ptr_array_new(), .written = g_ptr_array_new(),
+                             .followers = g_ptr_array_new()};
     return plan(queued, inputs, outputs, error) ? g_steal_pointer(&queued) : NULL;
 }
 
@@ -179,24 +184,8 @@ void queued_launch_free(QueuedLaunch *queued) {
     stage_free(queued->stage);
     g_ptr_array_unref(queued->read);
     g_ptr_array_unref(queued->written);
+    g_ptr_array_unref(queued->followers);
     g_free(queued);
-}
-
-bool queued_launch_uses(const QueuedLaunch *queued, const tilesim_buffer *buffer) {
-    return g_ptr_array_find(queued->read, buffer, NULL) ||
-           g_ptr_array_find(queued->written, buffer, NULL);
-}
-
-static bool uses_any(const QueuedLaunch *queued, const GPtrArray *buffers) {
-    for (guint i = 0; i < buffers->len; i++)
-        if (queued_launch_uses(queued, buffers->pdata[i]))
-            return true;
-    return false;
-}
-
-bool queued_launch_must_follow(const QueuedLaunch *queued, const QueuedLaunch *earlier) {
-    return clusters_meet(clusters_of(queued->stage), clusters_of(earlier->stage)) ||
-           uses_any(queued, earlier->written) || uses_any(earlier, queued->written);
 }
 
 bool queued_launch_start(QueuedLaunch *queued, Cycle start, GError **error) {
@@ -213,6 +202,8 @@ json_t *queued_launch_conclude(QueuedLaunch *queued, GError **error) {
         return NULL;
     StageReport report = stage_report_of(stage, true, path[stage->index]);
     json_t *entry = stage_report_to_json(&report);
+    if (stage->plan->profile)
+        json_array_append_new(queued->owner->profiles, stage_profile_to_json(stage));
     for (guint i = 0; i < stage->plan->notes->len; i++)
         json_array_append_new(queued->owner->notes, text_to_json(stage->plan->notes->pdata[i]));
     // The engine finds its end from the tasks that it still knows.

@@ -5,11 +5,13 @@
 #include "api/library/handles.h"
 #include "study/experiment/stage/stage.h"
 
-typedef struct {
+typedef struct QueuedLaunch {
     tilesim_runtime *owner;
     Stage *stage;
     GPtrArray *read, *written; // tilesim_buffers
     Launch *launch;            // once it has started
+    int awaited;               // how many earlier ones must still end
+    GPtrArray *followers;      // that wait for this one
 } QueuedLaunch;
 
 QueuedLaunch *queued_launch_new(tilesim_runtime *owner, const char *text,
@@ -18,8 +20,6 @@ QueuedLaunch *queued_launch_new(tilesim_runtime *owner, const char *text,
 void queued_launch_free(QueuedLaunch *queued);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(QueuedLaunch, queued_launch_free)
 
-bool queued_launch_uses(const QueuedLaunch *queued, const tilesim_buffer *buffer);
-bool queued_launch_must_follow(const QueuedLaunch *queued, const QueuedLaunch *earlier);
 bool queued_launch_start(QueuedLaunch *queued, Cycle start, GError **error);
 // Once it has ended: checks it, and returns what a report's stages[] would say of it.
 json_t *queued_launch_conclude(QueuedLaunch *queued, GError **error);

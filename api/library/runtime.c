@@ -1,7 +1,7 @@
 // The runtimes of libtilesim.h: buffers, a queue of launches, and the clock.
 #include "api/host_state.h"
 #include "api/library/arrays.h"
-#include "api/library/queued_launch.h"
+#include "api/library/launch_order.h"
 #include "models/machine/read.h"
 #include "sim/config/format.h"
 #include "sim/config/yaml.h"
@@ -15,10 +15,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static QueuedLaunch *pending_at(const tilesim_runtime *runtime, guint index) {
-    return runtime->pending->pdata[index];
-}
-
 // Each call starts with this, and fails at once after a fault.
 static bool can_go_on(tilesim_runtime *runtime) {
     g_clear_error(&runtime->error);
@@ -28,18 +24,18 @@ static bool can_go_on(tilesim_runtime *runtime) {
 }
 
 static bool expect_idle(tilesim_runtime *runtime, const char *what) {
-    return !runtime->pending->len ||
+    return !tilesim_pending(runtime) ||
            error_set(&runtime->error, STATUS_BAD_INPUT,
                      "%s only when every launch has ended (call tilesim_finish first)", what);
 }
 
 // ---- The queue ----
 
-static bool is_held_back(const tilesim_runtime *runtime, const QueuedLaunch *queued) {
-    for (guint i = 0; i < runtime->pending->len && pending_at(runtime, i) != queued; i++)
-        if (queued_launch_must_follow(queued, pending_at(runtime, i)))
-            return true;
-    return false;
+static bool start(tilesim_runtime *runtime, QueuedLaunch *queued, Cycle cycle, GError **error) {
+    if (!queued_launch_start(queued, cycle, error))
+        return false;
+    g_ptr_array_add(runtime->running, queued);
+    return true;
 }
 
 static bool conclude(tilesim_runtime *runtime, QueuedLaunch *queued, GError **error) {
@@ -58,24 +54,24 @@ static bool conclude(tilesim_runtime *runtime, QueuedLaunch *queued, GError **er
 // As in a pipeline, PEs hear that a launch has ended as they would at a barrier.
 static bool carry_on(void *context, GError **error) {
     tilesim_runtime *runtime = context;
-    Cycle start = engine_now(runtime->runtime->engine);
-    for (guint i = 0; i < runtime->pending->len;) {
-        QueuedLaunch *queued = pending_at(runtime, i);
-        if (!queued->launch || !queued->launch->has_ended) {
+    Cycle next = engine_now(runtime->runtime->engine);
+    g_autoptr(GPtrArray) ready = g_ptr_array_new();
+    for (guint i = 0; i < runtime->running->len;) {
+        QueuedLaunch *queued = runtime->running->pdata[i];
+        if (!queued->launch->has_ended) {
             i++;
             continue;
         }
-        start = MAX(start, queued->launch->end + runtime->machine->barrier_cycles);
+        next = MAX(next, queued->launch->end + runtime->machine->barrier_cycles);
         if (!conclude(runtime, queued, error))
             return false;
-        g_ptr_array_remove_index(runtime->pending, i);
+        launch_order_remove(queued, ready);
+        g_ptr_array_remove_index(runtime->running, i);
+        g_hash_table_remove(runtime->pending, queued);
     }
-    for (guint i = 0; i < runtime->pending->len; i++) {
-        QueuedLaunch *queued = pending_at(runtime, i);
-        if (!queued->launch && !is_held_back(runtime, queued) &&
-            !queued_launch_start(queued, start, error))
+    for (guint i = 0; i < ready->len; i++)
+        if (!start(runtime, ready->pdata[i], next, error))
             return false;
-    }
     return true;
 }
 
@@ -84,7 +80,7 @@ static Cycle first_free_cycle(const tilesim_runtime *runtime) {
     if (!runtime->has_run)
         return runtime->now;
     Cycle after_last_event = engine_now(runtime->runtime->engine) + 1;
-    return MAX(runtime->pending->len ? runtime->now + 1 : runtime->now, after_last_event);
+    return MAX(tilesim_pending(runtime) ? runtime->now + 1 : runtime->now, after_last_event);
 }
 
 bool tilesim_launch(tilesim_runtime *runtime, const char *stage, const tilesim_binding *inputs,
@@ -96,17 +92,18 @@ bool tilesim_launch(tilesim_runtime *runtime, const char *stage, const tilesim_b
         queued_launch_new(runtime, stage ? stage : "{}", inputs, outputs, &runtime->error);
     if (!queued)
         return false;
-    if (!is_held_back(runtime, queued) &&
-        !queued_launch_start(queued, first_free_cycle(runtime), &runtime->error))
+    g_autoptr(GList) predecessors = launch_order_predecessors(queued);
+    if (!predecessors && !start(runtime, queued, first_free_cycle(runtime), &runtime->error))
         return false;
+    launch_order_add(queued, predecessors);
+    g_hash_table_add(runtime->pending, g_steal_pointer(&queued));
     runtime->launch_count++;
-    g_ptr_array_add(runtime->pending, g_steal_pointer(&queued));
     return true;
 }
 
 static bool simulate(tilesim_runtime *runtime, Cycle cycle) {
     WITH_DEFAULT_HOST_STATE;
-    runtime->has_run |= runtime->pending->len > 0;
+    runtime->has_run |= tilesim_pending(runtime) > 0;
     if (runtime_run_until(runtime->runtime, cycle, &runtime->fault) == ENGINE_FAILED)
         return can_go_on(runtime);
     runtime->now = MAX(runtime->now, cycle == CYCLE_NEVER ? runtime->runtime->engine->end : cycle);
@@ -133,10 +130,15 @@ int64_t tilesim_now(const tilesim_runtime *runtime) {
 }
 
 int tilesim_pending(const tilesim_runtime *runtime) {
-    return (int)runtime->pending->len;
+    return (int)g_hash_table_size(runtime->pending);
 }
 
 // ---- Buffers ----
+
+static void free_handle(void *handle) {
+    g_hash_table_unref(((tilesim_buffer *)handle)->readers);
+    g_free(handle);
+}
 
 static ts_buffer *allocate(tilesim_runtime *runtime, BufferDef def, int cluster) {
     const Machine *machine = runtime->machine;
@@ -165,11 +167,12 @@ tilesim_buffer *tilesim_allocate(tilesim_runtime *runtime, const tilesim_array *
         error_set(&runtime->error, STATUS_BAD_INPUT, "buffer '%s' has no elements", def.name);
         return NULL;
     }
-    tilesim_buffer buffer = {runtime, allocate(runtime, def, cluster), tensor.shape};
+    tilesim_buffer buffer = {runtime, allocate(runtime, def, cluster), .shape = tensor.shape};
     if (!buffer.buffer)
         return NULL;
     if (like->data)
         runtime_write(runtime->runtime, buffer.buffer, 0, like->data, def.bytes);
+    buffer.readers = g_hash_table_new(NULL, NULL);
     tilesim_buffer *handle = g_memdup2(&buffer, sizeof buffer);
     g_hash_table_add(runtime->buffers, handle);
     return handle;
@@ -179,14 +182,11 @@ tilesim_buffer *tilesim_allocate(tilesim_runtime *runtime, const tilesim_array *
 static bool expect_unused(const tilesim_buffer *buffer) {
     if (!buffer || !can_go_on(buffer->owner))
         return false;
-    tilesim_runtime *runtime = buffer->owner;
-    for (guint i = 0; i < runtime->pending->len; i++)
-        if (queued_launch_uses(pending_at(runtime, i), buffer))
-            return error_set(&runtime->error, STATUS_BAD_INPUT,
-                             "buffer '%s' is in use by %s, which has not ended (call "
-                             "tilesim_finish first)",
-                             buffer->buffer->name, pending_at(runtime, i)->stage->name);
-    return true;
+    return !launch_order_is_needed(buffer) ||
+           error_set(&buffer->owner->error, STATUS_BAD_INPUT,
+                     "buffer '%s' is in use by a launch that has not ended (call tilesim_finish "
+                     "first)",
+                     buffer->buffer->name);
 }
 
 bool tilesim_write(tilesim_buffer *buffer, const void *data) {
@@ -230,8 +230,10 @@ tilesim_runtime *tilesim_runtime_new(const char *machine) {
     dlopen(helper_own_library(), RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
     tilesim_runtime *runtime = g_new(tilesim_runtime, 1);
     *runtime = (tilesim_runtime){
-        .buffers = g_hash_table_new_full(NULL, NULL, g_free, NULL),
-        .pending = g_ptr_array_new_with_free_func((GDestroyNotify)queued_launch_free),
+        .buffers = g_hash_table_new_full(NULL, NULL, free_handle, NULL),
+        .pending = g_hash_table_new_full(NULL, NULL, (GDestroyNotify)queued_launch_free, NULL),
+        .running = g_ptr_array_new(),
+        .profiles = json_array(),
         .ended = json_array(),
         .notes = json_array(),
         .stage_maps = g_ptr_array_new_with_free_func((GDestroyNotify)node_free),
@@ -240,6 +242,7 @@ tilesim_runtime *tilesim_runtime_new(const char *machine) {
     runtime->machine = read_machine(machine ? machine : "", &runtime->fault);
     if (can_go_on(runtime)) {
         runtime->runtime = runtime_new(runtime->machine, (EngineOptions){0});
+        runtime->last_in_cluster = g_new0(QueuedLaunch *, (size_t)runtime->machine->clusters);
         runtime->runtime->on_end = carry_on;
         runtime->runtime->context = runtime;
     }
@@ -250,12 +253,15 @@ void tilesim_runtime_free(tilesim_runtime *runtime) {
     if (!runtime)
         return;
     g_clear_pointer(&runtime->runtime, runtime_free);
-    g_ptr_array_unref(runtime->pending);
+    g_hash_table_unref(runtime->pending);
+    g_ptr_array_unref(runtime->running);
+    g_free(runtime->last_in_cluster);
     g_ptr_array_unref(runtime->kernels);
     g_ptr_array_unref(runtime->stage_maps);
     g_hash_table_unref(runtime->buffers);
     g_clear_pointer(&runtime->machine, machine_free);
     json_decref(runtime->ended);
+    json_decref(runtime->profiles);
     json_decref(runtime->notes);
     g_clear_error(&runtime->error);
     g_clear_error(&runtime->fault);
@@ -270,12 +276,13 @@ tilesim_status tilesim_runtime_status(const tilesim_runtime *runtime) {
 
 static json_t *results_to_json(const tilesim_runtime *runtime) {
     RuntimeResults chip = runtime_results(runtime->runtime);
-    json_t *json = OBJECT(
-        {"format", json_integer(FORMAT_VERSION)}, {"version", json_string(TILESIM_VERSION)},
-        {"cycles", json_integer(chip.cycles)},
-        {"seconds", json_real(machine_seconds(runtime->machine, chip.cycles))},
-        {"stages", json_incref(runtime->ended)}, {"pes", pes_to_json(chip.pes)},
-        {"resources", resources_to_json(chip.resources)}, {"notes", json_incref(runtime->notes)});
+    json_t *json =
+        OBJECT({"format", json_integer(FORMAT_VERSION)}, {"version", json_string(TILESIM_VERSION)},
+               {"cycles", json_integer(chip.cycles)},
+               {"seconds", json_real(machine_seconds(runtime->machine, chip.cycles))},
+               {"stages", json_incref(runtime->ended)}, {"profile", json_incref(runtime->profiles)},
+               {"pes", pes_to_json(chip.pes)}, {"resources", resources_to_json(chip.resources)},
+               {"notes", json_incref(runtime->notes)});
     runtime_results_clear(&chip);
     return json;
 }

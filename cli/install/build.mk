@@ -4,8 +4,8 @@ PREFIX ?= /usr/local
 ROOT = $(DESTDIR)$(PREFIX)
 SUBSTITUTE = sed -e 's|@VERSION@|$(VERSION)|' -e 's|@PREFIX@|$(PREFIX)|'
 INSTALLED_HEADERS := $(wildcard models/include/tilesim*.h api/include/*.h)
-# Within PREFIX: where the user's Python looks, or else the system's, or else as in Debian's packages.
-PYTHON_FOLDER ?= $(firstword $(foreach python,python3 /usr/bin/python3,\
+# Within PREFIX: where the first of these Pythons looks, or else as in Debian's packages.
+PYTHON_FOLDER ?= $(firstword $(foreach python,'$(PREFIX)/bin/python3' python3 /usr/bin/python3,\
 	$(shell $(python) cli/install/python_folder.py '$(PREFIX)' 2>/dev/null)) lib/python3/dist-packages)
 .PHONY: install trial-install uninstall deb
 

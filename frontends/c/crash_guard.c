@@ -27,6 +27,7 @@ typedef struct {
     sigjmp_buf escape;
     const int64_t *clock;
     int64_t last_reading, ticks, most_ticks;
+    pid_t process; // of an unguarded one
     Crash crash;
 } Call;
 
@@ -42,18 +43,32 @@ static struct sigaction earlier[NSIG];
 static LastResort *last_resort;
 static char stray_crash_message[1024], stray_exit_message[1024];
 
-// The call that is running with this stack pointer, or NULL. The latest is the one in use.
-static Call *call_at(uintptr_t place) {
-    if (main_call || !calls || is_changing)
-        return main_call;
-    for (guint i = calls->len; i-- > 0;) {
-        Call *call = calls->pdata[i];
+// Those of all threads that have no guard, since a runtime may pass from one thread to another.
+static GMutex unguarded_lock;
+static GPtrArray *unguarded_calls;
+
+// The one that is running on a task's stack with this stack pointer, or NULL. The latest is the one
+// in use.
+static Call *find_call(const GPtrArray *list, uintptr_t place) {
+    for (guint i = list ? list->len : 0; i-- > 0;) {
+        Call *call = list->pdata[i];
         if (place <= call->top && call->top - place < STACK_BYTES + GUARD_BYTES / 2) {
             call->bottom = place;
             return call;
         }
     }
     return NULL;
+}
+
+static void add_call(GPtrArray *list, Call *call) {
+    for (guint i = list->len; call->clock && i-- > 0;)
+        if (labs((long)(((Call *)list->pdata[i])->top - call->top)) < GUARD_BYTES)
+            g_ptr_array_remove_index(list, i);
+    g_ptr_array_add(list, call);
+}
+
+static Call *call_at(uintptr_t place) {
+    return main_call || is_changing ? main_call : find_call(calls, place);
 }
 
 // NULL too in a process that the user's code has forked.
@@ -186,21 +201,42 @@ static void start_timers(void) {
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){tick, tick}, NULL);
 }
 
+// It can still be stopped from within, which takes no signal.
+static Crash call_unguarded(void (*function)(void *argument), void *argument,
+                            const int64_t *clock) {
+    Call *call = g_new(Call, 1);
+    *call = (Call){(uintptr_t)__builtin_frame_address(0), .clock = clock, .process = getpid()};
+    g_mutex_lock(&unguarded_lock);
+    if (!unguarded_calls)
+        unguarded_calls = g_ptr_array_new_with_free_func(g_free);
+    add_call(unguarded_calls, call);
+    g_mutex_unlock(&unguarded_lock);
+    if (!sigsetjmp(call->escape, false))
+        function(argument);
+    Crash crash = call->crash;
+    g_mutex_lock(&unguarded_lock);
+    g_ptr_array_remove(unguarded_calls, call);
+    g_mutex_unlock(&unguarded_lock);
+    return crash;
+}
+
+static Call *present_unguarded_call(void) {
+    g_mutex_lock(&unguarded_lock);
+    Call *call = find_call(unguarded_calls, (uintptr_t)__builtin_frame_address(0));
+    g_mutex_unlock(&unguarded_lock);
+    return call && call->process == getpid() ? call : NULL;
+}
+
 Crash crash_guard_call(void (*function)(void *argument), void *argument, const int64_t *clock,
                        double seconds) {
-    if (!calls) {
-        function(argument);
-        return (Crash){0};
-    }
+    if (!calls)
+        return call_unguarded(function, argument, clock);
     start_timers();
     is_changing = true;
     Call *call = g_new(Call, 1);
     *call = (Call){(uintptr_t)__builtin_frame_address(0), .clock = clock,
                    .most_ticks = (int64_t)(seconds * TICKS_PER_SECOND)};
-    for (guint i = calls->len; clock && i-- > 0;)
-        if (labs((long)(((Call *)calls->pdata[i])->top - call->top)) < GUARD_BYTES)
-            g_ptr_array_remove_index(calls, i);
-    g_ptr_array_add(calls, call);
+    add_call(calls, call);
     alarm_ticks = call->most_ticks;
     reset_alarm();
     if (!sigsetjmp(call->escape, true)) {
@@ -218,7 +254,7 @@ Crash crash_guard_call(void (*function)(void *argument), void *argument, const i
 }
 
 void crash_guard_stop(const char *cause) {
-    Call *call = present_call();
+    Call *call = calls ? present_call() : present_unguarded_call();
     if (call)
         stop(call, (Crash){.cause = cause});
 }

@@ -1,8 +1,8 @@
 // Turns a crash, an exit, an endless loop or an endless wait in a user's code into a return. It
 // protects nothing: the code runs in this process, with the user's rights.
 //
-// That takes signals, which belong to the program and not to a library. So nothing is guarded until
-// the program asks, and then only in the thread that asked.
+// That takes signals, which belong to the program and not to a library. So only an exit is caught
+// until the program asks, and the rest then only in the thread that asked.
 #pragma once
 
 #include <stdbool.h>
@@ -30,5 +30,5 @@ typedef struct {
 Crash crash_guard_call(void (*function)(void *argument), void *argument, const int64_t *clock,
                        double seconds);
 
-// Ends the guarded call that it is called from, with this cause. If there is none, it returns.
+// Ends the call that it is called from, with this cause. If there is none, it returns.
 void crash_guard_stop(const char *cause);

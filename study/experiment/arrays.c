@@ -36,12 +36,12 @@ static char *key_of(const Node *experiment, const char *name, bool is_output) {
     return g_strjoin(".", "stages", end ? end : "", section, name, NULL);
 }
 
-// Keys that told how to read a file, or to make a signal, go with it. Those that say where the
-// values arrive, and how fast, stay.
+// Keys that told how to read a file or another array, or to make a signal, go with it. Those that
+// say where the values arrive, and how fast, stay.
 static Node *entry_for_array(const Node *before, const char *name, Mark mark) {
     bool is_map = before && before->kind == NODE_MAP;
-    bool had_values = is_map && (node_get(before, "file") || node_get(before, "from") ||
-                                 signal_is_described(before));
+    bool had_values = is_map && (node_get(before, "file") || node_get(before, "array") ||
+                                 node_get(before, "from") || signal_is_described(before));
     Node *entry = node_new(NODE_MAP, mark);
     for (guint i = 0; is_map && i < node_count(before); i++) {
         const char *key = node_at(before, i)->key;

@@ -47,7 +47,7 @@ static json_t *mismatch_to_json(const Stage *stage) {
         {"compared", json_integer(check->compared)});
 }
 
-static json_t *stage_profile_to_json(const Stage *stage) {
+json_t *stage_profile_to_json(const Stage *stage) {
     const KernelProfile *profile = stage->plan->profile;
     const Machine *machine = stage->plan->machine;
     Cycle launching = profile->launches * machine->host.launch_cycles;

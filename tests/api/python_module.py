@@ -36,6 +36,19 @@ class Arrays(unittest.TestCase):
             result = tilesim.run({"machine": "coolidge", "kernel": "transpose"}, {"x": form})
             np.testing.assert_array_equal(result.outputs["y"], whole.T)
 
+    def test_a_struct_of_i_and_q_is_read_by_its_names(self):
+        samples = np.zeros(16, [("Q", "i2"), ("I", "i2")])
+        samples["I"] = 1
+        for form in (samples, np.ones(16, np.clongdouble)):
+            self.assertEqual(tilesim.run(FFT, {"x": form}).outputs["y"][0], 16)
+
+    def test_an_array_replaces_another_with_its_keys(self):
+        experiment = {**FFT, "inputs": {"x": {"array": [[1, 2]] * 9, "complex": True, "count": 8}}}
+        self.assertEqual(tilesim.run(experiment).outputs["y"][0], 8 + 16j)
+        self.assertEqual(tilesim.run(experiment, {"x": np.ones(32)}).outputs["y"][0], 32)
+        with self.assertRaisesRegex(TypeError, "give it in `inputs`"):
+            tilesim.run(FFT, set={"inputs.x": np.ones(8)})
+
     def test_outputs_have_the_machines_types(self):
         a, b = RANDOM.integers(-100, 100, (2, 5, 5))
         c = tilesim.run(MATMUL, {"a": a, "b": b}, {"problem.type": "int8"}).outputs["c"]
@@ -101,7 +114,15 @@ class Results(unittest.TestCase):
     def test_a_sweep_over_arrays(self):
         rows = tilesim.sweep({**FFT, "sweep": {"inputs.x.array": ["short", "long"]}},
                              {"short": np.ones(8), "long": np.ones(32)})
-        self.assertEqual([row["experiment.problem.n"] for row in rows], [8, 32])
+        rows += tilesim.sweep({**FFT, "sweep": {"inputs.x": [np.ones(4), pandas.Series([1] * 16)]}})
+        self.assertEqual([row["experiment.problem.n"] for row in rows], [8, 32, 4, 16])
+
+    def test_explain_tells_of_a_wrong_result(self):
+        with self.assertWarnsRegex(tilesim.Note, "the result is wrong"):
+            explanation = tilesim.explain("{machine: coolidge, kernel: fft}", {"x": np.ones(4)},
+                                          expect={"y": np.ones(4)})
+        self.assertIn("WRONG", repr(explanation))
+        self.assertIn("remedies", explanation)
 
     def test_the_winner_runs_as_it_is(self):
         x = RANDOM.normal(size=(8, 256))

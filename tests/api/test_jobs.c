@@ -7,6 +7,7 @@
 #include <math.h>
 #include <signal.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -170,6 +171,19 @@ START_TEST(leaves_the_process_as_it_was) {
 }
 END_TEST
 
+START_TEST(a_limit_on_files_is_no_signal) {
+    static const float zeros[1 << 18];
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){sizeof zeros, sizeof zeros});
+    g_autoptr(tilesim_job) small =
+        tilesim_run(&(tilesim_request){.text = MATMUL, .inputs = factors});
+    assert_done(small);
+    g_autoptr(tilesim_job) large = tilesim_run(&(tilesim_request){
+        .text = MATMUL, .inputs = ARRAYS({"a", "float32", 2, {512, 512}, zeros})});
+    ck_assert_int_eq(tilesim_job_status(large).exit_code, STATUS_HOST_FAULT);
+    assert_contains(tilesim_job_status(large).message, "File too large");
+}
+END_TEST
+
 START_TEST(freeing_a_job_stops_it) {
     tilesim_job *job = start_wayward("hang");
     ck_assert(!tilesim_wait(job, 0.05));
@@ -213,7 +227,8 @@ Suite *test_suite(void) {
     Suite *suite =
         SUITE("jobs", multiplies_arrays_in_memory, gives_the_report_of_the_command,
               a_wrong_result_has_a_report, an_array_replaces_a_file, leaves_the_process_as_it_was,
-              freeing_a_job_stops_it, a_job_ends_with_its_caller, a_sweep_gives_typed_rows);
+              freeing_a_job_stops_it, a_job_ends_with_its_caller, a_limit_on_files_is_no_signal,
+              a_sweep_gives_typed_rows);
     suite_add_loop(suite, refuses_bad_input, G_N_ELEMENTS(refusals));
     return suite_add_loop(suite, a_fault_leaves_the_caller_alive, G_N_ELEMENTS(faults));
 }

@@ -82,7 +82,10 @@ START_TEST(only_what_must_wait_does) {
     multiply(chip, "name: first, mapping: {clusters: 1}", m[0], m[0], m[1]);
     multiply(chip, "name: beside, mapping: {clusters: 1}, first_cluster: 1", m[0], m[0], m[2]);
     multiply(chip, "name: reader, mapping: {clusters: 1}, first_cluster: 2", m[1], m[1], m[3]);
+    multiply(chip, "name: writer, mapping: {clusters: 1}, first_cluster: 3", m[2], m[2], m[1]);
     g_autoptr(json_t) results = results_of(chip);
+    ck_assert_int_eq(stage_figure(results, "writer", "start_cycle"),
+                     stage_figure(results, "reader", "end_cycle") + 70);
     ck_assert_int_eq(stage_figure(results, "first", "start_cycle"), 1000);
     ck_assert_int_eq(stage_figure(results, "beside", "start_cycle"), 1000);
     ck_assert_int_eq(stage_figure(results, "reader", "start_cycle"),
@@ -141,7 +144,7 @@ START_TEST(guards_its_buffers) {
     assert_status(chip, STATUS_BAD_INPUT, "'big' needs 5242880 bytes");
     multiply(chip, "", a, a, c);
     ck_assert(!tilesim_read(c, (float[4]){0}) && !tilesim_release(a));
-    assert_status(chip, STATUS_BAD_INPUT, "in use by matmul");
+    assert_status(chip, STATUS_BAD_INPUT, "in use by a launch");
     ck_assert_ptr_null(tilesim_runtime_json(chip));
 }
 END_TEST
@@ -168,10 +171,25 @@ START_TEST(tells_a_wrong_result_from_a_fault) {
 }
 END_TEST
 
+// Only the tests' main thread has a guard. Any other is as a caller of the library.
+static void *run_exiting_kernel(void *error) {
+    g_autoptr(Node) experiment =
+        experiment_of("{machine: coolidge, kernel: tests/api/wayward.c, problem: {act: exit}}");
+    return report_of_experiment(experiment, (RunOptions){0}, error);
+}
+
+START_TEST(an_exit_is_a_fault_even_with_no_guard) {
+    g_autoptr(GError) error = NULL;
+    ck_assert_ptr_null(g_thread_join(g_thread_new("unguarded", run_exiting_kernel, &error)));
+    ck_assert_int_eq(error->code, STATUS_PROGRAM_FAULT);
+    assert_contains(error->message, "it called exit");
+}
+END_TEST
+
 Suite *test_suite(void) {
     Suite *suite = SUITE("runtimes", takes_as_long_as_an_experiment, only_what_must_wait_does,
                          runs_opencl_in_place, guards_its_buffers, refuses_a_bad_machine_for_good,
-                         tells_a_wrong_result_from_a_fault);
+                         tells_a_wrong_result_from_a_fault, an_exit_is_a_fault_even_with_no_guard);
     suite_add_loop(suite, buffers_outlive_launches, 3);
     return suite_add_loop(suite, goes_on_after_a_refusal, G_N_ELEMENTS(refused_launches));
 }

@@ -3,8 +3,8 @@
     result = tilesim.run({"machine": "coolidge", "kernel": "fft"}, inputs={"x": samples})
     result.report["cycles"], result.outputs["y"]
 
-Each function takes an experiment as a dict, as a file's path, or as YAML text of several lines,
-and these keywords:
+Each function takes an experiment as a dict, as a file's path, or as YAML text that has several
+lines or starts with a brace. It also takes these keywords:
 
     inputs   arrays by tensor, "x" or "STAGE.x", in place of the experiment's files and signals
     expect   arrays that outputs are checked against
@@ -24,7 +24,7 @@ from typing import Any, Iterable, Mapping, Optional, Union
 from numpy.typing import ArrayLike, NDArray
 
 from . import _library
-from ._document import Document, flow_text, plain_array, with_arrays
+from ._document import Document, flow_text, is_data, plain_array, with_arrays
 from ._results import Error, Explanation, Note, Result, Tuning
 
 __all__ = ["run", "sweep", "explain", "tune", "Result", "Explanation", "Tuning", "Error", "Note"]
@@ -35,9 +35,15 @@ Arrays = Optional[Mapping[str, ArrayLike]]
 Changes = Union[Mapping[str, Any], Iterable[str], None]
 
 
+def _assignment(key: str, value: object) -> str:
+    if is_data(value, (key,)):
+        raise TypeError(f"set['{key}'] is an array: give it in `inputs` or `expect`")
+    return f"{key}={flow_text(value)}"
+
+
 def _assignments(changes: Changes) -> list[str]:
     if isinstance(changes, Mapping):
-        return [f"{key}={flow_text(value)}" for key, value in changes.items()]
+        return [_assignment(key, value) for key, value in changes.items()]
     return [changes] if isinstance(changes, str) else list(changes or [])
 
 
@@ -53,7 +59,7 @@ def _request(command: str, experiment: Experiment, inputs: Arrays, expect: Array
     if document:
         request.text = document.text
         request.inputs = {**document.arrays, **request.inputs}
-    elif isinstance(experiment, str) and "\n" in experiment:
+    elif isinstance(experiment, str) and ("\n" in experiment or experiment.startswith("{")):
         request.text = experiment
     elif not isinstance(experiment, Mapping):
         request.path = os.fspath(experiment)
@@ -107,6 +113,8 @@ def explain(experiment: Experiment, inputs: Arrays = None, set: Changes = None, 
     The "set" of a remedy can be given to run as it is.
     """
     reply = _perform(*_request("explain", experiment, inputs, expect, set, jobs=jobs))
+    if reply.json["verified"] is False:
+        warnings.warn("the result is wrong, so its time proves nothing", Note, stacklevel=2)
     return Explanation(reply.json, reply.exit_code, reply.notes, reply.html)
 
 

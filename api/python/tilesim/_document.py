@@ -8,30 +8,27 @@ import re
 from typing import Any, Mapping, Tuple, Union
 
 import numpy as np
-from numpy.lib.recfunctions import structured_to_unstructured
 from numpy.typing import ArrayLike, NDArray
 
 Place = Tuple[Union[str, int], ...]
 
 
 def plain_array(name: str, values: ArrayLike) -> NDArray[Any]:
-    """The values as the library takes them: numbers in row order, in the host's byte order."""
+    """The values as an array of numbers, or of structs."""
     if isinstance(values, np.ma.MaskedArray) and np.any(values.mask):
         raise TypeError(f"array '{name}' has masked values: fill them first")
-    array = np.atleast_1d(np.asarray(values))
-    if array.dtype.names:
-        # A struct's numbers make a last axis, in a type that holds each exactly.
-        array = structured_to_unstructured(array, dtype=np.dtype(np.longdouble))
-    if array.dtype.kind not in "biufc":
+    array: NDArray[Any] = np.atleast_1d(np.asarray(values))
+    if array.dtype.hasobject or array.dtype.kind not in "biufcV":
         raise TypeError(f"array '{name}' must hold numbers, not {array.dtype}")
-    dtype = np.dtype(np.uint8) if array.dtype.kind == "b" else array.dtype.newbyteorder("=")
-    return np.ascontiguousarray(array, dtype)
+    return array
 
 
 def _plain_value(value: object) -> object:
     """What json.dumps would refuse, as something that it takes."""
-    if isinstance(value, (np.ndarray, np.generic)):
-        return value.tolist()
+    if isinstance(value, np.floating):
+        return float(str(value))
+    if hasattr(value, "__array__"):
+        return np.asarray(value).tolist()
     if isinstance(value, os.PathLike):
         return os.fspath(value)
     if isinstance(value, range):
@@ -44,10 +41,17 @@ def flow_text(value: object) -> str:
     return json.dumps(value, default=_plain_value, ensure_ascii=False)
 
 
-def _holds_tensor(place: Place) -> bool:
-    """Whether an array there is data, and not a list of values to sweep or of sizes."""
-    return "sweep" not in place[:1] and (
-        place[-1] in ("array", "expect") or place[-2:-1] == ("inputs",))
+def is_data(value: object, place: Place) -> bool:
+    """Whether it is a tensor's values, and not a list of sizes or of values to sweep."""
+    if place[:1] == ("sweep",):
+        # Each item of a swept list stands where its key says.
+        return isinstance(place[-1], int) and is_data(value, place[1:-1])
+    keys = ["", *".".join(map(str, place)).split(".")]
+    is_input = keys[-1] == "array" or keys[-2] == "inputs"
+    if hasattr(value, "__array__"):
+        return not np.isscalar(value) and (is_input or keys[-1] == "expect")
+    # A list under `expect` holds a list output's rows.
+    return is_input and isinstance(value, (list, tuple))
 
 
 class Document:
@@ -75,13 +79,14 @@ class Document:
         self._lines.append(line)
         self._places.append(place)
 
-    def _name_array(self, values: NDArray[Any], place: Place) -> object:
+    def _name_array(self, values: Any, place: Place) -> object:
         name = ".".join(str(key) for key in place if key != "array")
         self.arrays[name] = plain_array(name, values)
-        return name if place[-1] == "array" else {"array": name}
+        last_key = [key for key in place if isinstance(key, str)][-1]
+        return name if last_key.split(".")[-1] == "array" else {"array": name}
 
     def _add(self, lead: str, value: object, place: Place) -> None:
-        if isinstance(value, np.ndarray) and _holds_tensor(place):
+        if is_data(value, place):
             value = self._name_array(value, place)
         if isinstance(value, Mapping):
             self._add_line(lead + "{", place)

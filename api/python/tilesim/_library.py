@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ctypes
+import io
 import itertools
 import json
 import os
-from ctypes import POINTER, c_bool, c_char_p, c_double, c_int, c_int64, c_void_p
+from ctypes import POINTER, c_bool, c_char, c_char_p, c_double, c_int, c_int64, c_void_p
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Mapping, Sequence
@@ -29,7 +30,7 @@ class _Array(ctypes.Structure):
         ("type", c_char_p),
         ("rank", c_int),
         ("shape", c_int64 * MAX_RANK),
-        ("data", c_void_p),
+        ("data", POINTER(c_char)),
     ]
 
 
@@ -67,7 +68,7 @@ VERSION: str = _function("version", c_char_p)().decode()
 
 @dataclass
 class Request:
-    """As tilesim_request. The arrays must be contiguous, and in the host's byte order."""
+    """As tilesim_request."""
 
     command: str
     text: str | None
@@ -99,12 +100,17 @@ def _decoded(text: bytes | None) -> str:
     return (text or b"").decode(errors="replace")
 
 
+def _npy_of(name: str, array: NDArray[Any]) -> _Array:
+    """As a .npy file, so that it is read exactly as one is, whatever its type and layout."""
+    file = io.BytesIO()
+    np.save(file, array, allow_pickle=False)
+    data = file.getvalue()
+    start = ctypes.cast(c_char_p(data), POINTER(c_char))  # which keeps the bytes alive
+    return _Array(_encoded(name), b"npy", 1, (len(data),), start)
+
+
 def _array_list(arrays: Mapping[str, NDArray[Any]]) -> ctypes.Array[_Array]:
-    items = [
-        _Array(_encoded(name), array.dtype.name.encode(), array.ndim, array.shape[:MAX_RANK],
-               array.ctypes.data)
-        for name, array in arrays.items()
-    ]
+    items = [_npy_of(name, array) for name, array in arrays.items()]
     return (_Array * (len(items) + 1))(*items)
 
 

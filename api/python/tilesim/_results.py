@@ -10,6 +10,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+_VERDICTS = {True: "verified", False: "WRONG", None: "not checked"}
+
 
 class Error(Exception):
     """The work could not be done. The message is the command's."""
@@ -40,6 +42,9 @@ class _Outcome:
     def __getitem__(self, key: str) -> Any:
         return self.report[key]
 
+    def __contains__(self, key: str) -> bool:
+        return key in self.report
+
     def _facts(self) -> list[str]:
         facts = [f"{self.report['cycles']:,} cycles = {self.report['seconds']:.4g} s"]
         is_in_time = self.report["deadline"]["met"]
@@ -60,9 +65,9 @@ class Result(_Outcome):
     _summary: str
 
     def _facts(self) -> list[str]:
-        verdict = {True: "verified", False: "WRONG", None: "not checked"}[self.report["verified"]]
         falls_behind = self.report["frames"]["keeps_up"] is False
-        return [verdict, *super()._facts(), *(["FALLS BEHIND"] if falls_behind else [])]
+        return [_VERDICTS[self.report["verified"]], *super()._facts(),
+                *(["FALLS BEHIND"] if falls_behind else [])]
 
     def _repr_html_(self) -> str:
         return self._summary
@@ -80,7 +85,8 @@ class Explanation(_Outcome):
         Path(path).write_text(self.page, encoding="utf-8")
 
     def _facts(self) -> list[str]:
-        return [*super()._facts(), f"{len(self.report['remedies'])} remedies"]
+        return [_VERDICTS[self.report["verified"]], *super()._facts(),
+                f"{len(self.report['remedies'])} remedies"]
 
     def _repr_html_(self) -> str:
         # The page's styles are for a whole document. It has no script, and its policy forbids any.

@@ -10,7 +10,7 @@ struct ts_plan;
 
 // ts_host_memory, in which an overrun is caught.
 void *c_kernel_hook_host_memory(struct ts_plan *plan, int64_t count, size_t size);
-// The kernel is about to end the process. That becomes a fault, if its code is guarded.
+// The kernel is about to end the process. That becomes a fault.
 void c_kernel_hook_end(const char *cause);
 
 #pragma GCC visibility pop
