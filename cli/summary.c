@@ -21,10 +21,6 @@ static Text bytes_text(int64_t bytes) {
     return text_bytes((double)bytes);
 }
 
-static Text real_text(double value) {
-    return text_real(isfinite(value) ? value : NAN);
-}
-
 // Values are spelt as in a file.
 static void print_keys(const char *label, json_t *taken) {
     g_autoptr(json_t) object = taken;
@@ -78,16 +74,17 @@ static const char *unit_text(Peak peak) {
 static void print_work(const Report *report) {
     const Figures *figures = &report->figures;
     printf("Efficiency  E = %s on the %u tiles in use; %s on the %s that compute; %s on all %s\n",
-           real_text(figures->efficiency).chars, report->chip.pes->len,
-           real_text(figures->efficiency_compute).chars, count_text(figures->tiles.compute).chars,
-           real_text(figures->efficiency_machine).chars, count_text(figures->tiles.machine).chars);
+           text_finite(figures->efficiency).chars, report->chip.pes->len,
+           text_finite(figures->efficiency_compute).chars, count_text(figures->tiles.compute).chars,
+           text_finite(figures->efficiency_machine).chars,
+           count_text(figures->tiles.machine).chars);
     if (figures->peak.unit != PEAK_OF_VECTOR_UNIT ||
         accuracy_has_narrow_types(report->run->pipeline))
         printf("Peak        %s operations a cycle on each tile, with %s\n",
-               real_text(figures->peak.operations).chars, unit_text(figures->peak));
+               text_finite(figures->peak.operations).chars, unit_text(figures->peak));
     if (!report->run->pipeline->is_listed)
-        printf("W/Q         %s (W = %s, Q = %s)\n", real_text(figures->w_over_q).chars,
-               count_text(figures->w).chars, real_text(figures->q).chars);
+        printf("W/Q         %s (W = %s, Q = %s)\n", text_finite(figures->w_over_q).chars,
+               count_text(figures->w).chars, text_finite(figures->q).chars);
     printf("Operations  %s useful, %s executed\n", count_text(figures->operations.useful).chars,
            count_text(figures->operations.executed).chars);
 }
@@ -115,7 +112,7 @@ static void print_figures(const Report *report, const Range *range) {
                count_text(dram->activates).chars, count_text(dram->row_hits).chars,
                count_text(dram->row_misses).chars, 100 * dram->row_wait_share);
     printf("Energy      %s at %s W (an estimate)\n", text_joules(figures->energy.joules).chars,
-           real_text(figures->energy.watts).chars);
+           text_finite(figures->energy.watts).chars);
 }
 
 static void print_conversions(const Handover *handover) {

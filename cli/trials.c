@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 bool trials_read_jobs(const char *text, int *workers, GError **error) {
-    static const Parameter jobs = {"-j", PARAMETER_INTEGER, .minimum = 1, .maximum = WORKERS_MAX};
+    static const Parameter jobs = WORKERS_PARAMETER("-j");
     Value value = {0};
     if (!command_read_flag(&jobs, text, &value, error))
         return false;

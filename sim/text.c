@@ -60,6 +60,10 @@ Text text_real(double value) {
     return isnan(value) || fabs(value) >= 1000 ? text_count(value) : text_of("%.4g", value);
 }
 
+Text text_finite(double value) {
+    return text_real(isfinite(value) ? value : NAN);
+}
+
 Text text_json(const json_t *value) {
     if (json_is_string(value))
         return text_of("%s", json_string_value(value));

@@ -4,10 +4,13 @@
 #pragma once
 
 #include "sim/config/node.h"
+#include "sim/config/parameter.h"
 
 #include <stdint.h>
 
 enum { WORKERS_MAX = 512 };
+#define WORKERS_PARAMETER(name)                                                                    \
+    { name, PARAMETER_INTEGER, .minimum = 1, .maximum = WORKERS_MAX }
 
 typedef struct {
     int64_t count; // jobs start in order, from 0

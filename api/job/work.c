@@ -21,8 +21,6 @@ typedef struct {
     FILE *reply;
 } Work;
 
-#define JOBS_OPTION                                                                                \
-    { "jobs", PARAMETER_INTEGER, .minimum = 1, .maximum = WORKERS_MAX }
 #define SWITCH_OPTION(name)                                                                        \
     { name, PARAMETER_BOOLEAN, .preset = "false" }
 
@@ -47,10 +45,6 @@ static void add_json(FILE *reply, json_t *json) {
 static void add_notes(FILE *reply, const GPtrArray *notes) {
     for (guint i = 0; i < notes->len; i++)
         parcel_add_text(reply, PART_NOTE, notes->pdata[i]);
-}
-
-static Status verdict_of(const Figures *figures) {
-    return figures_show_failure(figures) ? STATUS_CHECK_FAILED : STATUS_DONE;
 }
 
 static bool simulate(const Work *work, GError **error) {
@@ -104,7 +98,7 @@ static Status do_run(Work *work, GError **error) {
     add_json(work->reply, json);
     g_autofree char *summary = page_summary(report, range);
     parcel_add_text(work->reply, PART_HTML, summary);
-    return verdict_of(&report->figures);
+    return figures_status(&report->figures);
 }
 
 static Status do_explain(Work *work, GError **error) {
@@ -118,7 +112,7 @@ static Status do_explain(Work *work, GError **error) {
     add_json(work->reply, explanation_to_json(explanation));
     g_autofree char *page = page_of_explanation(explanation);
     parcel_add_text(work->reply, PART_HTML, page);
-    return verdict_of(&report->figures);
+    return figures_status(&report->figures);
 }
 
 static Status do_tune(Work *work, GError **error) {
@@ -131,7 +125,7 @@ static Status do_tune(Work *work, GError **error) {
     json_t *json = tuning_to_json(tuning);
     json_object_set_new(json, "experiment", tuning_best_experiment(tuning));
     add_json(work->reply, json);
-    return verdict_of(&tuning->best->results->figures);
+    return figures_status(&tuning->best->results->figures);
 }
 
 static void add_sweep_note(const char *note, void *reply) {
@@ -158,10 +152,12 @@ typedef struct {
 
 static const JobCommand commands[] = {
     {"run", do_run,
-     (const Parameter[]){SWITCH_OPTION("timing_only"), SWITCH_OPTION("range"), JOBS_OPTION, {0}}},
-    {"sweep", do_sweep, (const Parameter[]){JOBS_OPTION, {0}}},
-    {"explain", do_explain, (const Parameter[]){JOBS_OPTION, {0}}},
-    {"tune", do_tune, (const Parameter[]){BUDGET_PARAMETER("budget"), JOBS_OPTION, {0}}},
+     (const Parameter[]){
+         SWITCH_OPTION("timing_only"), SWITCH_OPTION("range"), WORKERS_PARAMETER("jobs"), {0}}},
+    {"sweep", do_sweep, (const Parameter[]){WORKERS_PARAMETER("jobs"), {0}}},
+    {"explain", do_explain, (const Parameter[]){WORKERS_PARAMETER("jobs"), {0}}},
+    {"tune", do_tune,
+     (const Parameter[]){BUDGET_PARAMETER("budget"), WORKERS_PARAMETER("jobs"), {0}}},
 };
 
 static const JobCommand *find_command(const char *name, GError **error) {

@@ -6,7 +6,6 @@
 #include "study/experiment/report_json.h"
 #include "study/experiment/stage/buffers.h"
 #include "study/experiment/stage/catalogue.h"
-#include "study/experiment/stage/grammar.h"
 
 #include <inttypes.h>
 #include <string.h>

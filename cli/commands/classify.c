@@ -30,7 +30,7 @@ static void print_table(const Classification *result) {
         double ratio = measurement_w_over_q(point);
         printf("%14s%12s%12s%12s%12s%12s\n", text_real(point->size).chars,
                text_real((double)point->w).chars, text_real(point->figures.q).chars,
-               text_real(isfinite(ratio) ? ratio : NAN).chars,
+               text_finite(ratio).chars,
                text_real(point->figures.w >= 0 ? (double)point->figures.w : NAN).chars,
                text_real((double)point->w_reachable).chars);
     }

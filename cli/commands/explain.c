@@ -28,7 +28,7 @@ static Status run(char ***arguments, GError **error) {
         command_print_json(explanation_to_json(explanation));
     else
         explanation_print(explanation);
-    return figures_show_failure(&report->figures) ? STATUS_CHECK_FAILED : STATUS_DONE;
+    return figures_status(&report->figures);
 }
 
 const Command explain_command = {

@@ -39,7 +39,7 @@ static Status run(char ***arguments, GError **error) {
         return STATUS_HOST_FAULT;
     printf("%s: %s\nWritten to %s\n", report->title.chars,
            wording_of_headline(report, explanation->range).text.chars, path);
-    return figures_show_failure(&report->figures) ? STATUS_CHECK_FAILED : STATUS_DONE;
+    return figures_status(&report->figures);
 }
 
 const Command report_command = {

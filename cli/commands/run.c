@@ -113,7 +113,7 @@ static Status run(char ***arguments, GError **error) {
         print_json(report, range);
     else
         summary_print(report, range);
-    return figures_show_failure(&report->figures) ? STATUS_CHECK_FAILED : STATUS_DONE;
+    return figures_status(&report->figures);
 }
 
 const Command run_command = {"run", "FILE", "Simulate an experiment, check it and report",

@@ -1,7 +1,7 @@
 #include "cli/command.h"
 #include "cli/sweep_progress.h"
+#include "cli/trials.h"
 #include "study/experiment/file.h"
-#include "study/workers.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -18,8 +18,6 @@ static void note_overridden(const Points *points, GStrv assignments) {
 }
 
 static Status sweep(char ***arguments, GError **error) {
-    static const Parameter jobs_flag = {"-j", PARAMETER_INTEGER, .minimum = 1,
-                                        .maximum = WORKERS_MAX};
     gboolean resume = false;
     g_auto(GStrv) assignments = NULL;
     g_autofree char *output = NULL, *jobs = NULL, *shard = NULL;
@@ -34,14 +32,12 @@ static Status sweep(char ***arguments, GError **error) {
     SweepProgress progress = {0};
     SweepOptions options = {
         .on_progress = sweep_progress_show, .on_note = sweep_progress_note, .context = &progress};
-    Value workers = {0};
     if (!command_parse(&sweep_command, flags, arguments, error) ||
-        !command_read_flag(&jobs_flag, jobs, &workers, error) ||
+        !trials_read_jobs(jobs, &options.workers, error) ||
         (shard && !shard_parse(shard, &options.shard, error)) ||
         (!output && !error_set(error, STATUS_BAD_INPUT, "tilesim sweep: -o OUT.csv is needed")))
         return STATUS_BAD_INPUT;
     options.output = output;
-    options.workers = (int)workers.integer;
     options.resume = resume;
     g_autoptr(Node) experiment = experiment_read((*arguments)[1], assignments, error);
     g_autoptr(Points) points = experiment ? points_new(experiment, error) : NULL;

@@ -83,8 +83,7 @@ static Status run(char ***arguments, GError **error) {
         command_print_json(tuning_to_json(tuning));
     else
         print_tuning(tuning, path);
-    return figures_show_failure(&tuning->best->results->figures) ? STATUS_CHECK_FAILED
-                                                                 : STATUS_DONE;
+    return figures_status(&tuning->best->results->figures);
 }
 
 const Command tune_command = {

@@ -132,7 +132,7 @@ static Status view(char ***arguments, GError **error) {
         fprintf(stderr, "note: the run takes only %" PRId64 " cycles, so --at shows its last\n",
                 run->runtime->engine->end);
     g_autoptr(Report) report = report_new(run);
-    return figures_show_failure(&report->figures) ? STATUS_CHECK_FAILED : STATUS_DONE;
+    return figures_status(&report->figures);
 }
 
 const Command view_command = {

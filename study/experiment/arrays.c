@@ -2,6 +2,7 @@
 
 #include "sim/data/formats/memory_files.h"
 #include "study/experiment/file.h"
+#include "study/experiment/pipeline/order.h"
 #include "study/experiment/stage/signals/signal.h"
 
 #include <string.h>
@@ -32,7 +33,7 @@ static char *key_of(const Node *experiment, const char *name, bool is_output) {
         return g_strjoin(".", section, name, NULL);
     if (dot)
         return g_strdup_printf("stages.%.*s.%s%s", (int)(dot - name), name, section, dot);
-    const char *end = experiment_item_name(node_at(stages, is_output ? node_count(stages) - 1 : 0));
+    const char *end = order_name_of(node_at(stages, is_output ? node_count(stages) - 1 : 0));
     return g_strjoin(".", "stages", end ? end : "", section, name, NULL);
 }
 

@@ -11,13 +11,12 @@ static json_t *waiters_to_json(const GArray *waiters) {
     json_t *list = json_array();
     for (guint i = 0; waiters && i < waiters->len; i++) {
         const Waiter *waiter = &g_array_index(waiters, Waiter, i);
-        json_array_append_new(
-            list,
-            OBJECT({"name", text_to_json(waiter->name)}, {"place", text_to_json(waiter->place)},
-                   {"since_cycle", count_to_json(waiter->since)},
-                   {"counter", json_string(waiter->counter)},
-                   {"obstacle", text_to_json(waiter->obstacle)},
-                   {"waits_for", waiter->blocker ? text_to_json(waiter->blocker) : json_null()}));
+        json_array_append_new(list, OBJECT({"name", text_to_json(waiter->name)},
+                                           {"place", text_to_json(waiter->place)},
+                                           {"since_cycle", count_to_json(waiter->since)},
+                                           {"counter", json_string(waiter->counter)},
+                                           {"obstacle", text_to_json(waiter->obstacle)},
+                                           {"waits_for", text_to_json(waiter->blocker)}));
     }
     return list;
 }

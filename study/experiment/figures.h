@@ -3,6 +3,7 @@
 #pragma once
 
 #include "models/runtime/results.h"
+#include "sim/error.h"
 
 typedef enum {
     ENERGY_PE,
@@ -101,6 +102,10 @@ static inline bool figures_are_in_time(const Figures *figures) {
 
 static inline bool figures_show_failure(const Figures *figures) {
     return check_has_failed(&figures->check) || figures_are_late(figures);
+}
+
+static inline Status figures_status(const Figures *figures) {
+    return figures_show_failure(figures) ? STATUS_CHECK_FAILED : STATUS_DONE;
 }
 
 // What a remedy should shorten. A pace sets the length of the run, whatever the chip does, so then

@@ -3,6 +3,7 @@
 #include "sim/config/format.h"
 #include "sim/config/yaml.h"
 #include "sim/data/used_files.h"
+#include "study/experiment/pipeline/order.h"
 
 #include <string.h>
 
@@ -84,14 +85,9 @@ bool experiment_set(Node *experiment, const char *assignment, GError **error) {
     return true;
 }
 
-const char *experiment_item_name(const Node *item) {
-    const Node *label = node_get(item, "name") ? node_get(item, "name") : node_get(item, "kernel");
-    return label ? label->text : NULL;
-}
-
 static Node *item_named(const Node *list, const char *name) {
     for (guint i = 0; i < node_count(list); i++) {
-        const char *label = experiment_item_name(node_at(list, i));
+        const char *label = order_name_of(node_at(list, i));
         if (label && names_match(label, name))
             return node_at(list, i);
     }

@@ -16,8 +16,6 @@ bool experiment_put(Node *experiment, const char *key, Node *value, GError **err
 
 // What is under a dotted key, or NULL.
 const Node *experiment_get(const Node *experiment, const char *key);
-// The name that an item of a list is found by, or NULL.
-const char *experiment_item_name(const Node *item);
 
 // Its `machine` as written, which it must have.
 const Node *experiment_machine(const Node *experiment, GError **error);

@@ -9,10 +9,6 @@ static const char chain[] =
     "- {name: there, kernel: fft, problem: {n: 64, batch: 160}, mapping: {buffers: 1}}\n"
     "- {name: power, kernel: magnitude, problem: {squared: true}, inputs: {x: {from: there}}}\n";
 
-static const char *text_at(const json_t *object, const char *key) {
-    return json_string_value(report_get(object, key));
-}
-
 // Runs each remedy by hand. They must come best first.
 static void assert_remedies_hold(const json_t *explanation, const char *file, const char *flags) {
     int64_t last = 0;

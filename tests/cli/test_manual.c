@@ -5,12 +5,6 @@
 
 static glob_t pages;
 
-static char *contents_of(const char *path) {
-    char *text = NULL;
-    ck_assert_msg(g_file_get_contents(path, &text, NULL, NULL), "cannot read %s", path);
-    return text;
-}
-
 // Those for `make` are what started us.
 static void append_blocks(GString *script, const char *page, const char *fence) {
     for (const char *at = page; (at = strstr(at, fence));) {

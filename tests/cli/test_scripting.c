@@ -12,7 +12,7 @@ START_TEST(reads_standard_input) {
                 STATUS_DONE);
     ck_assert_int_eq(integer_at(report, "experiment.problem.n"), 2);
     g_autoptr(Outcome) version = shell("tilesim --version | cut -d' ' -f2 | tr -d '\\n'");
-    ck_assert_str_eq(json_string_value(report_get(report, "version")), version->out);
+    ck_assert_str_eq(text_at(report, "version"), version->out);
 }
 END_TEST
 
@@ -45,12 +45,12 @@ START_TEST(a_deadlock_gives_its_waiters) {
     g_autoptr(json_t) fault =
         json_of(shell(WAYWARD " %s - --json --set problem.act=deadlock", commands[_i]),
                 STATUS_PROGRAM_FAULT);
-    assert_contains(json_string_value(report_get(fault, "error")), "deadlock at cycle");
+    assert_contains(text_at(fault, "error"), "deadlock at cycle");
     ck_assert_uint_eq(json_array_size(report_get(fault, "waiters")), 2);
     const json_t *left = entry_named(fault, "waiters", "left");
-    ck_assert_str_eq(json_string_value(report_get(left, "waits_for")), "right");
-    ck_assert_str_eq(json_string_value(report_get(left, "obstacle")), "west");
-    ck_assert_str_eq(json_string_value(report_get(left, "counter")), "receive");
+    ck_assert_str_eq(text_at(left, "waits_for"), "right");
+    ck_assert_str_eq(text_at(left, "obstacle"), "west");
+    ck_assert_str_eq(text_at(left, "counter"), "receive");
 }
 END_TEST
 
@@ -68,7 +68,7 @@ static const struct {
 START_TEST(any_fault_gives_json) {
     g_autoptr(json_t) fault = json_of(shell("%s --json", faults[_i].line), faults[_i].status);
     ck_assert_int_eq(integer_at(fault, "exit_code"), faults[_i].status);
-    assert_contains(json_string_value(report_get(fault, "error")), faults[_i].cause);
+    assert_contains(text_at(fault, "error"), faults[_i].cause);
 }
 END_TEST
 
@@ -79,8 +79,8 @@ START_TEST(threads_are_waiters_too) {
               " args: {which: 1}}, outputs: {out: {shape: [4]}}}' | tilesim run - --json"),
         STATUS_PROGRAM_FAULT);
     const json_t *waiter = entry_named(fault, "waiters", "thread 1");
-    ck_assert_str_eq(json_string_value(report_get(waiter, "waits_for")), "thread 2");
-    assert_contains(json_string_value(report_get(waiter, "obstacle")), "a mutex in 'first'");
+    ck_assert_str_eq(text_at(waiter, "waits_for"), "thread 2");
+    assert_contains(text_at(waiter, "obstacle"), "a mutex in 'first'");
 }
 END_TEST
 

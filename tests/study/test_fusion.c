@@ -2,15 +2,6 @@
 #include "models/include/tilesim_strips.h"
 #include "tests/support/support.h"
 
-static Run *finished_run(const ts_kernel *kernel, const char *text) {
-    g_autoptr(Node) experiment = experiment_of("%s", text);
-    GError *error = NULL;
-    Run *run = run_new(experiment, (RunOptions){.kernel = kernel}, &error);
-    ck_assert_msg(run && run_until(run, CYCLE_NEVER, &error) == ENGINE_FINISHED, "%s\nin: %.1500s",
-                  error->message, text);
-    return run;
-}
-
 // Returns the fused report. `keys` are the experiment's, but for `fuse` and `handover`.
 static json_t *same_bits_fused(const ts_kernel *kernel, const char *keys, const char *groups) {
     g_autofree char *apart = g_strdup_printf("{handover: ddr, %s}", keys);

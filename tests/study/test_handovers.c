@@ -13,10 +13,6 @@ static const json_t *first_conversion(const json_t *report, const char *handover
     return json_array_get(report_get(entry_named(report, "handovers", handover), "conversions"), 0);
 }
 
-static const char *text_at(const json_t *report, const char *key) {
-    return json_string_value(report_get(report, key));
-}
-
 static const char *const memories[] = {"ddr", "scratchpad"};
 
 START_TEST(bytes_become_floats_on_the_pes) {

@@ -15,7 +15,7 @@ static const json_t *key_at(const json_t *report, size_t index) {
 }
 
 static const char *name_at(const json_t *report, size_t index) {
-    return json_string_value(json_object_get(key_at(report, index), "key"));
+    return text_at(key_at(report, index), "key");
 }
 
 static bool lists(const json_t *names, const char *name) {
@@ -75,7 +75,7 @@ START_TEST(ddr_comes_first_where_it_sets_the_pace) {
     ck_assert(!lists(report_get(report, "assumed"), "pe.root_cycles"));
     ck_assert(!lists(report_get(report, "assumed"), "host.launch_cycles"));
     const json_t *part = json_array_get(report_get(report, "range.validation"), 0);
-    ck_assert_str_eq(json_string_value(json_object_get(part, "part")), "DRAM");
+    ck_assert_str_eq(text_at(part, "part"), "DRAM");
 }
 END_TEST
 
@@ -211,8 +211,7 @@ START_TEST(a_flag_settles_a_key_of_a_stored_experiment) {
 END_TEST
 
 START_TEST(the_validated_errors_are_the_manuals) {
-    g_autofree char *page = NULL;
-    ck_assert(g_file_get_contents("docs/validation.md", &page, NULL, NULL));
+    g_autofree char *page = contents_of("docs/validation.md");
     for (const Validation *row = validations; row->part; row++) {
         if (!row->reference)
             continue;

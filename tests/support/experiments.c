@@ -151,6 +151,10 @@ void assert_refused(const ts_kernel *kernel, Status status, const char *part, co
     ck_assert_str_eq(fast->message, strict->message);
 }
 
+const char *text_at(const json_t *report, const char *key) {
+    return json_string_value(report_get(report, key));
+}
+
 int64_t integer_at(const json_t *report, const char *key) {
     ck_assert_msg(json_is_integer(report_get(report, key)), "%s is no integer", key);
     return json_integer_value(report_get(report, key));
@@ -202,4 +206,13 @@ char *random_machine(GRand *random, bool has_dma) {
                                    ranges[i].is_exponent ? 1 << value : value);
     }
     return g_string_free(g_string_append_c(text, '}'), false);
+}
+
+Run *finished_run(const ts_kernel *kernel, const char *text) {
+    g_autoptr(Node) experiment = experiment_of("%s", text);
+    GError *error = NULL;
+    Run *run = run_new(experiment, (RunOptions){.kernel = kernel}, &error);
+    ck_assert_msg(run && run_until(run, CYCLE_NEVER, &error) == ENGINE_FINISHED, "%s\nin: %.1500s",
+                  error->message, text);
+    return run;
 }

@@ -118,3 +118,9 @@ json_t *json_of(Outcome *taken, Status status) {
     ck_assert_msg(outcome->status == (int)status, "exit %d: %s", outcome->status, outcome->err);
     return json_loads(outcome->out, 0, NULL);
 }
+
+char *contents_of(const char *path) {
+    char *text = NULL;
+    ck_assert_msg(g_file_get_contents(path, &text, NULL, NULL), "cannot read %s", path);
+    return text;
+}

@@ -34,6 +34,8 @@ json_t *report_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // there is a reference, with counters that sum to T and no resource over 100%. `kernel` may be
 // NULL.
 json_t *sound_report_of(const ts_kernel *kernel, const char *format, ...) G_GNUC_PRINTF(2, 3);
+// The run itself, at its end. `kernel` may be NULL.
+Run *finished_run(const ts_kernel *kernel, const char *text);
 // With --timing-only.
 json_t *timed_report_of(const char *format, ...) G_GNUC_PRINTF(1, 2);
 // The experiment must fail with that status, in both engines alike, and its message hold `part`.
@@ -48,6 +50,8 @@ json_t *report_get(const json_t *report, const char *key);
 // NaN if the figure is missing or null.
 double report_number(const json_t *report, const char *key);
 int64_t integer_at(const json_t *report, const char *key);
+// NULL if there is no text.
+const char *text_at(const json_t *report, const char *key);
 // The entry of an array of the report whose `name` is this one. The test fails if there is none.
 json_t *entry_named(const json_t *report, const char *array, const char *name);
 int64_t stage_figure(const json_t *report, const char *stage, const char *key);
@@ -64,6 +68,7 @@ char *random_machine(GRand *random, bool has_dma);
 const char *scratch_path(const char *name);
 const char *scratch_file(const char *name, const char *text);
 const char *scratch_tensor(const char *name, Shape shape, const float *words);
+char *contents_of(const char *path);
 Tensor *read_tensor(const char *path);
 Tensor *read_exact_tensor(const char *path);
 

@@ -32,12 +32,6 @@ static double attribute_of(const char *page, const char *figure, const char *sty
     return value ? g_ascii_strtod(value, NULL) : NAN;
 }
 
-static char *read_text(const char *path) {
-    char *text = NULL;
-    ck_assert(g_file_get_contents(path, &text, NULL, NULL));
-    return text;
-}
-
 START_TEST(the_timeline_is_to_scale) {
     g_autoptr(json_t) report = report_of(PAIR);
     double cycles = report_number(report, "cycles");
@@ -65,7 +59,7 @@ START_TEST(frames_start_a_period_apart) {
 // Each stage reads 2 x 256 floats and writes 256, for 256 multiplies. Coolidge has 80 PEs, each
 // with 2 lanes of multiply-adds.
 START_TEST(a_stage_has_its_own_roofline) {
-    g_autoptr(Run) run = finished_run(PAIR);
+    g_autoptr(Run) run = finished_run(NULL, PAIR);
     g_autoptr(Report) report = report_new(run);
     Roofline roofline = roofline_of_stages(report, 2);
     double cycles = (double)run_stage_at(run, 1)->tally.busy_cycles;
@@ -97,7 +91,7 @@ START_TEST(the_verdict_comes_first) {
 }
 
 START_TEST(doubts_are_in_the_headline) {
-    g_autoptr(Run) run = finished_run(PAIR "deadline: 1 s");
+    g_autoptr(Run) run = finished_run(NULL, PAIR "deadline: 1 s");
     g_autoptr(Report) report = report_new(run);
     g_autoptr(GArray) keys = g_array_new(false, true, sizeof(KeySpan));
     g_autoptr(GPtrArray) others = g_ptr_array_new();
@@ -125,15 +119,16 @@ START_TEST(a_path_that_is_not_utf8_is_owned_up_to) {
               "tilesim report \"$d/e.yaml\" -o page.html",
               scratch_path("."));
     ck_assert_msg(outcome->status == STATUS_DONE, "%s", outcome->err);
-    g_autofree char *page = read_text(scratch_path("page.html"));
+    g_autofree char *page = contents_of(scratch_path("page.html"));
     ck_assert(g_utf8_validate(page, -1, NULL));
     assert_contains(page, "The experiment below is not whole");
 }
 
 // 65,536 tiles, of which the picture has 64 x 64 cells.
 START_TEST(the_picture_of_a_large_chip_is_bounded) {
-    g_autoptr(Run) run = finished_run("machine: {base: stream, clusters: 65536}\nkernel: matmul\n"
-                                      "problem: {n: 4}\nmapping: {r: 2}");
+    g_autoptr(Run) run =
+        finished_run(NULL, "machine: {base: stream, clusters: 65536}\nkernel: matmul\n"
+                           "problem: {n: 4}\nmapping: {r: 2}");
     g_autoptr(Report) report = report_new(run);
     g_autoptr(GString) html = g_string_new(NULL);
     page_add_floorplan(html, report);
@@ -154,7 +149,7 @@ START_TEST(the_page_reproduces_its_run) {
     g_autoptr(Outcome) outcome = shell("tilesim report %s %s -o %s", file, flag, scratch_path("a"));
     ck_assert_int_eq(outcome->status, STATUS_CHECK_FAILED);
     assert_contains(outcome->out, "2 stages on coolidge: It misses its deadline of 5 ns.");
-    g_autofree char *page = read_text(scratch_path("a"));
+    g_autofree char *page = contents_of(scratch_path("a"));
     g_autofree char *experiment = experiment_in(page);
     g_autoptr(json_t) first = json_of(shell("tilesim run --json %s %s", file, flag), 1);
     g_autoptr(json_t) again =
@@ -166,7 +161,7 @@ START_TEST(the_page_reproduces_its_run) {
     ck_assert(strstr(page, "<code>barrier_cycles</code>") && strstr(page, "--set machine."));
 
     outcome_free(shell("tilesim report %s %s -j 1 -o %s", file, flag, scratch_path("b")));
-    g_autofree char *second = read_text(scratch_path("b"));
+    g_autofree char *second = contents_of(scratch_path("b"));
     ck_assert_msg(g_str_equal(page, second), "the same input gave other bytes");
 }
 
@@ -189,8 +184,8 @@ START_TEST(a_refusal_loses_nothing) {
         shell("cd %s && tilesim report e.yaml %s", scratch_path("."), refusals[_i].flags);
     ck_assert_int_eq(outcome->status, refusals[_i].status);
     assert_contains(outcome->err, refusals[_i].message);
-    g_autofree char *file = read_text(scratch_path("e.yaml"));
-    g_autofree char *data = read_text(scratch_path("a.csv"));
+    g_autofree char *file = contents_of(scratch_path("e.yaml"));
+    g_autofree char *data = contents_of(scratch_path("a.csv"));
     ck_assert_str_eq(file, experiment);
     ck_assert_str_eq(data, "1,2,3,4");
     ck_assert(!g_file_test(scratch_path("page.html"), G_FILE_TEST_EXISTS));

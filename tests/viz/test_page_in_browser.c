@@ -48,10 +48,6 @@ static json_t *measure_pages(void) {
     return measures;
 }
 
-static const char *text_at(const json_t *measures, const char *key) {
-    return json_string_value(json_object_get(measures, key));
-}
-
 static void assert_sound(const json_t *page) {
     ck_assert_int_eq(integer_at(page, "overflowing"), 0);
     ck_assert_int_eq(integer_at(page, "requests"), 0);

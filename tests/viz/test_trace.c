@@ -7,13 +7,13 @@
 
 #define SMALL "tilesim run configs/matmul.yaml --set problem.n=64 --set mapping.block=4"
 
-static const char *text_at(const json_t *event, const char *key) {
-    const char *text = json_string_value(report_get(event, key));
+static const char *text_or_empty(const json_t *event, const char *key) {
+    const char *text = text_at(event, key);
     return text ? text : "";
 }
 
 static bool is(const json_t *event, const char *key, const char *text) {
-    return strcmp(text_at(event, key), text) == 0;
+    return strcmp(text_or_empty(event, key), text) == 0;
 }
 
 static json_t *events_in(const char *path) {
@@ -56,7 +56,7 @@ static json_t *sums_of(const json_t *events, double clock_mhz) {
     json_array_foreach(events, i, event) {
         void *thread = GINT_TO_POINTER(integer_at(event, "tid"));
         if (is(event, "name", "thread_name"))
-            g_hash_table_insert(names, thread, g_strdup(text_at(event, "args.name")));
+            g_hash_table_insert(names, thread, g_strdup(text_or_empty(event, "args.name")));
         if (is(event, "cat", "task"))
             g_hash_table_insert(names, thread,
                                 g_strdup_printf("cluster %g, PE %g",
@@ -65,7 +65,7 @@ static json_t *sums_of(const json_t *events, double clock_mhz) {
     }
     json_array_foreach(events, i, event) {
         const char *track = g_hash_table_lookup(names, GINT_TO_POINTER(integer_at(event, "tid")));
-        const char *name = text_at(event, "name");
+        const char *name = text_or_empty(event, "name");
         if (is(event, "cat", "pe")) {
             add_to(sums, report_number(event, "args.cycles"), "%s %s", track, name);
         } else if (is(event, "cat", "dma")) {
@@ -149,10 +149,11 @@ START_TEST(a_trace_adds_up_to_the_report) {
     }
     json_array_foreach(report_get(report, "resources"), i, item) {
         double busy = report_number(item, "utilization") * report_number(report, "cycles");
-        ck_assert_double_eq(sum_at(sums, text_at(item, "name"), "bytes"),
+        ck_assert_double_eq(sum_at(sums, text_or_empty(item, "name"), "bytes"),
                             report_number(item, "bytes"));
         // Times are whole nanoseconds, and a counter's shortest step is 16 cycles.
-        ck_assert_double_eq_tol(sum_at(sums, text_at(item, "name"), "busy"), busy, 0.04 * busy + 1);
+        ck_assert_double_eq_tol(sum_at(sums, text_or_empty(item, "name"), "busy"), busy,
+                                0.04 * busy + 1);
     }
 }
 END_TEST
@@ -170,7 +171,7 @@ START_TEST(a_window_and_a_filter_cut_it_down) {
         if (is(event, "cat", "task"))
             ck_assert_int_eq(integer_at(event, "args.cluster"), 1);
         if (is(event, "cat", "bank"))
-            assert_contains(text_at(event, "name"), "cluster1.");
+            assert_contains(text_or_empty(event, "name"), "cluster1.");
         cycles += is(event, "cat", "pe") ? report_number(event, "args.cycles") : 0;
     }
     ck_assert_double_eq(cycles, 3 * 1100);
@@ -207,8 +208,8 @@ START_TEST(tracepoints_nest_even_in_a_window_of_a_deadlock) {
     json_t *event;
     json_array_foreach(events, i, event)
         if (is(event, "cat", "tracepoint") || is(event, "name", "receive"))
-            g_string_append_printf(marks, "%s%lld %s|", text_at(event, "ph"),
-                                   nanoseconds_at(event, "ts"), text_at(event, "name"));
+            g_string_append_printf(marks, "%s%lld %s|", text_or_empty(event, "ph"),
+                                   nanoseconds_at(event, "ts"), text_or_empty(event, "name"));
     ck_assert_str_eq(marks->str,
                      "B5 outer|B10 a \"b\"\\\n}] \uFFFD|E20 |i20 here|X20 receive|E50 |");
 }

@@ -85,11 +85,6 @@ static void add_axes(const Chart *chart) {
 
 // ---- Labels that keep clear of one another ----
 
-static bool boxes_meet(Box a, Box b) {
-    return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height &&
-           b.y < a.y + a.height;
-}
-
 static bool is_free(const Chart *chart, Box box) {
     for (guint i = 0; i < chart->filled->len; i++)
         if (boxes_meet(box, g_array_index(chart->filled, Box, i)))

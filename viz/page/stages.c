@@ -16,7 +16,6 @@ void page_add_stage_cell(GString *html, const Stage *stage) {
 static void add_row(GString *html, const Run *run, const StageReport *report) {
     const Stage *stage = report->stage;
     Cycle cycles = stage->tally.busy_cycles;
-    // A user's kernel is named by its path.
     const char *kernel = kernel_short_name(stage->plan->kernel);
     markup_add(html, "<tr>");
     page_add_stage_cell(html, stage);

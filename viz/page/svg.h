@@ -2,18 +2,11 @@
 // that their letters are the same size.
 #pragma once
 
+#include "viz/geometry.h"
 #include "viz/page/markup.h"
 
 // LETTER_WIDTH is that of an average letter in a wide font.
 enum { FIGURE_WIDTH = 720, LETTER_WIDTH = 7 };
-
-typedef struct {
-    double x, y;
-} Point;
-
-typedef struct {
-    double x, y, width, height;
-} Box;
 
 // From values to places along one axis.
 typedef struct {

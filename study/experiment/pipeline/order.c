@@ -17,7 +17,8 @@ static const Node *label_of(const Node *stage) {
 }
 
 const char *order_name_of(const Node *stage) {
-    return label_of(stage)->text;
+    const Node *label = label_of(stage);
+    return label ? label->text : NULL;
 }
 
 static char *stage_part(const Node *from) {

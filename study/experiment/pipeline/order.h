@@ -7,7 +7,7 @@
 // missing or repeated, a `from` that names no stage, and a cycle.
 GPtrArray *order_stages(const Node *list, GError **error);
 
-// These two are for maps that order_stages has accepted.
+// Its `name`, or else its `kernel`. It is not NULL for a map that order_stages has accepted.
 const char *order_name_of(const Node *stage);
 // Whether `from` is the stage's name, alone or with a dot and more.
 bool order_refers_to(const Node *from, const char *name);

@@ -53,10 +53,6 @@ GArray *wording_of_faults(const Report *report) {
     return statements;
 }
 
-static Text rate_text(double rate) {
-    return text_real(isfinite(rate) ? rate : NAN);
-}
-
 Text wording_of_time(const Report *report) {
     const Figures *figures = &report->figures;
     Text time = text_of("%s cycles = %s", text_count((double)figures->cycles).chars,
@@ -64,7 +60,7 @@ Text wording_of_time(const Report *report) {
     if (figures->operations.executed <= 0)
         return time;
     const ts_plan *last = report->stages[report->stage_count - 1].stage->plan;
-    return text_of("%s, %s %s", time.chars, rate_text(figures->gflops).chars,
+    return text_of("%s, %s %s", time.chars, text_finite(figures->gflops).chars,
                    ts_is_integer(last->task_type) ? "GOP/s" : "GFLOP/s");
 }
 
@@ -110,7 +106,7 @@ GArray *wording_of_deadline(const Figures *figures) {
         statements_add(
             statements, "Frames", "%s, each within %s; one every %s cycles, or %s a second",
             text_count((double)frames->count).chars, latency.chars,
-            text_count(frames->period_cycles).chars, rate_text(frames->per_second).chars);
+            text_count(frames->period_cycles).chars, text_finite(frames->per_second).chars);
     if (release->period_seconds > 0)
         statements_add(statements, "Period", "%s: %s, with a backlog of up to %s; it could hold %s",
                        text_seconds(release->period_seconds).chars,
